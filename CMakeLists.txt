@@ -1,0 +1,64 @@
+cmake_minimum_required(VERSION 3.25)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+    foreach(language C CXX CUDA)
+        set(CMAKE_${language}_COMPILER_LAUNCHER ${CCACHE} CACHE FILEPATH "")
+    endforeach()
+endif()
+
+project(voxelscope VERSION 0.1.0 LANGUAGES C CXX)
+
+option(VOXELSCOPE_CUDA "Build the CUDA backend if the toolkit is found" ON)
+option(VOXELSCOPE_TESTS "Build the tests" ON)
+option(VOXELSCOPE_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/cuda.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
+
+# Warnings and the include path for the project's own code.
+add_library(vs_options INTERFACE)
+target_include_directories(vs_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(vs_options INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-fno-math-errno;-fno-trapping-math>"
+    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${VOXELSCOPE_WERROR}>>:-Werror>")
+
+# One library a folder, from every source in it.
+function(vs_library folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+    add_library(vs_${folder} STATIC ${sources})
+    target_link_libraries(vs_${folder} PUBLIC vs_options ${ARGN})
+endfunction()
+
+vs_library(core glm::glm fmt::fmt)
+vs_library(cpu vs_core PRIVATE TBB::tbb)
+vs_library(io vs_core PRIVATE PkgConfig::ffmpeg PkgConfig::tomlplusplus PkgConfig::stb)
+
+if(VOXELSCOPE_HAS_CUDA)
+    file(GLOB kernels CONFIGURE_DEPENDS cuda/*.cu)
+    add_library(vs_cuda STATIC cuda/backend.cpp cuda/runtime.cpp cuda/surfaces.cpp ${kernels})
+    target_link_libraries(vs_cuda PUBLIC vs_core PRIVATE vs_cuda_toolkit)
+else()
+    add_library(vs_cuda STATIC cuda/absent.cpp)
+    target_link_libraries(vs_cuda PUBLIC vs_core)
+endif()
+
+add_subdirectory(bench)
+#MORE
+
+if(VOXELSCOPE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,1 @@
+add_library(vs_bench INTERFACE)

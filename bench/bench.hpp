@@ -1,0 +1,31 @@
+// Times the product's own backend calls beside textbook baselines, on generated input, and checks their results.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/backend.hpp"
+
+namespace vs::bench {
+
+struct Options {
+    std::vector<std::string> only;  ///< Names of cases; empty for all.
+    std::optional<int> cameras;     ///< The default depends on the backend.
+    std::optional<int> grid;
+    std::optional<int> cuda_device;  ///< The backend's device, if it is CUDA.
+};
+
+struct Result {
+    std::string name;
+    double ms = 0;
+    double baseline_ms = 0;
+    std::string skipped;  ///< Why it could not run; empty if it did.
+};
+
+std::vector<std::string> case_names();
+/// Calls `report` after each case. Throws an Error if a case computes a wrong result.
+void run(Backend& backend, const Options& options, const std::function<void(const Result&)>& report);
+
+}  // namespace vs::bench

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "core/blob.hpp"
+#include "core/filter.hpp"
+#include "core/surfaces.hpp"
+#include "core/view.hpp"
+
+namespace vs {
+
+enum class Stage : std::uint8_t { upload, motion, project, filter, detect, paint };
+inline constexpr std::size_t stage_count = 6;
+inline constexpr std::array<const char*, stage_count> stage_names{"Upload", "Motion", "Project",
+                                                                  "Filter", "Detect", "Paint"};
+
+/// Memory where a backend's kernels run.
+struct Buffer {
+    std::unique_ptr<void, void (*)(void*)> memory{nullptr, nullptr};
+    std::size_t bytes = 0;
+
+    template <class T>
+    [[nodiscard]] T* as() const {
+        return static_cast<T*>(memory.get());
+    }
+};
+
+/// Loops, memory and launch shapes for the maths in this folder. It keeps nothing about a scene: Processor does.
+/// Calls take effect in order, and may return early unless they give a result. One thread uses it at a time.
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    /// Such as "CUDA on NVIDIA H100".
+    [[nodiscard]] virtual std::string description() const = 0;
+    /// Set if it can paint into the exported images of the Vulkan device with this UUID.
+    [[nodiscard]] virtual std::optional<DeviceUuid> uuid() const = 0;
+
+    [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+    /// Filled with zeros. Throws an Error when memory runs out.
+    virtual Buffer allocate(std::size_t bytes) = 0;
+    virtual void download(const void* from, std::span<std::byte> to) = 0;
+    /// Returns `planes` as kernels can read them, using and growing `store` if that takes a copy.
+    virtual Planes upload(const Planes& planes, Buffer& store) = 0;
+
+    virtual void find_motion(MotionModel model, std::span<const MotionJob> jobs) = 0;
+    virtual void project_consensus(std::span<const View> views, int min_cameras, const Volume& volume) = 0;
+    /// `attenuation` is per voxel.
+    virtual void project_rays(std::span<const View> views, float attenuation, const Volume& volume) = 0;
+    virtual void clear(const Volume& volume) = 0;
+    virtual void blur(const Volume& from, const BlurPass& pass, const Volume& to) = 0;
+    /// Lays `past`, times `keep`, under `present`. With `remember`, the result becomes `past` too.
+    virtual void fade(const Volume& present, const Volume& past, float keep, bool remember) = 0;
+    virtual Histogram histogram(const Volume& volume) = 0;
+    /// Returns how many maxima are above `floor`, and stores as many as fit, in no order.
+    virtual std::size_t find_peaks(const Volume& volume, float floor, std::span<Peak> peaks) = 0;
+    virtual void measure_blobs(std::span<const View> views, std::span<const BlobQuery> queries,
+                               std::span<Blob> blobs) = 0;
+
+    virtual std::unique_ptr<Surfaces> attach(const SurfaceSet& set) = 0;
+    /// Host images are complete on return; exported ones when `order.painted` is signalled.
+    virtual void paint(Surfaces& surfaces, const Volume& volume, std::span<const PaintJob> cameras,
+                       PaintOrder order) = 0;
+
+    virtual void begin_stage(Stage stage) = 0;
+    virtual void end_stage(Stage stage) = 0;
+    /// Milliseconds from the start of `first` to the end of `last`, when each last ran. Waits for them.
+    virtual double elapsed_ms(Stage first, Stage last) = 0;
+};
+
+/// Times a stage, and names it for profilers.
+class StageScope {
+public:
+    StageScope(Backend& backend, Stage stage) : backend_(backend), stage_(stage) { backend.begin_stage(stage); }
+    ~StageScope() { backend_.end_stage(stage_); }
+    StageScope(const StageScope&) = delete;
+    StageScope& operator=(const StageScope&) = delete;
+
+private:
+    Backend& backend_;
+    Stage stage_;
+};
+
+}  // namespace vs

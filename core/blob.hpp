@@ -1,0 +1,103 @@
+// Measures the patch of motion under a voxel's footprint, to a fraction of a pixel.
+#pragma once
+
+#include "core/motion.hpp"
+
+namespace vs {
+
+struct BlobQuery {
+    int view = 0;
+    TileRect tiles;    ///< Where to look.
+    float widest = 0;  ///< How far a blob may reach from its centre, in pixels.
+};
+
+struct Blob {
+    glm::vec2 centre{0};
+    float weight = 0;    ///< The sum of its motion; 0 if there is none.
+    float radius = 0;    ///< The RMS distance of its motion from the centre, in pixels.
+    int reach = 0;       ///< Half the side of the window that holds it.
+    bool whole = false;  ///< False if motion goes on beyond the widest window.
+};
+
+/// Windows that reach further than this are summed by tiles.
+inline constexpr int widest_pixel_window = 12;
+
+/// The brightest pixel of the brightest tile in `rect`, which must hold motion.
+VS_HD glm::ivec2 brightest_pixel(const MotionMap& map, TileRect rect) {
+    while (rect.area() > 64) {  // a footprint close to the lens: halve it towards the motion
+        TileRect first = rect;
+        if (rect.high.x - rect.low.x > rect.high.y - rect.low.y) {
+            first.high.x = rect.low.x = (rect.low.x + rect.high.x) / 2;
+        } else {
+            first.high.y = rect.low.y = (rect.low.y + rect.high.y) / 2;
+        }
+        if (map.sum(first) > map.sum(rect)) rect = first;
+    }
+    glm::ivec2 tile = rect.low;
+    for (int y = rect.low.y; y < rect.high.y; ++y) {
+        for (int x = rect.low.x; x < rect.high.x; ++x) {
+            if (map.tile(x, y) > map.tile(tile.x, tile.y)) tile = {x, y};
+        }
+    }
+    glm::ivec2 best = tile * tile_side;
+    for (int index = 1; index < tile_side * tile_side; ++index) {
+        const glm::ivec2 at = tile * tile_side + glm::ivec2(index & 3, index >> 2);
+        if (map.pixel(at.x, at.y) > map.pixel(best.x, best.y)) best = at;
+    }
+    return best;
+}
+
+/// Sums of motion over a window, about its middle. Integers, so that the backends agree exactly.
+struct Moments {
+    std::int64_t weight = 0, x = 0, y = 0, squares = 0;
+    std::int64_t rim = 0;  ///< The weight on the window's edge.
+
+    VS_HD void add(int motion, int dx, int dy, bool on_rim) {
+        const std::int64_t amount = motion;
+        weight += amount;
+        x += amount * dx;
+        y += amount * dy;
+        squares += amount * (dx * dx + dy * dy);
+        rim += on_rim ? amount : 0;
+    }
+};
+
+/// The blob in the window `middle` +- `reach`.
+VS_HD Blob blob_in_window(const MotionMap& map, glm::ivec2 middle, int reach) {
+    const bool by_tiles = reach > widest_pixel_window;
+    const int shift = by_tiles ? 2 : 0;
+    const glm::ivec2 at(middle.x >> shift, middle.y >> shift);
+    const glm::ivec2 size = by_tiles ? map.tile_count : map.size;
+    const int half = reach >> shift;
+    Moments sums;
+    for (int dy = greater(-half, -at.y); dy <= lesser(half, size.y - 1 - at.y); ++dy) {
+        for (int dx = greater(-half, -at.x); dx <= lesser(half, size.x - 1 - at.x); ++dx) {
+            const int motion = by_tiles ? map.tile(at.x + dx, at.y + dy) : map.pixel(at.x + dx, at.y + dy);
+            if (motion != 0) sums.add(motion, dx, dy, dx == -half || dx == half || dy == -half || dy == half);
+        }
+    }
+    if (sums.weight == 0) return {};
+    const auto weight = static_cast<float>(sums.weight);
+    const glm::vec2 offset(static_cast<float>(sums.x) / weight, static_cast<float>(sums.y) / weight);
+    const float variance = static_cast<float>(sums.squares) / weight - offset.x * offset.x - offset.y * offset.y;
+    const auto scale = static_cast<float>(1 << shift);
+    return {(glm::vec2(at) + offset + 0.5F) * scale - 0.5F, weight, scale * sqrtf(greater(variance, 0.0F)), reach,
+            sums.rim * 32 <= sums.weight};
+}
+
+/// Starts at the strongest motion in the query's tiles, and widens a window until the motion ends inside it.
+VS_HD Blob measure_blob(const MotionMap& map, const BlobQuery& query) {
+    if (map.sum(query.tiles) == 0) return {};
+    glm::ivec2 middle = brightest_pixel(map, query.tiles);
+    const int widest = clamped(static_cast<int>(query.widest), 6, 64);
+    int reach = 3;
+    for (;;) {
+        const Blob blob = blob_in_window(map, middle, reach);
+        if (blob.whole || blob.weight == 0 || reach == widest) return blob;
+        middle = {clamped(static_cast<int>(blob.centre.x + 0.5F), 0, map.size.x - 1),
+                  clamped(static_cast<int>(blob.centre.y + 0.5F), 0, map.size.y - 1)};
+        reach = lesser(reach + reach / 2, widest);
+    }
+}
+
+}  // namespace vs

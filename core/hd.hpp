@@ -1,0 +1,90 @@
+// Support for maths that is written once and compiled for both the host and CUDA.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+#ifdef __CUDACC__
+#include <cuda.h>  // GLM reads CUDA_VERSION
+#define VS_HD __host__ __device__ __forceinline__
+#else
+#define VS_HD [[gnu::always_inline]] inline
+#endif
+
+#include <glm/mat3x3.hpp>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+
+namespace vs {
+
+/// The most cameras that one volume is computed from: a set of cameras is one 32-bit word.
+inline constexpr int max_cameras = 32;
+
+// By value and without NaN rules, so that loops over them vectorise.
+template <class T>
+VS_HD constexpr T lesser(T a, T b) {
+    return b < a ? b : a;
+}
+
+template <class T>
+VS_HD constexpr T greater(T a, T b) {
+    return a < b ? b : a;
+}
+
+template <class T>
+VS_HD constexpr T clamped(T value, T low, T high) {
+    return lesser(greater(value, low), high);
+}
+
+template <class T>
+VS_HD constexpr T square(T value) {
+    return value * value;
+}
+
+VS_HD constexpr int divide_up(int value, int step) {
+    return (value + step - 1) / step;
+}
+
+VS_HD constexpr int round_up(int value, int step) {
+    return divide_up(value, step) * step;
+}
+
+/// The start of row `y` of a pitched image.
+template <class T>
+VS_HD T* row_of(T* image, int pitch, int y) {
+    return image + static_cast<std::ptrdiff_t>(y) * pitch;
+}
+
+VS_HD float sum_abs(glm::vec3 v) {
+    return fabsf(v.x) + fabsf(v.y) + fabsf(v.z);
+}
+
+VS_HD float inner(glm::vec3 a, glm::vec3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+/// 1 / value, to two units in the last place on a GPU.
+VS_HD float reciprocal(float value) {
+#ifdef __CUDA_ARCH__
+    return __fdividef(1.0F, value);
+#else
+    return 1.0F / value;
+#endif
+}
+
+VS_HD float reciprocal_root(float value) {
+#ifdef __CUDA_ARCH__
+    return rsqrtf(value);
+#else
+    return 1.0F / sqrtf(value);
+#endif
+}
+
+VS_HD std::uint32_t bits_of(float value) {
+    std::uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+}  // namespace vs

@@ -1,0 +1,53 @@
+// A camera as the projection kernels see it: in grid coordinates, with its motion.
+#pragma once
+
+#include "core/lens.hpp"
+#include "core/motion.hpp"
+
+namespace vs {
+
+struct View {
+    glm::vec3 eye{0};
+    glm::vec3 right{0}, down{0}, forward{0};
+    MotionMap motion;
+    Lens lens;
+
+    [[nodiscard]] VS_HD glm::vec3 to_camera(glm::vec3 at) const {
+        const glm::vec3 offset = at - eye;
+        return {inner(right, offset), inner(down, offset), inner(forward, offset)};
+    }
+    /// The width and height, in normalised coordinates, of a unit cube at depth 1 in direction `n`.
+    [[nodiscard]] VS_HD glm::vec2 cube_width(glm::vec2 n) const {
+        return {sum_abs(right - n.x * forward), sum_abs(down - n.y * forward)};
+    }
+};
+
+/// A camera sees no voxel whose centre is nearer than this, in voxels.
+inline constexpr float nearest_depth = 0.5F;
+
+/// The box of pixels that a voxel covers.
+struct Footprint {
+    glm::vec2 centre{0};
+    glm::vec2 reach{0};
+};
+
+/// False if the camera does not see the voxel whose centre is `point` in the camera's axes.
+VS_HD bool find_footprint(const View& view, glm::vec3 point, Footprint& footprint) {
+    const Lens& lens = view.lens;
+    const float inverse = reciprocal(greater(point.z, nearest_depth));
+    const glm::vec2 n(point.x * inverse, point.y * inverse);
+    glm::vec2 bent = n;
+    float scale = 0.5F * inverse;
+    bool seen = point.z > nearest_depth;
+    if (lens.distorted) {
+        const float r2 = n.x * n.x + n.y * n.y;
+        const float stretch = magnification(lens, r2);
+        bent = distort(lens, n, r2, stretch);
+        scale *= stretch;
+        seen = seen && r2 <= lens.fold2;
+    }
+    footprint = {pixel_of_distorted(lens, bent), view.cube_width(n) * lens.focal * scale};
+    return seen && in_image(lens, footprint.centre);
+}
+
+}  // namespace vs

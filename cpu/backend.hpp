@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/backend.hpp"
+
+namespace vs::cpu {
+
+std::unique_ptr<Backend> make_backend();
+
+}  // namespace vs::cpu

@@ -1,0 +1,91 @@
+// One task takes a run of bricks, and skips those that are dark.
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "cpu/kernels.hpp"
+
+namespace vs::cpu {
+namespace {
+
+constexpr int bricks_a_task = 64;
+
+void clear_brick(const Volume& volume, int brick) {
+    if (volume.lit[brick] != 0) std::fill_n(volume.brick_values(brick), brick_voxels, 0.0F);
+    volume.lit[brick] = 0;
+}
+
+VS_VECTORISED void blur_brick(const Volume& from, const BlurPass& pass, const Volume& to, int brick) {
+    if (!blur_reaches(from, pass, brick)) return clear_brick(to, brick);
+    const glm::ivec3 corner = from.brick_corner(brick);
+    bool lit = false;
+    for (int line = 0; line < brick_side * brick_side; ++line) {
+        glm::ivec3 voxel = corner + blur_line_start(pass, line);
+        for (const float value : blur_line(from, pass, voxel)) {
+            to.at(voxel) = value;
+            lit = lit || value > 0;
+            voxel += pass.unit();
+        }
+    }
+    to.lit[brick] = lit ? all_cells : 0;
+}
+
+}  // namespace
+
+void clear(const Volume& volume) {
+    for_each_index(volume.brick_count(), bricks_a_task, [&](int brick) { clear_brick(volume, brick); });
+}
+
+void blur(const Volume& from, const BlurPass& pass, const Volume& to) {
+    for_each_index(from.brick_count(), bricks_a_task, [&](int brick) { blur_brick(from, pass, to, brick); });
+}
+
+void fade(const Volume& present, const Volume& past, float keep, bool remember) {
+    for_each_index(present.brick_count(), bricks_a_task, [&](int brick) {
+        if ((present.lit[brick] | past.lit[brick]) == 0) return;
+        float* now = present.brick_values(brick);
+        float* before = past.brick_values(brick);
+        std::transform(now, now + brick_voxels, before, now, [=](float a, float b) { return faded(a, b, keep); });
+        present.lit[brick] =
+            std::any_of(now, now + brick_voxels, [](float value) { return value > 0; }) ? all_cells : 0;
+        if (!remember) return;
+        std::copy_n(now, brick_voxels, before);
+        past.lit[brick] = present.lit[brick];
+    });
+}
+
+Histogram histogram(const Volume& volume) {
+    struct {
+        Histogram total;
+        std::mutex mutex;
+    } shared;
+    run_ranges(volume.brick_count(), 1024, [&](int begin, int end) {
+        Histogram part;
+        for (int brick = begin; brick < end; ++brick) {
+            if (volume.lit[brick] == 0) continue;
+            for (const float value : std::span(volume.brick_values(brick), brick_voxels)) {
+                if (value > 0) ++part.counts[static_cast<std::size_t>(Histogram::bin_of(value))];
+            }
+        }
+        const std::lock_guard lock(shared.mutex);
+        for (std::size_t bin = 0; bin < Histogram::bins; ++bin) shared.total.counts[bin] += part.counts[bin];
+    });
+    return shared.total;
+}
+
+std::size_t find_peaks(const Volume& volume, float floor, std::span<Peak> peaks) {
+    std::atomic<std::size_t> count = 0;
+    for_each_index(volume.brick_count(), bricks_a_task, [&](int brick) {
+        if (volume.lit[brick] == 0) return;
+        const glm::ivec3 corner = volume.brick_corner(brick);
+        const float* values = volume.brick_values(brick);
+        for (int slot = 0; slot < brick_voxels; ++slot) {
+            Peak peak;
+            if (values[slot] <= floor || !find_peak(volume, corner + slot_voxel(slot), values[slot], peak)) continue;
+            if (const std::size_t index = count++; index < peaks.size()) peaks[index] = peak;
+        }
+    });
+    return count;
+}
+
+}  // namespace vs::cpu

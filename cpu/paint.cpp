@@ -1,0 +1,56 @@
+// Paints host images: one task takes rows of a camera's texels, or a run of bricks.
+#include <algorithm>
+
+#include <glm/common.hpp>
+#include <glm/gtc/packing.hpp>
+
+#include "cpu/kernels.hpp"
+
+namespace vs::cpu {
+namespace {
+
+void paint_brick(const SurfaceSet& set, const Volume& volume, int brick) {
+    std::uint16_t& shown = static_cast<std::uint16_t*>(set.bricks.host)[brick];
+    if (volume.lit[brick] == 0 && shown == 0) return;
+    const glm::ivec3 low = volume.brick_corner(brick);
+    const glm::ivec3 high = glm::min(low + brick_side, volume.size);
+    const float* values = volume.brick_values(brick);
+    std::uint16_t largest = 0;  // half floats that are not negative sort as their bits do
+    for (int z = low.z; z < high.z; ++z) {
+        for (int y = low.y; y < high.y; ++y) {
+            auto* row = row_of(static_cast<std::uint16_t*>(set.volume.host), volume.size.x, z * volume.size.y + y);
+            for (int x = low.x; x < high.x; ++x) {
+                const float value = values[slot_of({x, y, z})];
+                const std::uint16_t texel = value > 0 ? glm::packHalf1x16(std::min(value, brightest_texel)) : 0;
+                row[x] = texel;
+                largest = std::max(largest, texel);
+            }
+        }
+    }
+    shown = largest;
+}
+
+VS_VECTORISED void paint_row(const PaintJob& job, const Palette& palette, const SurfaceImage& picture,
+                             const SurfaceImage& motion, int y) {
+    const PaintJob own = job;  // a copy, which the stores below cannot alias
+    const Palette colours = palette;
+    const int width = picture.size.x;
+    auto* texels = row_of(static_cast<std::uint32_t*>(picture.host), width, y);
+    for (int x = 0; x < width; ++x) texels[x] = picture_texel(own.planes, colours, x, y);
+    texels = row_of(static_cast<std::uint32_t*>(motion.host), width, y);
+    for (int x = 0; x < width; ++x) texels[x] = motion_texel(own.motion, colours.shrink, x, y);
+}
+
+}  // namespace
+
+void paint(const SurfaceSet& set, const Volume& volume, std::span<const PaintJob> cameras) {
+    for_each_index(volume.brick_count(), 64, [&](int brick) { paint_brick(set, volume, brick); });
+    for (std::size_t camera = 0; camera < cameras.size(); ++camera) {
+        const SurfaceImage& picture = set.pictures[camera];
+        const Palette palette(cameras[camera].planes, picture.size);
+        for_each_index(picture.size.y, 16,
+                       [&](int y) { paint_row(cameras[camera], palette, picture, set.motions[camera], y); });
+    }
+}
+
+}  // namespace vs::cpu

@@ -1,0 +1,205 @@
+#include "cuda/backend.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <nvtx3/nvToolsExt.h>
+
+#include "core/error.hpp"
+#include "core/storage.hpp"
+#include "cuda/surfaces.hpp"
+
+namespace vs::cuda {
+namespace {
+
+constexpr int oldest_capability = 75;
+
+class CudaBackend final : public Backend {
+public:
+    CudaBackend(int device, DeviceInfo info) : device_(device), info_(std::move(info)) {
+        check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device), "query the device");
+        check(cudaSetDevice(device), "start the device");
+        cudaStream_t stream = nullptr;
+        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+        stream_.reset(stream);
+        for (Event& event : begun_) event = make_event();
+        for (Event& event : ended_) event = make_event();
+        tallies_ = allocate(max_cameras * sizeof(std::uint32_t));
+        counters_ = allocate(sizeof(Histogram));
+        constexpr std::size_t most_blobs = std::size_t{4096} * max_cameras;
+        reserve(queries_, most_blobs * sizeof(BlobQuery));
+        reserve(results_, most_blobs * sizeof(Blob));
+    }
+
+    [[nodiscard]] std::string description() const override { return "CUDA on " + info_.name; }
+    [[nodiscard]] std::optional<DeviceUuid> uuid() const override { return info_.uuid; }
+
+    [[nodiscard]] std::size_t free_bytes() const override {
+        std::size_t free = 0;
+        std::size_t total = 0;
+        use_device();
+        check(cudaMemGetInfo(&free, &total), "query the memory");
+        return free;
+    }
+    Buffer allocate(std::size_t bytes) override {
+        cudaStream_t stream = queue().stream;
+        void* memory = nullptr;
+        check(cudaMalloc(&memory, bytes), ("allocate " + describe_bytes(bytes)).c_str());
+        Buffer buffer{{memory, [](void* block) { cudaFree(block); }}, bytes};
+        check(cudaMemsetAsync(memory, 0, bytes, stream), "clear memory");
+        return buffer;
+    }
+    void download(const void* from, std::span<std::byte> to) override {
+        check(cudaMemcpyAsync(to.data(), from, to.size(), cudaMemcpyDeviceToHost, queue().stream), "read a result");
+        check(cudaStreamSynchronize(stream_.get()), "finish its work");
+    }
+    Planes upload(const Planes& planes, Buffer& store) override {
+        const glm::ivec2 chroma = planes.cb != nullptr ? planes.chroma_size() : glm::ivec2(0);
+        Planes copy = planes;
+        copy.luma_pitch = round_up(planes.size.x * planes.sample_bytes, 128);
+        copy.chroma_pitch = round_up(chroma.x * planes.sample_bytes, 128);
+        const auto area = [](int pitch, int rows) {
+            return static_cast<std::size_t>(pitch) * static_cast<std::size_t>(rows);
+        };
+        reserve(store, area(copy.luma_pitch, planes.size.y) + 2 * area(copy.chroma_pitch, chroma.y));
+        auto* next = store.as<std::uint8_t>();
+        const auto send = [&](const std::uint8_t* from, int from_pitch, int pitch, glm::ivec2 size) {
+            check(cudaMemcpy2DAsync(next, area(pitch, 1), from, area(from_pitch, 1), area(size.x, planes.sample_bytes),
+                                    area(size.y, 1), cudaMemcpyHostToDevice, queue().stream),
+                  "upload a frame");
+            return std::exchange(next, next + area(pitch, size.y));
+        };
+        copy.luma = send(planes.luma, planes.luma_pitch, copy.luma_pitch, planes.size);
+        if (planes.cb != nullptr) {
+            copy.cb = send(planes.cb, planes.chroma_pitch, copy.chroma_pitch, chroma);
+            copy.cr = send(planes.cr, planes.chroma_pitch, copy.chroma_pitch, chroma);
+        }
+        return copy;
+    }
+
+    void find_motion(MotionModel model, std::span<const MotionJob> jobs) override {
+        cuda::find_motion(queue(), model, jobs, tallies_.as<std::uint32_t>());
+    }
+    void project_consensus(std::span<const View> views, int min_cameras, const Volume& volume) override {
+        reserve(brick_list_, static_cast<std::size_t>(volume.brick_count()) * sizeof(int));
+        cuda::project_consensus(queue(), views, min_cameras, volume, {brick_list_.as<int>(), counters_.as<int>()});
+    }
+    void project_rays(std::span<const View> views, float attenuation, const Volume& volume) override {
+        cuda::project_rays(queue(), views, attenuation, volume);
+    }
+    void clear(const Volume& volume) override { cuda::clear(queue(), volume); }
+    void blur(const Volume& from, const BlurPass& pass, const Volume& to) override {
+        cuda::blur(queue(), from, pass, to);
+    }
+    void fade(const Volume& present, const Volume& past, float keep, bool remember) override {
+        cuda::fade(queue(), present, past, keep, remember);
+    }
+    Histogram histogram(const Volume& volume) override {
+        Histogram result;
+        cuda::histogram(queue(), volume, counters_.as<std::uint32_t>());
+        download(counters_.memory.get(), std::as_writable_bytes(std::span(result.counts)));
+        return result;
+    }
+    std::size_t find_peaks(const Volume& volume, float floor, std::span<Peak> peaks) override {
+        reserve(results_, peaks.size_bytes());
+        cuda::find_peaks(queue(), volume, floor, {results_.as<Peak>(), peaks.size()}, counters_.as<std::uint32_t>());
+        std::uint32_t count = 0;
+        download(counters_.memory.get(), std::as_writable_bytes(std::span(&count, 1)));
+        const std::span<Peak> stored = peaks.first(std::min<std::size_t>(count, peaks.size()));
+        if (!stored.empty()) download(results_.memory.get(), std::as_writable_bytes(stored));
+        return count;
+    }
+    void measure_blobs(std::span<const View> views, std::span<const BlobQuery> queries,
+                       std::span<Blob> blobs) override {
+        if (queries.empty()) return;
+        reserve(queries_, queries.size_bytes());
+        reserve(results_, blobs.size_bytes());
+        check(cudaMemcpyAsync(queries_.memory.get(), queries.data(), queries.size_bytes(), cudaMemcpyHostToDevice,
+                              queue().stream),
+              "upload queries");
+        cuda::measure_blobs(queue(), views, {queries_.as<BlobQuery>(), queries.size()}, results_.as<Blob>());
+        download(results_.memory.get(), std::as_writable_bytes(blobs));
+    }
+
+    std::unique_ptr<Surfaces> attach(const SurfaceSet& set) override {
+        return std::make_unique<CudaSurfaces>(device_, set, queue().stream);
+    }
+    void paint(Surfaces& surfaces, const Volume& volume, std::span<const PaintJob> cameras, PaintOrder order) override {
+        dynamic_cast<CudaSurfaces&>(surfaces).paint(queue(), volume, cameras, order);
+    }
+
+    void begin_stage(Stage stage) override {
+        const auto index = static_cast<std::size_t>(stage);
+        check(cudaEventRecord(begun_[index].get(), queue().stream), "record an event");
+        nvtxRangePushA(stage_names[index]);
+    }
+    void end_stage(Stage stage) override {
+        // Called from a destructor. A fault here is sticky, so the next call reports it.
+        cudaEventRecord(ended_[static_cast<std::size_t>(stage)].get(), stream_.get());
+        nvtxRangePop();
+    }
+    double elapsed_ms(Stage first, Stage last) override {
+        cudaEvent_t end = ended_[static_cast<std::size_t>(last)].get();
+        float elapsed = 0;
+        check(cudaEventSynchronize(end), "finish its work");
+        check(cudaEventElapsedTime(&elapsed, begun_[static_cast<std::size_t>(first)].get(), end), "time a stage");
+        return elapsed;
+    }
+
+private:
+    /// The current device belongs to the thread, and the caller's thread may change between calls.
+    void use_device() const { check(cudaSetDevice(device_), "select the device"); }
+    [[nodiscard]] Queue queue() const {
+        use_device();
+        return {stream_.get(), multiprocessors_};
+    }
+    void reserve(Buffer& buffer, std::size_t bytes) {
+        if (buffer.bytes < bytes) buffer = allocate(bytes);
+    }
+
+    int device_;
+    DeviceInfo info_;
+    int multiprocessors_ = 0;
+    Stream stream_;
+    std::array<Event, stage_count> begun_, ended_;
+    Buffer tallies_, counters_, brick_list_, queries_, results_;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> list_devices() {
+    int driver = 0;
+    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) throw Error("no NVIDIA driver is installed");
+    int count = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0)) throw Error("there is no NVIDIA GPU");
+    if (status == cudaErrorInsufficientDriver) {
+        throw Error("the NVIDIA driver is for CUDA {}, but this program needs {}", driver / 1000,
+                    CUDART_VERSION / 1000);
+    }
+    check(status, "list its devices");
+    std::vector<DeviceInfo> devices;
+    for (int device = 0; device < count; ++device) {
+        cudaDeviceProp properties{};
+        check(cudaGetDeviceProperties(&properties, device), "query a device");
+        DeviceInfo info{properties.name, {}, properties.totalGlobalMem, properties.major, properties.minor};
+        std::memcpy(info.uuid.data(), properties.uuid.bytes, info.uuid.size());
+        devices.push_back(std::move(info));
+    }
+    return devices;
+}
+
+std::unique_ptr<Backend> make_backend(int device) {
+    const std::vector<DeviceInfo> devices = list_devices();
+    if (device < 0 || static_cast<std::size_t>(device) >= devices.size()) {
+        throw Error("there is no CUDA device {}; `voxelscope devices` lists the {} here", device, devices.size());
+    }
+    const DeviceInfo& info = devices[static_cast<std::size_t>(device)];
+    if (info.major * 10 + info.minor < oldest_capability) {
+        throw Error("{} has compute capability {}.{}, and 7.5 is the oldest that works", info.name, info.major,
+                    info.minor);
+    }
+    return std::make_unique<CudaBackend>(device, info);
+}
+
+}  // namespace vs::cuda

@@ -1,0 +1,38 @@
+// Launches of the kernels. Each does what the Backend function of its name promises; pointers are to the device.
+#pragma once
+
+#include "core/backend.hpp"
+#include "cuda/runtime.hpp"
+
+namespace vs::cuda {
+
+struct Queue {
+    cudaStream_t stream = nullptr;
+    int multiprocessors = 0;
+};
+
+/// The bricks that survive culling, and the cursor by which warps share them out.
+struct BrickList {
+    int* bricks = nullptr;    ///< Room for every brick.
+    int* counters = nullptr;  ///< The list's length, then the cursor.
+};
+
+struct CameraSurfaces {
+    cudaSurfaceObject_t picture = 0, motion = 0;
+    glm::ivec2 size{0};
+};
+
+/// `tallies` has one zero for each job, and is left so.
+void find_motion(Queue queue, MotionModel model, std::span<const MotionJob> jobs, std::uint32_t* tallies);
+void project_consensus(Queue queue, std::span<const View> views, int min_cameras, const Volume& volume, BrickList list);
+void project_rays(Queue queue, std::span<const View> views, float attenuation, const Volume& volume);
+void clear(Queue queue, const Volume& volume);
+void blur(Queue queue, const Volume& from, const BlurPass& pass, const Volume& to);
+void fade(Queue queue, const Volume& present, const Volume& past, float keep, bool remember);
+void histogram(Queue queue, const Volume& volume, std::uint32_t* counts);
+void find_peaks(Queue queue, const Volume& volume, float floor, std::span<Peak> peaks, std::uint32_t* count);
+void measure_blobs(Queue queue, std::span<const View> views, std::span<const BlobQuery> queries, Blob* blobs);
+void paint_volume(Queue queue, const Volume& volume, cudaSurfaceObject_t voxels, cudaSurfaceObject_t bricks);
+void paint_cameras(Queue queue, std::span<const PaintJob> jobs, std::span<const CameraSurfaces> surfaces);
+
+}  // namespace vs::cuda

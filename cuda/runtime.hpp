@@ -1,0 +1,31 @@
+// Error checks and owners for the CUDA runtime.
+#pragma once
+
+#include <memory>
+#include <type_traits>
+
+#include <cuda_runtime_api.h>
+
+namespace vs::cuda {
+
+/// Throws an Error that names `what` unless `status` is success.
+void check(cudaError_t status, const char* what);
+
+template <auto destroy>
+struct Destroyer {
+    template <class Handle>
+    void operator()(Handle handle) const {
+        destroy(handle);
+    }
+};
+
+/// Owns a handle that is a pointer.
+template <class Handle, auto destroy>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<destroy>>;
+
+using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
+using Event = Owned<cudaEvent_t, cudaEventDestroy>;
+
+Event make_event();
+
+}  // namespace vs::cuda

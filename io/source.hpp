@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/frame.hpp"
+
+namespace vs {
+
+/// Receives what the user should know, and that does not stop the work. May be called from any thread.
+using Warn = std::function<void(const std::string&)>;
+
+struct SourceInfo {
+    glm::ivec2 size{0};  ///< Of the first frame, upright.
+    double frame_rate = 30;
+    double duration_s = 0;  ///< To the end of the last frame; an estimate for some containers, 0 if unknown.
+    std::string format;     ///< Such as "h264, yuv420p".
+};
+
+/// One camera's frames, in order of time. The first has time 0. One thread uses it at a time.
+class Source {
+public:
+    virtual ~Source() = default;
+
+    [[nodiscard]] virtual const SourceInfo& info() const = 0;
+    /// Null at the end. Throws an Error on a fault that ends the source.
+    virtual FramePtr next() = 0;
+    /// Makes next() go on from a frame at or before `time_s`.
+    virtual void seek(double time_s) = 0;
+};
+
+/// Hands out frames again once nobody refers to them, so that a running source allocates nothing.
+/// `Owner` derives from Frame and holds the pixels.
+template <class Owner>
+class FramePool {
+public:
+    std::shared_ptr<Owner> take() {
+        for (const std::shared_ptr<Owner>& frame : frames_) {
+            if (frame.use_count() != 1) continue;
+            // use_count() orders nothing. Dropping a reference does, after the last reader's own drop.
+            std::shared_ptr<Owner>(frame).reset();
+            return frame;
+        }
+        return frames_.emplace_back(std::make_shared<Owner>());
+    }
+
+private:
+    std::vector<std::shared_ptr<Owner>> frames_;
+};
+
+}  // namespace vs
