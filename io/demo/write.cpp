@@ -1,0 +1,46 @@
+// Saves the demo as an ordinary scene, with the truth beside it.
+#include "core/error.hpp"
+#include "io/demo/demo.hpp"
+#include "io/demo/fliers.hpp"
+#include "io/demo/site.hpp"
+#include "io/video_writer.hpp"
+
+namespace vs::demo {
+namespace {
+
+std::string reference_text() {
+    std::string text = "time,id,x,y,z\n";
+    for (int frame = 0; frame < frame_count; ++frame) {
+        const double time_s = static_cast<double>(frame) / frame_rate;
+        for (int flier = 0; flier < flier_count; ++flier) {
+            const glm::dvec3 at = flier_position(flier, time_s);
+            text += fmt::format("{:.5f},{},{:.4f},{:.4f},{:.4f}\n", time_s, flier, at.x, at.y, at.z);
+        }
+    }
+    return text;
+}
+
+}  // namespace
+
+void write(const Path& folder, const std::function<void(double)>& progress) {
+    std::error_code error;
+    create_directories(folder, error);
+    if (error) throw Error("cannot create the folder {}: {}", folder.string(), describe_errno(error.value()));
+
+    const auto total = static_cast<double>(stations().size() * frame_count);
+    int done = 0;
+    for (const Station& station : stations()) {
+        VideoWriter video(folder / station.video_name(), picture_size, frame_rate);
+        const std::unique_ptr<Source> source = open_source(station.name);
+        while (const FramePtr frame = source->next()) {
+            video.write(frame->planes);
+            if (progress) progress(++done / total);
+        }
+        video.commit();
+    }
+    write_file(folder / "reference.csv", reference_text());
+    // Last, so that an interrupted run leaves no scene that lacks its videos.
+    write_file(folder / "scene.toml", describe_scene(Footage::videos));
+}
+
+}  // namespace vs::demo
