@@ -49,7 +49,7 @@ struct Flier {
 constexpr std::array<Flier, flier_count> fliers{{
     {Kind::drone, figure_of_eight, 0.4, {0, 0}, 0.6, 0},
     {Kind::drone, tilted_orbit, 2.1, {0, 0}, 0.65, 0},
-    {Kind::bird, thermal, 0, {0, 0}, 1.0, 0},
+    {Kind::bird, thermal, 0, {0, 0}, 0.92, 0},
     // A flock, in a loose V.
     {Kind::bird, wheel, 4.00, {0, 0.3}, 0.66, 47},
     {Kind::bird, wheel, 3.86, {2.2, 1.4}, 0.62, 50},

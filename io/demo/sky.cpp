@@ -27,8 +27,8 @@ glm::vec3 under_clouds(glm::vec3 behind, glm::vec3 direction, float height) {
     constexpr glm::vec3 shaded{0.62F, 0.68F, 0.78F};
     const Fractal& noise = Fractal::shared();
     // The added height bends the layer down to the horizon, as the Earth's curve does.
-    const glm::vec2 base = glm::vec2(direction) * (1.25F / (height + 0.14F));
-    const float clearness = glm::smoothstep(0.0F, 0.3F, height);
+    const glm::vec2 base = glm::vec2(direction) * (1.7F / (height + 0.14F));
+    const float clearness = glm::smoothstep(0.0F, 0.24F, height);
 
     glm::vec3 light(0);
     float through = 1;
@@ -37,12 +37,13 @@ glm::vec3 under_clouds(glm::vec3 behind, glm::vec3 direction, float height) {
         const glm::vec2 at = base * (1 + 0.17F * level) + glm::vec2(2.3F, 5.1F);
         const float bulk = noise(0.8F * at);
         const float excess = bulk - 0.62F - 1.3F * level * level;
-        if (excess < -0.45F) continue;
-        const float density = excess + 0.2F * noise(2.9F * at + 0.5F * level);
+        if (excess < -0.7F) continue;
+        const float billow = noise(2.6F * at + 0.5F * level);
+        const float density = excess + 0.27F * billow + 0.1F * noise(7.3F * at - level);
         if (density <= 0) continue;
         const float facing = bulk - noise(0.8F * at + 0.09F * glm::vec2(towards_sun));
-        const float sun = std::clamp(0.82F + 0.6F * level - 0.6F * excess + 0.3F * facing, 0.0F, 1.0F);
-        const float opacity = density / (density + 1.1F);
+        const float sun = std::clamp(0.8F + 0.6F * level - 0.45F * density + 0.22F * facing, 0.0F, 1.0F);
+        const float opacity = density / (density + 1.4F);
         light += through * opacity * glm::mix(shaded, lit, sun);
         through *= 1 - opacity;
     }
