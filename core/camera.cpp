@@ -136,7 +136,10 @@ glm::dmat3 checked_rotation(const glm::dmat3& matrix) {
     const glm::dmat3 excess = glm::transpose(matrix) * matrix - glm::dmat3(1);
     double worst = 0;
     for (int column = 0; column < 3; ++column) {
-        for (int row = 0; row < 3; ++row) worst = std::max(worst, std::abs(excess[column][row]));
+        for (int row = 0; row < 3; ++row) {
+            if (!std::isfinite(matrix[column][row])) throw Error("not a rotation: its entries must be finite numbers");
+            worst = std::max(worst, std::abs(excess[column][row]));
+        }
     }
     // Entries that are each off by 1e-3 put up to 2 sqrt(3) times that into this product.
     if (!(worst <= 3.5e-3)) {

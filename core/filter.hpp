@@ -13,15 +13,23 @@ struct BlurPass {
 
     int axis = 0;
     int radius = 0;
-    std::array<float, max_radius + 1> weights{};  ///< By distance; not normalised.
+    std::array<float, max_radius + cell_side> weights{};  ///< By distance; not normalised, and 0 past the radius.
+    std::array<float, max_radius + 1> sides{};            ///< The sum of the weights at distances from 1 to the index.
 
     BlurPass(double sigma, int along) : axis(along), radius(lesser(static_cast<int>(3 * sigma), max_radius)) {
-        for (int tap = 0; tap <= radius; ++tap) {
-            weights[static_cast<std::size_t>(tap)] = static_cast<float>(std::exp(-0.5 * square(tap / sigma)));
+        weights[0] = 1;
+        for (std::size_t tap = 1; tap <= static_cast<std::size_t>(radius); ++tap) {
+            weights[tap] = static_cast<float>(std::exp(-0.5 * square(static_cast<double>(tap) / sigma)));
+            sides[tap] = sides[tap - 1] + weights[tap];
         }
     }
     [[nodiscard]] VS_HD float weight(int tap) const { return weights[static_cast<std::size_t>(tap < 0 ? -tap : tap)]; }
-    [[nodiscard]] VS_HD glm::ivec3 unit() const { return {axis == 0, axis == 1, axis == 2}; }
+    /// What renormalises the weights for voxel `at` of `length`, where they may overhang; 0 past the end.
+    [[nodiscard]] VS_HD float scale(int at, int length) const {
+        if (at >= length) return 0;
+        return reciprocal(1 + sides[static_cast<std::size_t>(lesser(at, radius))] +
+                          sides[static_cast<std::size_t>(lesser(length - 1 - at, radius))]);
+    }
     [[nodiscard]] VS_HD int along(glm::ivec3 v) const { return axis == 0 ? v.x : (axis == 1 ? v.y : v.z); }
 };
 
@@ -37,35 +45,53 @@ VS_HD bool blur_reaches(const Volume& from, const BlurPass& pass, int brick) {
     return false;
 }
 
-/// The blurred values of the eight voxels of a brick that run along the pass's axis from `start`.
-/// Weights are renormalised where the kernel overhangs the volume.
-VS_HD std::array<float, brick_side> blur_line(const Volume& from, const BlurPass& pass, glm::ivec3 start) {
-    std::array<float, brick_side> sums{};
-    std::array<float, brick_side> totals{};
-    if (!from.contains(start)) return sums;
-    const int first = pass.along(start);
-    const int length = pass.along(from.size) - first;
-    const int end = lesser(brick_side + pass.radius, length);
-    for (int source = greater(-pass.radius, -first); source < end; ++source) {
-        const float value = from.at(start + source * pass.unit());
-        for (std::size_t i = 0; i < brick_side; ++i) {
-            const int tap = source - static_cast<int>(i);
-            const float weight = tap < -pass.radius || tap > pass.radius ? 0 : pass.weight(tap);
-            sums[i] += weight * value;
-            totals[i] += weight;
+/// A patch is four rows of a cell, stacked along y for a blur along y, and otherwise along z.
+inline constexpr int brick_patches = 32;
+
+struct alignas(16) CellRow {
+    std::array<float, cell_side> at;
+};
+
+using Patch = std::array<CellRow, cell_side>;
+
+/// Adds to `sums` what they get from the patch that lies `offset` voxels further along the axis.
+template <int axis>
+VS_HD void blur_from(const Patch& source, const BlurPass& pass, int offset, Patch& sums) {
+    for (std::size_t row = 0; row < cell_side; ++row) {
+        for (std::size_t tap = 0; tap < cell_side; ++tap) {
+            for (std::size_t x = 0; x < cell_side; ++x) {
+                const float weight =
+                    pass.weight(offset + static_cast<int>(tap) - static_cast<int>(axis == 0 ? x : row));
+                sums[row].at[x] += weight * (axis == 0 ? source[row].at[tap] : source[tap].at[x]);
+            }
         }
     }
-    for (std::size_t i = 0; i < brick_side; ++i) {
-        sums[i] = static_cast<int>(i) < length ? sums[i] * reciprocal(totals[i]) : 0;
-    }
-    return sums;
 }
 
-/// Where line number `line` (of 64) of a brick starts, relative to the brick.
-VS_HD glm::ivec3 blur_line_start(const BlurPass& pass, int line) {
-    const int a = line & 7;
-    const int b = line >> 3;
-    return pass.axis == 0 ? glm::ivec3(0, a, b) : (pass.axis == 1 ? glm::ivec3(a, 0, b) : glm::ivec3(a, b, 0));
+/// Writes one patch of a brick of `to`, and returns whether any of it is lit. `axis` is the pass's.
+template <int axis>
+VS_HD bool blur_patch(const Volume& from, const BlurPass& pass, const Volume& to, int brick, int patch) {
+    constexpr std::size_t stride = axis == 1 ? 1 : cell_side;
+    const int slot = patch / cell_side * cell_voxels + patch % cell_side * (axis == 1 ? square(cell_side) : cell_side);
+    const glm::ivec3 start = from.brick_corner(brick) + slot_voxel(slot);
+    const int first = start[axis];
+    const int length = from.size[axis];
+    const int reach = round_up(pass.radius, cell_side);
+    Patch sums{};
+    for (int offset = -reach; offset <= reach; offset += cell_side) {
+        if (first + offset < 0 || first + offset >= length) continue;
+        const auto* rows =
+            reinterpret_cast<const CellRow*>(&from.at(start + offset * glm::ivec3(axis == 0, axis == 1, axis == 2)));
+        blur_from<axis>({rows[0], rows[stride], rows[2 * stride], rows[3 * stride]}, pass, offset, sums);
+    }
+    const std::array scales{pass.scale(first, length), pass.scale(first + 1, length), pass.scale(first + 2, length),
+                            pass.scale(first + 3, length)};
+    float total = 0;
+    for (std::size_t row = 0; row < cell_side; ++row) {
+        for (std::size_t x = 0; x < cell_side; ++x) total += sums[row].at[x] *= scales[axis == 0 ? x : row];
+        reinterpret_cast<CellRow*>(to.brick_values(brick) + slot)[row * stride] = sums[row];
+    }
+    return total > 0;
 }
 
 /// Trails end at this value, so that their bricks go dark again.
@@ -101,7 +127,8 @@ VS_HD float peak_offset(const Volume& volume, glm::ivec3 voxel, glm::ivec3 step)
     const float before = volume.at(voxel - step);
     const float after = volume.at(voxel + step);
     const float bend = 2 * volume.at(voxel) - before - after;
-    return bend > 0 ? 0.5F * (after - before) / bend : 0;
+    // Beside an equal neighbour the top is on their common face, which would count as the neighbour's voxel.
+    return bend > 0 ? lesser(0.5F * (after - before) / bend, 0.499F) : 0;
 }
 
 /// Whether `voxel`, which holds `value`, is a maximum among its 26 neighbours. Of equal neighbours the first in

@@ -17,15 +17,11 @@ void clear_brick(const Volume& volume, int brick) {
 
 VS_VECTORISED void blur_brick(const Volume& from, const BlurPass& pass, const Volume& to, int brick) {
     if (!blur_reaches(from, pass, brick)) return clear_brick(to, brick);
-    const glm::ivec3 corner = from.brick_corner(brick);
     bool lit = false;
-    for (int line = 0; line < brick_side * brick_side; ++line) {
-        glm::ivec3 voxel = corner + blur_line_start(pass, line);
-        for (const float value : blur_line(from, pass, voxel)) {
-            to.at(voxel) = value;
-            lit = lit || value > 0;
-            voxel += pass.unit();
-        }
+    for (int patch = 0; patch < brick_patches; ++patch) {
+        if (pass.axis == 0) lit |= blur_patch<0>(from, pass, to, brick, patch);
+        if (pass.axis == 1) lit |= blur_patch<1>(from, pass, to, brick, patch);
+        if (pass.axis == 2) lit |= blur_patch<2>(from, pass, to, brick, patch);
     }
     to.lit[brick] = lit ? all_cells : 0;
 }

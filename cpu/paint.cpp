@@ -2,12 +2,19 @@
 #include <algorithm>
 
 #include <glm/common.hpp>
-#include <glm/gtc/packing.hpp>
 
 #include "cpu/kernels.hpp"
 
 namespace vs::cpu {
 namespace {
+
+/// For a value that is not negative. Rounds ties to even, as a GPU does; GLM rounds them up.
+std::uint16_t half_of(float value) {
+    // Adding 0.5 leaves exactly the bits of a subnormal half at the bottom of a float.
+    if (value < 0x1p-14F) return static_cast<std::uint16_t>(bits_of(value + 0.5F));
+    const std::uint32_t bits = bits_of(value) - ((127U - 15U) << 23U);
+    return static_cast<std::uint16_t>((bits + 0xFFFU + (bits >> 13U & 1U)) >> 13U);
+}
 
 void paint_brick(const SurfaceSet& set, const Volume& volume, int brick) {
     std::uint16_t& shown = static_cast<std::uint16_t*>(set.bricks.host)[brick];
@@ -21,7 +28,7 @@ void paint_brick(const SurfaceSet& set, const Volume& volume, int brick) {
             auto* row = row_of(static_cast<std::uint16_t*>(set.volume.host), volume.size.x, z * volume.size.y + y);
             for (int x = low.x; x < high.x; ++x) {
                 const float value = values[slot_of({x, y, z})];
-                const std::uint16_t texel = value > 0 ? glm::packHalf1x16(std::min(value, brightest_texel)) : 0;
+                const std::uint16_t texel = half_of(std::min(value, brightest_texel));
                 row[x] = texel;
                 largest = std::max(largest, texel);
             }

@@ -24,6 +24,11 @@ public:
         stream_.reset(stream);
         for (Event& event : begun_) event = make_event();
         for (Event& event : ended_) event = make_event();
+        // Events that were never recorded cannot be timed.
+        for (std::size_t stage = 0; stage < stage_count; ++stage) {
+            check(cudaEventRecord(begun_[stage].get(), stream), "record an event");
+            check(cudaEventRecord(ended_[stage].get(), stream), "record an event");
+        }
         tallies_ = allocate(max_cameras * sizeof(std::uint32_t));
         counters_ = allocate(sizeof(Histogram));
         constexpr std::size_t most_blobs = std::size_t{4096} * max_cameras;
@@ -81,11 +86,11 @@ public:
         cuda::find_motion(queue(), model, jobs, tallies_.as<std::uint32_t>());
     }
     void project_consensus(std::span<const View> views, int min_cameras, const Volume& volume) override {
-        reserve(brick_list_, static_cast<std::size_t>(volume.brick_count()) * sizeof(int));
-        cuda::project_consensus(queue(), views, min_cameras, volume, {brick_list_.as<int>(), counters_.as<int>()});
+        cuda::project_consensus(queue(), views, min_cameras, volume, brick_list(volume));
     }
     void project_rays(std::span<const View> views, float attenuation, const Volume& volume) override {
-        cuda::project_rays(queue(), views, attenuation, volume);
+        reserve(row_sums_, row_sums_bytes(views, attenuation));
+        cuda::project_rays(queue(), views, attenuation, volume, brick_list(volume), row_sums_.as<std::uint32_t>());
     }
     void clear(const Volume& volume) override { cuda::clear(queue(), volume); }
     void blur(const Volume& from, const BlurPass& pass, const Volume& to) override {
@@ -156,13 +161,17 @@ private:
     void reserve(Buffer& buffer, std::size_t bytes) {
         if (buffer.bytes < bytes) buffer = allocate(bytes);
     }
+    BrickList brick_list(const Volume& volume) {
+        reserve(brick_list_, static_cast<std::size_t>(volume.brick_count()) * sizeof(int));
+        return {brick_list_.as<int>(), counters_.as<int>()};
+    }
 
     int device_;
     DeviceInfo info_;
     int multiprocessors_ = 0;
     Stream stream_;
     std::array<Event, stage_count> begun_, ended_;
-    Buffer tallies_, counters_, brick_list_, queries_, results_;
+    Buffer tallies_, counters_, brick_list_, row_sums_, queries_, results_;
 };
 
 }  // namespace

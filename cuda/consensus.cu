@@ -23,11 +23,7 @@ __global__ void __launch_bounds__(block_threads)
         }
         keep = sights.may_light(min_cameras) || volume.lit[brick] != 0;
     }
-    const unsigned kept = __ballot_sync(all_lanes, keep);
-    int first = 0;
-    if (lane_index() == 0 && kept != 0) first = atomicAdd(list.counters, __popc(kept));
-    first = __shfl_sync(all_lanes, first, 0);
-    if (keep) list.bricks[first + __popc(kept & ((1U << lane_index()) - 1))] = brick;
+    append_brick(list, brick, keep);
 }
 
 /// Each lane returns the sights of cell `lane % 8`.
@@ -102,7 +98,7 @@ __global__ void __launch_bounds__(block_threads, 4)
 void project_consensus(Queue queue, std::span<const View> views, int min_cameras, const Volume& volume,
                        BrickList list) {
     const PerCamera<View> batch(views);
-    check(cudaMemsetAsync(list.counters, 0, 2 * sizeof(int), queue.stream), "reset the list of bricks");
+    reset(queue, list);
     cull_bricks<<<divide_up(volume.brick_count(), block_threads), block_threads, 0, queue.stream>>>(batch, min_cameras,
                                                                                                     volume, list);
     gather_bricks<<<queue.multiprocessors * 4, block_threads, 0, queue.stream>>>(batch, min_cameras, volume, list);

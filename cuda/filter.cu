@@ -15,24 +15,16 @@ __global__ void __launch_bounds__(block_threads) clear_bricks(Volume volume) {
         volume, [&](int brick) { return volume.lit[brick] != 0; }, [&](int brick) { clear_brick(volume, brick); });
 }
 
+/// Bricks are taken in memory order, so that a brick's neighbours are still in cache.
+template <int axis>
 __global__ void __launch_bounds__(block_threads)
     blur_bricks(Volume from, const __grid_constant__ BlurPass pass, Volume to) {
-    const auto wanted = [&](int brick) { return to.lit[brick] != 0 || blur_reaches(from, pass, brick); };
-    for_each_brick(from, wanted, [&](int brick) {
-        const glm::ivec3 corner = from.brick_corner(brick);
-        bool lit = false;
-        for (int line = lane_index(); line < brick_side * brick_side; line += warp_lanes) {
-            const glm::ivec3 start = blur_line_start(pass, line);
-            const auto values = blur_line(from, pass, corner + start);
-#pragma unroll
-            for (int i = 0; i < brick_side; ++i) {
-                to.brick_values(brick)[slot_of(start + i * pass.unit())] = values[i];
-                lit = lit || values[i] > 0;
-            }
-        }
-        lit = __any_sync(all_lanes, lit);
-        if (lane_index() == 0) to.lit[brick] = lit ? all_cells : 0;
-    });
+    static_assert(brick_patches == warp_lanes);
+    const int brick = blockIdx.x * block_warps + threadIdx.x / warp_lanes;
+    if (brick >= from.brick_count()) return;
+    if (from.lit[brick] == 0 && to.lit[brick] == 0 && !blur_reaches(from, pass, brick)) return;
+    const bool lit = __any_sync(all_lanes, blur_patch<axis>(from, pass, to, brick, lane_index()));
+    if (lane_index() == 0) to.lit[brick] = lit ? all_cells : 0;
 }
 
 __global__ void __launch_bounds__(block_threads) fade_bricks(Volume present, Volume past, float keep, bool remember) {
@@ -97,7 +89,8 @@ void clear(Queue queue, const Volume& volume) {
 }
 
 void blur(Queue queue, const Volume& from, const BlurPass& pass, const Volume& to) {
-    blur_bricks<<<brick_blocks(queue, from), block_threads, 0, queue.stream>>>(from, pass, to);
+    const std::array kernels{blur_bricks<0>, blur_bricks<1>, blur_bricks<2>};
+    kernels[pass.axis]<<<divide_up(from.brick_count(), block_warps), block_threads, 0, queue.stream>>>(from, pass, to);
     check_launch("blur the volume");
 }
 

@@ -25,7 +25,10 @@ struct CameraSurfaces {
 /// `tallies` has one zero for each job, and is left so.
 void find_motion(Queue queue, MotionModel model, std::span<const MotionJob> jobs, std::uint32_t* tallies);
 void project_consensus(Queue queue, std::span<const View> views, int min_cameras, const Volume& volume, BrickList list);
-void project_rays(Queue queue, std::span<const View> views, float attenuation, const Volume& volume);
+/// The scratch memory that project_rays() needs.
+std::size_t row_sums_bytes(std::span<const View> views, float attenuation);
+void project_rays(Queue queue, std::span<const View> views, float attenuation, const Volume& volume, BrickList list,
+                  std::uint32_t* row_sums);
 void clear(Queue queue, const Volume& volume);
 void blur(Queue queue, const Volume& from, const BlurPass& pass, const Volume& to);
 void fade(Queue queue, const Volume& present, const Volume& past, float keep, bool remember);

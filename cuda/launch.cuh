@@ -31,6 +31,19 @@ __device__ __forceinline__ int lane_index() {
     return static_cast<int>(threadIdx.x % warp_lanes);
 }
 
+inline void reset(Queue queue, BrickList list) {
+    check(cudaMemsetAsync(list.counters, 0, 2 * sizeof(int), queue.stream), "reset the list of bricks");
+}
+
+/// The whole warp calls this, and lists the bricks to `keep` with one atomic add.
+__device__ __forceinline__ void append_brick(BrickList list, int brick, bool keep) {
+    const unsigned kept = __ballot_sync(all_lanes, keep);
+    int first = 0;
+    if (lane_index() == 0 && kept != 0) first = atomicAdd(list.counters, __popc(kept));
+    first = __shfl_sync(all_lanes, first, 0);
+    if (keep) list.bricks[first + __popc(kept & ((1U << lane_index()) - 1))] = brick;
+}
+
 /// Blocks for a kernel that uses for_each_brick().
 inline int brick_blocks(Queue queue, const Volume& volume) {
     return std::min(divide_up(volume.brick_count(), block_warps), queue.multiprocessors * 32);

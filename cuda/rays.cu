@@ -1,10 +1,70 @@
-// A thread walks the ray of one pixel and adds to the voxels atomically. A warp takes a patch of 8 x 4 pixels,
-// which tend to change together.
+// Ray projection, one camera after another, in one of two ways.
+//
+// Gathering (outline.hpp) takes three launches: a block sums four rows of pixels across; a thread lists a brick that
+// motion may reach; a thread sums one voxel's outline. A block keeps to one brick, whose outlines overlap in cache.
+//
+// Where that would not be exact, a thread walks the ray of one pixel and adds to the voxels atomically. A warp takes
+// a patch of 8 x 4 pixels, which tend to change together.
+#include <cub/block/block_scan.cuh>
+
 #include "core/rays.hpp"
 #include "cuda/launch.cuh"
+#include "cuda/outline.hpp"
 
 namespace vs::cuda {
 namespace {
+
+__global__ void __launch_bounds__(block_threads) sum_rows(MotionMap map, RowSums rows) {
+    using Scan = cub::BlockScan<unsigned, block_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+    __shared__ typename Scan::TempStorage scratch[tile_side];
+    const int tile_y = blockIdx.x;
+    unsigned left[tile_side] = {};
+    for (int start = 0; start < map.tile_pitch; start += block_threads) {
+        const int tile_x = start + threadIdx.x;
+        const bool moving = tile_x < map.tile_count.x && map.tile(tile_x, tile_y) != 0;
+        unsigned sums[tile_side][tile_side];
+#pragma unroll
+        for (int row = 0; row < tile_side; ++row) {
+            const auto* words = reinterpret_cast<const unsigned*>(map.pixels);
+            const unsigned pixels = moving ? words[(tile_y * tile_side + row) * map.tile_pitch + tile_x] : 0;
+            unsigned sum = 0;
+            unsigned total = 0;
+            Scan(scratch[row]).ExclusiveSum(__dp4a(pixels, 0x01010101U, 0U), sum, total);
+            sum += left[row];
+            left[row] += total;
+#pragma unroll
+            for (int i = 0; i < tile_side; ++i) {
+                sums[i][row] = sum;
+                sum += pixels >> (8 * i) & 0xFFU;
+            }
+        }
+#pragma unroll
+        for (int i = 0; i < tile_side && tile_x < map.tile_pitch; ++i) {
+            reinterpret_cast<uint4&>(rows.at(tile_x * tile_side + i, tile_y * tile_side)) = {sums[i][0], sums[i][1],
+                                                                                             sums[i][2], sums[i][3]};
+        }
+        __syncthreads();
+    }
+}
+
+__global__ void __launch_bounds__(block_threads)
+    list_reached_bricks(const __grid_constant__ View view, Volume volume, BrickList list) {
+    const int brick = blockIdx.x * block_threads + threadIdx.x;
+    append_brick(list, brick,
+                 brick < volume.brick_count() && rays_may_reach(view, volume.brick_corner(brick), brick_side));
+}
+
+__global__ void __launch_bounds__(brick_voxels, 2)
+    gather_outlines(const __grid_constant__ View view, RowSums rows, Volume volume, BrickList list) {
+    for (int index = blockIdx.x, length = list.counters[0]; index < length; index += gridDim.x) {
+        const int brick = list.bricks[index];
+        const glm::ivec3 voxel = volume.brick_corner(brick) + slot_voxel(threadIdx.x);
+        const float sum = volume.contains(voxel) ? gather_rays(view, rows, voxel) : 0;
+        if (sum == 0) continue;
+        atomicAdd(volume.brick_values(brick) + threadIdx.x, sum);  // uncontended, and does not wait for a load
+        volume.lit[brick] = all_cells;
+    }
+}
 
 __global__ void cast_rays(const __grid_constant__ View view, float attenuation, Volume volume) {
     const int x = blockIdx.x * blockDim.x + threadIdx.x;
@@ -19,13 +79,38 @@ __global__ void cast_rays(const __grid_constant__ View view, float attenuation, 
     });
 }
 
+bool can_gather(const View& view, float attenuation) {
+    return attenuation == 0 && !view.lens.distorted;
+}
+
 }  // namespace
 
-void project_rays(Queue queue, std::span<const View> views, float attenuation, const Volume& volume) {
+std::size_t row_sums_bytes(std::span<const View> views, float attenuation) {
+    std::size_t pixels = 0;
+    for (const View& view : views) {
+        if (!can_gather(view, attenuation)) continue;
+        pixels = std::max<std::size_t>(pixels, view.motion.pixel_pitch() * view.motion.tile_count.y * tile_side);
+    }
+    return pixels * sizeof(std::uint32_t);
+}
+
+void project_rays(Queue queue, std::span<const View> views, float attenuation, const Volume& volume, BrickList list,
+                  std::uint32_t* row_sums) {
     clear(queue, volume);
     for (const View& view : views) {
-        const dim3 blocks(divide_up(view.motion.size.x, 8), divide_up(view.motion.size.y, 16));
-        cast_rays<<<blocks, dim3(8, 16), 0, queue.stream>>>(view, attenuation, volume);
+        const MotionMap& map = view.motion;
+        if (!can_gather(view, attenuation)) {
+            const dim3 blocks(divide_up(map.size.x, 8), divide_up(map.size.y, 16));
+            cast_rays<<<blocks, dim3(8, 16), 0, queue.stream>>>(view, attenuation, volume);
+            continue;
+        }
+        const RowSums rows{row_sums, map.pixel_pitch()};
+        const int bricks = volume.brick_count();
+        reset(queue, list);
+        sum_rows<<<map.tile_count.y, block_threads, 0, queue.stream>>>(map, rows);
+        list_reached_bricks<<<divide_up(bricks, block_threads), block_threads, 0, queue.stream>>>(view, volume, list);
+        gather_outlines<<<std::min(bricks, queue.multiprocessors * 64), brick_voxels, 0, queue.stream>>>(view, rows,
+                                                                                                         volume, list);
     }
     check_launch("cast rays");
 }
