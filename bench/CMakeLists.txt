@@ -1,1 +1,12 @@
-add_library(vs_bench INTERFACE)
+add_library(vs_bench STATIC baseline_cpu.cpp bench.cpp cases.cpp dense.cpp verify.cpp workload.cpp)
+target_link_libraries(vs_bench PUBLIC vs_core)
+if(VOXELSCOPE_HAS_CUDA)
+    target_sources(vs_bench PRIVATE baseline_cuda.cu)
+    target_link_libraries(vs_bench PRIVATE vs_cuda vs_cuda_toolkit)
+else()
+    target_sources(vs_bench PRIVATE baseline_absent.cpp)
+endif()
+
+if(VOXELSCOPE_TESTS)
+    cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL target_link_libraries test_backends PRIVATE vs_bench)
+endif()

@@ -1,0 +1,11 @@
+// Stands in for the GPU's baseline in a build without the CUDA Toolkit.
+#include "bench/baseline.hpp"
+#include "core/error.hpp"
+
+namespace vs::bench {
+
+std::unique_ptr<Baseline> make_cuda_baseline(int /*device*/) {
+    throw Error("this program was built without the CUDA Toolkit");
+}
+
+}  // namespace vs::bench

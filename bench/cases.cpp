@@ -1,0 +1,168 @@
+#include "bench/cases.hpp"
+
+#include "bench/textbook.hpp"
+#include "bench/timing.hpp"
+#include "bench/verify.hpp"
+#include "core/error.hpp"
+
+namespace vs::bench {
+namespace {
+
+constexpr double blur_sigma = 1.5;
+
+/// A Processor that is given the footage's two moments in turn, so that every step has the same motion to find.
+class Replay {
+public:
+    Replay(Backend& backend, const Footage& footage, ProjectionMode mode)
+        : frames_{place_frames(backend, footage, 0), place_frames(backend, footage, 1)},
+          processor_(backend, footage.cameras.size(), with_mode(footage.settings, mode)) {
+        for (std::size_t camera = 0; camera < footage.cameras.size(); ++camera) {
+            processor_.place(camera, footage.cameras[camera]);
+        }
+        processor_.load(frames_[0]);
+    }
+    void find_motion() {
+        moment_ = 1 - moment_;
+        processor_.load(frames_[moment_]);
+        processor_.find_motion(Pass::commit);
+    }
+    void project() {
+        find_motion();
+        processor_.project();
+    }
+    Processor& processor() { return processor_; }
+
+private:
+    static Settings with_mode(Settings settings, ProjectionMode mode) {
+        settings.projection.mode = mode;
+        return settings;
+    }
+
+    std::array<std::vector<FramePtr>, 2> frames_;
+    std::size_t moment_ = 0;
+    Processor processor_;
+};
+
+Timed<Dense> time_projection(Backend& backend, const Footage& footage, ProjectionMode mode) {
+    Replay replay(backend, footage, mode);
+    const double ms = median_ms([&] {
+        replay.project();
+        return backend.elapsed_ms(Stage::motion, Stage::project);
+    });
+    return {read_volume(backend, replay.processor().volume()), ms};
+}
+
+template <class Work>
+double time_stage(Backend& backend, Stage stage, const Work& work) {
+    return median_ms([&] {
+        {
+            const StageScope scope(backend, stage);
+            work();
+        }
+        return backend.elapsed_ms(stage, stage);
+    });
+}
+
+}  // namespace
+
+const Footage& Rig::footage(Scene scene) {
+    if (scene_ != scene) {
+        baseline_rays_.reset();
+        footage_ = make_footage(scene, scale_);
+        scene_ = scene;
+    }
+    return footage_;
+}
+
+const Timed<Dense>& Rig::baseline_rays(Scene scene) {
+    const Footage& input = footage(scene);
+    if (!baseline_rays_) baseline_rays_ = baseline_.rays(input);
+    return *baseline_rays_;
+}
+
+Result Rig::motion(Scene scene) {
+    Replay replay(backend_, footage(scene), ProjectionMode::consensus);
+    const double ms = median_ms([&] {
+        replay.find_motion();
+        return backend_.elapsed_ms(Stage::motion, Stage::motion);
+    });
+    replay.processor().project();
+    verify_motion(backend_, replay.processor(), footage(scene));
+    return {.ms = ms, .baseline_ms = baseline_.motion_ms(footage(scene))};
+}
+
+Result Rig::consensus(Scene scene) {
+    const Timed<Dense> found = time_projection(backend_, footage(scene), ProjectionMode::consensus);
+    verify_consensus(found.value, footage(scene));
+    return {.ms = found.ms, .baseline_ms = baseline_rays(scene).ms};
+}
+
+Result Rig::rays(Scene scene) {
+    const Timed<Dense> found = time_projection(backend_, footage(scene), ProjectionMode::rays);
+    const Timed<Dense>& expected = baseline_rays(scene);
+    verify_close(found.value.values, expected.value.values, 1e-3);
+    return {.ms = found.ms, .baseline_ms = expected.ms};
+}
+
+Result Rig::peaks(Scene scene) {
+    Replay replay(backend_, footage(scene), ProjectionMode::consensus);
+    replay.project();
+    const Volume& volume = replay.processor().volume();
+    const Dense dense = read_volume(backend_, volume);
+    const Timed<std::size_t> expected = baseline_.count_peaks(dense);
+
+    std::vector<Peak> found(expected.value);
+    std::size_t count = 0;
+    const double ms = time_stage(backend_, Stage::detect, [&] { count = backend_.find_peaks(volume, 0, found); });
+    if (count != expected.value) throw Error("there are {} maxima, not {}", count, expected.value);
+    for (const Peak& peak : found) {
+        const glm::ivec3 voxel = peak.at;
+        if (!within(dense.size, voxel) || dense.at(voxel) != peak.value ||
+            !textbook_is_peak(dense.values.data(), dense.size, voxel)) {
+            throw Error("there is no maximum of {} at ({}, {}, {})", peak.value, peak.at.x, peak.at.y, peak.at.z);
+        }
+    }
+    return {.ms = ms, .baseline_ms = expected.ms};
+}
+
+Result Rig::blur() {
+    const Dense input = make_dense_volume(scale_.grid);
+    const PlacedVolume from(backend_, input);
+    const VolumeStore to(backend_, input.size);
+    const VolumeStore scratch(backend_, input.size);
+    const double ms = time_stage(backend_, Stage::filter, [&] {
+        backend_.blur(from.volume(), BlurPass(blur_sigma, 0), to.volume());
+        backend_.blur(to.volume(), BlurPass(blur_sigma, 1), scratch.volume());
+        backend_.blur(scratch.volume(), BlurPass(blur_sigma, 2), to.volume());
+    });
+    const Timed<Dense> expected = baseline_.blur(input, blur_sigma);
+    verify_close(read_volume(backend_, to.volume()).values, expected.value.values, 1e-5);
+    return {.ms = ms, .baseline_ms = expected.ms};
+}
+
+Result Rig::histogram() {
+    const Dense input = make_dense_volume(scale_.grid);
+    const PlacedVolume placed(backend_, input);
+    Histogram found;
+    const double ms = time_stage(backend_, Stage::detect, [&] { found = backend_.histogram(placed.volume()); });
+    const Timed<Histogram> expected = baseline_.histogram(input);
+    if (found.counts != expected.value.counts) throw Error("the histogram differs from the baseline's");
+    return {.ms = ms, .baseline_ms = expected.ms};
+}
+
+std::span<const Case> all_cases() {
+    static constexpr std::array cases{
+        Case{"motion", false, [](Rig& rig) { return rig.motion(Scene::sky); }},
+        Case{"sky", false, [](Rig& rig) { return rig.consensus(Scene::sky); }},
+        Case{"peaks", false, [](Rig& rig) { return rig.peaks(Scene::sky); }},
+        Case{"busy", false, [](Rig& rig) { return rig.consensus(Scene::busy); }},
+        Case{"rays-busy", false, [](Rig& rig) { return rig.rays(Scene::busy); }},
+        Case{"full", true, [](Rig& rig) { return rig.consensus(Scene::full); }},
+        Case{"rays-full", true, [](Rig& rig) { return rig.rays(Scene::full); }},
+        Case{"blur", true, [](Rig& rig) { return rig.blur(); }},
+        Case{"histogram", false, [](Rig& rig) { return rig.histogram(); }},
+    };
+    return cases;
+}
+
+}  // namespace vs::bench

@@ -1,0 +1,127 @@
+#include "bench/workload.hpp"
+
+#include <numbers>
+
+#include <glm/common.hpp>
+#include <glm/trigonometric.hpp>
+
+namespace vs::bench {
+namespace {
+
+constexpr double ring_radius_m = 1400;
+constexpr double ring_height_m = 2;
+constexpr double box_side_m = 3000;
+constexpr double box_height_m = 500;
+constexpr int target_count = 100;
+constexpr int target_side_px = 8;
+constexpr int busy_tile_px = 32;
+constexpr int pixels_a_stray = 100'000;
+
+/// A hash stands in for a random generator, so that every standard library draws the same scene.
+std::uint32_t scramble(std::uint32_t bits) {
+    bits = (bits ^ bits >> 16U) * 0x7FEB352DU;
+    bits = (bits ^ bits >> 15U) * 0x846CA68BU;
+    return bits ^ bits >> 16U;
+}
+
+class Dice {
+public:
+    /// From 0 up to, and not including, 1.
+    double share() { return scramble(++count_) / 0x1p32; }
+    int below(int limit) { return static_cast<int>(share() * limit); }
+    std::uint32_t bits() { return scramble(++count_); }
+
+private:
+    std::uint32_t count_ = 0;
+};
+
+std::vector<std::uint8_t> noisy_picture(glm::ivec2 size, std::uint32_t seed) {
+    std::vector<std::uint8_t> picture(static_cast<std::size_t>(size.x) * static_cast<std::size_t>(size.y));
+    for (std::uint8_t& pixel : picture) pixel = static_cast<std::uint8_t>(100 + (scramble(++seed) & 7U));
+    return picture;
+}
+
+void brighten(std::vector<std::uint8_t>& picture, glm::ivec2 size, glm::ivec2 corner, int side) {
+    const glm::ivec2 low = glm::max(corner, 0);
+    const glm::ivec2 high = glm::min(corner + side, size);
+    for (int y = low.y; y < high.y; ++y) {
+        std::uint8_t* row = row_of(picture.data(), size.x, y);
+        for (int x = low.x; x < high.x; ++x) row[x] = static_cast<std::uint8_t>(160 + (row[x] & 7));
+    }
+}
+
+void draw_changes(Scene scene, const Camera& camera, std::span<const glm::dvec3> targets, Dice& dice,
+                  std::vector<std::uint8_t>& picture) {
+    const glm::ivec2 size = camera.lens.size;
+    if (scene == Scene::sky) {
+        for (const glm::dvec3& target : targets) {
+            if (const auto pixel = camera.project(target)) {
+                brighten(picture, size, glm::ivec2(glm::ceil(*pixel)) - target_side_px / 2, target_side_px);
+            }
+        }
+        for (int stray = 0; stray < size.x * size.y / pixels_a_stray; ++stray) {
+            brighten(picture, size, {dice.below(size.x), dice.below(size.y)}, 1);
+        }
+        return;
+    }
+    for (int y = 0; y < size.y; y += busy_tile_px) {
+        for (int x = 0; x < size.x; x += busy_tile_px) {
+            if (scene == Scene::full || dice.share() < 0.1) brighten(picture, size, {x, y}, busy_tile_px);
+        }
+    }
+}
+
+struct PlacedFrame : Frame {
+    Buffer store;
+};
+
+}  // namespace
+
+View Footage::view(std::size_t camera) const {
+    const Pose& pose = cameras[camera].pose;
+    return {settings.grid.to_grid(pose.position), pose.axis(0), pose.axis(1), pose.axis(2), {}, cameras[camera].lens};
+}
+
+Footage make_footage(Scene scene, const Scale& scale) {
+    const glm::dvec3 centre(0, 0, box_height_m);
+    Footage footage;
+    footage.settings.grid = {centre, glm::ivec3(scale.grid), box_side_m / scale.grid};
+    footage.settings.motion = {.model = MotionModel::difference, .threshold = change_threshold};
+
+    Dice dice;
+    for (int target = 0; scene == Scene::sky && target < target_count; ++target) {
+        const glm::dvec3 share{dice.share(), dice.share(), dice.share()};
+        footage.targets.push_back(centre + (share - 0.5) * glm::dvec3(1000, 1000, 600));
+    }
+    const Lens lens = make_lens({.fov_deg = glm::degrees(1.0)}, scale.picture);
+    for (int index = 0; index < scale.cameras; ++index) {
+        const double angle = 2 * std::numbers::pi * index / scale.cameras;
+        const glm::dvec3 position(ring_radius_m * std::cos(angle), ring_radius_m * std::sin(angle), ring_height_m);
+        footage.cameras.push_back({{position, rotation_towards(centre - position)}, lens});
+        for (auto& moment : footage.pictures) moment.push_back(noisy_picture(scale.picture, dice.bits()));
+        draw_changes(scene, footage.cameras.back(), footage.targets, dice, footage.pictures[1].back());
+    }
+    return footage;
+}
+
+std::vector<FramePtr> place_frames(Backend& backend, const Footage& footage, std::size_t moment) {
+    std::vector<FramePtr> frames;
+    for (std::size_t camera = 0; camera < footage.cameras.size(); ++camera) {
+        const glm::ivec2 size = footage.cameras[camera].lens.size;
+        const Planes planes{.size = size, .luma = footage.pictures[moment][camera].data(), .luma_pitch = size.x};
+        auto frame = std::make_shared<PlacedFrame>();
+        frame->planes = backend.upload(planes, frame->store);
+        frame->on_device = true;
+        frames.push_back(std::move(frame));
+    }
+    return frames;
+}
+
+Dense make_dense_volume(int side) {
+    Dense dense{glm::ivec3(side)};
+    Dice dice;
+    for (float& value : dense.values) value = static_cast<float>(1 + 254 * dice.share());
+    return dense;
+}
+
+}  // namespace vs::bench
