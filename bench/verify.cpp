@@ -51,7 +51,8 @@ std::vector<glm::ivec3> voxels_to_check(const Dense& found, const Footage& foota
     std::minstd_rand random(1);
     const auto below = [&](int limit) { return std::uniform_int_distribution(0, limit - 1)(random); };
     while (voxels.size() < std::min(sample_voxels, found.values.size())) {
-        voxels.push_back({below(found.size.x), below(found.size.y), below(found.size.z)});
+        const glm::ivec3 voxel{below(found.size.x), below(found.size.y), below(found.size.z)};
+        voxels.push_back(voxel);
     }
     for (const glm::dvec3& target : footage.targets) {
         const glm::ivec3 corner = glm::ivec3(footage.settings.grid.to_grid(target)) - 2;

@@ -23,6 +23,16 @@ VS_HD bool beyond_plane(glm::vec3 axis, glm::vec3 offset, float half) {
     return inner(axis, offset) > half * sum_abs(axis);
 }
 
+/// Whether there may be motion in `rect`. A tall one is widened to every fourth row of the table, which leaves a
+/// quarter as much for the cache to hold.
+VS_HD bool may_hold_motion(const MotionMap& map, TileRect rect) {
+    if (rect.high.y - rect.low.y >= 16) {
+        rect.low.y &= ~3;
+        rect.high.y = lesser((rect.high.y + 3) & ~3, map.tile_count.y);
+    }
+    return map.sum(rect) != 0;
+}
+
 /// The sight of the `side`^3 voxels that start at `corner`.
 VS_HD Sight sight_of_cube(const View& view, glm::ivec3 corner, int side) {
     const Lens& lens = view.lens;
@@ -58,7 +68,7 @@ VS_HD Sight sight_of_cube(const View& view, glm::ivec3 corner, int side) {
     const bool uncut = low.x > lens.low.x && low.y > lens.low.y && high.x < lens.high.x && high.y < lens.high.y &&
                        square(fabsf(n.x) + spread.x) + square(fabsf(n.y) + spread.y) < lens.fold2;
     return {true, uncut && in_image(lens, pixel - reach) && in_image(lens, pixel + reach),
-            view.motion.sum(view.motion.tiles_around(pixel, reach + voxel)) != 0};
+            may_hold_motion(view.motion, view.motion.tiles_around(pixel, reach + voxel))};
 }
 
 /// Sets of cameras, one bit each, by their Sight of a cube.

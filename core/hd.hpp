@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #ifdef __CUDACC__
 #include <cuda.h>  // GLM reads CUDA_VERSION
@@ -21,14 +22,20 @@ namespace vs {
 /// The most cameras that one volume is computed from: a set of cameras is one 32-bit word.
 inline constexpr int max_cameras = 32;
 
-// By value and without NaN rules, so that loops over them vectorise.
+// By value and without NaN rules, so that loops over them vectorise. A GPU does each in one instruction.
 template <class T>
 VS_HD constexpr T lesser(T a, T b) {
+#ifdef __CUDA_ARCH__
+    if constexpr (std::is_same_v<T, float>) return fminf(a, b);
+#endif
     return b < a ? b : a;
 }
 
 template <class T>
 VS_HD constexpr T greater(T a, T b) {
+#ifdef __CUDA_ARCH__
+    if constexpr (std::is_same_v<T, float>) return fmaxf(a, b);
+#endif
     return a < b ? b : a;
 }
 

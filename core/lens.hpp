@@ -78,8 +78,8 @@ VS_HD bool project(const Lens& lens, glm::vec3 point, glm::vec2& pixel) {
 }
 
 VS_HD bool in_image(const Lens& lens, glm::vec2 pixel) {
-    return pixel.x >= -0.5F && pixel.y >= -0.5F && pixel.x < static_cast<float>(lens.size.x) - 0.5F &&
-           pixel.y < static_cast<float>(lens.size.y) - 0.5F;
+    const glm::vec2 end = glm::vec2(lens.size) - 0.5F;
+    return pixel.x >= -0.5F && pixel.y >= -0.5F && pixel.x < end.x && pixel.y < end.y;
 }
 
 /// `n`, or the nearest direction to it within the fold.

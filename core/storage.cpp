@@ -24,7 +24,7 @@ std::size_t VolumeStore::bytes_for(glm::ivec3 size) {
 
 VolumeStore::VolumeStore(Backend& backend, glm::ivec3 size)
     : values_(backend.allocate(bytes_for(size))),
-      lit_(backend.allocate(count_of(bricks_for(size)))),
+      lit_(backend.allocate((count_of(bricks_for(size)) + 3) / 4 * 4)),  // a GPU sets bits a word at a time
       volume_{size, bricks_for(size), values_.as<float>(), lit_.as<std::uint8_t>()} {}
 
 void read_slices(Backend& backend, const Volume& volume, const std::function<void(std::span<const float>)>& take) {

@@ -31,7 +31,9 @@ struct Footprint {
     glm::vec2 reach{0};
 };
 
-/// False if the camera does not see the voxel whose centre is `point` in the camera's axes.
+/// False if the camera does not see the voxel whose centre is `point` in the camera's axes. A loop over voxels
+/// passes the lens's `distorted` as a constant, which leaves it without a branch.
+template <bool distorted>
 VS_HD bool find_footprint(const View& view, glm::vec3 point, Footprint& footprint) {
     const Lens& lens = view.lens;
     const float inverse = reciprocal(greater(point.z, nearest_depth));
@@ -39,7 +41,7 @@ VS_HD bool find_footprint(const View& view, glm::vec3 point, Footprint& footprin
     glm::vec2 bent = n;
     float scale = 0.5F * inverse;
     bool seen = point.z > nearest_depth;
-    if (lens.distorted) {
+    if constexpr (distorted) {
         const float r2 = n.x * n.x + n.y * n.y;
         const float stretch = magnification(lens, r2);
         bent = distort(lens, n, r2, stretch);
@@ -48,6 +50,11 @@ VS_HD bool find_footprint(const View& view, glm::vec3 point, Footprint& footprin
     }
     footprint = {pixel_of_distorted(lens, bent), view.cube_width(n) * lens.focal * scale};
     return seen && in_image(lens, footprint.centre);
+}
+
+VS_HD bool find_footprint(const View& view, glm::vec3 point, Footprint& footprint) {
+    return view.lens.distorted ? find_footprint<true>(view, point, footprint)
+                               : find_footprint<false>(view, point, footprint);
 }
 
 }  // namespace vs

@@ -86,11 +86,14 @@ public:
         cuda::find_motion(queue(), model, jobs, tallies_.as<std::uint32_t>());
     }
     void project_consensus(std::span<const View> views, int min_cameras, const Volume& volume) override {
-        cuda::project_consensus(queue(), views, min_cameras, volume, brick_list(volume));
+        reserve(lists_, consensus_scratch_bytes(volume));
+        cuda::project_consensus(queue(), views, min_cameras, volume, lists_.memory.get());
     }
     void project_rays(std::span<const View> views, float attenuation, const Volume& volume) override {
         reserve(row_sums_, row_sums_bytes(views, attenuation));
-        cuda::project_rays(queue(), views, attenuation, volume, brick_list(volume), row_sums_.as<std::uint32_t>());
+        reserve(lists_, static_cast<std::size_t>(volume.brick_count()) * sizeof(int));
+        cuda::project_rays(queue(), views, attenuation, volume, {lists_.as<int>(), counters_.as<int>()},
+                           row_sums_.as<std::uint32_t>());
     }
     void clear(const Volume& volume) override { cuda::clear(queue(), volume); }
     void blur(const Volume& from, const BlurPass& pass, const Volume& to) override {
@@ -161,17 +164,13 @@ private:
     void reserve(Buffer& buffer, std::size_t bytes) {
         if (buffer.bytes < bytes) buffer = allocate(bytes);
     }
-    BrickList brick_list(const Volume& volume) {
-        reserve(brick_list_, static_cast<std::size_t>(volume.brick_count()) * sizeof(int));
-        return {brick_list_.as<int>(), counters_.as<int>()};
-    }
 
     int device_;
     DeviceInfo info_;
     int multiprocessors_ = 0;
     Stream stream_;
     std::array<Event, stage_count> begun_, ended_;
-    Buffer tallies_, counters_, brick_list_, row_sums_, queries_, results_;
+    Buffer tallies_, counters_, lists_, row_sums_, queries_, results_;
 };
 
 }  // namespace

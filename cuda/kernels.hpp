@@ -11,10 +11,10 @@ struct Queue {
     int multiprocessors = 0;
 };
 
-/// The bricks that survive culling, and the cursor by which warps share them out.
+/// The bricks that a camera's rays may reach.
 struct BrickList {
-    int* bricks = nullptr;    ///< Room for every brick.
-    int* counters = nullptr;  ///< The list's length, then the cursor.
+    int* bricks = nullptr;   ///< Room for every brick.
+    int* lengths = nullptr;  ///< Of the part that grows from the front, and of that from the back.
 };
 
 struct CameraSurfaces {
@@ -24,8 +24,8 @@ struct CameraSurfaces {
 
 /// `tallies` has one zero for each job, and is left so.
 void find_motion(Queue queue, MotionModel model, std::span<const MotionJob> jobs, std::uint32_t* tallies);
-void project_consensus(Queue queue, std::span<const View> views, int min_cameras, const Volume& volume, BrickList list);
-/// The scratch memory that project_rays() needs.
+std::size_t consensus_scratch_bytes(const Volume& volume);
+void project_consensus(Queue queue, std::span<const View> views, int min_cameras, const Volume& volume, void* scratch);
 std::size_t row_sums_bytes(std::span<const View> views, float attenuation);
 void project_rays(Queue queue, std::span<const View> views, float attenuation, const Volume& volume, BrickList list,
                   std::uint32_t* row_sums);

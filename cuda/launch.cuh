@@ -31,17 +31,18 @@ __device__ __forceinline__ int lane_index() {
     return static_cast<int>(threadIdx.x % warp_lanes);
 }
 
-inline void reset(Queue queue, BrickList list) {
-    check(cudaMemsetAsync(list.counters, 0, 2 * sizeof(int), queue.stream), "reset the list of bricks");
+/// Kernels that look up pictures take bricks region by region, as close bricks look at close pixels.
+inline constexpr int region_side = 4;
+inline constexpr int region_bricks = region_side * region_side * region_side;
+
+inline dim3 regions_of(const Volume& volume) {
+    return dim3(divide_up(volume.bricks.x, region_side), divide_up(volume.bricks.y, region_side),
+                divide_up(volume.bricks.z, region_side));
 }
 
-/// The whole warp calls this, and lists the bricks to `keep` with one atomic add.
-__device__ __forceinline__ void append_brick(BrickList list, int brick, bool keep) {
-    const unsigned kept = __ballot_sync(all_lanes, keep);
-    int first = 0;
-    if (lane_index() == 0 && kept != 0) first = atomicAdd(list.counters, __popc(kept));
-    first = __shfl_sync(all_lanes, first, 0);
-    if (keep) list.bricks[first + __popc(kept & ((1U << lane_index()) - 1))] = brick;
+/// The first voxel of a region's brick. Bricks are numbered as an octree, so that close numbers lie close together.
+__device__ __forceinline__ glm::ivec3 corner_of(glm::ivec3 region, int brick) {
+    return region * (region_side * brick_side) + 4 * cell_corner(brick >> 3) + 2 * cell_corner(brick & 7);
 }
 
 /// Blocks for a kernel that uses for_each_brick().

@@ -45,19 +45,19 @@ public:
         }
     }
 
-    /// The pixels of row `y` from x up to, and not including, y, of the first `width`.
-    [[nodiscard]] VS_HD glm::ivec2 span(int y, float width) const {
+    /// Where row `y` enters (x) and leaves (y) the outline, within 0..width. It misses unless x < y.
+    [[nodiscard]] VS_HD glm::vec2 span(float y, float width) const {
         float left = 0;
         float right = width;
         for (const Bound& bound : bounds_) {
-            const float x = bound.slope * (static_cast<float>(y) - centre_.y) + bound.offset;
+            const float x = bound.slope * (y - centre_.y) + bound.offset;
             if (bound.is_left) {
                 left = fmaxf(left, x);
             } else {
                 right = fminf(right, x);
             }
         }
-        return {static_cast<int>(ceilf(fminf(left, width))), static_cast<int>(ceilf(fmaxf(right, 0)))};
+        return {left, right};
     }
 
 private:
@@ -119,10 +119,12 @@ VS_HD float gather_rays(const View& view, const RowSums& rows, glm::ivec3 voxel)
     const auto width = static_cast<float>(lens.size.x);
     std::uint64_t sum = 0;
     for (int first = top & ~3; first <= bottom; first += 4) {
+        const std::uint32_t* sums = &rows.at(0, first);
         std::uint32_t part = 0;
         for (int row = 0; row < 4; ++row) {  // unrolled, so that eight loads are in flight
-            const glm::ivec2 span = outline.span(first + row, width);
-            if (span.x < span.y) part += rows.at(span.y, first + row) - rows.at(span.x, first + row);
+            const auto left_of = [&](float x) { return row_of(sums + row, 4, static_cast<int>(ceilf(x)))[0]; };
+            const glm::vec2 span = outline.span(static_cast<float>(first) + static_cast<float>(row), width);
+            if (span.x < span.y) part += left_of(span.y) - left_of(span.x);
         }
         sum += part;
     }

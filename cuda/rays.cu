@@ -47,17 +47,23 @@ __global__ void __launch_bounds__(block_threads) sum_rows(MotionMap map, RowSums
     }
 }
 
-__global__ void __launch_bounds__(block_threads)
-    list_reached_bricks(const __grid_constant__ View view, Volume volume, BrickList list) {
-    const int brick = blockIdx.x * block_threads + threadIdx.x;
-    append_brick(list, brick,
-                 brick < volume.brick_count() && rays_may_reach(view, volume.brick_corner(brick), brick_side));
+/// Voxels close to the eye have outlines of thousands of rows. They go first, or they would finish long after the rest.
+__global__ void list_reached_bricks(const __grid_constant__ View view, Volume volume, BrickList list) {
+    constexpr float close_voxels = 40;
+    const glm::ivec3 corner = corner_of(glm::ivec3(blockIdx.x, blockIdx.y, blockIdx.z), threadIdx.x);
+    if (!volume.contains(corner) || !rays_may_reach(view, corner, brick_side)) return;
+    if (view.to_camera(corner).z < close_voxels) {
+        list.bricks[atomicAdd(list.lengths, 1)] = volume.brick_of(corner);
+    } else {
+        list.bricks[volume.brick_count() - 1 - atomicAdd(list.lengths + 1, 1)] = volume.brick_of(corner);
+    }
 }
 
 __global__ void __launch_bounds__(brick_voxels, 2)
     gather_outlines(const __grid_constant__ View view, RowSums rows, Volume volume, BrickList list) {
-    for (int index = blockIdx.x, length = list.counters[0]; index < length; index += gridDim.x) {
-        const int brick = list.bricks[index];
+    const int close = list.lengths[0];
+    for (int index = blockIdx.x, end = close + list.lengths[1]; index < end; index += gridDim.x) {
+        const int brick = list.bricks[index < close ? index : volume.brick_count() - 1 - (index - close)];
         const glm::ivec3 voxel = volume.brick_corner(brick) + slot_voxel(threadIdx.x);
         const float sum = volume.contains(voxel) ? gather_rays(view, rows, voxel) : 0;
         if (sum == 0) continue;
@@ -105,12 +111,11 @@ void project_rays(Queue queue, std::span<const View> views, float attenuation, c
             continue;
         }
         const RowSums rows{row_sums, map.pixel_pitch()};
-        const int bricks = volume.brick_count();
-        reset(queue, list);
+        const int blocks = std::min(volume.brick_count(), queue.multiprocessors * 64);
+        check(cudaMemsetAsync(list.lengths, 0, 2 * sizeof(int), queue.stream), "reset the list of bricks");
         sum_rows<<<map.tile_count.y, block_threads, 0, queue.stream>>>(map, rows);
-        list_reached_bricks<<<divide_up(bricks, block_threads), block_threads, 0, queue.stream>>>(view, volume, list);
-        gather_outlines<<<std::min(bricks, queue.multiprocessors * 64), brick_voxels, 0, queue.stream>>>(view, rows,
-                                                                                                         volume, list);
+        list_reached_bricks<<<regions_of(volume), region_bricks, 0, queue.stream>>>(view, volume, list);
+        gather_outlines<<<blocks, brick_voxels, 0, queue.stream>>>(view, rows, volume, list);
     }
     check_launch("cast rays");
 }

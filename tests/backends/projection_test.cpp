@@ -61,6 +61,7 @@ std::vector<Camera> random_cameras(int count, Random& random) {
 
 std::vector<Image> speckled_images(int cameras, int speckles, Random& random) {
     std::vector<Image> images;
+    images.reserve(static_cast<std::size_t>(cameras));
     for (int camera = 0; camera < cameras; ++camera) images.push_back(speckled_image(picture, speckles, random));
     return images;
 }
