@@ -46,7 +46,7 @@ void run(Backend& backend, const Options& options, const std::function<void(cons
     Rig rig(backend, *baseline, scale);
     for (const Case& entry : all_cases()) {
         if (!options.only.empty() && !lists(options.only, entry.name)) continue;
-        Result result{.skipped = "its scalar baseline takes a minute or more; name it with --only to run it"};
+        Result result{.skipped = "its scalar baseline is slow on a grid this large; name it with --only to run it"};
         if (!entry.heavy || !spare_time) result = with_context(entry.name, [&] { return entry.measure(rig); });
         result.name = entry.name;
         report(result);

@@ -35,7 +35,7 @@ private:
 
 struct Case {
     const char* name;
-    bool heavy;  ///< On a large grid, the scalar baseline takes a minute or so.
+    bool heavy;  ///< On a large grid, the scalar baseline is too slow to run unasked.
     /// The result has no name yet. Throws an Error if what was computed is wrong.
     Result (*measure)(Rig&);
 };

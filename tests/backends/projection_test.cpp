@@ -90,6 +90,29 @@ TEST_P(Consensus, CullingLosesNoVoxelAndLeavesNoneBehind) {
     EXPECT_LE(unequal, lit / 5000);
 }
 
+// Where a voxel is many tiles wide, rounding to tiles no longer hides a bound that is slightly too tight.
+TEST_P(Consensus, CullingKeepsTheEdgesOfWideFootprints) {
+    const glm::ivec2 size(1200, 900);
+    Random random(5);
+    std::size_t lit = 0;
+    std::size_t unequal = 0;
+    for (const Calibration& lens : {Calibration{.fov_deg = 8}, Calibration{.fov_deg = 8, .distortion = {9, 0, 0, 0}}}) {
+        const std::array cameras{camera_at({3, -300, 2}, {0, 0, 0}, size, lens),
+                                 camera_at({250, 90, 140}, {0, 0, 0}, size, lens)};
+        Processor processor = make_processor(backend(), cameras, plain_settings({37, 30, 27}));
+        for (std::size_t sparse = 0; sparse < 2; ++sparse) {
+            std::vector<Image> images(2, Image(size, 50));
+            images[sparse] = speckled_image(size, 60, random);
+            const Dense found = project_images(backend(), processor, images);
+            const Dense expected = consensus_without_culling(backend(), processor);
+            lit += count_lit(expected);
+            unequal += count_unequal(found, expected);
+        }
+    }
+    ASSERT_GT(lit, 5000U);
+    EXPECT_LE(unequal, lit / 500);
+}
+
 TEST_P(Consensus, NeedsAllOfTwoCamerasAndTheMinimumOfMore) {
     struct Vote {
         int seeing, agreeing, min_cameras;
