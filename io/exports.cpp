@@ -1,0 +1,52 @@
+#include "io/exports.hpp"
+
+#include <bit>
+
+#include <fmt/format.h>
+#include <stb_image_write.h>
+
+#include "core/error.hpp"
+#include "core/storage.hpp"
+
+namespace vs {
+
+DetectionsCsv::DetectionsCsv(const Path& path) : file_(path) {
+    file_.write("time,x,y,z,cameras,score\n");
+}
+
+void DetectionsCsv::add(double time_s, std::span<const Detection> detections) {
+    for (const Detection& detection : detections) {
+        fmt::memory_buffer row;
+        fmt::format_to(std::back_inserter(row), "{:.6f},{:.4f},{:.4f},{:.4f},{},{:.5g}\n", time_s, detection.position.x,
+                       detection.position.y, detection.position.z, std::popcount(detection.cameras), detection.score);
+        file_.write(std::string_view(row.data(), row.size()));
+    }
+}
+
+void write_npy(OutputFile& file, Backend& backend, const Volume& volume) {
+    static_assert(std::endian::native == std::endian::little);
+    // Magic, version 1.0, and the length of what follows: 118 bytes, so that the data starts at 128.
+    file.write(std::string_view("\x93NUMPY\x01\x00\x76\x00", 10));
+    file.write(
+        fmt::format("{:117}\n", fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}, {}), }}",
+                                            volume.size.x, volume.size.y, volume.size.z)));
+    read_slices(backend, volume, [&](std::span<const float> slice) { file.write(std::as_bytes(slice)); });
+}
+
+void write_png(OutputFile& file, const Picture& picture) {
+    std::vector<std::uint8_t> rgb;
+    rgb.reserve(3 * picture.pixels.size());
+    for (const std::uint32_t pixel : picture.pixels) {
+        for (const unsigned shift : {0U, 8U, 16U}) rgb.push_back(static_cast<std::uint8_t>(pixel >> shift));
+    }
+    std::string encoded;
+    const auto append = [](void* to, void* data, int size) {
+        static_cast<std::string*>(to)->append(static_cast<const char*>(data), static_cast<std::size_t>(size));
+    };
+    if (stbi_write_png_to_func(append, &encoded, picture.size.x, picture.size.y, 3, rgb.data(), 0) == 0) {
+        throw Error("out of memory: cannot encode a picture of {} x {}", picture.size.x, picture.size.y);
+    }
+    file.write(encoded);
+}
+
+}  // namespace vs

@@ -1,0 +1,24 @@
+// A scene file's text as TOML.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include <toml++/toml.h>
+
+namespace vs {
+
+/// UTF-8 without a byte order mark, and with the lone backslashes of Windows paths turned into slashes.
+/// Throws an Error for text that is binary, or nested too deeply to parse safely.
+std::string clean_text(std::string text, const std::string& title);
+
+/// `text` must be clean. Throws an Error with the title and the line.
+toml::table parse_document(std::string_view text, const std::string& title);
+
+/// Sets "table.key=value" or "camera.NAME.key=value". Such values have no line in the file.
+void apply_override(toml::table& document, const std::string& assignment);
+
+/// The keys of a camera that say the same thing as `key` in another way.
+std::span<const std::string_view> rival_keys(std::string_view key);
+
+}  // namespace vs

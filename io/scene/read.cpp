@@ -1,0 +1,224 @@
+#include <algorithm>
+#include <array>
+
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+#include <glm/matrix.hpp>
+
+#include "core/coverage.hpp"
+#include "core/error.hpp"
+#include "core/frame.hpp"
+#include "io/scene.hpp"
+#include "io/scene/fields.hpp"
+
+namespace vs {
+namespace {
+
+constexpr int newest_format = 1;
+constexpr double farthest = 1e8;
+
+constexpr auto camera_keys = std::to_array<std::string_view>(
+    {"name", "source", "frame_rate", "time_offset", "position", "rotation", "heading", "tilt", "roll", "look_at",
+     "pose", "resolution", "intrinsics", "fov", "skew", "distortion", "lens"});
+
+glm::dvec3 read_point(const Fields& fields, std::string_view key) {
+    const std::vector<double> values = fields.numbers(key, 3, -farthest, farthest);
+    return {values[0], values[1], values[2]};
+}
+
+/// The upper left 3 x 3 of `rows`.
+glm::dmat3 rotation_in(const Fields& fields, std::string_view key, const std::vector<double>& rows,
+                       std::size_t columns) {
+    const auto row = [&](std::size_t at) {
+        return glm::dvec3(rows[at * columns], rows[at * columns + 1], rows[at * columns + 2]);
+    };
+    try {
+        return checked_rotation(glm::transpose(glm::dmat3(row(0), row(1), row(2))));
+    } catch (const Error& error) {
+        fields.fail(key, fmt::format("is {}", error.what()));
+    }
+}
+
+Pose read_pose(const Fields& fields) {
+    if (fields.has("pose")) {
+        const std::vector<double> rows = fields.matrix("pose", 3, 4);
+        if (rows.size() == 16 &&
+            std::abs(rows[12]) + std::abs(rows[13]) + std::abs(rows[14]) + std::abs(rows[15] - 1) > 1e-3) {
+            fields.fail("pose", "must end in the row [0, 0, 0, 1]; is it transposed?");
+        }
+        return {{rows[3], rows[7], rows[11]}, glm::transpose(rotation_in(fields, "pose", rows, 4))};
+    }
+    const glm::dvec3 position = read_point(fields, "position");
+    if (fields.has("rotation")) return {position, rotation_in(fields, "rotation", fields.matrix("rotation", 3, 3), 3)};
+
+    const auto angle = [&](std::string_view key) { return fields.has(key) ? fields.number(key, -720, 720) : 0; };
+    Aim aim{angle("heading"), angle("tilt"), 0};
+    if (fields.has("look_at")) {
+        const glm::dvec3 direction = read_point(fields, "look_at") - position;
+        if (glm::length(direction) < 1e-9) fields.fail("look_at", "is the camera's own position");
+        aim = aim_of(rotation_towards(direction));
+    } else if (!fields.has("heading") && !fields.has("tilt")) {
+        fields.fail("rotation", "is missing; give it, or heading and tilt, or look_at");
+    }
+    aim.roll = angle("roll");
+    return {position, rotation_of(aim)};
+}
+
+Calibration read_calibration(const Fields& fields) {
+    Calibration calibration;
+    if (fields.has("lens")) {
+        constexpr auto kinds = std::to_array<std::string_view>({"pinhole", "fisheye"});
+        calibration.kind = static_cast<LensKind>(fields.choice("lens", kinds));
+    }
+    const bool is_fisheye = calibration.kind == LensKind::fisheye;
+    if (fields.has("resolution")) {
+        const std::vector<double> size = fields.numbers("resolution", 2, 1, max_picture_side, true);
+        calibration.resolution = glm::ivec2(size[0], size[1]);
+    }
+    if (fields.has("intrinsics")) {
+        const std::vector<double> values = fields.numbers("intrinsics", 4, -1e7, 1e7);
+        if (values[0] < 1 || values[1] < 1)
+            fields.fail("intrinsics", "must start with two focal lengths in pixels, each at least 1");
+        calibration.intrinsics = {{values[0], values[1]}, {values[2], values[3]}};
+    } else if (fields.has("fov")) {
+        calibration.fov_deg = fields.number("fov", 0.01, is_fisheye ? 360 : 179);
+    }
+    if (fields.has("skew")) calibration.skew = fields.number("skew", -1e5, 1e5);
+    if (fields.has("distortion")) {
+        calibration.distortion = fields.numbers("distortion", 0, -1e6, 1e6);
+        const std::size_t count = calibration.distortion.size();
+        if (count != 0 && (count < 4 || count > (is_fisheye ? 4 : 14))) {
+            fields.fail("distortion", fmt::format("must have {} values, not {}", is_fisheye ? "4" : "4 to 14", count));
+        }
+    }
+    return calibration;
+}
+
+std::vector<std::string> read_source(const Fields& fields) {
+    const toml::array* list = fields.node("source").as_array();
+    if (list == nullptr) return {fields.text("source")};
+    if (list->empty() || !list->is_homogeneous<std::string>())
+        fields.fail("source", "must be a path, or a list of paths");
+    std::vector<std::string> paths;
+    for (const toml::node& path : *list) paths.push_back(**path.as_string());
+    return paths;
+}
+
+SceneCamera read_camera(const toml::table& table, const Scene& scene) {
+    SceneCamera camera;
+    const Fields unnamed(table, scene.title(), fmt::format("camera {}: ", scene.cameras.size() + 1));
+    camera.name = unnamed.has("name") ? unnamed.text("name") : fmt::format("cam{}", scene.cameras.size() + 1);
+    for (const SceneCamera& other : scene.cameras) {
+        if (other.name == camera.name)
+            unnamed.fail("name", fmt::format("\"{}\" is taken by an earlier camera", camera.name));
+    }
+    const Fields fields(table, scene.title(), fmt::format("camera \"{}\": ", camera.name));
+    fields.allow_only(camera_keys);
+    for (const std::string_view key : camera_keys) {
+        for (const std::string_view rival : rival_keys(key)) {
+            if (fields.has(key) && fields.has(rival))
+                fields.fail(rival, fmt::format("and {} are alternatives; keep one", key));
+        }
+    }
+    camera.line = fields.line("source");
+    if (fields.has("source")) camera.source = read_source(fields);
+    if (fields.has("frame_rate")) camera.frame_rate = fields.number("frame_rate", 1e-3, 1e6);
+    if (fields.has("time_offset")) camera.time_offset_s = fields.number("time_offset", -1e7, 1e7);
+    camera.pose = read_pose(fields);
+    camera.calibration = read_calibration(fields);
+    return camera;
+}
+
+void read_setting(const Fields& fields, const Setting& setting, Settings& settings) {
+    using Kind = Setting::Kind;
+    const bool whole = setting.kind == Kind::integer;
+    if (setting.kind == Kind::choice) {
+        const std::vector<std::string_view> choices(setting.choices.begin(), setting.choices.end());
+        setting.set(settings, 0, static_cast<double>(fields.choice(setting.key, choices)));
+    } else if (setting.kind == Kind::number_or_auto && fields.node(setting.key).is_string()) {
+        if (fields.text(setting.key) != "auto")
+            fields.fail(setting.key, "must be \"auto\", or a number without quotes");
+        setting.set(settings, 0, automatic);
+    } else if (setting.count == 1) {
+        setting.set(settings, 0, fields.number(setting.key, setting.min, setting.max, whole));
+    } else {
+        const auto count = static_cast<std::size_t>(setting.count);
+        int index = 0;
+        for (const double value : fields.numbers(setting.key, count, setting.min, setting.max, whole)) {
+            setting.set(settings, index++, value);
+        }
+    }
+}
+
+void read_table(const Fields& root, std::string_view name, Scene& scene) {
+    const toml::table* table = root.node(name).as_table();
+    if (table == nullptr) root.fail(name, fmt::format("must be a table: write [{}]", name));
+    const Fields fields(*table, scene.title(), fmt::format("{}.", name));
+    std::vector<std::string_view> keys;
+    for (const Setting& setting : all_settings()) {
+        if (setting.table == name) keys.emplace_back(setting.key);
+    }
+    fields.allow_only(keys);
+    for (const Setting& setting : all_settings()) {
+        if (setting.table == name && fields.has(setting.key)) read_setting(fields, setting, scene.settings);
+    }
+    if (name == "volume") scene.volume_line = fields.line("size");
+}
+
+/// Fills in what the file leaves open, so that the volume covers the space that the cameras share.
+void complete_grid(const toml::table& document, Scene& scene) {
+    const auto is_given = [&](std::string_view key) { return static_cast<bool>(document["volume"][key]); };
+    if (is_given("center") && is_given("size") && is_given("voxel")) return;
+    std::vector<Camera> cameras;
+    for (const SceneCamera& camera : scene.cameras) {
+        cameras.push_back({camera.pose, make_lens(camera.calibration, nominal_size(camera.calibration))});
+    }
+    const Grid shared = grid_for(cameras);
+    Grid& grid = scene.settings.grid;
+    if (!is_given("center")) grid.center = shared.center;
+    if (!is_given("voxel")) {
+        const glm::dvec3 needed = shared.extent() / glm::dvec3(grid.size);
+        grid.voxel = is_given("size") ? std::max({needed.x, needed.y, needed.z}) : shared.voxel;
+    }
+    if (!is_given("size")) grid.size = glm::clamp(glm::round(shared.extent() / grid.voxel), 1.0, 1024.0);
+}
+
+}  // namespace
+
+Scene parse_scene(std::string text, const Path& file, std::span<const std::string> overrides) {
+    Scene scene;
+    scene.file = file;
+    scene.text = clean_text(std::move(text), scene.title());
+    toml::table document = parse_document(scene.text, scene.title());
+    for (const std::string& assignment : overrides) {
+        with_context("--set " + assignment, [&] { apply_override(document, assignment); });
+    }
+
+    const Fields root(document, scene.title(), "");
+    if (root.has("format") && root.number("format", 1, 1e9, true) > newest_format) {
+        root.fail("format", fmt::format("is newer than {}, the latest that this voxelscope reads", newest_format));
+    }
+    std::vector<std::string_view> tables;
+    for (const Setting& setting : all_settings()) {
+        if (tables.empty() || tables.back() != setting.table) tables.emplace_back(setting.table);
+    }
+    std::vector<std::string_view> keys = tables;
+    keys.insert(keys.end(), {"camera", "format"});
+    root.allow_only(keys);
+    for (const std::string_view name : tables) {
+        if (root.has(name)) read_table(root, name, scene);
+    }
+
+    if (!root.has("camera")) throw Error("{}: the scene has no camera; add a [[camera]] table for each", scene.title());
+    const toml::array* cameras = root.node("camera").as_array();
+    if (cameras == nullptr || !cameras->is_array_of_tables())
+        root.fail("camera", "must be a list of tables: write [[camera]]");
+    if (cameras->size() > max_cameras) {
+        root.fail("camera", fmt::format("is given {} times, and the limit is {}", cameras->size(), max_cameras));
+    }
+    for (const toml::node& camera : *cameras) scene.cameras.push_back(read_camera(*camera.as_table(), scene));
+    complete_grid(document, scene);
+    return scene;
+}
+
+}  // namespace vs

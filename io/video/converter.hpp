@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include "io/source.hpp"
+#include "io/video/decoder.hpp"
+
+struct SwsContext;
+
+namespace vs {
+
+/// Turns decoded pictures into upright, planar Frames. One that is so already is not copied.
+class Converter {
+public:
+    /// Takes over `decoded`'s buffers. The stream gives the rotation where the picture does not.
+    FramePtr convert(AVFrame& decoded, const AVStream& stream, double time_s);
+    /// Such as "h264, yuv420p".
+    static std::string describe(const AVFrame& decoded, const AVStream& stream);
+
+private:
+    struct OwnedFrame : Frame {
+        Owned<AVFrame> decoded{av_frame_alloc()};
+        Owned<AVFrame> planar{av_frame_alloc()};
+        std::array<std::vector<std::uint8_t>, 3> turned;
+    };
+    struct ScalerFree {
+        void operator()(SwsContext* scaler) const;
+    };
+
+    void make_planar(const AVFrame& from, AVFrame& to);
+    void narrow_levels(Planes& planes);
+
+    FramePool<OwnedFrame> pool_;
+    std::unique_ptr<SwsContext, ScalerFree> scaler_;
+    std::optional<Levels> narrowed_;
+};
+
+}  // namespace vs

@@ -1,0 +1,122 @@
+#include "io/video/decoder.hpp"
+
+#include <mutex>
+
+#include "core/error.hpp"
+#include "core/frame.hpp"
+
+namespace vs {
+namespace {
+
+std::string describe_failure(int code) {
+    if (code == AVERROR_INVALIDDATA || code == AVERROR_EOF || code == AVERROR(EINVAL)) {
+        return "it is not a video or picture that FFmpeg knows, or it is damaged";
+    }
+    std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
+    av_strerror(code, text.data(), text.size());
+    text[0] = static_cast<char>(std::tolower(text[0]));
+    return text.data();
+}
+
+/// FFmpeg renders text files as video.
+bool is_text(AVCodecID codec) {
+    return codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT || codec == AV_CODEC_ID_XBIN;
+}
+
+}  // namespace
+
+Decoder::Decoder(const Path& path, int threads, bool is_still) {
+    static std::once_flag quiet;
+    std::call_once(quiet, av_log_set_level, AV_LOG_QUIET);
+    const auto failure = [&](const std::string& cause) { return Error("cannot open {}: {}", path.string(), cause); };
+    std::error_code error;
+    const std::filesystem::file_status kind = status(path, error);
+    if (error) throw failure(describe_errno(error.value()));
+    if (!is_regular_file(kind)) throw failure("it is not a regular file");
+    if (file_size(path, error) == 0) throw failure("it is empty");
+
+    // The prefix keeps a colon in the name from naming a protocol, and the list keeps playlists off the network.
+    AVDictionary* options = nullptr;
+    av_dict_set(&options, "protocol_whitelist", "file", 0);
+    av_dict_set(&options, "pattern_type", "none", 0);
+    AVFormatContext* format = nullptr;
+    int code = avformat_open_input(&format, ("file:" + path.string()).c_str(), nullptr, &options);
+    av_dict_free(&options);
+    if (code < 0) throw failure(describe_failure(code));
+    format_.reset(format);
+    if (!is_still) avformat_find_stream_info(format, nullptr);
+
+    for (AVStream* stream : std::span(format->streams, format->nb_streams)) {
+        const bool is_video = stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+                              !is_text(stream->codecpar->codec_id) &&
+                              (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
+        if (is_video && stream_ == nullptr) stream_ = stream;
+        if (stream != stream_) stream->discard = AVDISCARD_ALL;
+    }
+    if (stream_ == nullptr) throw failure("it holds no video");
+    const AVCodec* codec = avcodec_find_decoder(stream_->codecpar->codec_id);
+    if (codec == nullptr)
+        throw failure(fmt::format("FFmpeg has no decoder for {}", avcodec_get_name(stream_->codecpar->codec_id)));
+    codec_.reset(avcodec_alloc_context3(codec));
+    if (!codec_ || !packet_) throw std::bad_alloc();
+    avcodec_parameters_to_context(codec_.get(), stream_->codecpar);
+    codec_->pkt_timebase = stream_->time_base;
+    codec_->thread_count = threads;
+    codec_->max_pixels = square<std::int64_t>(max_picture_side);
+    code = avcodec_open2(codec_.get(), codec, nullptr);
+    if (code < 0) throw failure(describe_failure(code));
+}
+
+double Decoder::frame_rate() const {
+    const AVRational rate = av_guess_frame_rate(format_.get(), stream_, nullptr);
+    return rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0;
+}
+
+bool Decoder::read(AVPacket& packet) {
+    av_packet_unref(&packet);
+    if (!pending_.empty()) {
+        av_packet_move_ref(&packet, pending_.front().get());
+        pending_.pop_front();
+        return true;
+    }
+    for (;;) {
+        const int code = av_read_frame(format_.get(), &packet);
+        if (code < 0) {
+            damaged_ += code != AVERROR_EOF ? 1 : 0;
+            return false;
+        }
+        if (packet.stream_index == stream_->index) return true;
+        av_packet_unref(&packet);
+    }
+}
+
+bool Decoder::decode(AVFrame& frame) {
+    constexpr int most_faults = 64;  // while draining: a decoder holds fewer frames than this
+    for (int faults = 0; faults < most_faults;) {
+        const int code = avcodec_receive_frame(codec_.get(), &frame);
+        if (code >= 0) {
+            damaged_ += frame.decode_error_flags != 0 ? 1 : 0;
+            return true;
+        }
+        if (code == AVERROR_EOF) return false;
+        if (code == AVERROR(ENOMEM)) throw std::bad_alloc();
+        if (code != AVERROR(EAGAIN)) ++damaged_;
+        if (draining_) {
+            ++faults;
+            continue;
+        }
+        draining_ = !read(*packet_);
+        if (avcodec_send_packet(codec_.get(), draining_ ? nullptr : packet_.get()) < 0) ++damaged_;
+    }
+    return false;
+}
+
+bool Decoder::seek(std::int64_t timestamp) {
+    if (av_seek_frame(format_.get(), stream_->index, timestamp, AVSEEK_FLAG_BACKWARD) < 0) return false;
+    avcodec_flush_buffers(codec_.get());
+    pending_.clear();
+    draining_ = false;
+    return true;
+}
+
+}  // namespace vs

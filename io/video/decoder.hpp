@@ -1,0 +1,55 @@
+#pragma once
+
+#include <deque>
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+}
+
+#include "io/files.hpp"
+
+namespace vs {
+
+struct FfmpegFree {
+    void operator()(AVFormatContext* format) const { avformat_close_input(&format); }
+    void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
+    void operator()(AVPacket* packet) const { av_packet_free(&packet); }
+    void operator()(AVFrame* frame) const { av_frame_free(&frame); }
+};
+
+template <class T>
+using Owned = std::unique_ptr<T, FfmpegFree>;
+
+/// The pictures in one file, as FFmpeg gives them.
+class Decoder {
+public:
+    /// Throws an Error that names the file. A still skips the search for stream parameters, which decodes it twice.
+    Decoder(const Path& path, int threads, bool is_still);
+
+    /// False at the end. Damaged packets are passed over and counted.
+    bool decode(AVFrame& frame);
+    /// The stream's next packet, without decoding it. False at the end.
+    bool read(AVPacket& packet);
+    /// Makes decode() take these packets before it reads on.
+    void put_back(std::deque<Owned<AVPacket>> packets) { pending_ = std::move(packets); }
+    /// To the keyframe at or before `timestamp`. False if the container cannot.
+    bool seek(std::int64_t timestamp);
+
+    [[nodiscard]] const AVFormatContext& format() const { return *format_; }
+    [[nodiscard]] const AVStream& stream() const { return *stream_; }
+    /// 0 if the file does not say.
+    [[nodiscard]] double frame_rate() const;
+    [[nodiscard]] int damaged() const { return damaged_; }
+
+private:
+    Owned<AVFormatContext> format_;
+    Owned<AVCodecContext> codec_;
+    Owned<AVPacket> packet_{av_packet_alloc()};
+    AVStream* stream_ = nullptr;
+    std::deque<Owned<AVPacket>> pending_;
+    bool draining_ = false;
+    int damaged_ = 0;
+};
+
+}  // namespace vs
