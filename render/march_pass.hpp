@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/settings.hpp"
+#include "render/overlay_pass.hpp"
+#include "render/shared_images.hpp"
+
+namespace vs {
+
+/// The colour of changed pixels on a camera's picture, as 0xRRGGBB.
+inline constexpr std::uint32_t motion_rgb = 0xFF4D6D;
+
+struct MarchRequest {
+    Grid grid;
+    ViewSettings view;  ///< With `low` and `high` as numbers.
+    std::size_t backdrop_camera = 0;
+    glm::vec4 backdrop{0};  ///< Where that camera's picture lies in the view: corner and size. Size 0 for none.
+    bool show_motion = false;
+    bool operator==(const MarchRequest&) const = default;
+};
+
+/// Marches the volume, and merges it with the overlay by depth.
+class MarchPass {
+public:
+    explicit MarchPass(const Gpu& gpu);
+
+    /// `overlay` has been recorded from `sketch`, which gives the viewpoint.
+    void record(Commands& commands, const MarchRequest& request, const Sketch& sketch, const SharedImages& images,
+                const OverlayPass& overlay);
+    [[nodiscard]] const Image& target() const { return target_; }
+
+private:
+    void write_parameters(const MarchRequest& request, const Sketch& sketch);
+    void write_rays(const Lens& lens);
+
+    const Gpu& gpu_;
+    Bindings bindings_;
+    Handle<VkSampler> linear_, nearest_;
+    Handle<VkPipelineLayout> layout_;
+    Handle<VkPipeline> pipeline_;
+    HostBuffer parameters_, rays_;
+    Image target_;
+    std::optional<ColourMap> colours_;
+    std::array<glm::vec2, 3> tabled_corners_{};  ///< Tell whether the table of rays is for another lens.
+};
+
+}  // namespace vs

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "render/bindings.hpp"
+#include "render/sketch.hpp"
+
+namespace vs {
+
+/// Draws a Sketch as premultiplied colour and depth, for the ray march to merge with the volume.
+class OverlayPass {
+public:
+    /// Set N of `textures` must hold camera N's picture whenever the pass is recorded.
+    OverlayPass(const Gpu& gpu, const Bindings& textures);
+
+    void record(Commands& commands, const Sketch& sketch);
+    [[nodiscard]] const Image& colour() const { return colour_; }
+    [[nodiscard]] const Image& depth() const { return depth_; }
+
+private:
+    const Gpu& gpu_;
+    const Bindings& textures_;
+    Handle<VkPipelineLayout> layout_;
+    Handle<VkPipeline> pipeline_;
+    Image colour_, depth_;
+    HostBuffer vertices_;
+};
+
+}  // namespace vs

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/picture.hpp"
+#include "render/march_pass.hpp"
+#include "render/swapchain.hpp"
+
+struct ImDrawData;
+
+namespace vs {
+
+/// Draws the 3D view and the interface into one picture, for a window or for a file. One frame is in flight at a
+/// time: the pipeline overlaps it on its own thread. A Dear ImGui context must be current while it lives.
+class Renderer {
+public:
+    explicit Renderer(const Gpu& gpu);
+    ~Renderer();
+    Renderer(const Renderer&) = delete;
+    Renderer& operator=(const Renderer&) = delete;
+
+    /// Returns when the last frame no longer uses its images.
+    void wait();
+    /// `images` may be null. They must stay as they are until the next wait() has returned.
+    void begin(SharedImages* images);
+    /// At most once a frame, and only with images. The result stays in view_texture() until the next call.
+    void draw_view(const MarchRequest& request, const Sketch& sketch);
+    /// Returns whether the frame reached `window`, which may be null.
+    bool finish(ImDrawData& interface, Swapchain* window);
+    /// The last finished frame.
+    Picture read_back();
+
+    // As Dear ImGui's texture identifiers.
+    [[nodiscard]] std::uint64_t view_texture() const;
+    [[nodiscard]] std::uint64_t picture_texture(std::size_t camera) const;
+    [[nodiscard]] std::uint64_t motion_texture(std::size_t camera) const;
+    /// The GPU's time for the last view that was drawn.
+    [[nodiscard]] double view_ms() const { return view_ms_; }
+
+private:
+    const Gpu& gpu_;
+    Handle<VkSampler> sampler_;
+    Handle<VkQueryPool> clock_;
+    Bindings textures_;
+    OverlayPass overlay_;
+    MarchPass march_;
+    Image target_;
+    SharedImages* images_ = nullptr;
+    bool timed_ = false;
+    double view_ms_ = 0;
+    Commands commands_;
+};
+
+}  // namespace vs
