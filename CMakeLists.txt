@@ -55,8 +55,20 @@ else()
     target_link_libraries(vs_cuda PUBLIC vs_core)
 endif()
 
+vs_library(render vs_core volk PRIVATE imgui)
+vs_embed_shaders(vs_render march.comp overlay.vert overlay.frag)
+vs_library(pipeline vs_io vs_render PRIVATE vs_cpu vs_cuda Threads::Threads)
 add_subdirectory(bench)
-#MORE
+vs_library(app vs_pipeline PRIVATE vs_bench vs_cuda imgui nlohmann_json::nlohmann_json)
+vs_embed(vs_app font_regular ${FONT_REGULAR})
+vs_embed(vs_app font_bold ${FONT_BOLD})
+vs_embed(vs_app font_icons ${FONT_ICONS})
+
+add_executable(voxelscope app/main.cpp)
+target_link_libraries(voxelscope PRIVATE vs_app vs_bench CLI11::CLI11)
+target_compile_definitions(voxelscope PRIVATE VOXELSCOPE_VERSION="${PROJECT_VERSION}")
+target_compile_options(voxelscope PRIVATE $<$<CONFIG:Release>:-O1>)  # CLI11 is slow to optimise
+install(TARGETS voxelscope)
 
 if(VOXELSCOPE_TESTS)
     enable_testing()

@@ -1,0 +1,70 @@
+#include "app/commands/commands.hpp"
+#include "app/inputs.hpp"
+#include "app/terminal.hpp"
+#include "core/error.hpp"
+#include "io/exports.hpp"
+#include "pipeline/playback.hpp"
+
+namespace vs::commands {
+namespace {
+
+void check_outputs(const Scene& scene, std::initializer_list<std::optional<std::string>> outputs) {
+    std::vector<Path> taken;
+    for (const std::optional<std::string>& output : outputs) {
+        if (!output || *output == "/dev/null") continue;
+        refuse_to_overwrite(scene, *output);
+        std::error_code ignored;
+        const Path path = weakly_canonical(absolute(Path(*output), ignored), ignored);
+        if (std::find(taken.begin(), taken.end(), path) != taken.end())
+            throw Error("cannot write two results to {}", *output);
+        taken.push_back(path);
+    }
+}
+
+}  // namespace
+
+void process(const Common& common, const ProcessOptions& options) {
+    const Scene scene = load_scene(common.scene, common.overrides);
+    check_outputs(scene, {options.detections, options.volume});
+    std::optional<DetectionsCsv> detections;
+    std::optional<OutputFile> volume;
+    if (options.detections) detections.emplace(*options.detections);
+    if (options.volume) volume.emplace(*options.volume);
+    const BackendChoice choice = choose_backend(common.backend);
+    Playback playback(scene, *choice.backend, warn);
+    say(choice.explain());
+
+    Aligner& aligner = playback.aligner();
+    const double start_s = aligner.start_s();
+    const double duration_s = options.duration_s.value_or(INFINITY);
+    const double frames = options.frames ? static_cast<double>(*options.frames) : INFINITY;
+    std::size_t moments = 0;
+    std::size_t found = 0;
+    Progress progress;
+    while (static_cast<double>(aligner.used(0)) < frames &&
+           aligner.next_time().value_or(INFINITY) - start_s < duration_s - 1e-9) {
+        throw_if_stopped();
+        playback.step();
+        if (detections) detections->add(aligner.time_s(), playback.processor().detections());
+        ++moments;
+        found += playback.processor().detections().size();
+        progress.show(std::max((aligner.time_s() - start_s) / std::min(aligner.end_s() - start_s, duration_s),
+                               static_cast<double>(aligner.used(0)) / frames));
+    }
+    if (volume) write_npy(*volume, *choice.backend, playback.processor().volume());
+    if (volume) volume->commit();
+    if (detections) detections->commit();
+
+    for (std::size_t camera = 0; camera < scene.cameras.size(); ++camera) {
+        const std::string& name = scene.cameras[camera].name;
+        if (aligner.used(camera) == 0)
+            warn(fmt::format("camera \"{}\" had no frame in this time; check its time_offset", name));
+        if (aligner.skipped(camera) == 0) continue;
+        say(fmt::format("camera \"{}\": {} frames fell between those of the first camera, and were not used", name,
+                        aligner.skipped(camera)));
+    }
+    say(fmt::format("{} frames in {:.1f} s ({:.0f} a second), {} detections", moments, progress.elapsed_s(),
+                    static_cast<double>(moments) / progress.elapsed_s(), found));
+}
+
+}  // namespace vs::commands

@@ -1,0 +1,22 @@
+#include "app/commands/commands.hpp"
+#include "app/terminal.hpp"
+#include "core/error.hpp"
+#include "io/scene.hpp"
+
+void vs::commands::project(const Common& common, const std::string& camera, glm::dvec3 point) {
+    const Scene scene = load_scene(common.scene, common.overrides);
+    const SceneCamera& found = scene.cameras[scene.camera_named(camera)];
+    const Calibration& calibration = found.calibration;
+    if (!calibration.resolution && !calibration.intrinsics) {
+        throw Error("{}: a field of view gives pixels only with a resolution, as project opens no source",
+                    scene.place(found));
+    }
+    const Camera placed{found.pose, make_lens(calibration, nominal_size(calibration))};
+    const std::optional<glm::vec2> pixel = placed.project(point);
+    if (!pixel) {
+        throw Error("camera \"{}\" cannot see that point: it is {}", camera,
+                    found.pose.to_camera(point).z > 0 ? "past the fold of its distortion" : "behind the camera");
+    }
+    fmt::print("{:.4f} {:.4f}\n", pixel->x, pixel->y);
+    if (calibration.resolution && !in_image(placed.lens, *pixel)) say("That is outside the picture.");
+}

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+
+#include "io/files.hpp"
+
+namespace vs {
+
+/// Asks for a path with the desktop's dialog (zenity), or in the window where that is missing. Never blocks.
+class FileDialog {
+public:
+    struct Question {
+        std::string title;
+        Path suggestion;
+        std::string extension;  ///< With the dot.
+        bool saves = false;
+        std::function<void(const Path&)> answer;
+    };
+
+    FileDialog() = default;
+    ~FileDialog();
+    FileDialog(const FileDialog&) = delete;
+    FileDialog& operator=(const FileDialog&) = delete;
+
+    /// Does nothing while a question is open.
+    void ask(Question question);
+    /// Once a frame. Calls the answer when there is one.
+    void update();
+    [[nodiscard]] bool is_open() const { return static_cast<bool>(question_.answer); }
+
+private:
+    void poll_child();
+    void draw_fallback();
+    /// Empty cancels.
+    void finish(const std::string& path);
+
+    Question question_;
+    pid_t child_ = 0;
+    int pipe_ = -1;
+    std::string typed_;
+};
+
+}  // namespace vs

@@ -1,0 +1,53 @@
+// Messages over the view, and the question about unsaved changes.
+#include "app/panels/panels.hpp"
+
+namespace vs::panels {
+
+void notices(Workspace& work, ImVec2 bottom_centre, float width) {
+    constexpr std::array colours{theme::good, theme::caution, theme::danger};
+    constexpr ImGuiWindowFlags flags = ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize |
+                                       ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing |
+                                       ImGuiWindowFlags_NoNav;
+    std::erase_if(work.notices, [](const Workspace::Notice& notice) { return notice.until_s < ImGui::GetTime(); });
+    for (std::size_t index = work.notices.size(); index-- > 0;) {
+        Workspace::Notice& notice = work.notices[index];
+        const ImU32 colour = colours[static_cast<std::size_t>(notice.message.kind)];
+        ImGui::SetNextWindowPos(bottom_centre, ImGuiCond_Always, {0.5F, 1});
+        ImGui::PushStyleColor(ImGuiCol_Border, colour);
+        ImGui::Begin(fmt::format("##notice {}", index).c_str(), nullptr, flags);
+        ImGui::PopStyleColor();
+        ImGui::AlignTextToFramePadding();
+        ui::text(notice.message.kind == Message::Kind::note ? icon::done : icon::warning, colour);
+        ImGui::SameLine();
+        ImGui::PushTextWrapPos(std::clamp(width - ui::px(90), ui::px(160), ui::px(640)));
+        ui::text(notice.message.text);
+        ImGui::PopTextWrapPos();
+        ImGui::SameLine();
+        if (ui::tool_button(icon::close, "", "Dismiss.", "Esc")) notice.until_s = 0;
+        bottom_centre.y -= ImGui::GetWindowHeight() + ui::px(6);
+        ImGui::End();
+    }
+}
+
+void unsaved_changes(Workspace& work) {
+    constexpr const char* title = "Unsaved changes";
+    if (work.after_leaving && !ImGui::IsPopupOpen(title)) ImGui::OpenPopup(title);
+    ImGui::SetNextWindowPos(ImGui::GetIO().DisplaySize / 2, ImGuiCond_Always, {0.5F, 0.5F});
+    if (!ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_AlwaysAutoResize)) return;
+    ui::text(fmt::format("Save the changes to {}?", work.scene.file.filename().string()));
+    ImGui::Spacing();
+    const ImVec2 size(ui::px(96), 0);
+    const bool save = ImGui::Button("Save", size) || ImGui::IsKeyPressed(ImGuiKey_Enter, false);
+    ImGui::SameLine();
+    const bool discard = ImGui::Button("Discard", size);
+    ImGui::SameLine();
+    if (ImGui::Button("Cancel", size) || ImGui::IsKeyPressed(ImGuiKey_Escape, false) || save || discard) {
+        const std::function<void()> then = std::exchange(work.after_leaving, {});
+        ImGui::CloseCurrentPopup();
+        if (save) work.save(false, then);
+        if (discard) then();
+    }
+    ImGui::EndPopup();
+}
+
+}  // namespace vs::panels

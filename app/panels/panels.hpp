@@ -1,0 +1,47 @@
+// Each draws into the current ImGui window.
+#pragma once
+
+#include "app/widgets.hpp"
+#include "app/workspace.hpp"
+
+namespace vs::panels {
+
+void toolbar(Workspace& work);
+void sources(Workspace& work);
+void settings(Workspace& work);
+void colours(Workspace& work);
+void camera(Workspace& work);
+void timeline(Workspace& work);
+void timing(Workspace& work);
+void status(Workspace& work);
+/// The buttons that float over the view.
+void view_controls(Workspace& work);
+
+// These open windows of their own.
+void notices(Workspace& work, ImVec2 bottom_centre, float width);
+void unsaved_changes(Workspace& work);
+void shortcuts(Workspace& work);
+
+/// From dark on the left to bright on the right.
+void colour_bar(ColourMap map, ImVec2 low, ImVec2 high);
+
+/// The 3D view.
+class Viewport {
+public:
+    void draw(Workspace& work);
+    /// The corner and size of the view in the last frame, in pixels.
+    [[nodiscard]] glm::ivec4 rect() const { return rect_; }
+
+private:
+    void navigate(Workspace& work, const Site& site);
+    void sketch_scene(Workspace& work, const Site& site, const Camera& viewpoint);
+    void draw_labels(ImVec2 corner) const;
+    void point_at_things(Workspace& work, const Site& site, glm::vec2 mouse);
+
+    glm::ivec4 rect_{0};
+    Sketch sketch_, drawn_sketch_;
+    MarchRequest drawn_request_;
+    std::uint64_t drawn_serial_ = 0;
+};
+
+}  // namespace vs::panels

@@ -1,0 +1,33 @@
+#include "app/panels/panels.hpp"
+#include "core/coverage.hpp"
+
+void vs::panels::settings(Workspace& work) {
+    Settings& now = work.scene.settings;
+    const auto row_if = [&](bool applies, std::string_view name) {
+        ImGui::BeginDisabled(!applies);
+        ui::setting_row(name, now);
+        ImGui::EndDisabled();
+    };
+    if (ui::section("Motion")) {
+        ui::setting_row("motion.model", now);
+        ui::setting_row("motion.threshold", now);
+        row_if(now.motion.model == MotionModel::background && now.motion.threshold == automatic, "motion.sigmas");
+    }
+    if (ui::section("Projection")) {
+        ui::setting_row("projection.mode", now);
+        ui::setting_row("projection.min_cameras", now);
+        if (now.projection.mode == ProjectionMode::rays) ui::setting_row("projection.attenuation", now);
+        ui::setting_row("targets.max_size", now);
+    }
+    if (ui::section("Volume")) {
+        for (const char* name : {"volume.center", "volume.size", "volume.voxel", "volume.decay", "volume.blur"})
+            ui::setting_row(name, now);
+        const glm::dvec3 extent = now.grid.extent();
+        ui::row_label("Extent", "The size of the volume in the world.");
+        ui::text(fmt::format("{:.4g} \u00D7 {:.4g} \u00D7 {:.4g} m", extent.x, extent.y, extent.z), theme::muted);
+        ImGui::SameLine(std::max(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - ui::px(32), ui::px(100)));
+        if (ui::tool_button("", "Fit", "Fit the volume to the space that the cameras share."))
+            now.grid = grid_for(work.snapshot->cameras);
+    }
+    if (ui::section("Display")) colours(work);
+}

@@ -1,0 +1,108 @@
+#include <algorithm>
+
+#include "app/panels/panels.hpp"
+
+namespace vs::panels {
+namespace {
+
+/// Above this share of changed pixels, a camera mostly shows noise or a change of light.
+constexpr double noisy_share = 0.05;
+
+std::string describe_share(double share) {
+    return share == 0 ? "0 %" : fmt::format("{:.{}f} %", 100 * share, share < 1e-3 ? 3 : (share < 1e-2 ? 2 : 1));
+}
+
+void draw_picture(Workspace& work, std::size_t index, ImVec2 corner, ImVec2 size) {
+    const Snapshot& now = *work.snapshot;
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    if (!now.states[index].present) {
+        ui::draw_text(corner + size / 2, {0.5F, 0.5F}, "No frame at this time", theme::muted);
+        return;
+    }
+    const Camera& camera = now.cameras[index];
+    const ImVec2 pixels(static_cast<float>(camera.lens.size.x), static_cast<float>(camera.lens.size.y));
+    const float scale = std::min(size.x / pixels.x, size.y / pixels.y);
+    const ImVec2 low = corner + (size - pixels * scale) / 2;
+    const ImVec2 high = low + pixels * scale;
+    work.show_picture(index, std::max(pixels.x, pixels.y) * scale * ImGui::GetIO().DisplayFramebufferScale.x);
+    list.AddImageRounded(work.renderer.picture_texture(index), low, high, {0, 0}, {1, 1}, IM_COL32_WHITE, ui::px(4));
+    if (work.layers.motion)
+        list.AddImage(work.renderer.motion_texture(index), low, high, {0, 0}, {1, 1}, rgba(motion_rgb));
+    for (const Detection& detection : now.detections) {
+        const std::optional<glm::vec2> pixel = camera.project(detection.position);
+        if (!work.layers.detections || !pixel || (detection.cameras >> index & 1U) == 0) continue;
+        list.AddCircle(low + ImVec2(pixel->x + 0.5F, pixel->y + 0.5F) * scale, ui::px(4.5F), rgba(detection_rgb, 0.8),
+                       0, ui::px(1));
+    }
+}
+
+void source(Workspace& work, std::size_t index, float tallest) {
+    const Snapshot& now = *work.snapshot;
+    const CameraState& state = now.states[index];
+    const SourceInfo& info = (*now.sources)[index];
+    const glm::vec2 pixels = now.cameras[index].lens.size;
+    const float width = std::max(ImGui::GetContentRegionAvail().x, 1.0F);
+    const float caption = ui::px(21);
+    const ImVec2 size(width, std::round(std::clamp(width * pixels.y / pixels.x, ui::px(30), tallest)));
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+
+    if (ImGui::InvisibleButton("source", size + ImVec2(0, caption))) {
+        work.selected = index;
+        work.reveal_camera = true;
+    }
+    const bool hovered = ImGui::IsItemHovered();
+    if (hovered && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))
+        work.look_through(work.through == index ? std::nullopt : std::optional(index));
+    if (!ImGui::IsItemVisible()) return;
+    if (hovered) {
+        ui::tooltip(fmt::format("{} x {}, {:.5g} frames a second ({})\n{} of its pixels changed\n{} frames fell "
+                                "between the first camera's",
+                                info.size.x, info.size.y, info.frame_rate, info.format,
+                                describe_share(state.changed_share), state.skipped),
+                    "Click to edit, double-click to look through");
+    }
+
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const ImU32 colour = rgba(camera_rgb(index));
+    list.AddRectFilled(corner, corner + size, theme::well, ui::px(4));
+    draw_picture(work, index, corner, size);
+    if (work.selected == index || hovered)
+        list.AddRect(corner, corner + size, work.selected == index ? colour : theme::muted, ui::px(4), 0, ui::px(1.5F));
+
+    const ImVec2 line = corner + ImVec2(0, size.y + caption / 2 + ui::px(1));
+    const float taken =
+        ui::draw_text(line + ImVec2(width, 0), {1, 0.5F}, describe_share(state.changed_share) + " changed",
+                      state.changed_share > noisy_share ? theme::caution : theme::muted)
+            .x;
+    list.AddCircleFilled(line + ImVec2(ui::px(4), 0), ui::px(3.5F), colour);
+    list.PushClipRect(corner, corner + size + ImVec2(-taken - ui::px(6), caption), true);
+    ui::draw_text(line + ImVec2(ui::px(13), 0), {0, 0.5F},
+                  work.through == index ? fmt::format("{}  {}", work.scene.cameras[index].name, icon::eye)
+                                        : work.scene.cameras[index].name,
+                  theme::text);
+    list.PopClipRect();
+}
+
+}  // namespace
+
+void sources(Workspace& work) {
+    ImGui::AlignTextToFramePadding();
+    ImGui::PushFont(theme::bold_font(), 0);
+    ui::text("Sources");
+    ImGui::PopFont();
+    ImGui::SameLine(ImGui::GetWindowWidth() - ui::px(76));
+    if (ui::tool_button("", "Motion", "Mark the pixels that changed.", "M", work.layers.motion))
+        work.layers.motion = !work.layers.motion;
+
+    ImGui::BeginChild("list");
+    const std::size_t count = work.scene.cameras.size();
+    const float share = ImGui::GetContentRegionAvail().y / static_cast<float>(count) - ui::px(27);
+    for (std::size_t index = 0; index < count; ++index) {
+        ImGui::PushID(static_cast<int>(index));
+        source(work, index, std::max(share, ui::px(130)));
+        ImGui::PopID();
+    }
+    ImGui::EndChild();
+}
+
+}  // namespace vs::panels

@@ -1,0 +1,21 @@
+#include "app/panels/panels.hpp"
+
+void vs::panels::status(Workspace& work) {
+    ImGui::PushFont(nullptr, theme::small_font_size);
+    const auto item = [](std::string_view words, std::string_view help, ImU32 colour) {
+        ui::text(words, colour);
+        ui::tooltip(help);
+        ImGui::SameLine(0, ui::px(22));
+    };
+    item(work.backend, "Where the volume is computed. --backend and --device choose.", theme::muted);
+    item(work.zero_copy ? "\u25CF Zero-copy" : "\u25CF Upload", "How images reach Vulkan: " + work.handover + ".",
+         work.zero_copy ? theme::good : theme::caution);
+    item("Drawn by " + work.drawing, "The Vulkan device.", theme::muted);
+    ImGui::NewLine();
+
+    const std::size_t found = work.snapshot->detections.size();
+    const std::string pace = work.status.playing ? fmt::format("{:.0f} frames a second", work.status.rate)
+                                                 : (work.status.busy ? "Working\u2026" : "Paused");
+    ui::right_text(fmt::format("{} {}     {}", found, found == 1 ? "detection" : "detections", pace));
+    ImGui::PopFont();
+}

@@ -1,0 +1,89 @@
+#include <algorithm>
+
+#include "app/panels/panels.hpp"
+
+namespace vs::panels {
+namespace {
+
+std::string clock_text(double time_s, int decimals) {
+    const double scale = std::pow(10.0, decimals);
+    const double size_s = std::round(std::abs(time_s) * scale) / scale;
+    return fmt::format("{}{:.0f}:{:0{}.{}f}", time_s < 0 && size_s > 0 ? "-" : "", std::floor(size_s / 60),
+                       std::fmod(size_s, 60), decimals > 0 ? decimals + 3 : 2, decimals);
+}
+
+void track(Workspace& work, float width, double time_s) {
+    const Snapshot& now = *work.snapshot;
+    const double length_s = std::max(now.end_s - now.start_s, 1e-9);
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    ImGui::InvisibleButton("track", {width, ImGui::GetFrameHeight()});
+    const double pointed_s =
+        now.start_s + length_s * std::clamp((ImGui::GetMousePos().x - corner.x) / width, 0.0F, 1.0F);
+    if (ImGui::IsItemActivated() || (ImGui::IsItemActive() && ImGui::GetIO().MouseDelta.x != 0))
+        work.player.seek(pointed_s, true);
+    // Playback rests while the handle is held.
+    ImGuiStorage& state = *ImGui::GetStateStorage();
+    if (ImGui::IsItemActivated()) {
+        state.SetBool(ImGui::GetID("was playing"), work.status.playing);
+        work.player.set_playing(false);
+    }
+    if (ImGui::IsItemDeactivated() && state.GetBool(ImGui::GetID("was playing"))) work.player.set_playing(true);
+    if (ImGui::IsItemActive()) time_s = pointed_s;
+    ui::tooltip(clock_text(pointed_s, 3));
+
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const float y = corner.y + std::round(ImGui::GetFrameHeight() / 2);
+    const float x = corner.x + width * static_cast<float>(std::clamp((time_s - now.start_s) / length_s, 0.0, 1.0));
+    const float half = ui::px(2);
+    list.AddRectFilled({corner.x, y - half}, {corner.x + width, y + half}, rgba(0x343C4A), half);
+    list.AddRectFilled({corner.x, y - half}, {x, y + half}, theme::accent, half);
+    list.AddCircleFilled({x, y}, ui::px(ImGui::IsItemHovered() || ImGui::IsItemActive() ? 7 : 6), theme::text);
+}
+
+void speed_menu(Workspace& work) {
+    ImGui::SetNextItemWidth(ui::px(56));
+    const bool open = ImGui::BeginCombo("##speed", fmt::format("{:g}\u00D7", work.status.speed).c_str(),
+                                        ImGuiComboFlags_NoArrowButton | ImGuiComboFlags_HeightLarge);
+    if (!open)
+        return ui::tooltip("Playback speed. No frame is dropped, so a slow machine plays more slowly.", "[ and ]");
+    for (const double speed : Player::speeds) {
+        if (ImGui::Selectable(fmt::format("{:g}\u00D7", speed).c_str(), speed == work.status.speed))
+            work.player.set_speed(speed);
+    }
+    ImGui::EndCombo();
+}
+
+}  // namespace
+
+void timeline(Workspace& work) {
+    const Player::Status& status = work.status;
+    const double time_s = status.seeking_s.value_or(work.snapshot->time_s);
+    ImGui::PushStyleVarX(ImGuiStyleVar_ItemSpacing, ui::px(2));
+    if (ui::tool_button(icon::first, "", "Go to the start.", "Home")) work.player.seek(work.snapshot->start_s);
+    ImGui::SameLine();
+    if (ui::tool_button(icon::back, "", "Go back one frame.", "Left")) work.player.step(-1);
+    ImGui::SameLine();
+    if (ui::tool_button(status.playing ? icon::pause : icon::play, "", "Play or pause.", "Space", true))
+        work.player.set_playing(!status.playing);
+    ImGui::SameLine();
+    if (ui::tool_button(icon::forward, "", "Go on one frame.", "Right")) work.player.step(1);
+    ImGui::PopStyleVar();
+
+    // The clock's place is as wide as its longest reading, so that the track stays still.
+    const std::string end = clock_text(work.snapshot->end_s, 3);
+    const float clock_width = ImGui::CalcTextSize("0").x * static_cast<float>(end.size());
+    ImGui::SameLine();
+    const float start = ImGui::GetCursorPosX();
+    ui::text(clock_text(time_s, 3));
+    ImGui::SameLine(start + clock_width + ui::px(6));
+    track(work, std::max(ImGui::GetContentRegionAvail().x - clock_width - ui::px(110), ui::px(20)), time_s);
+    ImGui::SameLine(0, ui::px(14));
+    ui::text(end, theme::muted);
+    ImGui::SameLine();
+    speed_menu(work);
+    ImGui::SameLine(0, ui::px(4));
+    if (ui::tool_button(icon::loop, "", "Start again at the end.", "L", status.looping))
+        work.player.set_looping(!status.looping);
+}
+
+}  // namespace vs::panels

@@ -1,0 +1,188 @@
+#include <algorithm>
+#include <bit>
+
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include "app/panels/panels.hpp"
+
+namespace vs::panels {
+namespace {
+
+/// Pixels for each of ImGui's units.
+float density() {
+    return ImGui::GetIO().DisplayFramebufferScale.x;
+}
+
+glm::vec2 in_pixels(ImVec2 at) {
+    return glm::vec2(at.x, at.y) * density();
+}
+
+std::vector<glm::dvec3> outline_of(const Site& site, std::span<const Camera> cameras) {
+    const std::array corners = corners_of(site.grid);
+    std::vector<glm::dvec3> points(corners.begin(), corners.end());
+    for (const Camera& camera : cameras) {
+        points.push_back(camera.pose.position);
+        for (int corner = 0; corner < 4; ++corner)
+            points.push_back(frustum_point(site, camera, glm::ivec2(corner % 2, corner / 2)));
+    }
+    return points;
+}
+
+bool look_alike(const Sketch& a, const Sketch& b) {
+    const Lens& p = a.viewpoint().lens;
+    const Lens& q = b.viewpoint().lens;
+    return a.viewpoint().pose == b.viewpoint().pose && p.size == q.size && p.focal == q.focal && p.centre == q.centre &&
+           std::ranges::equal(a.stroke_vertices(), b.stroke_vertices());
+}
+
+void draw_legend(const Workspace& work, ImVec2 low, ImVec2 high) {
+    if (high.x - low.x < ui::px(420)) return;
+    const ViewSettings view = work.view_settings();
+    const ImVec2 end = high - ImVec2(ui::px(14), ui::px(28));
+    const ImVec2 start = end - ImVec2(ui::px(120), ui::px(6));
+    colour_bar(view.colours, start, end);
+    ui::draw_text({start.x, end.y + ui::px(3)}, {0, 0}, fmt::format("{:.3g}", view.low), theme::muted);
+    ui::draw_text({end.x, end.y + ui::px(3)}, {1, 0}, fmt::format("{:.{}g}", view.high, view.high < 999 ? 3 : 5),
+                  theme::muted);
+    const std::string time = fmt::format("{:.3f} s", work.snapshot->time_s);
+    ui::draw_text({low.x + ui::px(14), end.y + ui::px(3)}, {0, 0},
+                  work.through ? fmt::format("{}, through {}", time, work.scene.cameras[*work.through].name) : time,
+                  theme::muted);
+}
+
+}  // namespace
+
+void Viewport::navigate(Workspace& work, const Site& site) {
+    const ImGuiIO& io = ImGui::GetIO();
+    const glm::ivec2 size(rect_.z, rect_.w);
+    const glm::vec2 mouse = in_pixels(io.MousePos) - glm::vec2(rect_);
+    const glm::vec2 drag = ImGui::IsItemActive() && !ImGui::IsItemActivated() ? in_pixels(io.MouseDelta) : glm::vec2(0);
+    const float zoom = ImGui::IsItemHovered() ? std::pow(1.2F, io.MouseWheel) : 1;
+    if (ImGui::IsItemHovered()) point_at_things(work, site, mouse);
+    if (work.through) {
+        const glm::ivec2 picture = work.snapshot->cameras[*work.through].lens.size;
+        if (zoom != 1) work.loupe.zoom(zoom, mouse, picture, size);
+        work.loupe.pan(drag, picture, size);
+        return;
+    }
+    if (zoom != 1) work.orbit.zoom(zoom, mouse, size);
+    if (ImGui::IsMouseDown(ImGuiMouseButton_Left) && !io.KeyShift) {
+        work.orbit.turn(glm::vec2(drag.x, -drag.y) * (30 / (ui::px(100) * density())));
+    } else {
+        work.orbit.pan(drag, size);
+    }
+    work.keep_framed = work.keep_framed && zoom == 1 && drag == glm::vec2(0);
+    // Not while a slider is held: the view would follow whatever that slider moves, and hide the change.
+    if (work.keep_framed && !ImGui::IsAnyItemActive()) work.orbit.frame(outline_of(site, work.snapshot->cameras), size);
+}
+
+void Viewport::point_at_things(Workspace& work, const Site& site, glm::vec2 mouse) {
+    const Snapshot& now = *work.snapshot;
+    float nearest = ui::px(12) * density();
+    const auto is_nearer = [&](glm::dvec3 point) {
+        const std::optional<glm::vec3> place = sketch_.project(point);
+        const float distance = place ? glm::distance(glm::vec2(*place), mouse) : INFINITY;
+        return std::exchange(nearest, std::min(nearest, distance)) > distance;
+    };
+    const Detection* pointed = nullptr;
+    for (const Detection& detection : now.detections) {
+        if (work.layers.detections && is_nearer(detection.position)) pointed = &detection;
+    }
+    const bool twice = ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
+    if (pointed != nullptr) {
+        const glm::dvec3 at = pointed->position;
+        ui::tooltip(fmt::format("{:.2f}, {:.2f}, {:.2f} m\n{} cameras, score {:.3g}", at.x, at.y, at.z,
+                                std::popcount(pointed->cameras), pointed->score),
+                    "Double-click to centre on it");
+        if (!twice) return;
+        work.look_through(std::nullopt);
+        work.orbit.target = at;
+        work.keep_framed = false;
+        return;
+    }
+    nearest *= 3;
+    std::optional<std::size_t> camera;
+    for (std::size_t index = 0; index < now.cameras.size() && work.layers.cameras; ++index) {
+        if (work.through == index) continue;
+        if (is_nearer(now.cameras[index].pose.position) ||
+            is_nearer(frustum_point(site, now.cameras[index], {0.5F, 0.5F})))
+            camera = index;
+    }
+    if (camera && twice) work.look_through(camera);
+}
+
+void Viewport::sketch_scene(Workspace& work, const Site& site, const Camera& viewpoint) {
+    const Snapshot& now = *work.snapshot;
+    const Workspace::Layers& layers = work.layers;
+    sketch_.start(viewpoint, 0.002 * (work.through ? site.frustum_m : work.orbit.distance_m),
+                  ImGui::GetStyle().FontScaleDpi * density());
+    if (layers.ground) sketch_ground(sketch_, site);
+    if (layers.box) sketch_box(sketch_, site);
+    if (layers.axes) sketch_axes(sketch_, site);
+    for (std::size_t index = 0; index < now.cameras.size() && layers.cameras; ++index) {
+        if (work.through == index) continue;
+        const Camera& camera = now.cameras[index];
+        sketch_camera(sketch_, site, camera, index, work.scene.cameras[index].name);
+        const std::optional<glm::vec3> middle = sketch_.project(frustum_point(site, camera, {0.5F, 0.5F}));
+        if (middle && in_image(viewpoint.lens, *middle)) {
+            work.show_picture(index, static_cast<float>(site.frustum_m) * viewpoint.lens.focal.x / middle->z);
+        }
+    }
+    if (layers.detections) sketch_detections(sketch_, site, now.detections, !work.through);
+}
+
+void Viewport::draw_labels(ImVec2 corner) const {
+    std::vector<std::pair<ImVec2, ImVec2>> taken;
+    for (auto label = sketch_.labels().rbegin(); label != sketch_.labels().rend(); ++label) {
+        const ImVec2 at = corner + ImVec2(label->pixel.x, label->pixel.y) / density();
+        const ImVec2 half = ui::small_text_size(label->text) / 2 + ImVec2(ui::px(3), 0);
+        const auto overlaps = [&](const auto& box) {
+            return std::abs(box.first.x - at.x) < box.second.x + half.x &&
+                   std::abs(box.first.y - at.y) < box.second.y + half.y;
+        };
+        if (std::any_of(taken.begin(), taken.end(), overlaps)) continue;
+        taken.emplace_back(at, half);
+        ui::draw_text(at + ImVec2(1, 1), {0.5F, 0.5F}, label->text, rgba(0, 0.7));
+        ui::draw_text(at, {0.5F, 0.5F}, label->text, label->colour);
+    }
+}
+
+void Viewport::draw(Workspace& work) {
+    const Snapshot& now = *work.snapshot;
+    const ImVec2 corner = ImGui::GetWindowPos();
+    const ImVec2 extent = ImGui::GetWindowSize();
+    const glm::ivec2 size = glm::max(glm::round(in_pixels(extent)), 1.0F);
+    rect_ = {glm::round(in_pixels(corner)), size};
+    const Site site(now.scene->settings.grid, now.cameras);
+    ImGui::SetNextItemAllowOverlap();
+    ImGui::InvisibleButton(
+        "view", extent,
+        ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
+    navigate(work, site);
+
+    MarchRequest request{site.grid, work.view_settings()};
+    if (work.through) {
+        request.backdrop_camera = *work.through;
+        request.backdrop = work.loupe.rect(now.cameras[*work.through].lens.size, size);
+        request.show_motion = work.layers.motion;
+        work.show_picture(*work.through, std::max(request.backdrop.z, request.backdrop.w));
+    }
+    sketch_scene(work, site,
+                 work.through ? work.loupe.camera(now.cameras[*work.through], size) : work.orbit.camera(size));
+    if (now.serial != drawn_serial_ || request != drawn_request_ || !look_alike(sketch_, drawn_sketch_)) {
+        work.renderer.draw_view(request, sketch_);
+        drawn_serial_ = now.serial;
+        drawn_request_ = request;
+        drawn_sketch_ = sketch_;
+    }
+    ImGui::PushClipRect(corner, corner + extent, false);
+    ImGui::GetWindowDrawList()->AddImage(work.renderer.view_texture(), corner, corner + extent);
+    if (work.layers.labels) {
+        draw_labels(corner);
+        draw_legend(work, corner, corner + extent);
+    }
+    ImGui::PopClipRect();
+}
+
+}  // namespace vs::panels

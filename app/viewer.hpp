@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/picture.hpp"
+#include "io/scene.hpp"
+#include "pipeline/backends.hpp"
+#include "render/swapchain.hpp"
+
+namespace vs {
+
+/// The pipeline, the renderer and the panels, joined in one frame loop. It needs no window.
+class Viewer {
+public:
+    /// `wake` is called from another thread when a frame is worth drawing.
+    Viewer(const Gpu& gpu, const BackendChoice& choice, std::function<void()> wake);
+    ~Viewer();
+    Viewer(const Viewer&) = delete;
+    Viewer& operator=(const Viewer&) = delete;
+
+    /// Must succeed before the first frame. Throws an Error if the scene does not open, and returns its warnings.
+    std::vector<std::string> open_and_wait(const Scene& scene, std::optional<double> time_s);
+    /// In the background. A fault is shown in the window, and the scene in use stays.
+    void open(const Path& file);
+    void play();
+    /// Asks about unsaved changes first.
+    void quit();
+
+    /// Draws at ImGui's display size. Returns whether there was input, which may need another frame to settle.
+    bool frame(float scale, Swapchain* window);
+    /// Runs frames without a window until the layout and the pictures' sizes have settled.
+    Picture still(glm::ivec2 size, bool with_panels, std::optional<std::size_t> through);
+
+    [[nodiscard]] bool is_done() const;
+    /// Whether it changes without input.
+    [[nodiscard]] bool is_animated() const;
+    [[nodiscard]] std::string title() const;
+    [[nodiscard]] double time_s() const;
+    [[nodiscard]] std::string describe_handover() const;
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace vs

@@ -1,0 +1,130 @@
+#include "app/window.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include <GLFW/glfw3.h>
+#include <imgui_impl_glfw.h>
+
+#include "app/terminal.hpp"
+#include "app/viewer.hpp"
+#include "core/error.hpp"
+
+namespace vs {
+namespace {
+
+std::string last_fault() {
+    const char* description = nullptr;
+    glfwGetError(&description);
+    return description != nullptr ? description : "no reason given";
+}
+
+float scale_from_environment() {
+    const char* text = std::getenv("VOXELSCOPE_SCALE");
+    const float scale = text != nullptr ? std::strtof(text, nullptr) : 0;
+    return scale >= 0.5F && scale <= 4 ? scale : 0;
+}
+
+/// Feeds the window's input to Dear ImGui while it lives.
+struct Input {
+    explicit Input(GLFWwindow* window) { ImGui_ImplGlfw_InitForVulkan(window, true); }
+    ~Input() { ImGui_ImplGlfw_Shutdown(); }
+    Input(const Input&) = delete;
+    Input& operator=(const Input&) = delete;
+};
+
+}  // namespace
+
+Window::Library::Library() {
+    if (glfwInit() == GLFW_TRUE) return;
+    throw Error(
+        "there is no display to open the window on ({}). `voxelscope screenshot` and `voxelscope process` work without "
+        "one",
+        last_fault());
+}
+
+Window::Library::~Library() {
+    glfwTerminate();
+}
+
+Window::Window() : window_(nullptr, glfwDestroyWindow) {
+    std::uint32_t count = 0;
+    const char** extensions = glfwGetRequiredInstanceExtensions(&count);
+    instance_ = std::make_unique<Instance>(std::span(extensions, count));
+
+    glm::vec2 size(1600, 900);
+    if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
+        glm::ivec2 area(0);
+        float scale = 1;
+        glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &area.x, &area.y);
+        glfwGetMonitorContentScale(monitor, &scale, nullptr);
+        size *= scale_from_environment() > 0 ? scale_from_environment() : scale;
+        if (area.x > 0 && area.y > 0) size = {std::min<float>(size.x, area.x), std::min<float>(size.y, area.y)};
+    }
+    glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
+    glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+    glfwWindowHintString(GLFW_X11_CLASS_NAME, "voxelscope");
+    window_.reset(glfwCreateWindow(static_cast<int>(size.x), static_cast<int>(size.y), "voxelscope", nullptr, nullptr));
+    if (!window_) throw Error("cannot open the window: {}", last_fault());
+    glfwSetWindowSizeLimits(window_.get(), 640, 400, GLFW_DONT_CARE, GLFW_DONT_CARE);
+    if (glfwCreateWindowSurface(*instance_, window_.get(), nullptr, &surface_) != VK_SUCCESS) {
+        throw Error("Vulkan cannot draw on this display: {}", last_fault());
+    }
+}
+
+Window::~Window() {
+    vkDestroySurfaceKHR(*instance_, surface_, nullptr);
+}
+
+void Window::wake() {
+    glfwPostEmptyEvent();
+}
+
+float Window::scale() const {
+    if (scale_from_environment() > 0) return scale_from_environment();
+    // Where the framebuffer is larger than the window, as on Wayland, that has done the scaling already.
+    float content = 1;
+    glfwGetWindowContentScale(window_.get(), &content, nullptr);
+    return std::clamp(content / std::max(ImGui::GetIO().DisplayFramebufferScale.x, 1.0F), 0.5F, 4.0F);
+}
+
+void Window::run(Viewer& viewer, Swapchain& swapchain) {
+    GLFWwindow* window = window_.get();
+    const Input input(window);
+    glfwSetWindowUserPointer(window, &viewer);
+    glfwSetDropCallback(window, [](GLFWwindow* target, int /*count*/, const char** paths) {
+        static_cast<Viewer*>(glfwGetWindowUserPointer(target))->open(paths[0]);
+    });
+    glfwShowWindow(window);
+
+    // Frames are drawn on events, and for a while after, so that tooltips appear. Then the window sleeps.
+    constexpr double linger_s = 1.2;
+    constexpr double poll_s = 0.1;
+    std::string title;
+    double last_event_s = glfwGetTime();
+    int owed_frames = 1;
+    while (!viewer.is_done() && !stop_requested()) {
+        const double before_s = glfwGetTime();
+        owed_frames > 0 ? glfwPollEvents() : glfwWaitEventsTimeout(poll_s);
+        const bool woken = owed_frames == 0 && glfwGetTime() - before_s < 0.95 * poll_s;
+        owed_frames = std::max(owed_frames - 1, 0);
+        if (woken) last_event_s = glfwGetTime();
+        if (glfwWindowShouldClose(window) == GLFW_TRUE) {
+            glfwSetWindowShouldClose(window, GLFW_FALSE);
+            viewer.quit();
+        }
+        glm::ivec2 pixels(0);
+        glfwGetFramebufferSize(window, &pixels.x, &pixels.y);
+        const bool hidden = pixels.x == 0 || pixels.y == 0 || glfwGetWindowAttrib(window, GLFW_ICONIFIED) == GLFW_TRUE;
+        if (hidden || (glfwGetTime() - last_event_s > linger_s && !viewer.is_animated())) continue;
+
+        ImGui_ImplGlfw_NewFrame();
+        if (viewer.frame(scale(), &swapchain)) owed_frames = 1;
+        if (title != viewer.title()) {
+            title = viewer.title();
+            glfwSetWindowTitle(window, title.c_str());
+        }
+    }
+}
+
+}  // namespace vs

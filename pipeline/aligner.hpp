@@ -1,0 +1,61 @@
+#pragma once
+
+#include <span>
+
+#include "pipeline/feed.hpp"
+
+namespace vs {
+
+/// Brings sources to common moments by their timestamps. Moments follow the first camera's frames, and keep its
+/// pace through its gaps. Every other camera gives its nearest frame, or none if that is more than a frame away.
+class Aligner {
+public:
+    struct Input {
+        std::unique_ptr<Source> source;
+        double offset_s = 0;  ///< Scene time of its first frame.
+    };
+
+    explicit Aligner(std::vector<Input> inputs);
+
+    /// The time of the next moment; nothing at the end. Waits for the decoders.
+    std::optional<double> next_time();
+    /// Goes to that moment, which must exist.
+    void advance();
+    /// The next moment will be the first at or after `time_s`.
+    void seek(double time_s);
+    /// Takes effect at the next seek().
+    void set_offset(std::size_t camera, double offset_s) { lanes_[camera].offset_s = offset_s; }
+
+    [[nodiscard]] double time_s() const { return time_s_; }
+    /// One for each camera; null where it has none.
+    [[nodiscard]] std::span<const FramePtr> frames() const { return frames_; }
+    [[nodiscard]] const SourceInfo& info(std::size_t camera) const { return lanes_[camera].feed->info(); }
+    /// Frames that a moment has shown, and frames that fell between moments.
+    [[nodiscard]] std::uint64_t used(std::size_t camera) const { return lanes_[camera].used; }
+    [[nodiscard]] std::uint64_t skipped(std::size_t camera) const { return lanes_[camera].skipped; }
+    [[nodiscard]] double period_s() const { return lanes_[0].period_s; }
+    [[nodiscard]] double start_s() const;
+    /// An estimate.
+    [[nodiscard]] double end_s() const;
+
+private:
+    struct Lane {
+        std::unique_ptr<Feed> feed;
+        double offset_s = 0;
+        double period_s = 0;  ///< Follows the frames, as a container's stated rate may be far off.
+        FramePtr held;
+        bool held_is_used = true;
+        std::uint64_t used = 0, skipped = 0;
+
+        std::optional<double> next_time();
+        FramePtr frame_at(double time_s, bool count_skipped);
+    };
+
+    std::vector<Lane> lanes_;
+    std::vector<FramePtr> frames_;
+    double time_s_ = -INFINITY;
+    double floor_s_ = -INFINITY;
+    bool just_sought_ = false;
+};
+
+}  // namespace vs

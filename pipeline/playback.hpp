@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/processor.hpp"
+#include "pipeline/aligner.hpp"
+#include "pipeline/snapshot.hpp"
+
+namespace vs {
+
+/// A scene's sources running through a backend, moment by moment, on the caller's thread.
+class Playback {
+public:
+    /// Opens every source and allocates the volume, or throws an Error with the place in the scene file.
+    Playback(Scene scene, Backend& backend, const Warn& warn);
+
+    /// Computes the next moment; false at the end. A moment computed as a preview can be changed by apply(), and is
+    /// committed when the next one comes. The last moment is always a preview.
+    bool step(Pass pass = Pass::commit);
+    /// Previews the moment nearest to `time_s`, after running through enough of the past for backgrounds and trails
+    /// to be as in playing. Gives up and returns false when `interrupted` says so.
+    bool seek(double time_s, const std::function<bool()>& interrupted = {});
+    /// The same at once, with the backgrounds as they are and no trails.
+    void skip_to(double time_s);
+    /// The next step() computes the first moment.
+    void rewind();
+    /// Takes on other settings, poses, lenses and offsets, which show at the next step() or recompute().
+    /// If it throws, nothing has changed.
+    void apply(Scene scene);
+    void recompute();
+
+    /// Everything but the counters and the time for painting.
+    void describe(Snapshot& snapshot);
+    [[nodiscard]] const Scene& scene() const { return *scene_; }
+    [[nodiscard]] std::span<const Camera> cameras() const { return cameras_; }
+    [[nodiscard]] Aligner& aligner() { return aligner_; }
+    [[nodiscard]] Processor& processor() { return processor_; }
+    [[nodiscard]] bool is_preview() const { return is_preview_; }
+
+private:
+    void load_next();
+    bool run_to(double from_s, double time_s, double trail_s, const std::function<bool()>& interrupted);
+
+    std::shared_ptr<const Scene> scene_;
+    Backend& backend_;
+    Processor processor_;
+    Aligner aligner_;
+    std::shared_ptr<const std::vector<SourceInfo>> sources_;
+    std::vector<Camera> cameras_;
+    double last_s_ = -INFINITY;  ///< The time of the last committed moment.
+    double decode_ms_ = 0;
+    bool is_preview_ = false;
+};
+
+}  // namespace vs

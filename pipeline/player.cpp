@@ -1,0 +1,268 @@
+#include "pipeline/player.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+
+namespace vs {
+namespace {
+
+/// A change while paused shows at once in the present moment. This long after the last one, the past is replayed too.
+constexpr std::chrono::milliseconds replay_delay(250);
+constexpr std::size_t most_messages = 100;
+
+bool alters_past(const Scene& before, const Scene& after) {
+    Settings settings = after.settings;
+    settings.view = before.settings.view;
+    return settings.motion.model != before.settings.motion.model ||
+           (settings.decay_s > 0 && (settings != before.settings || after.cameras != before.cameras));
+}
+
+bool shifts_clocks(const Scene& before, const Scene& after) {
+    return !std::equal(before.cameras.begin(), before.cameras.end(), after.cameras.begin(),
+                       [](const SceneCamera& a, const SceneCamera& b) { return a.time_offset_s == b.time_offset_s; });
+}
+
+}  // namespace
+
+Player::Player(Backend& backend, Handover& handover, std::function<void()> wake)
+    : backend_(backend), handover_(handover), wake_(std::move(wake)) {
+    sides_.fill(least_picture_side);
+    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+template <class Edit>
+void Player::request(Edit&& edit) {
+    const std::lock_guard lock(mutex_);
+    edit();
+    status_.busy = status_.busy || requests_.any();
+    changed_.notify_all();
+}
+
+void Player::open(Scene scene, std::optional<double> time_s) {
+    request([&] {
+        requests_ = {.open = std::move(scene), .seek_s = time_s};
+        status_.opening = true;
+    });
+}
+
+void Player::change(Scene scene, std::uint64_t opening) {
+    request([&] {
+        requests_.change = std::move(scene);
+        requests_.changed_opening = opening;
+    });
+}
+
+void Player::set_playing(bool playing) {
+    request([&] {
+        status_.playing = playing;
+        requests_.refresh = true;
+    });
+}
+
+void Player::set_looping(bool looping) {
+    request([&] { status_.looping = looping; });
+}
+
+void Player::set_speed(double speed) {
+    request([&] {
+        status_.speed = speed;
+        requests_.refresh = true;
+    });
+}
+
+void Player::step(int moments) {
+    request([&] {
+        status_.playing = false;
+        requests_.steps += moments;
+    });
+}
+
+void Player::seek(double time_s, bool scrubbing) {
+    request([&] {
+        status_.seeking_s = requests_.seek_s = time_s;
+        requests_.scrubbing = scrubbing;
+        requests_.steps = 0;
+    });
+}
+
+void Player::set_picture_sides(const PictureSides& sides) {
+    request([&] { requests_.refresh = std::exchange(sides_, sides) != sides || requests_.refresh; });
+}
+
+Player::Status Player::status() const {
+    const std::lock_guard lock(mutex_);
+    return status_;
+}
+
+std::vector<Message> Player::take_messages() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(messages_, {});
+}
+
+void Player::wait_idle() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return !status_.busy; });
+}
+
+void Player::tell(Message::Kind kind, std::string text) {
+    const std::lock_guard lock(mutex_);
+    if (messages_.size() < most_messages || kind == Message::Kind::error) messages_.push_back({kind, std::move(text)});
+}
+
+void Player::run(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (!stop.stop_requested()) {
+        const bool running = status_.playing && playback_;
+        const Clock::time_point until = running ? due_ : replay_at_.value_or(Clock::now() + std::chrono::hours(1));
+        changed_.wait_until(lock, stop, until, [&] { return requests_.any(); });
+        if (stop.stop_requested()) break;
+        Requests requests = std::exchange(requests_, {});
+        now_ = status_;
+        lock.unlock();
+        try {
+            serve(std::move(requests), stop);
+        } catch (const std::exception& error) {
+            tell(Message::Kind::error, error.what());
+            replay_at_.reset();
+            request([&] { status_.playing = false; });
+        }
+        lock.lock();
+        status_.rate = now_.rate;
+        status_.opening = requests_.open.has_value();
+        status_.busy = requests_.any() || replay_at_;
+        if (!requests_.seek_s && !lost_goal_s_) status_.seeking_s.reset();
+        changed_.notify_all();
+        if (wake_) wake_();
+    }
+    lock.unlock();
+    playback_.reset();
+}
+
+void Player::serve(Requests requests, const std::stop_token& stop) {
+    const bool asked = requests.any();
+    if (requests.open) open_now(std::move(*requests.open), std::exchange(requests.seek_s, std::nullopt), stop);
+    if (!playback_) return;
+    Aligner& aligner = playback_->aligner();
+
+    if (lost_goal_s_ && !requests.seek_s) {
+        requests.seek_s = lost_goal_s_;
+        requests.scrubbing = requests.steps == 0 && !now_.playing;
+    }
+    lost_goal_s_.reset();
+    // Moments are committed as they play, so a pause goes on to one that changes can still alter.
+    if (!now_.playing && !playback_->is_preview() && !requests.seek_s && requests.steps == 0) requests.steps = 1;
+    if (requests.steps < 0 || (requests.steps > 0 && requests.seek_s)) {
+        requests.seek_s =
+            requests.seek_s.value_or(aligner.time_s()) + std::exchange(requests.steps, 0) * aligner.period_s();
+        requests.scrubbing = true;
+    }
+    for (; requests.steps > 0; --requests.steps) playback_->step(Pass::preview);
+
+    if (requests.change && requests.changed_opening == opening_) {
+        if (shifts_clocks(playback_->scene(), *requests.change) && !requests.seek_s) {
+            requests.seek_s = aligner.time_s();
+            requests.scrubbing = true;
+        }
+        change_now(std::move(*requests.change));
+    }
+    if (requests.seek_s && requests.scrubbing) {
+        playback_->skip_to(*requests.seek_s);
+        replay_at_ = Clock::now() + replay_delay;
+    } else if (requests.seek_s || (replay_at_ && !now_.playing && Clock::now() >= *replay_at_)) {
+        go_to(requests.seek_s.value_or(aligner.time_s()), stop);
+        if (lost_goal_s_) return;
+    } else if (now_.playing) {
+        if (Clock::now() < due_ && !asked) return;
+        if (requests.refresh) due_ = std::min(due_, Clock::now());
+        if (Clock::now() >= due_) return play_one();
+        playback_->recompute();
+    }
+    paint(*playback_, opening_);
+}
+
+void Player::open_now(Scene scene, std::optional<double> time_s, const std::stop_token& stop) {
+    try {
+        const Warn warn = [this](const std::string& text) { tell(Message::Kind::warning, text); };
+        auto opened = std::make_unique<Playback>(std::move(scene), backend_, warn);
+        if (!time_s) opened->step(Pass::preview);
+        if (time_s && !opened->seek(*time_s, [&] { return stop.stop_requested(); })) return;
+        with_context(opened->scene().place(opened->scene().volume_line), [&] { paint(*opened, opening_ + 1); });
+        playback_ = std::move(opened);
+        ++opening_;
+        lost_goal_s_.reset();
+        replay_at_.reset();
+    } catch (const Error& error) {
+        tell(Message::Kind::error, error.what());
+    }
+}
+
+void Player::change_now(Scene scene) {
+    Scene before = playback_->scene();
+    try {
+        const bool resized = scene.settings.grid.size != before.settings.grid.size;
+        if (alters_past(before, scene)) replay_at_ = Clock::now() + replay_delay;
+        playback_->apply(std::move(scene));
+        if (!now_.playing || resized) playback_->recompute();
+        if (resized) paint(*playback_, opening_);
+    } catch (const Error& error) {
+        tell(Message::Kind::error, error.what());
+        ++refusals_;
+        playback_->apply(std::move(before));
+        playback_->recompute();
+    }
+}
+
+void Player::go_to(double time_s, const std::stop_token& stop) {
+    replay_at_.reset();
+    const bool arrived = playback_->seek(time_s, [&] {
+        const std::lock_guard lock(mutex_);
+        return requests_.any() || stop.stop_requested();
+    });
+    if (!arrived) lost_goal_s_ = time_s;
+}
+
+void Player::play_one() {
+    Aligner& aligner = playback_->aligner();
+    replay_at_.reset();
+    if (!aligner.next_time()) playback_->rewind();
+    playback_->step();
+    const std::optional<double> next_s = aligner.next_time();
+    const bool stops = !next_s && !now_.looping;
+    if (stops) request([&] { status_.playing = false; });
+    // A moment that the window has not taken yet is left there: painting over it would only cost time.
+    if (stops || !handover_.is_waiting()) paint(*playback_, opening_);
+
+    // No frame is dropped: a machine that cannot keep up plays more slowly.
+    const Clock::time_point now = Clock::now();
+    const double wait_s = std::min(next_s ? *next_s - aligner.time_s() : aligner.period_s(), 2.0) / now_.speed;
+    due_ = std::max(due_ + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(wait_s)), now);
+    const double took_s = std::chrono::duration<double>(now - std::exchange(last_step_, now)).count();
+    if (took_s < 2) now_.rate = now_.rate > 0 ? 1 / std::lerp(1 / now_.rate, took_s, 0.05) : 1 / took_s;
+}
+
+void Player::paint(Playback& playback, std::uint64_t opening) {
+    layout_.volume = playback.scene().settings.grid.size;
+    layout_.cameras.clear();
+    {
+        const std::lock_guard lock(mutex_);
+        for (const Camera& camera : playback.cameras()) {
+            const glm::ivec2 size = camera.lens.size;
+            const int shrink = divide_up(std::max(size.x, size.y), sides_[layout_.cameras.size()]);
+            layout_.cameras.emplace_back(divide_up(size.x, shrink), divide_up(size.y, shrink));
+        }
+    }
+    Handover::Slot& slot = handover_.claim(layout_);
+    Snapshot& snapshot = slot.snapshot;
+    playback.describe(snapshot);
+    // The last painting's time, so as not to wait for this one.
+    snapshot.stage_ms[static_cast<std::size_t>(Stage::paint)] =
+        serial_ > 0 ? backend_.elapsed_ms(Stage::paint, Stage::paint) : 0;
+    playback.processor().paint(*slot.surfaces, slot.images->next_paint());
+    snapshot.opening = opening;
+    snapshot.refusals = refusals_;
+    snapshot.serial = ++serial_;
+    handover_.publish();
+}
+
+}  // namespace vs

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <chrono>
+
+#include "pipeline/handover.hpp"
+#include "pipeline/playback.hpp"
+
+namespace vs {
+
+struct Message {
+    enum class Kind : std::uint8_t { note, warning, error };
+    Kind kind = Kind::note;
+    std::string text;
+};
+
+/// Plays scenes on its own thread, and paints them into a Handover. No call but wait_idle() waits for that thread.
+/// Requests of one kind replace each other, so a dragged slider never builds a backlog.
+class Player {
+public:
+    /// The longest side of each camera's images, in texels.
+    using PictureSides = std::array<int, max_cameras>;
+    static constexpr int least_picture_side = 480;
+    static constexpr std::array<double, 8> speeds{0.05, 0.1, 0.25, 0.5, 1, 2, 4, 8};
+
+    struct Status {
+        bool playing = false;
+        bool looping = true;
+        double speed = 1;
+        bool opening = false;
+        bool busy = false;  ///< Requests are outstanding.
+        std::optional<double> seeking_s;
+        double rate = 0;  ///< Moments computed each second, while playing.
+    };
+
+    /// `wake` is called from the player's thread when there is something new to show.
+    Player(Backend& backend, Handover& handover, std::function<void()> wake);
+
+    /// If it fails, the scene in use stays.
+    void open(Scene scene, std::optional<double> time_s = std::nullopt);
+    /// `scene` is the one of that `opening`, with other settings, poses, lenses or offsets.
+    void change(Scene scene, std::uint64_t opening);
+    void set_playing(bool playing);
+    void set_looping(bool looping);
+    void set_speed(double speed);
+    /// Pauses, and moves by whole moments.
+    void step(int moments);
+    /// While `scrubbing`, the past is not replayed.
+    void seek(double time_s, bool scrubbing = false);
+    void set_picture_sides(const PictureSides& sides);
+
+    [[nodiscard]] Status status() const;
+    std::vector<Message> take_messages();
+    void wait_idle();
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    struct Requests {
+        std::optional<Scene> open, change;
+        std::uint64_t changed_opening = 0;
+        std::optional<double> seek_s;
+        bool scrubbing = false;
+        int steps = 0;
+        bool refresh = false;
+
+        [[nodiscard]] bool any() const { return open || change || seek_s || steps != 0 || refresh; }
+    };
+
+    template <class Edit>
+    void request(Edit&& edit);
+    void tell(Message::Kind kind, std::string text);
+    void run(const std::stop_token& stop);
+    void serve(Requests requests, const std::stop_token& stop);
+    void open_now(Scene scene, std::optional<double> time_s, const std::stop_token& stop);
+    void change_now(Scene scene);
+    void go_to(double time_s, const std::stop_token& stop);
+    void play_one();
+    void paint(Playback& playback, std::uint64_t opening);
+
+    Backend& backend_;
+    Handover& handover_;
+    std::function<void()> wake_;
+
+    mutable std::mutex mutex_;
+    std::condition_variable_any changed_;
+    Requests requests_;
+    Status status_;
+    PictureSides sides_{};
+    std::vector<Message> messages_;
+
+    // The player's thread alone uses these.
+    Status now_;  ///< status_ when the present work began.
+    std::unique_ptr<Playback> playback_;
+    ImageLayout layout_;
+    std::uint64_t opening_ = 0, refusals_ = 0, serial_ = 0;
+    std::optional<double> lost_goal_s_;  ///< Where an interrupted seek was going.
+    std::optional<Clock::time_point> replay_at_;
+    Clock::time_point due_, last_step_;
+    std::jthread thread_;
+};
+
+}  // namespace vs

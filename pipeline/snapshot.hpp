@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/detector.hpp"
+#include "io/scene.hpp"
+#include "io/source.hpp"
+
+namespace vs {
+
+struct CameraState {
+    bool present = false;  ///< It has a frame at this moment.
+    double changed_share = 0;
+    std::uint64_t skipped = 0;  ///< Frames that fell between moments.
+};
+
+/// What goes with one moment's images.
+struct Snapshot {
+    std::shared_ptr<const Scene> scene;  ///< As it was computed.
+    std::shared_ptr<const std::vector<SourceInfo>> sources;
+    std::uint64_t opening = 0;   ///< Rises with each scene that is opened.
+    std::uint64_t refusals = 0;  ///< Rises with each change that could not be made.
+    std::uint64_t serial = 0;    ///< Rises with each snapshot.
+
+    double time_s = 0, start_s = 0, end_s = 0, period_s = 0;
+    std::vector<Camera> cameras;
+    std::vector<CameraState> states;
+    std::vector<Detection> detections;
+    Histogram histogram;
+    double decode_ms = 0;  ///< Spent waiting for the decoders.
+    std::array<double, stage_count> stage_ms{};
+};
+
+}  // namespace vs
