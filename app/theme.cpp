@@ -39,7 +39,7 @@ void apply(float scale) {
     ImGuiStyle style;
     style.WindowPadding = {12, 10};
     style.FramePadding = {8, 3};
-    style.ItemSpacing = {8, 5};
+    style.ItemSpacing = {8, 4};
     style.ItemInnerSpacing = {4, 4};
     style.WindowRounding = style.PopupRounding = 6;
     style.FrameRounding = style.GrabRounding = style.TabRounding = 4;

@@ -96,6 +96,7 @@ bool Viewer::frame(float scale, Swapchain* window) {
     work.handover = parts.handover.describe();
     work.receive(slot.snapshot);
     const std::optional<Path> screenshot = work.screenshot;
+    work.may_draft = window != nullptr && !screenshot;
     parts.layout.draw(work, parts.with_panels);
     work.screenshot.reset();
     work.dialog.update();
@@ -141,8 +142,9 @@ bool Viewer::is_done() const {
 bool Viewer::is_animated() const {
     const Workspace& work = parts_->work;
     const auto fades = [](const Workspace::Notice& notice) { return std::isfinite(notice.until_s); };
-    return work.dialog.is_open() || work.screenshot || parts_->handover.is_waiting() || ImGui::IsAnyItemActive() ||
-           !parts_->context->InputEventsQueue.empty() || std::any_of(work.notices.begin(), work.notices.end(), fades);
+    return work.dialog.is_open() || work.screenshot || work.is_draft || parts_->handover.is_waiting() ||
+           ImGui::IsAnyItemActive() || !parts_->context->InputEventsQueue.empty() ||
+           std::any_of(work.notices.begin(), work.notices.end(), fades);
 }
 
 std::string Viewer::title() const {

@@ -9,7 +9,7 @@ constexpr float label_width = 100;
 
 void choice_control(const Setting& setting, Settings& settings) {
     const auto current = static_cast<std::size_t>(setting.get(settings, 0));
-    if (!ImGui::BeginCombo("##choice", setting.choices[current])) return;
+    if (!begin_combo(setting.choices[current])) return tooltip(setting.help);
     for (std::size_t index = 0; index < setting.choices.size(); ++index) {
         if (ImGui::Selectable(setting.choices[index], index == current))
             setting.set(settings, 0, static_cast<double>(index));
@@ -132,6 +132,21 @@ bool tool_button(const char* icon, const char* label, std::string_view help, std
     ImGui::PopStyleColor();
     tooltip(help, shortcut);
     return pressed;
+}
+
+bool begin_combo(std::string_view words, ImU32 colour) {
+    // Taken first, as an open combo box is the current window.
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const ImVec2 low = ImGui::GetCursorScreenPos();
+    const ImVec2 high = low + ImVec2(ImGui::CalcItemWidth(), ImGui::GetFrameHeight());
+    const bool open = ImGui::BeginCombo("##combo", "", ImGuiComboFlags_NoArrowButton | ImGuiComboFlags_HeightLarge);
+    list.PushClipRect(low, high - ImVec2(px(20), 0), true);
+    list.AddText(low + ImGui::GetStyle().FramePadding, colour, words.data(), words.data() + words.size());
+    list.PopClipRect();
+    const ImVec2 tip(high.x - px(12), std::round((low.y + high.y) / 2) + px(2));
+    const std::array chevron{tip + ImVec2(-px(4), -px(4)), tip, tip + ImVec2(px(4), -px(4))};
+    list.AddPolyline(chevron.data(), chevron.size(), theme::muted, 0, 1.3F * ImGui::GetStyle().FontScaleDpi);
+    return open;
 }
 
 bool option(int id, std::string_view words, bool selected) {

@@ -26,6 +26,8 @@ void tooltip(std::string_view words, std::string_view shortcut = {});
 /// Flat until hovered, and lit while `on`.
 bool tool_button(const char* icon, const char* label, std::string_view help, std::string_view shortcut = {},
                  bool on = false);
+/// A combo box that shows `words`. If it is open, ImGui::EndCombo() must follow its entries.
+bool begin_combo(std::string_view words, ImU32 colour = theme::text);
 /// An entry in a combo box.
 bool option(int id, std::string_view words, bool selected);
 /// Returns whether it is open.

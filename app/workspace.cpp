@@ -11,7 +11,9 @@
 namespace vs {
 namespace {
 
-constexpr double automatic_contrast = 48;
+// A wider range would show the faint rim of everything, and a lower top would burn out its core.
+constexpr double automatic_contrast = 14;
+constexpr double automatic_headroom = 1.25;
 
 /// The value that all but the brightest few of the lit voxels are below; 0 if none is lit.
 double bright_end(const Histogram& histogram) {
@@ -65,7 +67,8 @@ void Workspace::follow_histogram() {
 
 ViewSettings Workspace::view_settings() const {
     ViewSettings view = scene.settings.view;
-    if (view.high == automatic) view.high = std::clamp(brightest_ > 0 ? brightest_ : 10, 1e-2, 6e4);
+    if (view.high == automatic)
+        view.high = std::clamp(brightest_ > 0 ? automatic_headroom * brightest_ : 10, 1e-2, 6e4);
     if (view.low == automatic) view.low = view.high / automatic_contrast;
     view.high = std::max(view.high, 1.05 * view.low);
     return view;

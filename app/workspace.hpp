@@ -60,6 +60,8 @@ struct Workspace {
     Loupe loupe;
     bool keep_framed = true;  ///< Until the user moves the view, it keeps everything in sight.
     Layers layers;
+    bool may_draft = false;  ///< On a slow device, the view may be coarse while it changes.
+    bool is_draft = false;
     bool show_help = false;
 
     std::vector<Notice> notices;

@@ -21,6 +21,10 @@ using glm::vec4;
 
 constexpr VkDescriptorType sampled = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
 
+bool needs_table(const Lens& lens) {
+    return lens.distorted || lens.skew != 0;
+}
+
 }  // namespace
 
 MarchPass::MarchPass(const Gpu& gpu)
@@ -36,18 +40,31 @@ MarchPass::MarchPass(const Gpu& gpu)
     VkDescriptorSetLayout set = bindings_.layout();
     layout_ = create(gpu, vkCreatePipelineLayout, vkDestroyPipelineLayout,
                      {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set}, "create a pipeline layout");
-    const Handle<VkShaderModule> shader = make_shader(gpu, embedded::march_comp());
-    const VkComputePipelineCreateInfo info{
-        VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        nullptr,
-        0,
-        {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, VK_SHADER_STAGE_COMPUTE_BIT, shader, "main"},
-        layout_};
-    VkPipeline pipeline = VK_NULL_HANDLE;
-    check(vkCreateComputePipelines(gpu, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline), "create a pipeline");
-    pipeline_ = {gpu, pipeline, vkDestroyPipeline};
     bindings_.bind(0, 0, parameters_);
     bindings_.bind(0, 1, rays_);
+}
+
+VkPipeline MarchPass::pipeline_for(const MarchRequest& request, const Lens& lens) {
+    const std::array<VkBool32, 3> flags{request.view.mode == MarchMode::emission, needs_table(lens),
+                                        request.backdrop.z > 0};
+    Handle<VkPipeline>& kept = pipelines_[flags[0] + 2 * flags[1] + 4 * flags[2]];
+    if (static_cast<VkPipeline>(kept) != VK_NULL_HANDLE) return kept;
+
+    const std::array<VkSpecializationMapEntry, 3> entries{{{0, 0, 4}, {1, 4, 4}, {2, 8, 4}}};
+    const VkSpecializationInfo constants{entries.size(), entries.data(), sizeof flags, flags.data()};
+    const Handle<VkShaderModule> shader = make_shader(gpu_, embedded::march_comp());
+    const VkPipelineShaderStageCreateInfo stage{VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                                nullptr,
+                                                0,
+                                                VK_SHADER_STAGE_COMPUTE_BIT,
+                                                shader,
+                                                "main",
+                                                &constants};
+    const VkComputePipelineCreateInfo info{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0, stage, layout_};
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    check(vkCreateComputePipelines(gpu_, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline), "create a pipeline");
+    kept = {gpu_, pipeline, vkDestroyPipeline};
+    return pipeline;
 }
 
 void MarchPass::write_rays(const Lens& lens) {
@@ -67,18 +84,16 @@ void MarchPass::write_parameters(const MarchRequest& request, const Sketch& sket
     const glm::dvec3 eye = request.grid.to_grid(pose.position);
     const glm::dvec3 size = request.grid.size;
     const ViewSettings& view = request.view;
-    const bool needs_table = lens.distorted || lens.skew != 0;
     auto& p = *reinterpret_cast<MarchParameters*>(parameters_.bytes().data());
     p.eye = {eye, glm::distance(eye, glm::clamp(eye, glm::dvec3(0), size))};
     p.right = {pose.axis(0), glm::length(glm::max(eye, size - eye))};
     p.down = {pose.axis(1), sketch.near_m() / request.grid.voxel};
-    p.forward = {pose.axis(2), needs_table ? 1 : 0};
+    p.forward = {pose.axis(2), request.block_px};
     p.lens = {lens.focal, lens.centre};
-    p.range = {view.low, 1 / std::max(std::log2(view.high / view.low), 1e-3), view.opacity,
-               view.mode == MarchMode::emission ? 1 : 0};
+    p.range = {view.low, 1 / std::max(std::log2(view.high / view.low), 1e-3), view.opacity, 0};
     p.backdrop = request.backdrop;
     p.tint = glm::unpackUnorm4x8(rgba(motion_rgb, request.show_motion ? 0.5 : 0));
-    if (needs_table) write_rays(lens);
+    if (needs_table(lens)) write_rays(lens);
     if (std::exchange(colours_, view.colours) == view.colours) return;
     for (int index = 0; index < march_colours; ++index) {
         p.colours[index] = {map_colour(view.colours, static_cast<float>(index) / (march_colours - 1)), 1};
@@ -105,9 +120,10 @@ void MarchPass::record(Commands& commands, const MarchRequest& request, const Sk
     commands.label("March");
     commands.discard(target_);
     VkDescriptorSet set = bindings_.set(0);
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_for(request, sketch.viewpoint().lens));
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_, 0, 1, &set, 0, nullptr);
-    const glm::uvec2 tiles(divide_up(size.x, march_tile), divide_up(size.y, march_tile));
+    const int tile_px = march_tile * request.block_px;
+    const glm::uvec2 tiles(divide_up(size.x, tile_px), divide_up(size.y, tile_px));
     vkCmdDispatch(commands, tiles.x, tiles.y, 1);
     commands.barrier();
 }

@@ -15,6 +15,7 @@ struct MarchRequest {
     std::size_t backdrop_camera = 0;
     glm::vec4 backdrop{0};  ///< Where that camera's picture lies in the view: corner and size. Size 0 for none.
     bool show_motion = false;
+    int block_px = 1;  ///< Above 1, a quick draft: squares of this side share a ray.
     bool operator==(const MarchRequest&) const = default;
 };
 
@@ -29,6 +30,8 @@ public:
     [[nodiscard]] const Image& target() const { return target_; }
 
 private:
+    /// Compiled when first needed.
+    VkPipeline pipeline_for(const MarchRequest& request, const Lens& lens);
     void write_parameters(const MarchRequest& request, const Sketch& sketch);
     void write_rays(const Lens& lens);
 
@@ -36,7 +39,7 @@ private:
     Bindings bindings_;
     Handle<VkSampler> linear_, nearest_;
     Handle<VkPipelineLayout> layout_;
-    Handle<VkPipeline> pipeline_;
+    std::array<Handle<VkPipeline>, 8> pipelines_;  ///< One for each choice of the shader's constants.
     HostBuffer parameters_, rays_;
     Image target_;
     std::optional<ColourMap> colours_;

@@ -127,20 +127,30 @@ void sketch_camera(Sketch& sketch, const Site& site, const Camera& camera, std::
         sketch.line(lifted(corners[corner]), lifted(corners[(corner + 1) % corners.size()]), pen);
     }
     sketch.ring(camera.pose.position, 1.5F, {pen.colour, 3});
-    sketch.label(camera.pose.position, name, rgba(camera_rgb(index)), {0, 14});
+    sketch.tag(camera.pose.position, name, rgba(camera_rgb(index)));
 }
 
 void sketch_detections(Sketch& sketch, const Site& site, std::span<const Detection> detections, bool with_stems) {
+    constexpr float radius_px = 9;
+    const glm::dvec3 eye = sketch.viewpoint().pose.position;
     // The strongest stand out, and a crowd fades so that it does not hide the volume.
-    const double crowd = std::clamp(24.0 / static_cast<double>(detections.size() + 1), 0.35, 1.0);
+    const double crowd = std::clamp(24.0 / static_cast<double>(detections.size() + 1), 0.4, 1.0);
     for (const Detection& detection : detections) {
-        const double weight = crowd * std::clamp(std::sqrt(2.0 * detection.score / detections[0].score), 0.4, 1.0);
-        sketch.ring(detection.position, 8, {rgba(detection_rgb, 0.95 * weight), 1.3F});
-        if (!with_stems || detections.size() > 32) continue;
-        const glm::dvec3 foot(detection.position.x, detection.position.y, site.ground_m);
-        sketch.line(detection.position, foot, {rgba(detection_rgb, 0.04 * weight), 1},
-                    rgba(detection_rgb, 0.2 * weight));
-        sketch.ring(foot, 0.5F, {rgba(detection_rgb, 0.55 * weight), 2});
+        const glm::dvec3 at = detection.position;
+        const double weight = crowd * std::clamp(std::sqrt(3.0 * detection.score / detections[0].score), 0.6, 1.0);
+        // Towards the eye, out of the detection's own glow, and edged so that it shows against any colour.
+        const glm::dvec3 lifted = glm::mix(at, eye, std::min(10 * site.grid.voxel / glm::distance(at, eye), 0.5));
+        sketch.ring(lifted, radius_px, {rgba(0x06090D, 0.55 * weight), 3.6F});
+        sketch.ring(lifted, radius_px, {rgba(detection_rgb, weight), 1.6F});
+
+        const glm::dvec3 foot(at.x, at.y, site.ground_m);
+        const double gap_m = radius_px * sketch.unit_m(at);
+        if (!with_stems || detections.size() > 32 || std::abs(at.z - foot.z) <= gap_m) continue;
+        sketch.line(glm::mix(at, foot, gap_m / std::abs(at.z - foot.z)), foot, {rgba(detection_rgb, 0.3 * weight), 1},
+                    rgba(detection_rgb, 0.1 * weight));
+        const double arm_m = 4 * sketch.unit_m(foot);
+        for (const glm::dvec3 arm : {glm::dvec3(arm_m, 0, 0), glm::dvec3(0, arm_m, 0)})
+            sketch.line(foot - arm, foot + arm, {rgba(detection_rgb, 0.6 * weight), 1});
     }
 }
 

@@ -110,10 +110,31 @@ void Sketch::picture(std::size_t camera, std::span<const glm::dvec3> lattice, in
     patches_.push_back({camera, first, static_cast<std::uint32_t>(pictures_.size()) - first});
 }
 
-void Sketch::label(glm::dvec3 at, std::string text, std::uint32_t colour, glm::vec2 offset_px) {
-    const std::optional<glm::vec3> place = project(at);
-    if (place && in_image(viewpoint_.lens, *place))
-        labels_.push_back({glm::vec2(*place) + offset_px * scale_, colour, std::move(text)});
+void Sketch::label(glm::dvec3 at, std::string text, std::uint32_t colour) {
+    if (const std::optional<glm::vec3> place = project(at)) labels_.push_back({*place, colour, std::move(text)});
+}
+
+void Sketch::tag(glm::dvec3 at, std::string text, std::uint32_t colour) {
+    if (const std::optional<glm::vec3> place = project(at))
+        labels_.push_back({*place + glm::vec3(0, 16 * scale_, 0), colour, std::move(text), true});
+}
+
+bool Sketch::is_covered(glm::vec3 place) const {
+    const auto area = [&](glm::vec3 a, glm::vec3 b) {
+        return (a.x - place.x) * (b.y - place.y) - (a.y - place.y) * (b.x - place.x);
+    };
+    for (std::size_t first = 0; first < pictures_.size(); first += 3) {
+        const glm::vec3 a = pictures_[first].place;
+        const glm::vec3 b = pictures_[first + 1].place;
+        const glm::vec3 c = pictures_[first + 2].place;
+        glm::vec3 weights(area(b, c), area(c, a), area(a, b));
+        weights /= weights.x + weights.y + weights.z;
+        // It is the inverse of depth that is linear across the view.
+        if (weights.x >= 0 && weights.y >= 0 && weights.z >= 0 &&
+            glm::dot(weights, place.z / glm::vec3(a.z, b.z, c.z)) > 1)
+            return true;
+    }
+    return false;
 }
 
 }  // namespace vs

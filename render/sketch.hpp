@@ -34,9 +34,10 @@ public:
         std::uint32_t first, count;  ///< Of picture_vertices().
     };
     struct Label {
-        glm::vec2 pixel;
+        glm::vec3 place;  ///< Pixel and depth.
         std::uint32_t colour;
         std::string text;
+        bool is_tag = false;
     };
 
     /// Empties it. Nothing nearer than `near_m` is drawn. Widths and radii are multiplied by `scale`.
@@ -48,11 +49,19 @@ public:
     void ring(glm::dvec3 centre, float radius_px, Pen pen);
     /// A camera's picture on a lattice of `side` x `side` points, row by row.
     void picture(std::size_t camera, std::span<const glm::dvec3> lattice, int side);
-    /// Later labels win where they overlap.
-    void label(glm::dvec3 at, std::string text, std::uint32_t colour, glm::vec2 offset_px = {0, 0});
+    /// Text that pictures hide. Later labels win where they overlap.
+    void label(glm::dvec3 at, std::string text, std::uint32_t colour);
+    /// A label on a dark plate below `at`, which is in front of everything.
+    void tag(glm::dvec3 at, std::string text, std::uint32_t colour);
 
     /// Pixel and depth; nothing for a point that is too near or that the lens cannot see.
     [[nodiscard]] std::optional<glm::vec3> project(glm::dvec3 world) const;
+    /// Whether a picture lies between the eye and this pixel and depth.
+    [[nodiscard]] bool is_covered(glm::vec3 place) const;
+    /// The length in the world that a width or radius of 1 covers at this point.
+    [[nodiscard]] double unit_m(glm::dvec3 world) const {
+        return viewpoint_.pose.to_camera(world).z * scale_ / viewpoint_.lens.focal.y;
+    }
     [[nodiscard]] const Camera& viewpoint() const { return viewpoint_; }
     [[nodiscard]] double near_m() const { return near_m_; }
     [[nodiscard]] std::span<const Vertex> stroke_vertices() const { return strokes_; }

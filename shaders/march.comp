@@ -1,10 +1,16 @@
 #version 460
 // A workgroup draws one tile. Its threads first share out the stretches of the tile's cone of rays, and mark those
-// that touch a lit brick. Each thread then samples its own ray in the marked stretches alone.
+// that touch a lit brick. Each thread then samples its own ray in the marked stretches alone. In a
+// draft, one ray serves a block of pixels.
 #extension GL_GOOGLE_include_directive : require
 #include "march.h"
 
 layout(local_size_x = 8, local_size_y = 8) in;
+
+// Constants, as a software driver pays for both sides of every branch.
+layout(constant_id = 0) const bool emits = false;
+layout(constant_id = 1) const bool is_distorted = false;
+layout(constant_id = 2) const bool has_backdrop = false;
 
 layout(binding = 0) uniform Parameters { MarchParameters p; };
 layout(binding = 1) readonly buffer Rays { vec4 rays[]; };
@@ -22,7 +28,7 @@ shared uint marks[words];
 
 // In the view's axes, with length 1. w is below 1 where the lens has no ray.
 vec4 ray_at(vec2 pixel) {
-    if (p.forward.w == 0) return vec4(normalize(vec3((pixel - p.lens.zw) / p.lens.xy, 1)), 1);
+    if (!is_distorted) return vec4(normalize(vec3((pixel - p.lens.zw) / p.lens.xy, 1)), 1);
     vec2 at = clamp((pixel + 0.5) / vec2(imageSize(target)), 0, 1) * (march_ray_side - 1);
     ivec2 cell = min(ivec2(at), march_ray_side - 2);
     vec2 share = at - cell;
@@ -52,10 +58,13 @@ bool is_lit(vec3 low, vec3 high) {
     return false;
 }
 
-void mark_stretches(float start, float stretch) {
-    vec2 middle = vec2(gl_WorkGroupID.xy) * march_tile + 3.5;
+void mark_stretches(float start, float stretch, int tile_px) {
+    float radius = 0.5 * (tile_px - 1);
+    vec2 middle = vec2(gl_WorkGroupID.xy) * tile_px + radius;
     vec3 axis = ray_at(middle).xyz;
-    float spread = 1.1 * max(distance(axis, ray_at(middle + 3.5).xyz), distance(axis, ray_at(middle + vec2(3.5, -3.5)).xyz));
+    // The upper corners, as the last tiles overhang the table of rays.
+    float spread = 1.1 * max(distance(axis, ray_at(middle - radius).xyz),
+                             distance(axis, ray_at(middle + vec2(radius, -radius)).xyz));
     axis = in_grid(axis);
     for (uint index = gl_LocalInvocationIndex; index < 32 * words && start + index * stretch < p.right.w; index += 64) {
         float t = start + (index + 0.5) * stretch;
@@ -74,68 +83,82 @@ vec3 colour_of(float level) {
 }
 
 // `light` is premultiplied colour in emission mode, and otherwise holds the largest value in its alpha.
-vec3 laid_over(vec4 light, vec3 behind) {
-    if (p.range.w != 0) return light.rgb + (1 - light.a) * behind;
-    if (light.a <= p.range.x) return behind;
+vec4 premultiplied(vec4 light) {
+    float strength = has_backdrop ? 0.62 : 1;  // the picture must show through, to be compared with the volume
+    if (emits) return strength * light;
     float level = level_of(light.a);
-    return mix(behind, colour_of(level), smoothstep(0, 0.25, level));
+    return strength * smoothstep(0, 0.3, level) * vec4(colour_of(level), 1);
 }
 
-vec3 backdrop_at(vec2 pixel) {
-    vec3 colour = mix(vec3(0.051, 0.059, 0.078), vec3(0.082, 0.094, 0.118), pixel.y / imageSize(target).y);
-    if (p.backdrop.z == 0) return colour;
-    vec2 at = (pixel + 0.5 - p.backdrop.xy) / p.backdrop.zw;
-    if (any(lessThan(at, vec2(0))) || any(greaterThan(at, vec2(1)))) return colour;
-    // Dimmed, so that the volume stands out against a bright sky.
-    return mix(0.62 * textureLod(picture, at, 0).rgb, p.tint.rgb, p.tint.a * textureLod(motion, at, 0).a);
+vec4 with_sample(vec4 light, float value) {
+    if (!emits) return vec4(0, 0, 0, max(light.a, value));
+    float level = level_of(value);
+    float alpha = 1 - sqrt(1 - 0.999 * p.range.z * level * level);  // the root, as a step is half a voxel
+    return light + (1 - light.a) * alpha * vec4(colour_of(level), 1);
+}
+
+// Gives the light along the whole ray, and that in front of the overlay.
+void march(vec2 pixel, float overlay_nearness, float start, int samples, out vec4 light, out vec4 in_front) {
+    vec4 ray = ray_at(pixel);
+    vec3 size = textureSize(volume, 0);
+    vec3 eye = p.eye.xyz / size;
+    vec3 direction = in_grid(ray.xyz) / size;
+    float overlay_t = p.down.w / max(overlay_nearness * ray.z, 1e-20);
+    light = in_front = vec4(0);
+    int word = 0;
+    uint bits = marks[0];
+    // One loop over all words, as a software driver runs every loop's body at least once.
+    while (true) {
+        while (bits == 0 && ++word < words) bits = marks[word];
+        if (bits == 0 || ray.w < 0.999 || (emits && light.a > 0.99)) break;
+        float first = start + (32 * word + findLSB(bits)) * samples * sample_step;
+        bits &= bits - 1;
+        for (int index = 0; index < samples; ++index) {
+            float t = first + (index + 0.5) * sample_step;
+            vec3 at = eye + t * direction;
+            light = with_sample(light, at == clamp(at, 0, 1) ? textureLod(volume, at, 0).r : 0);
+            if (t < overlay_t) in_front = light;
+        }
+    }
+    light = premultiplied(light);
+    in_front = premultiplied(in_front);
+}
+
+vec3 colour_at(ivec2 pixel, vec4 light, vec4 in_front) {
+    vec3 empty = mix(vec3(0.051, 0.059, 0.078), vec3(0.082, 0.094, 0.118), float(pixel.y) / imageSize(target).y);
+    vec3 behind = empty;
+    if (has_backdrop) {
+        vec2 at = (pixel + 0.5 - p.backdrop.xy) / p.backdrop.zw;
+        if (at != clamp(at, 0, 1)) return empty;
+        // Dimmed, so that the volume stands out against a bright sky.
+        behind = mix(0.72 * textureLod(picture, at, 0).rgb, p.tint.rgb, p.tint.a * textureLod(motion, at, 0).a);
+    }
+    // The overlay covers a share of the pixel, and there hides what is behind it.
+    vec4 drawn = texelFetch(overlay, pixel, 0);
+    return (1 - drawn.a) * (light.rgb + (1 - light.a) * behind) + drawn.a * in_front.rgb + (1 - in_front.a) * drawn.rgb;
 }
 
 void main() {
+    int block = int(p.forward.w);
     float start = floor(p.eye.w);
     int samples = max(8, int(ceil((p.right.w - start) / (32 * words * sample_step))));
-    float stretch = samples * sample_step;
     if (gl_LocalInvocationIndex < words) marks[gl_LocalInvocationIndex] = 0;
     barrier();
-    mark_stretches(start, stretch);
+    mark_stretches(start, samples * sample_step, block * march_tile);
     barrier();
 
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(pixel, imageSize(target)))) return;
-    vec4 drawn = texelFetch(overlay, pixel, 0);
-    vec3 backdrop = backdrop_at(pixel);
-    uint marked = 0;
-    for (int word = 0; word < words; ++word) marked |= marks[word];
-    if (marked == 0) {
-        imageStore(target, pixel, vec4(drawn.rgb + (1 - drawn.a) * backdrop, 1));
-        return;
+    ivec2 low = ivec2(gl_GlobalInvocationID.xy) * block;
+    ivec2 high = min(low + block, imageSize(target));
+    if (any(greaterThanEqual(low, high))) return;
+    float nearness = 0;
+    for (int y = low.y; y < high.y; ++y) {
+        for (int x = low.x; x < high.x; ++x) nearness = max(nearness, texelFetch(overlay_depth, ivec2(x, y), 0).r);
     }
-
-    vec4 ray = ray_at(pixel);
-    vec3 direction = in_grid(ray.xyz);
-    vec3 size = textureSize(volume, 0);
-    float overlay_t = p.down.w / max(texelFetch(overlay_depth, pixel, 0).r * ray.z, 1e-20);
-    vec4 light = vec4(0);
-    vec4 in_front = vec4(0);  // of the overlay
-    for (int word = 0; word < words && ray.w > 0.999; ++word) {
-        for (uint bits = marks[word]; bits != 0; bits &= bits - 1) {
-            if (p.range.w != 0 && light.a > 0.99) break;
-            float first = start + (32 * word + findLSB(bits)) * stretch;
-            for (int index = 0; index < samples; ++index) {
-                float t = first + (index + 0.5) * sample_step;
-                vec3 at = (p.eye.xyz + t * direction) / size;
-                float value = at == clamp(at, 0, 1) ? textureLod(volume, at, 0).r : 0;
-                if (p.range.w == 0) {
-                    light.a = max(light.a, value);
-                } else if (value > p.range.x) {
-                    float level = level_of(value);
-                    float alpha = 1 - pow(1 - 0.999 * p.range.z * level * level, sample_step);
-                    light += (1 - light.a) * alpha * vec4(colour_of(level), 1);
-                }
-                if (t < overlay_t) in_front = light;
-            }
+    vec4 light, in_front;
+    march(0.5 * vec2(low + high - 1), nearness, start, samples, light, in_front);
+    for (int y = low.y; y < high.y; ++y) {
+        for (int x = low.x; x < high.x; ++x) {
+            imageStore(target, ivec2(x, y), vec4(colour_at(ivec2(x, y), light, in_front), 1));
         }
     }
-    // The overlay covers a share of the pixel, and there hides what is behind it.
-    vec3 covered = laid_over(in_front, drawn.rgb / max(drawn.a, 1e-3));
-    imageStore(target, pixel, vec4(mix(laid_over(light, backdrop), covered, drawn.a), 1));
 }

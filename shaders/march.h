@@ -11,9 +11,9 @@ struct MarchParameters {
     vec4 eye;       // grid coordinates; w: the distance to the nearest voxel
     vec4 right;     // the view's axes in the grid; w: the distance to the farthest voxel
     vec4 down;      // w: the depth of the overlay's near plane, in voxels
-    vec4 forward;   // w: 1 if the lens is distorted
+    vec4 forward;   // w: the side of the block of pixels that share a ray
     vec4 lens;      // focal lengths and centre, in pixels
-    vec4 range;     // the lowest value shown; 1 / log2(highest / lowest); opacity; 1 for emission
+    vec4 range;     // the lowest value shown; 1 / log2(highest / lowest); opacity
     vec4 backdrop;  // the picture behind the volume: its corner and size in the view; size 0 for none
     vec4 tint;      // the colour and strength of motion on that picture
     vec4 colours[march_colours];

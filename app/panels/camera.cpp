@@ -8,18 +8,13 @@ namespace {
 
 void chooser(Workspace& work) {
     ImGui::SetNextItemWidth(-ui::px(76));
-    const bool open = ImGui::BeginCombo("##camera", "", ImGuiComboFlags_HeightLarge);
+    const bool open = ui::begin_combo(work.scene.cameras[work.selected].name, rgba(camera_rgb(work.selected)));
     for (std::size_t index = 0; open && index < work.scene.cameras.size(); ++index) {
         if (!ui::option(static_cast<int>(index), work.scene.cameras[index].name, index == work.selected)) continue;
         work.selected = index;
         if (work.through) work.look_through(index);
     }
     if (open) ImGui::EndCombo();
-    const ImVec2 corner = ImGui::GetItemRectMin();
-    ImGui::PushClipRect(corner, ImGui::GetItemRectMax() - ImVec2(ImGui::GetFrameHeight(), 0), true);
-    ImGui::GetWindowDrawList()->AddText(corner + ImGui::GetStyle().FramePadding, rgba(camera_rgb(work.selected)),
-                                        work.scene.cameras[work.selected].name.c_str());
-    ImGui::PopClipRect();
 
     const bool through = work.through == work.selected;
     ImGui::SameLine();

@@ -35,13 +35,17 @@ public:
 private:
     void navigate(Workspace& work, const Site& site);
     void sketch_scene(Workspace& work, const Site& site, const Camera& viewpoint);
-    void draw_labels(ImVec2 corner) const;
+    /// Those that fit between `low` and `high`.
+    void draw_labels(ImVec2 corner, ImVec2 low, ImVec2 high) const;
+    void march(Workspace& work, MarchRequest request);
     void point_at_things(Workspace& work, const Site& site, glm::vec2 mouse);
 
     glm::ivec4 rect_{0};
     Sketch sketch_, drawn_sketch_;
     MarchRequest drawn_request_;
     std::uint64_t drawn_serial_ = 0;
+    int draft_block_px_ = 1;
+    double changed_s_ = 0;
 };
 
 }  // namespace vs::panels

@@ -40,11 +40,9 @@ void track(Workspace& work, float width, double time_s) {
     list.AddCircleFilled({x, y}, ui::px(ImGui::IsItemHovered() || ImGui::IsItemActive() ? 7 : 6), theme::text);
 }
 
-void speed_menu(Workspace& work) {
-    ImGui::SetNextItemWidth(ui::px(56));
-    const bool open = ImGui::BeginCombo("##speed", fmt::format("{:g}\u00D7", work.status.speed).c_str(),
-                                        ImGuiComboFlags_NoArrowButton | ImGuiComboFlags_HeightLarge);
-    if (!open)
+void speed_menu(Workspace& work, float width) {
+    ImGui::SetNextItemWidth(width);
+    if (!ui::begin_combo(fmt::format("{:g}\u00D7", work.status.speed)))
         return ui::tooltip("Playback speed. No frame is dropped, so a slow machine plays more slowly.", "[ and ]");
     for (const double speed : Player::speeds) {
         if (ImGui::Selectable(fmt::format("{:g}\u00D7", speed).c_str(), speed == work.status.speed))
@@ -72,15 +70,27 @@ void timeline(Workspace& work) {
     // The clock's place is as wide as its longest reading, so that the track stays still.
     const std::string end = clock_text(work.snapshot->end_s, 3);
     const float clock_width = ImGui::CalcTextSize("0").x * static_cast<float>(end.size());
+    const float gap = ui::px(12);
+    const float menu_width = ui::px(68);
     ImGui::SameLine();
     const float start = ImGui::GetCursorPosX();
     ui::text(clock_text(time_s, 3));
-    ImGui::SameLine(start + clock_width + ui::px(6));
-    track(work, std::max(ImGui::GetContentRegionAvail().x - clock_width - ui::px(110), ui::px(20)), time_s);
-    ImGui::SameLine(0, ui::px(14));
-    ui::text(end, theme::muted);
-    ImGui::SameLine();
-    speed_menu(work);
+    ImGui::SameLine(start + clock_width + ui::px(4));
+
+    // A narrow window gives the track the room of the end time, and then that of the speed and loop buttons.
+    const float room = ImGui::GetContentRegionAvail().x;
+    const float buttons_width = gap + menu_width + ui::px(4) + ui::px(30);
+    const float end_width = gap + ImGui::CalcTextSize(end.c_str()).x;
+    const bool has_buttons = room > buttons_width + ui::px(60);
+    const bool has_end = room > buttons_width + end_width + ui::px(120);
+    track(work, std::max(room - (has_buttons ? buttons_width : 0) - (has_end ? end_width : 0), 1.0F), time_s);
+    if (has_end) {
+        ImGui::SameLine(0, gap);
+        ui::text(end, theme::muted);
+    }
+    if (!has_buttons) return;
+    ImGui::SameLine(0, gap);
+    speed_menu(work, menu_width);
     ImGui::SameLine(0, ui::px(4));
     if (ui::tool_button(icon::loop, "", "Start again at the end.", "L", status.looping))
         work.player.set_looping(!status.looping);

@@ -132,20 +132,61 @@ void Viewport::sketch_scene(Workspace& work, const Site& site, const Camera& vie
     if (layers.detections) sketch_detections(sketch_, site, now.detections, !work.through);
 }
 
-void Viewport::draw_labels(ImVec2 corner) const {
+void Viewport::draw_labels(ImVec2 corner, ImVec2 low, ImVec2 high) const {
     std::vector<std::pair<ImVec2, ImVec2>> taken;
     for (auto label = sketch_.labels().rbegin(); label != sketch_.labels().rend(); ++label) {
-        const ImVec2 at = corner + ImVec2(label->pixel.x, label->pixel.y) / density();
-        const ImVec2 half = ui::small_text_size(label->text) / 2 + ImVec2(ui::px(3), 0);
+        const ImVec2 at = corner + ImVec2(label->place.x, label->place.y) / density();
+        const ImVec2 half = ui::small_text_size(label->text) / 2 + ImVec2(ui::px(5), ui::px(1));
         const auto overlaps = [&](const auto& box) {
             return std::abs(box.first.x - at.x) < box.second.x + half.x &&
                    std::abs(box.first.y - at.y) < box.second.y + half.y;
         };
+        const auto is_covered = [&](float x, float y) {
+            return sketch_.is_covered(label->place + glm::vec3(x * half.x, y * half.y, 0) * density());
+        };
+        // Whole or not at all: a figure without its sign would mislead.
+        if (at.x - half.x < low.x || at.y - half.y < low.y || at.x + half.x > high.x || at.y + half.y > high.y)
+            continue;
         if (std::any_of(taken.begin(), taken.end(), overlaps)) continue;
+        if (label->is_tag) {
+            ImGui::GetWindowDrawList()->AddRectFilled(at - half, at + half, rgba(0x0D0F14, 0.85), ui::px(4));
+        } else if (is_covered(-1, -1) || is_covered(1, -1) || is_covered(-1, 1) || is_covered(1, 1)) {
+            continue;
+        } else {
+            ui::draw_text(at + ImVec2(1, 1), {0.5F, 0.5F}, label->text, rgba(0, 0.7));
+        }
         taken.emplace_back(at, half);
-        ui::draw_text(at + ImVec2(1, 1), {0.5F, 0.5F}, label->text, rgba(0, 0.7));
         ui::draw_text(at, {0.5F, 0.5F}, label->text, label->colour);
     }
+}
+
+/// Only if something has changed. A slow device draws drafts until the view comes to rest.
+void Viewport::march(Workspace& work, MarchRequest request) {
+    constexpr double slow_ms = 50;
+    constexpr double rest_s = 0.4;
+    constexpr int coarsest_px = 4;
+    request.block_px = drawn_request_.block_px;
+    const bool changed =
+        work.snapshot->serial != drawn_serial_ || request != drawn_request_ || !look_alike(sketch_, drawn_sketch_);
+    if (changed) changed_s_ = ImGui::GetTime();
+    const bool rests =
+        ImGui::GetTime() - changed_s_ > rest_s && !work.status.playing && !work.status.busy && !ImGui::IsAnyMouseDown();
+    if (!work.may_draft || rests) {
+        request.block_px = 1;
+    } else if (changed) {
+        if (drawn_request_.block_px == draft_block_px_) {
+            const double ms = work.renderer.view_ms();
+            const int step = ms > slow_ms ? 1 : (ms < slow_ms / 4 ? -1 : 0);
+            draft_block_px_ = std::clamp(draft_block_px_ + step, 1, coarsest_px);
+        }
+        request.block_px = draft_block_px_;
+    }
+    work.is_draft = request.block_px > 1;
+    if (!changed && request == drawn_request_) return;
+    work.renderer.draw_view(request, sketch_);
+    drawn_serial_ = work.snapshot->serial;
+    drawn_request_ = request;
+    drawn_sketch_ = sketch_;
 }
 
 void Viewport::draw(Workspace& work) {
@@ -170,16 +211,14 @@ void Viewport::draw(Workspace& work) {
     }
     sketch_scene(work, site,
                  work.through ? work.loupe.camera(now.cameras[*work.through], size) : work.orbit.camera(size));
-    if (now.serial != drawn_serial_ || request != drawn_request_ || !look_alike(sketch_, drawn_sketch_)) {
-        work.renderer.draw_view(request, sketch_);
-        drawn_serial_ = now.serial;
-        drawn_request_ = request;
-        drawn_sketch_ = sketch_;
-    }
+    march(work, request);
     ImGui::PushClipRect(corner, corner + extent, false);
     ImGui::GetWindowDrawList()->AddImage(work.renderer.view_texture(), corner, corner + extent);
     if (work.layers.labels) {
-        draw_labels(corner);
+        const glm::vec4 shown = work.through ? request.backdrop : glm::vec4(0, 0, size);
+        const glm::vec2 low = glm::max(glm::vec2(shown), 0.0F) / density();
+        const glm::vec2 high = glm::min(glm::vec2(shown.x + shown.z, shown.y + shown.w), glm::vec2(size)) / density();
+        draw_labels(corner, corner + ImVec2(low.x, low.y), corner + ImVec2(high.x, high.y));
         draw_legend(work, corner, corner + extent);
     }
     ImGui::PopClipRect();
