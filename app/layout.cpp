@@ -34,18 +34,14 @@ float splitter(const char* name, ImVec2 low, ImVec2 high) {
 }  // namespace
 
 void Layout::draw_inspector(Workspace& work) {
-    const auto tab = [&](const char* title, bool reveal, void (*contents)(Workspace&)) {
-        if (!ImGui::BeginTabItem(title, nullptr, reveal ? ImGuiTabItemFlags_SetSelected : 0)) return;
-        ImGui::BeginChild("contents", {0, -timing_height_});
-        contents(work);
-        ImGui::EndChild();
-        ImGui::EndTabItem();
-    };
-    if (ImGui::BeginTabBar("tabs")) {
-        tab("Settings", false, panels::settings);
-        tab("Cameras", std::exchange(work.reveal_camera, false), panels::camera);
-        ImGui::EndTabBar();
-    }
+    // Buttons, as ImGui's tabs lose a click that comes in the same frame as the pointer.
+    bool& cameras = work.shows_cameras;
+    if (ui::tool_button("", "Settings", "Motion, projection, volume and display.", {}, !cameras)) cameras = false;
+    ImGui::SameLine(0, ui::px(2));
+    if (ui::tool_button("", "Cameras", "Each camera's pose, lens and clock.", {}, cameras)) cameras = true;
+    ImGui::BeginChild(cameras ? "cameras" : "settings", {0, -timing_height_});
+    cameras ? panels::camera(work) : panels::settings(work);
+    ImGui::EndChild();
     const float top = ImGui::GetCursorPosY();
     if (ui::section("Time per stage")) panels::timing(work);
     timing_height_ = ImGui::GetCursorPosY() - top;
@@ -58,7 +54,7 @@ void Layout::draw_panels(Workspace& work, ImVec2 size) {
     const float bottom = size.y - px(26);
     const float floor = bottom - px(42);
     const float left = std::floor(std::min(px(left_), 0.24F * size.x));
-    const float right = std::ceil(size.x - std::min(px(right_), 0.42F * size.x));
+    const float right = std::ceil(size.x - std::min(px(right_), 0.36F * size.x));
     const ImVec2 padding = ImGui::GetStyle().WindowPadding;
 
     region("toolbar", {0, 0}, {size.x, top - 1}, theme::bar, {padding.x, px(8)}, [&] { panels::toolbar(work); });

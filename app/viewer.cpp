@@ -1,5 +1,7 @@
 #include "app/viewer.hpp"
 
+#include <algorithm>
+
 #include <imgui_internal.h>
 
 #include "app/inputs.hpp"
@@ -19,6 +21,24 @@ Context make_context() {
     context->ConfigNavWindowingKeyNext = context->ConfigNavWindowingKeyPrev = 0;  // there is one window to switch to
     theme::load_fonts();
     return context;
+}
+
+/// ImGui reads modifiers as they stand at the end of a frame's events, so a Ctrl+S that ends within one slow frame
+/// would arrive as S. What follows a key press waits for the next frame once a modifier changes.
+void begin_interface(ImGuiContext& context) {
+    ImVector<ImGuiInputEvent>& queue = context.InputEventsQueue;
+    const auto is_modifier = [](const ImGuiInputEvent& event) {
+        return event.Type == ImGuiInputEventType_Key && (event.Key.Key & ImGuiMod_Mask_) != 0;
+    };
+    const auto is_press = [&](const ImGuiInputEvent& event) {
+        return event.Type == ImGuiInputEventType_Key && event.Key.Down && !is_modifier(event) &&
+               !ImGui::IsLRModKey(event.Key.Key);
+    };
+    ImGuiInputEvent* cut = std::find_if(std::find_if(queue.begin(), queue.end(), is_press), queue.end(), is_modifier);
+    const std::vector<ImGuiInputEvent> later(cut, queue.end());
+    queue.shrink(static_cast<int>(cut - queue.begin()));
+    ImGui::NewFrame();
+    for (const ImGuiInputEvent& event : later) queue.push_back(event);
 }
 
 Picture cropped(const Picture& picture, glm::ivec4 rect) {
@@ -91,7 +111,7 @@ bool Viewer::frame(float scale, Swapchain* window) {
     Handover::Slot& slot = *parts.handover.take();
     parts.renderer.begin(slot.images.get());
 
-    ImGui::NewFrame();
+    begin_interface(*parts.context);
     work.zero_copy = slot.images->exported();
     work.handover = parts.handover.describe();
     work.receive(slot.snapshot);

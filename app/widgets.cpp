@@ -204,7 +204,7 @@ bool drag_row(const char* label, std::string_view help, std::span<double> values
 
 void setting_row(std::string_view name, Settings& settings, double automatic_value) {
     const Setting& setting = setting_named(name);
-    const std::string help = fmt::format("{} ({})", setting.help, name);
+    const std::string help = fmt::format("{}\nIn the scene file: {}", setting.help, name);
     ImGui::PushID(&setting);
     if (setting.count == 3) {
         const bool whole = setting.kind == Setting::Kind::integer;

@@ -53,20 +53,26 @@ Window::Window() : window_(nullptr, glfwDestroyWindow) {
     instance_ = std::make_unique<Instance>(std::span(extensions, count));
 
     glm::vec2 size(1600, 900);
+    glm::vec2 least(820, 520);
     if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
         glm::ivec2 area(0);
         float scale = 1;
         glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &area.x, &area.y);
         glfwGetMonitorContentScale(monitor, &scale, nullptr);
-        size *= scale_from_environment() > 0 ? scale_from_environment() : scale;
+        if (scale_from_environment() > 0) scale = scale_from_environment();
+        size *= scale;
+        least *= scale;
         if (area.x > 0 && area.y > 0) size = {std::min<float>(size.x, area.x), std::min<float>(size.y, area.y)};
     }
+    // The window manager needs room for its frame.
+    least = {std::min(least.x, 0.85F * size.x), std::min(least.y, 0.85F * size.y)};
     glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
     glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
     glfwWindowHintString(GLFW_X11_CLASS_NAME, "voxelscope");
     window_.reset(glfwCreateWindow(static_cast<int>(size.x), static_cast<int>(size.y), "voxelscope", nullptr, nullptr));
     if (!window_) throw Error("cannot open the window: {}", last_fault());
-    glfwSetWindowSizeLimits(window_.get(), 640, 400, GLFW_DONT_CARE, GLFW_DONT_CARE);
+    glfwSetWindowSizeLimits(window_.get(), static_cast<int>(least.x), static_cast<int>(least.y), GLFW_DONT_CARE,
+                            GLFW_DONT_CARE);
     if (glfwCreateWindowSurface(*instance_, window_.get(), nullptr, &surface_) != VK_SUCCESS) {
         throw Error("Vulkan cannot draw on this display: {}", last_fault());
     }

@@ -54,7 +54,7 @@ struct Workspace {
     bool zero_copy = false;
 
     std::size_t selected = 0;
-    bool reveal_camera = false;  ///< Bring the selected camera's tab to the front.
+    bool shows_cameras = false;  ///< In place of the settings.
     std::optional<std::size_t> through;
     Orbit orbit;
     Loupe loupe;

@@ -148,9 +148,7 @@ void sketch_detections(Sketch& sketch, const Site& site, std::span<const Detecti
         if (!with_stems || detections.size() > 32 || std::abs(at.z - foot.z) <= gap_m) continue;
         sketch.line(glm::mix(at, foot, gap_m / std::abs(at.z - foot.z)), foot, {rgba(detection_rgb, 0.3 * weight), 1},
                     rgba(detection_rgb, 0.1 * weight));
-        const double arm_m = 4 * sketch.unit_m(foot);
-        for (const glm::dvec3 arm : {glm::dvec3(arm_m, 0, 0), glm::dvec3(0, arm_m, 0)})
-            sketch.line(foot - arm, foot + arm, {rgba(detection_rgb, 0.6 * weight), 1});
+        sketch.ring(foot, 0.5F, {rgba(detection_rgb, 0.6 * weight), 2});
     }
 }
 

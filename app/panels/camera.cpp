@@ -33,6 +33,7 @@ void pose_rows(Pose& pose, double voxel_m) {
                  "%.7g");
     Aim aim = aim_of(pose.camera_from_world);
     const auto angle = [&](const char* label, const char* help, double& value, double limit) {
+        if (std::abs(value) < 1e-9) value = 0;  // or rounding shows as -0.000
         if (ui::drag_row(label, help, {&value, 1}, 0.01, -limit, limit, "%.3f\u00B0"))
             pose.camera_from_world = rotation_of(aim);
     };

@@ -1,6 +1,8 @@
 // The keys, and the window that lists them.
 #include <algorithm>
 
+#include <imgui_internal.h>
+
 #include "app/panels/panels.hpp"
 
 namespace vs::panels {
@@ -82,6 +84,7 @@ void obey_keys(Workspace& work) {
 
 void shortcuts(Workspace& work) {
     obey_keys(work);
+    if (ImGui::IsKeyPressed(ImGuiKey_Escape, false)) ImGui::ClosePopupsExceptModals();
     if (std::exchange(work.show_help, false)) ImGui::OpenPopup("shortcuts");
     ImGui::SetNextWindowPos(ImGui::GetIO().DisplaySize / 2, ImGuiCond_Always, {0.5F, 0.5F});
     if (!ImGui::BeginPopup("shortcuts")) return;
@@ -90,9 +93,7 @@ void shortcuts(Workspace& work) {
         ImGui::SameLine(ui::px(190));
         ui::text(shortcut.effect);
     }
-    if (!ImGui::IsWindowAppearing() &&
-        (ImGui::IsKeyPressed(ImGuiKey_Escape) || ImGui::IsKeyPressed(ImGuiKey_F1, false)))
-        ImGui::CloseCurrentPopup();
+    if (!ImGui::IsWindowAppearing() && ImGui::IsKeyPressed(ImGuiKey_F1, false)) ImGui::CloseCurrentPopup();
     ImGui::EndPopup();
 }
 

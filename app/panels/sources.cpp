@@ -48,7 +48,7 @@ void source(Workspace& work, std::size_t index, float tallest) {
 
     if (ImGui::InvisibleButton("source", size + ImVec2(0, caption))) {
         work.selected = index;
-        work.reveal_camera = true;
+        work.shows_cameras = true;
     }
     const bool hovered = ImGui::IsItemHovered();
     if (hovered && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))

@@ -10,7 +10,9 @@ void vs::panels::status(Workspace& work) {
     item(work.backend, "Where the volume is computed. --backend and --device choose.", theme::muted);
     item(work.zero_copy ? "\u25CF Zero-copy" : "\u25CF Upload", "How images reach Vulkan: " + work.handover + ".",
          work.zero_copy ? theme::good : theme::caution);
-    item("Drawn by " + work.drawing, "The Vulkan device.", theme::muted);
+    const std::string drawing = "Drawn by " + work.drawing;
+    if (ImGui::GetContentRegionAvail().x > ImGui::CalcTextSize(drawing.c_str()).x + ui::px(230))
+        item(drawing, "The Vulkan device.", theme::muted);
     ImGui::NewLine();
 
     const std::size_t found = work.snapshot->detections.size();

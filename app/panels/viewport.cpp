@@ -36,18 +36,28 @@ bool look_alike(const Sketch& a, const Sketch& b) {
            std::ranges::equal(a.stroke_vertices(), b.stroke_vertices());
 }
 
+/// Keeps text readable over a picture.
+void draw_plate(ImVec2 low, ImVec2 high) {
+    ImGui::GetWindowDrawList()->AddRectFilled(low, high, rgba(0x0D0F14, 0.85), ui::px(4));
+}
+
 void draw_legend(const Workspace& work, ImVec2 low, ImVec2 high) {
     if (high.x - low.x < ui::px(420)) return;
     const ViewSettings view = work.view_settings();
     const ImVec2 end = high - ImVec2(ui::px(14), ui::px(28));
     const ImVec2 start = end - ImVec2(ui::px(120), ui::px(6));
-    colour_bar(view.colours, start, end);
-    ui::draw_text({start.x, end.y + ui::px(3)}, {0, 0}, fmt::format("{:.3g}", view.low), theme::muted);
-    ui::draw_text({end.x, end.y + ui::px(3)}, {1, 0}, fmt::format("{:.{}g}", view.high, view.high < 999 ? 3 : 5),
-                  theme::muted);
     const std::string time = fmt::format("{:.3f} s", work.snapshot->time_s);
-    ui::draw_text({low.x + ui::px(14), end.y + ui::px(3)}, {0, 0},
-                  work.through ? fmt::format("{}, through {}", time, work.scene.cameras[*work.through].name) : time,
+    const std::string caption =
+        work.through ? fmt::format("{}, through {}", time, work.scene.cameras[*work.through].name) : time;
+    const ImVec2 caption_corner(low.x + ui::px(14), end.y + ui::px(3));
+    const ImVec2 caption_end = caption_corner + ui::small_text_size(caption);
+    const ImVec2 margin(ui::px(6), ui::px(3));
+    draw_plate(caption_corner - margin, caption_end + margin);
+    draw_plate(start - ImVec2(margin.x, margin.x), ImVec2(end.x, caption_end.y) + margin);
+    ui::draw_text(caption_corner, {0, 0}, caption, theme::muted);
+    colour_bar(view.colours, start, end);
+    ui::draw_text({start.x, caption_corner.y}, {0, 0}, fmt::format("{:.3g}", view.low), theme::muted);
+    ui::draw_text({end.x, caption_corner.y}, {1, 0}, fmt::format("{:.{}g}", view.high, view.high < 999 ? 3 : 5),
                   theme::muted);
 }
 
@@ -135,8 +145,12 @@ void Viewport::sketch_scene(Workspace& work, const Site& site, const Camera& vie
 void Viewport::draw_labels(ImVec2 corner, ImVec2 low, ImVec2 high) const {
     std::vector<std::pair<ImVec2, ImVec2>> taken;
     for (auto label = sketch_.labels().rbegin(); label != sketch_.labels().rend(); ++label) {
-        const ImVec2 at = corner + ImVec2(label->place.x, label->place.y) / density();
+        ImVec2 at = corner + ImVec2(label->place.x, label->place.y) / density();
         const ImVec2 half = ui::small_text_size(label->text) / 2 + ImVec2(ui::px(5), ui::px(1));
+        // A tag at the edge moves inside.
+        const ImVec2 inside(std::max(low.x + half.x + 1, std::min(at.x, high.x - half.x - 1)),
+                            std::max(low.y + half.y + 1, std::min(at.y, high.y - half.y - 1)));
+        if (label->is_tag && std::abs(inside.x - at.x) < half.x && std::abs(inside.y - at.y) < 2 * half.y) at = inside;
         const auto overlaps = [&](const auto& box) {
             return std::abs(box.first.x - at.x) < box.second.x + half.x &&
                    std::abs(box.first.y - at.y) < box.second.y + half.y;
@@ -149,7 +163,7 @@ void Viewport::draw_labels(ImVec2 corner, ImVec2 low, ImVec2 high) const {
             continue;
         if (std::any_of(taken.begin(), taken.end(), overlaps)) continue;
         if (label->is_tag) {
-            ImGui::GetWindowDrawList()->AddRectFilled(at - half, at + half, rgba(0x0D0F14, 0.85), ui::px(4));
+            draw_plate(at - half, at + half);
         } else if (is_covered(-1, -1) || is_covered(1, -1) || is_covered(-1, 1) || is_covered(1, 1)) {
             continue;
         } else {
@@ -196,7 +210,6 @@ void Viewport::draw(Workspace& work) {
     const glm::ivec2 size = glm::max(glm::round(in_pixels(extent)), 1.0F);
     rect_ = {glm::round(in_pixels(corner)), size};
     const Site site(now.scene->settings.grid, now.cameras);
-    ImGui::SetNextItemAllowOverlap();
     ImGui::InvisibleButton(
         "view", extent,
         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);

@@ -1,0 +1,88 @@
+#include "tests/app/small_scene.hpp"
+
+#include <algorithm>
+
+#include "io/exports.hpp"
+
+namespace vs::test {
+namespace {
+
+constexpr std::string_view scene_text = R"(# A ball that stands still.
+[volume]
+center = [0.0, 0.0, 0.0]
+size = [24, 20, 16]
+voxel = 0.5
+
+[motion]
+model = "none"
+threshold = 20.0
+
+[targets]
+max_size = 3.0
+
+[[camera]]
+name = "south"
+source = "south"
+frame_rate = 10.0
+position = [0.0, -20.0, 0.0]
+rotation = [[1, 0, 0], [0, 0, -1], [0, 1, 0]]
+resolution = [160, 120]
+intrinsics = [200.0, 200.0, 80.0, 60.0]
+
+[[camera]]
+name = "east"
+source = "east"
+frame_rate = 10.0
+position = [20.0, 0.0, 0.0]
+rotation = [[0, 1, 0], [0, 0, -1], [-1, 0, 0]]
+resolution = [160, 120]
+intrinsics = [200.0, 200.0, 80.0, 60.0]
+)";
+
+void film(const Path& folder, double right_m, double down_m, double ahead_m) {
+    Picture picture{{160, 120}};
+    for (int y = 0; y < 120; ++y) {
+        for (int x = 0; x < 160; ++x) {
+            const bool inside = std::hypot((x - 80) * ahead_m / 200 - right_m, (y - 60) * ahead_m / 200 - down_m) < 0.8;
+            picture.pixels.push_back(inside ? 0x646464 : 0);
+        }
+    }
+    create_directory(folder);
+    for (int frame = 0; frame < 6; ++frame) {
+        OutputFile file(folder / (std::to_string(frame) + ".png"));
+        write_png(file, picture);
+        file.commit();
+    }
+}
+
+}  // namespace
+
+SmallScene::SmallScene() {
+    write_file(scene, scene_text);
+    film(folder / "south", 2.25, -1.25, 18.75);
+    film(folder / "east", -1.25, -1.25, 17.75);
+}
+
+std::string SmallScene::edit(const std::string& from, const std::string& to) {
+    std::string text = contents_of(scene);
+    const std::size_t at = text.find(from);
+    write_file(scene, text.replace(at, from.size(), to));
+    text.resize(at);
+    return "scene.toml:" + std::to_string(std::ranges::count(text, '\n') + 1);
+}
+
+std::string contents_of(const Path& file) {
+    return read_file(file, std::size_t{1} << 28U);
+}
+
+testing::AssertionResult ends(const Outcome& outcome, int status, const Words& words) {
+    if (outcome.status != status)
+        return testing::AssertionFailure() << "expected status " << status << ", got " << outcome;
+    for (const std::string& word : words) {
+        if ((status == 0 ? outcome.out : outcome.err).find(word) == std::string::npos)
+            return testing::AssertionFailure() << "expected \"" << word << "\", got " << outcome;
+    }
+    return testing::AssertionSuccess();
+}
+
+}  // namespace vs::test

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "io/files.hpp"
+#include "tests/support/places.hpp"
+#include "tests/support/process.hpp"
+
+namespace vs::test {
+
+/// A scene on disk: two cameras see a ball at (2.25, -1.25, 1.25), which is voxel [16][7][10]. The ball has grey
+/// level 100 on black, and is the same in all 6 frames, which are 0.1 s apart.
+class SmallScene : public testing::Test {
+protected:
+    SmallScene();
+    /// Replaces the first `from` in the scene file, and returns "scene.toml:LINE" for it.
+    std::string edit(const std::string& from, const std::string& to);
+
+    ScratchFolder folder;
+    Path scene = folder / "scene.toml";
+};
+
+std::string contents_of(const Path& file);
+/// It exited with `status`, and said each of `words`: on standard output after success, else on standard error.
+testing::AssertionResult ends(const Outcome& outcome, int status, const Words& words = {});
+
+}  // namespace vs::test

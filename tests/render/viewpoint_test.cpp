@@ -1,0 +1,68 @@
+#include "render/viewpoint.hpp"
+
+#include <random>
+
+#include <gtest/gtest.h>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+namespace vs {
+namespace {
+
+constexpr glm::ivec2 size{800, 500};
+
+TEST(Orbit, FrameHoldsEveryPointAndFillsTheView) {
+    std::mt19937 random(1);
+    std::uniform_real_distribution<double> any(-1, 1);
+    for (int round = 0; round < 200; ++round) {
+        const double scale = std::pow(10.0, 3 * any(random));
+        std::vector<glm::dvec3> points(8);
+        for (glm::dvec3& point : points) point = 1e5 + scale * glm::dvec3{any(random), 3 * any(random), any(random)};
+        const glm::ivec2 view = round % 2 == 0 ? size : glm::ivec2(200, 900);
+        Orbit orbit{.heading_deg = 180 * any(random), .tilt_deg = 90 * any(random)};
+        orbit.frame(points, view);
+        float reach = 0;
+        for (const glm::dvec3 point : points) {
+            ASSERT_TRUE(orbit.camera(view).sees(point)) << round;
+            const glm::vec2 share = glm::abs(*orbit.camera(view).project(point) / glm::vec2(view) - 0.5F);
+            reach = std::max({reach, share.x, share.y});
+        }
+        ASSERT_GT(reach, 0.4) << round;
+    }
+}
+
+TEST(Orbit, APointFollowsAPanAndStaysUnderAZoom) {
+    Orbit orbit{{3, 4, 5}, 20};
+    const glm::dvec3 point = orbit.target;
+    orbit.pan({120, -70}, size);
+    const glm::vec2 pixel(399.5 + 120, 249.5 - 70);
+    EXPECT_LT(glm::distance(*orbit.camera(size).project(point), pixel), 0.01);
+    orbit.zoom(4, pixel, size);
+    EXPECT_LT(glm::distance(*orbit.camera(size).project(point), pixel), 0.01);
+    EXPECT_DOUBLE_EQ(orbit.distance_m, 5);
+}
+
+TEST(Loupe, FitsThePictureAndNeverLetsItLeaveTheView) {
+    const glm::ivec2 picture(1600, 400);
+    Loupe loupe;
+    loupe.pan({300, 300}, picture, size);
+    EXPECT_EQ(loupe.rect(picture, size), glm::vec4(0, 150, 800, 200));
+    loupe.zoom(4, {399.5, 249.5}, picture, size);
+    loupe.pan({1e5, 1e5}, picture, size);
+    EXPECT_EQ(loupe.rect(picture, size), glm::vec4(0, 0, 3200, 800));
+}
+
+TEST(Loupe, TheWorldStaysOnThePictureAndUnderAZoom) {
+    const glm::ivec2 picture(1600, 1000);
+    const Camera camera{{}, make_lens({.skew = 3, .distortion = {-0.1, 0.02, 0.001, 0}}, picture)};
+    const glm::dvec3 point(2, -1, 9);
+    Loupe loupe;
+    const glm::vec2 pixel = *loupe.camera(camera, size).project(point);
+    EXPECT_LT(glm::distance(pixel + 0.5F, (*camera.project(point) + 0.5F) / 2.0F), 0.01);
+    loupe.zoom(5, pixel, picture, size);
+    EXPECT_LT(glm::distance(*loupe.camera(camera, size).project(point), pixel), 0.01);
+    EXPECT_FLOAT_EQ(loupe.rect(picture, size).z, 4000);
+}
+
+}  // namespace
+}  // namespace vs

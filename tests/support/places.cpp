@@ -1,0 +1,36 @@
+#include "tests/support/places.hpp"
+
+#include <cstdlib>
+
+namespace vs::test {
+
+namespace fs = std::filesystem;
+
+fs::path program_path() {
+    return fs::read_symlink("/proc/self/exe").parent_path() / "voxelscope";
+}
+
+fs::path source_folder() {
+    if (const char* given = std::getenv("VOXELSCOPE_SOURCE")) return given;
+    const fs::path this_file = __FILE__;
+    return exists(this_file) ? this_file.parent_path().parent_path().parent_path() : fs::current_path();
+}
+
+std::optional<fs::path> recorded_data(const fs::path& relative) {
+    const char* root = std::getenv("VOXELSCOPE_DATA");
+    if (root == nullptr || !exists(root / relative)) return std::nullopt;
+    return root / relative;
+}
+
+ScratchFolder::ScratchFolder() {
+    std::string name = fs::temp_directory_path() / "voxelscope-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
+    path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    remove_all(path_, ignored);
+}
+
+}  // namespace vs::test
