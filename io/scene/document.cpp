@@ -58,19 +58,37 @@ std::size_t pass_string(std::string& text, std::size_t at, bool is_path) {
     return at;
 }
 
-/// A value from the command line, where brackets and quotes may be left out.
+/// A value from the command line, where brackets and quotes may be left out. It comes back under `source`, which
+/// makes backslashes separators.
 toml::table parse_value(const std::string& value, bool is_text) {
     for (const std::string& attempt : {value, "[" + value + "]"}) {
         try {
-            toml::table holder = toml::parse(clean_text("value = " + attempt, "--set"));
-            const toml::node& node = *holder.get("value");
-            const bool is_list = node.is_array() && !node.as_array()->empty();
-            if (holder.size() == 1 && (node.is_string() || is_list || (!is_text && !node.is_array()))) return holder;
+            toml::table holder = toml::parse(clean_text("source = " + attempt, "--set"));
+            const toml::node& node = *holder.get("source");
+            const bool is_words = node.is_string() || node.is_homogeneous(toml::node_type::string);
+            if (holder.size() == 1 && !value.empty() && (is_words || !is_text)) return holder;
         } catch (const toml::parse_error&) {
             continue;
         }
     }
-    return toml::table{{"value", value}};
+    return toml::table{{"source", value}};
+}
+
+/// Rewrites a pose that has no part named `key` as position, heading, tilt and roll, so that setting that part keeps
+/// the others.
+void spell_out_pose(toml::table& camera, std::string_view key, const PoseReader& read_pose) {
+    const bool is_angle = key == "heading" || key == "tilt" || key == "roll";
+    const bool is_part = is_angle || key == "position" || key == "rotation" || key == "look_at";
+    const bool is_hidden = (is_part && camera.contains("pose")) || (is_angle && camera.contains("rotation")) ||
+                           (is_angle && key != "roll" && camera.contains("look_at"));
+    if (!is_hidden) return;
+    const Pose pose = read_pose(camera);
+    const Aim aim = aim_of(pose.camera_from_world);
+    for (const char* whole : {"pose", "rotation", "look_at"}) camera.erase(whole);
+    camera.insert("position", toml::array{pose.position.x, pose.position.y, pose.position.z});
+    camera.insert("heading", aim.heading);
+    camera.insert("tilt", aim.tilt);
+    camera.insert("roll", aim.roll);
 }
 
 toml::table& camera_table(toml::table& document, const std::string& name) {
@@ -142,7 +160,7 @@ std::span<const std::string_view> rival_keys(std::string_view key) {
     return found == rivals.end() ? std::span<const std::string_view>() : found->second;
 }
 
-void apply_override(toml::table& document, const std::string& assignment) {
+void apply_override(toml::table& document, const std::string& assignment, const PoseReader& read_pose) {
     const auto trimmed = [](std::string text) {
         text.erase(text.find_last_not_of(' ') + 1);
         return text.erase(0, text.find_first_not_of(' '));
@@ -160,11 +178,12 @@ void apply_override(toml::table& document, const std::string& assignment) {
     toml::table* table = is_camera ? &camera_table(document, name.substr(first_dot + 1, last_dot - first_dot - 1))
                                    : document.emplace<toml::table>(table_name).first->second.as_table();
     if (table == nullptr) throw Error("{} is not a table", table_name);
+    if (is_camera) spell_out_pose(*table, key, read_pose);
     for (const std::string_view rival : rival_keys(key)) table->erase(rival);
     // A copy, which has no place in a file.
     const toml::table holder = parse_value(trimmed(assignment.substr(equals + 1)), key == "name" || key == "source");
     table->erase(key);
-    table->insert(key, *holder.get("value"));
+    table->insert(key, *holder.get("source"));
 }
 
 }  // namespace vs

@@ -1,10 +1,13 @@
 // A scene file's text as TOML.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
 #include <toml++/toml.h>
+
+#include "core/camera.hpp"
 
 namespace vs {
 
@@ -15,8 +18,10 @@ std::string clean_text(std::string text, const std::string& title);
 /// `text` must be clean. Throws an Error with the title and the line.
 toml::table parse_document(std::string_view text, const std::string& title);
 
+using PoseReader = std::function<Pose(const toml::table& camera)>;
+
 /// Sets "table.key=value" or "camera.NAME.key=value". Such values have no line in the file.
-void apply_override(toml::table& document, const std::string& assignment);
+void apply_override(toml::table& document, const std::string& assignment, const PoseReader& read_pose);
 
 /// The keys of a camera that say the same thing as `key` in another way.
 std::span<const std::string_view> rival_keys(std::string_view key);

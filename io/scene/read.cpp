@@ -96,11 +96,16 @@ Calibration read_calibration(const Fields& fields) {
 
 std::vector<std::string> read_source(const Fields& fields) {
     const toml::array* list = fields.node("source").as_array();
-    if (list == nullptr) return {fields.text("source")};
-    if (list->empty() || !list->is_homogeneous<std::string>())
-        fields.fail("source", "must be a path, or a list of paths");
     std::vector<std::string> paths;
-    for (const toml::node& path : *list) paths.push_back(**path.as_string());
+    if (list == nullptr) {
+        paths.push_back(fields.text("source"));
+    } else {
+        for (const toml::node& path : *list) paths.push_back(path.value_or(std::string()));
+    }
+    const auto is_path = [](const std::string& path) { return !path.empty() && path.find('\0') == std::string::npos; };
+    if (paths.empty() || !std::all_of(paths.begin(), paths.end(), is_path)) {
+        fields.fail("source", "must be a path, or a list of paths");
+    }
     return paths;
 }
 
@@ -190,8 +195,9 @@ Scene parse_scene(std::string text, const Path& file, std::span<const std::strin
     scene.file = file;
     scene.text = clean_text(std::move(text), scene.title());
     toml::table document = parse_document(scene.text, scene.title());
+    const PoseReader pose_of = [&](const toml::table& camera) { return read_pose(Fields(camera, scene.title(), "")); };
     for (const std::string& assignment : overrides) {
-        with_context("--set " + assignment, [&] { apply_override(document, assignment); });
+        with_context("--set " + assignment, [&] { apply_override(document, assignment, pose_of); });
     }
 
     const Fields root(document, scene.title(), "");

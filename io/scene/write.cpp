@@ -1,6 +1,5 @@
 // Saving edits the text that was read, so that the user's comments and layout survive.
 #include <algorithm>
-#include <sstream>
 
 #include <fmt/format.h>
 
@@ -29,11 +28,15 @@ std::string angle(double degrees) {
     return real(std::round(degrees * 1e8) / 1e8);
 }
 
+/// Without short escapes such as \t, which in a path would read as a separator.
 std::string in_quotes(const std::string& text) {
-    const toml::value<std::string> value(text);
-    std::ostringstream out;
-    out << toml::toml_formatter(value, toml::format_flags::allow_unicode_strings);
-    return out.str();
+    std::string quoted = "\"";
+    for (const char letter : text) {
+        const auto code = static_cast<unsigned char>(letter);
+        if (letter == '"' || letter == '\\') quoted += '\\';
+        quoted += code < 0x20 || code == 0x7F ? fmt::format("\\u{:04X}", code) : std::string{letter};
+    }
+    return quoted + '"';
 }
 
 template <class Value>
@@ -140,21 +143,38 @@ void set_key(std::string& text, const Group& group, const std::string& key, cons
     }
 }
 
+/// What `text` says; nothing if it does not open.
+std::vector<Group> groups_in(const std::string& text) {
+    try {
+        return groups_of(parse_scene(text, {}));
+    } catch (const Error&) {
+        return {};
+    }
+}
+
 /// Nothing if the text has a shape that editing by lines breaks, such as inline tables.
 std::optional<std::string> edited_text(std::string text, const std::vector<Group>& wanted) {
-    try {
-        std::vector<Group> written = groups_of(parse_scene(text, {}));
-        if (written.size() != wanted.size()) return std::nullopt;
-        for (std::size_t index = 0; index < wanted.size(); ++index) {
-            if (written[index] == wanted[index]) continue;
-            for (const auto& [key, value] : wanted[index].values) set_key(text, wanted[index], key, value);
-            written = groups_of(parse_scene(text, {}));
-            if (written.size() != wanted.size()) return std::nullopt;
+    std::vector<Group> written = groups_in(text);
+    for (std::size_t index = 0; index < wanted.size() && written.size() == wanted.size(); ++index) {
+        const Group& group = wanted[index];
+        const Group old = written[index];
+        const std::string before = text;
+        // First just the keys that differ: a camera that is only moved keeps its rotation as it was written.
+        for (const bool all_keys : {false, true}) {
+            if (written.size() == wanted.size() && written[index] == group) break;
+            text = before;
+            try {
+                for (std::size_t at = 0; at < group.values.size(); ++at) {
+                    const auto& [key, value] = group.values[at];
+                    if (all_keys || value != old.values[at].second) set_key(text, group, key, value);
+                }
+            } catch (const Error&) {
+                return std::nullopt;
+            }
+            written = groups_in(text);
         }
-        return written == wanted ? std::optional(text) : std::nullopt;
-    } catch (const Error&) {
-        return std::nullopt;
     }
+    return written == wanted ? std::optional(text) : std::nullopt;
 }
 
 /// `written`, for a scene file in `folder`.
@@ -178,11 +198,15 @@ Scene save_scene(const Scene& scene, const Path& file) {
     }
     const std::vector<Group> groups = groups_of(moved);
     const std::string text = edited_text(scene.text, groups).value_or(fresh_text(groups));
-    with_context("not saved, as it would not open again", [&] { parse_scene(text, file); });
+    const Scene reread = with_context("not saved, as it would not open again", [&] { return parse_scene(text, file); });
     output.write(text);
     output.commit();
     moved.file = file;
     moved.text = text;
+    moved.volume_line = reread.volume_line;
+    for (std::size_t index = 0; index < moved.cameras.size(); ++index) {
+        moved.cameras[index].line = reread.cameras[index].line;
+    }
     return moved;
 }
 

@@ -15,7 +15,7 @@ public:
         if (stamp_s && zero_s_) {
             const double step_s = *stamp_s - *zero_s_ - (next_s_ - period_s_);
             const bool jumped = step_s < -3 * period_s_ || step_s > longest_gap_s_;
-            if (after_seek_ || (step_s > 0 && !jumped)) {
+            if (after_seek_ || (step_s > 1e-9 && !jumped)) {
                 time_s = *stamp_s - *zero_s_;
             } else if (jumped) {
                 zero_s_.reset();

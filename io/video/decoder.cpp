@@ -74,11 +74,6 @@ double Decoder::frame_rate() const {
 
 bool Decoder::read(AVPacket& packet) {
     av_packet_unref(&packet);
-    if (!pending_.empty()) {
-        av_packet_move_ref(&packet, pending_.front().get());
-        pending_.pop_front();
-        return true;
-    }
     for (;;) {
         const int code = av_read_frame(format_.get(), &packet);
         if (code < 0) {
@@ -91,7 +86,7 @@ bool Decoder::read(AVPacket& packet) {
 }
 
 bool Decoder::decode(AVFrame& frame) {
-    constexpr int most_faults = 64;  // while draining: a decoder holds fewer frames than this
+    constexpr int most_faults = 64;  // without a new packet: a decoder holds fewer frames than this
     for (int faults = 0; faults < most_faults;) {
         const int code = avcodec_receive_frame(codec_.get(), &frame);
         if (code >= 0) {
@@ -101,10 +96,12 @@ bool Decoder::decode(AVFrame& frame) {
         if (code == AVERROR_EOF) return false;
         if (code == AVERROR(ENOMEM)) throw std::bad_alloc();
         if (code != AVERROR(EAGAIN)) ++damaged_;
-        if (draining_) {
+        // After a fault the decoder may hold more frames, and would refuse a packet.
+        if (draining_ || code != AVERROR(EAGAIN)) {
             ++faults;
             continue;
         }
+        faults = 0;
         draining_ = !read(*packet_);
         if (avcodec_send_packet(codec_.get(), draining_ ? nullptr : packet_.get()) < 0) ++damaged_;
     }
@@ -114,7 +111,6 @@ bool Decoder::decode(AVFrame& frame) {
 bool Decoder::seek(std::int64_t timestamp) {
     if (av_seek_frame(format_.get(), stream_->index, timestamp, AVSEEK_FLAG_BACKWARD) < 0) return false;
     avcodec_flush_buffers(codec_.get());
-    pending_.clear();
     draining_ = false;
     return true;
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
@@ -31,8 +29,6 @@ public:
     bool decode(AVFrame& frame);
     /// The stream's next packet, without decoding it. False at the end.
     bool read(AVPacket& packet);
-    /// Makes decode() take these packets before it reads on.
-    void put_back(std::deque<Owned<AVPacket>> packets) { pending_ = std::move(packets); }
     /// To the keyframe at or before `timestamp`. False if the container cannot.
     bool seek(std::int64_t timestamp);
 
@@ -47,7 +43,6 @@ private:
     Owned<AVCodecContext> codec_;
     Owned<AVPacket> packet_{av_packet_alloc()};
     AVStream* stream_ = nullptr;
-    std::deque<Owned<AVPacket>> pending_;
     bool draining_ = false;
     int damaged_ = 0;
 };

@@ -1,4 +1,9 @@
+#include <algorithm>
 #include <utility>
+
+extern "C" {
+#include <libavutil/parseutils.h>
+}
 
 #include "core/error.hpp"
 #include "io/video/clock.hpp"
@@ -8,17 +13,38 @@
 namespace vs {
 namespace {
 
+struct StatedLength {
+    double seconds = 0;
+    bool is_exact = false;  ///< Of this stream alone, and not a guess.
+};
+
+StatedLength length_of(const AVFormatContext& format, const AVStream& stream) {
+    const bool is_stated = format.duration_estimation_method != AVFMT_DURATION_FROM_BITRATE;
+    const double tick_s = av_q2d(stream.time_base);
+    if (stream.duration > 0) return {static_cast<double>(stream.duration) * tick_s, is_stated};
+    // Matroska states the time at which the longest stream ends, and each stream's own end in a tag.
+    const AVDictionaryEntry* tag = av_dict_get(stream.metadata, "DURATION", nullptr, 0);
+    std::int64_t tagged = 0;
+    const bool has_tag = tag != nullptr && av_parse_time(&tagged, tag->value, 1) >= 0 && tagged > 0;
+    const double end_s =
+        static_cast<double>(has_tag ? std::min(tagged, format.duration) : format.duration) / AV_TIME_BASE;
+    const double start_s = stream.start_time > 0 ? static_cast<double>(stream.start_time) * tick_s : 0;
+    return {std::max(end_s > start_s ? end_s - start_s : end_s, 0.0), is_stated && (has_tag || format.nb_streams == 1)};
+}
+
 class VideoSource final : public Source {
 public:
     VideoSource(Path path, SourceOptions options)
-        : path_(std::move(path)), options_(std::move(options)), decoder_(path_, options_.threads, false) {
-        const double own_rate = decoder_.frame_rate() > 0 ? decoder_.frame_rate() : 30;
+        : path_(std::move(path)),
+          options_(std::move(options)),
+          decoder_(path_, options_.threads, false),
+          own_rate_(decoder_.frame_rate() > 0 ? decoder_.frame_rate() : 30),
+          length_(length_of(decoder_.format(), decoder_.stream())) {
         const AVStream& stream = decoder_.stream();
-        info_.frame_rate = options_.frame_rate.value_or(own_rate);
-        double duration_s = static_cast<double>(decoder_.format().duration) / AV_TIME_BASE;
-        if (stream.duration > 0) duration_s = *seconds(stream.duration);
-        const double frames = stream.nb_frames > 0 ? static_cast<double>(stream.nb_frames) : duration_s * own_rate;
-        info_.duration_s = std::max(options_.frame_rate ? frames / info_.frame_rate : duration_s, 0.0);
+        info_.frame_rate = options_.frame_rate.value_or(own_rate_);
+        const double frames =
+            stream.nb_frames > 0 ? static_cast<double>(stream.nb_frames) : length_.seconds * own_rate_;
+        info_.duration_s = options_.frame_rate ? frames / info_.frame_rate : length_.seconds;
 
         clock_ = fresh_clock();
         if (!decoder_.decode(*decoded_)) throw Error("cannot open {}: no picture in it can be decoded", path_.string());
@@ -33,11 +59,10 @@ public:
     FramePtr next() override {
         if (ahead_) return std::exchange(ahead_, nullptr);
         if (decoder_.decode(*decoded_)) return finish();
-        const bool is_exact = decoder_.format().duration_estimation_method != AVFMT_DURATION_FROM_BITRATE;
-        const double end_s = last_s_ + 1 / info_.frame_rate;
-        if (is_exact && !may_jump() && end_s < info_.duration_s - std::max(3 / info_.frame_rate, 0.1)) {
-            warn_once(fmt::format("ends after {:.2f} s of the {:.2f} s it should have; it may be cut off", end_s,
-                                  info_.duration_s));
+        // Some containers count the two frames by which reordering delays the first.
+        if (length_.is_exact && !may_jump() && read_to_s_ < length_.seconds - 2.5 / own_rate_) {
+            warn_once(fmt::format("ends after {:.2f} s of the {:.2f} s it should have; it may be cut off", read_to_s_,
+                                  length_.seconds));
         } else if (decoder_.damaged() > 0) {
             warn_once(fmt::format("is damaged in {} places; the rest was used", decoder_.damaged()));
         }
@@ -46,12 +71,14 @@ public:
 
     void seek(double time_s) override {
         ahead_.reset();
+        time_s = std::min(time_s, 1e9);  // so that it can be counted in ticks
         if (time_s > 0 && !options_.frame_rate && !may_jump() && first_stamp_ != AV_NOPTS_VALUE) {
             const auto ticks = static_cast<std::int64_t>(time_s / av_q2d(decoder_.stream().time_base));
-            if (decoder_.seek(first_stamp_ + ticks)) {
+            if (decoder_.seek(first_stamp_ + ticks) && decoder_.decode(*decoded_) &&
+                decoded_->best_effort_timestamp != AV_NOPTS_VALUE) {
                 clock_.expect_seek();
-                ahead_ = next();
-                if (ahead_ && ahead_->time_s <= time_s + 1e-6) return;
+                ahead_ = finish();
+                if (ahead_->time_s <= time_s + 1e-6) return;
                 ahead_.reset();
             }
         }
@@ -59,6 +86,12 @@ public:
     }
 
 private:
+    struct Keyframe {
+        std::size_t packets_before = 0;
+        std::int64_t pts = AV_NOPTS_VALUE;
+        double time_s = 0;
+    };
+
     [[nodiscard]] bool may_jump() const { return (decoder_.format().iformat->flags & AVFMT_TS_DISCONT) != 0; }
     [[nodiscard]] FrameClock fresh_clock() const {
         return {1 / info_.frame_rate, may_jump() ? std::max(10.0, 3 / info_.frame_rate) : INFINITY};
@@ -72,37 +105,66 @@ private:
     }
 
     FramePtr finish() {
-        last_s_ = clock_.time_of(stamp(decoded_->best_effort_timestamp));
+        const std::int64_t ticks = decoded_->best_effort_timestamp;
+        if (ticks != AV_NOPTS_VALUE && first_stamp_ != AV_NOPTS_VALUE)
+            read_to_s_ = *seconds(ticks) - *seconds(first_stamp_);
+        read_to_s_ += std::max(seconds(decoded_->pkt_duration).value_or(0), 1 / own_rate_);
+        const double time_s = clock_.time_of(stamp(ticks));
         try {
-            return converter_.convert(*decoded_, decoder_.stream(), last_s_);
+            return converter_.convert(*decoded_, decoder_.stream(), time_s);
         } catch (const Error& error) {
             throw Error("{}: {}", path_.string(), error.what());
         }
     }
 
-    /// Where timestamps are no guide, reads packets from the start without decoding them, and keeps the last group.
-    void count_up_to(double time_s) {
-        decoder_ = Decoder(path_, options_.threads, false);
-        clock_ = fresh_clock();
-        FrameClock packet_clock = fresh_clock();
-        std::deque<Owned<AVPacket>> group;
-        double group_s = 0;
-        for (double at_s = 0; at_s < time_s;) {
-            Owned<AVPacket> packet(av_packet_alloc());
-            if (!decoder_.read(*packet)) break;
-            if ((packet->flags & AV_PKT_FLAG_DISCARD) == 0) at_s = packet_clock.time_of(stamp(packet->dts));
-            // Keyframes just before the goal are passed over, as pictures stored after one may be shown before it.
-            if ((packet->flags & AV_PKT_FLAG_KEY) != 0 && at_s > 0 && at_s < time_s - 8 / info_.frame_rate) {
-                group.clear();
-                group_s = at_s;
-            } else if (group_s > 0 && packet->pts != AV_NOPTS_VALUE && packet->pts < group.front()->pts) {
-                group_s += 1 / info_.frame_rate;
-                continue;
+    /// Finds the times that playing would give the keyframes, up to `until_s`, from the packets alone. The stamps
+    /// from one keyframe to the next are sorted into the order of showing, and run through a clock.
+    void list_keyframes(double until_s) {
+        Decoder reader(path_, 1, false);
+        FrameClock clock = fresh_clock();
+        const Owned<AVPacket> packet(av_packet_alloc());
+        std::vector<std::int64_t> stamps;
+        Keyframe key;
+        bool has_pts = false;
+        bool started = false;  // packets before the first picture cannot be decoded, or are edited out
+        keyframes_.assign(1, key);
+        for (std::size_t count = 0; keyframes_.back().time_s <= until_s; ++count) {
+            const bool ended = !reader.read(*packet);
+            if (!stamps.empty() && (ended || (packet->flags & AV_PKT_FLAG_KEY) != 0)) {
+                const std::int64_t first = stamps[0];
+                std::sort(stamps.begin(), stamps.end());
+                const auto own = std::lower_bound(stamps.begin(), stamps.end(), first);
+                for (auto at = stamps.begin(); at != stamps.end(); ++at) {
+                    started = started || !has_pts || *at >= first_stamp_;
+                    const double time_s = started ? clock.time_of(stamp(*at)) : 0;
+                    if (at == own) key.time_s = time_s;
+                }
+                if (key.time_s > 0 && has_pts == (key.pts != AV_NOPTS_VALUE)) keyframes_.push_back(key);
+                stamps.clear();
             }
-            group.push_back(std::move(packet));
+            listed_s_ = ended ? INFINITY : keyframes_.back().time_s;
+            if (ended) break;
+            has_pts = has_pts || packet->pts != AV_NOPTS_VALUE;
+            if (stamps.empty()) key = {count, packet->pts};
+            stamps.push_back(packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts);
         }
-        decoder_.put_back(std::move(group));
-        clock_.restart_at(group_s);
+    }
+
+    /// Where timestamps are no guide, opens the file again and passes over packets without decoding them.
+    void count_up_to(double time_s) {
+        if (time_s > listed_s_) list_keyframes(2 * time_s);  // further than needed, as the next seek may be
+        const Keyframe key = *std::find_if(keyframes_.rbegin(), keyframes_.rend() - 1,
+                                           [&](const Keyframe& one) { return one.time_s <= time_s; });
+        decoder_ = Decoder(path_, options_.threads, false);
+        const Owned<AVPacket> packet(av_packet_alloc());
+        for (std::size_t count = 0; count < key.packets_before; ++count) decoder_.read(*packet);
+        clock_ = fresh_clock();
+        clock_.restart_at(key.time_s);
+        read_to_s_ = key.time_s * info_.frame_rate / own_rate_;
+        // Pictures stored after a keyframe may be shown before it, and lack their references.
+        while (!ahead_ && decoder_.decode(*decoded_)) {
+            if (decoded_->pts == AV_NOPTS_VALUE || decoded_->pts >= key.pts) ahead_ = finish();
+        }
     }
 
     void warn_once(const std::string& what) {
@@ -112,13 +174,17 @@ private:
     Path path_;
     SourceOptions options_;
     Decoder decoder_;
+    double own_rate_;
+    StatedLength length_;
     Converter converter_;
     FrameClock clock_{1, 1};
     SourceInfo info_;
     Owned<AVFrame> decoded_{av_frame_alloc()};
     FramePtr ahead_;
     std::int64_t first_stamp_ = 0;
-    double last_s_ = 0;
+    double read_to_s_ = 0;                         ///< The end of the last frame, by the file's own clock.
+    std::vector<Keyframe> keyframes_{Keyframe()};  ///< The first stands for the start of the file.
+    double listed_s_ = 0;
     bool warned_ = false;
 };
 

@@ -1,0 +1,377 @@
+// The files come from the ffmpeg program. In most, frame N is a flat grey that tells N.
+#include <numeric>
+#include <set>
+
+#include "core/error.hpp"
+#include "io/open_source.hpp"
+#include "io/video/clock.hpp"
+#include "io/video/sources.hpp"
+#include "tests/core/property.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace vs::test {
+namespace {
+
+constexpr int frame_count = 60;
+const std::string h264 = "-c:v libx264 -g 12 -x264-params b-adapt=0:scenecut=0";
+const std::string open_groups = h264 + ":open-gop=1";
+/// Leaves out frames 21 to 23, 25 to 27, ... 37 to 39.
+const std::string uneven = R"(-vf "select='not(between(n,20,39)*mod(n,4))'" -fps_mode vfr )";
+
+int luma_at(const Planes& planes, int x, int y) {
+    return planes.sample(row_of(planes.luma, planes.luma_pitch, y), x);
+}
+
+/// From 0 to 255.
+double grey_at(const Planes& planes, int x, int y) {
+    return 255.0 * (luma_at(planes, x, y) - static_cast<double>(planes.levels.black)) /
+           (planes.levels.white - planes.levels.black);
+}
+
+struct Shot {
+    int number;
+    double time_s;
+};
+
+std::vector<Shot> read_on(Source& source, double until_s = INFINITY) {
+    std::vector<Shot> shots;
+    while (const FramePtr frame = source.next()) {
+        shots.push_back({static_cast<int>(std::lround((luma_at(frame->planes, 8, 8) - 20) / 3.0)), frame->time_s});
+        if (frame->time_s > until_s) break;
+    }
+    return shots;
+}
+
+/// Frame N of the numbered film belongs at N / rate.
+void expect_frames(Source& source, std::size_t count, double rate = 30) {
+    const std::vector<Shot> shots = read_on(source);
+    ASSERT_EQ(shots.size(), count);
+    for (const Shot& shot : shots) ASSERT_NEAR(shot.time_s, shot.number / rate, 1e-3) << "frame " << shot.number;
+}
+
+void expect_seeking_equals_reading(Source& source) {
+    source.seek(0);
+    const std::vector<Shot> all = read_on(source);
+    for (const double goal_s : {1.9, 0.0, 0.4, 1.25, 0.39, 0.8, 1e15, 0.01, 1.6, 1.0, 0.75}) {
+        source.seek(goal_s);
+        const std::vector<Shot> shots = read_on(source, goal_s + 0.2);
+        ASSERT_FALSE(shots.empty()) << "seeking " << goal_s;
+        ASSERT_LE(shots[0].time_s, goal_s + 1e-3);
+        auto expected = std::find_if(all.begin(), all.end(), [&](Shot shot) { return shot.number == shots[0].number; });
+        for (const Shot& shot : shots) {
+            ASSERT_NE(expected, all.end());
+            ASSERT_EQ(shot.number, expected->number) << "seeking " << goal_s;
+            ASSERT_NEAR(shot.time_s, expected++->time_s, 1e-3) << "seeking " << goal_s;
+        }
+    }
+}
+
+class Footage : public testing::Test {
+protected:
+    void film(const std::string& output, int first = 0, int count = frame_count, const char* size = "32x24") {
+        scratch.ffmpeg(
+            fmt::format("-f lavfi -i 'color=s={}:r=30,format=yuv420p,geq=20+3*(N+{}):128:128,trim=end_frame={}' {}",
+                        size, first, count, output));
+    }
+    /// `source` and `keys` are TOML.
+    std::unique_ptr<Source> open_toml(const std::string& source, const std::string& keys = "") {
+        const Scene scene = parse_scene(fmt::format("volume = {{center = [0, 0, 0], size = [1, 1, 1], voxel = 1}}\n"
+                                                    "[[camera]]\nsource = {}\nposition = [0, 0, 0]\ntilt = 0\n{}",
+                                                    source, keys),
+                                        scratch / "s.toml");
+        return open_source(scene, scene.cameras[0], [this](const std::string& text) { warnings += text + '\n'; });
+    }
+    std::unique_ptr<Source> open(const std::string& name, const std::string& keys = "") {
+        return open_toml("'" + name + "'", keys);
+    }
+    std::string fault(const std::string& name) {
+        return error_of([&] { open(name); });
+    }
+    /// Flat pictures, numbered as the film's frames.
+    void still(const std::string& name, int number) {
+        scratch.put(name, "P5 16 16 255\n" + std::string(256, static_cast<char>(20 + 3 * number)));
+    }
+
+    Scratch scratch;
+    std::string warnings;
+};
+
+struct Recipe {
+    std::string name, options, file;
+    std::size_t frames = frame_count;
+    friend std::ostream& operator<<(std::ostream& out, const Recipe& recipe) { return out << recipe.file; }
+};
+
+class Container : public Footage, public testing::WithParamInterface<Recipe> {};
+
+TEST_P(Container, GivesEveryFrameAtItsTimeWhetherReadThroughOrSought) {
+    const Recipe& recipe = GetParam();
+    film(recipe.options + " " + recipe.file);
+    const auto source = open(recipe.file);
+    EXPECT_EQ(source->info().size, glm::ivec2(32, 24));
+    if (recipe.file != "a.h264" && recipe.file != "a.mpg") {  // whose lengths FFmpeg can only guess
+        EXPECT_NEAR(source->info().duration_s, 2, 0.15);
+    }
+    expect_frames(*source, recipe.frames);
+    EXPECT_EQ(source->next(), nullptr);
+    expect_seeking_equals_reading(*source);
+
+    const auto slowed = open(recipe.file, "frame_rate = 25");
+    const std::vector<Shot> shots = read_on(*slowed);
+    ASSERT_EQ(shots.size(), recipe.frames);
+    for (std::size_t index = 0; index < shots.size(); ++index) {
+        ASSERT_NEAR(shots[index].time_s, static_cast<double>(index) / 25, 1e-9);
+    }
+    expect_seeking_equals_reading(*slowed);
+    EXPECT_EQ(warnings, "");
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Video, Container,
+    testing::Values(Recipe{"mp4", h264, "a.mp4"}, Recipe{"matroska", h264, "a.mkv"}, Recipe{"transport", h264, "a.ts"},
+                    Recipe{"raw", h264, "a.h264"}, Recipe{"avi", h264, "a.avi"}, Recipe{"flash", h264, "a.flv"},
+                    Recipe{"program", "-c:v mpeg2video -q:v 1 -bf 2 -g 12 -sc_threshold 1e9", "a.mpg"},
+                    Recipe{"mpeg4", "-c:v mpeg4 -q:v 1 -bf 2 -g 12 -sc_threshold 1e9", "a.avi"},
+                    Recipe{"lossless", "-c:v ffv1", "a.mkv"},
+                    Recipe{"fragmented", h264 + " -movflags frag_keyframe+empty_moov", "a.mp4"},
+                    Recipe{"mpeg2", "-c:v mpeg2video -q:v 1 -bf 2 -g 12 -sc_threshold 1e9", "a.ts"},
+                    Recipe{"open_groups", open_groups, "a.mp4"}, Recipe{"open_groups_transport", open_groups, "a.ts"},
+                    Recipe{"late_mp4", h264 + " -output_ts_offset 1000", "a.mp4"},
+                    Recipe{"late_matroska", h264 + " -output_ts_offset 1000", "a.mkv"},
+                    Recipe{"late_transport", h264 + " -output_ts_offset 1000", "a.ts"},
+                    Recipe{"wrapping_transport", h264 + " -output_ts_offset 95441.3", "a.ts"},
+                    Recipe{"longer_sound", "-f lavfi -i sine=d=5 -c:a flac " + h264, "a.mkv"},
+                    Recipe{"uneven_mp4", uneven + h264, "a.mp4", 45},
+                    Recipe{"uneven_matroska", uneven + h264, "a.mkv", 45},
+                    Recipe{"uneven_transport", uneven + h264, "a.ts", 45}),
+    [](const auto& one) { return one.param.name; });
+
+TEST_F(Footage, TimeRunsOnWhereTheClockRestartsOrLeaps) {
+    film(h264 + " 1.ts", 0, 20);
+    film(h264 + " -bf 0 2.ts", 20, 20);
+    film(h264 + " -output_ts_offset 500 3.ts", 40, 20);
+    scratch.put("a.ts", scratch.get("1.ts") + scratch.get("2.ts") + scratch.get("3.ts"));
+    const auto source = open("a.ts");
+    expect_frames(*source, frame_count);
+    expect_seeking_equals_reading(*source);
+}
+
+TEST_F(Footage, ARecordingThatStartsBetweenKeyframesSeeksAsItReads) {
+    film(h264 + " whole.mp4");
+    scratch.ffmpeg("-ss 0.17 -i whole.mp4 -c copy a.mp4 -c copy -bsf:v 'noise=drop=lt(n\\,5)' -copyinkf a.ts");
+    for (const char* file : {"a.mp4", "a.ts"}) {
+        SCOPED_TRACE(file);
+        expect_seeking_equals_reading(*open(file));
+        expect_seeking_equals_reading(*open(file, "frame_rate = 25"));
+    }
+}
+
+TEST(FrameClock, TimeStartsAtZeroAndRisesWhateverTheStamps) {
+    for_all([] {
+        FrameClock clock(0.04, 10);
+        double stamp_s = any_between(-1e4, 1e4);
+        double last_s = clock.time_of(stamp_s);
+        RC_ASSERT(last_s == 0);
+        for (int frame = 0; frame < 30; ++frame) {
+            stamp_s += std::array{0.04, 0.0, -0.04, 0.5, -100.0, 1000.0}[any_int(0, 5)];
+            const double time_s = clock.time_of(any_int(0, 5) == 0 ? std::nullopt : std::optional(stamp_s));
+            RC_ASSERT(time_s > last_s && time_s <= last_s + 10);
+            last_s = time_s;
+        }
+    });
+}
+
+TEST_F(Footage, ARotationTagTurnsThePictureAsFfmpegDoes) {
+    for (const std::string format : {"yuv420p", "yuv420p10le"}) {
+        scratch.ffmpeg(fmt::format("-f lavfi -i testsrc=s=96x72 -frames:v 1 -pix_fmt {} plain.mp4", format));
+        for (const int degrees : {0, 90, 180, 270}) {
+            scratch.ffmpeg(fmt::format("-i plain.mp4 -c copy -metadata:s:v rotate={} a.mp4", degrees));
+            scratch.ffmpeg("-i a.mp4 -f rawvideo a.raw");
+            const FramePtr frame = open("a.mp4")->next();
+            const Planes& planes = frame->planes;
+            ASSERT_EQ(planes.size, degrees % 180 == 0 ? glm::ivec2(96, 72) : glm::ivec2(72, 96));
+            std::string packed;
+            const auto pack = [&](const std::uint8_t* plane, int pitch, glm::ivec2 size) {
+                for (int y = 0; y < size.y; ++y) {
+                    packed.append(reinterpret_cast<const char*>(row_of(plane, pitch, y)), size.x * planes.sample_bytes);
+                }
+            };
+            pack(planes.luma, planes.luma_pitch, planes.size);
+            pack(planes.cb, planes.chroma_pitch, planes.chroma_size());
+            pack(planes.cr, planes.chroma_pitch, planes.chroma_size());
+            EXPECT_TRUE(packed == scratch.get("a.raw")) << format << " turned by " << degrees;
+        }
+    }
+}
+
+TEST_F(Footage, GreysAndColoursAreTheSameInEveryRangeAndPixelFormat) {
+    // Thirds in black, white and red, which even a palette holds exactly.
+    std::string picture = "P6 48 15 255\n";
+    for (int pixel = 0; pixel < 48 * 15; ++pixel) {
+        picture.append(std::array{"\0\0\0", "\xFF\xFF\xFF", "\xFF\0\0"}[pixel % 48 / 16], 3);
+    }
+    scratch.put("in.ppm", picture);
+    const std::vector<std::pair<std::string, std::string>> formats{
+        {"yuv420p", "nut"}, {"yuv444p", "nut"},  {"yuv420p10le", "nut"}, {"yuv422p12be", "nut"}, {"nv12", "nut"},
+        {"yuyv422", "nut"}, {"gbrp", "nut"},     {"yuvj420p", "jpg"},    {"rgb24", "png"},       {"rgba", "png"},
+        {"pal8", "png"},    {"rgb48be", "png"},  {"gray", "png"},        {"gray16be", "png"},    {"ya8", "png"},
+        {"bgr24", "bmp"},   {"rgb48le", "tiff"}, {"gray16le", "tiff"}};
+    std::string outputs;
+    for (const auto& [format, kind] : formats) {
+        outputs += fmt::format(" -pix_fmt {0} {2} {0}.{1}", format, kind, kind == "nut" ? "-c:v rawvideo" : "-q:v 1");
+    }
+    scratch.ffmpeg("-i in.ppm" + outputs);
+    for (const auto& [format, kind] : formats) {
+        SCOPED_TRACE(format);
+        const FramePtr frame = open(fmt::format("{}.{}", format, kind))->next();
+        const Planes& planes = frame->planes;
+        const bool deep = format.ends_with("le") || format.ends_with("be");
+        EXPECT_EQ(planes.sample_bytes, deep ? 2 : 1);
+        EXPECT_NEAR(grey_at(planes, 8, 8), 0, 2);
+        EXPECT_NEAR(grey_at(planes, 24, 8), 255, 2);
+        EXPECT_NEAR(grey_at(planes, 40, 8), 0.299 * 255, 2);
+        ASSERT_EQ(planes.cr == nullptr, format.starts_with("gray") || format == "ya8");
+        if (planes.cr == nullptr) continue;
+        const glm::ivec2 at = glm::ivec2(40, 8) >> planes.chroma_shift;
+        const auto cr = static_cast<float>(planes.sample(row_of(planes.cr, planes.chroma_pitch, at.y), at.x));
+        EXPECT_NEAR((cr - planes.chroma_zero) / planes.chroma_span, 0.5, 0.02);
+    }
+}
+
+TEST_F(Footage, ThermalVideoKeepsEveryBitAndItsSpanIsFound) {
+    scratch.ffmpeg(
+        "-f lavfi -i 'color=s=64x16,format=gray16le,geq=7700+X' -frames:v 1 -c:v ffv1 a.mkv -frames:v 1 a.png");
+    for (const char* file : {"a.mkv", "a.png"}) {
+        const FramePtr frame = open(file)->next();
+        for (int x = 0; x < 64; ++x) ASSERT_EQ(luma_at(frame->planes, x, 3), 7700 + x);
+        const Levels levels = frame->planes.levels;
+        EXPECT_TRUE(levels.dark <= 7700 && levels.bright >= 7763 && levels.bright - levels.dark < 512);
+        EXPECT_EQ(levels.white, 65535);
+    }
+}
+
+TEST_F(Footage, TheSizeMayChangeMidway) {
+    film(h264 + " 1.ts", 0, 20);
+    film(h264 + " 2.ts", 20, 20, "64x48");
+    scratch.put("a.ts", scratch.get("1.ts") + scratch.get("2.ts"));
+    const auto source = open("a.ts");
+    for (int frame = 0; frame < 40; ++frame) ASSERT_EQ(source->next()->planes.size.x, frame < 20 ? 32 : 64);
+    expect_seeking_equals_reading(*source);
+}
+
+TEST_F(Footage, ACutOffRecordingGivesWhatIsThereAndOneWarning) {
+    for (const auto& [options, file] : {std::pair{"-c:v ffv1", "a.mkv"},
+                                        {"-c:v ffv1 -g 1", "a.avi"},
+                                        {"-c:v libx264 -g 1 -movflags faststart", "a.mp4"}}) {
+        SCOPED_TRACE(file);
+        warnings.clear();
+        film(fmt::format("{} {}", options, file));
+        resize_file(scratch / file, file_size(scratch / file) * 2 / 3);
+        const auto source = open(file);
+        const std::size_t count = read_on(*source).size();
+        EXPECT_TRUE(count > 10 && count < frame_count) << count;
+        source->seek(1.95);
+        read_on(*source);
+        EXPECT_TRUE(has_text(warnings, "cut off"));
+        EXPECT_EQ(std::count(warnings.begin(), warnings.end(), '\n'), 1);
+    }
+}
+
+TEST_F(Footage, DamageInTheMiddleCostsOnlyTheFramesItHits) {
+    film("-c:v png a.mov");
+    std::string bytes = scratch.get("a.mov");
+    bytes.replace(bytes.find("IHDR", bytes.size() / 3), 4, "oops");
+    scratch.put("a.mov", bytes);
+    for (const int threads : {1, 4}) {
+        warnings.clear();
+        const auto source = open_video(scratch / "a.mov", {{}, threads, [&](const auto& text) { warnings += text; }});
+        EXPECT_EQ(read_on(*source).size(), frame_count - 1U);
+        EXPECT_TRUE(has_text(warnings, "is damaged"));
+    }
+}
+
+TEST_F(Footage, WhatIsNoVideoIsRefusedWithThePlaceAndTheCause) {
+    scratch.put("empty.mp4", "");
+    scratch.put("words.mp4", "These are words.\n");
+    scratch.put("notes.txt", std::string(20'000, 'a') + '\n');
+    scratch.put("bare/notes.txt", "x");
+    scratch.ffmpeg("-f lavfi -i sine=d=0.1 sound.wav");
+    EXPECT_EQ(fault("no.mp4"),
+              fmt::format("{0}/s.toml:3: camera \"cam1\": cannot open {0}/no.mp4: no such file or directory",
+                          scratch.path().string()));
+    EXPECT_TRUE(has_text(fault("empty.mp4"), "empty.mp4: it is empty"));
+    EXPECT_TRUE(has_text(fault("words.mp4"), "words.mp4: it is not a video"));
+    EXPECT_TRUE(has_text(fault("notes.txt"), "notes.txt: it holds no video"));
+    EXPECT_TRUE(has_text(fault("sound.wav"), "sound.wav: it holds no video"));
+    EXPECT_TRUE(has_text(fault("bare"), "bare: the folder holds no pictures"));
+    EXPECT_TRUE(has_text(fault("bare/*.png"), "*.png: no picture matches"));
+    EXPECT_TRUE(has_text(fault("no/*.png"), "no: no such file"));
+    EXPECT_TRUE(has_text(fault("demo:nobody"), "nobody"));
+}
+
+TEST_F(Footage, AnotherAspectRatioThanTheCalibrationsIsRefused) {
+    still("a.pgm", 0);
+    EXPECT_NO_THROW(open("a.pgm", "resolution = [100, 100]"));
+    EXPECT_TRUE(has_text(error_of([&] { open("a.pgm", "resolution = [160, 90]"); }), "another aspect ratio"));
+}
+
+TEST_F(Footage, OddNamesAreTakenLiterally) {
+    film(h264 + " a.mp4", 0, 3);
+    for (const std::string name : {"a b", "caméra 北", "concat:a", "12:30", "%d", "%03d 5%", "[1]", "-i", "a?b#c*"}) {
+        SCOPED_TRACE(name);
+        scratch.put(name + ".mp4", scratch.get("a.mp4"));
+        expect_frames(*open(name + ".mp4"), 3);
+        for (const int number : {0, 1}) still(fmt::format("{0}/{0}{1}.pgm", name, number), number);
+        expect_frames(*open(name), 2);
+        expect_frames(*open(name + "/*.pgm"), 2);
+    }
+}
+
+TEST_F(Footage, StillsComeInNaturalOrderFromAFolderAGlobOrAList) {
+    for (int number = 0; number < 12; ++number)
+        still(fmt::format("d/shot{}.{}", number, number == 4 ? "PGM" : "pgm"), number);
+    scratch.put("d/notes.txt", "x");
+    scratch.put("d/._shot1.pgm", "x");
+    expect_frames(*open("d", "frame_rate = 5"), 12, 5);
+    expect_frames(*open("d/shot[0-3].pgm", "frame_rate = 5"), 4, 5);
+    expect_seeking_equals_reading(*open("d/", "frame_rate = 5"));
+    const std::vector<Shot> listed = read_on(*open_toml("['d/shot7.pgm', 'd/shot2.pgm']", "frame_rate = 5"));
+    ASSERT_EQ(listed.size(), 2U);
+    EXPECT_EQ(listed[0].number, 7);
+    EXPECT_EQ(warnings, "");
+
+    EXPECT_DOUBLE_EQ(open("d")->info().duration_s, 0.4);
+    EXPECT_TRUE(has_text(warnings, "assuming 30 a second"));
+    EXPECT_TRUE(has_text(error_of([&] { open_toml("['d/shot1.pgm', 'd/no.pgm']"); }), "no.pgm: no such file"));
+}
+
+TEST_F(Footage, ADamagedStillIsLeftOutAndTheRestKeepTheirTimes) {
+    for (const int number : {0, 2}) still(fmt::format("d/{}.pgm", number), number);
+    scratch.put("d/1.pgm", "junk");
+    expect_frames(*open("d", "frame_rate = 30"), 2);
+    EXPECT_TRUE(has_text(warnings, "1.pgm"));
+}
+
+TEST(NaturalOrder, ComparesRunsOfDigitsAsNumbersOfAnyLength) {
+    const std::vector<std::string> names{
+        "1", "a", "a01", "a1", "A2", "a2", "a2_9", "a2_10", "a10", "a99999999999999999999", "a100000000000000000000",
+        "b", "é"};
+    for (std::size_t a = 0; a < names.size(); ++a) {
+        for (std::size_t b = 0; b < names.size(); ++b) {
+            EXPECT_EQ(naturally_before(names[a], names[b]), a < b) << names[a] << ", " << names[b];
+        }
+    }
+}
+
+TEST_F(Footage, BuffersAreReusedButNeverWhileAFrameIsHeld) {
+    film("-pix_fmt yuyv422 -c:v rawvideo a.nut");
+    const auto source = open("a.nut");
+    const FramePtr held = source->next();
+    std::set<const std::uint8_t*> buffers;
+    while (const FramePtr frame = source->next()) buffers.insert(frame->planes.luma);
+    EXPECT_EQ(buffers.size(), 1U);
+    EXPECT_EQ(luma_at(held->planes, 0, 0), 20);
+}
+
+}  // namespace
+}  // namespace vs::test
