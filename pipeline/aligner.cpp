@@ -4,6 +4,21 @@
 
 namespace vs {
 
+void Aligner::Lane::restart() {
+    held.reset();
+    held_is_used = true;
+    period_s = 1 / feed->info().frame_rate;
+    intervals_s.fill(period_s);
+}
+
+void Aligner::Lane::note_interval(double interval_s) {
+    std::shift_left(intervals_s.begin(), intervals_s.end(), 1);
+    intervals_s.back() = interval_s;
+    std::array sorted = intervals_s;
+    std::sort(sorted.begin(), sorted.end());
+    period_s = sorted[sorted.size() / 2];
+}
+
 std::optional<double> Aligner::Lane::next_time() {
     const FramePtr frame = feed->peek();
     return frame ? std::optional(frame->time_s + offset_s) : std::nullopt;
@@ -15,8 +30,12 @@ FramePtr Aligner::Lane::frame_at(double time_s, bool count_skipped) {
     // A frame at the very moment cannot be bettered, so there is no need to wait for the one after it.
     while (!(held && held->time_s >= own_s - 1e-9) && (next = feed->peek())) {
         const double ahead_s = next->time_s - own_s;
-        if (ahead_s > (held ? std::min(own_s - held->time_s, 1.05 * period_s) : 0.55 * period_s)) break;
-        if (held) period_s += 0.1 * (std::min(next->time_s - held->time_s, 4 * period_s) - period_s);
+        // A near tie, as at a dropped frame with rounded stamps, goes to the earlier frame: the next has its own
+        // moment.
+        const double behind_s = held ? own_s - held->time_s : 0;
+        const double margin_s = behind_s > 0.9 * period_s ? 0.1 * period_s : 0;
+        if (ahead_s > (held ? std::min(behind_s - margin_s, 1.05 * period_s) : 0.55 * period_s)) break;
+        if (held) note_interval(next->time_s - held->time_s);
         skipped += !held_is_used && count_skipped ? 1 : 0;
         held = std::move(next);
         held_is_used = false;
@@ -30,8 +49,8 @@ FramePtr Aligner::Lane::frame_at(double time_s, bool count_skipped) {
 
 Aligner::Aligner(std::vector<Input> inputs) : frames_(inputs.size()) {
     for (Input& input : inputs) {
-        const double period_s = 1 / input.source->info().frame_rate;
-        lanes_.push_back({std::make_unique<Feed>(std::move(input.source)), input.offset_s, period_s});
+        lanes_.push_back({std::make_unique<Feed>(std::move(input.source)), input.offset_s});
+        lanes_.back().restart();
     }
 }
 
@@ -41,12 +60,14 @@ std::optional<double> Aligner::next_time() {
         while (lane.next_time().value_or(INFINITY) < floor_s_ - early_s) lane.feed->pop();
     }
     const std::optional<double> lead_s = lanes_[0].next_time();
-    if (lead_s && *lead_s < time_s_ + 1.75 * period_s()) return lead_s;
+    if (lead_s && *lead_s < std::max(time_s_ + 1.75 * period_s(), floor_s_ + 1.05 * period_s())) return lead_s;
 
     // Without the first camera, a moment needs two others.
     std::array<double, 2> soonest{INFINITY, INFINITY};
     for (Lane& lane : std::span(lanes_).subspan(1)) {
-        soonest[1] = std::min(soonest[1], lane.next_time().value_or(INFINITY));
+        // After a seek, a lane may still hold one frame from before the goal, which must not make a moment.
+        const double next_s = lane.next_time().value_or(INFINITY);
+        soonest[1] = std::min(soonest[1], next_s < floor_s_ - 1e-6 ? next_s + lane.period_s : next_s);
         if (soonest[1] < soonest[0]) std::swap(soonest[0], soonest[1]);
     }
     const double stand_in_s = std::max({soonest[1], time_s_ + period_s(), floor_s_});
@@ -62,14 +83,21 @@ void Aligner::advance() {
 
 void Aligner::seek(double time_s) {
     for (Lane& lane : lanes_) {
+        lane.restart();
         lane.feed->seek(std::max(time_s - lane.offset_s - lane.period_s, 0.0));
-        lane.held.reset();
-        lane.held_is_used = true;
-        lane.period_s = 1 / lane.feed->info().frame_rate;
     }
-    floor_s_ = time_s;
+    floor_s_ = time_s > start_s() ? time_s : -INFINITY;
     time_s_ = -INFINITY;
     just_sought_ = true;
+}
+
+double Aligner::moment_before(double time_s) {
+    for (double back_s = 2 * period_s();; back_s *= 2) {
+        seek(time_s - back_s);
+        while (next_time().value_or(INFINITY) < time_s - 1e-6) advance();
+        if (std::isfinite(time_s_)) return time_s_;
+        if (time_s - back_s <= start_s()) return time_s;
+    }
 }
 
 double Aligner::start_s() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "pipeline/feed.hpp"
@@ -23,6 +24,8 @@ public:
     void advance();
     /// The next moment will be the first at or after `time_s`.
     void seek(double time_s);
+    /// The last moment before `time_s`, or that time if there is none. A seek() must follow.
+    double moment_before(double time_s);
     /// Takes effect at the next seek().
     void set_offset(std::size_t camera, double offset_s) { lanes_[camera].offset_s = offset_s; }
 
@@ -42,11 +45,15 @@ private:
     struct Lane {
         std::unique_ptr<Feed> feed;
         double offset_s = 0;
-        double period_s = 0;  ///< Follows the frames, as a container's stated rate may be far off.
+        /// The median of the last intervals: a stated rate may be far off, and dropped frames would raise a mean.
+        double period_s = 0;
+        std::array<double, 5> intervals_s{};
         FramePtr held;
         bool held_is_used = true;
         std::uint64_t used = 0, skipped = 0;
 
+        void restart();
+        void note_interval(double interval_s);
         std::optional<double> next_time();
         FramePtr frame_at(double time_s, bool count_skipped);
     };

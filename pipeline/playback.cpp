@@ -91,7 +91,7 @@ bool Playback::run_to(double from_s, double time_s, double trail_s, const std::f
     // The end is only an estimate, so look further and further back for the last frames.
     for (double back_s = 1; !aligner_.next_time(); back_s *= 2) {
         if (from_s < aligner_.start_s()) throw Error("{}: its sources have no frames left", scene_->title());
-        from_s -= back_s;
+        from_s = std::min(from_s, aligner_.end_s()) - back_s;
         aligner_.seek(from_s);
     }
     last_s_ = -INFINITY;
@@ -119,7 +119,10 @@ bool Playback::seek(double time_s, const std::function<bool()>& interrupted) {
     const double trail_s = std::min(6 * settings.decay_s, 600 * aligner_.period_s());
     const int frames = settings.motion.model == MotionModel::background ? warm_up_frames : 3;
     processor_.forget();
-    return run_to(time_s - trail_s - frames * aligner_.period_s(), time_s, trail_s, interrupted);
+    if (!run_to(time_s - trail_s - frames * aligner_.period_s(), time_s, trail_s, interrupted)) return false;
+    // For a goal beyond the end, that was the wrong stretch of the past.
+    const bool overshot = !aligner_.next_time() && time_s > aligner_.time_s() + aligner_.period_s();
+    return !overshot || seek(aligner_.time_s(), interrupted);
 }
 
 void Playback::skip_to(double time_s) {

@@ -55,6 +55,7 @@ void Player::change(Scene scene, std::uint64_t opening) {
 
 void Player::set_playing(bool playing) {
     request([&] {
+        requests_.resume = playing && (requests_.resume || !status_.playing);
         status_.playing = playing;
         requests_.refresh = true;
     });
@@ -66,7 +67,7 @@ void Player::set_looping(bool looping) {
 
 void Player::set_speed(double speed) {
     request([&] {
-        status_.speed = speed;
+        status_.speed = std::clamp(speed, speeds.front(), speeds.back());
         requests_.refresh = true;
     });
 }
@@ -133,7 +134,9 @@ void Player::run(const std::stop_token& stop) {
         status_.busy = requests_.any() || replay_at_;
         if (!requests_.seek_s && !lost_goal_s_) status_.seeking_s.reset();
         changed_.notify_all();
+        lock.unlock();
         if (wake_) wake_();
+        lock.lock();
     }
     lock.unlock();
     playback_.reset();
@@ -152,6 +155,8 @@ void Player::serve(Requests requests, const std::stop_token& stop) {
     lost_goal_s_.reset();
     // Moments are committed as they play, so a pause goes on to one that changes can still alter.
     if (!now_.playing && !playback_->is_preview() && !requests.seek_s && requests.steps == 0) requests.steps = 1;
+    const double left_s = aligner.time_s();
+    const bool steps_back = requests.steps < 0 && !requests.seek_s;
     if (requests.steps < 0 || (requests.steps > 0 && requests.seek_s)) {
         requests.seek_s =
             requests.seek_s.value_or(aligner.time_s()) + std::exchange(requests.steps, 0) * aligner.period_s();
@@ -168,6 +173,8 @@ void Player::serve(Requests requests, const std::stop_token& stop) {
     }
     if (requests.seek_s && requests.scrubbing) {
         playback_->skip_to(*requests.seek_s);
+        // After a gap, the moment nearest to one period back is the same one.
+        if (steps_back && aligner.time_s() > left_s - 1e-6) playback_->skip_to(aligner.moment_before(left_s));
         replay_at_ = Clock::now() + replay_delay;
     } else if (requests.seek_s || (replay_at_ && !now_.playing && Clock::now() >= *replay_at_)) {
         go_to(requests.seek_s.value_or(aligner.time_s()), stop);
@@ -175,7 +182,7 @@ void Player::serve(Requests requests, const std::stop_token& stop) {
     } else if (now_.playing) {
         if (Clock::now() < due_ && !asked) return;
         if (requests.refresh) due_ = std::min(due_, Clock::now());
-        if (Clock::now() >= due_) return play_one();
+        if (Clock::now() >= due_) return play_one(requests.resume);
         playback_->recompute();
     }
     paint(*playback_, opening_);
@@ -222,16 +229,16 @@ void Player::go_to(double time_s, const std::stop_token& stop) {
     if (!arrived) lost_goal_s_ = time_s;
 }
 
-void Player::play_one() {
+void Player::play_one(bool resumed) {
     Aligner& aligner = playback_->aligner();
     replay_at_.reset();
-    if (!aligner.next_time()) playback_->rewind();
+    if (!aligner.next_time() && (now_.looping || resumed)) playback_->rewind();
     playback_->step();
     const std::optional<double> next_s = aligner.next_time();
     const bool stops = !next_s && !now_.looping;
-    if (stops) request([&] { status_.playing = false; });
     // A moment that the window has not taken yet is left there: painting over it would only cost time.
-    if (stops || !handover_.is_waiting()) paint(*playback_, opening_);
+    if (stops || resumed || !handover_.is_waiting()) paint(*playback_, opening_);
+    if (stops) request([&] { status_.playing = false; });
 
     // No frame is dropped: a machine that cannot keep up plays more slowly.
     const Clock::time_point now = Clock::now();

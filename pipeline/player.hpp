@@ -62,6 +62,7 @@ private:
         bool scrubbing = false;
         int steps = 0;
         bool refresh = false;
+        bool resume = false;  ///< Play was pressed while paused.
 
         [[nodiscard]] bool any() const { return open || change || seek_s || steps != 0 || refresh; }
     };
@@ -74,7 +75,7 @@ private:
     void open_now(Scene scene, std::optional<double> time_s, const std::stop_token& stop);
     void change_now(Scene scene);
     void go_to(double time_s, const std::stop_token& stop);
-    void play_one();
+    void play_one(bool resumed);
     void paint(Playback& playback, std::uint64_t opening);
 
     Backend& backend_;
