@@ -103,29 +103,38 @@ void Window::run(Viewer& viewer, Swapchain& swapchain) {
     });
     glfwShowWindow(window);
 
-    // Frames are drawn on events, and for a while after, so that tooltips appear. Then the window sleeps.
+    // After an event, frames are drawn for a while, so that tooltips appear, and at least a few however slow they are,
+    // as ImGui hides a new window until it has been measured. Then the window sleeps.
     constexpr double linger_s = 1.2;
+    constexpr int least_frames = 4;
     constexpr double poll_s = 0.1;
     std::string title;
-    double last_event_s = glfwGetTime();
-    int owed_frames = 1;
+    double last_event_s = 0;
+    int owed_frames = 0;
+    const auto note_event = [&] {
+        last_event_s = glfwGetTime();
+        owed_frames = least_frames;
+    };
+    note_event();
+    bool hurries = true;
     while (!viewer.is_done() && !stop_requested()) {
         const double before_s = glfwGetTime();
-        owed_frames > 0 ? glfwPollEvents() : glfwWaitEventsTimeout(poll_s);
-        const bool woken = owed_frames == 0 && glfwGetTime() - before_s < 0.95 * poll_s;
-        owed_frames = std::max(owed_frames - 1, 0);
-        if (woken) last_event_s = glfwGetTime();
+        hurries ? glfwPollEvents() : glfwWaitEventsTimeout(poll_s);
+        if (!std::exchange(hurries, false) && glfwGetTime() - before_s < 0.95 * poll_s) note_event();
         if (glfwWindowShouldClose(window) == GLFW_TRUE) {
             glfwSetWindowShouldClose(window, GLFW_FALSE);
             viewer.quit();
+            note_event();
         }
         glm::ivec2 pixels(0);
         glfwGetFramebufferSize(window, &pixels.x, &pixels.y);
         const bool hidden = pixels.x == 0 || pixels.y == 0 || glfwGetWindowAttrib(window, GLFW_ICONIFIED) == GLFW_TRUE;
-        if (hidden || (glfwGetTime() - last_event_s > linger_s && !viewer.is_animated())) continue;
+        if (hidden || (owed_frames == 0 && glfwGetTime() - last_event_s > linger_s && !viewer.is_animated())) continue;
 
         ImGui_ImplGlfw_NewFrame();
-        if (viewer.frame(scale(), &swapchain)) owed_frames = 1;
+        hurries = viewer.frame(scale(), &swapchain);
+        owed_frames = std::max(owed_frames - 1, 0);
+        if (hurries) note_event();
         if (title != viewer.title()) {
             title = viewer.title();
             glfwSetWindowTitle(window, title.c_str());

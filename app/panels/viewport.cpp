@@ -183,8 +183,8 @@ void Viewport::march(Workspace& work, MarchRequest request) {
     const bool changed =
         work.snapshot->serial != drawn_serial_ || request != drawn_request_ || !look_alike(sketch_, drawn_sketch_);
     if (changed) changed_s_ = ImGui::GetTime();
-    const bool rests =
-        ImGui::GetTime() - changed_s_ > rest_s && !work.status.playing && !work.status.busy && !ImGui::IsAnyMouseDown();
+    const bool rests = ImGui::GetTime() - changed_s_ > rest_s && !work.status.playing && !work.status.busy &&
+                       !ImGui::IsAnyItemActive();
     if (!work.may_draft || rests) {
         request.block_px = 1;
     } else if (changed) {

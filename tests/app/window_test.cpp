@@ -15,7 +15,7 @@ namespace {
 
 // Corners and sizes on a screen of 1000 x 600, which the window fills.
 constexpr glm::ivec4 view{260, 100, 390, 380};
-constexpr glm::ivec4 play_button{328, 542, 30, 22};
+constexpr glm::ivec4 play_button{316, 542, 30, 22};
 constexpr glm::ivec4 notices{260, 440, 390, 50};
 
 bool is_installed(const std::string& program) {
@@ -103,7 +103,8 @@ TEST_F(RealWindow, ABadSceneIsReportedAndTheOneInUseStays) {
     ASSERT_NO_FATAL_FAILURE(pause());
     act({"key", "ctrl+o"});
     ASSERT_TRUE(eventually([&] { return ball_pixels() == 0; }));  // the dialog dims the window
-    act({"type", (folder / "bad.toml").string() + "\n"});
+    act({"type", folder / "bad.toml"});
+    act({"key", "Return"});
     const auto is_red = [](std::uint32_t pixel) { return pixel == 0xF57C74; };
     EXPECT_TRUE(eventually([&] { return std::ranges::any_of(grab(notices), is_red) && ball_pixels() > 50; }));
 
