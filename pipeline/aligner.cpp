@@ -37,7 +37,7 @@ FramePtr Aligner::Lane::frame_at(double time_s, bool count_skipped) {
         if (ahead_s > (held ? std::min(behind_s - margin_s, 1.05 * period_s) : 0.55 * period_s)) break;
         if (held) note_interval(next->time_s - held->time_s);
         skipped += !held_is_used && count_skipped ? 1 : 0;
-        held = std::move(next);
+        held = next;
         held_is_used = false;
         feed->pop();
     }
