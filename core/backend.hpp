@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/blob.hpp"
+#include "core/faint.hpp"
 #include "core/filter.hpp"
 #include "core/surfaces.hpp"
 #include "core/view.hpp"
@@ -46,10 +47,17 @@ public:
     /// Returns `planes` as kernels can read them, using and growing `store` if that takes a copy.
     virtual Planes upload(const Planes& planes, Buffer& store) = 0;
 
+    /// Marks pixels in the jobs' backgrounds, for the next find_motion() that learns.
+    virtual void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) = 0;
     virtual void find_motion(MotionModel model, std::span<const MotionJob> jobs) = 0;
     virtual void project_consensus(std::span<const View> views, int min_cameras, const Volume& volume) = 0;
     /// `attenuation` is per voxel.
     virtual void project_rays(std::span<const View> views, float attenuation, const Volume& volume) = 0;
+    /// Fills the views' matched and pooled evidence from the raw, and measures how loud each is.
+    virtual void match_evidence(std::span<const FaintView> views, std::span<Loudness> loudness) = 0;
+    virtual void project_faint(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) = 0;
+    virtual void probe(std::span<const FaintView> views, std::span<const Probe> probes,
+                       std::span<Posterior> posteriors) = 0;
     virtual void clear(const Volume& volume) = 0;
     virtual void blur(const Volume& from, const BlurPass& pass, const Volume& to) = 0;
     /// Lays `past`, times `keep`, under `present`. With `remember`, the result becomes `past` too.

@@ -8,7 +8,10 @@ namespace vs {
 struct BlobQuery {
     int view = 0;
     TileRect tiles;    ///< Where to look.
-    float widest = 0;  ///< How far a blob may reach from its centre, in pixels.
+    float widest = 0;  ///< The width of the largest target, in pixels.
+    glm::vec2 expected{0};
+    float spread =
+        0;  ///< Motion this far from `expected` counts half in choosing where to start; 0 if anywhere will do.
 };
 
 struct Blob {
@@ -17,6 +20,7 @@ struct Blob {
     float radius = 0;    ///< The RMS distance of its motion from the centre, in pixels.
     int reach = 0;       ///< Half the side of the window that holds it.
     bool whole = false;  ///< False if motion goes on beyond the widest window.
+    bool alone = false;  ///< It is most of the motion within a few target widths.
 };
 
 /// Windows that reach further than this are summed by tiles.
@@ -43,6 +47,36 @@ VS_HD glm::ivec2 brightest_pixel(const MotionMap& map, TileRect rect) {
     for (int index = 1; index < tile_side * tile_side; ++index) {
         const glm::ivec2 at = tile * tile_side + glm::ivec2(index & 3, index >> 2);
         if (map.pixel(at.x, at.y) > map.pixel(best.x, best.y)) best = at;
+    }
+    return best;
+}
+
+/// The pixel that best balances strength against distance from where it is expected, and from there uphill.
+VS_HD glm::ivec2 likeliest_pixel(const MotionMap& map, const BlobQuery& query) {
+    if (query.spread == 0 || query.tiles.area() > 144) return brightest_pixel(map, query.tiles);
+    glm::ivec2 best = query.tiles.low * tile_side;
+    float best_merit = 0;
+    for (int tile_y = query.tiles.low.y; tile_y < query.tiles.high.y; ++tile_y) {
+        for (int tile_x = query.tiles.low.x; tile_x < query.tiles.high.x; ++tile_x) {
+            for (int index = 0; index < square(tile_side) && map.tile(tile_x, tile_y) != 0; ++index) {
+                const glm::ivec2 at(tile_x * tile_side + (index & 3), tile_y * tile_side + (index >> 2));
+                const glm::vec2 off = (glm::vec2(at) - query.expected) / query.spread;
+                const float merit =
+                    static_cast<float>(map.pixel(at.x, at.y)) / square(1 + 0.414F * (off.x * off.x + off.y * off.y));
+                if (merit <= best_merit) continue;
+                best = at;
+                best_merit = merit;
+            }
+        }
+    }
+    for (int step = 0; step < 4; ++step) {
+        const glm::ivec2 from = best;
+        for (int index = 0; index < 9; ++index) {
+            const glm::ivec2 at(clamped(from.x + index % 3 - 1, 0, map.size.x - 1),
+                                clamped(from.y + index / 3 - 1, 0, map.size.y - 1));
+            if (map.pixel(at.x, at.y) > map.pixel(best.x, best.y)) best = at;
+        }
+        if (best == from) break;
     }
     return best;
 }
@@ -82,22 +116,30 @@ VS_HD Blob blob_in_window(const MotionMap& map, glm::ivec2 middle, int reach) {
     const float variance = static_cast<float>(sums.squares) / weight - offset.x * offset.x - offset.y * offset.y;
     const auto scale = static_cast<float>(1 << shift);
     return {(glm::vec2(at) + offset + 0.5F) * scale - 0.5F, weight, scale * sqrtf(greater(variance, 0.0F)), reach,
-            sums.rim * 32 <= sums.weight};
+            sums.rim * 16 <= sums.weight};
 }
 
-/// Starts at the strongest motion in the query's tiles, and widens a window until the motion ends inside it.
+/// Starts at the likeliest motion in the query's tiles, and widens a window until the motion ends inside it.
 VS_HD Blob measure_blob(const MotionMap& map, const BlobQuery& query) {
     if (map.sum(query.tiles) == 0) return {};
-    glm::ivec2 middle = brightest_pixel(map, query.tiles);
-    const int widest = clamped(static_cast<int>(query.widest), 6, 64);
-    int reach = 3;
-    for (;;) {
-        const Blob blob = blob_in_window(map, middle, reach);
-        if (blob.whole || blob.weight == 0 || reach == widest) return blob;
+    glm::ivec2 middle = likeliest_pixel(map, query);
+    const int widest = clamped(static_cast<int>(0.6F * lesser(query.widest, 1e4F)), 3, 64);
+    Blob blob = blob_in_window(map, middle, widest == 3 ? 2 : 3);
+    while (!blob.whole && blob.weight > 0 && blob.reach < widest) {
         middle = {clamped(static_cast<int>(blob.centre.x + 0.5F), 0, map.size.x - 1),
                   clamped(static_cast<int>(blob.centre.y + 0.5F), 0, map.size.y - 1)};
-        reach = lesser(reach + reach / 2, widest);
+        const Blob wider = blob_in_window(map, middle, lesser(blob.reach + blob.reach / 2, widest));
+        // Round a point of light, more room would only take in its neighbours.
+        if (widest == 3) blob.whole = wider.whole;
+        if (widest == 3) break;
+        blob = wider;
     }
+    const auto motion_within = [&](float reach) {
+        return static_cast<float>(map.sum(map.tiles_around(blob.centre, glm::vec2(reach))));
+    };
+    const auto own = static_cast<float>(blob.reach + surround_reach);
+    blob.alone = motion_within(own) >= 0.7F * motion_within(own + clamped(1.5F * query.widest, 4.0F, 512.0F));
+    return blob;
 }
 
 }  // namespace vs

@@ -99,14 +99,15 @@ struct Sights {
 struct Tally {
     int seeing = 0;
     int agreeing = 0;
-    float evidence = 0;
+    /// A sum of logarithms. A float's bits serve as its logarithm: they follow log2 in straight pieces, cost nothing
+    /// and invert exactly.
+    std::uint32_t evidence = 0;
 
     /// `sum` is the motion in a footprint of `tiles` tiles.
     VS_HD void add(std::uint32_t sum, int tiles) {
         ++seeing;
         agreeing += sum != 0 ? 1 : 0;
-        const auto motion = static_cast<float>(sum);
-        evidence += motion * reciprocal_root(motion * static_cast<float>(tiles) + 1e-20F);
+        evidence += bits_of(1 + static_cast<float>(sum) * reciprocal(static_cast<float>(tiles))) - bits_of(1);
     }
     VS_HD void ask(const View& view, glm::vec3 point) {
         Footprint footprint;
@@ -114,10 +115,14 @@ struct Tally {
         const TileRect rect = view.motion.tiles_around(footprint.centre, footprint.reach);
         add(view.motion.sum(rect), rect.area());
     }
-    /// The squared mean root of each camera's motion per pixel: many weak votes outweigh a single strong one.
+    /// The geometric mean of the cameras' motion per pixel, so that one that sees little pulls it far down, times
+    /// the square of half the number that agree. Two cameras with motion m give m.
     [[nodiscard]] VS_HD float value(int min_cameras) const {
-        if (agreeing < cameras_needed(seeing, min_cameras)) return 0;
-        return square(evidence * reciprocal(static_cast<float>(seeing * tile_side)));
+        const auto mean_bits =
+            static_cast<int>(static_cast<float>(evidence) * reciprocal(static_cast<float>(greater(seeing, 1))));
+        const float per_tile = greater(float_of(bits_of(1) + static_cast<std::uint32_t>(mean_bits)) - 1, 1e-6F);
+        const float value = per_tile * static_cast<float>(square(agreeing)) / (4 * square(tile_side));
+        return agreeing < cameras_needed(seeing, min_cameras) ? 0 : value;
     }
 };
 

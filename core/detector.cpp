@@ -6,22 +6,24 @@
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
-#include <glm/matrix.hpp>
 
 #include "core/consensus.hpp"
 
 namespace vs {
 namespace {
 
-constexpr std::size_t peak_capacity = 4 * Detector::max_peaks;
+constexpr std::size_t max_candidates = PeakFinder::max_peaks + Detector::max_priors;
+/// A prior that is vaguer than this in a picture is left to the volume's maxima.
+constexpr double widest_spread_px = 6;
 
 /// How far a camera's ray may miss the point, in pixels: 2 for the calibration, and a quarter of the blob's width.
 double tolerance_px(const Blob& blob) {
     return 2 + 0.75 * blob.radius;
 }
 
-bool stronger(const Peak& a, const Peak& b) {
-    return std::tie(b.value, a.at.z, a.at.y, a.at.x) < std::tie(a.value, b.at.z, b.at.y, b.at.x);
+/// A wide blob's centre is less sure than a point's, by this factor.
+double vagueness(const Blob& blob) {
+    return std::sqrt(std::max(blob.radius / 1.5, 1.0));
 }
 
 template <class Visit>
@@ -29,90 +31,101 @@ void for_each_bit(std::uint32_t bits, Visit&& visit) {
     for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(std::countr_zero(bits)));
 }
 
+float width_px(const View& view, glm::vec3 point, const Settings& settings) {
+    return static_cast<float>(settings.targets.max_size / settings.grid.voxel) * view.lens.focal.x / point.z;
+}
+
 }  // namespace
 
-Detector::Detector() : peaks_(peak_capacity) {
-    candidates_.reserve(max_peaks);
-    detections_.reserve(max_peaks);
-    queries_.reserve(max_peaks * max_cameras);
-    blobs_.reserve(max_peaks * max_cameras);
-    rays_.reserve(max_peaks * max_cameras);
-    for (auto& claims : claims_) claims.reserve(max_peaks);
+Detector::Detector() {
+    candidates_.reserve(max_candidates);
+    detections_.reserve(max_candidates);
+    queries_.reserve(max_candidates * max_cameras);
+    blobs_.reserve(max_candidates * max_cameras);
+    sightings_.reserve(max_candidates * max_cameras);
+    for (auto& claims : claims_) claims.reserve(max_candidates);
 }
 
-std::span<const Peak> Detector::find_peaks(Backend& backend, const Volume& volume) {
-    float floor = 0;
-    std::size_t count = backend.find_peaks(volume, floor, peaks_);
-    while (count > peak_capacity) {
-        // What fitted is a sample of the rest: raise the floor to where about half a buffer should remain.
-        const auto cut = peaks_.begin() + static_cast<std::ptrdiff_t>(peak_capacity * peak_capacity / 2 / count);
-        std::nth_element(peaks_.begin(), cut, peaks_.end(), stronger);
-        const float raised = std::nextafter(cut->value, 0.0F);
-        if (raised <= floor) break;
-        floor = raised;
-        count = backend.find_peaks(volume, floor, peaks_);
-    }
-    const std::span<Peak> found(peaks_.data(), std::min(count, peak_capacity));
-    std::sort(found.begin(), found.end(), stronger);
-    return found.first(std::min(found.size(), max_peaks));
-}
-
-void Detector::ask_views(std::span<const Peak> peaks, std::span<const View> views, const Settings& settings) {
-    candidates_.clear();
-    queries_.clear();
-    const auto size_voxels = static_cast<float>(settings.targets.max_size / settings.grid.voxel);
-    for (const Peak& peak : peaks) {
-        Candidate candidate{.at = peak.at, .value = peak.value, .first = queries_.size()};
-        for (std::size_t index = 0; index < views.size(); ++index) {
-            const View& view = views[index];
-            const glm::vec3 point = view.to_camera(glm::floor(peak.at) + 0.5F);
-            Footprint footprint;
-            if (!find_footprint(view, point, footprint)) continue;
-            queries_.push_back({static_cast<int>(index), view.motion.tiles_around(footprint.centre, footprint.reach),
-                                size_voxels * view.lens.focal.x / point.z});
-            ++candidate.seeing;
-        }
-        candidates_.push_back(candidate);
+void Detector::ask_about(const Peak& peak, const Settings& settings) {
+    Candidate& candidate = candidates_.emplace_back(Candidate{.fix = {peak.at}, .first = queries_.size()});
+    for (std::size_t index = 0; index < outlook_.views.size(); ++index) {
+        const View& view = outlook_.views[index];
+        const glm::vec3 point = view.to_camera(glm::floor(peak.at) + 0.5F);
+        Footprint footprint;
+        if (!find_footprint(view, point, footprint)) continue;
+        queries_.push_back({static_cast<int>(index), view.motion.tiles_around(footprint.centre, footprint.reach),
+                            width_px(view, point, settings), footprint.centre, footprint.reach.x + 1});
+        ++candidate.seeing;
     }
 }
 
-/// Triangulates the blobs in `used`, dropping the one that misses most until the rest agree.
-bool Detector::fit(Candidate& candidate, std::span<const View> views, int min_cameras) const {
-    const glm::dvec3 start = candidate.at;
-    const auto view_of = [&](std::size_t query) -> const View& {
-        return views[static_cast<std::size_t>(queries_[query].view)];
-    };
-    while (std::popcount(candidate.used) >= cameras_needed(candidate.seeing, min_cameras)) {
-        // The slight pull to the maximum decides the depth where the rays are parallel.
-        glm::dmat3 normal(1e-9);
-        glm::dvec3 pull(0);
+void Detector::ask_about(const Prior& prior, const Settings& settings) {
+    const Grid& grid = settings.grid;
+    Candidate candidate{{grid.to_grid(prior.position)}, prior.velocity / grid.voxel, &prior, queries_.size()};
+    if (!Volume{grid.size}.contains(glm::floor(glm::clamp(candidate.fix.position, -1.0, 1e6)))) return;
+    const glm::dmat3& doubt = prior.covariance;
+    for (std::size_t index = 0; index < outlook_.views.size(); ++index) {
+        const View& view = outlook_.views[index];
+        const glm::dvec3 at = candidate.fix.position + candidate.velocity * outlook_.lags_s[index];
+        const glm::vec3 point = view.to_camera(at);
+        Footprint footprint;
+        if (!find_footprint(view, point, footprint)) continue;
+        const glm::dvec3 ray = glm::normalize(at - glm::dvec3(view.eye));
+        const double across_m = std::sqrt((doubt[0][0] + doubt[1][1] + doubt[2][2] - glm::dot(ray, doubt * ray)) / 2);
+        const auto spread =
+            static_cast<float>(std::min(across_m / grid.voxel * view.lens.focal.x / point.z + 1, widest_spread_px));
+        queries_.push_back({static_cast<int>(index), view.motion.tiles_around(footprint.centre, glm::vec2(2 * spread)),
+                            width_px(view, point, settings), footprint.centre, spread});
+        ++candidate.seeing;
+    }
+    candidates_.push_back(candidate);
+}
+
+void Detector::sight(Candidate& candidate, const Guidance& guidance) {
+    for (int bit = 0; bit < candidate.seeing; ++bit) {
+        const std::size_t query = candidate.first + static_cast<std::size_t>(bit);
+        const std::size_t index = view_of(query);
+        const View& view = outlook_.views[index];
+        const Blob& blob = blobs_[query];
+        glm::vec2 n;
+        if (blob.weight == 0 || !unproject(view.lens, blob.centre, n)) continue;
+        const double sigma_px =
+            std::sqrt(guidance.variance[static_cast<std::size_t>(outlook_.cameras[index])]) * vagueness(blob);
+        sightings_[query] = {view.eye, glm::normalize(glm::dvec3(n.x * view.right + n.y * view.down + view.forward)),
+                             sigma_px / view.lens.focal.x, outlook_.lags_s[index]};
+        candidate.used |= 1U << bit;
+    }
+}
+
+/// Triangulates the sightings in `used`, dropping the one that misses most until the rest agree.
+bool Detector::fit(Candidate& candidate, int needed) const {
+    const glm::dvec3 start = candidate.fix.position;
+    std::array<Sighting, max_cameras> loose;
+    while (std::popcount(candidate.used) >= needed) {
+        std::size_t count = 0;
         for_each_bit(candidate.used, [&](std::size_t bit) {
             const std::size_t query = candidate.first + bit;
-            const glm::dvec3 eye = glm::dvec3(view_of(query).eye) - start;
-            const double weight =
-                square(view_of(query).lens.focal.x / tolerance_px(blobs_[query])) / glm::dot(eye, eye);
-            const glm::dmat3 across = weight * (glm::dmat3(1) - glm::outerProduct(rays_[query], rays_[query]));
-            normal += across;
-            pull += across * eye;
+            loose[count] = sightings_[query];
+            loose[count++].sigma = tolerance_px(blobs_[query]) / outlook_.views[view_of(query)].lens.focal.x;
         });
-        candidate.at = start + glm::inverse(normal) * pull;
+        candidate.fix = triangulate({loose.data(), count}, start, candidate.velocity);
 
         double worst = 0;
         std::size_t worst_bit = 0;
         double quality = 0;
+        double weight = 0;
+        count = 0;
         for_each_bit(candidate.used, [&](std::size_t bit) {
-            const std::size_t query = candidate.first + bit;
-            const View& view = view_of(query);
-            const Blob& blob = blobs_[query];
-            glm::vec2 pixel;
-            const double miss = project(view.lens, view.to_camera(candidate.at), pixel)
-                                    ? glm::distance(pixel, blob.centre) / tolerance_px(blob)
-                                    : INFINITY;
-            quality += (blob.whole ? 1 : 0.4) * (1 - 0.4 * miss);
+            const Blob& blob = blobs_[candidate.first + bit];
+            const double miss = miss_of(loose[count], candidate.fix.position, candidate.velocity) / loose[count].sigma;
+            ++count;
+            quality += (blob.whole ? 1 : 0.5) * (1 - 0.6 * miss);
+            weight += std::log2(blob.weight);
             if (miss > worst) std::tie(worst, worst_bit) = std::pair(miss, bit);
         });
         if (worst <= 1) {
-            candidate.rank = static_cast<float>(quality + 0.05 * std::log2(candidate.value));
+            const double standing = candidate.prior == nullptr ? 0 : (candidate.prior->confirmed ? 1.5 : 0.2);
+            candidate.rank = static_cast<float>(quality + standing + 0.1 * weight / static_cast<double>(count));
             return true;
         }
         candidate.used &= ~(1U << worst_bit);
@@ -120,32 +133,73 @@ bool Detector::fit(Candidate& candidate, std::span<const View> views, int min_ca
     return false;
 }
 
+/// Weighs the agreeing sightings by their precision, and less where one strays, as when two targets share a blob.
+void Detector::refine(Candidate& candidate) const {
+    std::array<Sighting, max_cameras> weighted;
+    for (int round = 0; round < 4; ++round) {
+        std::size_t count = 0;
+        for_each_bit(candidate.used, [&](std::size_t bit) {
+            Sighting& sighting = weighted[count++] = sightings_[candidate.first + bit];
+            const double stray = miss_of(sighting, candidate.fix.position, candidate.velocity) / sighting.sigma;
+            sighting.sigma *= std::sqrt(1 + square(std::min(stray, 1e3)) / 6);
+        });
+        candidate.fix = triangulate({weighted.data(), count}, candidate.fix.position, candidate.velocity);
+    }
+}
+
 bool Detector::is_claimed(std::size_t query) const {
-    const auto& claims = claims_[static_cast<std::size_t>(queries_[query].view)];
+    const auto& claims = claims_[view_of(query)];
     return std::any_of(claims.begin(), claims.end(), [&](const Claim& claim) {
         const glm::vec2 apart = glm::abs(claim.centre - blobs_[query].centre);
         return std::max(apart.x, apart.y) < claim.reach;
     });
 }
 
-std::span<const Detection> Detector::detect(Backend& backend, const Volume& volume, std::span<const View> views,
-                                            std::span<const int> camera_of_view, const Settings& settings) {
-    ask_views(find_peaks(backend, volume), views, settings);
-    blobs_.resize(queries_.size());
-    rays_.resize(queries_.size());
-    backend.measure_blobs(views, queries_, blobs_);
+Detection Detector::describe(const Candidate& candidate, const Grid& grid) const {
+    const Fix& fix = candidate.fix;
+    Detection detection{grid.to_world(fix.position),         0,       0,
+                        fix.covariance * square(grid.voxel), fix.lag, candidate.velocity * grid.voxel};
+    const auto count = static_cast<float>(std::popcount(candidate.used));
+    float whole = 0;
+    float alone = 0;
+    for_each_bit(candidate.used, [&](std::size_t bit) {
+        const std::size_t query = candidate.first + bit;
+        const Blob& blob = blobs_[query];
+        const auto camera = static_cast<std::size_t>(outlook_.cameras[view_of(query)]);
+        const double miss_px =
+            miss_of(sightings_[query], fix.position, candidate.velocity) * outlook_.views[view_of(query)].lens.focal.x;
+        detection.miss[camera] = static_cast<float>(square(miss_px / vagueness(blob)) /
+                                                    std::max(redundancy_of(sightings_[query], fix), 0.1));
+        detection.cameras |= 1U << camera;
+        detection.score += std::sqrt(blob.weight) / count;
+        whole += blob.whole ? 1 : 0;
+        alone += blob.whole && blob.alone ? 1 : 0;
+    });
+    detection.score *= detection.score;
+    // Parts of a large thing look different from each side, so where many cameras agree, neighbours are a flock.
+    detection.compactness = (count >= 4 ? whole : alone) / count;
+    detection.support = count / static_cast<float>(candidate.seeing);
+    return detection;
+}
 
-    const int min_cameras = settings.projection.min_cameras;
+std::span<const Detection> Detector::detect(Backend& backend, const Volume& volume, const Outlook& outlook,
+                                            const Guidance& guidance, const Settings& settings) {
+    outlook_ = outlook;
+    candidates_.clear();
+    queries_.clear();
+    for (const Prior& prior : guidance.priors.first(std::min(guidance.priors.size(), max_priors)))
+        ask_about(prior, settings);
+    for (const Peak& peak : peaks_.find(backend, volume)) ask_about(peak, settings);
+    blobs_.resize(queries_.size());
+    sightings_.resize(queries_.size());
+    backend.measure_blobs(outlook.views, queries_, blobs_);
+
+    const auto needed = [&](const Candidate& candidate) {
+        return cameras_needed(candidate.seeing, settings.projection.min_cameras);
+    };
     for (Candidate& candidate : candidates_) {
-        for (int bit = 0; bit < candidate.seeing; ++bit) {
-            const std::size_t query = candidate.first + static_cast<std::size_t>(bit);
-            const View& view = views[static_cast<std::size_t>(queries_[query].view)];
-            glm::vec2 n;
-            if (blobs_[query].weight == 0 || !unproject(view.lens, blobs_[query].centre, n)) continue;
-            rays_[query] = glm::normalize(glm::dvec3(n.x * view.right + n.y * view.down + view.forward));
-            candidate.used |= 1U << bit;
-        }
-        if (!fit(candidate, views, min_cameras)) candidate.used = 0;
+        sight(candidate, guidance);
+        if (!fit(candidate, needed(candidate))) candidate.used = 0;
     }
     std::erase_if(candidates_, [](const Candidate& candidate) { return candidate.used == 0; });
     std::sort(candidates_.begin(), candidates_.end(), [](const Candidate& a, const Candidate& b) {
@@ -159,15 +213,16 @@ std::span<const Detection> Detector::detect(Backend& backend, const Volume& volu
         for_each_bit(agreed, [&](std::size_t bit) {
             if (is_claimed(candidate.first + bit)) candidate.used &= ~(1U << bit);
         });
-        if (candidate.used != agreed && !fit(candidate, views, min_cameras)) continue;
-        Detection detection{settings.grid.to_world(candidate.at), 0, candidate.value};
+        // A known target may hide behind another in some pictures. Those still agree, but cannot place it.
+        const bool is_known = candidate.prior != nullptr && candidate.prior->confirmed;
+        if (candidate.used != agreed && !fit(candidate, is_known ? 2 : needed(candidate))) continue;
         for_each_bit(candidate.used, [&](std::size_t bit) {
             const Blob& blob = blobs_[candidate.first + bit];
-            const auto view = static_cast<std::size_t>(queries_[candidate.first + bit].view);
-            claims_[view].push_back({blob.centre, static_cast<float>(blob.reach)});
-            detection.cameras |= 1U << camera_of_view[view];
+            claims_[view_of(candidate.first + bit)].push_back(
+                {blob.centre, static_cast<float>(blob.reach + (blob.reach > 2 ? surround_reach : 0))});
         });
-        detections_.push_back(detection);
+        refine(candidate);
+        detections_.push_back(describe(candidate, settings.grid));
     }
     std::sort(detections_.begin(), detections_.end(), [](const Detection& a, const Detection& b) {
         return std::tie(b.score, a.position.x) < std::tie(a.score, b.position.x);

@@ -1,37 +1,39 @@
 #pragma once
 
-#include <vector>
-
-#include "core/backend.hpp"
+#include "core/detection.hpp"
+#include "core/peaks.hpp"
+#include "core/triangulation.hpp"
 
 namespace vs {
 
-struct Detection {
-    glm::dvec3 position{0};
-    std::uint32_t cameras = 0;  ///< One bit for each camera that agrees, by its index in the scene.
-    float score = 0;            ///< The volume's value at the maximum that it came from.
+/// The cameras that have a frame at one moment.
+struct Outlook {
+    std::span<const View> views;
+    std::span<const int> cameras;    ///< Each view's index in the scene.
+    std::span<const double> lags_s;  ///< How long after the moment each frame was taken.
 };
 
-/// Turns the volume's maxima into detections. Each is triangulated from the motion under its footprints, and then
-/// claims that motion, so that rays of different targets that merely cross leave no ghost.
+/// Turns the volume's maxima, and the places where tracks expect something, into detections. Each is triangulated
+/// from the motion in the pictures, and then claims that motion, so that rays of different targets that merely
+/// cross leave no ghost.
 class Detector {
 public:
-    /// The strongest maxima that are examined in one frame.
-    static constexpr std::size_t max_peaks = 4096;
+    /// The most priors that are followed up.
+    static constexpr std::size_t max_priors = 1024;
 
     Detector();
 
-    /// The strongest maxima, strongest first. Valid until the next call.
-    std::span<const Peak> find_peaks(Backend& backend, const Volume& volume);
-    /// Strongest first. `camera_of_view` gives each view's index in the scene. Valid until the next call.
-    std::span<const Detection> detect(Backend& backend, const Volume& volume, std::span<const View> views,
-                                      std::span<const int> camera_of_view, const Settings& settings);
+    /// Strongest first. Valid until the next call.
+    std::span<const Detection> detect(Backend& backend, const Volume& volume, const Outlook& outlook,
+                                      const Guidance& guidance, const Settings& settings);
 
 private:
+    /// Places are in grid coordinates.
     struct Candidate {
-        glm::dvec3 at{0};  ///< Grid coordinates.
-        float value = 0;
-        std::size_t first = 0;  ///< Its queries and blobs: one for each view that sees it.
+        Fix fix;
+        glm::dvec3 velocity{0};
+        const Prior* prior = nullptr;
+        std::size_t first = 0;  ///< Its queries, blobs and sightings: one for each view that sees it.
         int seeing = 0;
         std::uint32_t used = 0;  ///< Those of them that agree, one bit each.
         float rank = 0;
@@ -41,15 +43,23 @@ private:
         float reach;
     };
 
-    void ask_views(std::span<const Peak> peaks, std::span<const View> views, const Settings& settings);
-    bool fit(Candidate& candidate, std::span<const View> views, int min_cameras) const;
+    void ask_about(const Peak& peak, const Settings& settings);
+    void ask_about(const Prior& prior, const Settings& settings);
+    void sight(Candidate& candidate, const Guidance& guidance);
+    bool fit(Candidate& candidate, int needed) const;
+    void refine(Candidate& candidate) const;
+    [[nodiscard]] Detection describe(const Candidate& candidate, const Grid& grid) const;
     [[nodiscard]] bool is_claimed(std::size_t query) const;
+    [[nodiscard]] std::size_t view_of(std::size_t query) const {
+        return static_cast<std::size_t>(queries_[query].view);
+    }
 
-    std::vector<Peak> peaks_;
+    Outlook outlook_;
+    PeakFinder peaks_;
     std::vector<Candidate> candidates_;
     std::vector<BlobQuery> queries_;
     std::vector<Blob> blobs_;
-    std::vector<glm::dvec3> rays_;
+    std::vector<Sighting> sightings_;
     std::array<std::vector<Claim>, max_cameras> claims_;
     std::vector<Detection> detections_;
 };

@@ -49,6 +49,10 @@ VS_HD constexpr T square(T value) {
     return value * value;
 }
 
+VS_HD constexpr int magnitude(int value) {
+    return value < 0 ? -value : value;
+}
+
 VS_HD constexpr int divide_up(int value, int step) {
     return (value + step - 1) / step;
 }
@@ -92,6 +96,12 @@ VS_HD std::uint32_t bits_of(float value) {
     std::uint32_t bits = 0;
     memcpy(&bits, &value, sizeof bits);
     return bits;
+}
+
+VS_HD float float_of(std::uint32_t bits) {
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 
 }  // namespace vs

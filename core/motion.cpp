@@ -20,14 +20,15 @@ MotionRule make_motion_rule(const MotionSettings& settings, const Levels& levels
     rule.dark = static_cast<int>(levels.dark);
     rule.saturation = static_cast<int>(std::ceil(255 * codes_per_used_level));
     rule.gain = static_cast<std::uint32_t>(std::lround(65536 / codes_per_used_level));
-    rule.noise_floor = static_cast<int>(256 * codes_per_used_level);
+    rule.noise_floor = static_cast<int>(fixed_one * codes_per_used_level);
     rule.first = frames_learnt == 0;
     rule.rate = divide_up(256, std::min(frames_learnt + 1, background_frames));
 
     double codes = settings.threshold * codes_per_level;
     switch (settings.model) {
         case MotionModel::background:
-            codes = is_automatic ? 0 : 256 * codes;
+            codes = is_automatic ? 0 : fixed_one * codes;
+            rule.leeway = is_automatic ? 1 : 0;
             rule.margin = is_automatic ? static_cast<int>(std::lround(16 * settings.sigmas)) : 0;
             break;
         case MotionModel::difference:

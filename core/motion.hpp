@@ -1,6 +1,6 @@
 // What counts as motion in one pixel, and the map that a camera's motion is kept in.
 //
-// The models use integers throughout, so the backends agree bit for bit. "Fixed" values are code values times 256.
+// The models use integers throughout, so the backends agree bit for bit. "Fixed" values are code values times 128.
 #pragma once
 
 #include <type_traits>
@@ -10,6 +10,7 @@
 
 namespace vs {
 
+inline constexpr int fixed_one = 128;
 inline constexpr int tile_side = 4;
 /// Rows of tiles whose column sums the CUDA backend keeps, to build the summed-area table in one more pass.
 inline constexpr int band_tiles = 8;
@@ -57,9 +58,10 @@ struct MotionMap {
 
 /// The motion settings in one camera's code values.
 struct MotionRule {
-    int threshold = 0;       ///< Codes for `difference` and `none`; fixed for `background`, where it adds to `margin`.
-    int margin = 0;          ///< Multiples of the noise, times 16.
-    int noise_floor = 256;   ///< Fixed.
+    int threshold = 0;  ///< Codes for `difference` and `none`; fixed for `background`, where it adds to `margin`.
+    int margin = 0;     ///< Multiples of the noise, times 16.
+    int noise_floor = fixed_one;
+    int leeway = 0;          ///< 1 to allow for shake and changes of gain, otherwise 0.
     int rate = 0;            ///< The share of each frame that the background takes on, times 256.
     int dark = 0;            ///< The code that `none` counts from.
     int saturation = 255;    ///< The change, in codes, that gives motion 255.
@@ -78,44 +80,95 @@ VS_HD int plain_motion(int codes, const MotionRule& rule) {
     return codes > rule.threshold ? motion : 0;
 }
 
-/// One pixel's background: its mean and its noise, both fixed.
+/// One pixel's background: the mean of its contrast and the noise in that, both fixed. The lowest bit of the noise
+/// asks for the next frame not to be learnt, because a target is there.
 template <class Sample>
 struct alignas(4 * sizeof(Sample)) Background {
-    using Field = std::conditional_t<sizeof(Sample) == 1, std::uint16_t, std::uint32_t>;
-    Field mean;
-    Field noise;
+    using Mean = std::conditional_t<sizeof(Sample) == 1, std::int16_t, std::int32_t>;
+    Mean mean;
+    std::make_unsigned_t<Mean> noise;
 
     VS_HD void set(int new_mean, int new_noise) {
-        mean = static_cast<Field>(new_mean);
-        noise = static_cast<Field>(sizeof(Sample) == 1 ? lesser(new_noise, 0xFFFF) : new_noise);
+        mean = static_cast<Mean>(new_mean);
+        noise = static_cast<std::make_unsigned_t<Mean>>(sizeof(Sample) == 1 ? lesser(new_noise, 0xFFFE) : new_noise);
     }
 };
 
-/// The fixed value of a pixel after a 3 x 3 binomial blur, from its three columns each already summed 1 : 2 : 1.
-VS_HD int smoothed(int left, int middle, int right) {
-    return (left + 2 * middle + right) * 16;
-}
+/// A pixel's surroundings reach this far. Along each axis they are weighted 1, 2, 2, 2, 2, 2, 2, 2, 1.
+inline constexpr int surround_reach = 4;
 
-/// Motion under the `background` model, in multiples of the pixel's noise. Updates `mean` and `noise`.
-VS_HD int background_motion(int value, int& mean, int& noise, const MotionRule& rule) {
-    constexpr int noise_ceiling = 1 << 21;  // keeps the products below within 31 bits
-    const int sigma = greater(noise, rule.noise_floor);
-    const int change = value - mean;
-    const int size = change < 0 ? -change : change;
-    const int limit = rule.threshold + ((sigma * rule.margin) >> 4);
+/// What the `background` model sees of a pixel.
+struct Texture {
+    /// Fixed: the pixel after a 3 x 3 binomial blur, less its surroundings. Clouds and changes of light cancel in it.
+    int contrast = 0;
+    int shake = 0;  ///< Fixed: the change that moving the picture by a quarter of a pixel makes.
 
+    /// From weighted sums of code values: the two blurs, and Sobel's two slopes.
+    VS_HD static Texture of(int centre, int surround, int slope_x, int slope_y) {
+        return {(16 * centre - surround) >> 1, 4 * (magnitude(slope_x) + magnitude(slope_y))};
+    }
+};
+
+/// Motion under the `background` model: how far the change is past its limit, in halves of the pixel's noise.
+/// Updates `mean` and `noise`.
+VS_HD int background_motion(Texture now, int& mean, int& noise, const MotionRule& rule) {
+    constexpr int noise_ceiling = 1 << 20;  // keeps the products below within 31 bits
+    const int sigma = greater(noise & ~1, rule.noise_floor);
+    const int change = now.contrast - mean;
+    const int size = magnitude(change);
+    const int limit =
+        rule.threshold + ((sigma * rule.margin) >> 4) + rule.leeway * (now.shake + (magnitude(mean) >> 2));
+
+    // A target adds contrast. Where there is less than in the background, something has left, and is not waited for.
+    const int rate = (noise & 1) != 0 && magnitude(now.contrast) >= magnitude(mean) ? 0 : rule.rate;
     // Outliers are clipped, so a passing target neither stains the mean nor deafens the pixel. For Gaussian noise,
-    // sigma is 5 / 4 of the mean absolute change.
-    const int usual = lesser(size, 3 * sigma);
-    mean += (clamped(change, -4 * sigma + 1, 4 * sigma - 1) * rule.rate + 128) >> 8;
-    noise = lesser(noise + (((usual + (usual >> 2) - noise) * rule.rate + 128) >> 8), noise_ceiling);
+    // sigma is 5 / 4 of the mean absolute change. What is plainly no noise raises that only slowly.
+    const int usual = size > 4 * sigma ? sigma + (sigma >> 2) : lesser(size, 3 * sigma);
+    mean += (clamped(change, -4 * sigma + 1, 4 * sigma - 1) * rate + 128) >> 8;
+    noise &= ~1;
+    noise = lesser(noise + 2 * (((usual + (usual >> 2) - noise) * rate + 256) >> 9), noise_ceiling);
 
 #ifdef __CUDA_ARCH__
     if (size <= limit) return 0;  // spares most warps the division; on the host a branch would stop vectorisation
 #endif
-    const int motion = clamped(static_cast<int>(static_cast<float>(size) / static_cast<float>(sigma) + 0.5F), 1, 255);
+    const int motion =
+        lesser(static_cast<int>(static_cast<float>(2 * (size - limit)) / static_cast<float>(sigma)) + 1, 255);
     return size > limit ? motion : 0;
 }
+
+/// Evidence counts this much for one sigma.
+inline constexpr int evidence_one = 24;
+
+/// A pixel's signed change in units of its noise, with no threshold. Takes the background before it learns.
+VS_HD std::int8_t evidence_of(Texture now, int mean, int noise, const MotionRule& rule) {
+    const auto sigma = static_cast<float>(greater(noise & ~1, rule.noise_floor / 2));
+    return static_cast<std::int8_t>(
+        clamped(static_cast<float>(evidence_one * (now.contrast - mean)) / sigma, -127.0F, 127.0F));
+}
+
+/// The pixels that are ignored: one word a tile, one bit a pixel.
+struct Mask {
+    const std::uint16_t* words = nullptr;  ///< Null for none.
+    int pitch = 0;
+
+    [[nodiscard]] VS_HD static std::uint16_t bit_of(int x, int y) {
+        return static_cast<std::uint16_t>(1U << (4 * (y & 3) + (x & 3)));
+    }
+    [[nodiscard]] VS_HD bool hides(int x, int y) const {
+        return words != nullptr && (row_of(words, pitch, y >> 2)[x >> 2] & bit_of(x, y)) != 0;
+    }
+    /// The bytes to keep of the four pixels in `row` of a tile.
+    [[nodiscard]] VS_HD std::uint32_t kept(int tile_x, int tile_y, int row) const {
+        const std::uint32_t bits = words == nullptr ? 0 : (row_of(words, pitch, tile_y)[tile_x] >> (4 * row)) & 0xFU;
+        return ~(((bits * 0x00204081U) & 0x01010101U) * 0xFFU);
+    }
+};
+
+/// Pixels of one camera that keep their background for a frame: `low` up to, and not including, `high`.
+struct Hold {
+    int job = 0;
+    glm::ivec2 low{0}, high{0};
+};
 
 /// One camera's part in Backend::find_motion().
 struct MotionJob {
@@ -126,6 +179,16 @@ struct MotionJob {
     MotionRule rule;
     MotionMap map;
     std::uint32_t* changed = nullptr;  ///< Receives the number of changed pixels.
+    Mask mask;
+    std::int8_t* evidence = nullptr;  ///< Optional, under the `background` model; with the pitch of the map's pixels.
+
+    VS_HD void hold(int x, int y) const {
+        if (now.sample_bytes == 1) {
+            row_of(static_cast<Background<std::uint8_t>*>(background), map.pixel_pitch(), y)[x].noise |= 1U;
+        } else {
+            row_of(static_cast<Background<std::uint16_t>*>(background), map.pixel_pitch(), y)[x].noise |= 1U;
+        }
+    }
 };
 
 }  // namespace vs

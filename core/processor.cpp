@@ -11,6 +11,13 @@ bool blurs(const Settings& settings) {
     return 3 * settings.blur >= 1;
 }
 
+/// Faint evidence is measured against a background, whatever the model.
+MotionSettings motion_in_use(const Settings& settings) {
+    MotionSettings motion = settings.motion;
+    if (settings.projection.mode == ProjectionMode::faint) motion.model = MotionModel::background;
+    return motion;
+}
+
 }  // namespace
 
 Processor::Processor(Backend& backend, std::size_t cameras, const Settings& settings) : backend_(backend) {
@@ -21,6 +28,9 @@ Processor::Processor(Backend& backend, std::size_t cameras, const Settings& sett
     paint_jobs_.reserve(cameras);
     views_.reserve(cameras);
     camera_of_view_.reserve(cameras);
+    lag_of_view_.reserve(cameras);
+    faint_views_.reserve(cameras);
+    holds_.reserve(cameras * Tracker::max_tracks);
     configure(settings);
 }
 
@@ -50,13 +60,14 @@ void Processor::configure(const Settings& settings) {
 
     const bool other_volume = settings.grid != settings_.grid || settings.projection.mode != settings_.projection.mode;
     if (other_volume && !past_.empty()) backend_.clear(past_.volume());
-    for (Channel& channel : channels_) {
-        channel.stale = channel.stale || settings.motion != settings_.motion;
-        if (settings.motion.model != settings_.motion.model) {
-            channel.background = {};
-            channel.frames_learnt = 0;
-            channel.committed = false;
-        }
+    const bool other_mode = settings.projection.mode != settings_.projection.mode;
+    if (other_mode) {
+        tracker_.forget();
+        faint_tracker_.forget();
+    }
+    if (other_mode || settings.motion != settings_.motion) {
+        for (Channel& channel : channels_)
+            channel.settings_changed(motion_in_use(settings).model != motion_in_use(settings_).model);
     }
     settings_ = settings;
 }
@@ -65,84 +76,85 @@ void Processor::place(std::size_t camera, const Camera& placed) {
     channels_.at(camera).camera = placed;
 }
 
-void Processor::take(Channel& channel, const FramePtr& frame) {
-    const Planes& planes = frame->planes;
-    const Planes& last = channel.now.planes;
-    const bool alike = channel.now.frame && planes.size == last.size && planes.sample_bytes == last.sample_bytes &&
-                       planes.levels == last.levels;
-    if (!alike) channel.frames_learnt = 0;
-    if (planes.size != channel.motion.map().size || planes.sample_bytes != last.sample_bytes) {
-        channel.motion = MotionStore(backend_, planes.size);
-        channel.background = {};
-    }
-    std::swap(channel.now, channel.before);
-    if (!alike) channel.before.frame.reset();
-    channel.now.planes = frame->on_device ? planes : backend_.upload(planes, channel.now.store);
-    channel.now.frame = frame;
-    channel.committed = false;
-    channel.stale = true;
+void Processor::set_mask(std::size_t camera, std::shared_ptr<const MaskPicture> mask) {
+    channels_.at(camera).set_mask(std::move(mask));
 }
 
-void Processor::load(std::span<const FramePtr> frames) {
+void Processor::load(std::span<const FramePtr> frames, std::span<const double> lags_s) {
     const StageScope scope(backend_, Stage::upload);
     for (std::size_t index = 0; index < channels_.size(); ++index) {
-        Channel& channel = channels_[index];
-        channel.present = frames[index] != nullptr;
-        if (channel.present && frames[index] != channel.now.frame) take(channel, frames[index]);
+        channels_[index].load(backend_, frames[index]);
+        channels_[index].lag_s = lags_s.empty() ? 0 : lags_s[index];
     }
 }
 
 void Processor::forget() {
-    for (Channel& channel : channels_) {
-        channel.now.frame.reset();
-        channel.before.frame.reset();
-        channel.present = false;
-    }
+    tracker_.forget();
+    faint_tracker_.forget();
+    for (Channel& channel : channels_) channel.forget();
     if (!past_.empty()) backend_.clear(past_.volume());
 }
 
-void Processor::find_motion(Pass pass) {
+void Processor::find_motion(Pass pass, std::span<const Prior> priors) {
     const StageScope scope(backend_, Stage::motion);
-    const bool has_background = settings_.motion.model == MotionModel::background;
+    const MotionSettings motion = motion_in_use(settings_);
     motion_jobs_.clear();
+    holds_.clear();
     for (std::size_t index = 0; index < channels_.size(); ++index) {
-        Channel& channel = channels_[index];
-        const bool learn = has_background && pass == Pass::commit && !channel.committed;
-        if (!channel.present || !(channel.stale || learn)) continue;
-        const Planes& now = channel.now.planes;
-        const Planes& before = channel.before.frame ? channel.before.planes : now;
-        if (has_background && !channel.background.memory) {
-            const std::size_t entry =
-                now.sample_bytes == 1 ? sizeof(Background<std::uint8_t>) : sizeof(Background<std::uint16_t>);
-            channel.background = backend_.allocate(channel.motion.pixel_count() * entry);
+        std::optional<MotionJob> job = channels_[index].next_job(backend_, motion, is_faint(), pass == Pass::commit);
+        if (!job) continue;
+        for (const Prior& prior : priors) {
+            const auto hold = job->rule.learn && prior.holds
+                                  ? channels_[index].hold_for(prior, settings_.targets.max_size)
+                                  : std::nullopt;
+            if (hold) holds_.push_back({static_cast<int>(motion_jobs_.size()), hold->low, hold->high});
         }
-        MotionRule rule = make_motion_rule(settings_.motion, now.levels, channel.frames_learnt);
-        rule.learn = learn;
-        motion_jobs_.push_back({now, before.luma, before.luma_pitch, channel.background.memory.get(), rule,
-                                channel.motion.map(), changed_.as<std::uint32_t>() + index});
-        channel.stale = false;
-        channel.committed = channel.committed || learn;
-        if (learn) channel.frames_learnt = std::min(channel.frames_learnt + 1, 1 << 20);
+        job->changed = changed_.as<std::uint32_t>() + index;
+        motion_jobs_.push_back(*job);
     }
-    if (!motion_jobs_.empty()) backend_.find_motion(settings_.motion.model, motion_jobs_);
+    if (motion_jobs_.empty()) return;
+    backend_.hold(motion_jobs_, holds_);
+    backend_.find_motion(motion.model, motion_jobs_);
+}
+
+void Processor::search_faint() {
+    faint_views_.clear();
+    for (std::size_t index = 0; index < views_.size(); ++index) {
+        const Channel& channel = channels_[static_cast<std::size_t>(camera_of_view_[index])];
+        faint_views_.push_back({views_[index], channel.evidence(), 0, static_cast<float>(channel.lag_s)});
+    }
+    // Each camera's sigma is measured, as blurring and compression change it.
+    std::array<Loudness, max_cameras> loudness{};
+    backend_.match_evidence(faint_views_, loudness);
+    for (std::size_t index = 0; index < faint_views_.size(); ++index) {
+        const double variance =
+            static_cast<double>(loudness[index].squares) / static_cast<double>(loudness[index].pixels + 1);
+        faint_views_[index].gain = static_cast<float>(1 / std::max(std::sqrt(variance), 0.25 * evidence_one));
+        faint_views_[index].usual_high = faint_views_[index].gain * static_cast<float>(loudness[index].spans) /
+                                         static_cast<float>(2 * loudness[index].pixels + 1);
+    }
+    backend_.project_faint(faint_views_, FaintTracker::plan(faint_views_, settings_.grid), volume());
 }
 
 void Processor::project() {
     const StageScope scope(backend_, Stage::project);
     views_.clear();
     camera_of_view_.clear();
+    lag_of_view_.clear();
     for (std::size_t index = 0; index < channels_.size(); ++index) {
         const Channel& channel = channels_[index];
-        if (!channel.present) continue;
-        if (channel.camera.lens.size != channel.motion.map().size)
-            throw std::logic_error("lens and frame differ in size");
+        if (!channel.present()) continue;
+        if (channel.camera.lens.size != channel.motion().size) throw std::logic_error("lens and frame differ in size");
         const Pose& pose = channel.camera.pose;
         views_.push_back({settings_.grid.to_grid(pose.position), pose.axis(0), pose.axis(1), pose.axis(2),
-                          channel.motion.map(), channel.camera.lens});
+                          channel.motion(), channel.camera.lens});
         camera_of_view_.push_back(static_cast<int>(index));
+        lag_of_view_.push_back(channel.lag_s);
     }
     const ProjectionSettings& projection = settings_.projection;
-    if (projection.mode == ProjectionMode::rays) {
+    if (is_faint()) {
+        search_faint();
+    } else if (projection.mode == ProjectionMode::rays) {
         backend_.project_rays(views_, static_cast<float>(projection.attenuation * settings_.grid.voxel), volume());
     } else {
         backend_.project_consensus(views_, projection.min_cameras, volume());
@@ -158,12 +170,22 @@ void Processor::blur() {
 }
 
 void Processor::compute(Pass pass, double elapsed_s) {
-    find_motion(pass);
+    const Guidance& guidance = tracker_.predict(elapsed_s, settings_);
+    find_motion(pass, is_faint() ? faint_tracker_.predict(elapsed_s, settings_) : guidance.priors);
     project();
     blur();
     // Before the trails are laid under the volume, where they could only hide maxima.
     const StageScope scope(backend_, Stage::detect);
-    detections_ = detector_.detect(backend_, volume(), views_, camera_of_view_, settings_);
+    if (is_faint()) {
+        faint_tracker_.update(backend_, volume(), faint_views_, camera_of_view_, settings_);
+        detections_ = faint_tracker_.detections();
+        if (pass == Pass::commit) faint_tracker_.commit();
+    } else {
+        detections_ =
+            detector_.detect(backend_, volume(), {views_, camera_of_view_, lag_of_view_}, guidance, settings_);
+        tracker_.update(detections_, settings_);
+        if (pass == Pass::commit) tracker_.commit();
+    }
     if (!past_.empty()) {
         const auto keep = static_cast<float>(std::exp2(-elapsed_s / settings_.decay_s));
         backend_.fade(volume(), past_.volume(), keep, pass == Pass::commit);
@@ -174,7 +196,7 @@ void Processor::paint(Surfaces& surfaces, PaintOrder order) {
     const StageScope scope(backend_, Stage::paint);
     paint_jobs_.clear();
     for (const Channel& channel : channels_) {
-        paint_jobs_.push_back(channel.present ? PaintJob{channel.now.planes, channel.motion.map()} : PaintJob{});
+        paint_jobs_.push_back(channel.present() ? PaintJob{channel.planes(), channel.motion()} : PaintJob{});
     }
     backend_.paint(surfaces, volume(), paint_jobs_, order);
 }
@@ -183,7 +205,7 @@ std::array<std::uint32_t, max_cameras> Processor::changed_pixels() {
     std::array<std::uint32_t, max_cameras> counts{};
     backend_.download(changed_.memory.get(), std::as_writable_bytes(std::span(counts)));
     for (std::size_t index = 0; index < channels_.size(); ++index) {
-        if (!channels_[index].present) counts[index] = 0;
+        if (!channels_[index].present()) counts[index] = 0;
     }
     return counts;
 }

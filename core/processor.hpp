@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "core/camera.hpp"
+#include "core/channel.hpp"
 #include "core/detector.hpp"
-#include "core/storage.hpp"
+#include "core/faint_tracker.hpp"
 
 namespace vs {
 
@@ -12,7 +12,7 @@ namespace vs {
 /// other settings, exactly as if they had been in force when it arrived.
 enum class Pass : std::uint8_t { preview, commit };
 
-/// Takes one moment's frames to a volume and detections, on a backend. Memory is allocated when a size or a
+/// Takes one moment's frames to a volume, detections and tracks, on a backend. Memory is allocated when a size or a
 /// setting changes, never for a frame.
 class Processor {
 public:
@@ -23,19 +23,26 @@ public:
     void configure(const Settings& settings);
     /// The lens must be for the size of the frames that the camera is given.
     void place(std::size_t camera, const Camera& placed);
+    /// Null for none.
+    void set_mask(std::size_t camera, std::shared_ptr<const MaskPicture> mask);
     /// Sets each camera's frame. Null means that it has none; the same frame again, that it has no newer one.
-    void load(std::span<const FramePtr> frames);
-    /// Drops the backgrounds, earlier frames and trails, as after a jump in time.
+    /// `lags_s` says how long after the moment each was taken; without it, they are all on time.
+    void load(std::span<const FramePtr> frames, std::span<const double> lags_s = {});
+    /// Drops the backgrounds, earlier frames, trails and tracks, as after a jump in time.
     void forget();
 
     /// Every stage, `elapsed_s` after the last committed moment.
     void compute(Pass pass, double elapsed_s);
     // The first stages alone.
-    void find_motion(Pass pass);
+    void find_motion(Pass pass, std::span<const Prior> priors = {});
     void project();
 
     void paint(Surfaces& surfaces, PaintOrder order);
     [[nodiscard]] std::span<const Detection> detections() const { return detections_; }
+    /// Tentative ones included.
+    [[nodiscard]] std::span<const Track> tracks() const {
+        return is_faint() ? faint_tracker_.tracks() : tracker_.tracks();
+    }
     [[nodiscard]] const Volume& volume() const { return volume_.volume(); }
     [[nodiscard]] std::span<const View> views() const { return views_; }
     [[nodiscard]] const Settings& settings() const { return settings_; }
@@ -43,24 +50,9 @@ public:
     std::array<std::uint32_t, max_cameras> changed_pixels();
 
 private:
-    struct Picture {
-        FramePtr frame;
-        Planes planes;  ///< Where kernels can read them.
-        Buffer store;
-    };
-    struct Channel {
-        Camera camera;
-        Picture now, before;
-        bool present = false;
-        bool committed = false;  ///< `now` is in the background already.
-        bool stale = true;       ///< The motion map does not show `now` under the present settings.
-        int frames_learnt = 0;
-        MotionStore motion;
-        Buffer background;
-    };
-
-    void take(Channel& channel, const FramePtr& frame);
     void blur();
+    void search_faint();
+    [[nodiscard]] bool is_faint() const { return settings_.projection.mode == ProjectionMode::faint; }
 
     Backend& backend_;
     Settings settings_;
@@ -68,10 +60,15 @@ private:
     Buffer changed_;
     VolumeStore volume_, blur_scratch_, past_;
     Detector detector_;
+    Tracker tracker_;
+    FaintTracker faint_tracker_;
+    std::vector<FaintView> faint_views_;
+    std::vector<Hold> holds_;
     std::vector<MotionJob> motion_jobs_;
     std::vector<PaintJob> paint_jobs_;
     std::vector<View> views_;
     std::vector<int> camera_of_view_;
+    std::vector<double> lag_of_view_;
     std::span<const Detection> detections_;
 };
 

@@ -11,7 +11,7 @@
 namespace vs {
 
 enum class MotionModel : std::uint8_t { background, difference, none };
-enum class ProjectionMode : std::uint8_t { consensus, rays };
+enum class ProjectionMode : std::uint8_t { consensus, rays, faint };
 enum class MarchMode : std::uint8_t { maximum, emission };
 enum class ColourMap : std::uint8_t { ember, lagoon, ice, grey };
 
@@ -31,6 +31,7 @@ struct ProjectionSettings {
     ProjectionMode mode = ProjectionMode::consensus;
     int min_cameras = 3;
     double attenuation = 0;
+    double false_alarms = 0.1;  ///< An hour.
     bool operator==(const ProjectionSettings&) const = default;
 };
 

@@ -48,12 +48,23 @@ public:
     void download(const void* from, std::span<std::byte> to) override { std::memcpy(to.data(), from, to.size()); }
     Planes upload(const Planes& planes, Buffer& /*store*/) override { return planes; }
 
+    void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) override { cpu::hold(jobs, holds); }
     void find_motion(MotionModel model, std::span<const MotionJob> jobs) override { cpu::find_motion(model, jobs); }
     void project_consensus(std::span<const View> views, int min_cameras, const Volume& volume) override {
         cpu::project_consensus(views, min_cameras, volume);
     }
     void project_rays(std::span<const View> views, float attenuation, const Volume& volume) override {
         cpu::project_rays(views, attenuation, volume);
+    }
+    void match_evidence(std::span<const FaintView> views, std::span<Loudness> loudness) override {
+        cpu::match_evidence(views, loudness);
+    }
+    void project_faint(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) override {
+        cpu::project_faint(views, search, volume);
+    }
+    void probe(std::span<const FaintView> views, std::span<const Probe> probes,
+               std::span<Posterior> posteriors) override {
+        cpu::probe(views, probes, posteriors);
     }
     void clear(const Volume& volume) override { cpu::clear(volume); }
     void blur(const Volume& from, const BlurPass& pass, const Volume& to) override { cpu::blur(from, pass, to); }

@@ -25,9 +25,13 @@ void for_each_index(int count, int grain, const Work& work) {
     });
 }
 
+void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds);
 void find_motion(MotionModel model, std::span<const MotionJob> jobs);
 void project_consensus(std::span<const View> views, int min_cameras, const Volume& volume);
 void project_rays(std::span<const View> views, float attenuation, const Volume& volume);
+void match_evidence(std::span<const FaintView> views, std::span<Loudness> loudness);
+void project_faint(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume);
+void probe(std::span<const FaintView> views, std::span<const Probe> probes, std::span<Posterior> posteriors);
 void clear(const Volume& volume);
 void blur(const Volume& from, const BlurPass& pass, const Volume& to);
 void fade(const Volume& present, const Volume& past, float keep, bool remember);

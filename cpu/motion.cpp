@@ -15,24 +15,53 @@ const Sample* samples_of(const std::uint8_t* luma, int pitch, int y) {
 
 template <class Sample>
 VS_HD void background_row(const MotionJob& job, int y, std::uint8_t* __restrict motion) {
+    // Sums of bytes fit in 16 bits, which doubles the width of the vectors.
+    using Sum = std::conditional_t<sizeof(Sample) == 1, std::uint16_t, std::uint32_t>;
+    using Slope = std::make_signed_t<Sum>;
     const Planes& now = job.now;
     const int width = now.size.x;
-    const Sample* above = samples_of<Sample>(now.luma, now.luma_pitch, std::max(y - 1, 0));
-    const Sample* level = samples_of<Sample>(now.luma, now.luma_pitch, y);
-    const Sample* below = samples_of<Sample>(now.luma, now.luma_pitch, std::min(y + 1, now.size.y - 1));
-    std::array<int, max_picture_side + 2> padded;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled below
-    int* __restrict columns = padded.data() + 1;
-    for (int x = 0; x < width; ++x) columns[x] = above[x] + 2 * level[x] + below[x];
-    columns[-1] = columns[0];
-    columns[width] = columns[width - 1];
+    std::array<const Sample*, 2 * surround_reach + 1> rows{};
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        rows[row] = samples_of<Sample>(now.luma, now.luma_pitch,
+                                       std::clamp(y + static_cast<int>(row) - surround_reach, 0, now.size.y - 1));
+    }
+    std::array<std::array<Sum, max_picture_side + 2 * surround_reach>, 3> columns;
+    Sum* __restrict narrow = columns[0].data() + surround_reach;
+    Sum* __restrict wide = columns[1].data() + surround_reach;
+    Sum* __restrict rise = columns[2].data() + surround_reach;
+#pragma GCC ivdep
+    for (int x = 0; x < width; ++x) {
+        const auto inner = static_cast<Sum>(rows[3][x] + rows[4][x] + rows[5][x]);
+        narrow[x] = static_cast<Sum>(inner + rows[4][x]);
+        wide[x] =
+            static_cast<Sum>(2 * (inner + rows[1][x] + rows[2][x] + rows[6][x] + rows[7][x]) + rows[0][x] + rows[8][x]);
+        rise[x] = static_cast<Sum>(rows[5][x] - rows[3][x]);
+    }
+    for (Sum* sums : {narrow, wide, rise}) {
+        std::fill_n(sums - surround_reach, surround_reach, sums[0]);
+        std::fill_n(sums + width, surround_reach, sums[width - 1]);
+    }
 
     const MotionRule rule = job.rule;
     auto* __restrict states = row_of(static_cast<Background<Sample>*>(job.background), job.map.pixel_pitch(), y);
-    const auto value = [&](int x) { return smoothed(columns[x - 1], columns[x], columns[x + 1]); };
+    const auto value = [&](int x) __attribute__((always_inline)) {
+        const Sum inner = wide[x - 3] + wide[x - 2] + wide[x - 1] + wide[x] + wide[x + 1] + wide[x + 2] + wide[x + 3];
+        return Texture::of(static_cast<Sum>(narrow[x - 1] + 2 * narrow[x] + narrow[x + 1]),
+                           static_cast<Sum>(2 * inner + wide[x - 4] + wide[x + 4]),
+                           static_cast<Slope>(narrow[x + 1] - narrow[x - 1]),
+                           static_cast<Slope>(rise[x - 1] + 2 * rise[x] + rise[x + 1]));
+    };
     if (rule.first) {
-        for (int x = 0; x < width; ++x) states[x].set(value(x), 0);
+        for (int x = 0; x < width; ++x) states[x].set(value(x).contrast, 0);
     }
-    const auto compare = [&](auto learn) {
+    if (job.evidence != nullptr) {
+        std::int8_t* __restrict evidence = row_of(job.evidence, job.map.pixel_pitch(), y);
+#pragma GCC ivdep
+        for (int x = 0; x < width; ++x)
+            evidence[x] = evidence_of(value(x), states[x].mean, static_cast<int>(states[x].noise), rule);
+    }
+    const auto compare = [&](auto learn) __attribute__((always_inline)) {
+#pragma GCC ivdep
         for (int x = 0; x < width; ++x) {
             auto mean = static_cast<int>(states[x].mean);
             auto noise = static_cast<int>(states[x].noise);
@@ -75,6 +104,12 @@ VS_VECTORISED std::uint32_t motion_of_tile_row(MotionModel model, const MotionJo
         } else {
             motion_row<std::uint16_t>(model, job, y, motion);
         }
+        for (int x = 0; job.mask.words != nullptr && x < map.tile_count.x; ++x) {
+            std::uint32_t word = 0;
+            std::memcpy(&word, row_of(motion, tile_side, x), sizeof word);
+            word &= job.mask.kept(x, tile_y, y % tile_side);
+            std::memcpy(row_of(motion, tile_side, x), &word, sizeof word);
+        }
     }
     // Four pixels at a time as one word, in two halves of 16 bits. The padding past the picture is never written.
     const std::uint8_t* __restrict pixels = row_of(map.pixels, map.pixel_pitch(), tile_y * tile_side);
@@ -111,6 +146,14 @@ void sum_tiles(const MotionMap& map) {
 }
 
 }  // namespace
+
+void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) {
+    for (const Hold& one : holds) {
+        for (int y = one.low.y; y < one.high.y; ++y) {
+            for (int x = one.low.x; x < one.high.x; ++x) jobs[static_cast<std::size_t>(one.job)].hold(x, y);
+        }
+    }
+}
 
 void find_motion(MotionModel model, std::span<const MotionJob> jobs) {
     for_each_index(static_cast<int>(jobs.size()), 1, [&](int camera) {

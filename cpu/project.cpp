@@ -80,7 +80,7 @@ private:
     glm::ivec3 corner_;
     Field<int> seeing_;
     Field<int> agreeing_{};
-    Field<float> evidence_{};
+    Field<std::uint32_t> evidence_{};
 };
 
 /// Returns whether any voxel is lit.

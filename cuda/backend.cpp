@@ -31,7 +31,7 @@ public:
         }
         tallies_ = allocate(max_cameras * sizeof(std::uint32_t));
         counters_ = allocate(sizeof(Histogram));
-        constexpr std::size_t most_blobs = std::size_t{4096} * max_cameras;
+        constexpr std::size_t most_blobs = std::size_t{5120} * max_cameras;
         reserve(queries_, most_blobs * sizeof(BlobQuery));
         reserve(results_, most_blobs * sizeof(Blob));
     }
@@ -82,6 +82,9 @@ public:
         return copy;
     }
 
+    void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) override {
+        if (!holds.empty()) cuda::hold(queue(), jobs, send(holds));
+    }
     void find_motion(MotionModel model, std::span<const MotionJob> jobs) override {
         cuda::find_motion(queue(), model, jobs, tallies_.as<std::uint32_t>());
     }
@@ -94,6 +97,21 @@ public:
         reserve(lists_, static_cast<std::size_t>(volume.brick_count()) * sizeof(int));
         cuda::project_rays(queue(), views, attenuation, volume, {lists_.as<int>(), counters_.as<int>()},
                            row_sums_.as<std::uint32_t>());
+    }
+    void match_evidence(std::span<const FaintView> views, std::span<Loudness> loudness) override {
+        if (views.empty()) return;
+        cuda::match_evidence(queue(), views, results_.as<Loudness>());
+        download(results_.memory.get(), std::as_writable_bytes(loudness.first(views.size())));
+    }
+    void project_faint(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) override {
+        cuda::project_faint(queue(), views, search, volume);
+    }
+    void probe(std::span<const FaintView> views, std::span<const Probe> probes,
+               std::span<Posterior> posteriors) override {
+        if (probes.empty()) return;
+        reserve(results_, posteriors.size_bytes());
+        cuda::probe(queue(), views, send(probes), results_.as<Posterior>());
+        download(results_.memory.get(), std::as_writable_bytes(posteriors));
     }
     void clear(const Volume& volume) override { cuda::clear(queue(), volume); }
     void blur(const Volume& from, const BlurPass& pass, const Volume& to) override {
@@ -120,12 +138,8 @@ public:
     void measure_blobs(std::span<const View> views, std::span<const BlobQuery> queries,
                        std::span<Blob> blobs) override {
         if (queries.empty()) return;
-        reserve(queries_, queries.size_bytes());
         reserve(results_, blobs.size_bytes());
-        check(cudaMemcpyAsync(queries_.memory.get(), queries.data(), queries.size_bytes(), cudaMemcpyHostToDevice,
-                              queue().stream),
-              "upload queries");
-        cuda::measure_blobs(queue(), views, {queries_.as<BlobQuery>(), queries.size()}, results_.as<Blob>());
+        cuda::measure_blobs(queue(), views, send(queries), results_.as<Blob>());
         download(results_.memory.get(), std::as_writable_bytes(blobs));
     }
 
@@ -160,6 +174,15 @@ private:
     [[nodiscard]] Queue queue() const {
         use_device();
         return {stream_.get(), multiprocessors_};
+    }
+    /// A copy on the device, which lasts until the next one.
+    template <class Item>
+    std::span<const Item> send(std::span<const Item> items) {
+        reserve(queries_, items.size_bytes());
+        check(cudaMemcpyAsync(queries_.memory.get(), items.data(), items.size_bytes(), cudaMemcpyHostToDevice,
+                              queue().stream),
+              "upload queries");
+        return {queries_.as<Item>(), items.size()};
     }
     void reserve(Buffer& buffer, std::size_t bytes) {
         if (buffer.bytes < bytes) buffer = allocate(bytes);

@@ -23,12 +23,18 @@ struct CameraSurfaces {
 };
 
 /// `tallies` has one zero for each job, and is left so.
+/// `holds` are in device memory.
+void hold(Queue queue, std::span<const MotionJob> jobs, std::span<const Hold> holds);
 void find_motion(Queue queue, MotionModel model, std::span<const MotionJob> jobs, std::uint32_t* tallies);
 std::size_t consensus_scratch_bytes(const Volume& volume);
 void project_consensus(Queue queue, std::span<const View> views, int min_cameras, const Volume& volume, void* scratch);
 std::size_t row_sums_bytes(std::span<const View> views, float attenuation);
 void project_rays(Queue queue, std::span<const View> views, float attenuation, const Volume& volume, BrickList list,
                   std::uint32_t* row_sums);
+void match_evidence(Queue queue, std::span<const FaintView> views, Loudness* loudness);
+void project_faint(Queue queue, std::span<const FaintView> views, const FaintSearch& search, const Volume& volume);
+/// `probes` are in device memory.
+void probe(Queue queue, std::span<const FaintView> views, std::span<const Probe> probes, Posterior* posteriors);
 void clear(Queue queue, const Volume& volume);
 void blur(Queue queue, const Volume& from, const BlurPass& pass, const Volume& to);
 void fade(Queue queue, const Volume& present, const Volume& past, float keep, bool remember);

@@ -69,54 +69,130 @@ __device__ __forceinline__ TileMotion plain_tile(const MotionJob& job, int tile_
     return tile;
 }
 
+/// A tile's row and the quads on either side.
 template <class Sample>
+struct Strip {
+    using Word = std::conditional_t<sizeof(Sample) == 1, unsigned, unsigned long long>;
+    static constexpr int bits = 8 * sizeof(Sample);
+    static constexpr Word sample_mask = (Word{1} << bits) - 1;
+    Word quads[3];
+
+    /// Fills what lies beyond the picture with its edge. `inside` counts the samples up to the right edge.
+    __device__ __forceinline__ void repeat_edges(bool at_left, int inside) {
+        constexpr Word ones = ~Word{0} / sample_mask;
+        if (at_left) quads[0] = (quads[1] & sample_mask) * ones;
+        const Word edge = (quads[2] >> (bits * ((inside - 1) & 3)) & sample_mask) * ones;
+#pragma unroll
+        for (int part = 1; part < 3; ++part) {
+            const int kept = clamped(inside - part * tile_side, 0, tile_side);
+            const Word beyond = kept == tile_side ? 0 : ~Word{0} << (bits * kept);
+            quads[part] = (quads[part] & ~beyond) | (edge & beyond);
+        }
+    }
+    /// The sum of the samples around pixel `i` of the tile, each times `weight(offset)`. With constant arguments,
+    /// that is one instruction for each quad of bytes that it touches.
+    template <class Weight>
+    __device__ __forceinline__ int weigh(int i, Weight weight) const {
+        int sum = 0;
+#pragma unroll
+        for (int part = 0; part < 3; ++part) {
+            unsigned weights = 0;
+#pragma unroll
+            for (int k = 0; k < tile_side; ++k) {
+                const int factor = weight((part - 1) * tile_side + k - i);
+                weights |= static_cast<unsigned>(factor & 0xFF) << (8 * k);
+                if constexpr (sizeof(Sample) == 2)
+                    sum += factor * static_cast<int>(quads[part] >> (bits * k) & sample_mask);
+            }
+            if (sizeof(Sample) == 1 && weights != 0) {
+                asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(static_cast<unsigned>(quads[part])), "r"(weights));
+            }
+        }
+        return sum;
+    }
+};
+
+template <class Sample, bool with_evidence>
 __device__ __forceinline__ TileMotion background_tile(const MotionJob& job, int tile_x, int tile_y) {
     struct alignas(16) States {
         Background<Sample> at[tile_side];
     };
-    const Planes& now = job.now;
-    const int x = tile_x * tile_side;
     const auto states_at = [&](int row) {
         return row_of(static_cast<States*>(job.background), job.map.tile_pitch, tile_y * tile_side + row) + tile_x;
     };
     States states[tile_side];
 #pragma unroll
     for (int row = 0; row < tile_side; ++row) states[row] = *states_at(row);
-
-    int around[tile_side + 2][tile_side + 2];
+    Strip<Sample> strips[tile_side + 2 * surround_reach];
+    const auto y_of = [&](int row) {
+        return clamped(tile_y * tile_side + row - surround_reach, 0, job.now.size.y - 1);
+    };
+    // Quads past the picture's edge are loaded as their neighbour, and mended afterwards.
+    const int last_quad = job.map.tile_count.x - 1;
 #pragma unroll
-    for (int row = 0; row < tile_side + 2; ++row) {
-        const int y = clamped(tile_y * tile_side + row - 1, 0, now.size.y - 1);
-        const auto* samples = reinterpret_cast<const Sample*>(row_of(now.luma, now.luma_pitch, y));
-        const Quad<Sample> quad = load_quad<Sample>(now.luma, now.luma_pitch, tile_x, y);
-        around[row][0] = __ldg(samples + max(x - 1, 0));
-        around[row][tile_side + 1] = __ldg(samples + min(x + tile_side, now.size.x - 1));
+    for (int row = 0; row < tile_side + 2 * surround_reach; ++row) {
 #pragma unroll
-        for (int i = 0; i < tile_side; ++i)
-            around[row][i + 1] = x + i < now.size.x ? quad.at[i] : around[row][tile_side + 1];
+        for (int part = 0; part < 3; ++part) {
+            const auto* words = reinterpret_cast<const typename Strip<Sample>::Word*>(
+                row_of(job.now.luma, job.now.luma_pitch, y_of(row)));
+            strips[row].quads[part] = __ldg(words + clamped(tile_x + part - 1, 0, last_quad));
+        }
+    }
+    if (tile_x == 0 || tile_x >= last_quad - 1) {
+#pragma unroll
+        for (auto& strip : strips) strip.repeat_edges(tile_x == 0, job.now.size.x - (tile_x - 1) * tile_side);
     }
 
+    const auto narrow = [](int offset) { return greater(2 - magnitude(offset), 0); };
+    const auto wide = [](int offset) { return clamped(surround_reach + 1 - magnitude(offset), 0, 2); };
+    const auto slope = [](int offset) { return magnitude(offset) == 1 ? offset : 0; };
     TileMotion tile{};
 #pragma unroll
-    for (int row = 0; row < tile_side; ++row) {
-        int columns[tile_side + 2];
+    for (int i = 0; i < tile_side; ++i) {
+        int above[tile_side + 2 * surround_reach + 1] = {};  // running sums of the rows' surroundings
+        int centres[tile_side + 2];
+        int slopes[tile_side + 2];
 #pragma unroll
-        for (int i = 0; i < tile_side + 2; ++i)
-            columns[i] = around[row][i] + 2 * around[row + 1][i] + around[row + 2][i];
+        for (int row = 0; row < tile_side + 2 * surround_reach; ++row)
+            above[row + 1] = above[row] + strips[row].weigh(i, wide);
 #pragma unroll
-        for (int i = 0; i < tile_side; ++i) {
-            const int value = smoothed(columns[i], columns[i + 1], columns[i + 2]);
-            int mean = job.rule.first ? value : static_cast<int>(states[row].at[i].mean);
+        for (int row = 0; row < tile_side + 2; ++row) {
+            centres[row] = strips[row + surround_reach - 1].weigh(i, narrow);
+            slopes[row] = strips[row + surround_reach - 1].weigh(i, slope);
+        }
+#pragma unroll
+        for (int row = 0; row < tile_side; ++row) {
+            const int last = row + 2 * surround_reach;
+            const Texture now =
+                Texture::of(centres[row] + 2 * centres[row + 1] + centres[row + 2],
+                            above[last + 1] + above[last] - above[row + 1] - above[row],
+                            slopes[row] + 2 * slopes[row + 1] + slopes[row + 2], centres[row + 2] - centres[row]);
+            int mean = job.rule.first ? now.contrast : static_cast<int>(states[row].at[i].mean);
             int noise = job.rule.first ? 0 : static_cast<int>(states[row].at[i].noise);
-            tile.rows[row] |= static_cast<unsigned>(background_motion(value, mean, noise, job.rule)) << (8 * i);
+            if constexpr (with_evidence) {
+                row_of(job.evidence, job.map.pixel_pitch(), tile_y * tile_side + row)[tile_x * tile_side + i] =
+                    evidence_of(now, mean, noise, job.rule);
+            }
+            tile.rows[row] |= static_cast<unsigned>(background_motion(now, mean, noise, job.rule)) << (8 * i);
             states[row].at[i].set(mean, noise);
         }
+    }
+#pragma unroll
+    for (int row = 0; row < tile_side; ++row) {
         if (job.rule.learn) *states_at(row) = states[row];
     }
     return tile;
 }
 
-template <class Sample, MotionModel model>
+/// Holds may overlap, but every thread that writes a pixel writes the same value.
+__global__ void hold_pixels(const __grid_constant__ PerCamera<MotionJob> jobs, const Hold* holds) {
+    const Hold one = holds[blockIdx.x];
+    for (int y = one.low.y + threadIdx.y; y < one.high.y; y += blockDim.y) {
+        for (int x = one.low.x + threadIdx.x; x < one.high.x; x += blockDim.x) jobs.items[one.job].hold(x, y);
+    }
+}
+
+template <class Sample, MotionModel model, bool with_evidence = false>
 __global__ void __launch_bounds__(motion_threads)
     find_tile_motion(const __grid_constant__ PerCamera<MotionJob> jobs, std::uint32_t* tallies) {
     const MotionJob& job = jobs.items[blockIdx.z];
@@ -132,7 +208,7 @@ __global__ void __launch_bounds__(motion_threads)
         for (int tile_y = band * band_tiles; tile_y < min((band + 1) * band_tiles, map.tile_count.y); ++tile_y) {
             TileMotion tile;
             if constexpr (model == MotionModel::background) {
-                tile = background_tile<Sample>(job, tile_x, tile_y);
+                tile = background_tile<Sample, with_evidence>(job, tile_x, tile_y);
             } else {
                 tile = plain_tile<Sample, model>(job, tile_x, tile_y);
             }
@@ -141,7 +217,8 @@ __global__ void __launch_bounds__(motion_threads)
 #pragma unroll
                 for (int row = 0; row < tile_side; ++row) {
                     const int y = tile_y * tile_side + row;
-                    const unsigned pixels = y < map.size.y ? tile.rows[row] & in_picture : 0;
+                    const unsigned pixels =
+                        y < map.size.y ? tile.rows[row] & in_picture & job.mask.kept(tile_x, tile_y, row) : 0;
                     sum = __dp4a(pixels, 0x01010101U, sum);
                     changed += __popc(__vsetne4(pixels, 0));
                     reinterpret_cast<unsigned*>(map.pixels)[y * map.tile_pitch + tile_x] = pixels;
@@ -220,7 +297,8 @@ __global__ void __launch_bounds__(scan_threads) sum_tiles(const __grid_constant_
 }
 
 template <class Sample>
-auto tile_kernel(MotionModel model) {
+auto tile_kernel(MotionModel model, bool with_evidence) {
+    if (with_evidence) return find_tile_motion<Sample, MotionModel::background, true>;
     switch (model) {
         case MotionModel::background:
             return find_tile_motion<Sample, MotionModel::background>;
@@ -232,6 +310,11 @@ auto tile_kernel(MotionModel model) {
 }
 
 }  // namespace
+
+void hold(Queue queue, std::span<const MotionJob> jobs, std::span<const Hold> holds) {
+    hold_pixels<<<holds.size(), dim3(16, 4), 0, queue.stream>>>(PerCamera<MotionJob>(jobs), holds.data());
+    check_launch("hold the background");
+}
 
 void find_motion(Queue queue, MotionModel model, std::span<const MotionJob> jobs, std::uint32_t* tallies) {
     const PerCamera<MotionJob> batch(jobs);
@@ -245,9 +328,11 @@ void find_motion(Queue queue, MotionModel model, std::span<const MotionJob> jobs
     }
     const dim3 blocks(divide_up(columns, motion_threads), bands, batch.count);
     if ((depths & 1) != 0)
-        tile_kernel<std::uint8_t>(model)<<<blocks, motion_threads, 0, queue.stream>>>(batch, tallies);
+        tile_kernel<std::uint8_t>(model, jobs[0].evidence != nullptr)<<<blocks, motion_threads, 0, queue.stream>>>(
+            batch, tallies);
     if ((depths & 2) != 0)
-        tile_kernel<std::uint16_t>(model)<<<blocks, motion_threads, 0, queue.stream>>>(batch, tallies);
+        tile_kernel<std::uint16_t>(model, jobs[0].evidence != nullptr)<<<blocks, motion_threads, 0, queue.stream>>>(
+            batch, tallies);
     scan_bands<<<dim3(divide_up(columns, 64), batch.count), 64, 0, queue.stream>>>(batch, tallies);
     sum_tiles<<<dim3(bands, batch.count), scan_threads, 0, queue.stream>>>(batch);
     check_launch("find motion");
