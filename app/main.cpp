@@ -83,6 +83,7 @@ Action add_process(CLI::App& app, Common& common) {
     auto options = std::make_shared<ProcessOptions>();
     app.description("Run a scene without a window, and write what was found");
     add_scene(app, common, true);
+    app.add_option("--tracks", options->tracks, "Write tracks as CSV; - is standard output")->type_name("F.csv");
     app.add_option("--detections", options->detections, "Write detections as CSV; - is standard output")
         ->type_name("F.csv");
     app.add_option("--volume", options->volume, "Write the volume at the last frame, indexed [x][y][z]")

@@ -23,6 +23,20 @@ void DetectionsCsv::add(double time_s, std::span<const Detection> detections) {
     }
 }
 
+TracksCsv::TracksCsv(const Path& path) : file_(path) {
+    file_.write("time,id,x,y,z,vx,vy,vz,cameras,score,error\n");
+}
+
+void TracksCsv::add(const TrackPoint& point) {
+    const glm::dvec3 at = point.position;
+    const glm::dvec3 velocity = point.velocity;
+    fmt::memory_buffer row;
+    fmt::format_to(std::back_inserter(row), "{:.6f},{},{:.4f},{:.4f},{:.4f},{:.4f},{:.4f},{:.4f},{},{:.5g},{:.4g}\n",
+                   point.time_s, point.id, at.x, at.y, at.z, velocity.x, velocity.y, velocity.z,
+                   std::popcount(point.cameras), point.score, point.error_m);
+    file_.write(std::string_view(row.data(), row.size()));
+}
+
 void write_npy(OutputFile& file, Backend& backend, const Volume& volume) {
     static_assert(std::endian::native == std::endian::little);
     // Magic, version 1.0, and the length of what follows: 118 bytes, so that the data starts at 128.

@@ -4,6 +4,7 @@
 #include "core/backend.hpp"
 #include "core/detector.hpp"
 #include "core/picture.hpp"
+#include "core/track_log.hpp"
 #include "io/files.hpp"
 
 namespace vs {
@@ -12,6 +13,16 @@ class DetectionsCsv {
 public:
     explicit DetectionsCsv(const Path& path);
     void add(double time_s, std::span<const Detection> detections);
+    void commit() { file_.commit(); }
+
+private:
+    OutputFile file_;
+};
+
+class TracksCsv {
+public:
+    explicit TracksCsv(const Path& path);
+    void add(const TrackPoint& point);
     void commit() { file_.commit(); }
 
 private:

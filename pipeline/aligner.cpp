@@ -47,7 +47,7 @@ FramePtr Aligner::Lane::frame_at(double time_s, bool count_skipped) {
     return held;
 }
 
-Aligner::Aligner(std::vector<Input> inputs) : frames_(inputs.size()) {
+Aligner::Aligner(std::vector<Input> inputs) : frames_(inputs.size()), lags_s_(inputs.size()) {
     for (Input& input : inputs) {
         lanes_.push_back({std::make_unique<Feed>(std::move(input.source)), input.offset_s});
         lanes_.back().restart();
@@ -76,8 +76,10 @@ std::optional<double> Aligner::next_time() {
 
 void Aligner::advance() {
     time_s_ = next_time().value();
-    for (std::size_t index = 0; index < lanes_.size(); ++index)
-        frames_[index] = lanes_[index].frame_at(time_s_, !just_sought_);
+    for (std::size_t index = 0; index < lanes_.size(); ++index) {
+        const FramePtr& frame = frames_[index] = lanes_[index].frame_at(time_s_, !just_sought_);
+        lags_s_[index] = frame ? frame->time_s + lanes_[index].offset_s - time_s_ : 0;
+    }
     just_sought_ = false;
 }
 

@@ -32,6 +32,8 @@ public:
     [[nodiscard]] double time_s() const { return time_s_; }
     /// One for each camera; null where it has none.
     [[nodiscard]] std::span<const FramePtr> frames() const { return frames_; }
+    /// How long after the moment each of those was taken.
+    [[nodiscard]] std::span<const double> lags_s() const { return lags_s_; }
     [[nodiscard]] const SourceInfo& info(std::size_t camera) const { return lanes_[camera].feed->info(); }
     /// Frames that a moment has shown, and frames that fell between moments.
     [[nodiscard]] std::uint64_t used(std::size_t camera) const { return lanes_[camera].used; }
@@ -60,6 +62,7 @@ private:
 
     std::vector<Lane> lanes_;
     std::vector<FramePtr> frames_;
+    std::vector<double> lags_s_;
     double time_s_ = -INFINITY;
     double floor_s_ = -INFINITY;
     bool just_sought_ = false;

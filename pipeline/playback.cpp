@@ -75,7 +75,7 @@ bool Playback::step(Pass pass) {
     load_next();
     is_preview_ = pass == Pass::preview || !aligner_.next_time();
     decode_ms_ = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-    processor_.load(aligner_.frames());
+    processor_.load(aligner_.frames(), aligner_.lags_s());
     processor_.compute(is_preview_ ? Pass::preview : Pass::commit, aligner_.time_s() - last_s_);
     if (!is_preview_) last_s_ = aligner_.time_s();
     return true;
@@ -97,7 +97,7 @@ bool Playback::run_to(double from_s, double time_s, double trail_s, const std::f
     last_s_ = -INFINITY;
     for (;;) {
         load_next();
-        processor_.load(aligner_.frames());
+        processor_.load(aligner_.frames(), aligner_.lags_s());
         const double now_s = aligner_.time_s();
         is_preview_ = aligner_.next_time().value_or(INFINITY) - time_s >= time_s - now_s;
         if (is_preview_) break;

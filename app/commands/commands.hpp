@@ -16,7 +16,7 @@ struct Common {
 };
 
 struct ProcessOptions {
-    std::optional<std::string> detections, volume;
+    std::optional<std::string> tracks, detections, volume;
     std::optional<std::int64_t> frames;
     std::optional<double> duration_s;
 };

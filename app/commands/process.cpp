@@ -1,3 +1,5 @@
+#include <set>
+
 #include "app/commands/commands.hpp"
 #include "app/inputs.hpp"
 #include "app/terminal.hpp"
@@ -25,9 +27,11 @@ void check_outputs(const Scene& scene, std::initializer_list<std::optional<std::
 
 void process(const Common& common, const ProcessOptions& options) {
     const Scene scene = load_scene(common.scene, common.overrides);
-    check_outputs(scene, {options.detections, options.volume});
+    check_outputs(scene, {options.tracks, options.detections, options.volume});
+    std::optional<TracksCsv> tracks;
     std::optional<DetectionsCsv> detections;
     std::optional<OutputFile> volume;
+    if (options.tracks) tracks.emplace(*options.tracks);
     if (options.detections) detections.emplace(*options.detections);
     if (options.volume) volume.emplace(*options.volume);
     const BackendChoice choice = choose_backend(common.backend);
@@ -40,20 +44,28 @@ void process(const Common& common, const ProcessOptions& options) {
     const double frames = options.frames ? static_cast<double>(*options.frames) : INFINITY;
     std::size_t moments = 0;
     std::size_t found = 0;
+    std::set<int> ids;
+    TrackLog log([&](const TrackPoint& point) {
+        ids.insert(point.id);
+        if (tracks) tracks->add(point);
+    });
     Progress progress;
     while (static_cast<double>(aligner.used(0)) < frames &&
            aligner.next_time().value_or(INFINITY) - start_s < duration_s - 1e-9) {
         throw_if_stopped();
         playback.step();
         if (detections) detections->add(aligner.time_s(), playback.processor().detections());
+        log.add(aligner.time_s(), playback.processor().tracks());
         ++moments;
         found += playback.processor().detections().size();
         progress.show(std::max((aligner.time_s() - start_s) / std::min(aligner.end_s() - start_s, duration_s),
                                static_cast<double>(aligner.used(0)) / frames));
     }
+    log.finish();
     if (volume) write_npy(*volume, *choice.backend, playback.processor().volume());
     if (volume) volume->commit();
     if (detections) detections->commit();
+    if (tracks) tracks->commit();
 
     for (std::size_t camera = 0; camera < scene.cameras.size(); ++camera) {
         const std::string& name = scene.cameras[camera].name;
@@ -63,8 +75,9 @@ void process(const Common& common, const ProcessOptions& options) {
         say(fmt::format("camera \"{}\": {} frames fell between those of the first camera, and were not used", name,
                         aligner.skipped(camera)));
     }
-    say(fmt::format("{} frames in {:.1f} s ({:.0f} a second), {} detections", moments, progress.elapsed_s(),
-                    static_cast<double>(moments) / progress.elapsed_s(), found));
+    say(fmt::format("{} frames in {:.1f} s ({:.0f} a second), {} detections, {} {}", moments, progress.elapsed_s(),
+                    static_cast<double>(moments) / progress.elapsed_s(), found, ids.size(),
+                    ids.size() == 1 ? "track" : "tracks"));
 }
 
 }  // namespace vs::commands
