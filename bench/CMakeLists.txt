@@ -6,7 +6,3 @@ if(VOXELSCOPE_HAS_CUDA)
 else()
     target_sources(vs_bench PRIVATE baseline_absent.cpp)
 endif()
-
-if(VOXELSCOPE_TESTS)
-    cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL target_link_libraries test_backends PRIVATE vs_bench)
-endif()

@@ -22,9 +22,9 @@ struct CameraSurfaces {
     glm::ivec2 size{0};
 };
 
-/// `tallies` has one zero for each job, and is left so.
 /// `holds` are in device memory.
 void hold(Queue queue, std::span<const MotionJob> jobs, std::span<const Hold> holds);
+/// `tallies` has one zero for each job, and is left so.
 void find_motion(Queue queue, MotionModel model, std::span<const MotionJob> jobs, std::uint32_t* tallies);
 std::size_t consensus_scratch_bytes(const Volume& volume);
 void project_consensus(Queue queue, std::span<const View> views, int min_cameras, const Volume& volume, void* scratch);

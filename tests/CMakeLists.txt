@@ -19,7 +19,7 @@ function(vs_tests folder)
 endfunction()
 
 vs_tests(core)
-vs_tests(backends)
+vs_tests(backends vs_bench)
 vs_tests(io vs_io)
 target_compile_definitions(test_io PRIVATE VOXELSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 vs_tests(pipeline vs_pipeline)

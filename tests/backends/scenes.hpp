@@ -22,10 +22,12 @@ public:
     explicit Random(unsigned seed) : engine_(seed) {}
     int below(int limit) { return std::uniform_int_distribution(0, limit - 1)(engine_); }
     double between(double low, double high) { return std::uniform_real_distribution(low, high)(engine_); }
+    double normal() { return normal_(engine_); }
     glm::dvec3 in_cube(double half) { return {between(-half, half), between(-half, half), between(-half, half)}; }
 
 private:
     std::mt19937 engine_;
+    std::normal_distribution<double> normal_;
 };
 
 struct Image {
@@ -87,12 +89,23 @@ public:
     Buffer allocate(std::size_t bytes) override { return inner_.allocate(bytes); }
     void download(const void* from, std::span<std::byte> to) override { inner_.download(from, to); }
     Planes upload(const Planes& planes, Buffer& store) override { return inner_.upload(planes, store); }
+    void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) override { inner_.hold(jobs, holds); }
     void find_motion(MotionModel model, std::span<const MotionJob> jobs) override { inner_.find_motion(model, jobs); }
     void project_consensus(std::span<const View> views, int min_cameras, const Volume& volume) override {
         inner_.project_consensus(views, min_cameras, volume);
     }
     void project_rays(std::span<const View> views, float attenuation, const Volume& volume) override {
         inner_.project_rays(views, attenuation, volume);
+    }
+    void match_evidence(std::span<const FaintView> views, std::span<Loudness> loudness) override {
+        inner_.match_evidence(views, loudness);
+    }
+    void project_faint(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) override {
+        inner_.project_faint(views, search, volume);
+    }
+    void probe(std::span<const FaintView> views, std::span<const Probe> probes,
+               std::span<Posterior> posteriors) override {
+        inner_.probe(views, probes, posteriors);
     }
     void clear(const Volume& volume) override { inner_.clear(volume); }
     void blur(const Volume& from, const BlurPass& pass, const Volume& to) override { inner_.blur(from, pass, to); }
