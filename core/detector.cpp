@@ -26,6 +26,12 @@ double vagueness(const Blob& blob) {
     return std::sqrt(std::max(blob.radius / 1.5, 1.0));
 }
 
+/// A blob claims the halo that local contrast gives it too, and a part of something larger claims its neighbours.
+float claim_reach(const Blob& blob) {
+    if (blob.reach <= 2) return static_cast<float>(blob.reach);
+    return static_cast<float>((blob.whole ? 1 : 2) * blob.reach + surround_reach);
+}
+
 template <class Visit>
 void for_each_bit(std::uint32_t bits, Visit&& visit) {
     for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(std::countr_zero(bits)));
@@ -113,19 +119,19 @@ bool Detector::fit(Candidate& candidate, int needed) const {
         double worst = 0;
         std::size_t worst_bit = 0;
         double quality = 0;
-        double weight = 0;
+        float weakest = INFINITY;
         count = 0;
         for_each_bit(candidate.used, [&](std::size_t bit) {
             const Blob& blob = blobs_[candidate.first + bit];
             const double miss = miss_of(loose[count], candidate.fix.position, candidate.velocity) / loose[count].sigma;
             ++count;
-            quality += (blob.whole ? 1 : 0.5) * (1 - 0.6 * miss);
-            weight += std::log2(blob.weight);
+            quality += (blob.whole ? (blob.alone ? 1.25 : 1) : 0.5) * (1 - 0.6 * miss);
+            weakest = std::min(weakest, blob.weight);
             if (miss > worst) std::tie(worst, worst_bit) = std::pair(miss, bit);
         });
         if (worst <= 1) {
             const double standing = candidate.prior == nullptr ? 0 : (candidate.prior->confirmed ? 1.5 : 0.2);
-            candidate.rank = static_cast<float>(quality + standing + 0.1 * weight / static_cast<double>(count));
+            candidate.rank = static_cast<float>(quality + standing + 0.1 * std::log2(weakest));
             return true;
         }
         candidate.used &= ~(1U << worst_bit);
@@ -160,8 +166,6 @@ Detection Detector::describe(const Candidate& candidate, const Grid& grid) const
     Detection detection{grid.to_world(fix.position),         0,       0,
                         fix.covariance * square(grid.voxel), fix.lag, candidate.velocity * grid.voxel};
     const auto count = static_cast<float>(std::popcount(candidate.used));
-    float whole = 0;
-    float alone = 0;
     for_each_bit(candidate.used, [&](std::size_t bit) {
         const std::size_t query = candidate.first + bit;
         const Blob& blob = blobs_[query];
@@ -172,12 +176,12 @@ Detection Detector::describe(const Candidate& candidate, const Grid& grid) const
                                                     std::max(redundancy_of(sightings_[query], fix), 0.1));
         detection.cameras |= 1U << camera;
         detection.score += std::sqrt(blob.weight) / count;
-        whole += blob.whole ? 1 : 0;
-        alone += blob.whole && blob.alone ? 1 : 0;
+        // Parts of a large thing look different from each side. So where many cameras agree on a mere point, its
+        // neighbours are a flock.
+        const bool in_flock = count >= 4 && blob.reach <= 6;
+        detection.compactness += blob.whole && (blob.alone || in_flock) ? 1 / count : 0;
     });
     detection.score *= detection.score;
-    // Parts of a large thing look different from each side, so where many cameras agree, neighbours are a flock.
-    detection.compactness = (count >= 4 ? whole : alone) / count;
     detection.support = count / static_cast<float>(candidate.seeing);
     return detection;
 }
@@ -218,8 +222,7 @@ std::span<const Detection> Detector::detect(Backend& backend, const Volume& volu
         if (candidate.used != agreed && !fit(candidate, is_known ? 2 : needed(candidate))) continue;
         for_each_bit(candidate.used, [&](std::size_t bit) {
             const Blob& blob = blobs_[candidate.first + bit];
-            claims_[view_of(candidate.first + bit)].push_back(
-                {blob.centre, static_cast<float>(blob.reach + (blob.reach > 2 ? surround_reach : 0))});
+            claims_[view_of(candidate.first + bit)].push_back({blob.centre, claim_reach(blob)});
         });
         refine(candidate);
         detections_.push_back(describe(candidate, settings.grid));

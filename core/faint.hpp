@@ -163,8 +163,9 @@ VS_HD float faint_value(float sigmas, float floor) {
 /// Asks whether a target is where a Gaussian expects it. In grid coordinates.
 struct Probe {
     glm::vec3 centre{0}, velocity{0};
-    glm::mat3 spread{0};  ///< Its columns are steps of one sigma.
-    float strength = 0;   ///< The evidence that the target would give, in sigmas; negative for a dark one.
+    glm::mat3 spread{0};        ///< Its columns are steps of one sigma.
+    float strength = 0;         ///< The evidence that the target would give, in sigmas; negative for a dark one.
+    std::uint32_t ignored = 0;  ///< Views to leave out, one bit each.
 };
 
 struct Posterior {
@@ -204,6 +205,7 @@ struct ProbeSums {
         float seeing = 0;
         for (const FaintView* view = views; view != views + count; ++view) {
             glm::vec2 pixel;
+            if ((probe.ignored >> (view - views) & 1U) != 0) continue;
             if (!view->locate(at + probe.velocity * view->lag_s, pixel)) continue;
             sum += view->sigmas_at(pixel);
             ++seeing;
@@ -224,6 +226,7 @@ struct ProbeSums {
                              glm::mat3(square(probe_step) / 12)};
         for (int view = 0; view < count; ++view) {
             glm::vec2 pixel;
+            if ((probe.ignored >> view & 1U) != 0) continue;
             if (!views[view].locate(probe.centre + probe.spread * mean + probe.velocity * views[view].lag_s, pixel))
                 continue;
             result.seeing |= 1U << view;

@@ -87,69 +87,71 @@ std::span<const Prior> FaintTracker::predict(double elapsed_s, const Settings& s
     return priors_;
 }
 
-void FaintTracker::ask(const Hypothesis& hypothesis, const Grid& grid) {
-    const Kalman& state = hypothesis.track.state;
-    probes_.push_back({grid.to_grid(state.position), state.velocity / grid.voxel, cholesky(state.pp) / grid.voxel,
-                       static_cast<float>(expected_strength(hypothesis.strength))});
+void FaintTracker::ask(Probe probe, bool believed) {
+    const float sigma =
+        std::sqrt((glm::dot(probe.spread[0], probe.spread[0]) + glm::dot(probe.spread[1], probe.spread[1]) +
+                   glm::dot(probe.spread[2], probe.spread[2])) /
+                  3);
+    double seeing = 0;
+    double free = 0;
+    for (std::size_t index = 0; index < views_.size(); ++index) {
+        const FaintView& view = views_[index];
+        glm::vec2 pixel;
+        if (!view.locate(probe.centre + probe.velocity * view.lag_s, pixel)) continue;
+        const float reach = 3 + 2 * sigma * view.view.lens.focal.x / glm::distance(probe.centre, view.view.eye);
+        const auto is_near = [&](glm::vec2 claim) { return glm::distance(claim, pixel) < reach; };
+        ++seeing;
+        if (std::any_of(claims_[index].begin(), claims_[index].end(), is_near)) {
+            probe.ignored |= 1U << index;
+            continue;
+        }
+        ++free;
+        if (believed) claims_[index].push_back(pixel);
+    }
+    probe.strength *= static_cast<float>(std::sqrt(std::max(free, 1.0) / std::max(seeing, 1.0)));
+    probes_.push_back(probe);
 }
 
-double FaintTracker::weigh(Hypothesis& hypothesis, const Settings& settings) {
+void FaintTracker::weigh(Hypothesis& hypothesis, const Grid& grid) {
     const Probe& probe = probes_[hypothesis.probe];
     const Posterior& found = posteriors_[hypothesis.probe];
-    const glm::dmat3 spread = glm::dmat3(probe.spread) * settings.grid.voxel;
+    const glm::dmat3 spread = glm::dmat3(probe.spread) * grid.voxel;
     Track& track = hypothesis.track;
     track.state.absorb(spread * glm::dvec3(found.offset),
                        spread * glm::dmat3(found.covariance) * glm::transpose(spread));
 
-    // What likelier targets put into the same pixels is taken off, or their rays would feed ghosts.
-    const double sign = probe.strength < 0 ? -1 : 1;
-    const double seeing = std::popcount(found.seeing);
-    std::array<glm::vec2, max_cameras> pixels{};
     double sum = 0;
-    double borrowed = 0;
     double loudest = 0;
     track.cameras = 0;
     for (std::size_t view = 0; view < views_.size(); ++view) {
-        if ((found.seeing >> view & 1U) == 0) continue;
-        views_[view].locate(probe.centre + probe.spread * found.offset + probe.velocity * views_[view].lag_s,
-                            pixels[view]);
-        double theirs = 0;
-        for (const Claim& claim : claims_[view]) {
-            const glm::vec2 apart = claim.pixel - pixels[view];
-            if (const float apart2 = glm::dot(apart, apart); apart2 < 36)
-                theirs += sign * claim.sigmas * std::exp(-apart2 / 8.0);
-        }
-        const double own = found.sigmas[view] - std::clamp(theirs, 0.0, std::max(found.sigmas[view] + 1.0, 0.0));
-        sum += own;
-        borrowed += found.sigmas[view] - own;
-        loudest = std::max(loudest, own);
-        if (own > 1) track.cameras |= 1U << cameras_[view];
+        sum += found.sigmas[view];
+        loudest = std::max<double>(loudest, found.sigmas[view]);
+        if (found.sigmas[view] > 1) track.cameras |= 1U << cameras_[view];
     }
-    const double root = std::sqrt(std::max(seeing, 1.0));
-    const double gain = found.log_ratio - std::abs(probe.strength) * borrowed / root;
+    const double used = std::popcount(found.seeing);
+    const double seeing = used + std::popcount(probe.ignored);
+    // One that hides behind others in most pictures is more likely their ghost than a target.
+    const bool is_hidden = used < std::max(2.0, seeing / 2);
+    const double gain = is_hidden ? std::min<double>(found.log_ratio, 0) - 3 : found.log_ratio;
     hypothesis.log_ratio += gain;
+    track.misses = gain > -1 ? 0 : track.misses + 1;
+    if (track.misses > 0) track.cameras = 0;
+    if (is_hidden) return;
 
     ++track.hits;
     const double rate = 1.0 / std::min(track.hits + 1, 16);
+    const double sigmas = sum / used * std::sqrt(seeing);
     // The best place in noise flatters a target by about half a sigma.
-    hypothesis.strength = std::lerp(hypothesis.strength, sign * std::max(sum / root - 0.5, 0.1), rate);
-    track.support = std::lerp(track.support,
-                              seeing < 2 ? 0 : (sum - loudest) / (seeing - 1) * root / std::abs(probe.strength), rate);
-    track.score = static_cast<float>(sum / root);
-    track.misses = gain > -1 ? 0 : track.misses + 1;
-    if (track.misses > 0) track.cameras = 0;
-    if (hypothesis.log_ratio > 0) {
-        for (std::size_t view = 0; view < views_.size(); ++view) {
-            const double share = std::max({std::abs(hypothesis.strength), sum / root}) / root;
-            if ((found.seeing >> view & 1U) != 0) claims_[view].push_back({pixels[view], sign * share});
-        }
-    }
-    return gain;
+    hypothesis.strength =
+        std::lerp(hypothesis.strength, std::copysign(std::max(sigmas - 0.5, 0.1), probe.strength), rate);
+    track.support =
+        std::lerp(track.support, (sum - loudest) / (used - 1) * std::sqrt(used) / std::abs(probe.strength), rate);
+    track.score = static_cast<float>(sum / std::sqrt(used));
 }
 
 void FaintTracker::follow(const Settings& settings) {
     for (Hypothesis& hypothesis : now_.hypotheses) {
-        weigh(hypothesis, settings);
+        weigh(hypothesis, settings.grid);
         hypothesis.log_ratio = std::min(hypothesis.log_ratio, threshold_ + reserve);
         Track& track = hypothesis.track;
         // Noise that repeats from frame to frame stands still, and one camera's own clutter has no support.
@@ -172,7 +174,7 @@ void FaintTracker::start(std::size_t first_probe, const Settings& settings) {
         const std::size_t best = posteriors_[index].log_ratio > posteriors_[index + 1].log_ratio ? index : index + 1;
         const Probe& probe = probes_[best];
         const double sigma = probe.spread[0][0];
-        Hypothesis hypothesis{{.serial = ++now_.last_serial}, 0, probe.strength, best};
+        Hypothesis hypothesis{{.serial = ++now_.last_serial}, 0, std::copysign(weakest + 0.5, probe.strength), best};
         Kalman& state = hypothesis.track.state;
         state = {grid.to_world(probe.centre), glm::dvec3(0), glm::dmat3(square(sigma * grid.voxel)), glm::dmat3(0),
                  glm::dmat3(square(0.3 * settings.targets.max_speed))};
@@ -183,7 +185,7 @@ void FaintTracker::start(std::size_t first_probe, const Settings& settings) {
         // Its share of one frame's prior: the probe's room against the volume's, for one sign of two.
         hypothesis.log_ratio = std::log(0.5 * std::pow(std::sqrt(2 * std::numbers::pi) * sigma, 3) /
                                         static_cast<double>(grid.voxel_count()));
-        weigh(hypothesis, settings);
+        weigh(hypothesis, settings.grid);
         hypothesis.track.origin = state.position;
         now_.hypotheses.push_back(hypothesis);
     }
@@ -208,27 +210,32 @@ void FaintTracker::update(Backend& backend, const Volume& volume, std::span<cons
     cameras_ = cameras;
     pixel_m_ = pixel_voxels(views, grid) * grid.voxel;
     threshold_ = std::log(3600 / std::clamp(elapsed_s_, 1e-4, 1.0) / settings.projection.false_alarms);
-    // The likeliest claim their pixels first, and of equals the oldest.
-    std::sort(now_.hypotheses.begin(), now_.hypotheses.end(), [](const Hypothesis& a, const Hypothesis& b) {
-        return std::tuple(a.track.id == 0, -a.log_ratio, a.track.serial) <
-               std::tuple(b.track.id == 0, -b.log_ratio, b.track.serial);
-    });
+    // The strongest of the believed claim their pixels first, or their rays would feed ghosts.
+    const auto order = [](const Hypothesis& one) {
+        return std::tuple(one.log_ratio <= 0, -std::abs(one.strength) - (one.track.id != 0 ? 0.5 : 0),
+                          one.track.serial);
+    };
+    std::sort(now_.hypotheses.begin(), now_.hypotheses.end(),
+              [&](const auto& a, const auto& b) { return order(a) < order(b); });
     probes_.clear();
+    for (auto& claims : claims_) claims.clear();
     for (Hypothesis& hypothesis : now_.hypotheses) {
+        const Kalman& state = hypothesis.track.state;
         hypothesis.probe = probes_.size();
-        ask(hypothesis, grid);
+        ask({grid.to_grid(state.position), state.velocity / grid.voxel, cholesky(state.pp) / grid.voxel,
+             static_cast<float>(expected_strength(hypothesis.strength))},
+            hypothesis.log_ratio > 0);
     }
     const std::size_t first_birth = probes_.size();
     const std::span<const Peak> peaks = peaks_.find(backend, volume);
     for (const Peak& peak : peaks.first(std::min(peaks.size(), births))) {
         const glm::mat3 spread(static_cast<float>(std::max(0.35, pixel_m_ / grid.voxel)));
         for (const double sign : {-1, 1})
-            probes_.push_back({peak.at, glm::vec3(0), spread, static_cast<float>(sign * (weakest + 0.5))});
+            ask({peak.at, glm::vec3(0), spread, static_cast<float>(sign * (weakest + 0.5))}, false);
     }
     posteriors_.resize(probes_.size());
     backend.probe(views, probes_, posteriors_);
 
-    for (auto& claims : claims_) claims.clear();
     follow(settings);
     start(first_birth, settings);
     report();

@@ -41,15 +41,10 @@ private:
         std::uint64_t last_serial = 0;
         int last_id = 0;
     };
-    /// A believed target's part in one view.
-    struct Claim {
-        glm::vec2 pixel;
-        double sigmas;
-    };
 
-    void ask(const Hypothesis& hypothesis, const Grid& grid);
-    /// Returns this frame's part of the log ratio.
-    double weigh(Hypothesis& hypothesis, const Settings& settings);
+    /// Adds a probe that leaves out the pixels of the targets believed so far. A `believed` one adds its own.
+    void ask(Probe probe, bool believed);
+    void weigh(Hypothesis& hypothesis, const Grid& grid);
     void follow(const Settings& settings);
     void start(std::size_t first_probe, const Settings& settings);
     void report();
@@ -63,7 +58,7 @@ private:
     PeakFinder peaks_;
     std::vector<Probe> probes_;
     std::vector<Posterior> posteriors_;
-    std::array<std::vector<Claim>, max_cameras> claims_;
+    std::array<std::vector<glm::vec2>, max_cameras> claims_;
     std::vector<Prior> priors_;
     std::vector<Track> tracks_;
     std::vector<Detection> detections_;

@@ -6,6 +6,8 @@ namespace vs {
 namespace {
 
 constexpr int background_frames = 32;
+/// Compression freezes still pictures, whose noise would otherwise be taken as none.
+constexpr double least_noise_levels = 0.8;
 constexpr double automatic_difference = 10;
 constexpr double automatic_brightness = 127;
 
@@ -20,7 +22,7 @@ MotionRule make_motion_rule(const MotionSettings& settings, const Levels& levels
     rule.dark = static_cast<int>(levels.dark);
     rule.saturation = static_cast<int>(std::ceil(255 * codes_per_used_level));
     rule.gain = static_cast<std::uint32_t>(std::lround(65536 / codes_per_used_level));
-    rule.noise_floor = static_cast<int>(fixed_one * codes_per_used_level);
+    rule.noise_floor = static_cast<int>(least_noise_levels * fixed_one * codes_per_used_level);
     rule.first = frames_learnt == 0;
     rule.rate = divide_up(256, std::min(frames_learnt + 1, background_frames));
 

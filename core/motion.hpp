@@ -119,11 +119,12 @@ VS_HD int background_motion(Texture now, int& mean, int& noise, const MotionRule
     const int limit =
         rule.threshold + ((sigma * rule.margin) >> 4) + rule.leeway * (now.shake + (magnitude(mean) >> 2));
 
-    // A target adds contrast. Where there is less than in the background, something has left, and is not waited for.
-    const int rate = (noise & 1) != 0 && magnitude(now.contrast) >= magnitude(mean) ? 0 : rule.rate;
+    // A target adds contrast. Where there is less than in the background, something has left, and is soon forgotten.
+    const bool has_arrived = magnitude(now.contrast) >= magnitude(mean);
+    const int rate = (noise & 1) != 0 && has_arrived ? 0 : rule.rate;
     // Outliers are clipped, so a passing target neither stains the mean nor deafens the pixel. For Gaussian noise,
-    // sigma is 5 / 4 of the mean absolute change. What is plainly no noise raises that only slowly.
-    const int usual = size > 4 * sigma ? sigma + (sigma >> 2) : lesser(size, 3 * sigma);
+    // sigma is 5 / 4 of the mean absolute change.
+    const int usual = has_arrived && size > 4 * sigma ? sigma + (sigma >> 1) : lesser(size, 3 * sigma);
     mean += (clamped(change, -4 * sigma + 1, 4 * sigma - 1) * rate + 128) >> 8;
     noise &= ~1;
     noise = lesser(noise + 2 * (((usual + (usual >> 2) - noise) * rate + 256) >> 9), noise_ceiling);

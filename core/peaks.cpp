@@ -26,7 +26,27 @@ std::span<const Peak> PeakFinder::find(Backend& backend, const Volume& volume, f
     }
     const std::span<Peak> found(peaks_.data(), std::min(count, capacity));
     std::sort(found.begin(), found.end(), stronger);
+    if (found.size() > max_peaks) thin_out(found, volume);
     return found.first(std::min(found.size(), max_peaks));
+}
+
+/// Moves the ones to keep to the front, in their order.
+void PeakFinder::thin_out(std::span<Peak> found, const Volume& volume) {
+    std::array<std::size_t, 256> quotas{};  // by place in their brick
+    in_brick_.assign(static_cast<std::size_t>(volume.brick_count()), 0);
+    for (std::size_t index = 0; index < found.size(); ++index) {
+        std::uint8_t& seen = in_brick_[static_cast<std::size_t>(volume.brick_of(found[index].at))];
+        ++quotas[places_[index] = seen];
+        seen = static_cast<std::uint8_t>(std::min(seen + 1, 255));
+    }
+    std::size_t room = max_peaks;
+    for (std::size_t& quota : quotas) room -= quota = std::min(quota, room);
+    std::size_t kept = 0;
+    for (std::size_t index = 0; index < found.size(); ++index) {
+        if (quotas[places_[index]] == 0) continue;
+        --quotas[places_[index]];
+        found[kept++] = found[index];
+    }
 }
 
 }  // namespace vs
