@@ -8,6 +8,8 @@ void refuse_to_overwrite(const Scene& scene, const Path& output) {
     std::error_code ignored;
     if (equivalent(output, scene.file, ignored)) throw Error("cannot write {}: it is the scene file", output.string());
     for (const SceneCamera& camera : scene.cameras) {
+        if (!camera.mask.empty() && equivalent(output, scene.resolve(camera.mask), ignored))
+            throw Error("cannot write {}: it is the mask of camera \"{}\"", output.string(), camera.name);
         for (const std::string& source : camera.source) {
             if (!equivalent(output, scene.resolve(source), ignored)) continue;
             throw Error("cannot write {}: it is the source of camera \"{}\"", output.string(), camera.name);

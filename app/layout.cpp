@@ -35,10 +35,16 @@ float splitter(const char* name, ImVec2 low, ImVec2 high) {
 
 void Layout::draw_inspector(Workspace& work) {
     // Buttons, as ImGui's tabs lose a click that comes in the same frame as the pointer.
-    bool& cameras = work.shows_cameras;
-    if (ui::tool_button("", "Settings", "Motion, projection, volume and display.", {}, !cameras)) cameras = false;
-    ImGui::SameLine(0, ui::px(2));
-    if (ui::tool_button("", "Cameras", "Each camera's pose, lens and clock.", {}, cameras)) cameras = true;
+    using Tab = Workspace::Tab;
+    const auto button = [&](Tab tab, const char* label, const char* help) {
+        if (tab != Tab::settings) ImGui::SameLine(0, ui::px(2));
+        if (ui::tool_button("", label, help, {}, work.tab == tab)) work.tab = tab;
+    };
+    button(Tab::settings, "Settings", "Motion, projection, volume and display.");
+    button(Tab::cameras, "Cameras", "Each camera's pose, lens, clock and mask.");
+    button(Tab::tracks, "Tracks", "What flew where, and the evidence for it.");
+    if (work.tab == Tab::tracks) return panels::tracks(work);
+    const bool cameras = work.tab == Tab::cameras;
     ImGui::BeginChild(cameras ? "cameras" : "settings", {0, -timing_height_});
     cameras ? panels::camera(work) : panels::settings(work);
     ImGui::EndChild();

@@ -111,6 +111,7 @@ Action add_screenshot(CLI::App& app, Common& common) {
     app.add_option_function<std::string>("--size", read_size, "In pixels (default 1600x900)")->type_name("WxH");
     app.add_flag("--panels", options->panels, "Draw the whole window, not just the 3D view");
     app.add_option("--view", options->view, "Look through this camera")->type_name("CAMERA");
+    add_number(app, "--track", options->track, 1, 1e9, "N", "Select this track, as the picture numbers them");
     return [=, &common] { screenshot(common, *options); };
 }
 

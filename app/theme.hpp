@@ -46,6 +46,8 @@ inline constexpr const char* layers = "\uF1DE";
 inline constexpr const char* help = "\uF11C";
 inline constexpr const char* close = "\uF00D";
 inline constexpr const char* undo = "\uF0E2";
+inline constexpr const char* brush = "\uF1FC";
+inline constexpr const char* download = "\uF019";
 inline constexpr const char* warning = "\uF071";
 inline constexpr const char* done = "\uF058";
 }  // namespace vs::icon

@@ -98,6 +98,16 @@ void Viewer::play() {
     parts_->player.set_playing(true);
 }
 
+void Viewer::select_track(int id) {
+    Workspace& work = parts_->work;
+    std::string ids;
+    for (const TrackPoint& target : panels::present_targets(*work.snapshot)) {
+        if (target.id == id) return work.select_track(id);
+        ids += fmt::format("{}{}", ids.empty() ? "" : ", ", target.id);
+    }
+    throw Error("there is no track {} at {:.3f} s; the tracks then are: {}", id, time_s(), ids.empty() ? "none" : ids);
+}
+
 void Viewer::quit() {
     parts_->work.leave_scene([this] { parts_->work.done = true; });
 }

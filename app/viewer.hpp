@@ -21,6 +21,8 @@ public:
     /// In the background. A fault is shown in the window, and the scene in use stays.
     void open(const Path& file);
     void play();
+    /// Throws an Error if there is no such track at this moment.
+    void select_track(int id);
     /// Asks about unsaved changes first.
     void quit();
 

@@ -7,6 +7,7 @@
 
 #include "app/inputs.hpp"
 #include "core/error.hpp"
+#include "io/exports.hpp"
 
 namespace vs {
 namespace {
@@ -31,12 +32,27 @@ Path folder_of(const Scene& scene) {
     return scene.file.empty() ? std::filesystem::current_path(ignored) : absolute(scene.file, ignored).parent_path();
 }
 
+void write_tracks(const Path& file, std::span<const TrackRecord> tracks) {
+    std::vector<const TrackPoint*> points;
+    for (const TrackRecord& track : tracks) {
+        for (const TrackPoint& point : track.points()) points.push_back(&point);
+    }
+    std::ranges::stable_sort(points, {}, &TrackPoint::time_s);
+    TracksCsv csv(file);
+    for (const TrackPoint* point : points) csv.add(*point);
+    csv.commit();
+}
+
 }  // namespace
 
 void Workspace::receive(const Snapshot& latest) {
     snapshot = &latest;
     status = player.status();
-    if (std::exchange(opening_, latest.opening) != latest.opening) {
+    if (opening_ != latest.opening) {
+        // A first frame shows nothing, as nothing has moved yet. The caller decides for the first scene.
+        if (std::exchange(opening_, latest.opening) != 0) player.set_playing(true);
+        masks = {};
+        select_track(0);
         scene = saved = sent_ = *latest.scene;
         selected = 0;
         orbit = {};
@@ -52,6 +68,7 @@ void Workspace::receive(const Snapshot& latest) {
         scene.cameras = latest.scene->cameras;
         sent_ = scene;
     }
+    if (std::exchange(tracks_epoch_, latest.tracks_epoch) != latest.tracks_epoch || track() == nullptr) select_track(0);
     if (std::exchange(serial_, latest.serial) != latest.serial) follow_histogram();
     for (Message& message : player.take_messages()) tell(message.kind, std::move(message.text));
     wanted_sides_.fill(Player::least_picture_side);
@@ -154,7 +171,47 @@ void Workspace::ask_for_screenshot() {
         {"Save a screenshot", folder_of(scene) / name, ".png", true, [this](const Path& file) { screenshot = file; }});
 }
 
+void Workspace::ask_to_export() {
+    const auto write = [this](const Path& file) {
+        attempt([&] {
+            refuse_to_overwrite(scene, file);
+            write_tracks(file, snapshot->tracks);
+            const std::size_t count = snapshot->tracks.size();
+            tell(Message::Kind::note,
+                 fmt::format("Saved {} {} to {}", count, count == 1 ? "track" : "tracks", file.string()));
+        });
+    };
+    dialog.ask({"Export the tracks", folder_of(scene) / "tracks.csv", ".csv", true, write});
+}
+
+const TrackRecord* Workspace::track() const {
+    const auto found = std::ranges::find(snapshot->tracks, selected_track, &TrackRecord::id);
+    return found == snapshot->tracks.end() ? nullptr : &*found;
+}
+
+void Workspace::select_track(int id) {
+    selected_track = id;
+    const TrackRecord* chosen = track();
+    follows_track = reveals_track = chosen != nullptr;
+    if (chosen == nullptr) return;
+    tab = Tab::tracks;
+    keep_framed = false;
+    // Halfway, where it has both a trail and a way to go.
+    if (!chosen->at(snapshot->time_s)) player.seek(chosen->points()[chosen->points().size() / 2].time_s);
+}
+
+std::string Workspace::describe_score(float score) const {
+    return snapshot->scene->settings.projection.mode == ProjectionMode::faint ? fmt::format("{:.1f} sigmas", score)
+                                                                              : fmt::format("score {:.4g}", score);
+}
+
+void Workspace::toggle_painting() {
+    if (!through) look_through(selected);
+    masks.is_open = !masks.is_open;
+}
+
 void Workspace::look_through(std::optional<std::size_t> camera) {
+    masks.is_open = masks.is_open && camera;
     through = camera;
     selected = camera.value_or(selected);
     loupe = {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/file_dialog.hpp"
+#include "app/mask_editor.hpp"
 #include "pipeline/player.hpp"
 #include "render/renderer.hpp"
 #include "render/scenery.hpp"
@@ -12,7 +13,9 @@ namespace vs {
 struct Workspace {
     struct Layers {
         bool ground = true, axes = true, box = true, cameras = true, detections = true, labels = true, motion = true;
+        bool tracks = true, masks = true;
     };
+    enum class Tab : std::uint8_t { settings, cameras, tracks };
     struct Notice {
         Message message;
         double until_s;
@@ -39,6 +42,15 @@ struct Workspace {
     /// Asks for a name if there is none or `rename` is set. `then` runs if the scene was saved.
     void save(bool rename, const std::function<void()>& then = {});
     void ask_for_screenshot();
+    void ask_to_export();
+    /// Follows it and shows its evidence, at a time when it lives. 0 selects none.
+    void select_track(int id);
+    /// The selected one, or null.
+    [[nodiscard]] const TrackRecord* track() const;
+    [[nodiscard]] std::string describe_score(float score) const;
+    /// Painting needs a camera to look through, so that is the selected one if there is none.
+    void toggle_painting();
+    [[nodiscard]] bool is_painting() const { return masks.is_open && through; }
     void look_through(std::optional<std::size_t> camera);
     /// Notes that a camera's picture is drawn this large, in pixels along its longer side.
     void show_picture(std::size_t camera, float side_px);
@@ -54,7 +66,11 @@ struct Workspace {
     bool zero_copy = false;
 
     std::size_t selected = 0;
-    bool shows_cameras = false;  ///< In place of the settings.
+    Tab tab = Tab::settings;
+    int selected_track = 0;
+    bool follows_track = false;
+    bool reveals_track = false;  ///< The table has yet to scroll to it.
+    MaskEditor masks;
     std::optional<std::size_t> through;
     Orbit orbit;
     Loupe loupe;
@@ -74,7 +90,7 @@ private:
     void follow_histogram();
 
     Scene sent_;
-    std::uint64_t opening_ = 0, refusals_ = 0, serial_ = 0;
+    std::uint64_t opening_ = 0, refusals_ = 0, serial_ = 0, tracks_epoch_ = 0;
     double brightest_ = 0;
     Player::PictureSides sides_{}, wanted_sides_{};
 };

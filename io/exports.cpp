@@ -9,6 +9,20 @@
 #include "core/storage.hpp"
 
 namespace vs {
+namespace {
+
+void encode_png(OutputFile& file, glm::ivec2 size, int channels, const std::uint8_t* samples) {
+    std::string encoded;
+    const auto append = [](void* to, void* data, int count) {
+        static_cast<std::string*>(to)->append(static_cast<const char*>(data), static_cast<std::size_t>(count));
+    };
+    if (stbi_write_png_to_func(append, &encoded, size.x, size.y, channels, samples, 0) == 0) {
+        throw Error("out of memory: cannot encode a picture of {} x {}", size.x, size.y);
+    }
+    file.write(encoded);
+}
+
+}  // namespace
 
 DetectionsCsv::DetectionsCsv(const Path& path) : file_(path) {
     file_.write("time,x,y,z,cameras,score\n");
@@ -53,14 +67,11 @@ void write_png(OutputFile& file, const Picture& picture) {
     for (const std::uint32_t pixel : picture.pixels) {
         for (const unsigned shift : {0U, 8U, 16U}) rgb.push_back(static_cast<std::uint8_t>(pixel >> shift));
     }
-    std::string encoded;
-    const auto append = [](void* to, void* data, int size) {
-        static_cast<std::string*>(to)->append(static_cast<const char*>(data), static_cast<std::size_t>(size));
-    };
-    if (stbi_write_png_to_func(append, &encoded, picture.size.x, picture.size.y, 3, rgb.data(), 0) == 0) {
-        throw Error("out of memory: cannot encode a picture of {} x {}", picture.size.x, picture.size.y);
-    }
-    file.write(encoded);
+    encode_png(file, picture.size, 3, rgb.data());
+}
+
+void write_png(OutputFile& file, const MaskPicture& mask) {
+    encode_png(file, mask.size, 1, mask.pixels.data());
 }
 
 }  // namespace vs

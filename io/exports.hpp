@@ -34,5 +34,6 @@ void write_npy(OutputFile& file, Backend& backend, const Volume& volume);
 
 /// Without the alpha channel.
 void write_png(OutputFile& file, const Picture& picture);
+void write_png(OutputFile& file, const MaskPicture& mask);
 
 }  // namespace vs

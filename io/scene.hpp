@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/camera.hpp"
+#include "core/picture.hpp"
 #include "core/settings.hpp"
 #include "io/files.hpp"
 
@@ -19,7 +20,10 @@ struct SceneCamera {
     double time_offset_s = 0;
     Pose pose;
     Calibration calibration;
-    unsigned line = 0;  ///< Of its source, for messages.
+    std::string mask;                                 ///< As written; empty for none.
+    std::shared_ptr<const MaskPicture> mask_picture;  ///< What that file holds once it is opened, or what was painted.
+    bool mask_is_painted = false;                     ///< Saving must write `mask_picture`.
+    unsigned line = 0, mask_line = 0;                 ///< Of its source and its mask, for messages.
 
     bool operator==(const SceneCamera&) const = default;
 };
@@ -47,7 +51,7 @@ Scene parse_scene(std::string text, const Path& file, std::span<const std::strin
 /// An empty path is the demo, and a folder stands for its scene.toml.
 Scene load_scene(const Path& file, std::span<const std::string> overrides = {});
 /// Changes only the lines whose values differ from `scene.text`. Paths are rewritten to hold from the new folder.
-/// Returns the scene with that file, text and paths.
+/// Painted masks are written beside it. Returns the scene with that file, text and paths.
 Scene save_scene(const Scene& scene, const Path& file);
 
 }  // namespace vs

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "io/demo/demo.hpp"
+#include "io/mask.hpp"
 #include "io/open_source.hpp"
 
 namespace vs {
@@ -13,6 +14,8 @@ namespace {
 
 /// Twice the background's memory.
 constexpr int warm_up_frames = 64;
+constexpr int most_frames_for_tracks = 180;
+constexpr int most_frames_for_decay = 600;
 
 std::vector<Aligner::Input> open_sources(const Scene& scene, const Warn& warn) {
     std::vector<std::future<std::unique_ptr<Source>>> opening;
@@ -41,17 +44,33 @@ Camera place_camera(const Scene& scene, std::size_t index, glm::ivec2 first_size
 
 }  // namespace
 
+bool alters_tracks(const Scene& before, const Scene& after) {
+    Settings settings = after.settings;
+    settings.view = before.settings.view;
+    settings.decay_s = before.settings.decay_s;
+    return settings != before.settings ||
+           !std::ranges::equal(before.cameras, after.cameras, [](const SceneCamera& a, const SceneCamera& b) {
+               return a.pose == b.pose && a.calibration == b.calibration && a.time_offset_s == b.time_offset_s &&
+                      a.mask_picture == b.mask_picture;
+           });
+}
+
 Playback::Playback(Scene scene, Backend& backend, const Warn& warn)
     : scene_(std::make_shared<const Scene>(std::move(scene))),
       backend_(backend),
       processor_(make_processor(*scene_, backend)),
       aligner_(open_sources(*scene_, warn)) {
     std::vector<SourceInfo> sources;
+    Scene masked = *scene_;
     for (std::size_t index = 0; index < scene_->cameras.size(); ++index) {
         sources.push_back(aligner_.info(index));
         cameras_.push_back(place_camera(*scene_, index, sources.back().size, sources.back().size));
         processor_.place(index, cameras_.back());
+        SceneCamera& camera = masked.cameras[index];
+        if (!camera.mask_is_painted) camera.mask_picture = open_mask(masked, camera, sources.back().size);
+        processor_.set_mask(index, camera.mask_picture);
     }
+    scene_ = std::make_shared<const Scene>(std::move(masked));
     sources_ = std::make_shared<const std::vector<SourceInfo>>(std::move(sources));
 }
 
@@ -65,24 +84,27 @@ void Playback::load_next() {
     }
 }
 
+void Playback::compute(Pass pass) {
+    processor_.compute(pass, aligner_.time_s() - last_s_);
+    if (pass == Pass::commit) last_s_ = aligner_.time_s();
+    // A preview counts too: any change that would alter it empties the history.
+    if (keeps_tracks_) history_.add(aligner_.time_s(), processor_.tracks(), scene_->settings.targets);
+}
+
 bool Playback::step(Pass pass) {
     if (!aligner_.next_time()) return false;
-    if (is_preview_) {
-        processor_.compute(Pass::commit, aligner_.time_s() - last_s_);
-        last_s_ = aligner_.time_s();
-    }
+    if (is_preview_) compute(Pass::commit);
     const auto start = std::chrono::steady_clock::now();
     load_next();
     is_preview_ = pass == Pass::preview || !aligner_.next_time();
     decode_ms_ = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
     processor_.load(aligner_.frames(), aligner_.lags_s());
-    processor_.compute(is_preview_ ? Pass::preview : Pass::commit, aligner_.time_s() - last_s_);
-    if (!is_preview_) last_s_ = aligner_.time_s();
+    compute(is_preview_ ? Pass::preview : Pass::commit);
     return true;
 }
 
 void Playback::recompute() {
-    processor_.compute(Pass::preview, is_preview_ ? aligner_.time_s() - last_s_ : 0);
+    is_preview_ ? compute(Pass::preview) : processor_.compute(Pass::preview, 0);
 }
 
 /// Only the last `trail_s` before `time_s` are projected; earlier moments just teach the backgrounds.
@@ -95,6 +117,7 @@ bool Playback::run_to(double from_s, double time_s, double trail_s, const std::f
         aligner_.seek(from_s);
     }
     last_s_ = -INFINITY;
+    history_.jump();
     for (;;) {
         load_next();
         processor_.load(aligner_.frames(), aligner_.lags_s());
@@ -104,8 +127,7 @@ bool Playback::run_to(double from_s, double time_s, double trail_s, const std::f
         if (now_s < time_s - trail_s) {
             processor_.find_motion(Pass::commit);
         } else {
-            processor_.compute(Pass::commit, now_s - last_s_);
-            last_s_ = now_s;
+            compute(Pass::commit);
         }
         if (interrupted && interrupted()) return false;
     }
@@ -116,8 +138,11 @@ bool Playback::run_to(double from_s, double time_s, double trail_s, const std::f
 bool Playback::seek(double time_s, const std::function<bool()>& interrupted) {
     const Settings& settings = scene_->settings;
     time_s = std::max(time_s, aligner_.start_s());
-    const double trail_s = std::min(6 * settings.decay_s, 600 * aligner_.period_s());
-    const int frames = settings.motion.model == MotionModel::background ? warm_up_frames : 3;
+    const double trail_s = std::max(std::min(6 * settings.decay_s, most_frames_for_decay * aligner_.period_s()),
+                                    std::min(track_trail_s, most_frames_for_tracks * aligner_.period_s()));
+    const bool learns =
+        settings.motion.model == MotionModel::background || settings.projection.mode == ProjectionMode::faint;
+    const int frames = learns ? warm_up_frames : 3;
     processor_.forget();
     if (!run_to(time_s - trail_s - frames * aligner_.period_s(), time_s, trail_s, interrupted)) return false;
     // For a goal beyond the end, that was the wrong stretch of the past.
@@ -133,7 +158,8 @@ void Playback::rewind() {
     const bool seamless = std::all_of(scene_->cameras.begin(), scene_->cameras.end(), [](const SceneCamera& camera) {
         return camera.source[0].starts_with(demo::source_prefix);
     });
-    if (seamless && is_preview_) processor_.compute(Pass::commit, aligner_.time_s() - last_s_);
+    if (seamless && is_preview_) compute(Pass::commit);
+    history_.jump();
     if (!seamless) processor_.forget();
     is_preview_ = false;
     last_s_ = aligner_.start_s() - aligner_.period_s();
@@ -150,8 +176,10 @@ void Playback::apply(Scene scene) {
     cameras_ = std::move(cameras);
     for (std::size_t index = 0; index < cameras_.size(); ++index) {
         processor_.place(index, cameras_[index]);
+        processor_.set_mask(index, scene.cameras[index].mask_picture);
         aligner_.set_offset(index, scene.cameras[index].time_offset_s);
     }
+    if (alters_tracks(*scene_, scene)) history_.clear();
     scene_ = std::make_shared<const Scene>(std::move(scene));
 }
 
@@ -168,9 +196,12 @@ void Playback::describe(Snapshot& snapshot) {
     for (std::size_t index = 0; index < cameras_.size(); ++index) {
         const glm::dvec2 size = cameras_[index].lens.size;
         snapshot.states[index] = {aligner_.frames()[index] != nullptr, changed[index] / (size.x * size.y),
-                                  aligner_.skipped(index)};
+                                  aligner_.skipped(index), aligner_.lags_s()[index]};
     }
     snapshot.detections.assign(processor_.detections().begin(), processor_.detections().end());
+    snapshot.tracks.assign(history_.records().begin(), history_.records().end());
+    snapshot.tracks_epoch = history_.epoch();
+    snapshot.tracks_are_trimmed = history_.is_trimmed();
     snapshot.histogram = backend_.histogram(processor_.volume());
     snapshot.decode_ms = decode_ms_;
     for (const Stage stage : {Stage::upload, Stage::motion, Stage::project, Stage::filter, Stage::detect}) {

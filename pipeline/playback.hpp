@@ -6,6 +6,12 @@
 
 namespace vs {
 
+/// How far back the trails of tracks reach, and so how much a seek computes in full.
+inline constexpr double track_trail_s = 3;
+
+/// Whether the change can alter what is detected or tracked.
+bool alters_tracks(const Scene& before, const Scene& after);
+
 /// A scene's sources running through a backend, moment by moment, on the caller's thread.
 class Playback {
 public:
@@ -15,17 +21,19 @@ public:
     /// Computes the next moment; false at the end. A moment computed as a preview can be changed by apply(), and is
     /// committed when the next one comes. The last moment is always a preview.
     bool step(Pass pass = Pass::commit);
-    /// Previews the moment nearest to `time_s`, after running through enough of the past for backgrounds and trails
-    /// to be as in playing. Gives up and returns false when `interrupted` says so.
+    /// Previews the moment nearest to `time_s`, after running through enough of the past for backgrounds, tracks and
+    /// trails to be as in playing. Gives up and returns false when `interrupted` says so.
     bool seek(double time_s, const std::function<bool()>& interrupted = {});
     /// The same at once, with the backgrounds as they are and no trails.
     void skip_to(double time_s);
     /// The next step() computes the first moment.
     void rewind();
-    /// Takes on other settings, poses, lenses and offsets, which show at the next step() or recompute().
-    /// If it throws, nothing has changed.
+    /// Takes on other settings, poses, lenses, masks and offsets, which show at the next step() or recompute().
+    /// A change that alters tracks empties their history. If it throws, nothing has changed.
     void apply(Scene scene);
     void recompute();
+    /// From now on, describe() gives the tracks so far.
+    void keep_tracks() { keeps_tracks_ = true; }
 
     /// Everything but the counters and the time for painting.
     void describe(Snapshot& snapshot);
@@ -37,6 +45,7 @@ public:
 
 private:
     void load_next();
+    void compute(Pass pass);
     bool run_to(double from_s, double time_s, double trail_s, const std::function<bool()>& interrupted);
 
     std::shared_ptr<const Scene> scene_;
@@ -45,6 +54,8 @@ private:
     Aligner aligner_;
     std::shared_ptr<const std::vector<SourceInfo>> sources_;
     std::vector<Camera> cameras_;
+    TrackHistory history_;
+    bool keeps_tracks_ = false;
     double last_s_ = -INFINITY;  ///< The time of the last committed moment.
     double decode_ms_ = 0;
     bool is_preview_ = false;

@@ -12,10 +12,7 @@ constexpr std::chrono::milliseconds replay_delay(250);
 constexpr std::size_t most_messages = 100;
 
 bool alters_past(const Scene& before, const Scene& after) {
-    Settings settings = after.settings;
-    settings.view = before.settings.view;
-    return settings.motion.model != before.settings.motion.model ||
-           (settings.decay_s > 0 && (settings != before.settings || after.cameras != before.cameras));
+    return alters_tracks(before, after) || after.settings.decay_s != before.settings.decay_s;
 }
 
 bool shifts_clocks(const Scene& before, const Scene& after) {
@@ -192,6 +189,7 @@ void Player::open_now(Scene scene, std::optional<double> time_s, const std::stop
     try {
         const Warn warn = [this](const std::string& text) { tell(Message::Kind::warning, text); };
         auto opened = std::make_unique<Playback>(std::move(scene), backend_, warn);
+        opened->keep_tracks();
         if (!time_s) opened->step(Pass::preview);
         if (time_s && !opened->seek(*time_s, [&] { return stop.stop_requested(); })) return;
         with_context(opened->scene().place(opened->scene().volume_line), [&] { paint(*opened, opening_ + 1); });

@@ -37,7 +37,7 @@ public:
 
     /// If it fails, the scene in use stays.
     void open(Scene scene, std::optional<double> time_s = std::nullopt);
-    /// `scene` is the one of that `opening`, with other settings, poses, lenses or offsets.
+    /// `scene` is the one of that `opening`, with other settings, poses, lenses, masks or offsets.
     void change(Scene scene, std::uint64_t opening);
     void set_playing(bool playing);
     void set_looping(bool looping);

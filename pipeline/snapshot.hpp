@@ -3,6 +3,7 @@
 #include "core/detector.hpp"
 #include "io/scene.hpp"
 #include "io/source.hpp"
+#include "pipeline/track_history.hpp"
 
 namespace vs {
 
@@ -10,6 +11,7 @@ struct CameraState {
     bool present = false;  ///< It has a frame at this moment.
     double changed_share = 0;
     std::uint64_t skipped = 0;  ///< Frames that fell between moments.
+    double lag_s = 0;           ///< How long after the moment its frame was taken.
 };
 
 /// What goes with one moment's images.
@@ -24,6 +26,9 @@ struct Snapshot {
     std::vector<Camera> cameras;
     std::vector<CameraState> states;
     std::vector<Detection> detections;
+    std::vector<TrackRecord> tracks;  ///< The history's, which after a jump back reaches beyond this moment.
+    std::uint64_t tracks_epoch = 0;
+    bool tracks_are_trimmed = false;
     Histogram histogram;
     double decode_ms = 0;  ///< Spent waiting for the decoders.
     std::array<double, stage_count> stage_ms{};

@@ -130,25 +130,30 @@ void sketch_camera(Sketch& sketch, const Site& site, const Camera& camera, std::
     sketch.tag(camera.pose.position, name, rgba(camera_rgb(index)));
 }
 
-void sketch_detections(Sketch& sketch, const Site& site, std::span<const Detection> detections, bool with_stems) {
-    constexpr float radius_px = 9;
+void sketch_marker(Sketch& sketch, const Site& site, glm::dvec3 at, float radius_px, Pen pen) {
     const glm::dvec3 eye = sketch.viewpoint().pose.position;
-    // The strongest stand out, and a crowd fades so that it does not hide the volume.
-    const double crowd = std::clamp(24.0 / static_cast<double>(detections.size() + 1), 0.4, 1.0);
-    for (const Detection& detection : detections) {
-        const glm::dvec3 at = detection.position;
-        const double weight = crowd * std::clamp(std::sqrt(3.0 * detection.score / detections[0].score), 0.6, 1.0);
-        // Towards the eye, out of the detection's own glow, and edged so that it shows against any colour.
-        const glm::dvec3 lifted = glm::mix(at, eye, std::min(10 * site.grid.voxel / glm::distance(at, eye), 0.5));
-        sketch.ring(lifted, radius_px, {rgba(0x06090D, 0.55 * weight), 3.6F});
-        sketch.ring(lifted, radius_px, {rgba(detection_rgb, weight), 1.6F});
+    const glm::dvec3 lifted = glm::mix(at, eye, std::min(10 * site.grid.voxel / glm::distance(at, eye), 0.5));
+    sketch.ring(lifted, radius_px, {rgba(0x06090D, 0.55 * (pen.colour >> 24U) / 255), pen.width + 2});
+    sketch.ring(lifted, radius_px, pen);
+}
 
-        const glm::dvec3 foot(at.x, at.y, site.ground_m);
-        const double gap_m = radius_px * sketch.unit_m(at);
-        if (!with_stems || detections.size() > 32 || std::abs(at.z - foot.z) <= gap_m) continue;
-        sketch.line(glm::mix(at, foot, gap_m / std::abs(at.z - foot.z)), foot, {rgba(detection_rgb, 0.3 * weight), 1},
-                    rgba(detection_rgb, 0.1 * weight));
-        sketch.ring(foot, 0.5F, {rgba(detection_rgb, 0.6 * weight), 2});
+void sketch_stem(Sketch& sketch, const Site& site, glm::dvec3 at, float radius_px, std::uint32_t rgb, double weight) {
+    const glm::dvec3 foot(at.x, at.y, site.ground_m);
+    const double gap_m = radius_px * sketch.unit_m(at);
+    if (std::abs(at.z - foot.z) <= gap_m) return;
+    sketch.line(glm::mix(at, foot, gap_m / std::abs(at.z - foot.z)), foot, {rgba(rgb, 0.3 * weight), 1},
+                rgba(rgb, 0.1 * weight));
+    sketch.ring(foot, 0.5F, {rgba(rgb, 0.6 * weight), 2});
+}
+
+void sketch_detections(Sketch& sketch, const Site& site, std::span<const Detection> detections, bool with_stems) {
+    // A crowd shrinks to dots, so that it does not hide the volume.
+    const bool is_crowd = detections.size() > 12;
+    const float radius_px = is_crowd ? 1 : 6;
+    for (const Detection& detection : detections) {
+        const double weight = std::clamp(std::sqrt(3.0 * detection.score / detections[0].score), 0.5, 0.8);
+        sketch_marker(sketch, site, detection.position, radius_px, {rgba(detection_rgb, weight), 1.3F});
+        if (with_stems && !is_crowd) sketch_stem(sketch, site, detection.position, radius_px, detection_rgb, weight);
     }
 }
 

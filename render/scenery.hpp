@@ -29,6 +29,10 @@ void sketch_ground(Sketch& sketch, const Site& site);
 void sketch_axes(Sketch& sketch, const Site& site);
 void sketch_box(Sketch& sketch, const Site& site);
 void sketch_camera(Sketch& sketch, const Site& site, const Camera& camera, std::size_t index, const std::string& name);
+/// A ring that shows against any colour, in front of the glow at `at`.
+void sketch_marker(Sketch& sketch, const Site& site, glm::dvec3 at, float radius_px, Pen pen);
+/// A line from the ring of a marker down to the ground, which shows its height.
+void sketch_stem(Sketch& sketch, const Site& site, glm::dvec3 at, float radius_px, std::uint32_t rgb, double weight);
 void sketch_detections(Sketch& sketch, const Site& site, std::span<const Detection> detections, bool with_stems);
 
 }  // namespace vs

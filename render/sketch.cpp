@@ -114,9 +114,9 @@ void Sketch::label(glm::dvec3 at, std::string text, std::uint32_t colour) {
     if (const std::optional<glm::vec3> place = project(at)) labels_.push_back({*place, colour, std::move(text)});
 }
 
-void Sketch::tag(glm::dvec3 at, std::string text, std::uint32_t colour) {
+void Sketch::tag(glm::dvec3 at, std::string text, std::uint32_t colour, float below_px) {
     if (const std::optional<glm::vec3> place = project(at))
-        labels_.push_back({*place + glm::vec3(0, 16 * scale_, 0), colour, std::move(text), true});
+        labels_.push_back({*place + glm::vec3(0, below_px * scale_, 0), colour, std::move(text), true});
 }
 
 bool Sketch::is_covered(glm::vec3 place) const {

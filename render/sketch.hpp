@@ -52,7 +52,7 @@ public:
     /// Text that pictures hide. Later labels win where they overlap.
     void label(glm::dvec3 at, std::string text, std::uint32_t colour);
     /// A label on a dark plate below `at`, which is in front of everything.
-    void tag(glm::dvec3 at, std::string text, std::uint32_t colour);
+    void tag(glm::dvec3 at, std::string text, std::uint32_t colour, float below_px = 16);
 
     /// Pixel and depth; nothing for a point that is too near or that the lens cannot see.
     [[nodiscard]] std::optional<glm::vec3> project(glm::dvec3 world) const;

@@ -5,6 +5,7 @@
 #include "core/coverage.hpp"
 #include "core/error.hpp"
 #include "core/processor.hpp"
+#include "io/mask.hpp"
 #include "io/open_source.hpp"
 
 namespace vs::commands {
@@ -25,6 +26,11 @@ void check(const Common& common) {
         std::optional<SourceInfo>& info = sources.emplace_back();
         try {
             info = open_source(scene, camera, warn)->info();
+        } catch (const Error& error) {
+            fault(error.what());
+        }
+        try {
+            open_mask(scene, camera, info ? std::optional(info->size) : std::nullopt);
         } catch (const Error& error) {
             fault(error.what());
         }

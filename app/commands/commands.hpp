@@ -27,6 +27,7 @@ struct ScreenshotOptions {
     glm::ivec2 size{1600, 900};
     bool panels = false;
     std::optional<std::string> view;
+    std::optional<int> track;
 };
 
 void window(const Common& common);

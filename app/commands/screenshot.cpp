@@ -16,6 +16,7 @@ void vs::commands::screenshot(const Common& common, const ScreenshotOptions& opt
     Viewer viewer(gpu, choice, {});
 
     for (const std::string& warning : viewer.open_and_wait(scene, options.time_s)) warn(warning);
+    if (options.track) viewer.select_track(*options.track);
     write_png(file, viewer.still(options.size, options.panels, through));
     throw_if_stopped();
     file.commit();

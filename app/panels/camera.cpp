@@ -1,4 +1,4 @@
-// One camera's pose, lens and clock.
+// One camera's pose, lens, clock and mask.
 #include <glm/trigonometric.hpp>
 
 #include "app/panels/panels.hpp"
@@ -101,6 +101,14 @@ void camera(Workspace& work) {
     if (!ui::section("Source")) return;
     ui::drag_row("Time offset", "The scene time of its first frame.", {&edited.time_offset_s, 1}, 0.001, -1e7, 1e7,
                  "%.4f s");
+    ui::row_label("Mask", "The part of the picture that is ignored.");
+    if (ui::tool_button(icon::brush, "Paint", "Look through this camera, and paint what it should ignore.", "B",
+                        work.is_painting() && work.through == work.selected)) {
+        if (work.through != work.selected) work.look_through(std::nullopt);
+        work.toggle_painting();
+    }
+    ImGui::SameLine();
+    ui::text(edited.mask_is_painted ? "not saved" : (edited.mask.empty() ? "none" : edited.mask), theme::muted);
     ui::wrapped_text(fmt::format("{}{}\n{} \u00D7 {}, {:.5g} frames a second, {:.2f} s\n{}", edited.source[0],
                                  edited.source.size() > 1 ? ", \u2026" : "", info.size.x, info.size.y, info.frame_rate,
                                  info.duration_s, info.format));

@@ -11,6 +11,8 @@ void sources(Workspace& work);
 void settings(Workspace& work);
 void colours(Workspace& work);
 void camera(Workspace& work);
+void tracks(Workspace& work);
+void track_details(Workspace& work, const TrackRecord& track);
 void timeline(Workspace& work);
 void timing(Workspace& work);
 void status(Workspace& work);
@@ -25,6 +27,18 @@ void shortcuts(Workspace& work);
 /// From dark on the left to bright on the right.
 void colour_bar(ColourMap map, ImVec2 low, ImVec2 high);
 
+// For a camera's picture that is drawn with this corner and size.
+void mask_tint(Workspace& work, std::size_t camera, ImVec2 corner, ImVec2 size);
+/// Paints while the last item is dragged.
+void mask_brush(Workspace& work, ImVec2 corner, ImVec2 size);
+void mask_tools(Workspace& work);
+
+/// Where each track that lives at this moment has its target.
+std::vector<TrackPoint> present_targets(const Snapshot& now);
+void sketch_tracks(const Workspace& work, Sketch& sketch, const Site& site, std::span<const TrackPoint> targets);
+/// The track whose ring or trail is nearest to `pixel`; null if none is within reach.
+const TrackRecord* track_under(const Snapshot& now, const Sketch& sketch, glm::vec2 pixel, float reach_px);
+
 /// The 3D view.
 class Viewport {
 public:
@@ -34,6 +48,7 @@ public:
 
 private:
     void navigate(Workspace& work, const Site& site);
+    void follow(Workspace& work, const Site& site);
     void sketch_scene(Workspace& work, const Site& site, const Camera& viewpoint);
     /// Those that fit between `low` and `high`.
     void draw_labels(ImVec2 corner, ImVec2 low, ImVec2 high) const;
@@ -46,6 +61,7 @@ private:
     std::uint64_t drawn_serial_ = 0;
     int draft_block_px_ = 1;
     double changed_s_ = 0;
+    bool was_following_ = false;
 };
 
 }  // namespace vs::panels

@@ -3,21 +3,28 @@
 
 void vs::panels::settings(Workspace& work) {
     Settings& now = work.scene.settings;
+    const bool is_faint = now.projection.mode == ProjectionMode::faint;
     const auto row_if = [&](bool applies, std::string_view name) {
         ImGui::BeginDisabled(!applies);
         ui::setting_row(name, now);
         ImGui::EndDisabled();
     };
     if (ui::section("Motion")) {
-        ui::setting_row("motion.model", now);
+        Settings in_use = now;
+        if (is_faint) in_use.motion.model = MotionModel::background;
+        ImGui::BeginDisabled(is_faint);
+        ui::setting_row("motion.model", is_faint ? in_use : now);
+        ImGui::EndDisabled();
         ui::setting_row("motion.threshold", now);
-        row_if(now.motion.model == MotionModel::background && now.motion.threshold == automatic, "motion.sigmas");
+        row_if(in_use.motion.model == MotionModel::background && now.motion.threshold == automatic, "motion.sigmas");
     }
     if (ui::section("Projection")) {
         ui::setting_row("projection.mode", now);
         ui::setting_row("projection.min_cameras", now);
         if (now.projection.mode == ProjectionMode::rays) ui::setting_row("projection.attenuation", now);
+        if (is_faint) ui::setting_row("projection.false_alarms", now);
         ui::setting_row("targets.max_size", now);
+        ui::setting_row("targets.max_speed", now);
     }
     if (ui::section("Volume")) {
         for (const char* name : {"volume.center", "volume.size", "volume.voxel", "volume.decay", "volume.blur"})

@@ -35,22 +35,30 @@ void look_from(Workspace& work, double heading_deg, double tilt_deg) {
 }
 
 void escape(Workspace& work) {
-    work.notices.empty() ? work.look_through(std::nullopt) : work.notices.pop_back();
+    if (!work.notices.empty()) return work.notices.pop_back();
+    if (work.is_painting()) return work.toggle_painting();
+    work.through ? work.look_through(std::nullopt) : work.select_track(0);
 }
 
 constexpr auto table = std::to_array<Shortcut>({
     {"Drag", "Orbit"},
     {"Right-drag, Shift+drag", "Pan"},
     {"Wheel", "Zoom towards the pointer"},
+    {"Click", "Select a track, and follow it"},
     {"Double-click", "Centre on a detection, or look through a camera"},
     {"F", "Frame everything", ImGuiKey_F, frame_all},
     {"T", "Look from the top", ImGuiKey_T, [](Workspace& work) { look_from(work, 0, -90); }},
     {"R", "Reset the view", ImGuiKey_R,
      [](Workspace& work) { look_from(work, Orbit{}.heading_deg, Orbit{}.tilt_deg); }},
     {"1 to 9", "Look through a camera"},
-    {"Esc", "Dismiss a message, or stop looking through", ImGuiKey_Escape, escape},
+    {"Esc", "Dismiss a message; stop painting, looking through or selecting", ImGuiKey_Escape, escape},
     {"M", "Show or hide motion on the pictures", ImGuiKey_M,
      [](Workspace& work) { work.layers.motion = !work.layers.motion; }},
+    {"B", "Paint a camera's mask", ImGuiKey_B, [](Workspace& work) { work.toggle_painting(); }},
+    {"E", "Switch between painting and erasing", ImGuiKey_E,
+     [](Workspace& work) { work.masks.erases = work.masks.erases != work.is_painting(); }},
+    {"Ctrl+Z", "Undo a change to a mask", ImGuiMod_Ctrl | ImGuiKey_Z,
+     [](Workspace& work) { work.masks.undo(work.scene, work.saved); }},
     {"Space", "Play or pause", ImGuiKey_Space, [](Workspace& work) { work.player.set_playing(!work.status.playing); }},
     {"Left", "Back one frame", ImGuiKey_LeftArrow, [](Workspace& work) { work.player.step(-1); }, true},
     {"Right", "On one frame", ImGuiKey_RightArrow, [](Workspace& work) { work.player.step(1); }, true},
@@ -62,6 +70,7 @@ constexpr auto table = std::to_array<Shortcut>({
     {"Ctrl+S", "Save the scene", ImGuiMod_Ctrl | ImGuiKey_S, [](Workspace& work) { work.save(false); }},
     {"Ctrl+Shift+S", "Save it under another name", ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_S,
      [](Workspace& work) { work.save(true); }},
+    {"Ctrl+E", "Export the tracks", ImGuiMod_Ctrl | ImGuiKey_E, [](Workspace& work) { work.ask_to_export(); }},
     {"F12", "Save a screenshot", ImGuiKey_F12, [](Workspace& work) { work.ask_for_screenshot(); }},
     {"F1", "This list", ImGuiKey_F1, [](Workspace& work) { work.show_help = true; }},
     {"Ctrl+Q", "Quit", ImGuiMod_Ctrl | ImGuiKey_Q,

@@ -28,11 +28,13 @@ void draw_picture(Workspace& work, std::size_t index, ImVec2 corner, ImVec2 size
     list.AddImageRounded(work.renderer.picture_texture(index), low, high, {0, 0}, {1, 1}, IM_COL32_WHITE, ui::px(4));
     if (work.layers.motion)
         list.AddImage(work.renderer.motion_texture(index), low, high, {0, 0}, {1, 1}, rgba(motion_rgb));
+    mask_tint(work, index, low, high - low);
     for (const Detection& detection : now.detections) {
         const std::optional<glm::vec2> pixel = camera.project(detection.position);
         if (!work.layers.detections || !pixel || (detection.cameras >> index & 1U) == 0) continue;
-        list.AddCircle(low + ImVec2(pixel->x + 0.5F, pixel->y + 0.5F) * scale, ui::px(4.5F), rgba(detection_rgb, 0.8),
-                       0, ui::px(1));
+        const float radius = ui::px(now.detections.size() > 24 ? 1 : 4.5F);
+        list.AddCircle(low + ImVec2(pixel->x + 0.5F, pixel->y + 0.5F) * scale, radius, rgba(detection_rgb, 0.8), 0,
+                       ui::px(1));
     }
 }
 
@@ -48,7 +50,7 @@ void source(Workspace& work, std::size_t index, float tallest) {
 
     if (ImGui::InvisibleButton("source", size + ImVec2(0, caption))) {
         work.selected = index;
-        work.shows_cameras = true;
+        work.tab = Workspace::Tab::cameras;
     }
     const bool hovered = ImGui::IsItemHovered();
     if (hovered && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))

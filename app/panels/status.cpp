@@ -11,13 +11,15 @@ void vs::panels::status(Workspace& work) {
     item(work.zero_copy ? "\u25CF Zero-copy" : "\u25CF Upload", "How images reach Vulkan: " + work.handover + ".",
          work.zero_copy ? theme::good : theme::caution);
     const std::string drawing = "Drawn by " + work.drawing;
-    if (ImGui::GetContentRegionAvail().x > ImGui::CalcTextSize(drawing.c_str()).x + ui::px(230))
+    if (ImGui::GetContentRegionAvail().x > ImGui::CalcTextSize(drawing.c_str()).x + ui::px(300))
         item(drawing, "The Vulkan device.", theme::muted);
     ImGui::NewLine();
 
     const std::size_t found = work.snapshot->detections.size();
+    const std::size_t followed = present_targets(*work.snapshot).size();
     const std::string pace = work.status.playing ? fmt::format("{:.0f} frames a second", work.status.rate)
                                                  : (work.status.busy ? "Working\u2026" : "Paused");
-    ui::right_text(fmt::format("{} {}     {}", found, found == 1 ? "detection" : "detections", pace));
+    ui::right_text(fmt::format("{} {}, {} {}     {}", found, found == 1 ? "detection" : "detections", followed,
+                               followed == 1 ? "track" : "tracks", pace));
     ImGui::PopFont();
 }

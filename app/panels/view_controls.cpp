@@ -27,8 +27,10 @@ void layers_menu(Workspace::Layers& layers) {
     ImGui::Checkbox("Volume's box", &layers.box);
     ImGui::Checkbox("Cameras", &layers.cameras);
     ImGui::Checkbox("Detections", &layers.detections);
+    ImGui::Checkbox("Tracks", &layers.tracks);
     ImGui::Checkbox("Labels", &layers.labels);
     ImGui::Checkbox("Motion on pictures", &layers.motion);
+    ImGui::Checkbox("Masks on pictures", &layers.masks);
     ImGui::EndPopup();
 }
 
@@ -52,6 +54,12 @@ void view_controls(Workspace& work) {
     viewpoint_menu(work);
     ImGui::SameLine(0, ui::px(2));
     layers_menu(work.layers);
+    if (work.through) {
+        ImGui::SameLine(0, ui::px(2));
+        if (ui::tool_button(icon::brush, "Mask", "Paint what this camera should ignore.", "B", work.is_painting()))
+            work.toggle_painting();
+    }
+    if (work.is_painting()) mask_tools(work);
     ImGui::EndChild();
 }
 

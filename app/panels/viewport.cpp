@@ -69,27 +69,55 @@ void Viewport::navigate(Workspace& work, const Site& site) {
     const glm::vec2 mouse = in_pixels(io.MousePos) - glm::vec2(rect_);
     const glm::vec2 drag = ImGui::IsItemActive() && !ImGui::IsItemActivated() ? in_pixels(io.MouseDelta) : glm::vec2(0);
     const float zoom = ImGui::IsItemHovered() ? std::pow(1.2F, io.MouseWheel) : 1;
-    if (ImGui::IsItemHovered()) point_at_things(work, site, mouse);
+    const bool pans = !ImGui::IsMouseDown(ImGuiMouseButton_Left) || io.KeyShift;
+    if (ImGui::IsItemHovered() && !work.is_painting()) point_at_things(work, site, mouse);
     if (work.through) {
         const glm::ivec2 picture = work.snapshot->cameras[*work.through].lens.size;
         if (zoom != 1) work.loupe.zoom(zoom, mouse, picture, size);
-        work.loupe.pan(drag, picture, size);
+        if (pans || !work.is_painting()) work.loupe.pan(drag, picture, size);
+        if (drag != glm::vec2(0)) work.follows_track = false;
         return;
     }
     if (zoom != 1) work.orbit.zoom(zoom, mouse, size);
-    if (ImGui::IsMouseDown(ImGuiMouseButton_Left) && !io.KeyShift) {
+    if (!pans) {
         work.orbit.turn(glm::vec2(drag.x, -drag.y) * (30 / (ui::px(100) * density())));
     } else {
         work.orbit.pan(drag, size);
+        if (drag != glm::vec2(0)) work.follows_track = false;
     }
     work.keep_framed = work.keep_framed && zoom == 1 && drag == glm::vec2(0);
     // Not while a slider is held: the view would follow whatever that slider moves, and hide the change.
     if (work.keep_framed && !ImGui::IsAnyItemActive()) work.orbit.frame(outline_of(site, work.snapshot->cameras), size);
 }
 
+void Viewport::follow(Workspace& work, const Site& site) {
+    work.follows_track = work.follows_track && !work.keep_framed;
+    // Nearer at first, and then as near as the user likes.
+    if (!std::exchange(was_following_, work.follows_track) && work.follows_track)
+        work.orbit.distance_m = std::min(work.orbit.distance_m, 1.6 * glm::length(site.grid.extent()));
+    const TrackRecord* track = work.follows_track ? work.track() : nullptr;
+    const std::optional<TrackPoint> point = track != nullptr ? track->at(work.snapshot->time_s) : std::nullopt;
+    if (!point) return;
+    work.orbit.target = point->position;
+    if (!work.through || work.is_painting()) return;
+    const Camera& camera = work.snapshot->cameras[*work.through];
+    if (const std::optional<glm::vec2> pixel = camera.project(point->position)) {
+        work.loupe.middle = (*pixel + 0.5F) / glm::vec2(camera.lens.size);
+        work.loupe.pan({0, 0}, camera.lens.size, {rect_.z, rect_.w});  // keeps the picture in the view
+    }
+}
+
 void Viewport::point_at_things(Workspace& work, const Site& site, glm::vec2 mouse) {
     const Snapshot& now = *work.snapshot;
     float nearest = ui::px(12) * density();
+    if (const TrackRecord* track = work.layers.tracks ? track_under(now, sketch_, mouse, nearest) : nullptr) {
+        ui::tooltip(fmt::format("Track {}, {:.1f} m/s on average", track->id(), track->means().speed),
+                    "Click to follow it");
+        const bool was_dragged = ImGui::GetIO().MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] > square(ui::px(4));
+        if (ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && !was_dragged)
+            work.select_track(track->id());
+        return;
+    }
     const auto is_nearer = [&](glm::dvec3 point) {
         const std::optional<glm::vec3> place = sketch_.project(point);
         const float distance = place ? glm::distance(glm::vec2(*place), mouse) : INFINITY;
@@ -102,13 +130,13 @@ void Viewport::point_at_things(Workspace& work, const Site& site, glm::vec2 mous
     const bool twice = ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
     if (pointed != nullptr) {
         const glm::dvec3 at = pointed->position;
-        ui::tooltip(fmt::format("{:.2f}, {:.2f}, {:.2f} m\n{} cameras, score {:.3g}", at.x, at.y, at.z,
-                                std::popcount(pointed->cameras), pointed->score),
+        ui::tooltip(fmt::format("{:.2f}, {:.2f}, {:.2f} m\n{} cameras, {}", at.x, at.y, at.z,
+                                std::popcount(pointed->cameras), work.describe_score(pointed->score)),
                     "Double-click to centre on it");
         if (!twice) return;
         work.look_through(std::nullopt);
         work.orbit.target = at;
-        work.keep_framed = false;
+        work.keep_framed = work.follows_track = false;
         return;
     }
     nearest *= 3;
@@ -139,7 +167,19 @@ void Viewport::sketch_scene(Workspace& work, const Site& site, const Camera& vie
             work.show_picture(index, static_cast<float>(site.frustum_m) * viewpoint.lens.focal.x / middle->z);
         }
     }
-    if (layers.detections) sketch_detections(sketch_, site, now.detections, !work.through);
+    const std::vector<TrackPoint> targets = layers.tracks ? present_targets(now) : std::vector<TrackPoint>();
+    if (layers.detections) {
+        // A track's ring stands for its detection.
+        std::vector<Detection> untracked = now.detections;
+        std::erase_if(untracked, [&](const Detection& detection) {
+            return std::ranges::any_of(targets, [&](const TrackPoint& target) {
+                return target.cameras == detection.cameras &&
+                       glm::distance(target.position, detection.position) < site.grid.voxel + 3 * target.error_m;
+            });
+        });
+        sketch_detections(sketch_, site, untracked, !work.through);
+    }
+    if (layers.tracks) sketch_tracks(work, sketch_, site, targets);
 }
 
 void Viewport::draw_labels(ImVec2 corner, ImVec2 low, ImVec2 high) const {
@@ -214,6 +254,7 @@ void Viewport::draw(Workspace& work) {
         "view", extent,
         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
     navigate(work, site);
+    follow(work, site);
 
     MarchRequest request{site.grid, work.view_settings()};
     if (work.through) {
@@ -227,6 +268,12 @@ void Viewport::draw(Workspace& work) {
     march(work, request);
     ImGui::PushClipRect(corner, corner + extent, false);
     ImGui::GetWindowDrawList()->AddImage(work.renderer.view_texture(), corner, corner + extent);
+    if (work.through && request.backdrop.z > 0) {
+        const glm::vec4 place = request.backdrop / density();
+        const ImVec2 picture_corner = corner + ImVec2(place.x, place.y);
+        mask_tint(work, *work.through, picture_corner, {place.z, place.w});
+        if (work.is_painting() && !work.screenshot) mask_brush(work, picture_corner, {place.z, place.w});
+    }
     if (work.layers.labels) {
         const glm::vec4 shown = work.through ? request.backdrop : glm::vec4(0, 0, size);
         const glm::vec2 low = glm::max(glm::vec2(shown), 0.0F) / density();

@@ -181,7 +181,8 @@ void apply_override(toml::table& document, const std::string& assignment, const 
     if (is_camera) spell_out_pose(*table, key, read_pose);
     for (const std::string_view rival : rival_keys(key)) table->erase(rival);
     // A copy, which has no place in a file.
-    const toml::table holder = parse_value(trimmed(assignment.substr(equals + 1)), key == "name" || key == "source");
+    const toml::table holder =
+        parse_value(trimmed(assignment.substr(equals + 1)), key == "name" || key == "source" || key == "mask");
     table->erase(key);
     table->insert(key, *holder.get("source"));
 }

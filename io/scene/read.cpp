@@ -19,7 +19,7 @@ constexpr double farthest = 1e8;
 
 constexpr auto camera_keys = std::to_array<std::string_view>(
     {"name", "source", "frame_rate", "time_offset", "position", "rotation", "heading", "tilt", "roll", "look_at",
-     "pose", "resolution", "intrinsics", "fov", "skew", "distortion", "lens"});
+     "pose", "resolution", "intrinsics", "fov", "skew", "distortion", "lens", "mask"});
 
 glm::dvec3 read_point(const Fields& fields, std::string_view key) {
     const std::vector<double> values = fields.numbers(key, 3, -farthest, farthest);
@@ -129,6 +129,11 @@ SceneCamera read_camera(const toml::table& table, const Scene& scene) {
     if (fields.has("source")) camera.source = read_source(fields);
     if (fields.has("frame_rate")) camera.frame_rate = fields.number("frame_rate", 1e-3, 1e6);
     if (fields.has("time_offset")) camera.time_offset_s = fields.number("time_offset", -1e7, 1e7);
+    if (fields.has("mask")) {
+        camera.mask = fields.text("mask");
+        camera.mask_line = fields.line("mask");
+        if (camera.mask.find('\0') != std::string::npos) fields.fail("mask", "must be a path");
+    }
     camera.pose = read_pose(fields);
     camera.calibration = read_calibration(fields);
     return camera;

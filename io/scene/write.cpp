@@ -1,10 +1,13 @@
 // Saving edits the text that was read, so that the user's comments and layout survive.
 #include <algorithm>
+#include <list>
 
 #include <fmt/format.h>
 
 #include "core/error.hpp"
 #include "io/demo/demo.hpp"
+#include "io/exports.hpp"
+#include "io/mask.hpp"
 #include "io/scene.hpp"
 #include "io/scene/document.hpp"
 
@@ -85,6 +88,7 @@ void add_camera(std::vector<Group>& groups, const SceneCamera& camera, std::size
     add({{"skew", lens.skew != 0 ? real(lens.skew) : ""}});
     add({{"lens", lens.kind == LensKind::fisheye ? in_quotes("fisheye") : ""},
          {"distortion", lens.distortion.empty() ? "" : list(lens.distortion, real)}});
+    add({{"mask", camera.mask.empty() ? "" : in_quotes(camera.mask)}});
 }
 
 /// The cameras come first, as the volume's defaults depend on them.
@@ -195,17 +199,27 @@ Scene save_scene(const Scene& scene, const Path& file) {
     Scene moved = scene;
     for (SceneCamera& camera : moved.cameras) {
         for (std::string& path : camera.source) path = rebased(scene, path, absolute(file).parent_path());
+        if (!camera.mask.empty()) camera.mask = rebased(scene, camera.mask, absolute(file).parent_path());
+    }
+    moved.file = file;
+    std::list<OutputFile> masks;
+    for (SceneCamera& camera : moved.cameras) {
+        if (!std::exchange(camera.mask_is_painted, false)) continue;
+        camera.mask = camera.mask_picture ? name_for_mask(moved, camera) : "";
+        if (camera.mask_picture) write_png(masks.emplace_back(file.parent_path() / camera.mask), *camera.mask_picture);
     }
     const std::vector<Group> groups = groups_of(moved);
     const std::string text = edited_text(scene.text, groups).value_or(fresh_text(groups));
     const Scene reread = with_context("not saved, as it would not open again", [&] { return parse_scene(text, file); });
     output.write(text);
+    // The masks first, so that the scene never names a file that is not there.
+    for (OutputFile& mask : masks) mask.commit();
     output.commit();
-    moved.file = file;
     moved.text = text;
     moved.volume_line = reread.volume_line;
     for (std::size_t index = 0; index < moved.cameras.size(); ++index) {
         moved.cameras[index].line = reread.cameras[index].line;
+        moved.cameras[index].mask_line = reread.cameras[index].mask_line;
     }
     return moved;
 }

@@ -1,0 +1,121 @@
+// The table of tracks.
+#include <algorithm>
+
+#include "app/panels/panels.hpp"
+#include "render/trails.hpp"
+
+namespace vs::panels {
+namespace {
+
+struct Column {
+    const char* title;
+    const char* help;
+    float weight;
+    int decimals;
+    double (*value)(const TrackRecord&);
+};
+
+// Means, so that sorted rows stay in place while the scene plays.
+constexpr auto columns = std::to_array<Column>({
+    {"Id", "In the order in which tracks were confirmed.", 38, 0,
+     [](const TrackRecord& track) { return 1.0 * track.id(); }},
+    {"Start", "The time of its first detection, in seconds.", 42, 1,
+     [](const TrackRecord& track) { return track.start_s(); }},
+    {"Lasts", "Its duration, in seconds.", 42, 1,
+     [](const TrackRecord& track) { return track.end_s() - track.start_s(); }},
+    {"Height", "Its mean z, in metres.", 50, 1, [](const TrackRecord& track) { return track.means().height_m; }},
+    {"Speed", "Its mean speed, in metres a second.", 48, 1,
+     [](const TrackRecord& track) { return track.means().speed; }},
+    {"Cams", "How many cameras agreed, on average.", 45, 1,
+     [](const TrackRecord& track) { return track.means().cameras; }},
+    {"Error", "The mean expected distance from the truth, in metres.", 44, 3,
+     [](const TrackRecord& track) { return track.means().error_m; }},
+});
+
+std::vector<const TrackRecord*> sorted_rows(std::span<const TrackRecord> tracks) {
+    std::vector<const TrackRecord*> rows;
+    for (const TrackRecord& track : tracks) rows.push_back(&track);
+    const ImGuiTableSortSpecs* order = ImGui::TableGetSortSpecs();
+    if (order == nullptr || order->SpecsCount == 0) return rows;
+    const Column& column = columns[static_cast<std::size_t>(order->Specs->ColumnIndex)];
+    const double sign = order->Specs->SortDirection == ImGuiSortDirection_Descending ? -1 : 1;
+    std::ranges::stable_sort(rows, {}, [&](const TrackRecord* track) { return sign * column.value(*track); });
+    return rows;
+}
+
+void row(Workspace& work, const TrackRecord& track) {
+    const bool is_present = track.at(work.snapshot->time_s).has_value();
+    const bool is_selected = work.selected_track == track.id();
+    ImGui::TableNextRow();
+    ImGui::TableNextColumn();
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    ImGui::PushID(track.id());
+    if (ImGui::Selectable("##row", is_selected, ImGuiSelectableFlags_SpanAllColumns)) work.select_track(track.id());
+    ImGui::PopID();
+    if (is_selected && std::exchange(work.reveals_track, false) && !ImGui::IsItemHovered()) ImGui::SetScrollHereY();
+    ImGui::GetWindowDrawList()->AddCircleFilled(corner + ImVec2(ui::px(4), ImGui::GetTextLineHeight() / 2), ui::px(3),
+                                                rgba(track_rgb(track.id()), is_present ? 1 : 0.4));
+    ui::draw_text(corner + ImVec2(ui::px(10), 0), {0, 0}, std::to_string(track.id()),
+                  is_present ? theme::text : theme::muted);
+    for (const Column& column : std::span(columns).subspan(1)) {
+        ImGui::TableNextColumn();
+        ui::text(fmt::format("{:.{}f}", column.value(track), column.decimals), is_present ? theme::text : theme::muted);
+    }
+}
+
+void table(Workspace& work, float height) {
+    constexpr ImGuiTableFlags flags = ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg |
+                                      ImGuiTableFlags_SizingStretchProp | ImGuiTableFlags_PadOuterX;
+    ImGui::PushFont(nullptr, theme::small_font_size);
+    ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {ui::px(1), ui::px(2)});
+    ImGui::PushStyleColor(ImGuiCol_Header, theme::accent_fill);
+    if (ImGui::BeginTable("tracks", static_cast<int>(columns.size()), flags, {0, height})) {
+        ImGui::TableSetupScrollFreeze(0, 1);
+        for (const Column& column : columns) ImGui::TableSetupColumn(column.title, 0, column.weight);
+        ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
+        for (const Column& column : columns) {
+            ImGui::TableNextColumn();
+            ImGui::TableHeader(column.title);
+            ui::tooltip(column.help, "Click to sort");
+        }
+        const std::vector<const TrackRecord*> rows = sorted_rows(work.snapshot->tracks);
+        ImGuiListClipper clipper;
+        clipper.Begin(static_cast<int>(rows.size()));
+        const auto selected = std::ranges::find(rows, work.track());
+        if (selected != rows.end()) clipper.IncludeItemByIndex(static_cast<int>(selected - rows.begin()));
+        while (clipper.Step()) {
+            for (int index = clipper.DisplayStart; index < clipper.DisplayEnd; ++index)
+                row(work, *rows[static_cast<std::size_t>(index)]);
+        }
+        ImGui::EndTable();
+    }
+    ImGui::PopStyleColor();
+    ImGui::PopStyleVar();
+    ImGui::PopFont();
+}
+
+}  // namespace
+
+void tracks(Workspace& work) {
+    const Snapshot& now = *work.snapshot;
+    ImGui::Spacing();
+    ImGui::BeginDisabled(now.tracks.empty());
+    if (ui::tool_button(icon::download, "Export", "Save the tracks so far as a CSV file.", "Ctrl+E"))
+        work.ask_to_export();
+    ImGui::EndDisabled();
+    ui::right_text(
+        fmt::format("{} so far{}", now.tracks.size(), now.tracks_are_trimmed ? "; the oldest are dropped" : ""));
+    if (now.tracks.empty()) {
+        ui::wrapped_text("No tracks yet. A target gets one once it has been seen for a few frames and has moved.");
+        return;
+    }
+    const float room = ImGui::GetContentRegionAvail().y;
+    const TrackRecord* selected = work.track();
+    table(work, selected != nullptr ? std::max(room - ui::px(480), ui::px(112)) : room - ui::px(26));
+    if (selected == nullptr) return ui::text("Select a track to follow it and see the evidence.", theme::muted);
+    ImGui::BeginChild("details");
+    track_details(work, *selected);
+    ImGui::EndChild();
+}
+
+}  // namespace vs::panels
