@@ -5,6 +5,16 @@
 
 namespace vs {
 
+Assignment::Assignment() {
+    // Room for a thousand tracks among eight thousand detections, so that a frame allocates nothing.
+    constexpr std::size_t rows = 1024;
+    edges_.reserve(32 * rows);
+    row_ends_.reserve(rows + 1);
+    touched_.reserve(9 * rows);
+    columns_.reserve(9 * rows);
+    choices_.reserve(rows);
+}
+
 void Assignment::reset(std::size_t columns, double unpaired_cost) {
     real_columns_ = columns;
     unpaired_cost_ = unpaired_cost;

@@ -10,6 +10,8 @@ class Assignment {
 public:
     static constexpr int none = -1;
 
+    Assignment();
+
     /// Starts a problem. A row that is left without a column costs `unpaired_cost`.
     void reset(std::size_t columns, double unpaired_cost);
     /// Offers the next row this column, at a cost that is not negative.
