@@ -13,9 +13,10 @@ constexpr double blur_sigma = 1.5;
 /// A Processor that is given the footage's two moments in turn, so that every step has the same motion to find.
 class Replay {
 public:
-    Replay(Backend& backend, const Footage& footage, ProjectionMode mode)
+    Replay(Backend& backend, const Footage& footage, ProjectionMode mode,
+           const std::optional<MotionSettings>& motion = {})
         : frames_{place_frames(backend, footage, 0), place_frames(backend, footage, 1)},
-          processor_(backend, footage.cameras.size(), with_mode(footage.settings, mode)) {
+          processor_(backend, footage.cameras.size(), amended(footage.settings, mode, motion)) {
         for (std::size_t camera = 0; camera < footage.cameras.size(); ++camera) {
             processor_.place(camera, footage.cameras[camera]);
         }
@@ -33,7 +34,8 @@ public:
     Processor& processor() { return processor_; }
 
 private:
-    static Settings with_mode(Settings settings, ProjectionMode mode) {
+    static Settings amended(Settings settings, ProjectionMode mode, const std::optional<MotionSettings>& motion) {
+        settings.motion = motion.value_or(settings.motion);
         settings.projection.mode = mode;
         return settings;
     }
@@ -42,6 +44,13 @@ private:
     std::size_t moment_ = 0;
     Processor processor_;
 };
+
+double time_motion(Backend& backend, Replay& replay) {
+    return median_ms([&] {
+        replay.find_motion();
+        return backend.elapsed_ms(Stage::motion, Stage::motion);
+    });
+}
 
 Timed<Dense> time_projection(Backend& backend, const Footage& footage, ProjectionMode mode) {
     Replay replay(backend, footage, mode);
@@ -82,13 +91,19 @@ const Timed<Dense>& Rig::baseline_rays(Scene scene) {
 
 Result Rig::motion(Scene scene) {
     Replay replay(backend_, footage(scene), ProjectionMode::consensus);
-    const double ms = median_ms([&] {
-        replay.find_motion();
-        return backend_.elapsed_ms(Stage::motion, Stage::motion);
-    });
+    const double ms = time_motion(backend_, replay);
     replay.processor().project();
     verify_motion(backend_, replay.processor(), footage(scene));
     return {.ms = ms, .baseline_ms = baseline_.motion_ms(footage(scene))};
+}
+
+Result Rig::background(Scene scene) {
+    Replay replay(backend_, footage(scene), ProjectionMode::consensus, MotionSettings{});
+    // Checked before it is timed, as the model soon takes two alternating frames for noise.
+    replay.processor().find_motion(Pass::commit);
+    replay.project();
+    verify_background(backend_, replay.processor(), footage(scene));
+    return {.ms = time_motion(backend_, replay), .baseline_ms = baseline_.motion_ms(footage(scene))};
 }
 
 Result Rig::consensus(Scene scene) {
@@ -153,6 +168,7 @@ Result Rig::histogram() {
 std::span<const Case> all_cases() {
     static constexpr std::array cases{
         Case{"motion", false, [](Rig& rig) { return rig.motion(Scene::sky); }},
+        Case{"background", false, [](Rig& rig) { return rig.background(Scene::sky); }},
         Case{"sky", false, [](Rig& rig) { return rig.consensus(Scene::sky); }},
         Case{"peaks", false, [](Rig& rig) { return rig.peaks(Scene::sky); }},
         Case{"busy", false, [](Rig& rig) { return rig.consensus(Scene::busy); }},

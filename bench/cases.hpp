@@ -15,6 +15,7 @@ public:
         : backend_(backend), baseline_(baseline), scale_(scale) {}
 
     Result motion(Scene scene);
+    Result background(Scene scene);
     Result consensus(Scene scene);
     Result rays(Scene scene);
     Result peaks(Scene scene);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "bench/plain_texture.hpp"
 #include "core/consensus.hpp"
 #include "core/error.hpp"
 
@@ -10,6 +11,7 @@ namespace vs::bench {
 namespace {
 
 constexpr std::size_t sample_voxels = 100'000;
+constexpr int sample_rows = 64;
 
 /// One camera's motion, from a loop over its pixels.
 class TrueMotion {
@@ -45,6 +47,21 @@ private:
     MotionMap map_;
     std::uint32_t changed_ = 0;
 };
+
+int true_background_motion(const Footage& footage, std::size_t camera, glm::ivec2 pixel,
+                           const std::array<MotionRule, 2>& rules) {
+    const glm::ivec2 size = footage.cameras[camera].lens.size;
+    int mean = 0;
+    int noise = 0;
+    int motion = 0;
+    for (std::size_t moment = 0; moment < rules.size(); ++moment) {
+        const std::uint8_t* picture = footage.pictures[moment][camera].data();
+        const Texture now = plain_texture([&](int x, int y) { return row_of(picture, size.x, y)[x]; }, size, pixel);
+        if (moment == 0) mean = now.contrast;
+        motion = background_motion(now, mean, noise, rules[moment]);
+    }
+    return motion;
+}
 
 std::vector<glm::ivec3> voxels_to_check(const Dense& found, const Footage& footage) {
     std::vector<glm::ivec3> voxels;
@@ -85,6 +102,25 @@ void verify_motion(Backend& backend, Processor& processor, const Footage& footag
             const std::uint32_t* row = row_of(sums.data(), map.tile_pitch, y);
             if (!std::equal(row, row + width, row_of(truth.map().sums, width, y))) {
                 throw Error("camera {} has wrong sums of motion in row {} of its tiles", camera, y);
+            }
+        }
+    }
+}
+
+void verify_background(Backend& backend, const Processor& processor, const Footage& footage) {
+    const MotionSettings& settings = processor.settings().motion;
+    const std::array rules{make_motion_rule(settings, {}, 0), make_motion_rule(settings, {}, 1)};
+    for (std::size_t camera = 0; camera < footage.cameras.size(); ++camera) {
+        MotionMap map = processor.views()[camera].motion;
+        std::vector<std::uint8_t> pixels = download(backend, map.pixels, map.pixel_pitch() * map.size.y);
+        std::vector<std::uint16_t> tiles = download(backend, map.tiles, map.tile_pitch * map.tile_count.y);
+        map.pixels = pixels.data();
+        map.tiles = tiles.data();
+        for (int y = 0; y < map.size.y; y += divide_up(map.size.y, sample_rows) | 1) {  // odd, for every row of a tile
+            for (int x = 0; x < map.size.x; ++x) {
+                if (map.pixel(x, y) != true_background_motion(footage, camera, {x, y}, rules)) {
+                    throw Error("camera {} has wrong motion at pixel ({}, {})", camera, x, y);
+                }
             }
         }
     }

@@ -103,7 +103,7 @@ __device__ __forceinline__ void ask_pair(const View& view, glm::vec3 centre, int
     for (int i = 0; i < 2; ++i) sums[i] = seen[i] && tallies[i].agreeing >= needed_by_now ? map.sum(rects[i]) : 0;
 #pragma unroll
     for (int i = 0; i < 2; ++i) {
-        tallies[i].add(sums[i], rects[i].area());
+        tallies[i].add(sums[i], seen[i] ? rects[i].area() : 1);  // past a lens's fold, the area can be 0
         tallies[i].seeing -= seen[i] ? 0 : 1;
     }
 }

@@ -1,4 +1,7 @@
-// A thread takes one pixel of evidence, or one voxel. A warp takes one probe, and shares out its lattice.
+// A thread takes a short column of pixels of evidence. A warp takes one probe, and shares out its lattice.
+//
+// A warp also takes one brick. Few of its cells deserve the fine search, so it queues them in shared memory until
+// there is one for every lane.
 #include "core/faint.hpp"
 #include "cuda/launch.cuh"
 
@@ -41,27 +44,62 @@ __global__ void pool_pixels(const __grid_constant__ Views views, Loudness* loudn
     add_over_warp(loudness[blockIdx.z].spans, spans);
 }
 
-__global__ void __launch_bounds__(brick_voxels)
-    search_bricks(const __grid_constant__ Views views, FaintSearch search, Volume volume) {
-    const int brick = blockIdx.x;
-    const bool was_lit = volume.lit[brick] != 0;
-    const glm::ivec3 voxel = volume.brick_corner(brick) + slot_voxel(threadIdx.x);
-    float value = 0;
-    for (int cell = 0; cell < search.cell_count() && volume.contains(voxel); ++cell) {
-        const glm::vec3 middle = glm::vec3(voxel) + search.cell_middle(cell);
-        CoarseLook look;
-        for (int index = 0; index < views.count; ++index) {
-            const FaintView& view = views.items[index];
-            if (glm::vec2 pixel; view.locate(middle, pixel)) look.add(view, view.evidence.pooled[view.nearest(pixel)]);
-        }
-        if (!look.is_promising(search.floor)) continue;
-        value = fmaxf(
-            value,
-            faint_value(search_cell(views.items, views.count, middle, search.cell_width(), search.fine), search.floor));
+constexpr int search_warps = 4;
+
+__device__ __forceinline__ bool is_promising(const Views& views, glm::vec3 middle, float floor) {
+    CoarseLook look;
+    for (int index = 0; index < views.count; ++index) {
+        const FaintView& view = views.items[index];
+        if (glm::vec2 pixel; view.locate(middle, pixel)) look.add(view, view.evidence.pooled[view.nearest(pixel)]);
     }
-    const bool lit = __syncthreads_or(value > 0) != 0;
-    if (lit || was_lit) volume.brick_values(brick)[threadIdx.x] = value;
-    if (threadIdx.x == 0) volume.lit[brick] = lit ? all_cells : 0;
+    return look.is_promising(floor);
+}
+
+__global__ void __launch_bounds__(search_warps* warp_lanes)
+    search_bricks(const __grid_constant__ Views views, FaintSearch search, Volume volume) {
+    __shared__ unsigned all_values[search_warps][brick_voxels];  // bits, which order as the floats do
+    __shared__ int queues[search_warps][2 * warp_lanes];
+    const int warp = threadIdx.x / warp_lanes;
+    const int brick = blockIdx.x * search_warps + warp;
+    if (brick >= volume.brick_count()) return;
+    unsigned* values = all_values[warp];
+    int* queue = queues[warp];
+    for (int slot = lane_index(); slot < brick_voxels; slot += warp_lanes) values[slot] = 0;
+
+    const glm::ivec3 corner = volume.brick_corner(brick);
+    const auto voxel_of = [&](int task) { return corner + slot_voxel(task % brick_voxels); };
+    const auto middle_of = [&](int task) {
+        return glm::vec3(voxel_of(task)) + search.cell_middle(task / brick_voxels);
+    };
+    const int tasks = search.cell_count() * brick_voxels;
+    bool lit = false;
+    for (int first = 0, queued = 0; first < tasks || queued > 0;) {
+        for (; first < tasks && queued < warp_lanes; first += warp_lanes) {
+            const int task = first + lane_index();
+            const bool wanted = volume.contains(voxel_of(task)) && is_promising(views, middle_of(task), search.floor);
+            const unsigned lanes = __ballot_sync(all_lanes, wanted);
+            if (wanted) queue[queued + __popc(lanes & ((1U << lane_index()) - 1))] = task;
+            queued += __popc(lanes);
+        }
+        __syncwarp();
+        if (lane_index() < queued) {
+            const int task = queue[queued - 1 - lane_index()];
+            const float sigmas =
+                search_cell(views.items, views.count, middle_of(task), search.cell_width(), search.fine);
+            const float value = faint_value(sigmas, search.floor);
+            if (value > 0) atomicMax(values + task % brick_voxels, bits_of(value));
+            lit = lit || value > 0;
+        }
+        queued = max(queued - warp_lanes, 0);
+        __syncwarp();
+    }
+    if (!__any_sync(all_lanes, lit || volume.lit[brick] != 0)) return;
+    unsigned cells = 0;
+    for (int slot = lane_index(); slot < brick_voxels; slot += warp_lanes) {
+        volume.brick_values(brick)[slot] = float_of(values[slot]);
+        if (__any_sync(all_lanes, values[slot] != 0)) cells |= 1U << (slot / cell_voxels);
+    }
+    if (lane_index() == 0) volume.lit[brick] = static_cast<std::uint8_t>(cells);
 }
 
 __global__ void __launch_bounds__(warp_lanes)
@@ -99,7 +137,8 @@ void match_evidence(Queue queue, std::span<const FaintView> views, Loudness* lou
 }
 
 void project_faint(Queue queue, std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) {
-    search_bricks<<<volume.brick_count(), brick_voxels, 0, queue.stream>>>(Views(views), search, volume);
+    search_bricks<<<divide_up(volume.brick_count(), search_warps), search_warps * warp_lanes, 0, queue.stream>>>(
+        Views(views), search, volume);
     check_launch("search for faint targets");
 }
 

@@ -184,15 +184,18 @@ TEST_P(Filter, AMaximumLiesAtTheTopOfItsParaboloid) {
     EXPECT_LT(sum_abs(peaks[0].at - top), 1e-4);
 }
 
-TEST_P(Filter, TheStrongestMaximaAreKeptWhenThereAreTooMany) {
+TEST_P(Filter, OfTooManyMaximaEachBricksStrongestAreKept) {
     Dense volume({80, 80, 40});
     int count = 0;
     for_each_voxel({40, 40, 20}, [&](glm::ivec3 voxel) { volume.at(2 * voxel) = static_cast<float>(++count); });
     const PlacedVolume placed(backend(), volume);
-    Detector detector;
-    const std::span<const Peak> peaks = detector.find_peaks(backend(), placed.volume());
-    ASSERT_EQ(peaks.size(), Detector::max_peaks);
-    for (const Peak& peak : peaks) ASSERT_EQ(peak.value, static_cast<float>(count--));
+    PeakFinder finder;
+    const std::span<const Peak> peaks = finder.find(backend(), placed.volume());
+    ASSERT_EQ(peaks.size(), PeakFinder::max_peaks);
+    EXPECT_TRUE(std::ranges::is_sorted(peaks, std::greater(), &Peak::value));
+    for_each_voxel(placed.volume().bricks, [&](glm::ivec3 brick) {
+        ASSERT_EQ(std::ranges::count(peaks, volume.at(brick * brick_side + 6), &Peak::value), 1);
+    });
 }
 
 VS_ON_EACH_BACKEND(Filter);

@@ -1,38 +1,14 @@
-#include <algorithm>
+#include <numeric>
 
 #include "cpu/backend.hpp"
-#include "tests/backends/scenes.hpp"
+#include "tests/backends/watcher.hpp"
 
 namespace vs::test {
 namespace {
 
-// The last two span more than one block, and more than one sweep of the scan, on a GPU.
-constexpr std::array<glm::ivec2, 6> sizes{{{1, 1}, {3, 5}, {32, 32}, {67, 41}, {530, 70}, {8203, 9}}};
-
-/// One camera's motion, frame after frame.
-class Watcher {
-public:
-    Watcher(Backend& backend, glm::ivec2 size, const MotionSettings& motion)
-        : backend_(backend), processor_(backend, 1, {.motion = motion}) {
-        processor_.place(0, camera_at({0, -5, 0}, {0, 0, 0}, size));
-    }
-    HostMotion show(const Image& image, int bits = 8) {
-        processor_.load(std::array{frame_of(image, bits)});
-        processor_.find_motion(Pass::commit);
-        processor_.project();
-        return {backend_, processor_.views()[0].motion};
-    }
-    std::uint32_t changed() { return processor_.changed_pixels()[0]; }
-
-private:
-    Backend& backend_;
-    Processor processor_;
-};
-
-std::uint32_t count_changed(const Image& motion) {
-    return static_cast<std::uint32_t>(
-        std::count_if(motion.values.begin(), motion.values.end(), [](int value) { return value != 0; }));
-}
+// The last three span more than one block, and more than one sweep of the scans across and down, on a GPU.
+constexpr std::array<glm::ivec2, 7> sizes{
+    {{1, 1}, {3, 5}, {32, 32}, {67, 41}, {530, 70}, {8203, 9}, {5, max_picture_side}}};
 
 /// How far `now` is from `before` on a scale of 0 to 255, where that is above `threshold`.
 Image change_above(const Image& now, const Image& before, int bits, int threshold) {
@@ -43,12 +19,6 @@ Image change_above(const Image& now, const Image& before, int bits, int threshol
         if (codes > threshold * codes_a_level) motion.values[index] = (codes + codes_a_level / 2) / codes_a_level;
     }
     return motion;
-}
-
-int largest_gap(const Image& a, const Image& b) {
-    int gap = 0;
-    for (std::size_t i = 0; i < a.values.size(); ++i) gap = std::max(gap, std::abs(a.values[i] - b.values[i]));
-    return gap;
 }
 
 using Motion = OnEachBackend;
@@ -101,8 +71,11 @@ TEST_P(Motion, EndsWhenThePictureStandsStill) {
 TEST_P(Motion, TheTableSumsAnyRectangleOfTiles) {
     Random random(3);
     for (const glm::ivec2 size : sizes) {
-        const Image image = noise_image(size, 0, 255, random);
-        const HostMotion motion = Watcher(backend(), size, {MotionModel::none, 0}).show(image);
+        Watcher watcher(backend(), size, {MotionModel::none, 0});
+        watcher.show(speckled_image(size, 40, random));
+        const Image image = size.x % 2 == 0 ? speckled_image(size, 40, random) : noise_image(size, 0, 255, random);
+        const HostMotion motion = watcher.show(image);
+        EXPECT_EQ(largest_gap(motion.image(), image), 0);
         const glm::ivec2 tiles = motion.map().tile_count;
         for (int trial = 0; trial < 100; ++trial) {
             TileRect rect{{0, 0}, tiles};
@@ -118,54 +91,35 @@ TEST_P(Motion, TheTableSumsAnyRectangleOfTiles) {
     }
 }
 
-TEST_P(Motion, BackgroundJudgesEachPixelByItsOwnNoise) {
-    const glm::ivec2 size(67, 41);
-    for (const int bits : {8, 16}) {
-        const int level = bits == 8 ? 1 : 257;
-        Random random(4);
-        const auto calm_left_noisy_right = [&](int step) {
-            Image image = noise_image(size, 60 * level, 140 * level, random);
-            for (int y = 0; y < size.y; ++y) {
-                for (int x = 0; x < 32; ++x) image.at(x, y) = 100 * level;
-                for (int x = 0; x < size.x; ++x) image.at(x, y) += step * level;
-            }
-            return image;
-        };
-        Watcher watcher(backend(), size, {});
-        for (int frame = 0; frame < 80; ++frame) watcher.show(calm_left_noisy_right(0), bits);
-        EXPECT_LT(watcher.changed(), 10U);
+TEST_P(Motion, AMaskHidesItsPixelsAndNoOthersUnderEveryModel) {
+    Random random(4);
+    for (const MotionModel model : {MotionModel::background, MotionModel::difference, MotionModel::none}) {
+        for (const auto& [bits, scale] : {std::pair(8, 1), std::pair(16, 1), std::pair(8, 3)}) {
+            SCOPED_TRACE(testing::Message() << "model " << static_cast<int>(model) << ", mask at 1 / " << scale);
+            const glm::ivec2 size(69, 39);
+            const Image mask = noise_image(size / scale, 0, 1, random);
+            Watcher open(backend(), size, {model, 5});
+            Watcher masked(backend(), size, {model, 5});
+            masked.processor().set_mask(0, mask_of(mask));
+            open.show(Image(size), bits);
+            masked.show(Image(size), bits);
 
-        const Image motion = watcher.show(calm_left_noisy_right(9), bits).image();
-        EXPECT_EQ(motion.at(10, 20), 9) << "nine times the noise floor of one level";
-        EXPECT_EQ(watcher.changed(), count_changed(motion));
-        EXPECT_NEAR(watcher.changed(), 32 * 41, 60);
+            const Image image = noise_image(size, 0, (1 << bits) - 1, random);
+            const Image unmasked = open.show(image, bits).image();
+            Image expected = unmasked;
+            for_each_pixel(size, [&](int x, int y) { expected.at(x, y) *= mask.at(x / scale, y / scale); });
+            ASSERT_GT(count_changed(expected), 500U);
+            const HostMotion found = masked.show(image, bits);
+            EXPECT_EQ(largest_gap(found.image(), expected), 0);
+            EXPECT_EQ(masked.changed(), count_changed(expected));
+            EXPECT_EQ(found.map().sum({{0, 0}, found.map().tile_count}),
+                      std::accumulate(expected.values.begin(), expected.values.end(), 0U));
+
+            masked.processor().set_mask(0, nullptr);
+            const Image next = noise_image(size, 0, (1 << bits) - 1, random);
+            EXPECT_EQ(largest_gap(masked.show(next, bits).image(), open.show(next, bits).image()), 0);
+        }
     }
-}
-
-TEST_P(Motion, BackgroundBlursByOnePixelAndKeepsNoTraceOfAPassingSpot) {
-    const glm::ivec2 size(21, 14);
-    Watcher watcher(backend(), size, {});
-    const Image plain(size, 50);
-    for (int frame = 0; frame < 40; ++frame) watcher.show(plain);
-    Image spotted = plain;
-    spotted.at(8, 4) += 160;
-    const Image motion = watcher.show(spotted).image();
-    EXPECT_EQ(motion.at(8, 4), 40);
-    EXPECT_EQ(motion.at(7, 4), 20);
-    EXPECT_EQ(motion.at(9, 3), 10);
-    EXPECT_EQ(watcher.changed(), 9U);
-    watcher.show(plain);
-    EXPECT_EQ(watcher.changed(), 0U);
-}
-
-TEST_P(Motion, BackgroundAbsorbsALastingChange) {
-    const glm::ivec2 size(9, 6);
-    Watcher watcher(backend(), size, {});
-    for (int frame = 0; frame < 40; ++frame) watcher.show(Image(size, 50));
-    watcher.show(Image(size, 150));
-    EXPECT_EQ(watcher.changed(), 9U * 6U);
-    for (int frame = 0; frame < 60; ++frame) watcher.show(Image(size, 150));
-    EXPECT_EQ(watcher.changed(), 0U);
 }
 
 TEST_P(Motion, CamerasMayDifferInSizeAndDepth) {

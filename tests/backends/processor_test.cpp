@@ -141,26 +141,6 @@ TEST_P(Processing, FindsAPointInTheFarCornerOfAGridBeyond500Cubed) {
     expect_detections(processor, points, 0.3);
 }
 
-class Budgeted : public Relay {
-public:
-    using Relay::Relay;
-    [[nodiscard]] std::size_t free_bytes() const override { return claimed_free; }
-    Buffer allocate(std::size_t bytes) override {
-        ++allocations;
-        return Relay::allocate(bytes > truly_free ? std::size_t{1} << 60U : bytes);
-    }
-    Planes upload(const Planes& planes, Buffer& store) override {
-        const std::size_t before = store.bytes;
-        const Planes copy = Relay::upload(planes, store);
-        if (store.bytes != before) ++allocations;
-        return copy;
-    }
-
-    std::size_t claimed_free = 100'000'000;
-    std::size_t truly_free = 100'000'000;
-    int allocations = 0;
-};
-
 TEST_P(Processing, RefusesAVolumeTooLargeForMemoryAndKeepsTheOldOne) {
     const std::vector<Camera> cameras = ring_of_cameras(3, 60, picture);
     Budgeted budgeted(backend());
@@ -185,7 +165,7 @@ TEST_P(Processing, RefusesAVolumeTooLargeForMemoryAndKeepsTheOldOne) {
 
 TEST_P(Processing, AllocatesNothingForAFrame) {
     const std::vector<Camera> cameras = ring_of_cameras(3, 60, picture);
-    std::vector<std::vector<FramePtr>> moments(6);
+    std::vector<std::vector<FramePtr>> moments(14);
     for (int frame = 0; auto& moment : moments) {
         for (const Camera& camera : cameras) moment.push_back(frame_of(image_of_points(camera, flier_at(frame))));
         ++frame;
@@ -207,13 +187,14 @@ TEST_P(Processing, AllocatesNothingForAFrame) {
                 backend().histogram(processor.volume());
             }
         };
-        play(std::span(moments).first(2));  // a camera keeps two frames
+        play(std::span(moments).first(4));  // until there is a track to pair
         const std::size_t news = count_of_news();
         budgeted.allocations = 0;
-        play(std::span(moments).subspan(2));
+        play(std::span(moments).subspan(4));
         EXPECT_EQ(count_of_news(), news);
         EXPECT_EQ(budgeted.allocations, 0);
         EXPECT_FALSE(processor.detections().empty());
+        EXPECT_FALSE(processor.tracks().empty());
     }
 }
 

@@ -117,6 +117,13 @@ void load_points(Processor& processor, std::span<const Camera> cameras, std::spa
     load_images(processor, images);
 }
 
+Image read_image(Backend& backend, const std::int8_t* pixels, glm::ivec2 size, int pitch, int stride) {
+    const auto bytes = bench::download(backend, pixels, stride * (pitch * (size.y - 1) + size.x - 1) + 1);
+    Image image(size);
+    for_each_pixel(size, [&](int x, int y) { image.at(x, y) = +row_of(bytes.data(), stride * pitch, y)[stride * x]; });
+    return image;
+}
+
 HostMotion::HostMotion(Backend& backend, const MotionMap& map)
     : pixels_(bench::download(backend, map.pixels, map.pixel_pitch() * map.tile_count.y * tile_side)),
       tiles_(bench::download(backend, map.tiles, map.tile_pitch * map.tile_count.y)),

@@ -40,9 +40,30 @@ struct Image {
     [[nodiscard]] int at(int x, int y) const { return row_of(values.data(), size.x, y)[x]; }
 };
 
+template <class Visit>
+void for_each_pixel(glm::ivec2 size, const Visit& visit) {
+    for (int y = 0; y < size.y; ++y) {
+        for (int x = 0; x < size.x; ++x) visit(x, y);
+    }
+}
+
 Image noise_image(glm::ivec2 size, int low, int high, Random& random);
 /// Black but for `count` single pixels.
 Image speckled_image(glm::ivec2 size, int count, Random& random);
+/// Rounds `level(x, y)` plus Gaussian noise of `sigma`.
+template <class Level>
+Image noisy_image(glm::ivec2 size, double sigma, Random& random, const Level& level) {
+    Image image(size);
+    for_each_pixel(size, [&](int x, int y) {
+        image.at(x, y) = static_cast<int>(std::lround(level(x, y) + sigma * random.normal()));
+    });
+    return image;
+}
+/// A Gaussian of one pixel, with a height of 1 at `centre`.
+inline double spot_at(int x, int y, glm::dvec2 centre) {
+    const double distance2 = square(x - centre.x) + square(y - centre.y);
+    return distance2 < 40 ? std::exp(-0.5 * distance2) : 0;
+}
 /// Grey, with a small bright spot centred on each of `points`.
 Image image_of_points(const Camera& camera, std::span<const glm::dvec3> points);
 
@@ -59,6 +80,9 @@ Processor make_processor(Backend& backend, std::span<const Camera> cameras, cons
 void load_images(Processor& processor, std::span<const Image> images);
 /// Loads what the cameras see of `points`.
 void load_points(Processor& processor, std::span<const Camera> cameras, std::span<const glm::dvec3> points);
+
+/// A picture of signed bytes in a backend's memory, whose pixels are `stride` bytes apart.
+Image read_image(Backend& backend, const std::int8_t* pixels, glm::ivec2 size, int pitch, int stride = 1);
 
 /// A motion map copied to the host.
 class HostMotion {
@@ -130,6 +154,27 @@ public:
 
 private:
     Backend& inner_;
+};
+
+/// Counts allocations, and runs out of memory when told to.
+class Budgeted : public Relay {
+public:
+    using Relay::Relay;
+    [[nodiscard]] std::size_t free_bytes() const override { return claimed_free; }
+    Buffer allocate(std::size_t bytes) override {
+        ++allocations;
+        return Relay::allocate(bytes > truly_free ? std::size_t{1} << 60U : bytes);
+    }
+    Planes upload(const Planes& planes, Buffer& store) override {
+        const std::size_t before = store.bytes;
+        const Planes copy = Relay::upload(planes, store);
+        if (store.bytes != before) ++allocations;
+        return copy;
+    }
+
+    std::size_t claimed_free = 100'000'000;
+    std::size_t truly_free = 100'000'000;
+    int allocations = 0;
 };
 
 /// Zeroed host images for a backend to paint.
