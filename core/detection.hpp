@@ -20,6 +20,8 @@ struct Detection {
     float compactness = 0;
     /// The share of the cameras that see its place that also agree.
     float support = 0;
+    /// In every picture it is merged with another known target.
+    bool merged = false;
     /// For each agreeing camera, the variance per axis that its ray's miss suggests, in pixels squared. 0 if unknown.
     std::array<float, max_cameras> miss{};
 };

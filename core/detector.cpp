@@ -27,9 +27,10 @@ double vagueness(const Blob& blob) {
 }
 
 /// A blob claims the halo that local contrast gives it too, and a part of something larger claims its neighbours.
-float claim_reach(const Blob& blob) {
+float claim_reach(const Blob& blob, const BlobQuery& query) {
     if (blob.reach <= 2) return static_cast<float>(blob.reach);
-    return static_cast<float>((blob.whole ? 1 : 2) * blob.reach + surround_reach);
+    const auto own = static_cast<float>((blob.whole ? 1 : 2) * blob.reach + surround_reach);
+    return blob.alone ? own : std::max(own, std::min(0.75F * query.widest, 64.0F));
 }
 
 template <class Visit>
@@ -50,6 +51,7 @@ Detector::Detector() {
     blobs_.reserve(max_candidates * max_cameras);
     sightings_.reserve(max_candidates * max_cameras);
     for (auto& claims : claims_) claims.reserve(max_candidates);
+    for (auto& known : known_) known.reserve(max_priors);
 }
 
 void Detector::ask_about(const Peak& peak, const Settings& settings) {
@@ -76,6 +78,7 @@ void Detector::ask_about(const Prior& prior, const Settings& settings) {
         const glm::vec3 point = view.to_camera(at);
         Footprint footprint;
         if (!find_footprint(view, point, footprint)) continue;
+        if (prior.confirmed) known_[index].push_back(queries_.size());
         const glm::dvec3 ray = glm::normalize(at - glm::dvec3(view.eye));
         const double across_m = std::sqrt((doubt[0][0] + doubt[1][1] + doubt[2][2] - glm::dot(ray, doubt * ray)) / 2);
         const auto spread =
@@ -87,16 +90,41 @@ void Detector::ask_about(const Prior& prior, const Settings& settings) {
     candidates_.push_back(candidate);
 }
 
+/// Where the nearest other known target is expected, if that is close enough to share the query's blob.
+std::optional<glm::vec2> Detector::neighbour_of(std::size_t query) const {
+    std::optional<glm::vec2> neighbour;
+    float nearest = static_cast<float>(blobs_[query].reach) + 2.5F;
+    for (const std::size_t other : known_[view_of(query)]) {
+        const float distance = glm::distance(queries_[other].expected, queries_[query].expected);
+        if (other == query || distance >= nearest) continue;
+        nearest = distance;
+        neighbour = queries_[other].expected;
+    }
+    return neighbour;
+}
+
 void Detector::sight(Candidate& candidate, const Guidance& guidance) {
     for (int bit = 0; bit < candidate.seeing; ++bit) {
         const std::size_t query = candidate.first + static_cast<std::size_t>(bit);
         const std::size_t index = view_of(query);
         const View& view = outlook_.views[index];
         const Blob& blob = blobs_[query];
-        glm::vec2 n;
-        if (blob.weight == 0 || !unproject(view.lens, blob.centre, n)) continue;
-        const double sigma_px =
+        if (blob.weight == 0) continue;
+        glm::vec2 centre = blob.centre;
+        double sigma_px =
             std::sqrt(guidance.variance[static_cast<std::size_t>(outlook_.cameras[index])]) * vagueness(blob);
+        if (const auto neighbour = candidate.is_known() ? neighbour_of(query) : std::nullopt) {
+            // The blob is this target's, the other's or both's. Taking off the share that is expected of the other
+            // keeps the two tracks apart, and they lean on their predictions until they part.
+            const glm::vec2 apart = *neighbour - queries_[query].expected;
+            const float along = glm::dot(centre - queries_[query].expected, apart) / (glm::dot(apart, apart) + 1e-6F);
+            const float share = glm::length(apart) < 2.5F ? 0.5F : std::clamp(std::round(2 * along) / 2, 0.0F, 1.0F);
+            centre -= share * apart;
+            sigma_px = std::hypot(sigma_px, 0.4 + 1.2 * share);
+            candidate.crowded |= 1U << bit;
+        }
+        glm::vec2 n;
+        if (!unproject(view.lens, centre, n)) continue;
         sightings_[query] = {view.eye, glm::normalize(glm::dvec3(n.x * view.right + n.y * view.down + view.forward)),
                              sigma_px / view.lens.focal.x, outlook_.lags_s[index]};
         candidate.used |= 1U << bit;
@@ -172,16 +200,19 @@ Detection Detector::describe(const Candidate& candidate, const Grid& grid) const
         const auto camera = static_cast<std::size_t>(outlook_.cameras[view_of(query)]);
         const double miss_px =
             miss_of(sightings_[query], fix.position, candidate.velocity) * outlook_.views[view_of(query)].lens.focal.x;
-        detection.miss[camera] = static_cast<float>(square(miss_px / vagueness(blob)) /
-                                                    std::max(redundancy_of(sightings_[query], fix), 0.1));
+        const bool crowded = (candidate.crowded >> bit & 1U) != 0;
+        detection.miss[camera] = crowded ? 0
+                                         : static_cast<float>(square(miss_px / vagueness(blob)) /
+                                                              std::max(redundancy_of(sightings_[query], fix), 0.1));
         detection.cameras |= 1U << camera;
         detection.score += std::sqrt(blob.weight) / count;
         // Parts of a large thing look different from each side. So where many cameras agree on a mere point, its
         // neighbours are a flock.
         const bool in_flock = count >= 4 && blob.reach <= 6;
-        detection.compactness += blob.whole && (blob.alone || in_flock) ? 1 / count : 0;
+        detection.compactness += crowded || (blob.whole && (blob.alone || in_flock)) ? 1 / count : 0;
     });
     detection.score *= detection.score;
+    detection.merged = (candidate.used & ~candidate.crowded) == 0;
     detection.support = count / static_cast<float>(candidate.seeing);
     return detection;
 }
@@ -191,6 +222,7 @@ std::span<const Detection> Detector::detect(Backend& backend, const Volume& volu
     outlook_ = outlook;
     candidates_.clear();
     queries_.clear();
+    for (auto& known : known_) known.clear();
     for (const Prior& prior : guidance.priors.first(std::min(guidance.priors.size(), max_priors)))
         ask_about(prior, settings);
     for (const Peak& peak : peaks_.find(backend, volume)) ask_about(peak, settings);
@@ -214,15 +246,15 @@ std::span<const Detection> Detector::detect(Backend& backend, const Volume& volu
     for (auto& claims : claims_) claims.clear();
     for (Candidate& candidate : candidates_) {
         const std::uint32_t agreed = candidate.used;
-        for_each_bit(agreed, [&](std::size_t bit) {
+        for_each_bit(agreed & ~candidate.crowded, [&](std::size_t bit) {
             if (is_claimed(candidate.first + bit)) candidate.used &= ~(1U << bit);
         });
         // A known target may hide behind another in some pictures. Those still agree, but cannot place it.
-        const bool is_known = candidate.prior != nullptr && candidate.prior->confirmed;
-        if (candidate.used != agreed && !fit(candidate, is_known ? 2 : needed(candidate))) continue;
+        if (candidate.used != agreed && !fit(candidate, candidate.is_known() ? 2 : needed(candidate))) continue;
         for_each_bit(candidate.used, [&](std::size_t bit) {
             const Blob& blob = blobs_[candidate.first + bit];
-            claims_[view_of(candidate.first + bit)].push_back({blob.centre, claim_reach(blob)});
+            claims_[view_of(candidate.first + bit)].push_back(
+                {blob.centre, claim_reach(blob, queries_[candidate.first + bit])});
         });
         refine(candidate);
         detections_.push_back(describe(candidate, settings.grid));

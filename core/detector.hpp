@@ -35,8 +35,11 @@ private:
         const Prior* prior = nullptr;
         std::size_t first = 0;  ///< Its queries, blobs and sightings: one for each view that sees it.
         int seeing = 0;
-        std::uint32_t used = 0;  ///< Those of them that agree, one bit each.
+        std::uint32_t used = 0;     ///< Those of them that agree, one bit each.
+        std::uint32_t crowded = 0;  ///< Those in which another known target is expected close by.
         float rank = 0;
+
+        [[nodiscard]] bool is_known() const { return prior != nullptr && prior->confirmed; }
     };
     struct Claim {
         glm::vec2 centre;
@@ -46,6 +49,7 @@ private:
     void ask_about(const Peak& peak, const Settings& settings);
     void ask_about(const Prior& prior, const Settings& settings);
     void sight(Candidate& candidate, const Guidance& guidance);
+    [[nodiscard]] std::optional<glm::vec2> neighbour_of(std::size_t query) const;
     bool fit(Candidate& candidate, int needed) const;
     void refine(Candidate& candidate) const;
     [[nodiscard]] Detection describe(const Candidate& candidate, const Grid& grid) const;
@@ -61,6 +65,7 @@ private:
     std::vector<Blob> blobs_;
     std::vector<Sighting> sightings_;
     std::array<std::vector<Claim>, max_cameras> claims_;
+    std::array<std::vector<std::size_t>, max_cameras> known_;  ///< Each view's queries for confirmed tracks.
     std::vector<Detection> detections_;
 };
 

@@ -18,6 +18,10 @@ double trace(const glm::dmat3& matrix) {
     return matrix[0][0] + matrix[1][1] + matrix[2][2];
 }
 
+double log_score(const Detection& detection) {
+    return std::log(std::max(detection.score, 1e-3F));
+}
+
 /// How far it has surely come from where it began.
 double travel_m(const Track& track) {
     const glm::dvec3 path = track.state.position - track.origin;
@@ -29,9 +33,9 @@ double travel_m(const Track& track) {
 /// Limbs, leaves and blade tips move too, but get nowhere or are part of something larger. A shorter way is enough
 /// where three cameras or more have agreed for longer.
 bool deserves_confirming(const Track& track, const TargetSettings& targets) {
-    if (track.hits < hits_to_confirm || track.misses > 0 || track.compactness < 0.6) return false;
+    if (track.steady < hits_to_confirm || track.misses > 0 || track.compactness < 0.6) return false;
     const bool well_seen =
-        track.hits >= 2 * hits_to_confirm && std::popcount(track.cameras) >= 3 && track.support > 0.7;
+        track.steady >= 2 * hits_to_confirm && std::popcount(track.cameras) >= 3 && track.support > 0.7;
     return travel_m(track) > (well_seen ? 0.3 : 3) * targets.max_size;
 }
 
@@ -87,6 +91,9 @@ void Tracker::learn_precision(const Detection& detection) {
 
 void Tracker::take(Track& track, const Detection& detection) {
     ++track.hits;
+    ++track.steady;
+    track.merged_s = detection.merged ? track.merged_s + track.unseen_s : 0;
+    track.log_score = std::lerp(track.log_score, log_score(detection), 1.0 / std::min(track.hits, 4));
     const double rate = 1.0 / std::min(track.hits, 16);
     track.compactness = std::lerp(track.compactness, detection.compactness, rate);
     track.support = std::lerp(track.support, detection.support, rate);
@@ -102,9 +109,9 @@ void Tracker::pair(Round round, std::span<const Detection> detections, const Set
     rows_.clear();
     assignment_.reset(detections.size(), gate);
     for (Track& track : now_.tracks) {
-        const bool is_established = track.id != 0 || (track.hits >= 3 && track.compactness > 0.5);
-        const bool takes_part =
-            round == Round::jolted ? is_established : (track.id != 0) == (round == Round::confirmed);
+        const bool is_established = (track.id != 0 || track.compactness > 0.5) && track.steady >= 3;
+        const Round own = track.id != 0 ? Round::confirmed : (track.hits > 1 ? Round::tentative : Round::fresh);
+        const bool takes_part = round == Round::jolted ? is_established : round == own;
         if (track.misses == 0 || !takes_part) continue;
         Kalman state = track.state;
         if (round == Round::jolted) state.jolt(0.4 * top_speed, std::min(track.unseen_s, 0.1));
@@ -113,12 +120,13 @@ void Tracker::pair(Round round, std::span<const Detection> detections, const Set
             const glm::dvec3 offset = detection.position - state.position;
             const double slack2 = 2 * gate * (trace(state.pp) + trace(detection.covariance)) + square(0.1 * top_speed);
             if (taken_[index] || glm::dot(offset, offset) > slack2) continue;
-            // The vaguer a track is, the more a detection must look like a target.
-            if ((round == Round::jolted || track.misses > 3) && detection.compactness < 0.5) continue;
+            // The vaguer a track is, the more a detection must look like its target.
+            const double unlike = std::abs(log_score(detection) - track.log_score);
+            const bool is_vague = round == Round::jolted || track.misses > 3;
+            if (is_vague && (detection.compactness < 0.5 || unlike > std::log(8))) continue;
             const double cost = state.surprise_at(detection).size2();
             // Of two tracks that want the same detection, the one that saw it last is likelier right.
-            if (cost < gate)
-                assignment_.offer(index, 0.7 * cost + (track.misses > 1 || track.hits == 1 ? 0.25 * gate : 0));
+            if (cost < gate) assignment_.offer(index, 0.7 * cost + (track.misses > 1 ? 0.25 * gate : 0));
         }
         assignment_.end_row();
         rows_.push_back(&track);
@@ -129,12 +137,18 @@ void Tracker::pair(Round round, std::span<const Detection> detections, const Set
         Track& track = *rows_[row];
         const auto index = static_cast<std::size_t>(choices[row]);
         const Detection& detection = detections[index];
+        const glm::dvec3 before = track.state.position;
         // A surprise is more likely a manoeuvre than chance: loosen the filter until it is none.
         for (double sigma = 0.005 * top_speed;
              sigma < top_speed && track.state.surprise_at(detection).size2() > gate / 2; sigma *= 1.5) {
             track.state.jolt(sigma, track.unseen_s);
         }
         track.state.update(detection);
+        if (round == Round::jolted) {
+            // A jump may be to something else, so it does not count as a way travelled.
+            track.steady = 0;
+            track.origin += track.state.position - before;
+        }
         take(track, detection);
         taken_[index] = true;
     }
@@ -142,8 +156,13 @@ void Tracker::pair(Round round, std::span<const Detection> detections, const Set
 
 void Tracker::update(std::span<const Detection> detections, const Settings& settings) {
     taken_.assign(detections.size(), false);
-    for (const Round round : {Round::confirmed, Round::jolted, Round::tentative}) pair(round, detections, settings);
+    for (const Round round : {Round::confirmed, Round::tentative, Round::jolted, Round::fresh})
+        pair(round, detections, settings);
     std::erase_if(now_.tracks, has_ended);
+    // Two tracks that never part are one target. The younger goes, which frees the other.
+    const auto double_track =
+        std::find_if(now_.tracks.rbegin(), now_.tracks.rend(), [](const Track& track) { return track.merged_s > 1.5; });
+    if (double_track != now_.tracks.rend()) now_.tracks.erase(std::next(double_track).base());
     for (Track& track : now_.tracks) {
         if (track.id == 0 && deserves_confirming(track, settings.targets)) track.id = ++now_.last_id;
     }

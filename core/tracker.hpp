@@ -17,7 +17,10 @@ struct Track {
     float score = 0;
 
     int hits = 0, misses = 0;  ///< In all, and since the last hit.
+    int steady = 0;            ///< Hits since it began or was last jolted.
     double unseen_s = 0;
+    double merged_s = 0;   ///< How long it has shared every blob with another track.
+    double log_score = 0;  ///< A running mean.
     glm::dvec3 origin{0};
     glm::dmat3 origin_covariance{0};
     double compactness = 0, support = 0;  ///< Running means of its detections'.
@@ -53,7 +56,8 @@ private:
         std::uint64_t last_serial = 0;
         int last_id = 0;
     };
-    enum class Round : std::uint8_t { confirmed, jolted, tentative };
+    /// The order in which tracks choose. One that found nothing may try again as if it had been jolted.
+    enum class Round : std::uint8_t { confirmed, tentative, jolted, fresh };
 
     void pair(Round round, std::span<const Detection> detections, const Settings& settings);
     void take(Track& track, const Detection& detection);
