@@ -94,7 +94,8 @@ TEST_P(Motion, TheTableSumsAnyRectangleOfTiles) {
 TEST_P(Motion, AMaskHidesItsPixelsAndNoOthersUnderEveryModel) {
     Random random(4);
     for (const MotionModel model : {MotionModel::background, MotionModel::difference, MotionModel::none}) {
-        for (const auto& [bits, scale] : {std::pair(8, 1), std::pair(16, 1), std::pair(8, 3)}) {
+        for (const int scale : {1, 3}) {
+            const int bits = scale == 1 ? 8 : 16;
             SCOPED_TRACE(testing::Message() << "model " << static_cast<int>(model) << ", mask at 1 / " << scale);
             const glm::ivec2 size(69, 39);
             const Image mask = noise_image(size / scale, 0, 1, random);
@@ -113,7 +114,7 @@ TEST_P(Motion, AMaskHidesItsPixelsAndNoOthersUnderEveryModel) {
             EXPECT_EQ(largest_gap(found.image(), expected), 0);
             EXPECT_EQ(masked.changed(), count_changed(expected));
             EXPECT_EQ(found.map().sum({{0, 0}, found.map().tile_count}),
-                      std::accumulate(expected.values.begin(), expected.values.end(), 0U));
+                      static_cast<std::uint32_t>(std::accumulate(expected.values.begin(), expected.values.end(), 0)));
 
             masked.processor().set_mask(0, nullptr);
             const Image next = noise_image(size, 0, (1 << bits) - 1, random);

@@ -10,11 +10,13 @@
 
 namespace vs::test {
 
+// NOLINTBEGIN(misc-unused-using-decls): the tests use them
 using bench::Dense;
 using bench::for_each_voxel;
 using bench::PlacedVolume;
 using bench::read_volume;
 using bench::relative_l1;
+// NOLINTEND(misc-unused-using-decls)
 
 /// The same numbers on every run.
 class Random {
