@@ -14,6 +14,7 @@ bool stronger(const Peak& a, const Peak& b) {
 
 std::span<const Peak> PeakFinder::find(Backend& backend, const Volume& volume, float floor) {
     const std::size_t capacity = peaks_.size();
+    in_brick_.reserve(static_cast<std::size_t>(volume.brick_count()));
     std::size_t count = backend.find_peaks(volume, floor, peaks_);
     while (count > capacity) {
         // What fitted is a sample of the rest: raise the floor to where about half a buffer should remain.

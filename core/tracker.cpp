@@ -52,6 +52,7 @@ Tracker::Tracker() {
     now_.tracks.reserve(max_tracks);
     priors_.reserve(max_tracks);
     rows_.reserve(max_tracks);
+    taken_.reserve(8 * max_tracks);
 }
 
 void Tracker::forget() {
