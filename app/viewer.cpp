@@ -100,6 +100,7 @@ void Viewer::play() {
 
 void Viewer::select_track(int id) {
     Workspace& work = parts_->work;
+    work.orbit.distance_m = 1e10;  // nothing has been framed yet, and following only ever comes nearer
     std::string ids;
     for (const TrackPoint& target : panels::present_targets(*work.snapshot)) {
         if (target.id == id) return work.select_track(id);

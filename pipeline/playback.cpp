@@ -144,6 +144,9 @@ bool Playback::seek(double time_s, const std::function<bool()>& interrupted) {
         settings.motion.model == MotionModel::background || settings.projection.mode == ProjectionMode::faint;
     const int frames = learns ? warm_up_frames : 3;
     processor_.forget();
+    // What a change while paused left there was confirmed under the old settings.
+    if (std::ranges::all_of(history_.records(), [](const TrackRecord& track) { return track.points().size() == 1; }))
+        history_.clear();
     if (!run_to(time_s - trail_s - frames * aligner_.period_s(), time_s, trail_s, interrupted)) return false;
     // For a goal beyond the end, that was the wrong stretch of the past.
     const bool overshot = !aligner_.next_time() && time_s > aligner_.time_s() + aligner_.period_s();

@@ -26,13 +26,15 @@ double mismatch(const TrackRecord& record, const TrackPoint& point, double size_
     return glm::distance(known.position + known.velocity * ahead_s, point.position) / slack_m;
 }
 
-/// `record`, with those of `points` that come before it.
-TrackRecord with_start(const TrackRecord& record, std::span<const TrackPoint> points) {
-    const auto end = std::ranges::lower_bound(points, record.start_s() - same_moment_s, {}, &TrackPoint::time_s);
-    if (end == points.begin()) return record;
-    TrackRecord joined(record.id(), {points.begin(), end});
-    for (const TrackPoint& point : record.points()) joined.append(point);
-    return joined;
+/// `record`, with those of `points` whose moments it lacks.
+TrackRecord filled_in(const TrackRecord& record, std::span<const TrackPoint> points) {
+    const auto is_known = [&](const TrackPoint& point) { return !record.between(point.time_s, point.time_s).empty(); };
+    if (std::ranges::all_of(points, is_known)) return record;
+    std::vector<TrackPoint> all;
+    std::ranges::set_union(
+        record.points(), points, std::back_inserter(all),
+        [](const TrackPoint& a, const TrackPoint& b) { return a.time_s < b.time_s - same_moment_s; });
+    return {record.id(), all};
 }
 
 }  // namespace
@@ -108,24 +110,27 @@ TrackRecord* TrackHistory::twin_of(const TrackPoint& point, double size_m) {
 
 void TrackHistory::record(Live& live, const TrackPoint& point, double size_m) {
     if (live.id != 0) {
-        const TrackRecord& own = *record_of(live.id);
+        TrackRecord& own = *record_of(live.id);
         if (point.time_s <= own.end_s() + same_moment_s) {
-            if (point.time_s < own.start_s() || mismatch(own, point, size_m) < 4) return;
+            if (mismatch(own, point, size_m) < 4) {
+                own = filled_in(own, {&point, 1});
+                return;
+            }
             live.id = 0;  // this time, it went another way
             live.waiting = {point};
+        } else {
+            own.append(point);
         }
     }
     if (TrackRecord* twin = twin_of(point, size_m)) {
         const int own_id = std::exchange(live.id, twin->id());
-        *twin = with_start(*twin, own_id != 0 ? record_of(own_id)->points() : live.waiting);
+        *twin = filled_in(*twin, own_id != 0 ? record_of(own_id)->points() : live.waiting);
         if (own_id != 0) records_.erase(record_of(own_id));
         // A number that only led up to an older record is free again.
-        if (own_id == last_id_ && own_id > last_earlier_id_) --last_id_;
+        if (own_id > last_earlier_id_) last_id_ = std::max(last_earlier_id_, records_.back().id());
     } else if (live.id == 0) {
         live.id = ++last_id_;
         records_.emplace_back(live.id, live.waiting);
-    } else {
-        record_of(live.id)->append(point);
     }
     live.waiting.clear();
 }

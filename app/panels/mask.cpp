@@ -1,4 +1,6 @@
 // Showing and painting a camera's mask.
+#include <imgui_internal.h>
+
 #include "app/panels/panels.hpp"
 
 namespace vs::panels {
@@ -29,9 +31,22 @@ void mask_brush(Workspace& work, ImVec2 corner, ImVec2 size) {
     const glm::ivec2 pixels = work.snapshot->cameras[camera].lens.size;
     const float scale = static_cast<float>(pixels.x) / size.x;
     const auto pixel = [&](ImVec2 at) { return glm::vec2(at.x - corner.x, at.y - corner.y) * scale - 0.5F; };
-    if (starts) work.masks.remember(work.scene, camera);
-    work.masks.stroke(work.scene.cameras[camera], pixels, pixel(starts ? io.MousePos : io.MousePos - io.MouseDelta),
-                      pixel(io.MousePos), radius * scale);
+    ImVec2 from = starts ? io.MousePos : io.MousePos - io.MouseDelta;
+    const auto stroke_to = [&](ImVec2 to) {
+        work.masks.stroke(work.scene.cameras[camera], pixels, pixel(std::exchange(from, to)), pixel(to),
+                          radius * scale);
+    };
+    if (starts) {
+        work.masks.remember(work.scene, camera);
+        return stroke_to(from);
+    }
+    // Through every move since the last frame, or a slow machine would turn curves into chords.
+    for (const ImGuiInputEvent& event : ImGui::GetCurrentContext()->InputEventsTrail) {
+        if (event.Type != ImGuiInputEventType_MousePos) continue;
+        const ImVec2 to(event.MousePos.PosX, event.MousePos.PosY);
+        if (ImGui::IsMousePosValid(&to) && ImLengthSqr(to - from) > square(radius / 2)) stroke_to(to);
+    }
+    stroke_to(io.MousePos);
 }
 
 void mask_tools(Workspace& work) {

@@ -86,6 +86,10 @@ void plot(Workspace& work, const TrackRecord& track, const char* name, const cha
         least = std::min(least, value(points[index]));
         most = std::max(most, value(points[index]));
     }
+    // A steady value should look steady, and not like its own noise.
+    const double margin = std::max(0.2 * std::abs(most) - (most - least), 0.0) / 2;
+    least -= margin;
+    most += margin;
     least = std::floor(10 * least) / 10;
     most = std::max(std::ceil(10 * most) / 10, least + 0.1);
     const double length_s = std::max(track.end_s() - track.start_s(), 1e-9);

@@ -32,14 +32,35 @@ constexpr auto columns = std::to_array<Column>({
      [](const TrackRecord& track) { return track.means().error_m; }},
 });
 
+/// Draws the headings, and returns the rows in the order that they ask for. ImGui's own keep room for an arrow in
+/// every column, which leaves none for the titles.
 std::vector<const TrackRecord*> sorted_rows(std::span<const TrackRecord> tracks) {
+    ImGuiStorage& state = *ImGui::GetStateStorage();
+    const ImGuiID key = ImGui::GetID("order");
+    int order = state.GetInt(key, 1);  // the column, from 1; negative for descending
+    ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
+    for (int number = 1; const Column& column : columns) {
+        ImGui::TableNextColumn();
+        const ImVec2 corner = ImGui::GetCursorScreenPos();
+        ImGui::PushID(number);
+        if (ImGui::Selectable("##heading")) order = order == number ? -number : number;
+        ImGui::PopID();
+        ui::tooltip(column.help, "Click to sort");
+        const bool sorts = std::abs(order) == number++;
+        const ImVec2 size = ui::draw_text(corner, {0, 0}, column.title, sorts ? theme::accent : theme::muted);
+        const ImVec2 middle = corner + ImVec2(size.x + ui::px(4), size.y / 2);
+        const ImVec2 down(0, ui::px(order > 0 ? 2.5F : -2.5F));
+        const ImVec2 side(down.y, 0);
+        if (sorts)
+            ImGui::GetWindowDrawList()->AddTriangleFilled(middle - down, middle + down + side, middle + down - side,
+                                                          theme::accent);
+    }
+    state.SetInt(key, order);
+
     std::vector<const TrackRecord*> rows;
     for (const TrackRecord& track : tracks) rows.push_back(&track);
-    const ImGuiTableSortSpecs* order = ImGui::TableGetSortSpecs();
-    if (order == nullptr || order->SpecsCount == 0) return rows;
-    const Column& column = columns[static_cast<std::size_t>(order->Specs->ColumnIndex)];
-    const double sign = order->Specs->SortDirection == ImGuiSortDirection_Descending ? -1 : 1;
-    std::ranges::stable_sort(rows, {}, [&](const TrackRecord* track) { return sign * column.value(*track); });
+    const Column& column = columns[static_cast<std::size_t>(std::abs(order) - 1)];
+    std::ranges::stable_sort(rows, {}, [&](const TrackRecord* track) { return order * column.value(*track); });
     return rows;
 }
 
@@ -64,20 +85,14 @@ void row(Workspace& work, const TrackRecord& track) {
 }
 
 void table(Workspace& work, float height) {
-    constexpr ImGuiTableFlags flags = ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg |
-                                      ImGuiTableFlags_SizingStretchProp | ImGuiTableFlags_PadOuterX;
+    constexpr ImGuiTableFlags flags =
+        ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg | ImGuiTableFlags_SizingStretchProp | ImGuiTableFlags_PadOuterX;
     ImGui::PushFont(nullptr, theme::small_font_size);
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {ui::px(1), ui::px(2)});
     ImGui::PushStyleColor(ImGuiCol_Header, theme::accent_fill);
     if (ImGui::BeginTable("tracks", static_cast<int>(columns.size()), flags, {0, height})) {
         ImGui::TableSetupScrollFreeze(0, 1);
         for (const Column& column : columns) ImGui::TableSetupColumn(column.title, 0, column.weight);
-        ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
-        for (const Column& column : columns) {
-            ImGui::TableNextColumn();
-            ImGui::TableHeader(column.title);
-            ui::tooltip(column.help, "Click to sort");
-        }
         const std::vector<const TrackRecord*> rows = sorted_rows(work.snapshot->tracks);
         ImGuiListClipper clipper;
         clipper.Begin(static_cast<int>(rows.size()));

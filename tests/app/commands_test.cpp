@@ -41,6 +41,41 @@ TEST_F(Commands, HelpListsEveryCommandAndVersionGivesOne) {
     EXPECT_TRUE(ends(run_voxelscope({"--version"}), 0, {"voxelscope ", "."}));
 }
 
+TEST_F(Commands, TracksRunFromTheFirstDetectionToTheLastFrame) {
+    let_the_ball_fly();
+    const Outcome outcome = run_voxelscope({"process", scene, "--tracks", "-"});
+    ASSERT_TRUE(ends(outcome, 0, {"time,id,x,y,z,vx,vy,vz,cameras,score,error\n"}));
+    EXPECT_TRUE(has_text(outcome.err, ", 1 track\n"));
+    const auto rows = rows_of(outcome.out, 11);
+    ASSERT_EQ(rows.size(), 20U);
+    for (int frame = 0; const std::vector<double>& row : rows) {
+        EXPECT_NEAR(row[0], frame++ / 10.0, 1e-6);
+        EXPECT_EQ(row[1], 1);
+        EXPECT_LT(std::hypot(row[2] - (5 * row[0] - 5), row[3] + 1.25, row[4] - 1.25), 0.15);
+        EXPECT_NEAR(row[5], 5, 1.5);
+        EXPECT_EQ(row[8], 2);
+    }
+}
+
+TEST_F(Commands, AMaskIsCheckedAppliedAndNeverOverwritten) {
+    const std::string place = edit("source = \"east\"", "mask = \"m.pgm\"\nsource = \"east\"");
+    EXPECT_TRUE(ends(run_voxelscope({"check", scene}), 1, {place, "m.pgm"}));
+    folder.put("m.pgm", "P5 4 3 255\n" + std::string(12, '\0'));
+    EXPECT_TRUE(ends(run_voxelscope({"check", scene}), 0));
+    EXPECT_TRUE(has_text(run_voxelscope({"process", scene}).err, " 0 detections"));
+    EXPECT_TRUE(ends(run_voxelscope({"process", scene, "--tracks", folder / "m.pgm"}), 1, {"it is the mask"}));
+}
+
+TEST_F(Commands, AScreenshotSelectsOnlyATrackThatIsThere) {
+    let_the_ball_fly();
+    const auto shoot = [&](const char* track) {
+        return run_voxelscope({"screenshot", scene, "-o", folder / "a.png", "--size", "900x600", "--panels", "--time",
+                               "1.8", "--track", track});
+    };
+    EXPECT_TRUE(ends(shoot("1"), 0));
+    EXPECT_TRUE(ends(shoot("2"), 1, {"no track 2", "are: 1"}));
+}
+
 TEST_F(Commands, BadUsageExitsWithTwoAndNamesTheOption) {
     const std::string png = folder / "a.png";
     const std::vector<std::pair<Words, std::string>> cases{

@@ -11,7 +11,7 @@ namespace vs::test {
 namespace {
 
 Picture screenshot(Words arguments, const std::string& backend = "cpu") {
-    const ScratchFolder folder;
+    const Scratch folder;
     const bool panels = std::ranges::count(arguments, "--panels") > 0;
     arguments.insert(arguments.begin(), {"screenshot", "-o", folder / "shot.png", "--backend", backend, "--size",
                                          panels ? "1120x700" : "640x360"});

@@ -39,28 +39,35 @@ resolution = [160, 120]
 intrinsics = [200.0, 200.0, 80.0, 60.0]
 )";
 
-void film(const Path& folder, double right_m, double down_m, double ahead_m) {
+void put_still(const Path& folder, int frame, double right_m, double down_m, double ahead_m, double radius_m) {
     Picture picture{{160, 120}};
     for (int y = 0; y < 120; ++y) {
         for (int x = 0; x < 160; ++x) {
-            const bool inside = std::hypot((x - 80) * ahead_m / 200 - right_m, (y - 60) * ahead_m / 200 - down_m) < 0.8;
-            picture.pixels.push_back(inside ? 0x646464 : 0);
+            const double miss_m = std::hypot((x - 80) * ahead_m / 200 - right_m, (y - 60) * ahead_m / 200 - down_m);
+            picture.pixels.push_back(miss_m < radius_m ? 0x646464 : 0);
         }
     }
     create_directory(folder);
-    for (int frame = 0; frame < 6; ++frame) {
-        OutputFile file(folder / (std::to_string(frame) + ".png"));
-        write_png(file, picture);
-        file.commit();
-    }
+    OutputFile file(folder / (std::to_string(frame) + ".png"));
+    write_png(file, picture);
+    file.commit();
+}
+
+void film(const Path& folder, int frame, glm::dvec3 ball, double radius_m) {
+    put_still(folder / "south", frame, ball.x, -ball.z, 20 + ball.y, radius_m);
+    put_still(folder / "east", frame, ball.y, -ball.z, 20 - ball.x, radius_m);
 }
 
 }  // namespace
 
 SmallScene::SmallScene() {
     write_file(scene, scene_text);
-    film(folder / "south", 2.25, -1.25, 18.75);
-    film(folder / "east", -1.25, -1.25, 17.75);
+    for (int frame = 0; frame < 6; ++frame) film(folder.path(), frame, {2.25, -1.25, 1.25}, 0.8);
+}
+
+void SmallScene::let_the_ball_fly() {
+    edit("max_size = 3.0", "max_size = 1.5");
+    for (int frame = 0; frame < 20; ++frame) film(folder.path(), frame, {0.5 * frame - 5, -1.25, 1.25}, 0.5);
 }
 
 std::string SmallScene::edit(const std::string& from, const std::string& to) {

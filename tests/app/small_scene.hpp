@@ -5,6 +5,7 @@
 #include "io/files.hpp"
 #include "tests/support/places.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace vs::test {
 
@@ -13,10 +14,12 @@ namespace vs::test {
 class SmallScene : public testing::Test {
 protected:
     SmallScene();
+    /// Now a smaller ball flies along x for 20 frames, from -5 m at 5 m/s.
+    void let_the_ball_fly();
     /// Replaces the first `from` in the scene file, and returns "scene.toml:LINE" for it.
     std::string edit(const std::string& from, const std::string& to);
 
-    ScratchFolder folder;
+    Scratch folder;
     Path scene = folder / "scene.toml";
 };
 

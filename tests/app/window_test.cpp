@@ -7,7 +7,7 @@
 
 #include <glm/vec4.hpp>
 
-#include "io/scene.hpp"
+#include "io/mask.hpp"
 #include "tests/app/small_scene.hpp"
 
 namespace vs::test {
@@ -17,6 +17,8 @@ namespace {
 constexpr glm::ivec4 view{260, 100, 390, 380};
 constexpr glm::ivec4 play_button{316, 542, 30, 22};
 constexpr glm::ivec4 notices{260, 440, 390, 50};
+constexpr glm::ivec4 inspector{664, 70, 336, 500};
+constexpr glm::ivec4 thumbnails{0, 70, 236, 500};
 
 bool is_installed(const std::string& program) {
     return Process({"sh", "-c", "command -v " + program}).finish().status == 0;
@@ -31,13 +33,16 @@ protected:
         ASSERT_TRUE(eventually([&] { return server_->so_far().out.ends_with('\n'); })) << server_->so_far();
         display_ = "DISPLAY=:" + std::to_string(std::stoi(server_->so_far().out));
         edit("name = \"east\"", "name = \"%s%n##east\"");
+        prepare();
         // With no PATH there is no zenity, so paths are asked for in the window.
         program.emplace(voxelscope({scene, "--backend", "cpu"}),
                         Launch{{display_, "VOXELSCOPE_SCALE=1", "PATH=/nonexistent"}});
-        ASSERT_TRUE(eventually([&] { return ball_pixels() > 50 || !program->is_running(); }));
+        ASSERT_TRUE(eventually([&] { return ball_pixels() > 20 || !program->is_running(); }));
         ASSERT_TRUE(program->is_running()) << program->so_far();
         act({"mousemove", "450", "70"});
     }
+
+    virtual void prepare() {}
 
     void act(Words words) {
         words.insert(words.begin(), "xdotool");
@@ -61,6 +66,10 @@ protected:
     /// Nothing else in the view is as bright in red as the top of the colour map.
     [[nodiscard]] std::ptrdiff_t ball_pixels() const {
         return std::ranges::count_if(grab(view), [](std::uint32_t pixel) { return pixel >> 16U > 0xF6; });
+    }
+
+    [[nodiscard]] bool shows(std::uint32_t rgb, glm::ivec4 rect) const {
+        return std::ranges::count(grab(rect), rgb) > 0;
     }
 
     void pause() {
@@ -105,9 +114,62 @@ TEST_F(RealWindow, ABadSceneIsReportedAndTheOneInUseStays) {
     ASSERT_TRUE(eventually([&] { return ball_pixels() == 0; }));  // the dialog dims the window
     act({"type", folder / "bad.toml"});
     act({"key", "Return"});
-    const auto is_red = [](std::uint32_t pixel) { return pixel == 0xF57C74; };
-    EXPECT_TRUE(eventually([&] { return std::ranges::any_of(grab(notices), is_red) && ball_pixels() > 50; }));
+    EXPECT_TRUE(eventually([&] { return shows(0xF57C74, notices) && ball_pixels() > 50; }));
 
+    program->send(SIGTERM);
+    EXPECT_TRUE(ends(program->finish(), 0));
+}
+
+TEST_F(RealWindow, AMaskPaintedWhilePausedHidesTheBallAndIsSavedBesideTheScene) {
+    ASSERT_NO_FATAL_FAILURE(pause());
+    const auto is_tint = [](std::uint32_t pixel) { return (pixel & 0xFFU) > 0x60 && (pixel >> 8U & 0xFFU) < 0x1A; };
+    const auto is_glow = [](std::uint32_t pixel) { return pixel >> 16U > 0xC0; };
+    const auto glows = [&] { return std::ranges::any_of(grab({504, 241, 20, 20}), is_glow); };
+    const auto is_masked = [&] { return std::ranges::any_of(grab(thumbnails), is_tint) && !glows(); };
+    // The picture is 420 wide, with its corner at (240, 128), so the ball is at (514, 251).
+    const Words stroke{"mousemove", "490", "251", "mousedown", "1", "mousemove", "517", "251",
+                       "mousemove", "545", "251", "mouseup",   "1", "mousemove", "450", "20"};
+    act({"key", "b"});
+    act(stroke);
+    ASSERT_TRUE(eventually(is_masked));
+    act({"key", "ctrl+z"});
+    ASSERT_TRUE(eventually([&] { return std::ranges::none_of(grab(thumbnails), is_tint) && glows(); }));
+    act(stroke);
+    ASSERT_TRUE(eventually(is_masked));
+
+    act({"key", "ctrl+s"});
+    ASSERT_TRUE(eventually([&] { return load_scene(scene).cameras[0].mask == "south-mask.png"; }));
+    const Scene saved = load_scene(scene);
+    const std::vector<std::uint8_t> mask = open_mask(saved, saved.cameras[0], glm::ivec2(160, 120))->pixels;
+    EXPECT_EQ(mask.at(47 * 160 + 104), 0);
+    EXPECT_EQ(mask.at(60 * 160 + 104), 255);
+    act({"key", "ctrl+q"});
+    EXPECT_TRUE(ends(program->finish(), 0));
+}
+
+class RealWindowWithATrack : public RealWindow {
+    void prepare() override { let_the_ball_fly(); }
+};
+
+TEST_F(RealWindowWithATrack, SelectingItShowsTheEvidenceAndExportGivesWhatProcessDoes) {
+    constexpr std::uint32_t first_track = 0x4FC3FF;
+    constexpr std::uint32_t agreeing = 0x6FD08C;
+    // Without looping it stops at the end, so the whole flight has been seen.
+    const std::vector<std::uint32_t> playing = grab(play_button);
+    act({"key", "l"});
+    ASSERT_TRUE(eventually([&] { return grab(play_button) != playing; }));
+    act({"mousemove", "852", "57", "click", "1"});
+    ASSERT_TRUE(eventually([&] { return shows(first_track, inspector); }));
+    EXPECT_FALSE(shows(agreeing, inspector));
+    act({"mousemove", "800", "134", "click", "1"});
+    ASSERT_TRUE(eventually([&] { return shows(agreeing, inspector); }));
+    EXPECT_TRUE(eventually([&] { return shows(first_track, {430, 265, 40, 40}); })) << "it is not in the middle";
+
+    act({"key", "ctrl+e"});
+    ASSERT_TRUE(eventually([&] { return !shows(agreeing, inspector); }));  // the dialog dims the window
+    act({"key", "Return"});
+    ASSERT_TRUE(eventually([&] { return exists(folder / "tracks.csv"); }));
+    EXPECT_EQ(folder.get("tracks.csv"), run_voxelscope({"process", scene, "--backend", "cpu", "--tracks", "-"}).out);
     program->send(SIGTERM);
     EXPECT_TRUE(ends(program->finish(), 0));
 }

@@ -108,7 +108,7 @@ TEST_F(Output, AVolumeIsAnNpyArrayIndexedByXFirst) {
 
 TEST_F(Output, APngDecodesToTheSamePixels) {
     OutputFile file(scratch / "a.png");
-    write_png(file, {{3, 2}, {0x00636261, 0xFF666564, 0x80696867, 0xFF6C6B6A, 0xFF6F6E6D, 0xFF727170}});
+    write_png(file, Picture{{3, 2}, {0x00636261, 0xFF666564, 0x80696867, 0xFF6C6B6A, 0xFF6F6E6D, 0xFF727170}});
     file.commit();
     scratch.ffmpeg("-i a.png a.ppm");
     EXPECT_EQ(scratch.get("a.ppm"), "P6\n3 2\n255\nabcdefghijklmnopqr");

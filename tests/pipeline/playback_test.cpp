@@ -160,6 +160,49 @@ TEST_P(Playing, TheLensFollowsAChangeOfSize) {
     EXPECT_EQ(playback.cameras()[0].lens.focal, glm::vec2(50));
 }
 
+TEST_P(Playing, EachFrameHasItsOwnLag) {
+    Playback playback = open(film(30, {"camera.cam2.time_offset=0.03"}));
+    playback.seek(1);
+    EXPECT_NEAR(playback.aligner().lags_s()[0], 0, 1e-9);
+    EXPECT_NEAR(playback.aligner().lags_s()[1], 0.03, 1e-9);
+}
+
+TEST_P(Playing, AMaskHidesMotionAndCanBeTakenAwayWhilePaused) {
+    scratch.put("black.pgm", std::string("P5 1 1 255\n\0", 12));
+    Playback playback = open(film(30, {"camera.cam1.mask=black.pgm"}));
+    playback.seek(1);
+    EXPECT_EQ(playback.processor().changed_pixels()[0], 0U);
+    EXPECT_GT(playback.processor().changed_pixels()[1], 0U);
+    playback.apply(film(30));
+    playback.recompute();
+    EXPECT_GT(playback.processor().changed_pixels()[0], 0U);
+}
+
+TEST_P(Playing, ASeekFindsTracksWhichOutlastLoopsButNotChanges) {
+    Playback playback = open(film(18, {"targets.max_size=1.2", "motion.model=none", "motion.threshold=100"}));
+    playback.keep_tracks();
+    const auto ids = [&] {
+        Snapshot snapshot;
+        playback.describe(snapshot);
+        std::vector<int> all;
+        for (const TrackRecord& track : snapshot.tracks) all.push_back(track.id());
+        return all;
+    };
+    playback.seek(1.6);
+    EXPECT_EQ(ids(), std::vector{1});
+    playback.rewind();
+    after(playback, 18);
+    Scene scene = playback.scene();
+    scene.settings.decay_s = 1;
+    playback.apply(scene);
+    EXPECT_EQ(ids(), std::vector{1});
+    scene.settings.motion.threshold = 110;
+    playback.apply(scene);
+    EXPECT_TRUE(ids().empty());
+    playback.seek(1.6);
+    EXPECT_EQ(ids(), std::vector{1});
+}
+
 TEST_P(Playing, NothingIsAllocatedForAFrame) {
     Playback playback = open(film(200, {"volume.decay=1", "volume.blur=1"}));
     Snapshot snapshot;

@@ -22,15 +22,4 @@ std::optional<fs::path> recorded_data(const fs::path& relative) {
     return root / relative;
 }
 
-ScratchFolder::ScratchFolder() {
-    std::string name = fs::temp_directory_path() / "voxelscope-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
-    path_ = name;
-}
-
-ScratchFolder::~ScratchFolder() {
-    std::error_code ignored;
-    remove_all(path_, ignored);
-}
-
 }  // namespace vs::test
