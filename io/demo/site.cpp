@@ -23,7 +23,7 @@ format = 1
 center = [{:#}, {:#}, {:#}]
 size = [{}, {}, {}]  # voxels
 voxel = {:#}
-decay = 0.5  # half-life in seconds, so that fliers leave a glow
+decay = 0.2  # half-life in seconds, so that fliers leave a glow
 
 [targets]
 max_size = 1.5
