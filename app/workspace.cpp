@@ -55,7 +55,7 @@ void Workspace::receive(const Snapshot& latest) {
         select_track(0);
         scene = saved = sent_ = *latest.scene;
         selected = 0;
-        orbit = {};
+        orbit = Orbit::suited_to(latest.cameras);
         look_through(std::nullopt);
         keep_framed = true;
         brightest_ = 0;

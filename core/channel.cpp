@@ -110,7 +110,8 @@ EvidenceMap Channel::evidence() const {
             raw,
             raw + count,
             reinterpret_cast<EvidenceMap::Extremes*>(raw + 2 * count),
-            mask_};
+            mask_,
+            motion()};
 }
 
 }  // namespace vs

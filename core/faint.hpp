@@ -19,6 +19,20 @@ struct EvidenceMap {
     std::int8_t* matched = nullptr;
     Extremes* pooled = nullptr;  ///< Of `matched` over 5 x 5 pixels.
     Mask mask;
+    MotionMap motion;  ///< Optional; tells where something bright is.
+
+    /// The motion within the reach of local contrast from a tile.
+    [[nodiscard]] VS_HD std::uint32_t glare(int tile_x, int tile_y) const {
+        const glm::vec2 middle(static_cast<float>(tile_x * tile_side) + 1.5F,
+                               static_cast<float>(tile_y * tile_side) + 1.5F);
+        return motion.sums == nullptr ? 0 : motion.sum(motion.tiles_around(middle, glm::vec2(2 * tile_side)));
+    }
+    /// Local contrast rings a bright thing with a halo of the other sign, which would pass for faint things.
+    /// Only its core is kept.
+    [[nodiscard]] VS_HD bool is_halo(int x, int y, std::uint32_t around) const {
+        return around >= least_glare && static_cast<std::uint32_t>(motion.pixel(x, y)) * 48 < around;
+    }
+    static constexpr std::uint32_t least_glare = 64;
 };
 
 /// How loud a camera's matched evidence is, over the pixels where it is not 0.
@@ -41,8 +55,8 @@ VS_HD std::int8_t matched_evidence(const EvidenceMap& map, int left, int x, int 
 }
 
 VS_HD std::int8_t matched_evidence(const EvidenceMap& map, int x, int y) {
-    return map.mask.hides(x, y) ? std::int8_t{0}
-                                : matched_evidence(map, greater(x - 1, 0), x, lesser(x + 1, map.size.x - 1), y);
+    const bool ignored = map.mask.hides(x, y) || map.is_halo(x, y, map.glare(x / tile_side, y / tile_side));
+    return ignored ? std::int8_t{0} : matched_evidence(map, greater(x - 1, 0), x, lesser(x + 1, map.size.x - 1), y);
 }
 
 VS_HD EvidenceMap::Extremes pooled_evidence(const EvidenceMap& map, int x, int y) {
@@ -158,6 +172,10 @@ VS_HD float search_cell(const FaintView* views, int count, glm::vec3 middle, flo
 /// A voxel's value is 1 / 16 at the floor, and four times as much for each sigma above it.
 VS_HD float faint_value(float sigmas, float floor) {
     return sigmas < floor ? 0 : exp2f(lesser(2 * (sigmas - floor) - 4, 15.0F));
+}
+
+VS_HD float faint_sigmas(float value, float floor) {
+    return floor + 0.5F * (log2f(value) + 4);
 }
 
 /// Asks whether a target is where a Gaussian expects it. In grid coordinates.

@@ -16,6 +16,8 @@ constexpr double weakest = 3;
 constexpr double strongest = 8;
 /// How far the log ratio may rise above the threshold, and fall below it, once a track is confirmed.
 constexpr double reserve = 15;
+/// Support is the evidence without the loudest camera, as a share of what is expected. A target has nearly 1.
+constexpr double least_support = 0.6;
 
 /// The lower triangular L with L Lᵀ = `a`.
 glm::dmat3 cholesky(const glm::dmat3& a) {
@@ -92,6 +94,7 @@ void FaintTracker::ask(Probe probe, bool believed) {
         std::sqrt((glm::dot(probe.spread[0], probe.spread[0]) + glm::dot(probe.spread[1], probe.spread[1]) +
                    glm::dot(probe.spread[2], probe.spread[2])) /
                   3);
+    const float strength = std::abs(probe.strength);
     double seeing = 0;
     double free = 0;
     for (std::size_t index = 0; index < views_.size(); ++index) {
@@ -99,14 +102,16 @@ void FaintTracker::ask(Probe probe, bool believed) {
         glm::vec2 pixel;
         if (!view.locate(probe.centre + probe.velocity * view.lag_s, pixel)) continue;
         const float reach = 3 + 2 * sigma * view.view.lens.focal.x / glm::distance(probe.centre, view.view.eye);
-        const auto is_near = [&](glm::vec2 claim) { return glm::distance(claim, pixel) < reach; };
+        const auto is_near = [&](const Claim& claim) {
+            return glm::distance(claim.pixel, pixel) < reach && claim.strength > strength - 2;
+        };
         ++seeing;
         if (std::any_of(claims_[index].begin(), claims_[index].end(), is_near)) {
             probe.ignored |= 1U << index;
             continue;
         }
         ++free;
-        if (believed) claims_[index].push_back(pixel);
+        if (believed) claims_[index].push_back({pixel, strength});
     }
     probe.strength *= static_cast<float>(std::sqrt(std::max(free, 1.0) / std::max(seeing, 1.0)));
     probes_.push_back(probe);
@@ -154,15 +159,16 @@ void FaintTracker::follow(const Settings& settings) {
         weigh(hypothesis, settings.grid);
         hypothesis.log_ratio = std::min(hypothesis.log_ratio, threshold_ + reserve);
         Track& track = hypothesis.track;
-        // Noise that repeats from frame to frame stands still, and one camera's own clutter has no support.
-        const bool has_moved = glm::distance(track.state.position, track.origin) > 3 * pixel_m_;
-        if (track.id == 0 && hypothesis.log_ratio > threshold_ && has_moved && track.hits >= 4 &&
-            track.support > 0.55) {
-            track.id = ++now_.last_id;
-        }
+        // Noise that repeats stands still, as does the stain of a target that was there when the background began.
+        // One camera's own clutter has no support.
+        const bool has_moved = glm::distance(track.state.position, track.origin) > 6 * pixel_m_;
+        const bool is_solid =
+            track.hits >= 4 && track.support > least_support && std::abs(hypothesis.strength) > 0.8 * weakest;
+        if (track.id == 0 && hypothesis.log_ratio > threshold_ && has_moved && is_solid) track.id = ++now_.last_id;
     }
     const double hopeless = -std::log(static_cast<double>(births)) - 6.0;
     std::erase_if(now_.hypotheses, [&](const Hypothesis& hypothesis) {
+        if (hypothesis.track.hits >= 8 && hypothesis.track.support < 0.4) return true;
         return hypothesis.log_ratio < (hypothesis.track.id != 0 ? threshold_ - reserve : hopeless);
     });
 }
@@ -174,7 +180,10 @@ void FaintTracker::start(std::size_t first_probe, const Settings& settings) {
         const std::size_t best = posteriors_[index].log_ratio > posteriors_[index + 1].log_ratio ? index : index + 1;
         const Probe& probe = probes_[best];
         const double sigma = probe.spread[0][0];
-        Hypothesis hypothesis{{.serial = ++now_.last_serial}, 0, std::copysign(weakest + 0.5, probe.strength), best};
+        Hypothesis hypothesis{{.serial = ++now_.last_serial},
+                              0,
+                              std::copysign(std::max<double>(weakest + 0.5, std::abs(probe.strength)), probe.strength),
+                              best};
         Kalman& state = hypothesis.track.state;
         state = {grid.to_world(probe.centre), glm::dvec3(0), glm::dmat3(square(sigma * grid.voxel)), glm::dmat3(0),
                  glm::dmat3(square(0.3 * settings.targets.max_speed))};
@@ -224,14 +233,16 @@ void FaintTracker::update(Backend& backend, const Volume& volume, std::span<cons
         hypothesis.probe = probes_.size();
         ask({grid.to_grid(state.position), state.velocity / grid.voxel, cholesky(state.pp) / grid.voxel,
              static_cast<float>(expected_strength(hypothesis.strength))},
-            hypothesis.log_ratio > 0);
+            hypothesis.log_ratio > 0 && hypothesis.track.support > least_support);
     }
+    const float floor = plan(views, grid).floor;
     const std::size_t first_birth = probes_.size();
     const std::span<const Peak> peaks = peaks_.find(backend, volume);
     for (const Peak& peak : peaks.first(std::min(peaks.size(), births))) {
+        const double strength = std::clamp<double>(faint_sigmas(peak.value, floor) - 1.5, weakest + 0.5, strongest);
         const glm::mat3 spread(static_cast<float>(std::max(0.35, pixel_m_ / grid.voxel)));
         for (const double sign : {-1, 1})
-            ask({peak.at, glm::vec3(0), spread, static_cast<float>(sign * (weakest + 0.5))}, false);
+            ask({peak.at, glm::vec3(0), spread, static_cast<float>(sign * strength)}, false);
     }
     posteriors_.resize(probes_.size());
     backend.probe(views, probes_, posteriors_);

@@ -42,7 +42,14 @@ private:
         int last_id = 0;
     };
 
-    /// Adds a probe that leaves out the pixels of the targets believed so far. A `believed` one adds its own.
+    /// A believed target's place in one view.
+    struct Claim {
+        glm::vec2 pixel;
+        float strength;
+    };
+
+    /// Adds a probe that leaves out the pixels of the believed targets that are about as strong, or stronger. A
+    /// `believed` one adds its own.
     void ask(Probe probe, bool believed);
     void weigh(Hypothesis& hypothesis, const Grid& grid);
     void follow(const Settings& settings);
@@ -58,7 +65,7 @@ private:
     PeakFinder peaks_;
     std::vector<Probe> probes_;
     std::vector<Posterior> posteriors_;
-    std::array<std::vector<glm::vec2>, max_cameras> claims_;
+    std::array<std::vector<Claim>, max_cameras> claims_;
     std::vector<Prior> priors_;
     std::vector<Track> tracks_;
     std::vector<Detection> detections_;

@@ -18,6 +18,12 @@ VS_VECTORISED Loudness match_row(const EvidenceMap map, int y) {
     for (int x = 0; map.mask.words != nullptr && x < map.size.x; ++x) {
         if (map.mask.hides(x, y)) row[x] = 0;
     }
+    for (int left = 0; left < map.size.x; left += tile_side) {
+        const std::uint32_t around = map.glare(left / tile_side, y / tile_side);
+        for (int x = left; around >= EvidenceMap::least_glare && x < std::min(left + tile_side, map.size.x); ++x) {
+            if (map.is_halo(x, y, around)) row[x] = 0;
+        }
+    }
     unsigned squares = 0;
     unsigned pixels = 0;
     for (int x = 0; x < map.size.x; ++x) {

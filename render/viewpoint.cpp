@@ -1,8 +1,10 @@
 #include "render/viewpoint.hpp"
 
 #include <algorithm>
+#include <complex>
 
 #include <glm/common.hpp>
+#include <glm/trigonometric.hpp>
 
 namespace vs {
 namespace {
@@ -11,6 +13,22 @@ namespace {
 constexpr double orbit_focal = 1.6;
 
 }  // namespace
+
+Orbit Orbit::suited_to(std::span<const Camera> cameras) {
+    // Doubling the headings makes opposite ones equal.
+    std::complex<double> doubled = 0;
+    std::complex<double> sum = 0;
+    for (const Camera& camera : cameras) {
+        const std::complex<double> heading(camera.pose.axis(2).y, camera.pose.axis(2).x);
+        doubled += heading * heading / static_cast<double>(cameras.size());
+        sum += heading;
+    }
+    Orbit orbit;
+    if (std::abs(doubled) < 0.3) return orbit;
+    const std::complex<double> line = std::sqrt(doubled);
+    orbit.heading_deg = glm::degrees(std::arg(std::real(line * std::conj(sum)) < 0 ? -line : line));
+    return orbit;
+}
 
 Camera Orbit::camera(glm::ivec2 size) const {
     Pose pose{target, rotation_of({heading_deg, tilt_deg, 0})};

@@ -15,6 +15,10 @@ struct Orbit {
     double heading_deg = 32;
     double tilt_deg = -20;
 
+    /// Cameras that face one way, or each other, smear the volume along that line. This looks along it, from where
+    /// the volume is sharpest.
+    static Orbit suited_to(std::span<const Camera> cameras);
+
     [[nodiscard]] Camera camera(glm::ivec2 size) const;
     void turn(glm::dvec2 degrees);
     /// Moves so that what is at the target's depth follows a drag.

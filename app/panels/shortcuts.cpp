@@ -49,7 +49,7 @@ constexpr auto table = std::to_array<Shortcut>({
     {"F", "Frame everything", ImGuiKey_F, frame_all},
     {"T", "Look from the top", ImGuiKey_T, [](Workspace& work) { look_from(work, 0, -90); }},
     {"R", "Reset the view", ImGuiKey_R,
-     [](Workspace& work) { look_from(work, Orbit{}.heading_deg, Orbit{}.tilt_deg); }},
+     [](Workspace& work) { look_from(work, Orbit::suited_to(work.snapshot->cameras).heading_deg, Orbit{}.tilt_deg); }},
     {"1 to 9", "Look through a camera"},
     {"Esc", "Dismiss a message; stop painting, looking through or selecting", ImGuiKey_Escape, escape},
     {"M", "Show or hide motion on the pictures", ImGuiKey_M,

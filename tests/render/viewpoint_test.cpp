@@ -42,6 +42,17 @@ TEST(Orbit, APointFollowsAPanAndStaysUnderAZoom) {
     EXPECT_DOUBLE_EQ(orbit.distance_m, 5);
 }
 
+TEST(Orbit, StartsAlongTheLineThatTheCamerasShare) {
+    const auto heading_for = [](std::initializer_list<double> headings) {
+        std::vector<Camera> cameras;
+        for (const double heading : headings) cameras.push_back({{glm::dvec3(0), rotation_of({heading, 20, 0})}});
+        return Orbit::suited_to(cameras).heading_deg;
+    };
+    EXPECT_NEAR(heading_for({-130, -110}), -120, 1e-6);
+    EXPECT_NEAR(heading_for({70, 90, 260}), 80, 1e-6);
+    EXPECT_EQ(heading_for({0, 120, 240}), Orbit{}.heading_deg);
+}
+
 TEST(Loupe, FitsThePictureAndNeverLetsItLeaveTheView) {
     const glm::ivec2 picture(1600, 400);
     Loupe loupe;
