@@ -5,13 +5,28 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <string_view>
+#include <tuple>
 
 #include "core/error.hpp"
 
 namespace vs {
 namespace {
 
-std::atomic<bool> stopping;  // a signal handler can reach nothing else
+// When the first signal came, or 0. A signal handler can reach nothing else.
+std::atomic<std::chrono::steady_clock::duration> stopped_at;
+static_assert(decltype(stopped_at)::is_always_lock_free);
+
+void on_signal(int /*signal*/) {
+    // `timeout` signals its child and then its whole group, so one request can arrive twice.
+    constexpr std::chrono::milliseconds echo(500);
+    const auto now = std::chrono::steady_clock::now().time_since_epoch();
+    std::chrono::steady_clock::duration first{};
+    if (stopped_at.compare_exchange_strong(first, now) || now - first < echo) return;
+    constexpr std::string_view message = "\nerror: interrupted again; stopped at once\n";
+    std::ignore = write(STDERR_FILENO, message.data(), message.size());
+    _exit(1);
+}
 
 bool on_terminal() {
     return isatty(STDERR_FILENO) == 1;
@@ -36,19 +51,16 @@ void warn(const std::string& line) {
 
 void catch_signals() {
     for (const int ignored : {SIGPIPE, SIGXFSZ}) std::signal(ignored, SIG_IGN);
-    void (*const handler)(int) = [](int /*signal*/) {
-        if (stopping.exchange(true)) _exit(1);
-    };
-    for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, handler);
-    if (std::signal(SIGHUP, handler) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
+    for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, on_signal);
+    if (std::signal(SIGHUP, on_signal) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
 }
 
 bool stop_requested() {
-    return stopping;
+    return stopped_at.load().count() != 0;
 }
 
 void throw_if_stopped() {
-    if (stopping) throw Error("interrupted; unfinished files were not written");
+    if (stop_requested()) throw Error("interrupted; unfinished files were not written");
 }
 
 Progress::~Progress() {

@@ -10,7 +10,8 @@ namespace vs {
 void say(std::string line);
 void warn(const std::string& line);
 
-/// Makes SIGINT, SIGTERM and SIGHUP ask for a stop, and a broken pipe a failed write. A second signal exits at once.
+/// Makes SIGINT, SIGTERM and SIGHUP ask for a stop, and a broken pipe a failed write. Another signal, half a
+/// second or more after the first, exits at once.
 void catch_signals();
 bool stop_requested();
 /// Throws an Error after such a signal, so that unfinished files are removed on the way out.

@@ -180,6 +180,20 @@ TEST_F(Commands, NoOutputReplacesAnInputOrAnotherOutput) {
     EXPECT_EQ(contents_of(scene), before);
 }
 
+TEST_F(Commands, ASignalThatArrivesTwiceIsOneRequestToStop) {
+    // The blur makes a frame take long enough for both signals to fall within it.
+    write_file(scene, demo::scene_text());
+    const std::ptrdiff_t files = files_in(folder.path());
+    Process process(voxelscope({"process", scene, "--backend", "cpu", "--set", "projection.mode=rays", "--set",
+                                "volume.blur=8", "--tracks", folder / "tracks.csv"}));
+    ASSERT_TRUE(eventually([&] { return holds(process.so_far().err, "CPU"); }));
+    // Of two kinds, or the second could merge with the first while that is pending.
+    process.send(SIGTERM);
+    process.send(SIGINT);
+    EXPECT_TRUE(ends(process.finish(), 1, {"interrupted; unfinished"}));
+    EXPECT_EQ(files_in(folder.path()), files);
+}
+
 TEST_F(Commands, AnInterruptLeavesOldOutputsAlone) {
     write_file(scene, demo::scene_text());
     write_file(folder / "found.csv", "old");
