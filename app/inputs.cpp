@@ -1,6 +1,7 @@
 #include "app/inputs.hpp"
 
 #include "core/error.hpp"
+#include "io/open_source.hpp"
 
 namespace vs {
 
@@ -10,10 +11,8 @@ void refuse_to_overwrite(const Scene& scene, const Path& output) {
     for (const SceneCamera& camera : scene.cameras) {
         if (!camera.mask.empty() && equivalent(output, scene.resolve(camera.mask), ignored))
             throw Error("cannot write {}: it is the mask of camera \"{}\"", output.string(), camera.name);
-        for (const std::string& source : camera.source) {
-            if (!equivalent(output, scene.resolve(source), ignored)) continue;
-            throw Error("cannot write {}: it is the source of camera \"{}\"", output.string(), camera.name);
-        }
+        if (is_source_of(scene, camera, output))
+            throw Error("cannot write {}: it is a source of camera \"{}\"", output.string(), camera.name);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "core/error.hpp"
+#include "io/open_source.hpp"
 #include "io/video/converter.hpp"
 
 namespace vs {
@@ -51,6 +52,7 @@ std::shared_ptr<const MaskPicture> open_mask(const Scene& scene, const SceneCame
                                              std::optional<glm::ivec2> picture_size) {
     if (camera.mask.empty()) return nullptr;
     return with_context(fmt::format("{}: camera \"{}\": mask", scene.place(camera.mask_line), camera.name), [&] {
+        if (is_address(camera.mask)) throw Error("it is an address; only a file can be read");
         auto mask = std::make_shared<const MaskPicture>(read_mask(scene.resolve(camera.mask)));
         const glm::dvec2 stretch = glm::dvec2(picture_size.value_or(mask->size)) / glm::dvec2(mask->size);
         if (std::abs(stretch.x / stretch.y - 1) > 0.02) {

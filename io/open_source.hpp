@@ -8,4 +8,12 @@ namespace vs {
 /// Opens a camera's source, and checks its pictures against the calibration. Errors and warnings name the camera.
 std::unique_ptr<Source> open_source(const Scene& scene, const SceneCamera& camera, const Warn& warn);
 
+/// Whether the camera reads this file, also as one of the stills of a folder or a pattern.
+bool is_source_of(const Scene& scene, const SceneCamera& camera, const Path& file);
+
+/// Such as rtsp://host/stream. It may hold a password, so no message may quote it.
+inline bool is_address(std::string_view written) {
+    return written.find("://") != std::string_view::npos;
+}
+
 }  // namespace vs

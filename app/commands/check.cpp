@@ -76,7 +76,7 @@ void check(const Common& common) {
     std::fflush(stdout);
 
     if (latest_start_s >= earliest_end_s) warn("there is no time at which every camera has a frame; check time_offset");
-    if (coverage.by_two == 0 && scene.settings.projection.mode == ProjectionMode::consensus) {
+    if (coverage.by_two == 0 && scene.settings.projection.mode != ProjectionMode::rays) {
         fault(fmt::format("{}: no part of the volume is seen by two cameras, so nothing can be found", scene.title()));
     }
     if (faults > 0) throw Error("{} has {} {}", scene.title(), faults, faults == 1 ? "fault" : "faults");

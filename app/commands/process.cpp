@@ -3,6 +3,7 @@
 #include "app/commands/commands.hpp"
 #include "app/inputs.hpp"
 #include "app/terminal.hpp"
+#include "core/coverage.hpp"
 #include "core/error.hpp"
 #include "io/exports.hpp"
 #include "pipeline/playback.hpp"
@@ -16,7 +17,7 @@ void check_outputs(const Scene& scene, std::initializer_list<std::optional<std::
         if (!output || *output == "/dev/null") continue;
         refuse_to_overwrite(scene, *output);
         std::error_code ignored;
-        const Path path = weakly_canonical(absolute(Path(*output), ignored), ignored);
+        const Path path = weakly_canonical(absolute(Path(*output == "-" ? "/dev/stdout" : *output), ignored), ignored);
         if (std::find(taken.begin(), taken.end(), path) != taken.end())
             throw Error("cannot write two results to {}", *output);
         taken.push_back(path);
@@ -37,6 +38,10 @@ void process(const Common& common, const ProcessOptions& options) {
     const BackendChoice choice = choose_backend(common.backend);
     Playback playback(scene, *choice.backend, warn);
     say(choice.explain());
+    if (scene.settings.projection.mode != ProjectionMode::rays &&
+        measure_coverage(playback.cameras(), scene.settings.grid).by_two == 0)
+        warn(fmt::format("{}: two cameras share next to none of the volume; `voxelscope check` tells more",
+                         scene.title()));
 
     Aligner& aligner = playback.aligner();
     const double start_s = aligner.start_s();

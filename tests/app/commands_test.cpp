@@ -180,6 +180,38 @@ TEST_F(Commands, NoOutputReplacesAnInputOrAnotherOutput) {
     EXPECT_EQ(contents_of(scene), before);
 }
 
+TEST_F(Commands, NoOutputReplacesAStillOfAFolderOrAPattern) {
+    edit("source = \"east\"", "source = \"east/*.png\"");
+    for (const char* still : {"south/3.png", "east/../east/0.png"}) {
+        const std::string before = folder.get(still);
+        EXPECT_TRUE(ends(run_voxelscope({"screenshot", scene, "-o", folder / still}), 1, {"a source of camera"}));
+        EXPECT_EQ(folder.get(still), before);
+    }
+    folder.put("south/tracks.csv", "old");
+    EXPECT_TRUE(ends(run_voxelscope({"process", scene, "--tracks", folder / "south/tracks.csv"}), 0));
+    EXPECT_TRUE(
+        ends(run_voxelscope({"process", scene, "--tracks", "-", "--volume", "/dev/stdout"}), 1, {"two results"}));
+}
+
+TEST_F(Commands, NoMessageQuotesAnAddress) {
+    const std::string sound = contents_of(scene);
+    for (const char* keys : {R"(source = ["east/0.png", "rtsp://user:secret@127.0.0.1:1/x"])",
+                             "source = 'east'\nmask = 'http://user:secret@127.0.0.1:1/x.png'"}) {
+        write_file(scene, sound);
+        edit("source = \"east\"", keys);
+        const Outcome outcome = run_voxelscope({"check", scene});
+        EXPECT_TRUE(ends(outcome, 1, {"is an address"}));
+        EXPECT_FALSE(holds(outcome.err + outcome.out, "secret")) << outcome;
+    }
+}
+
+TEST_F(Commands, AVolumeThatNoTwoCamerasSeeIsReported) {
+    EXPECT_FALSE(holds(run_voxelscope({"process", scene}).err, "warning"));
+    edit("center = [0.0, 0.0, 0.0]", "center = [0.0, -60.0, 0.0]");
+    EXPECT_TRUE(has_text(run_voxelscope({"process", scene}).err, "none of the volume"));
+    EXPECT_TRUE(ends(run_voxelscope({"check", scene, "--set", "projection.mode=faint"}), 1, {"two cameras"}));
+}
+
 TEST_F(Commands, ASignalThatArrivesTwiceIsOneRequestToStop) {
     // The blur makes a frame take long enough for both signals to fall within it.
     write_file(scene, demo::scene_text());
