@@ -26,6 +26,11 @@ void write(const Path& folder, const std::function<void(double)>& progress) {
     std::error_code error;
     create_directories(folder, error);
     if (error) throw Error("cannot create the folder {}: {}", folder.string(), describe_errno(error.value()));
+    const Path scene = folder / "scene.toml";
+    const std::string scene_text = describe_scene(Footage::videos);
+    if (exists(scene, error) &&
+        (file_size(scene, error) != scene_text.size() || read_file(scene, scene_text.size()) != scene_text))
+        throw Error("cannot write {}: another scene is there; remove it, or choose another folder", scene.string());
 
     const auto total = static_cast<double>(stations().size() * frame_count);
     int done = 0;
@@ -40,7 +45,7 @@ void write(const Path& folder, const std::function<void(double)>& progress) {
     }
     write_file(folder / "reference.csv", reference_text());
     // Last, so that an interrupted run leaves no scene that lacks its videos.
-    write_file(folder / "scene.toml", describe_scene(Footage::videos));
+    write_file(scene, scene_text);
 }
 
 }  // namespace vs::demo

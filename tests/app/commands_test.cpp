@@ -193,6 +193,12 @@ TEST_F(Commands, NoOutputReplacesAStillOfAFolderOrAPattern) {
         ends(run_voxelscope({"process", scene, "--tracks", "-", "--volume", "/dev/stdout"}), 1, {"two results"}));
 }
 
+TEST_F(Commands, TheDemoDoesNotReplaceAnotherScene) {
+    const std::string before = contents_of(scene);
+    EXPECT_TRUE(ends(run_voxelscope({"demo", folder.path()}), 1, {"another scene"}));
+    EXPECT_EQ(contents_of(scene), before);
+}
+
 TEST_F(Commands, NoMessageQuotesAnAddress) {
     const std::string sound = contents_of(scene);
     for (const char* keys : {R"(source = ["east/0.png", "rtsp://user:secret@127.0.0.1:1/x"])",
