@@ -183,6 +183,14 @@ int run(int count, char** arguments) {
     try {
         app.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
+        // A mistyped command is taken for the scene, and then its own arguments get the blame.
+        std::error_code ignored;
+        if (dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && app.get_subcommands().empty() &&
+            !common.scene.empty() && !exists(Path(common.scene), ignored)) {
+            say(fmt::format("\"{}\" is neither a command nor a scene. --help lists the commands.",
+                            Path(common.scene).string()));
+            return exit_usage;
+        }
         return app.exit(error) == 0 ? 0 : exit_usage;
     }
 

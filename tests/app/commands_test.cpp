@@ -81,6 +81,7 @@ TEST_F(Commands, BadUsageExitsWithTwoAndNamesTheOption) {
     const std::vector<std::pair<Words, std::string>> cases{
         {{"--nonsense"}, "--nonsense"},
         {{"process"}, "scene"},
+        {{"proces", scene}, "\"proces\" is neither a command"},
         {{"process", scene, "--frames", "0"}, "--frames"},
         {{"process", scene, "--frames", "1.5"}, "--frames"},
         {{"process", scene, "--backend", "metal"}, "--backend"},
