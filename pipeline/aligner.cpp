@@ -1,8 +1,26 @@
 #include "pipeline/aligner.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace vs {
+namespace {
+
+/// A picture that stays the same for longer shows a scene at rest, not a recorder that fills up its frame rate.
+constexpr double longest_repeat_s = 0.11;
+
+bool is_repeat(const Frame& before, const Frame& after) {
+    const Planes& a = before.planes;
+    const Planes& b = after.planes;
+    if (before.on_device || a.luma == nullptr || a.size != b.size || a.sample_bytes != b.sample_bytes) return false;
+    const std::size_t bytes = static_cast<std::size_t>(a.size.x) * a.sample_bytes;
+    for (int y = 0; y < a.size.y; ++y) {
+        if (std::memcmp(row_of(a.luma, a.luma_pitch, y), row_of(b.luma, b.luma_pitch, y), bytes) != 0) return false;
+    }
+    return true;
+}
+
+}  // namespace
 
 void Aligner::Lane::restart() {
     held.reset();
@@ -24,6 +42,10 @@ std::optional<double> Aligner::Lane::next_time() {
     return frame ? std::optional(frame->time_s + offset_s) : std::nullopt;
 }
 
+double Aligner::Lane::taken_s() const {
+    return offset_s + (held->time_s - first_shown_s <= longest_repeat_s ? first_shown_s : held->time_s);
+}
+
 FramePtr Aligner::Lane::frame_at(double time_s, bool count_skipped) {
     const double own_s = time_s - offset_s;
     FramePtr next;
@@ -37,6 +59,7 @@ FramePtr Aligner::Lane::frame_at(double time_s, bool count_skipped) {
         if (ahead_s > (held ? std::min(behind_s - margin_s, 1.05 * period_s) : 0.55 * period_s)) break;
         if (held) note_interval(next->time_s - held->time_s);
         skipped += !held_is_used && count_skipped ? 1 : 0;
+        if (!held || !is_repeat(*held, *next)) first_shown_s = next->time_s;
         held = next;
         held_is_used = false;
         feed->pop();
@@ -78,7 +101,7 @@ void Aligner::advance() {
     time_s_ = next_time().value();
     for (std::size_t index = 0; index < lanes_.size(); ++index) {
         const FramePtr& frame = frames_[index] = lanes_[index].frame_at(time_s_, !just_sought_);
-        lags_s_[index] = frame ? frame->time_s + lanes_[index].offset_s - time_s_ : 0;
+        lags_s_[index] = frame ? lanes_[index].taken_s() - time_s_ : 0;
     }
     just_sought_ = false;
 }

@@ -32,7 +32,7 @@ public:
     [[nodiscard]] double time_s() const { return time_s_; }
     /// One for each camera; null where it has none.
     [[nodiscard]] std::span<const FramePtr> frames() const { return frames_; }
-    /// How long after the moment each of those was taken.
+    /// How long after the moment each of those was taken. A repeat of the frame before was taken when that was.
     [[nodiscard]] std::span<const double> lags_s() const { return lags_s_; }
     [[nodiscard]] const SourceInfo& info(std::size_t camera) const { return lanes_[camera].feed->info(); }
     /// Frames that a moment has shown, and frames that fell between moments.
@@ -51,12 +51,15 @@ private:
         double period_s = 0;
         std::array<double, 5> intervals_s{};
         FramePtr held;
+        double first_shown_s = 0;  ///< The timestamp of the first frame with the picture that `held` has.
         bool held_is_used = true;
         std::uint64_t used = 0, skipped = 0;
 
         void restart();
         void note_interval(double interval_s);
         std::optional<double> next_time();
+        /// The scene time at which the picture in `held` was taken.
+        [[nodiscard]] double taken_s() const;
         FramePtr frame_at(double time_s, bool count_skipped);
     };
 

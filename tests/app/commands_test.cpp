@@ -57,6 +57,20 @@ TEST_F(Commands, TracksRunFromTheFirstDetectionToTheLastFrame) {
     }
 }
 
+TEST_F(Commands, ARepeatedFrameCountsAtTheTimeItWasTaken) {
+    let_the_ball_fly();
+    for (const std::string camera : {"south/", "east/"}) {
+        for (int frame = 1; frame < 20; frame += 2) {
+            folder.put(camera + std::to_string(frame) + ".png",
+                       folder.get(camera + std::to_string(frame - 1) + ".png"));
+        }
+    }
+    const auto rows = rows_of(run_voxelscope({"process", scene, "--tracks", "-"}).out, 3);
+    ASSERT_EQ(rows.size(), 20U);
+    // The first two frames are one picture, which gives no velocity.
+    for (const auto& row : std::span(rows).subspan(2)) EXPECT_NEAR(row[2], 5 * row[0] - 5, 0.2) << row[0];
+}
+
 TEST_F(Commands, AMaskIsCheckedAppliedAndNeverOverwritten) {
     const std::string place = edit("source = \"east\"", "mask = \"m.pgm\"\nsource = \"east\"");
     EXPECT_TRUE(ends(run_voxelscope({"check", scene}), 1, {place, "m.pgm"}));
