@@ -257,6 +257,9 @@ std::span<const Detection> Detector::detect(Backend& backend, const Volume& volu
                 {blob.centre, claim_reach(blob, queries_[candidate.first + bit])});
         });
         refine(candidate);
+        // Rays that graze the volume can meet well outside it.
+        const glm::dvec3 at = candidate.fix.position;
+        if (glm::distance(at, glm::clamp(at, glm::dvec3(0), glm::dvec3(settings.grid.size))) > 2) continue;
         detections_.push_back(describe(candidate, settings.grid));
     }
     std::sort(detections_.begin(), detections_.end(), [](const Detection& a, const Detection& b) {
