@@ -116,12 +116,12 @@ struct Tally {
         add(view.motion.sum(rect), rect.area());
     }
     /// The geometric mean of the cameras' motion per pixel, so that one that sees little pulls it far down, times
-    /// the square of half the number that agree. Two cameras with motion m give m.
+    /// the cube of half the number that agree, as few agree by chance. Two cameras with motion m give m.
     [[nodiscard]] VS_HD float value(int min_cameras) const {
         const auto mean_bits =
             static_cast<int>(static_cast<float>(evidence) * reciprocal(static_cast<float>(greater(seeing, 1))));
         const float per_tile = greater(float_of(bits_of(1) + static_cast<std::uint32_t>(mean_bits)) - 1, 1e-6F);
-        const float value = per_tile * static_cast<float>(square(agreeing)) / (4 * square(tile_side));
+        const float value = per_tile * static_cast<float>(agreeing * square(agreeing)) / (8 * square(tile_side));
         return agreeing < cameras_needed(seeing, min_cameras) ? 0 : value;
     }
 };

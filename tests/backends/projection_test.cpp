@@ -132,7 +132,7 @@ TEST_P(Consensus, NeedsAllOfTwoCamerasAndTheMinimumOfMore) {
 
         // The geometric mean of one more than each camera's sum over a tile. Its logarithm is good to 6 %.
         const double per_pixel = (std::pow(1 + 16 * 100, static_cast<double>(vote.agreeing) / vote.seeing) - 1) / 16;
-        const double expected = vote.lights ? per_pixel * square(0.5 * vote.agreeing) : 0;
+        const double expected = vote.lights ? per_pixel * std::pow(0.5 * vote.agreeing, 3) : 0;
         EXPECT_NEAR(project_images(backend(), processor, images).at({4, 4, 4}), expected,
                     (vote.agreeing == vote.seeing ? 1e-4 : 0.07) * expected)
             << vote.agreeing << " of " << vote.seeing << ", at least " << vote.min_cameras;
