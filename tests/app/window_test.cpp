@@ -15,7 +15,7 @@ namespace {
 
 // Corners and sizes on a screen of 1000 x 600, which the window fills.
 constexpr glm::ivec4 view{260, 100, 390, 380};
-constexpr glm::ivec4 play_button{316, 542, 30, 22};
+constexpr glm::ivec4 play_button_middle{328, 553, 6, 1};
 constexpr glm::ivec4 notices{260, 440, 390, 50};
 constexpr glm::ivec4 inspector{664, 70, 336, 500};
 constexpr glm::ivec4 thumbnails{0, 70, 236, 500};
@@ -72,10 +72,15 @@ protected:
         return std::ranges::count(grab(rect), rgb) > 0;
     }
 
+    /// The button then shows a triangle, which has no gap in its middle as the two bars do.
+    [[nodiscard]] bool is_paused() const {
+        return std::ranges::all_of(grab(play_button_middle), [](std::uint32_t pixel) { return pixel >> 16U > 0xB0; });
+    }
+
     void pause() {
-        const std::vector<std::uint32_t> playing = grab(play_button);
+        ASSERT_FALSE(is_paused());
         act({"key", "space"});
-        ASSERT_TRUE(eventually([&] { return grab(play_button) != playing; }));
+        ASSERT_TRUE(eventually([&] { return is_paused(); }));
     }
 
     void drag_threshold_above_the_ball() {
@@ -155,9 +160,8 @@ TEST_F(RealWindowWithATrack, SelectingItShowsTheEvidenceAndExportGivesWhatProces
     constexpr std::uint32_t first_track = 0x4FC3FF;
     constexpr std::uint32_t agreeing = 0x6FD08C;
     // Without looping it stops at the end, so the whole flight has been seen.
-    const std::vector<std::uint32_t> playing = grab(play_button);
     act({"key", "l"});
-    ASSERT_TRUE(eventually([&] { return grab(play_button) != playing; }));
+    ASSERT_TRUE(eventually([&] { return is_paused(); }));
     act({"mousemove", "852", "57", "click", "1"});
     ASSERT_TRUE(eventually([&] { return shows(first_track, inspector); }));
     EXPECT_FALSE(shows(agreeing, inspector));

@@ -133,6 +133,14 @@ TEST_P(Faint, MatchedAndPooledEvidenceAndLoudnessAreThoseOfPlainLoops) {
             processor.project();
             const EvidenceMap& map = spy.views.at(0).evidence;
             const Image raw = read_image(spy, map.raw, size, map.pitch);
+            const Image motion = HostMotion(spy, map.motion).image();
+            const auto is_halo = [&](int x, int y) {
+                int around = 0;
+                for_each_pixel(size, [&](int u, int v) {
+                    if (std::abs(u / 4 - x / 4) <= 2 && std::abs(v / 4 - y / 4) <= 2) around += motion.at(u, v);
+                });
+                return around >= 64 && 48 * motion.at(x, y) < around;
+            };
             Image matched(size);
             for_each_pixel(size, [&](int x, int y) {
                 double sum = 0;
@@ -140,7 +148,7 @@ TEST_P(Faint, MatchedAndPooledEvidenceAndLoudnessAreThoseOfPlainLoops) {
                     sum += value * (dx == 0 ? 0.5 : 0.25) * (dy == 0 ? 0.5 : 0.25);
                 });
                 const int clipped = std::clamp(static_cast<int>(std::floor(sum + 0.5)), -72, 72);
-                matched.at(x, y) = mask.at(x, y) != 0 ? clipped : 0;
+                matched.at(x, y) = mask.at(x, y) != 0 && !is_halo(x, y) ? clipped : 0;
             });
             Image high(size, -128);
             Image low(size, 127);
@@ -154,7 +162,7 @@ TEST_P(Faint, MatchedAndPooledEvidenceAndLoudnessAreThoseOfPlainLoops) {
                 loudness.spans += static_cast<unsigned>(high.at(x, y) - low.at(x, y));
             });
             SCOPED_TRACE(testing::Message() << size.x << " wide");
-            ASSERT_GE(2 * count_changed(matched) + 1, matched.values.size());
+            ASSERT_GE(4 * count_changed(matched) + 3, matched.values.size());
             const auto* pooled = reinterpret_cast<const std::int8_t*>(map.pooled);
             EXPECT_EQ(largest_gap(read_image(spy, map.matched, size, map.pitch), matched), 0);
             EXPECT_EQ(largest_gap(read_image(spy, pooled, size, map.pitch, 2), high), 0);

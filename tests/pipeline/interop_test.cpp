@@ -269,6 +269,7 @@ TEST_P(Interop, AFrameThatIsPaintedOverIsNeverShown) {
     EXPECT_TRUE(reader.finds(*handover.take()->images, reel.expected(3)));
 }
 
+// Free memory is the whole device's, so nothing else may use the GPU meanwhile.
 TEST_P(Interop, ReplacedImagesLeakNeitherDescriptorsNorMemory) {
     const auto churn = [&](int layouts) {
         Handover handover(*gpu, *backend);
