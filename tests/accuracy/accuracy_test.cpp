@@ -88,7 +88,8 @@ TEST_P(Footage, LightsVoxelsAroundThePerson) {
         double lit = 0;
         for (int index = 0; index < std::ssize(values); ++index) {
             if (values[static_cast<std::size_t>(index)] == 0) continue;
-            sum += grid.to_world({index / grid.size.z / grid.size.y + 0.5, index / grid.size.z % grid.size.y + 0.5, 0});
+            const glm::ivec3 voxel(index / grid.size.z / grid.size.y, index / grid.size.z % grid.size.y, 0);
+            sum += grid.to_world(glm::dvec3(voxel) + 0.5);
             ++lit;
         }
         ASSERT_GT(lit, 0);
