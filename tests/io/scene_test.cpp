@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "tests/core/property.hpp"
+#include "tests/support/places.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace vs::test {
@@ -468,7 +469,7 @@ TEST_F(Saving, ASceneThatWouldNotOpenLeavesTheFileAlone) {
 }
 
 TEST(SceneManual, MentionsEverySettingAndChoiceAndItsExampleOpens) {
-    const std::string manual = read_file(Path(VOXELSCOPE_SOURCE_DIR) / "docs/scene-file.md", max_scene_bytes);
+    const std::string manual = read_file(source_folder() / "docs/scene-file.md", max_scene_bytes);
     for (const Setting& setting : all_settings()) {
         EXPECT_TRUE(has_text(manual, fmt::format("| `{}.{}` |", setting.table, setting.key)));
         for (const char* choice : setting.choices) EXPECT_TRUE(has_text(manual, fmt::format("`\"{}\"`", choice)));
