@@ -13,7 +13,7 @@ namespace vs {
 namespace {
 
 constexpr std::size_t max_candidates = PeakFinder::max_peaks + Detector::max_priors;
-/// A prior that is vaguer than this in a picture is left to the volume's maxima.
+/// However vague a prior is, its search spreads no wider. Further out, the volume's maxima find its target.
 constexpr double widest_spread_px = 6;
 
 /// How far a camera's ray may miss the point, in pixels: 2 for the calibration, and a quarter of the blob's width.
