@@ -65,7 +65,7 @@ vs_embed(vs_app font_bold ${FONT_BOLD})
 vs_embed(vs_app font_icons ${FONT_ICONS})
 
 add_executable(voxelscope app/main.cpp)
-target_link_libraries(voxelscope PRIVATE vs_app vs_bench CLI11::CLI11)
+target_link_libraries(voxelscope PRIVATE vs_app CLI11::CLI11)
 target_compile_definitions(voxelscope PRIVATE VOXELSCOPE_VERSION="${PROJECT_VERSION}")
 target_compile_options(voxelscope PRIVATE $<$<CONFIG:Release>:-O1>)  # CLI11 is slow to optimise
 install(TARGETS voxelscope)

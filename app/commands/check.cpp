@@ -9,8 +9,9 @@
 #include "io/open_source.hpp"
 
 namespace vs::commands {
+namespace {
 
-void check(const Common& common) {
+void run(const Common& common) {
     const Scene scene = load_scene(common.scene, common.overrides);
     const BackendChoice choice = choose_backend(common.backend);
     int faults = 0;
@@ -82,6 +83,13 @@ void check(const Common& common) {
     if (faults > 0) throw Error("{} has {} {}", scene.title(), faults, faults == 1 ? "fault" : "faults");
     say(choice.explain());
     fmt::print("no faults\n");
+}
+
+}  // namespace
+
+Action check(Arguments& arguments, Common& common) {
+    add_scene(arguments, common, true);
+    return [&common] { run(common); };
 }
 
 }  // namespace vs::commands

@@ -1,42 +1,37 @@
-// Each command throws an Error on a fault in the input or the machine.
+// Each command declares its arguments and returns its work, which throws an Error on a fault in the input or the
+// machine.
 #pragma once
 
-#include <glm/vec3.hpp>
+#include <span>
 
-#include "bench/bench.hpp"
+#include "app/arguments.hpp"
 #include "io/files.hpp"
 #include "pipeline/backends.hpp"
 
 namespace vs::commands {
 
+/// What may stand before a command's name as well as after it.
 struct Common {
     Path scene;  ///< Empty for the demo.
     std::vector<std::string> overrides;
     BackendRequest backend;
 };
 
-struct ProcessOptions {
-    std::optional<std::string> tracks, detections, volume;
-    std::optional<std::int64_t> frames;
-    std::optional<double> duration_s;
+using Action = std::function<void()>;
+
+struct Command {
+    const char* name;
+    const char* description;
+    Action (*declare)(Arguments&, Common&);
 };
 
-struct ScreenshotOptions {
-    Path output;
-    double time_s = 1;
-    glm::ivec2 size{1600, 900};
-    bool panels = false;
-    std::optional<std::string> view;
-    std::optional<int> track;
-};
+/// --backend and --device.
+void add_backend(Arguments& arguments, Common& common);
+/// The scene, --set, and the backend's options.
+void add_scene(Arguments& arguments, Common& common, bool required);
 
-void window(const Common& common);
-void demo(const Path& folder);
-void process(const Common& common, const ProcessOptions& options);
-void screenshot(const Common& common, const ScreenshotOptions& options);
-void project(const Common& common, const std::string& camera, glm::dvec3 point);
-void check(const Common& common);
-void devices();
-void bench(const Common& common, bench::Options options, bool as_json);
+std::span<const Command> all();
+/// What runs without a command.
+Action window(Arguments& arguments, Common& common);
 
 }  // namespace vs::commands

@@ -3,7 +3,10 @@
 #include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
 
-void vs::commands::demo(const Path& folder) {
+namespace vs::commands {
+namespace {
+
+void run(const Path& folder) {
     Progress progress;
     vs::demo::write(folder, [&](double share) {
         throw_if_stopped();
@@ -11,3 +14,13 @@ void vs::commands::demo(const Path& folder) {
     });
     say("Wrote the demo. Open it with: voxelscope " + (folder / "scene.toml").string());
 }
+
+}  // namespace
+
+Action demo(Arguments& arguments, Common& /*common*/) {
+    auto folder = std::make_shared<Path>();
+    arguments.text("folder", *folder, "DIR", "Where to write; it is created if need be", Arguments::Count::required);
+    return [=] { run(*folder); };
+}
+
+}  // namespace vs::commands

@@ -21,9 +21,7 @@ auto list_or_explain(const char* title, List&& list) -> decltype(list()) {
     }
 }
 
-}  // namespace
-
-void devices() {
+void run() {
     const std::vector<cuda::DeviceInfo> cuda = list_or_explain("CUDA", cuda::list_devices);
     for (std::size_t index = 0; index < cuda.size(); ++index) {
         const cuda::DeviceInfo& device = cuda[index];
@@ -45,6 +43,12 @@ void devices() {
                                                    : "upload, as its Vulkan driver cannot export images and semaphores";
         fmt::print("  CUDA {}: {}\n", index, verdict);
     }
+}
+
+}  // namespace
+
+Action devices(Arguments& /*arguments*/, Common& /*common*/) {
+    return run;
 }
 
 }  // namespace vs::commands

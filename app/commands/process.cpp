@@ -24,9 +24,13 @@ void check_outputs(const Scene& scene, std::initializer_list<std::optional<std::
     }
 }
 
-}  // namespace
+struct ProcessOptions {
+    std::optional<std::string> tracks, detections, volume;
+    std::optional<std::int64_t> frames;
+    std::optional<double> duration_s;
+};
 
-void process(const Common& common, const ProcessOptions& options) {
+void run(const Common& common, const ProcessOptions& options) {
     const Scene scene = load_scene(common.scene, common.overrides);
     check_outputs(scene, {options.tracks, options.detections, options.volume});
     std::optional<TracksCsv> tracks;
@@ -83,6 +87,19 @@ void process(const Common& common, const ProcessOptions& options) {
     say(fmt::format("{} frames in {:.1f} s ({:.0f} a second), {} detections, {} {}", moments, progress.elapsed_s(),
                     static_cast<double>(moments) / progress.elapsed_s(), found, ids.size(),
                     ids.size() == 1 ? "track" : "tracks"));
+}
+
+}  // namespace
+
+Action process(Arguments& arguments, Common& common) {
+    auto options = std::make_shared<ProcessOptions>();
+    add_scene(arguments, common, true);
+    arguments.text("--tracks", options->tracks, "F.csv", "Write tracks as CSV; - is standard output");
+    arguments.text("--detections", options->detections, "F.csv", "Write detections as CSV; - is standard output");
+    arguments.text("--volume", options->volume, "F.npy", "Write the volume at the last frame, indexed [x][y][z]");
+    arguments.number("--frames", options->frames, 1, 1e15, "N", "Stop after this many frames of the first camera");
+    arguments.number("--duration", options->duration_s, 1e-6, 1e9, "S", "Stop after this many seconds of the scene");
+    return [=, &common] { run(common, *options); };
 }
 
 }  // namespace vs::commands

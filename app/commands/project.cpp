@@ -3,7 +3,10 @@
 #include "core/error.hpp"
 #include "io/scene.hpp"
 
-void vs::commands::project(const Common& common, const std::string& camera, glm::dvec3 point) {
+namespace vs::commands {
+namespace {
+
+void run(const Common& common, const std::string& camera, glm::dvec3 point) {
     const Scene scene = load_scene(common.scene, common.overrides);
     const SceneCamera& found = scene.cameras[scene.camera_named(camera)];
     const Calibration& calibration = found.calibration;
@@ -20,3 +23,20 @@ void vs::commands::project(const Common& common, const std::string& camera, glm:
     fmt::print("{:.4f} {:.4f}\n", pixel->x, pixel->y);
     if (calibration.resolution && !in_image(placed.lens, *pixel)) say("That is outside the picture.");
 }
+
+}  // namespace
+
+Action project(Arguments& arguments, Common& common) {
+    auto camera = std::make_shared<std::string>();
+    auto point = std::make_shared<glm::dvec3>();
+    add_scene(arguments, common, true);
+    arguments.text("--camera", *camera, "NAME", "The camera's name", Arguments::Count::required);
+    arguments.option("--point", "X,Y,Z", "In the world, in metres", Arguments::Count::required,
+                     [=](const std::string& text) {
+                         const std::vector<double> values = parse_numbers(text, 3, "three numbers: X,Y,Z");
+                         *point = {values[0], values[1], values[2]};
+                     });
+    return [=, &common] { run(common, *camera, *point); };
+}
+
+}  // namespace vs::commands

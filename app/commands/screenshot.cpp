@@ -5,7 +5,19 @@
 #include "core/error.hpp"
 #include "io/exports.hpp"
 
-void vs::commands::screenshot(const Common& common, const ScreenshotOptions& options) {
+namespace vs::commands {
+namespace {
+
+struct ScreenshotOptions {
+    Path output;
+    double time_s = 1;
+    glm::ivec2 size{1600, 900};
+    bool panels = false;
+    std::optional<std::string> view;
+    std::optional<int> track;
+};
+
+void run(const Common& common, const ScreenshotOptions& options) {
     const Scene scene = load_scene(common.scene, common.overrides);
     const auto through = options.view ? std::optional(scene.camera_named(*options.view)) : std::nullopt;
     refuse_to_overwrite(scene, options.output);
@@ -30,3 +42,21 @@ void vs::commands::screenshot(const Common& common, const ScreenshotOptions& opt
                     time_s, gpu.info().name, viewer.describe_handover());
     options.output == "-" || options.output == "/dev/stdout" ? say(result) : fmt::print("{}\n", result);
 }
+
+}  // namespace
+
+Action screenshot(Arguments& arguments, Common& common) {
+    using Count = Arguments::Count;
+    auto options = std::make_shared<ScreenshotOptions>();
+    add_scene(arguments, common, false);
+    arguments.text("-o,--output", options->output, "F.png", "The picture to write", Count::required);
+    arguments.number("--time", options->time_s, -1e9, 1e9, "S", "The scene time in seconds (default 1)");
+    arguments.option("--size", "WxH", "In pixels (default 1600x900)", Count::optional,
+                     [=](const std::string& text) { options->size = parse_size(text, 16, 8192); });
+    arguments.flag("--panels", options->panels, "Draw the whole window, not just the 3D view");
+    arguments.text("--view", options->view, "CAMERA", "Look through this camera");
+    arguments.number("--track", options->track, 1, 1e9, "N", "Select this track, as the picture numbers them");
+    return [=, &common] { run(common, *options); };
+}
+
+}  // namespace vs::commands

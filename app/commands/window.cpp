@@ -4,7 +4,10 @@
 #include "app/terminal.hpp"
 #include "app/viewer.hpp"
 
-void vs::commands::window(const Common& common) {
+namespace vs::commands {
+namespace {
+
+void run(const Common& common) {
     const Scene scene = load_scene(common.scene, common.overrides);
     const BackendChoice choice = choose_backend(common.backend);
     Window window;
@@ -17,3 +20,12 @@ void vs::commands::window(const Common& common) {
     viewer.play();
     window.run(viewer, swapchain);
 }
+
+}  // namespace
+
+Action window(Arguments& arguments, Common& common) {
+    add_scene(arguments, common, false);
+    return [&common] { run(common); };
+}
+
+}  // namespace vs::commands

@@ -12,7 +12,8 @@ fs::path program_path() {
 
 fs::path source_folder() {
     if (const char* given = std::getenv("VOXELSCOPE_SOURCE")) return given;
-    const fs::path this_file = __FILE__;
+    // The compiler may have been given a path from the build folder.
+    const fs::path this_file = (program_path().parent_path() / __FILE__).lexically_normal();
     return exists(this_file) ? this_file.parent_path().parent_path().parent_path() : fs::current_path();
 }
 
