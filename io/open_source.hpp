@@ -11,9 +11,17 @@ std::unique_ptr<Source> open_source(const Scene& scene, const SceneCamera& camer
 /// Whether the camera reads this file, also as one of the stills of a folder or a pattern.
 bool is_source_of(const Scene& scene, const SceneCamera& camera, const Path& file);
 
-/// Such as rtsp://host/stream. It may hold a password, so no message may quote it.
+/// Such as rtsp://host/stream. It may hold a password, so it is shown only through hide_passwords().
 inline bool is_address(std::string_view written) {
     return written.find("://") != std::string_view::npos;
 }
+
+/// `text`, with *** for the user, the password and the parameters of each address in it.
+std::string hide_passwords(std::string_view text);
+
+/// Whether it is a network stream or a capture device.
+bool is_live(const SceneCamera& camera);
+/// Whether any camera is.
+bool is_live(const Scene& scene);
 
 }  // namespace vs

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,9 +17,12 @@ struct SourceInfo {
     double frame_rate = 30;
     double duration_s = 0;  ///< To the end of the last frame; an estimate for some containers, 0 if unknown.
     std::string format;     ///< Such as "h264, yuv420p".
+    bool is_live = false;
+    double start_s = 0;  ///< The time of the first frame, which only a recording of live cameras has later than 0.
+    std::optional<double> utc_zero_s;  ///< The Unix time of time 0, where it is known.
 };
 
-/// One camera's frames, in order of time. The first has time 0. One thread uses it at a time.
+/// One camera's frames, in order of time. One thread uses it at a time.
 class Source {
 public:
     virtual ~Source() = default;

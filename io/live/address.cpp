@@ -1,0 +1,50 @@
+#include <algorithm>
+
+#include "io/open_source.hpp"
+
+namespace vs {
+namespace {
+
+/// `rest` is what follows an address's "://".
+std::string without_secrets(std::string_view rest) {
+    std::string shown;
+    if (const std::size_t at = rest.rfind('@'); at != std::string_view::npos) {
+        // The @ may then as well be part of a token as the end of a password.
+        if (rest.find_first_of("?=") < at) return "***";
+        shown = "***";
+        rest.remove_prefix(at);
+    }
+    // Some cameras take their password as a parameter in the path.
+    const std::size_t parameters = rest.find_first_of("?=&;#");
+    shown += rest.substr(0, parameters);
+    return parameters == std::string_view::npos ? shown : shown + rest[parameters] + "***";
+}
+
+}  // namespace
+
+std::string hide_passwords(std::string_view text) {
+    constexpr std::string_view mark = "://";
+    std::string shown;
+    for (std::size_t found = 0; (found = text.find(mark)) != std::string_view::npos;) {
+        shown += text.substr(0, found + mark.size());
+        text.remove_prefix(found + mark.size());
+        // A password may hold spaces, so the address reaches at least to the last @.
+        const std::size_t at = text.rfind('@');
+        const std::size_t end = std::min(text.find(' ', at == std::string_view::npos ? 0 : at), text.size());
+        shown += without_secrets(text.substr(0, end));
+        text.remove_prefix(end);
+    }
+    return shown.append(text);
+}
+
+bool is_live(const SceneCamera& camera) {
+    if (camera.source.size() != 1) return false;
+    const std::string& written = camera.source[0];
+    return is_address(written) || written.starts_with("/dev/video") || written.starts_with("/dev/v4l/");
+}
+
+bool is_live(const Scene& scene) {
+    return std::ranges::any_of(scene.cameras, [](const SceneCamera& camera) { return is_live(camera); });
+}
+
+}  // namespace vs
