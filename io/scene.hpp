@@ -8,6 +8,7 @@
 #include "core/picture.hpp"
 #include "core/settings.hpp"
 #include "io/files.hpp"
+#include "io/geodesy.hpp"
 
 namespace vs {
 
@@ -15,7 +16,7 @@ inline constexpr std::size_t max_scene_bytes = std::size_t{4} << 20U;
 
 struct SceneCamera {
     std::string name;
-    std::vector<std::string> source;  ///< As written: one path, or a list of stills.
+    std::vector<std::string> source;  ///< As written: one path, a list of stills, or nothing yet.
     std::optional<double> frame_rate;
     double time_offset_s = 0;
     Pose pose;
@@ -24,18 +25,22 @@ struct SceneCamera {
     std::shared_ptr<const MaskPicture> mask_picture;  ///< What that file holds once it is opened, or what was painted.
     bool mask_is_painted = false;                     ///< Saving must write `mask_picture`.
     unsigned line = 0, mask_line = 0;                 ///< Of its source and its mask, for messages.
+    bool by_location = false;  ///< The file gives `location` for `position`, and angles from the horizon there.
 
     bool operator==(const SceneCamera&) const = default;
 };
 
 struct Scene {
-    Path file;         ///< Empty for the demo.
+    Path file;         ///< Empty for the demo, and for a new scene.
     std::string text;  ///< What was read, so that saving keeps its comments and layout.
     Settings settings;
     std::vector<SceneCamera> cameras;
     unsigned volume_line = 0;
+    std::optional<Site> site;
 
-    [[nodiscard]] std::string title() const { return file.empty() ? "demo" : file.string(); }
+    [[nodiscard]] std::string title() const {
+        return !file.empty() ? file.string() : (text.empty() ? "new scene" : "demo");
+    }
     /// `scene.toml:14`, or the file alone for line 0.
     [[nodiscard]] std::string place(unsigned line) const;
     /// `scene.toml:14: camera "north"`.
@@ -44,14 +49,34 @@ struct Scene {
     [[nodiscard]] std::size_t camera_named(std::string_view name) const;
     /// A path as the file gives it, as this process can open it.
     [[nodiscard]] Path resolve(const std::string& written) const;
+
+    /// Whether it has nothing to compute from.
+    [[nodiscard]] bool is_empty() const { return cameras.empty(); }
+    /// Heading, tilt and roll as the file gives them: for a camera by location, from north and the horizon there.
+    [[nodiscard]] Aim aim_of(const SceneCamera& camera) const;
+    /// The inverse of aim_of(), for the camera's present position.
+    [[nodiscard]] glm::dmat3 rotation_of(const SceneCamera& camera, const Aim& aim) const;
+    /// As if the file's [site] were edited: cameras by location keep their place and aim on the Earth, and the others
+    /// their coordinates. Without a site, all keep their coordinates.
+    void set_site(const std::optional<Site>& to);
+};
+
+/// A scene without cameras can be planned and saved, but not computed.
+enum class IfEmpty : std::uint8_t { refuse, allow };
+
+enum class PoseForm : std::uint8_t {
+    as_written,  ///< A pose that has changed becomes `position` or `location`, with `heading`, `tilt` and `roll`.
+    matrix,      ///< Every camera gets `position`, `rotation` and `time_offset`.
 };
 
 /// Each override is "table.key=value" or "camera.NAME.key=value". Throws an Error with the file, line and cause.
-Scene parse_scene(std::string text, const Path& file, std::span<const std::string> overrides = {});
+Scene parse_scene(std::string text, const Path& file, std::span<const std::string> overrides = {},
+                  IfEmpty if_empty = IfEmpty::refuse);
 /// An empty path is the demo, and a folder stands for its scene.toml.
-Scene load_scene(const Path& file, std::span<const std::string> overrides = {});
-/// Changes only the lines whose values differ from `scene.text`. Paths are rewritten to hold from the new folder.
+Scene load_scene(const Path& file, std::span<const std::string> overrides = {}, IfEmpty if_empty = IfEmpty::refuse);
+/// Changes only the lines whose values differ from `scene.text`, which is empty for a new scene. Cameras may have been
+/// added, removed, renamed or reordered. Paths are rewritten to hold from the new folder.
 /// Painted masks are written beside it. Returns the scene with that file, text and paths.
-Scene save_scene(const Scene& scene, const Path& file);
+Scene save_scene(const Scene& scene, const Path& file, PoseForm form = PoseForm::as_written);
 
 }  // namespace vs

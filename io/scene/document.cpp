@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "io/scene/part.hpp"
 
 namespace vs {
 namespace {
@@ -29,6 +30,11 @@ std::string from_utf16(std::string text, const std::string& title) {
     if (in_left != 0) throw Error("{}: cannot read its encoding; save it as UTF-8", title);
     converted.resize(converted.size() - out_left);
     return converted;
+}
+
+bool is_path_key(std::string_view key) {
+    const auto has_it = [&](const ScenePart& part) { return std::ranges::count(part.path_keys, key) != 0; };
+    return key == "source" || key == "mask" || std::ranges::any_of(scene_parts(), has_it);
 }
 
 bool is_unicode_escape(std::string_view rest) {
@@ -78,14 +84,15 @@ toml::table parse_value(const std::string& value, bool is_text) {
 /// the others.
 void spell_out_pose(toml::table& camera, std::string_view key, const PoseReader& read_pose) {
     const bool is_angle = key == "heading" || key == "tilt" || key == "roll";
-    const bool is_part = is_angle || key == "position" || key == "rotation" || key == "look_at";
+    const bool is_part = is_angle || key == "position" || key == "location" || key == "rotation" || key == "look_at";
     const bool is_hidden = (is_part && camera.contains("pose")) || (is_angle && camera.contains("rotation")) ||
                            (is_angle && key != "roll" && camera.contains("look_at"));
     if (!is_hidden) return;
     const Pose pose = read_pose(camera);
     const Aim aim = aim_of(pose.camera_from_world);
     for (const char* whole : {"pose", "rotation", "look_at"}) camera.erase(whole);
-    camera.insert("position", toml::array{pose.position.x, pose.position.y, pose.position.z});
+    if (!camera.contains("location"))
+        camera.insert("position", toml::array{pose.position.x, pose.position.y, pose.position.z});
     camera.insert("heading", aim.heading);
     camera.insert("tilt", aim.tilt);
     camera.insert("roll", aim.roll);
@@ -120,7 +127,7 @@ std::string clean_text(std::string text, const std::string& title) {
         } else if (letter == '"' || letter == '\'') {
             at = pass_string(text, at, in_path);
         } else if (letter == '=' || letter == ',' || letter == '\n' || letter == '{') {
-            if (letter == '=') in_path = word == "source" || word == "mask";
+            if (letter == '=') in_path = is_path_key(word);
             word.clear();
             parts = 1;
         } else if (letter == '.' && ++parts > max_key_parts) {
@@ -131,6 +138,19 @@ std::string clean_text(std::string text, const std::string& title) {
         }
     }
     return text;
+}
+
+std::vector<std::string> comments_in(std::string text) {
+    std::vector<std::string> comments;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '"' || text[at] == '\'') {
+            at = pass_string(text, at, false);
+        } else if (text[at] == '#') {
+            comments.push_back(text.substr(at, text.find_first_of("\r\n", at) - at));
+            at += comments.back().size();
+        }
+    }
+    return comments;
 }
 
 toml::table parse_document(std::string_view text, const std::string& title) {
@@ -149,7 +169,9 @@ toml::table parse_document(std::string_view text, const std::string& title) {
 
 std::span<const std::string_view> rival_keys(std::string_view key) {
     static const std::map<std::string_view, std::vector<std::string_view>> rivals{
-        {"pose", {"position", "rotation", "look_at", "heading", "tilt", "roll"}},
+        {"position", {"location"}},
+        {"location", {"position"}},
+        {"pose", {"position", "location", "rotation", "look_at", "heading", "tilt", "roll"}},
         {"rotation", {"look_at", "heading", "tilt", "roll"}},
         {"look_at", {"rotation", "heading", "tilt"}},
         {"heading", {"look_at", "rotation"}},
@@ -181,8 +203,7 @@ void apply_override(toml::table& document, const std::string& assignment, const 
     if (is_camera) spell_out_pose(*table, key, read_pose);
     for (const std::string_view rival : rival_keys(key)) table->erase(rival);
     // A copy, which has no place in a file.
-    const toml::table holder =
-        parse_value(trimmed(assignment.substr(equals + 1)), key == "name" || key == "source" || key == "mask");
+    const toml::table holder = parse_value(trimmed(assignment.substr(equals + 1)), key == "name" || is_path_key(key));
     table->erase(key);
     table->insert(key, *holder.get("source"));
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <toml++/toml.h>
 
@@ -18,6 +19,10 @@ std::string clean_text(std::string text, const std::string& title);
 /// `text` must be clean. Throws an Error with the title and the line.
 toml::table parse_document(std::string_view text, const std::string& title);
 
+/// Each from its `#` to the end of its line.
+std::vector<std::string> comments_in(std::string text);
+
+/// For a camera by location, the rotation is from east, north and up there.
 using PoseReader = std::function<Pose(const toml::table& camera)>;
 
 /// Sets "table.key=value" or "camera.NAME.key=value". Such values have no line in the file.

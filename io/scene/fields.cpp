@@ -83,6 +83,23 @@ void Fields::allow_only(std::span<const std::string_view> keys) const {
     }
 }
 
+Fields Fields::table(std::string_view key) const {
+    const toml::table* inner = node(key).as_table();
+    if (inner == nullptr) fail(key, fmt::format("must be a table: write [{}]", key));
+    return {*inner, title_, fmt::format("{}.", key)};
+}
+
+std::vector<const toml::table*> Fields::tables(std::string_view key, std::size_t limit) const {
+    if (!has(key)) return {};
+    const toml::array* list = node(key).as_array();
+    if (list == nullptr || (!list->empty() && !list->is_array_of_tables()))
+        fail(key, fmt::format("must be a list of tables: write [[{}]]", key));
+    if (list->size() > limit) fail(key, fmt::format("is given {} times, and the limit is {}", list->size(), limit));
+    std::vector<const toml::table*> found;
+    for (const toml::node& inner : *list) found.push_back(inner.as_table());
+    return found;
+}
+
 std::string Fields::text(std::string_view key) const {
     const toml::node& value = node(key);
     if (!value.is_string()) fail(key, "must be text in quotes, not " + describe(value));

@@ -23,6 +23,10 @@ public:
     void allow_only(std::span<const std::string_view> keys) const;
     [[noreturn]] void fail(std::string_view key, const std::string& cause) const;
 
+    /// The table `[key]`.
+    [[nodiscard]] Fields table(std::string_view key) const;
+    /// The tables `[[key]]`, of which there may be none and at most `limit`.
+    [[nodiscard]] std::vector<const toml::table*> tables(std::string_view key, std::size_t limit) const;
     [[nodiscard]] std::string text(std::string_view key) const;
     [[nodiscard]] std::size_t choice(std::string_view key, std::span<const std::string_view> choices) const;
     [[nodiscard]] double number(std::string_view key, double min, double max, bool whole = false) const;

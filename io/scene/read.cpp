@@ -8,8 +8,8 @@
 #include "core/coverage.hpp"
 #include "core/error.hpp"
 #include "core/frame.hpp"
-#include "io/scene.hpp"
-#include "io/scene/fields.hpp"
+#include "io/scene/part.hpp"
+#include "io/scene/site.hpp"
 
 namespace vs {
 namespace {
@@ -17,9 +17,9 @@ namespace {
 constexpr int newest_format = 1;
 constexpr double farthest = 1e8;
 
-constexpr auto camera_keys = std::to_array<std::string_view>(
-    {"name", "source", "frame_rate", "time_offset", "position", "rotation", "heading", "tilt", "roll", "look_at",
-     "pose", "resolution", "intrinsics", "fov", "skew", "distortion", "lens", "mask"});
+constexpr auto basic_camera_keys = std::to_array<std::string_view>(
+    {"name", "source", "frame_rate", "time_offset", "position", "location", "rotation", "heading", "tilt", "roll",
+     "look_at", "pose", "resolution", "intrinsics", "fov", "skew", "distortion", "lens", "mask"});
 
 glm::dvec3 read_point(const Fields& fields, std::string_view key) {
     const std::vector<double> values = fields.numbers(key, 3, -farthest, farthest);
@@ -39,7 +39,20 @@ glm::dmat3 rotation_in(const Fields& fields, std::string_view key, const std::ve
     }
 }
 
-Pose read_pose(const Fields& fields) {
+glm::dvec3 read_position(const Fields& fields, const std::optional<Site>& site) {
+    if (!fields.has("location")) return read_point(fields, "position");
+    if (!site) fields.fail("location", "needs a [site] table with an origin: latitude, longitude and height");
+    const glm::dvec3 position = site->to_world(read_geodetic(fields, "location"));
+    if (glm::length(position) > farthest) fields.fail("location", "is too far from the site's origin");
+    return position;
+}
+
+/// The axes that a camera's angles are measured from.
+glm::dmat3 world_from_local(const Fields& fields, const std::optional<Site>& site) {
+    return fields.has("location") && site ? site->world_from_local(read_position(fields, site)) : glm::dmat3(1);
+}
+
+Pose read_pose(const Fields& fields, const std::optional<Site>& site) {
     if (fields.has("pose")) {
         const std::vector<double> rows = fields.matrix("pose", 3, 4);
         if (rows.size() == 16 &&
@@ -48,20 +61,21 @@ Pose read_pose(const Fields& fields) {
         }
         return {{rows[3], rows[7], rows[11]}, glm::transpose(rotation_in(fields, "pose", rows, 4))};
     }
-    const glm::dvec3 position = read_point(fields, "position");
+    const glm::dvec3 position = read_position(fields, site);
     if (fields.has("rotation")) return {position, rotation_in(fields, "rotation", fields.matrix("rotation", 3, 3), 3)};
 
     const auto angle = [&](std::string_view key) { return fields.has(key) ? fields.number(key, -720, 720) : 0; };
+    const glm::dmat3 local_from_world = glm::transpose(world_from_local(fields, site));
     Aim aim{angle("heading"), angle("tilt"), 0};
     if (fields.has("look_at")) {
         const glm::dvec3 direction = read_point(fields, "look_at") - position;
         if (glm::length(direction) < 1e-9) fields.fail("look_at", "is the camera's own position");
-        aim = aim_of(rotation_towards(direction));
+        aim = aim_of(rotation_towards(local_from_world * direction));
     } else if (!fields.has("heading") && !fields.has("tilt")) {
         fields.fail("rotation", "is missing; give it, or heading and tilt, or look_at");
     }
     aim.roll = angle("roll");
-    return {position, rotation_of(aim)};
+    return {position, rotation_of(aim) * local_from_world};
 }
 
 Calibration read_calibration(const Fields& fields) {
@@ -118,6 +132,9 @@ SceneCamera read_camera(const toml::table& table, const Scene& scene) {
             unnamed.fail("name", fmt::format("\"{}\" is taken by an earlier camera", camera.name));
     }
     const Fields fields(table, scene.title(), fmt::format("camera \"{}\": ", camera.name));
+    std::vector<std::string_view> camera_keys(basic_camera_keys.begin(), basic_camera_keys.end());
+    for (const ScenePart& part : scene_parts())
+        camera_keys.insert(camera_keys.end(), part.camera_keys.begin(), part.camera_keys.end());
     fields.allow_only(camera_keys);
     for (const std::string_view key : camera_keys) {
         for (const std::string_view rival : rival_keys(key)) {
@@ -134,8 +151,12 @@ SceneCamera read_camera(const toml::table& table, const Scene& scene) {
         camera.mask_line = fields.line("mask");
         if (camera.mask.find('\0') != std::string::npos) fields.fail("mask", "must be a path");
     }
-    camera.pose = read_pose(fields);
+    camera.pose = read_pose(fields, scene.site);
+    camera.by_location = fields.has("location");
     camera.calibration = read_calibration(fields);
+    for (const ScenePart& part : scene_parts()) {
+        if (part.read_camera != nullptr) part.read_camera(fields, scene, camera);
+    }
     return camera;
 }
 
@@ -161,9 +182,7 @@ void read_setting(const Fields& fields, const Setting& setting, Settings& settin
 }
 
 void read_table(const Fields& root, std::string_view name, Scene& scene) {
-    const toml::table* table = root.node(name).as_table();
-    if (table == nullptr) root.fail(name, fmt::format("must be a table: write [{}]", name));
-    const Fields fields(*table, scene.title(), fmt::format("{}.", name));
+    const Fields fields = root.table(name);
     std::vector<std::string_view> keys;
     for (const Setting& setting : all_settings()) {
         if (setting.table == name) keys.emplace_back(setting.key);
@@ -183,7 +202,7 @@ void complete_grid(const toml::table& document, Scene& scene) {
     for (const SceneCamera& camera : scene.cameras) {
         cameras.push_back({camera.pose, make_lens(camera.calibration, nominal_size(camera.calibration))});
     }
-    const Grid shared = grid_for(cameras);
+    const Grid shared = cameras.empty() ? Grid{{0, 0, 48}, {160, 160, 96}, 1} : grid_for(cameras);
     Grid& grid = scene.settings.grid;
     if (!is_given("center")) grid.center = shared.center;
     if (!is_given("voxel")) {
@@ -195,12 +214,17 @@ void complete_grid(const toml::table& document, Scene& scene) {
 
 }  // namespace
 
-Scene parse_scene(std::string text, const Path& file, std::span<const std::string> overrides) {
+Scene parse_scene(std::string text, const Path& file, std::span<const std::string> overrides, IfEmpty if_empty) {
     Scene scene;
     scene.file = file;
     scene.text = clean_text(std::move(text), scene.title());
     toml::table document = parse_document(scene.text, scene.title());
-    const PoseReader pose_of = [&](const toml::table& camera) { return read_pose(Fields(camera, scene.title(), "")); };
+    const PoseReader pose_of = [&](const toml::table& camera) {
+        const Fields fields(camera, scene.title(), "");
+        const std::optional<Site> site = read_site(Fields(document, scene.title(), ""));
+        const Pose pose = read_pose(fields, site);
+        return Pose{pose.position, pose.camera_from_world * world_from_local(fields, site)};
+    };
     for (const std::string& assignment : overrides) {
         with_context("--set " + assignment, [&] { apply_override(document, assignment, pose_of); });
     }
@@ -215,19 +239,19 @@ Scene parse_scene(std::string text, const Path& file, std::span<const std::strin
     }
     std::vector<std::string_view> keys = tables;
     keys.insert(keys.end(), {"camera", "format"});
+    for (const ScenePart& part : scene_parts()) keys.insert(keys.end(), part.tables.begin(), part.tables.end());
     root.allow_only(keys);
     for (const std::string_view name : tables) {
         if (root.has(name)) read_table(root, name, scene);
     }
 
-    if (!root.has("camera")) throw Error("{}: the scene has no camera; add a [[camera]] table for each", scene.title());
-    const toml::array* cameras = root.node("camera").as_array();
-    if (cameras == nullptr || !cameras->is_array_of_tables())
-        root.fail("camera", "must be a list of tables: write [[camera]]");
-    if (cameras->size() > max_cameras) {
-        root.fail("camera", fmt::format("is given {} times, and the limit is {}", cameras->size(), max_cameras));
+    for (const ScenePart& part : scene_parts()) {
+        if (part.read != nullptr) part.read(root, scene);
     }
-    for (const toml::node& camera : *cameras) scene.cameras.push_back(read_camera(*camera.as_table(), scene));
+    for (const toml::table* camera : root.tables("camera", max_cameras))
+        scene.cameras.push_back(read_camera(*camera, scene));
+    if (scene.is_empty() && if_empty == IfEmpty::refuse)
+        throw Error("{}: the scene has no camera; add a [[camera]] table for each", scene.title());
     complete_grid(document, scene);
     return scene;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <glm/matrix.hpp>
+
 #include "core/error.hpp"
 #include "io/demo/demo.hpp"
 
@@ -21,7 +23,7 @@ std::size_t Scene::camera_named(std::string_view name) const {
         if (cameras[index].name == name) return index;
         names += (index == 0 ? "" : ", ") + cameras[index].name;
     }
-    throw Error("{}: there is no camera \"{}\"; the scene has {}", title(), name, names);
+    throw Error("{}: there is no camera \"{}\"; the scene has {}", title(), name, cameras.empty() ? "none" : names);
 }
 
 Path Scene::resolve(const std::string& written) const {
@@ -32,11 +34,34 @@ Path Scene::resolve(const std::string& written) const {
     return file.parent_path() / slashed;
 }
 
-Scene load_scene(const Path& file, std::span<const std::string> overrides) {
+Aim Scene::aim_of(const SceneCamera& camera) const {
+    const glm::dmat3& rotation = camera.pose.camera_from_world;
+    return vs::aim_of(camera.by_location && site ? rotation * site->world_from_local(camera.pose.position) : rotation);
+}
+
+glm::dmat3 Scene::rotation_of(const SceneCamera& camera, const Aim& aim) const {
+    if (!camera.by_location || !site) return vs::rotation_of(aim);
+    return vs::rotation_of(aim) * glm::transpose(site->world_from_local(camera.pose.position));
+}
+
+void Scene::set_site(const std::optional<Site>& to) {
+    if (to == site) return;
+    for (SceneCamera& camera : cameras) {
+        camera.by_location = camera.by_location && to;
+        if (!camera.by_location || !site || !to) continue;
+        Pose& pose = camera.pose;
+        const glm::dmat3 camera_from_local = pose.camera_from_world * site->world_from_local(pose.position);
+        pose.position = to->to_world(site->to_geodetic(pose.position));
+        pose.camera_from_world = camera_from_local * glm::transpose(to->world_from_local(pose.position));
+    }
+    site = to;
+}
+
+Scene load_scene(const Path& file, std::span<const std::string> overrides, IfEmpty if_empty) {
     if (file.empty()) return parse_scene(demo::scene_text(), file, overrides);
     std::error_code ignored;
     const Path path = is_directory(file, ignored) ? file / "scene.toml" : file;
-    return parse_scene(read_file(path, max_scene_bytes), path, overrides);
+    return parse_scene(read_file(path, max_scene_bytes), path, overrides, if_empty);
 }
 
 }  // namespace vs

@@ -1,6 +1,7 @@
 // Saving edits the text that was read, so that the user's comments and layout survive.
 #include <algorithm>
 #include <list>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -8,46 +9,15 @@
 #include "io/demo/demo.hpp"
 #include "io/exports.hpp"
 #include "io/mask.hpp"
-#include "io/scene.hpp"
-#include "io/scene/document.hpp"
+#include "io/scene/editor.hpp"
+#include "io/scene/part.hpp"
+#include "io/scene/site.hpp"
 
 namespace vs {
 namespace {
 
-/// Keys that are written together or not at all. An empty value is a key to leave out.
-struct Group {
-    std::string table;
-    std::optional<std::size_t> camera;
-    std::vector<std::pair<std::string, std::string>> values;
-    bool operator==(const Group&) const = default;
-};
-
-std::string real(double value) {
-    const std::string text = fmt::format("{:.13g}", value + 0.0);
-    return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
-}
-
-std::string angle(double degrees) {
-    return real(std::round(degrees * 1e8) / 1e8);
-}
-
-/// Without short escapes such as \t, which in a path would read as a separator.
-std::string in_quotes(const std::string& text) {
-    std::string quoted = "\"";
-    for (const char letter : text) {
-        const auto code = static_cast<unsigned char>(letter);
-        if (letter == '"' || letter == '\\') quoted += '\\';
-        quoted += code < 0x20 || code == 0x7F ? fmt::format("\\u{:04X}", code) : std::string{letter};
-    }
-    return quoted + '"';
-}
-
-template <class Value>
-std::string list(const std::vector<Value>& values, std::string (*write)(Value)) {
-    std::vector<std::string> words(values.size());
-    std::transform(values.begin(), values.end(), words.begin(), write);
-    return fmt::format("[{}]", fmt::join(words, ", "));
-}
+using namespace toml_text;
+using Values = decltype(Group::values);
 
 std::string setting_value(const Setting& setting, const Settings& settings) {
     std::vector<std::string> words;
@@ -60,131 +30,179 @@ std::string setting_value(const Setting& setting, const Settings& settings) {
     return setting.count == 1 ? words[0] : fmt::format("[{}]", fmt::join(words, ", "));
 }
 
-void add_camera(std::vector<Group>& groups, const SceneCamera& camera, std::size_t index) {
-    const auto add = [&](decltype(Group::values) values) { groups.push_back({"camera", index, std::move(values)}); };
-    const auto path = [](std::string text) { return in_quotes(text); };  // NOLINT(performance-unnecessary-value-param)
-    add({{"name", in_quotes(camera.name)}});
-    const std::size_t paths = camera.source.size();
-    add({{"source",
-          paths == 0 ? "" : (paths == 1 ? in_quotes(camera.source[0]) : list<std::string>(camera.source, path))}});
-    add({{"frame_rate", camera.frame_rate ? real(*camera.frame_rate) : ""}});
-    add({{"time_offset", camera.time_offset_s != 0 ? real(camera.time_offset_s) : ""}});
+std::vector<Group> setting_groups(const Settings& settings) {
+    std::vector<Group> groups;
+    for (const Setting& setting : all_settings())
+        groups.push_back({setting.table, std::nullopt, {{setting.key, setting_value(setting, settings)}}});
+    return groups;
+}
 
+Values position_values(const Scene& scene, const SceneCamera& camera) {
     const glm::dvec3 at = camera.pose.position;
-    const Aim aim = aim_of(camera.pose.camera_from_world);
-    add({{"position", list({at.x, at.y, at.z}, real)},
-         {"heading", angle(aim.heading > 360 - 1e-8 ? 0 : aim.heading)},
-         {"tilt", angle(aim.tilt)},
-         {"roll", angle(aim.roll < 1e-8 - 180 ? 180 : aim.roll)},
-         {"rotation", ""},
-         {"look_at", ""},
-         {"pose", ""}});
+    if (camera.by_location && scene.site)
+        return {{"position", ""}, {"location", geodetic_text(scene.site->to_geodetic(at))}};
+    return {{"position", reals({at.x, at.y, at.z})}, {"location", ""}};
+}
+
+Values aim_values(const Scene& scene, const SceneCamera& camera, PoseForm form) {
+    if (form == PoseForm::matrix) {
+        return {{"heading", ""},
+                {"tilt", ""},
+                {"roll", ""},
+                {"rotation", rotation(camera.pose.camera_from_world)},
+                {"look_at", ""}};
+    }
+    const Aim aim = scene.aim_of(camera);
+    return {{"heading", real(aim.heading > 360 - 1e-8 ? 0 : aim.heading, 8)},
+            {"tilt", real(aim.tilt, 8)},
+            {"roll", real(aim.roll < 1e-8 - 180 ? 180 : aim.roll, 8)},
+            {"rotation", ""},
+            {"look_at", ""}};
+}
+
+void add_camera(std::vector<Group>& groups, const Scene& scene, std::size_t index, PoseForm form) {
+    const SceneCamera& camera = scene.cameras[index];
+    const bool is_matrix = form == PoseForm::matrix;
+    const auto add = [&](Values values, bool is_explicit = false) {
+        groups.push_back({"camera", index, std::move(values), is_explicit});
+    };
+    add({{"name", in_quotes(camera.name)}});
+    add({{"source", paths(camera.source)}});
+    add({{"frame_rate", camera.frame_rate ? real(*camera.frame_rate) : ""}});
+    add({{"time_offset", camera.time_offset_s != 0 || is_matrix ? real(camera.time_offset_s) : ""}}, is_matrix);
+    add(position_values(scene, camera), is_matrix);
+    add(aim_values(scene, camera, form), is_matrix);
 
     const Calibration& lens = camera.calibration;
     const Intrinsics k = lens.intrinsics.value_or(Intrinsics{});
     add({{"resolution", lens.resolution ? fmt::format("[{}, {}]", lens.resolution->x, lens.resolution->y) : ""}});
-    add({{"intrinsics", lens.intrinsics ? list({k.focal.x, k.focal.y, k.centre.x, k.centre.y}, real) : ""},
+    add({{"intrinsics", lens.intrinsics ? reals({k.focal.x, k.focal.y, k.centre.x, k.centre.y}) : ""},
          {"fov", lens.intrinsics ? "" : real(lens.fov_deg)}});
     add({{"skew", lens.skew != 0 ? real(lens.skew) : ""}});
     add({{"lens", lens.kind == LensKind::fisheye ? in_quotes("fisheye") : ""},
-         {"distortion", lens.distortion.empty() ? "" : list(lens.distortion, real)}});
+         {"distortion", lens.distortion.empty() ? "" : reals(lens.distortion)}});
     add({{"mask", camera.mask.empty() ? "" : in_quotes(camera.mask)}});
 }
 
-/// The cameras come first, as the volume's defaults depend on them.
-std::vector<Group> groups_of(const Scene& scene) {
+/// All but the settings.
+std::vector<Group> groups_of(const Scene& scene, PoseForm form) {
     std::vector<Group> groups;
-    for (std::size_t index = 0; index < scene.cameras.size(); ++index) add_camera(groups, scene.cameras[index], index);
-    for (const Setting& setting : all_settings()) {
-        groups.push_back({setting.table, std::nullopt, {{setting.key, setting_value(setting, scene.settings)}}});
+    for (std::size_t index = 0; index < scene.cameras.size(); ++index) add_camera(groups, scene, index, form);
+    for (const ScenePart& part : scene_parts()) {
+        if (part.write != nullptr) part.write(scene, groups);
     }
     return groups;
 }
 
-std::string fresh_text(const std::vector<Group>& groups) {
-    std::string settings = "format = 1\n";
-    std::string cameras;
-    const Group* last = nullptr;
-    for (const Group& group : groups) {
-        std::string& text = group.camera ? cameras : settings;
-        if (last == nullptr || last->table != group.table || last->camera != group.camera) {
-            text += group.camera ? "\n[[camera]]\n" : fmt::format("\n[{}]\n", group.table);
-        }
-        for (const auto& [key, value] : group.values) text += value.empty() ? "" : fmt::format("{} = {}\n", key, value);
-        last = &group;
-    }
-    return settings + cameras;
-}
-
-/// Lines and columns count from 1, and columns count code points.
-std::size_t offset_of(const std::string& text, toml::source_position place) {
-    std::size_t at = 0;
-    for (unsigned line = 1; line < place.line; ++line) at = std::min(text.find('\n', at), text.size() - 1) + 1;
-    for (unsigned column = 1; column < place.column && at < text.size(); ++column) {
-        while (++at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U) {
-        }
-    }
-    return at;
-}
-
-void set_key(std::string& text, const Group& group, const std::string& key, const std::string& value) {
-    const std::string newline = text.find("\r\n") == std::string::npos ? "\n" : "\r\n";
-    if (!text.ends_with('\n')) text += newline;
-    const toml::table document = parse_document(text, "");
-    const toml::table* table = (group.camera ? document["camera"][*group.camera] : document[group.table]).as_table();
-    const std::string line = fmt::format("{} = {}{}", key, value, newline);
-    if (table == nullptr) {
-        text += fmt::format("{0}[{1}]{0}{2}", newline, group.table, line);
-    } else if (const toml::node* old = table->get(key)) {
-        toml::source_region region = old->source();
-        if (value.empty()) region = {{region.begin.line, 1}, {region.end.line + 1, 1}};
-        const std::size_t begin = offset_of(text, region.begin);
-        text.replace(begin, offset_of(text, region.end) - begin, value);
-    } else if (!value.empty()) {
-        unsigned last = table->source().begin.line;
-        for (const auto& entry : *table) last = std::max(last, entry.second.source().end.line);
-        text.insert(offset_of(text, {last + 1, 1}), line);
-    }
-}
-
-/// What `text` says; nothing if it does not open.
-std::vector<Group> groups_in(const std::string& text) {
-    try {
-        return groups_of(parse_scene(text, {}));
-    } catch (const Error&) {
-        return {};
-    }
-}
-
-/// Nothing if the text has a shape that editing by lines breaks, such as inline tables.
-std::optional<std::string> edited_text(std::string text, const std::vector<Group>& wanted) {
-    std::vector<Group> written = groups_in(text);
-    for (std::size_t index = 0; index < wanted.size() && written.size() == wanted.size(); ++index) {
-        const Group& group = wanted[index];
-        const Group old = written[index];
-        const std::string before = text;
-        // First just the keys that differ: a camera that is only moved keeps its rotation as it was written.
-        for (const bool all_keys : {false, true}) {
-            if (written.size() == wanted.size() && written[index] == group) break;
-            text = before;
-            try {
-                for (std::size_t at = 0; at < group.values.size(); ++at) {
-                    const auto& [key, value] = group.values[at];
-                    if (all_keys || value != old.values[at].second) set_key(text, group, key, value);
-                }
-            } catch (const Error&) {
-                return std::nullopt;
+/// Writes what differs from `written`, which is what the editor's text says.
+void write_changes(Editor& editor, const std::vector<Group>& wanted, const std::vector<Group>& written) {
+    const auto old_of = [&](const Group& group) {
+        const auto found = std::ranges::find_if(written, [&](const Group& old) {
+            return old.table == group.table && old.index == group.index && old.values[0].first == group.values[0].first;
+        });
+        return found == written.end() ? nullptr : &*found;
+    };
+    const auto differs = [&](const Group& group) {
+        const auto is_missing = [&](const auto& one) { return !one.second.empty() && !editor.has(group, one.first); };
+        return old_of(group) == nullptr || old_of(group)->values != group.values ||
+               (group.is_explicit && std::ranges::any_of(group.values, is_missing));
+    };
+    for (auto group = wanted.begin(); group != wanted.end(); ++group) {
+        // `pose` stands for two groups, the position and the aim after it, and gives way to both.
+        if (group->table == "camera" && group->values[0].first == "position" && editor.has(*group, "pose") &&
+            (differs(group[0]) || differs(group[1]))) {
+            editor.set(*group, "pose", "");
+            for (const Group& half : {group[0], group[1]}) {
+                for (const auto& [key, value] : half.values) editor.set(half, key, value);
             }
-            written = groups_in(text);
+        }
+        if (!differs(*group)) continue;
+        const Group* old = old_of(*group);
+        const auto gives_way = [&](const auto& one) { return one.second.empty() && editor.has(*group, one.first); };
+        const bool all_keys = old == nullptr || group->is_explicit || std::ranges::any_of(group->values, gives_way);
+        for (std::size_t at = 0; at < group->values.size(); ++at) {
+            const auto& [key, value] = group->values[at];
+            if (all_keys || value != old->values[at].second) editor.set(*group, key, value);
         }
     }
-    return written == wanted ? std::optional(text) : std::nullopt;
+}
+
+/// For each camera, the one in `old` that it is a later state of.
+std::vector<std::optional<std::size_t>> match_cameras(const Scene& scene, const Scene& old) {
+    std::multimap<int, std::pair<std::size_t, std::size_t>, std::greater<>> pairs;
+    for (std::size_t now = 0; now < scene.cameras.size(); ++now) {
+        for (std::size_t was = 0; was < old.cameras.size(); ++was) {
+            const SceneCamera& a = scene.cameras[now];
+            const SceneCamera& b = old.cameras[was];
+            const int likeness = (a.name == b.name ? 4 : 0) + (a.line == b.line ? 3 : 0) +
+                                 (!a.source.empty() && a.source == b.source ? 2 : 0) +
+                                 (a.pose.position == b.pose.position ? 2 : 0);
+            if (likeness > 0) pairs.insert({likeness, {now, was}});
+        }
+    }
+    std::vector<std::optional<std::size_t>> order(scene.cameras.size());
+    for (const auto& [likeness, pair] : pairs) {
+        if (!order[pair.first] && std::ranges::count(order, std::optional(pair.second)) == 0)
+            order[pair.first] = pair.second;
+    }
+    return order;
+}
+
+/// Cuts each list of tables but the cameras to the length that is wanted.
+void shorten_lists(Editor& editor, const std::vector<Group>& wanted) {
+    for (const ScenePart& part : scene_parts()) {
+        for (const std::string_view name : part.tables) {
+            std::vector<std::optional<std::size_t>> kept;
+            for (const Group& group : wanted) {
+                if (group.table == name && group.index == kept.size() && kept.size() < editor.count(name))
+                    kept.emplace_back(kept.size());
+            }
+            editor.arrange(name, kept);
+        }
+    }
+}
+
+std::string edited_text(const std::string& text, const Scene& scene, PoseForm form) {
+    Editor editor(text);
+    const auto reread = [&] { return parse_scene(editor.text(), scene.file, {}, IfEmpty::allow); };
+    const Scene old = reread();
+    const std::vector<std::optional<std::size_t>> order = match_cameras(scene, old);
+    std::vector<Group> written;
+    for (Group& group : groups_of(old, form)) {
+        if (group.table == "camera") {
+            const auto now = static_cast<std::size_t>(std::ranges::find(order, group.index) - order.begin());
+            // A default name goes with the place in the list.
+            if (now == order.size() || (now != group.index && group.values[0].first == "name")) continue;
+            group.index = now;
+        }
+        written.push_back(std::move(group));
+    }
+    const std::vector<Group> wanted = groups_of(scene, form);
+    editor.arrange("camera", order);
+    shorten_lists(editor, wanted);
+    write_changes(editor, wanted, written);
+    // One value may change what another means, as a position does look_at, and the cameras do the volume's defaults.
+    write_changes(editor, wanted, groups_of(reread(), form));
+    write_changes(editor, setting_groups(scene.settings), setting_groups(reread().settings));
+    return editor.text();
+}
+
+std::string text_of(const Scene& scene, PoseForm form) {
+    constexpr const char* start = "format = 1\n";
+    try {
+        return edited_text(scene.text.empty() ? start : scene.text, scene, form);
+    } catch (const Error&) {
+        // Inline and dotted tables cannot grow by lines, so the file starts afresh below its comments.
+        std::string comments;
+        for (const std::string& comment : comments_in(scene.text)) comments += comment + "\n";
+        return edited_text(comments + start, scene, form);
+    }
 }
 
 /// `written`, for a scene file in `folder`.
 std::string rebased(const Scene& scene, const std::string& written, const Path& folder) {
     std::error_code error;
-    if (written.starts_with(demo::source_prefix) || written.find("://") != std::string::npos ||
+    if (written.empty() || written.starts_with(demo::source_prefix) || written.find("://") != std::string::npos ||
         Path(written).is_absolute() || equivalent(scene.resolve("."), folder, error)) {
         return written;
     }
@@ -194,12 +212,17 @@ std::string rebased(const Scene& scene, const std::string& written, const Path& 
 
 }  // namespace
 
-Scene save_scene(const Scene& scene, const Path& file) {
+Scene save_scene(const Scene& scene, const Path& file, PoseForm form) {
     OutputFile output(file);
     Scene moved = scene;
+    const auto rebase = [&](std::string& path) { path = rebased(scene, path, absolute(file).parent_path()); };
     for (SceneCamera& camera : moved.cameras) {
-        for (std::string& path : camera.source) path = rebased(scene, path, absolute(file).parent_path());
-        if (!camera.mask.empty()) camera.mask = rebased(scene, camera.mask, absolute(file).parent_path());
+        std::ranges::for_each(camera.source, rebase);
+        rebase(camera.mask);
+        camera.by_location = camera.by_location && scene.site && form != PoseForm::matrix;
+    }
+    for (const ScenePart& part : scene_parts()) {
+        if (part.for_each_path != nullptr) part.for_each_path(moved, rebase);
     }
     moved.file = file;
     std::list<OutputFile> masks;
@@ -208,14 +231,13 @@ Scene save_scene(const Scene& scene, const Path& file) {
         camera.mask = camera.mask_picture ? name_for_mask(moved, camera) : "";
         if (camera.mask_picture) write_png(masks.emplace_back(file.parent_path() / camera.mask), *camera.mask_picture);
     }
-    const std::vector<Group> groups = groups_of(moved);
-    const std::string text = edited_text(scene.text, groups).value_or(fresh_text(groups));
-    const Scene reread = with_context("not saved, as it would not open again", [&] { return parse_scene(text, file); });
-    output.write(text);
+    const Scene reread = with_context("not saved, as it would not open again",
+                                      [&] { return parse_scene(text_of(moved, form), file, {}, IfEmpty::allow); });
+    output.write(reread.text);
     // The masks first, so that the scene never names a file that is not there.
     for (OutputFile& mask : masks) mask.commit();
     output.commit();
-    moved.text = text;
+    moved.text = reread.text;
     moved.volume_line = reread.volume_line;
     for (std::size_t index = 0; index < moved.cameras.size(); ++index) {
         moved.cameras[index].line = reread.cameras[index].line;
