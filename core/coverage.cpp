@@ -47,31 +47,52 @@ glm::dvec3 focus_of(std::span<const Camera> cameras) {
     return count_seeing(cameras, nearest) >= std::max(2, count_seeing(cameras, fallback)) ? nearest : fallback;
 }
 
-}  // namespace
-
-Grid grid_for(std::span<const Camera> cameras) {
-    const glm::dvec3 focus = focus_of(cameras);
+/// Half the side of the cube around the focus that is searched. What cameras share may have no end.
+double reach_of(std::span<const Camera> cameras, glm::dvec3 focus) {
     double distance = 0;
     for (const Camera& camera : cameras) {
         distance += glm::distance(camera.pose.position, focus) / static_cast<double>(cameras.size());
     }
-    const double reach = 0.75 * std::max(distance, 1e-3);
-    const int wanted = std::min(3, count_seeing(cameras, focus));
-    glm::dvec3 low = focus;
-    glm::dvec3 high = focus;
-    for_each_sample(focus - reach, glm::dvec3(2 * reach), [&](glm::dvec3 point) {
-        if (count_seeing(cameras, point) < wanted) return;
-        low = glm::min(low, point);
-        high = glm::max(high, point);
-    });
-    const glm::dvec3 extent = high - low + 2 * reach / lattice_side;
+    return 0.75 * std::max(distance, 1e-3);
+}
 
+struct Bounds {
+    glm::dvec3 low{INFINITY}, high{-INFINITY};
+};
+
+Bounds widened(Bounds bounds, glm::dvec3 focus, double reach, const std::function<bool(glm::dvec3)>& passes) {
+    for_each_sample(focus - reach, glm::dvec3(2 * reach), [&](glm::dvec3 point) {
+        if (passes(point)) bounds = {glm::min(bounds.low, point), glm::max(bounds.high, point)};
+    });
+    return bounds;
+}
+
+Grid grid_around(const Bounds& bounds, double reach) {
+    const glm::dvec3 extent = bounds.high - bounds.low + 2 * reach / lattice_side;
     // Round figures, as they end up in panels and scene files.
     const double exact = std::max(std::cbrt(extent.x * extent.y * extent.z) / 160, 1e-6);
     const double digit = std::pow(10.0, 1 - std::floor(std::log10(exact)));
     const double voxel = std::round(exact * digit) / digit;
-    return {glm::round(0.5 * (low + high) * digit) / digit,
+    return {glm::round(0.5 * (bounds.low + bounds.high) * digit) / digit + 0.0,
             glm::clamp(glm::ivec3(glm::ceil(extent / voxel / 8.0)) * 8, 8, 1024), voxel};
+}
+
+}  // namespace
+
+Grid grid_for(std::span<const Camera> cameras) {
+    if (cameras.empty()) return {{0, 0, 24}, {160, 160, 96}, 0.5};
+    const glm::dvec3 focus = focus_of(cameras);
+    const double reach = reach_of(cameras, focus);
+    const int wanted = std::min(3, count_seeing(cameras, focus));
+    const auto passes = [&](glm::dvec3 point) { return count_seeing(cameras, point) >= wanted; };
+    return grid_around(widened({focus, focus}, focus, reach, passes), reach);
+}
+
+std::optional<Grid> grid_where(std::span<const Camera> cameras, const std::function<bool(glm::dvec3)>& passes) {
+    const glm::dvec3 focus = focus_of(cameras);
+    const double reach = reach_of(cameras, focus);
+    const Bounds bounds = widened(passes(focus) ? Bounds{focus, focus} : Bounds{}, focus, reach, passes);
+    return bounds.low.x <= bounds.high.x ? std::optional(grid_around(bounds, reach)) : std::nullopt;
 }
 
 Coverage measure_coverage(std::span<const Camera> cameras, const Grid& grid) {

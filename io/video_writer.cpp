@@ -7,6 +7,7 @@ extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/opt.h>
+#include <libswscale/swscale.h>
 }
 
 #include "core/error.hpp"
@@ -19,6 +20,7 @@ struct Release {
     void operator()(AVFormatContext* format) const { avformat_free_context(format); }
     void operator()(AVFrame* frame) const { av_frame_free(&frame); }
     void operator()(AVPacket* packet) const { av_packet_free(&packet); }
+    void operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
     void operator()(AVIOContext* io) const {
         av_free(io->buffer);
         avio_context_free(&io);
@@ -63,6 +65,29 @@ public:
         frame_->quality = codec_->global_quality;
         frame_->pts = frames_written_++;
         encode(frame_.get());
+    }
+
+    void write(const Picture& picture) {
+        const glm::ivec2 size(codec_->width, codec_->height);
+        if (picture.size != size) throw std::logic_error("the picture is not of the video's size");
+        if (!scaler_) {
+            scaler_.reset(allocated(sws_getContext(size.x, size.y, AV_PIX_FMT_RGBA, size.x, size.y, codec_->pix_fmt,
+                                                   SWS_AREA, nullptr, nullptr, nullptr)));
+            const int* bt709 = sws_getCoefficients(SWS_CS_ITU709);
+            sws_setColorspaceDetails(scaler_.get(), bt709, 1, bt709, 0, 0, 1 << 16, 1 << 16);
+            converted_.reset(allocated(av_frame_alloc()));
+            converted_->format = codec_->pix_fmt;
+            converted_->width = size.x;
+            converted_->height = size.y;
+            check(av_frame_get_buffer(converted_.get(), 0));
+        }
+        check(av_frame_make_writable(converted_.get()));
+        const std::array<const std::uint8_t*, 4> rows{reinterpret_cast<const std::uint8_t*>(picture.pixels.data())};
+        const std::array<int, 4> pitches{4 * size.x};
+        check(sws_scale(scaler_.get(), rows.data(), pitches.data(), 0, size.y, converted_->data, converted_->linesize));
+        converted_->quality = codec_->global_quality;
+        converted_->pts = frames_written_++;
+        encode(converted_.get());
     }
 
     void commit() {
@@ -169,6 +194,8 @@ private:
     Owned<AVFormatContext> format_;
     Owned<AVFrame> frame_{allocated(av_frame_alloc())};
     Owned<AVPacket> packet_{allocated(av_packet_alloc())};
+    Owned<SwsContext> scaler_;
+    Owned<AVFrame> converted_;
     AVStream* stream_ = nullptr;
     std::int64_t frames_written_ = 0;
 };
@@ -180,6 +207,10 @@ VideoWriter::~VideoWriter() = default;
 
 void VideoWriter::write(const Planes& planes) {
     encoder_->write(planes);
+}
+
+void VideoWriter::write(const Picture& picture) {
+    encoder_->write(picture);
 }
 
 void VideoWriter::commit() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/frame.hpp"
+#include "core/picture.hpp"
 #include "io/files.hpp"
 
 namespace vs {
@@ -14,6 +15,8 @@ public:
 
     /// `planes` must be 8-bit limited-range BT.709 4:2:0, of the video's size.
     void write(const Planes& planes);
+    /// Of the video's size, whose sides must be even.
+    void write(const Picture& picture);
     void commit();
 
 private:

@@ -110,16 +110,20 @@ void sketch_box(Sketch& sketch, const Site& site) {
     }
 }
 
-void sketch_camera(Sketch& sketch, const Site& site, const Camera& camera, std::size_t index, const std::string& name) {
+void sketch_camera(Sketch& sketch, const Site& site, const Camera& camera, std::size_t index, const std::string& name,
+                   bool with_picture) {
     constexpr int side = 5;
     std::array<glm::dvec3, std::size_t{side} * side> lattice{};
     for (std::size_t point = 0; point < lattice.size(); ++point) {
         lattice[point] = frustum_point(site, camera, glm::vec2(point % side, point / side) / (side - 1.0F));
     }
-    sketch.picture(index, lattice, side);
-
     const Pen pen{rgba(camera_rgb(index), 0.85), 1.2F};
     const std::array corners{lattice[0], lattice[side - 1], lattice.back(), lattice[lattice.size() - side]};
+    if (with_picture) {
+        sketch.picture(index, lattice, side);
+    } else {
+        sketch.fill({corners[0], corners[1], corners[3], corners[2]}, rgba(camera_rgb(index), 0.16));
+    }
     // The frame lies in the picture's plane: a step towards the eye keeps it in front.
     const auto lifted = [&](glm::dvec3 point) { return glm::mix(point, sketch.viewpoint().pose.position, 0.004); };
     for (std::size_t corner = 0; corner < corners.size(); ++corner) {

@@ -28,7 +28,8 @@ glm::dvec3 frustum_point(const Site& site, const Camera& camera, glm::vec2 share
 void sketch_ground(Sketch& sketch, const Site& site);
 void sketch_axes(Sketch& sketch, const Site& site);
 void sketch_box(Sketch& sketch, const Site& site);
-void sketch_camera(Sketch& sketch, const Site& site, const Camera& camera, std::size_t index, const std::string& name);
+void sketch_camera(Sketch& sketch, const Site& site, const Camera& camera, std::size_t index, const std::string& name,
+                   bool with_picture = true);
 /// A ring that shows against any colour, in front of the glow at `at`.
 void sketch_marker(Sketch& sketch, const Site& site, glm::dvec3 at, float radius_px, Pen pen);
 /// A line from the ring of a marker down to the ground, which shows its height.

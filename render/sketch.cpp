@@ -93,6 +93,16 @@ void Sketch::ring(glm::dvec3 centre, float radius_px, Pen pen) {
     add_quad(strokes_, {corner(-reach, -reach), corner(reach, -reach), corner(-reach, reach), corner(reach, reach)});
 }
 
+void Sketch::fill(const std::array<glm::dvec3, 4>& corners, std::uint32_t colour) {
+    std::array<Vertex, 4> vertices{};
+    for (std::size_t corner = 0; corner < corners.size(); ++corner) {
+        const std::optional<glm::vec3> place = project(corners[corner]);
+        if (!place) return;
+        vertices[corner] = {*place, {0, 0, 0, 1}, colour};  // the middle of a stroke, all over
+    }
+    add_quad(strokes_, vertices);
+}
+
 void Sketch::picture(std::size_t camera, std::span<const glm::dvec3> lattice, int side) {
     const auto first = static_cast<std::uint32_t>(pictures_.size());
     for (int cell = 0; cell < square(side - 1); ++cell) {

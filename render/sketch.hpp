@@ -1,6 +1,7 @@
 // Lines, rings, pictures and labels in the world, projected for one viewpoint.
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 #include <vector>
@@ -47,6 +48,8 @@ public:
     void line(glm::dvec3 from, glm::dvec3 to, Pen pen, std::uint32_t end_colour);
     void line(glm::dvec3 from, glm::dvec3 to, Pen pen) { line(from, to, pen, pen.colour); }
     void ring(glm::dvec3 centre, float radius_px, Pen pen);
+    /// A flat patch of colour. The first two corners are one edge, and the others the opposite one in the same order.
+    void fill(const std::array<glm::dvec3, 4>& corners, std::uint32_t colour);
     /// A camera's picture on a lattice of `side` x `side` points, row by row.
     void picture(std::size_t camera, std::span<const glm::dvec3> lattice, int side);
     /// Text that pictures hide. Later labels win where they overlap.

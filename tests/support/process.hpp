@@ -21,7 +21,8 @@ struct Outcome {
 std::ostream& operator<<(std::ostream& stream, const Outcome& outcome);
 
 struct Launch {
-    /// "NAME=value" sets a variable and "NAME" removes it. VOXELSCOPE_VALIDATE is 1, and there is no display.
+    /// "NAME=value" sets a variable and "NAME" removes it. VOXELSCOPE_VALIDATE is 1, and there is no display
+    /// and no folder for preferences.
     Words environment;
     bool on_terminal = false;  ///< Standard error is a pseudo-terminal.
 };
