@@ -29,6 +29,8 @@ struct Buffer {
     }
 };
 
+class Inlet;
+
 /// Loops, memory and launch shapes for the maths in this folder. It keeps nothing about a scene: Processor does.
 /// Calls take effect in order, and may return early unless they give a result. One thread uses it at a time.
 class Backend {
@@ -46,6 +48,8 @@ public:
     virtual void download(const void* from, std::span<std::byte> to) = 0;
     /// Returns `planes` as kernels can read them, using and growing `store` if that takes a copy.
     virtual Planes upload(const Planes& planes, Buffer& store) = 0;
+    /// A faster way in for one camera's frames; null if kernels read the host's memory. Any thread may ask.
+    [[nodiscard]] virtual std::shared_ptr<Inlet> open_inlet() const { return nullptr; }
 
     /// Marks pixels in the jobs' backgrounds, for the next find_motion() that learns.
     virtual void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) = 0;

@@ -44,6 +44,8 @@ struct Frame {
     Planes planes;
     double time_s = 0;       ///< From the source's first frame.
     bool on_device = false;  ///< The planes are in the backend's memory, with rows aligned to 16 bytes.
+    /// On the device, a hash of the luma, as the host cannot compare the pixels. 0 if there is none.
+    std::uint64_t fingerprint = 0;
 };
 
 using FramePtr = std::shared_ptr<const Frame>;

@@ -6,7 +6,7 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include "core/error.hpp"
-#include "core/storage.hpp"
+#include "cuda/inlet.hpp"
 #include "cuda/surfaces.hpp"
 
 namespace vs::cuda {
@@ -19,9 +19,8 @@ public:
     CudaBackend(int device, DeviceInfo info) : device_(device), info_(std::move(info)) {
         check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device), "query the device");
         check(cudaSetDevice(device), "start the device");
-        cudaStream_t stream = nullptr;
-        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
-        stream_.reset(stream);
+        stream_ = make_stream();
+        cudaStream_t stream = stream_.get();
         for (Event& event : begun_) event = make_event();
         for (Event& event : ended_) event = make_event();
         // Events that were never recorded cannot be timed.
@@ -48,10 +47,8 @@ public:
     }
     Buffer allocate(std::size_t bytes) override {
         cudaStream_t stream = queue().stream;
-        void* memory = nullptr;
-        check(cudaMalloc(&memory, bytes), ("allocate " + describe_bytes(bytes)).c_str());
-        Buffer buffer{{memory, [](void* block) { cudaFree(block); }}, bytes};
-        check(cudaMemsetAsync(memory, 0, bytes, stream), "clear memory");
+        Buffer buffer = allocate_on_device(bytes);
+        check(cudaMemsetAsync(buffer.memory.get(), 0, bytes, stream), "clear memory");
         return buffer;
     }
     void download(const void* from, std::span<std::byte> to) override {
@@ -59,28 +56,12 @@ public:
         check(cudaStreamSynchronize(stream_.get()), "finish its work");
     }
     Planes upload(const Planes& planes, Buffer& store) override {
-        const glm::ivec2 chroma = planes.cb != nullptr ? planes.chroma_size() : glm::ivec2(0);
-        Planes copy = planes;
-        copy.luma_pitch = round_up(planes.size.x * planes.sample_bytes, 128);
-        copy.chroma_pitch = round_up(chroma.x * planes.sample_bytes, 128);
-        const auto area = [](int pitch, int rows) {
-            return static_cast<std::size_t>(pitch) * static_cast<std::size_t>(rows);
-        };
-        reserve(store, area(copy.luma_pitch, planes.size.y) + 2 * area(copy.chroma_pitch, chroma.y));
-        auto* next = store.as<std::uint8_t>();
-        const auto send = [&](const std::uint8_t* from, int from_pitch, int pitch, glm::ivec2 size) {
-            check(cudaMemcpy2DAsync(next, area(pitch, 1), from, area(from_pitch, 1), area(size.x, planes.sample_bytes),
-                                    area(size.y, 1), cudaMemcpyHostToDevice, queue().stream),
-                  "upload a frame");
-            return std::exchange(next, next + area(pitch, size.y));
-        };
-        copy.luma = send(planes.luma, planes.luma_pitch, copy.luma_pitch, planes.size);
-        if (planes.cb != nullptr) {
-            copy.cb = send(planes.cb, planes.chroma_pitch, copy.chroma_pitch, chroma);
-            copy.cr = send(planes.cr, planes.chroma_pitch, copy.chroma_pitch, chroma);
-        }
-        return copy;
+        const PlaneLayout layout(planes);
+        reserve(store, layout.bytes());
+        send_planes(planes, layout.at(store), queue().stream);
+        return layout.at(store);
     }
+    [[nodiscard]] std::shared_ptr<Inlet> open_inlet() const override { return make_inlet(device_, queue()); }
 
     void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) override {
         if (!holds.empty()) cuda::hold(queue(), jobs, send(holds));

@@ -4,6 +4,10 @@
 #include "core/backend.hpp"
 #include "cuda/runtime.hpp"
 
+namespace vs {
+struct DecodedPicture;
+}
+
 namespace vs::cuda {
 
 struct Queue {
@@ -22,6 +26,8 @@ struct CameraSurfaces {
     glm::ivec2 size{0};
 };
 
+void unpack(Queue queue, const DecodedPicture& picture, const Planes& to);
+void fingerprint(Queue queue, const Planes& planes, std::uint64_t* sum);
 /// `holds` are in device memory.
 void hold(Queue queue, std::span<const MotionJob> jobs, std::span<const Hold> holds);
 /// `tallies` has one zero for each job, and is left so.

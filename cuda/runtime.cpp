@@ -10,10 +10,16 @@ void check(cudaError_t status, const char* what) {
     throw Error("CUDA cannot {}: {}", what, cudaGetErrorString(status));
 }
 
-Event make_event() {
+Event make_event(unsigned flags) {
     cudaEvent_t event = nullptr;
-    check(cudaEventCreate(&event), "create an event");
+    check(cudaEventCreateWithFlags(&event, flags), "create an event");
     return Event(event);
+}
+
+Stream make_stream() {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    return Stream(stream);
 }
 
 }  // namespace vs::cuda

@@ -26,6 +26,8 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<destroy>>
 using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
 using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 
-Event make_event();
+Event make_event(unsigned flags = cudaEventDefault);
+/// It does not wait for the default stream.
+Stream make_stream();
 
 }  // namespace vs::cuda

@@ -3,17 +3,20 @@
 #include <algorithm>
 
 extern "C" {
+#include <libavutil/hwcontext.h>
 #include <libavutil/pixdesc.h>
 #include <libswscale/swscale.h>
 }
 
 #include "core/error.hpp"
+#include "core/inlet.hpp"
 
 namespace vs {
 namespace {
 
 const AVPixFmtDescriptor& layout_of(const AVFrame& frame) {
-    return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+    if (frame.format != AV_PIX_FMT_CUDA) return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+    return *av_pix_fmt_desc_get(reinterpret_cast<const AVHWFramesContext*>(frame.hw_frames_ctx->data)->sw_format);
 }
 
 bool is_rgb(const AVPixFmtDescriptor& layout) {
@@ -60,11 +63,6 @@ Planes planes_of(const AVFrame& frame) {
     return planes;
 }
 
-/// How a stored picture becomes the upright one: first a transposition, then mirrors.
-struct Turn {
-    bool transpose = false, mirror_x = false, mirror_y = false;
-};
-
 Turn turn_of(const AVFrame& frame, const AVStream& stream) {
     std::array<std::int32_t, 9> m{};
     const AVFrameSideData* own = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
@@ -86,21 +84,16 @@ void turn_plane(const std::uint8_t* from, int pitch, Turn turn, glm::ivec2 size,
     for (int left = 0; left < size.x; left += block) {
         for (int y = 0; y < size.y; ++y) {
             Sample* row = row_of(reinterpret_cast<Sample*>(to.data()), size.x, y);
-            const int v = turn.mirror_y ? size.y - 1 - y : y;
             for (int x = left; x < std::min(left + block, size.x); ++x) {
-                const int u = turn.mirror_x ? size.x - 1 - x : x;
-                row[x] = reinterpret_cast<const Sample*>(
-                    row_of(from, pitch, turn.transpose ? u : v))[turn.transpose ? v : u];
+                const glm::ivec2 at = turn.stored({x, y}, size);
+                row[x] = reinterpret_cast<const Sample*>(row_of(from, pitch, at.y))[at.x];
             }
         }
     }
 }
 
 void turn_upright(Planes& planes, Turn turn, std::array<std::vector<std::uint8_t>, 3>& store) {
-    if (turn.transpose) {
-        std::swap(planes.size.x, planes.size.y);
-        std::swap(planes.chroma_shift.x, planes.chroma_shift.y);
-    }
+    planes = turn.upright(planes);
     const auto copy = planes.sample_bytes == 1 ? turn_plane<std::uint8_t> : turn_plane<std::uint16_t>;
     copy(planes.luma, planes.luma_pitch, turn, planes.size, store[0]);
     planes.luma = store[0].data();
@@ -113,6 +106,22 @@ void turn_upright(Planes& planes, Turn turn, std::array<std::vector<std::uint8_t
     planes.chroma_pitch = planes.chroma_size().x * planes.sample_bytes;
 }
 
+DecodedPicture on_gpu(const AVFrame& frame, Turn turn) {
+    const AVPixFmtDescriptor& layout = layout_of(frame);
+    DecodedPicture picture{planes_of(frame), layout.comp[1].step / layout.comp[0].step, layout.comp[0].shift, turn};
+    Planes& planes = picture.planes;
+    // FFmpeg crops such a picture only on the right and at the bottom.
+    const glm::ivec2 crop(frame.crop_left, frame.crop_top);
+    const auto start_of = [&](const AVComponentDescriptor& part, glm::ivec2 at) {
+        return row_of(row_of(frame.data[part.plane] + part.offset, frame.linesize[part.plane], at.y), part.step, at.x);
+    };
+    planes.size -= crop;
+    planes.luma = start_of(layout.comp[0], crop);
+    planes.cb = start_of(layout.comp[1], crop >> planes.chroma_shift);
+    planes.cr = start_of(layout.comp[2], crop >> planes.chroma_shift);
+    return picture;
+}
+
 }  // namespace
 
 void Converter::ScalerFree::operator()(SwsContext* scaler) const {
@@ -120,7 +129,8 @@ void Converter::ScalerFree::operator()(SwsContext* scaler) const {
 }
 
 std::string Converter::describe(const AVFrame& decoded, const AVStream& stream) {
-    return fmt::format("{}, {}", avcodec_get_name(stream.codecpar->codec_id), layout_of(decoded).name);
+    return fmt::format("{}, {}{}", avcodec_get_name(stream.codecpar->codec_id), layout_of(decoded).name,
+                       decoded.format == AV_PIX_FMT_CUDA ? ", NVDEC" : "");
 }
 
 void Converter::make_planar(const AVFrame& from, AVFrame& to) {
@@ -182,8 +192,15 @@ FramePtr Converter::convert(AVFrame& decoded, const AVStream& stream, double tim
         throw Error("its pictures are {} x {}, and the limit is {} pixels a side", decoded.width, decoded.height,
                     max_picture_side);
     }
-    const std::shared_ptr<OwnedFrame> picture = pool_.take();
     const Turn turn = turn_of(decoded, stream);
+    if (decoded.format == AV_PIX_FMT_CUDA) {
+        // The decoder has few surfaces, and gets this one back at once.
+        const std::shared_ptr<Frame> frame = inlet_->admit(on_gpu(decoded, turn));
+        av_frame_unref(&decoded);
+        frame->time_s = time_s;
+        return frame;
+    }
+    const std::shared_ptr<OwnedFrame> picture = pool_.take();
     av_frame_unref(picture->decoded.get());
     av_frame_move_ref(picture->decoded.get(), &decoded);
     const bool planar = is_planar(*picture->decoded);

@@ -12,9 +12,13 @@ namespace vs {
 /// Turns decoded pictures into upright, planar Frames. One that is so already is not copied.
 class Converter {
 public:
+    Converter() = default;
+    /// `inlet` is the decoder's, and takes the pictures that are in the GPU's memory already.
+    explicit Converter(Inlet* inlet) : inlet_(inlet) {}
+
     /// Takes over `decoded`'s buffers. The stream gives the rotation where the picture does not.
     FramePtr convert(AVFrame& decoded, const AVStream& stream, double time_s);
-    /// Such as "h264, yuv420p".
+    /// Such as "h264, yuv420p", or "hevc, nv12, NVDEC".
     static std::string describe(const AVFrame& decoded, const AVStream& stream);
 
 private:
@@ -30,6 +34,7 @@ private:
     void make_planar(const AVFrame& from, AVFrame& to);
     void narrow_levels(Planes& planes);
 
+    Inlet* inlet_ = nullptr;
     FramePool<OwnedFrame> pool_;
     std::unique_ptr<SwsContext, ScalerFree> scaler_;
     std::optional<Levels> narrowed_;

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/frame.hpp"
+#include "io/video/nvdec.hpp"
 
 namespace vs {
 namespace {
@@ -25,7 +26,7 @@ bool is_text(AVCodecID codec) {
 
 }  // namespace
 
-Decoder::Decoder(const Path& path, int threads, bool is_still) {
+Decoder::Decoder(const Path& path, int threads, bool is_still, const Inlet* inlet) {
     static std::once_flag quiet;
     std::call_once(quiet, av_log_set_level, AV_LOG_QUIET);
     const auto failure = [&](const std::string& cause) { return Error("cannot open {}: {}", path.string(), cause); };
@@ -63,6 +64,7 @@ Decoder::Decoder(const Path& path, int threads, bool is_still) {
     codec_->pkt_timebase = stream_->time_base;
     codec_->thread_count = threads;
     codec_->max_pixels = square<std::int64_t>(max_picture_side);
+    if (inlet != nullptr) prefer_nvdec(*codec_, *inlet);
     code = avcodec_open2(codec_.get(), codec, nullptr);
     if (code < 0) throw failure(describe_failure(code));
 }

@@ -9,6 +9,8 @@ extern "C" {
 
 namespace vs {
 
+class Inlet;
+
 struct FfmpegFree {
     void operator()(AVFormatContext* format) const { avformat_close_input(&format); }
     void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
@@ -23,7 +25,8 @@ using Owned = std::unique_ptr<T, FfmpegFree>;
 class Decoder {
 public:
     /// Throws an Error that names the file. A still skips the search for stream parameters, which decodes it twice.
-    Decoder(const Path& path, int threads, bool is_still);
+    /// With an inlet, which must outlive it, pictures may come in the GPU's memory.
+    Decoder(const Path& path, int threads, bool is_still, const Inlet* inlet = nullptr);
 
     /// False at the end. Damaged packets are passed over and counted.
     bool decode(AVFrame& frame);

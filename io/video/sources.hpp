@@ -7,10 +7,13 @@
 
 namespace vs {
 
+class Inlet;
+
 struct SourceOptions {
     std::optional<double> frame_rate;  ///< Overrides the timestamps.
     int threads = 1;
     Warn warn;
+    std::shared_ptr<Inlet> inlet;  ///< With one, video is decoded on the GPU where it can be.
 };
 
 // Both decode the first picture, and throw an Error that names the file if they cannot.

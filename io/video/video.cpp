@@ -37,7 +37,7 @@ public:
     VideoSource(Path path, SourceOptions options)
         : path_(std::move(path)),
           options_(std::move(options)),
-          decoder_(path_, options_.threads, false),
+          decoder_(path_, options_.threads, false, options_.inlet.get()),
           own_rate_(decoder_.frame_rate() > 0 ? decoder_.frame_rate() : 30),
           length_(length_of(decoder_.format(), decoder_.stream())) {
         const AVStream& stream = decoder_.stream();
@@ -155,7 +155,7 @@ private:
         if (time_s > listed_s_) list_keyframes(2 * time_s);  // further than needed, as the next seek may be
         const Keyframe key = *std::find_if(keyframes_.rbegin(), keyframes_.rend() - 1,
                                            [&](const Keyframe& one) { return one.time_s <= time_s; });
-        decoder_ = Decoder(path_, options_.threads, false);
+        decoder_ = Decoder(path_, options_.threads, false, options_.inlet.get());
         const Owned<AVPacket> packet(av_packet_alloc());
         for (std::size_t count = 0; count < key.packets_before; ++count) decoder_.read(*packet);
         clock_ = fresh_clock();
@@ -176,7 +176,7 @@ private:
     Decoder decoder_;
     double own_rate_;
     StatedLength length_;
-    Converter converter_;
+    Converter converter_{options_.inlet.get()};
     FrameClock clock_{1, 1};
     SourceInfo info_;
     Owned<AVFrame> decoded_{av_frame_alloc()};

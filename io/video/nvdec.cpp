@@ -1,0 +1,41 @@
+#include "io/video/nvdec.hpp"
+
+#include <cstdlib>
+#include <string_view>
+
+// FFmpeg's header needs only these of the CUDA Toolkit, which a build may lack.
+#define CUDA_VERSION 12000
+using CUcontext = void*;
+using CUstream = void*;
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavutil/hwcontext.h>
+#include <libavutil/hwcontext_cuda.h>
+}
+
+#include "core/inlet.hpp"
+
+namespace vs {
+
+void prefer_nvdec(AVCodecContext& codec, const Inlet& inlet) {
+    // These standards fix every bit of the picture, so that tracks do not depend on the decoder.
+    const AVCodecID id = codec.codec_id;
+    const bool is_exact =
+        id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC || id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9;
+    const char* wish = std::getenv("VOXELSCOPE_NVDEC");
+    const Inlet::Handles handles = inlet.handles();
+    if (!is_exact || handles.context == nullptr || (wish != nullptr && std::string_view(wish) == "0")) return;
+
+    // Left to open the context itself, FFmpeg would insist on flags that slow every wait for the GPU.
+    AVBufferRef* device = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA);
+    if (device == nullptr) return;
+    auto* cuda = static_cast<AVCUDADeviceContext*>(reinterpret_cast<AVHWDeviceContext*>(device->data)->hwctx);
+    cuda->cuda_ctx = handles.context;
+    cuda->stream = handles.stream;
+    if (av_hwdevice_ctx_init(device) < 0) av_buffer_unref(&device);
+    // With a device, FFmpeg's own choice of format tries it first, and again whenever the stream changes.
+    codec.hw_device_ctx = device;
+}
+
+}  // namespace vs
