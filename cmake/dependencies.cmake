@@ -11,6 +11,7 @@ pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(geographiclib REQUIRED IMPORTED_TARGET geographiclib)
 find_package(yaml-cpp REQUIRED)
 find_package(pugixml REQUIRED)
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 find_program(GLSLC glslc REQUIRED)
 

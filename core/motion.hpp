@@ -109,15 +109,23 @@ struct Texture {
     }
 };
 
+VS_HD int background_sigma(int noise, const MotionRule& rule) {
+    return greater(noise & ~1, rule.noise_floor);
+}
+
+/// A change up to this is never motion. The allowance for shake and gain comes on top.
+VS_HD int least_limit(int sigma, const MotionRule& rule) {
+    return rule.threshold + ((sigma * rule.margin) >> 4);
+}
+
 /// Motion under the `background` model: how far the change is past its limit, in halves of the pixel's noise.
 /// Updates `mean` and `noise`.
 VS_HD int background_motion(Texture now, int& mean, int& noise, const MotionRule& rule) {
     constexpr int noise_ceiling = 1 << 20;  // keeps the products below within 31 bits
-    const int sigma = greater(noise & ~1, rule.noise_floor);
+    const int sigma = background_sigma(noise, rule);
     const int change = now.contrast - mean;
     const int size = magnitude(change);
-    const int limit =
-        rule.threshold + ((sigma * rule.margin) >> 4) + rule.leeway * (now.shake + (magnitude(mean) >> 2));
+    const int limit = least_limit(sigma, rule) + rule.leeway * (now.shake + (magnitude(mean) >> 2));
 
     // A target adds contrast. Where there is less than in the background, something has left, and is soon forgotten.
     const bool has_arrived = magnitude(now.contrast) >= magnitude(mean);

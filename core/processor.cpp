@@ -11,14 +11,13 @@ bool blurs(const Settings& settings) {
     return 3 * settings.blur >= 1;
 }
 
-/// Faint evidence is measured against a background, whatever the model.
+}  // namespace
+
 MotionSettings motion_in_use(const Settings& settings) {
     MotionSettings motion = settings.motion;
     if (settings.projection.mode == ProjectionMode::faint) motion.model = MotionModel::background;
     return motion;
 }
-
-}  // namespace
 
 Processor::Processor(Backend& backend, std::size_t cameras, const Settings& settings) : backend_(backend) {
     if (cameras > max_cameras) throw Error("{} cameras are more than the limit of {}", cameras, max_cameras);

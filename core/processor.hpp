@@ -12,6 +12,9 @@ namespace vs {
 /// other settings, exactly as if they had been in force when it arrived.
 enum class Pass : std::uint8_t { preview, commit };
 
+/// Faint evidence is measured against a background, whatever the model.
+MotionSettings motion_in_use(const Settings& settings);
+
 /// Takes one moment's frames to a volume, detections and tracks, on a backend. Memory is allocated when a size or a
 /// setting changes, never for a frame.
 class Processor {

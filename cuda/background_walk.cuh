@@ -76,8 +76,8 @@ public:
             Background<Sample>& state = states[row].at[i];
             const int contrast = texture(i, row).contrast;
             if (rule.first) state.set(contrast, 0);
-            const int sigma = greater(static_cast<int>(state.noise) & ~1, rule.noise_floor);
-            may_move |= magnitude(contrast - state.mean) > rule.threshold + ((sigma * rule.margin) >> 4);
+            const int sigma = background_sigma(static_cast<int>(state.noise), rule);
+            may_move |= magnitude(contrast - state.mean) > least_limit(sigma, rule);
         });
         TileMotion tile{};
         if (may_move) {
