@@ -45,7 +45,8 @@ endfunction()
 vs_library(core glm::glm fmt::fmt)
 vs_library(cpu vs_core PRIVATE TBB::tbb PkgConfig::highway)
 vs_library(io vs_core PRIVATE PkgConfig::ffmpeg PkgConfig::tomlplusplus PkgConfig::stb)
-target_link_libraries(vs_io PRIVATE PkgConfig::geographiclib yaml-cpp pugixml::pugixml nlohmann_json::nlohmann_json)
+target_link_libraries(vs_io PRIVATE PkgConfig::geographiclib PkgConfig::proj yaml-cpp pugixml::pugixml
+                                    nlohmann_json::nlohmann_json)
 
 if(VOXELSCOPE_HAS_CUDA)
     file(GLOB kernels CONFIGURE_DEPENDS cuda/*.cu cuda/*.cpp)

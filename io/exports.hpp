@@ -4,8 +4,7 @@
 #include "core/backend.hpp"
 #include "core/detector.hpp"
 #include "core/picture.hpp"
-#include "core/track_log.hpp"
-#include "io/files.hpp"
+#include "io/tracks.hpp"
 
 namespace vs {
 
@@ -19,14 +18,16 @@ private:
     OutputFile file_;
 };
 
-class TracksCsv {
+class TracksCsv : public TracksWriter {
 public:
-    explicit TracksCsv(const Path& path);
-    void add(const TrackPoint& point);
-    void commit() { file_.commit(); }
+    explicit TracksCsv(const Path& path, const TracksOptions& options = {});
+    void add(const TrackPoint& point) override;
+    void flush(double /*time_s*/) override { file_.commit(); }
+    void commit() override { file_.commit(); }
 
 private:
     OutputFile file_;
+    TracksOptions options_;
 };
 
 /// NumPy's format: float32, indexed [x][y][z].

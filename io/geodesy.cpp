@@ -13,19 +13,19 @@ GeographicLib::LocalCartesian frame_at(const Geodetic& origin) {
 
 }  // namespace
 
-glm::dvec3 Site::to_world(const Geodetic& place) const {
+glm::dvec3 GeoSite::to_world(const Geodetic& place) const {
     glm::dvec3 world;
     frame_at(origin).Forward(place.latitude, place.longitude, place.height, world.x, world.y, world.z);
     return world;
 }
 
-Geodetic Site::to_geodetic(glm::dvec3 world) const {
+Geodetic GeoSite::to_geodetic(glm::dvec3 world) const {
     Geodetic place;
     frame_at(origin).Reverse(world.x, world.y, world.z, place.latitude, place.longitude, place.height);
     return place;
 }
 
-glm::dmat3 Site::world_from_local(glm::dvec3 world) const {
+glm::dmat3 GeoSite::world_from_local(glm::dvec3 world) const {
     Geodetic place;
     std::vector<double> rows(9);
     frame_at(origin).Reverse(world.x, world.y, world.z, place.latitude, place.longitude, place.height, rows);

@@ -13,14 +13,14 @@ struct Geodetic {
 };
 
 /// Anchors the world: at `origin`, which is (0, 0, 0), x points east, y north and z up.
-struct Site {
+struct GeoSite {
     Geodetic origin;
 
     [[nodiscard]] glm::dvec3 to_world(const Geodetic& place) const;
     [[nodiscard]] Geodetic to_geodetic(glm::dvec3 world) const;
     /// Its columns are east, north and up at a point. They turn from the world's axes by 0.009 degrees a kilometre.
     [[nodiscard]] glm::dmat3 world_from_local(glm::dvec3 world) const;
-    bool operator==(const Site&) const = default;
+    bool operator==(const GeoSite&) const = default;
 };
 
 }  // namespace vs

@@ -36,7 +36,7 @@ struct Scene {
     Settings settings;
     std::vector<SceneCamera> cameras;
     unsigned volume_line = 0;
-    std::optional<Site> site;
+    std::optional<GeoSite> site;
 
     [[nodiscard]] std::string title() const {
         return !file.empty() ? file.string() : (text.empty() ? "new scene" : "demo");
@@ -58,7 +58,7 @@ struct Scene {
     [[nodiscard]] glm::dmat3 rotation_of(const SceneCamera& camera, const Aim& aim) const;
     /// As if the file's [site] were edited: cameras by location keep their place and aim on the Earth, and the others
     /// their coordinates. Without a site, all keep their coordinates.
-    void set_site(const std::optional<Site>& to);
+    void set_site(const std::optional<GeoSite>& to);
 };
 
 /// A scene without cameras can be planned and saved, but not computed.

@@ -39,7 +39,7 @@ glm::dmat3 rotation_in(const Fields& fields, std::string_view key, const std::ve
     }
 }
 
-glm::dvec3 read_position(const Fields& fields, const std::optional<Site>& site) {
+glm::dvec3 read_position(const Fields& fields, const std::optional<GeoSite>& site) {
     if (!fields.has("location")) return read_point(fields, "position");
     if (!site) fields.fail("location", "needs a [site] table with an origin: latitude, longitude and height");
     const glm::dvec3 position = site->to_world(read_geodetic(fields, "location"));
@@ -48,11 +48,11 @@ glm::dvec3 read_position(const Fields& fields, const std::optional<Site>& site) 
 }
 
 /// The axes that a camera's angles are measured from.
-glm::dmat3 world_from_local(const Fields& fields, const std::optional<Site>& site) {
+glm::dmat3 world_from_local(const Fields& fields, const std::optional<GeoSite>& site) {
     return fields.has("location") && site ? site->world_from_local(read_position(fields, site)) : glm::dmat3(1);
 }
 
-Pose read_pose(const Fields& fields, const std::optional<Site>& site) {
+Pose read_pose(const Fields& fields, const std::optional<GeoSite>& site) {
     if (fields.has("pose")) {
         const std::vector<double> rows = fields.matrix("pose", 3, 4);
         if (rows.size() == 16 &&
@@ -221,7 +221,7 @@ Scene parse_scene(std::string text, const Path& file, std::span<const std::strin
     toml::table document = parse_document(scene.text, scene.title());
     const PoseReader pose_of = [&](const toml::table& camera) {
         const Fields fields(camera, scene.title(), "");
-        const std::optional<Site> site = read_site(Fields(document, scene.title(), ""));
+        const std::optional<GeoSite> site = read_site(Fields(document, scene.title(), ""));
         const Pose pose = read_pose(fields, site);
         return Pose{pose.position, pose.camera_from_world * world_from_local(fields, site)};
     };

@@ -44,7 +44,7 @@ glm::dmat3 Scene::rotation_of(const SceneCamera& camera, const Aim& aim) const {
     return vs::rotation_of(aim) * glm::transpose(site->world_from_local(camera.pose.position));
 }
 
-void Scene::set_site(const std::optional<Site>& to) {
+void Scene::set_site(const std::optional<GeoSite>& to) {
     if (to == site) return;
     for (SceneCamera& camera : cameras) {
         camera.by_location = camera.by_location && to;

@@ -20,11 +20,11 @@ Geodetic read_geodetic(const Fields& fields, std::string_view key) {
     return {values[0], values[1], values[2]};
 }
 
-std::optional<Site> read_site(const Fields& root) {
+std::optional<GeoSite> read_site(const Fields& root) {
     if (!root.has("site")) return std::nullopt;
     const Fields fields = root.table("site");
     fields.allow_only(std::to_array<std::string_view>({"origin"}));
-    return Site{read_geodetic(fields, "origin")};
+    return GeoSite{read_geodetic(fields, "origin")};
 }
 
 std::string geodetic_text(const Geodetic& place) {

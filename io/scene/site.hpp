@@ -7,7 +7,7 @@
 namespace vs {
 
 Geodetic read_geodetic(const Fields& fields, std::string_view key);
-std::optional<Site> read_site(const Fields& root);
+std::optional<GeoSite> read_site(const Fields& root);
 /// To a hundredth of a millimetre.
 std::string geodetic_text(const Geodetic& place);
 

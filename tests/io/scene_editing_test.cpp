@@ -79,7 +79,7 @@ TEST_F(SceneEditing, ACameraByLocationStaysSo) {
 }
 
 TEST_F(SceneEditing, AMovedSiteLeavesLocationsAlone) {
-    scene.set_site(Site{{47.5, 8.25, 400}});
+    scene.set_site(GeoSite{{47.5, 8.25, 400}});
     std::string expected = field;
     expected.replace(expected.find("[47, 8, 500]"), 12, "[47.5, 8.25, 400.0]");
     EXPECT_EQ(saved(), expected);
