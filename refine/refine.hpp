@@ -1,0 +1,54 @@
+// Corrects the cameras' aims and clocks from whatever flew by. docs/refining.md describes the method.
+#pragma once
+
+#include "core/error.hpp"
+#include "io/scene.hpp"
+#include "io/source.hpp"
+#include "pipeline/backends.hpp"
+
+namespace vs {
+
+/// The footage or the landmarks leave the answer open. The message says why.
+struct Undetermined : Error {
+    using Error::Error;
+};
+
+struct Cancelled : Error {
+    Cancelled() : Error("cancelled") {}
+};
+
+/// Is told the share of the work that is done, from 0 to 1, and what is going on. Returns false to cancel.
+using RefineProgress = std::function<bool(double share, const std::string& stage)>;
+
+struct RefineOptions {
+    bool focal = false;            ///< Solve each focal length too.
+    std::optional<double> from_s;  ///< The scene time to start at. Live sources start now.
+    double duration_s = 30;        ///< The most footage to watch.
+    double max_offset_s = 1;       ///< How far a clock may be from what the scene says.
+    BackendRequest backend;
+};
+
+struct CameraChange {
+    bool used = false;  ///< False for a camera without a source, or without landmarks. It stays as it was.
+    std::size_t sightings = 0;
+    double before_px = 0, after_px = 0;  ///< The median miss of those sightings; infinite if they are out of view.
+    double turned_deg = 0, moved_m = 0;
+    double delayed_s = 0;  ///< Added to its time offset.
+    double zoom = 1;       ///< The new focal length over the old.
+    /// Standard errors of the result; 0 for what was not solved.
+    double aim_doubt_deg = 0, position_doubt_m = 0, clock_doubt_s = 0;
+};
+
+struct Refinement {
+    Scene scene;
+    std::vector<CameraChange> cameras;  ///< In the scene's order.
+    std::vector<std::string> notes;     ///< Sentences for the user.
+    bool changed = true;                ///< False if the cameras agreed already, and were left as they were.
+};
+
+/// Positions, and the clock of the first camera with a source, stay fixed. It opens the sources and a backend of its
+/// own, and may run on any thread. Throws Undetermined, Cancelled, or an Error for a fault in the scene.
+Refinement refine_scene(const Scene& scene, const RefineOptions& options = {}, const RefineProgress& progress = {},
+                        const Warn& warn = {});
+
+}  // namespace vs
