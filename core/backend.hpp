@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 
 #include "core/blob.hpp"
@@ -30,6 +31,7 @@ struct Buffer {
 };
 
 class Inlet;
+class WorldKernels;
 
 /// Loops, memory and launch shapes for the maths in this folder. It keeps nothing about a scene: Processor does.
 /// Calls take effect in order, and may return early unless they give a result. One thread uses it at a time.
@@ -76,6 +78,11 @@ public:
     /// Host images are complete on return; exported ones when `order.painted` is signalled.
     virtual void paint(Surfaces& surfaces, const Volume& volume, std::span<const PaintJob> cameras,
                        PaintOrder order) = 0;
+
+    /// The kernels for depth cameras, clouds and terrain.
+    virtual WorldKernels& world() {
+        throw std::logic_error("this backend has no kernels for depth, clouds or terrain");
+    }
 
     virtual void begin_stage(Stage stage) = 0;
     virtual void end_stage(Stage stage) = 0;

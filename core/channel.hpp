@@ -12,6 +12,8 @@ class Channel {
 public:
     Camera camera;
     double lag_s = 0;  ///< How long after the moment its frame was taken.
+    bool has_depth = false;
+    GroundMap ground;
 
     /// Null means that it has no frame; the same frame again, that it has no newer one.
     void load(Backend& backend, const FramePtr& frame);

@@ -24,6 +24,8 @@ struct Detection {
     bool merged = false;
     /// For each agreeing camera, the variance per axis that its ray's miss suggests, in pixels squared. 0 if unknown.
     std::array<float, max_cameras> miss{};
+    /// A depth camera measured its distance, so it is no chance crossing of rays.
+    bool ranged = false;
 };
 
 /// Where a track expects its target at the present moment.

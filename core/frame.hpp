@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/hd.hpp"
+#include "core/world/pixels.hpp"
 
 namespace vs {
 
@@ -46,6 +47,7 @@ struct Frame {
     bool on_device = false;  ///< The planes are in the backend's memory, with rows aligned to 16 bytes.
     /// On the device, a hash of the luma, as the host cannot compare the pixels. 0 if there is none.
     std::uint64_t fingerprint = 0;
+    Pixels rgb;  ///< On the host, the picture as it was decoded, if that was as RGB and upright.
 };
 
 using FramePtr = std::shared_ptr<const Frame>;

@@ -97,6 +97,7 @@ void Processor::forget() {
 void Processor::find_motion(Pass pass, std::span<const Prior> priors) {
     const StageScope scope(backend_, Stage::motion);
     const MotionSettings motion = motion_in_use(settings_);
+    if (contributor_ != nullptr) contributor_->find_motion(pass);
     motion_jobs_.clear();
     holds_.clear();
     for (std::size_t index = 0; index < channels_.size(); ++index) {
@@ -142,11 +143,12 @@ void Processor::project() {
     lag_of_view_.clear();
     for (std::size_t index = 0; index < channels_.size(); ++index) {
         const Channel& channel = channels_[index];
-        if (!channel.present()) continue;
+        if (!channel.present() || channel.has_depth) continue;
         if (channel.camera.lens.size != channel.motion().size) throw std::logic_error("lens and frame differ in size");
         const Pose& pose = channel.camera.pose;
         views_.push_back({settings_.grid.to_grid(pose.position), pose.axis(0), pose.axis(1), pose.axis(2),
-                          channel.motion(), channel.camera.lens});
+                          channel.motion(), channel.camera.lens, channel.ground});
+        views_.back().ground.unit_m = static_cast<float>(settings_.grid.voxel);
         camera_of_view_.push_back(static_cast<int>(index));
         lag_of_view_.push_back(channel.lag_s);
     }
@@ -158,6 +160,7 @@ void Processor::project() {
     } else {
         backend_.project_consensus(views_, projection.min_cameras, volume());
     }
+    if (contributor_ != nullptr && !is_faint()) contributor_->light(volume());
 }
 
 void Processor::blur() {
@@ -182,9 +185,11 @@ void Processor::compute(Pass pass, double elapsed_s) {
     } else {
         detections_ =
             detector_.detect(backend_, volume(), {views_, camera_of_view_, lag_of_view_}, guidance, settings_);
+        if (contributor_ != nullptr) detections_ = contributor_->join(detections_);
         tracker_.update(detections_, settings_);
         if (pass == Pass::commit) tracker_.commit();
     }
+    if (contributor_ != nullptr) contributor_->finish(volume());
     if (!past_.empty()) {
         const auto keep = static_cast<float>(std::exp2(-elapsed_s / settings_.decay_s));
         backend_.fade(volume(), past_.volume(), keep, pass == Pass::commit);

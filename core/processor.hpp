@@ -15,6 +15,19 @@ enum class Pass : std::uint8_t { preview, commit };
 /// Faint evidence is measured against a background, whatever the model.
 MotionSettings motion_in_use(const Settings& settings);
 
+/// Lights the volume and detects by other means than the agreement of cameras. Its calls come in this order.
+class Contributor {
+public:
+    virtual ~Contributor() = default;
+    virtual void find_motion(Pass pass) = 0;
+    /// Adds to the projected volume.
+    virtual void light(const Volume& volume) = 0;
+    /// The cameras' detections and its own, strongest first. Valid until the next call.
+    virtual std::span<const Detection> join(std::span<const Detection> detections) = 0;
+    /// Adds what is to be shown, but not detected.
+    virtual void finish(const Volume& volume) = 0;
+};
+
 /// Takes one moment's frames to a volume, detections and tracks, on a backend. Memory is allocated when a size or a
 /// setting changes, never for a frame.
 class Processor {
@@ -28,6 +41,12 @@ public:
     void place(std::size_t camera, const Camera& placed);
     /// Null for none.
     void set_mask(std::size_t camera, std::shared_ptr<const MaskPicture> mask);
+    /// A camera with depth takes no part in the projection: the contributor speaks for it.
+    void set_has_depth(std::size_t camera, bool has_depth) { channels_.at(camera).has_depth = has_depth; }
+    /// In the backend's memory. The camera does not see the voxels that it hides.
+    void set_ground(std::size_t camera, const GroundMap& ground) { channels_.at(camera).ground = ground; }
+    /// Null for none. It must outlive its use.
+    void set_contributor(Contributor* contributor) { contributor_ = contributor; }
     /// Sets each camera's frame. Null means that it has none; the same frame again, that it has no newer one.
     /// `lags_s` says how long after the moment each was taken; without it, they are all on time.
     void load(std::span<const FramePtr> frames, std::span<const double> lags_s = {});
@@ -58,6 +77,7 @@ private:
     [[nodiscard]] bool is_faint() const { return settings_.projection.mode == ProjectionMode::faint; }
 
     Backend& backend_;
+    Contributor* contributor_ = nullptr;
     Settings settings_;
     std::vector<Channel> channels_;
     Buffer changed_;

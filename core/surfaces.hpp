@@ -12,10 +12,10 @@ namespace vs {
 
 using DeviceUuid = std::array<std::uint8_t, 16>;
 
-enum class TexelFormat : std::uint8_t { rgba8, half };
+enum class TexelFormat : std::uint8_t { rgba8, half, float32, words4 };
 
 inline std::size_t texel_bytes(TexelFormat format) {
-    return format == TexelFormat::rgba8 ? 4 : 2;
+    return format == TexelFormat::half ? 2 : (format == TexelFormat::words4 ? 16 : 4);
 }
 
 /// Returns a new file descriptor for an object of the renderer's. The caller owns it.
@@ -39,6 +39,7 @@ struct SurfaceSet {
     std::vector<SurfaceImage> motions;
     /// Timeline semaphores; set when the images are exported.
     Exporter export_released, export_painted;
+    std::vector<SurfaceImage> extras;  ///< Those that WorldKernels write.
 };
 
 /// A backend's hold on a SurfaceSet. It must be destroyed before the set's owner, and may outlive the backend.

@@ -31,11 +31,11 @@ double travel_m(const Track& track) {
 }
 
 /// Limbs, leaves and blade tips move too, but get nowhere or are part of something larger. A shorter way is enough
-/// where three cameras or more have agreed for longer.
+/// where three cameras or more have agreed for longer, or one has measured the distance.
 bool deserves_confirming(const Track& track, const TargetSettings& targets) {
     if (track.steady < hits_to_confirm || track.misses > 0 || track.compactness < 0.6) return false;
-    const bool well_seen =
-        track.steady >= 2 * hits_to_confirm && std::popcount(track.cameras) >= 3 && track.support > 0.7;
+    const bool well_seen = track.steady >= 2 * hits_to_confirm && (std::popcount(track.cameras) >= 3 || track.ranged) &&
+                           track.support > 0.7;
     return travel_m(track) > (well_seen ? 0.3 : 3) * targets.max_size;
 }
 
@@ -100,6 +100,7 @@ void Tracker::take(Track& track, const Detection& detection) {
     track.support = std::lerp(track.support, detection.support, rate);
     track.cameras = detection.cameras;
     track.score = detection.score;
+    track.ranged = detection.ranged;
     track.misses = 0;
     track.unseen_s = 0;
     if (track.id != 0) learn_precision(detection);

@@ -24,6 +24,7 @@ struct Track {
     glm::dvec3 origin{0};
     glm::dmat3 origin_covariance{0};
     double compactness = 0, support = 0;  ///< Running means of its detections'.
+    bool ranged = false;                  ///< As its last detection.
 
     /// The expected RMS distance from the truth, in metres.
     [[nodiscard]] double error_m() const { return std::sqrt(state.pp[0][0] + state.pp[1][1] + state.pp[2][2]); }

@@ -3,6 +3,7 @@
 
 #include "core/lens.hpp"
 #include "core/motion.hpp"
+#include "core/world/ground.hpp"
 
 namespace vs {
 
@@ -11,6 +12,7 @@ struct View {
     glm::vec3 right{0}, down{0}, forward{0};
     MotionMap motion;
     Lens lens;
+    GroundMap ground;
 
     [[nodiscard]] VS_HD glm::vec3 to_camera(glm::vec3 at) const {
         const glm::vec3 offset = at - eye;

@@ -10,16 +10,12 @@
 #include "core/error.hpp"
 #include "core/storage.hpp"
 #include "cpu/kernels.hpp"
+#include "cpu/world.hpp"
 
 namespace vs::cpu {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-struct HostSurfaces : Surfaces {
-    explicit HostSurfaces(SurfaceSet images) : set(std::move(images)) {}
-    SurfaceSet set;
-};
 
 class CpuBackend final : public Backend {
 public:
@@ -90,6 +86,8 @@ public:
         cpu::paint(dynamic_cast<HostSurfaces&>(surfaces).set, volume, cameras);
     }
 
+    WorldKernels& world() override { return *world_; }
+
     void begin_stage(Stage stage) override { begun_[static_cast<std::size_t>(stage)] = Clock::now(); }
     void end_stage(Stage stage) override { ended_[static_cast<std::size_t>(stage)] = Clock::now(); }
     double elapsed_ms(Stage first, Stage last) override {
@@ -99,6 +97,7 @@ public:
 
 private:
     std::array<Clock::time_point, stage_count> begun_, ended_;
+    std::shared_ptr<WorldKernels> world_ = make_world_kernels();
 };
 
 }  // namespace

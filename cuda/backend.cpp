@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "cuda/inlet.hpp"
 #include "cuda/surfaces.hpp"
+#include "cuda/world.hpp"
 
 namespace vs::cuda {
 namespace {
@@ -131,6 +132,8 @@ public:
         dynamic_cast<CudaSurfaces&>(surfaces).paint(queue(), volume, cameras, order);
     }
 
+    WorldKernels& world() override { return *world_; }
+
     void begin_stage(Stage stage) override {
         const auto index = static_cast<std::size_t>(stage);
         check(cudaEventRecord(begun_[index].get(), queue().stream), "record an event");
@@ -175,6 +178,7 @@ private:
     Stream stream_;
     std::array<Event, stage_count> begun_, ended_;
     Buffer tallies_, counters_, lists_, row_sums_, queries_, results_;
+    std::shared_ptr<WorldKernels> world_ = make_world_kernels(*this, [this] { return queue(); });
 };
 
 }  // namespace

@@ -21,12 +21,16 @@ cudaExternalSemaphore_t import_timeline(const Exporter& exporter) {
     return semaphore;
 }
 
+cudaChannelFormatDesc channels_of(TexelFormat format) {
+    if (format == TexelFormat::rgba8) return cudaCreateChannelDesc(8, 8, 8, 8, cudaChannelFormatKindUnsigned);
+    if (format == TexelFormat::words4) return cudaCreateChannelDesc(32, 32, 32, 32, cudaChannelFormatKindUnsigned);
+    return cudaCreateChannelDesc(format == TexelFormat::half ? 16 : 32, 0, 0, 0, cudaChannelFormatKindFloat);
+}
+
 }  // namespace
 
 Surface::Surface(const SurfaceImage& image, cudaStream_t stream) {
-    const cudaChannelFormatDesc format = image.format == TexelFormat::rgba8
-                                             ? cudaCreateChannelDesc(8, 8, 8, 8, cudaChannelFormatKindUnsigned)
-                                             : cudaCreateChannelDesc(16, 0, 0, 0, cudaChannelFormatKindFloat);
+    const cudaChannelFormatDesc format = channels_of(image.format);
     const glm::vec<3, std::size_t> size = image.size;
     const cudaExtent extent{size.x, size.y, image.is_3d ? size.z : 0};
     if (image.host == nullptr) {
@@ -93,6 +97,7 @@ CudaSurfaces::CudaSurfaces(int device, const SurfaceSet& set, cudaStream_t strea
     for (std::size_t index = 0; index < set.pictures.size(); ++index) {
         cameras_.push_back({add(set.pictures[index]), add(set.motions[index]), set.pictures[index].size});
     }
+    for (const SurfaceImage& image : set.extras) extras_.push_back({add(image), image.size});
     if (set.export_painted) {
         released_.reset(import_timeline(set.export_released));
         painted_.reset(import_timeline(set.export_painted));
@@ -104,12 +109,16 @@ CudaSurfaces::~CudaSurfaces() {
     cudaEventSynchronize(done_.get());
 }
 
-void CudaSurfaces::paint(Queue queue, const Volume& volume, std::span<const PaintJob> cameras, PaintOrder order) {
+void CudaSurfaces::wait_for_release(Queue queue, PaintOrder order) {
     if (cudaExternalSemaphore_t released = released_.get()) {
         cudaExternalSemaphoreWaitParams wait{};
         wait.params.fence.value = order.released;
         check(cudaWaitExternalSemaphoresAsync(&released, &wait, 1, queue.stream), "wait for Vulkan");
     }
+}
+
+void CudaSurfaces::paint(Queue queue, const Volume& volume, std::span<const PaintJob> cameras, PaintOrder order) {
+    wait_for_release(queue, order);
     paint_volume(queue, volume, surfaces_[0]->handle(), surfaces_[1]->handle());
     paint_cameras(queue, cameras, cameras_);
     for (const auto& surface : surfaces_) surface->finish(queue.stream);

@@ -30,11 +30,18 @@ private:
 
 class CudaSurfaces final : public Surfaces {
 public:
+    struct Extra {
+        cudaSurfaceObject_t surface;
+        glm::ivec2 size;
+    };
+
     CudaSurfaces(int device, const SurfaceSet& set, cudaStream_t stream);
     ~CudaSurfaces() override;
     CudaSurfaces(const CudaSurfaces&) = delete;
     CudaSurfaces& operator=(const CudaSurfaces&) = delete;
 
+    [[nodiscard]] std::span<const Extra> extras() const { return extras_; }
+    void wait_for_release(Queue queue, PaintOrder order);
     void paint(Queue queue, const Volume& volume, std::span<const PaintJob> cameras, PaintOrder order);
 
 private:
@@ -43,8 +50,9 @@ private:
     int device_;
     Event done_ = make_event();
     Semaphore released_, painted_;
-    std::vector<std::unique_ptr<Surface>> surfaces_;  ///< The volume, its bricks, then two for each camera.
+    std::vector<std::unique_ptr<Surface>> surfaces_;  ///< The volume, its bricks, two for each camera, the extras.
     std::vector<CameraSurfaces> cameras_;
+    std::vector<Extra> extras_;
 };
 
 }  // namespace vs::cuda

@@ -1,6 +1,7 @@
 // The scene file, which docs/scene-file.md describes.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "core/settings.hpp"
 #include "io/files.hpp"
 #include "io/geodesy.hpp"
+#include "io/scene/world.hpp"
 
 namespace vs {
 
@@ -26,6 +28,8 @@ struct SceneCamera {
     bool mask_is_painted = false;                     ///< Saving must write `mask_picture`.
     unsigned line = 0, mask_line = 0;                 ///< Of its source and its mask, for messages.
     bool by_location = false;  ///< The file gives `location` for `position`, and angles from the horizon there.
+    SceneDepth depth;
+    std::string poses;  ///< As written: a pattern for the files of a moving camera's poses. Empty for a fixed one.
 
     bool operator==(const SceneCamera&) const = default;
 };
@@ -37,6 +41,9 @@ struct Scene {
     std::vector<SceneCamera> cameras;
     unsigned volume_line = 0;
     std::optional<GeoSite> site;
+    SceneWorld world;
+    /// Which of the volume's centre, size and voxel the file leaves open.
+    std::array<bool, 3> volume_is_open{};
 
     [[nodiscard]] std::string title() const {
         return !file.empty() ? file.string() : (text.empty() ? "new scene" : "demo");
@@ -51,7 +58,9 @@ struct Scene {
     [[nodiscard]] Path resolve(const std::string& written) const;
 
     /// Whether it has nothing to compute from.
-    [[nodiscard]] bool is_empty() const { return cameras.empty(); }
+    [[nodiscard]] bool is_empty() const { return cameras.empty() && world.clouds.empty(); }
+    /// Fills in what the file leaves open, so that the volume covers `space`.
+    void complete_volume(const Grid& space);
     /// Heading, tilt and roll as the file gives them: for a camera by location, from north and the horizon there.
     [[nodiscard]] Aim aim_of(const SceneCamera& camera) const;
     /// The inverse of aim_of(), for the camera's present position.

@@ -7,6 +7,8 @@
 
 namespace vs {
 
+struct WorldState;
+
 struct CameraState {
     bool present = false;  ///< It has a frame at this moment.
     double changed_share = 0;
@@ -32,6 +34,7 @@ struct Snapshot {
     Histogram histogram;
     double decode_ms = 0;  ///< Spent waiting for the decoders.
     std::array<double, stage_count> stage_ms{};
+    std::shared_ptr<const WorldState> world;  ///< Null without depth cameras, clouds and terrain.
 };
 
 }  // namespace vs

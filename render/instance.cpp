@@ -99,7 +99,9 @@ void check(VkResult result, const char* what) {
 }
 
 VkFormat vulkan_format(TexelFormat format) {
-    return format == TexelFormat::rgba8 ? VK_FORMAT_R8G8B8A8_UNORM : VK_FORMAT_R16_SFLOAT;
+    constexpr std::array formats{VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R16_SFLOAT, VK_FORMAT_R32_SFLOAT,
+                                 VK_FORMAT_R32G32B32A32_UINT};
+    return formats[static_cast<std::size_t>(format)];
 }
 
 int validation_faults() {

@@ -67,6 +67,7 @@ SharedImages::SharedImages(const Gpu& gpu, const ImageLayout& layout, bool expor
         add(TexelFormat::rgba8, {size, 1});
         add(TexelFormat::rgba8, {size, 1});
     }
+    for (const ImageLayout::Extra& extra : layout.extras) add(extra.format, {extra.size, 1});
     if (exported) {
         painted_.semaphore = make_exported_timeline(gpu);
         released_.semaphore = make_exported_timeline(gpu);
@@ -98,10 +99,11 @@ SurfaceSet SharedImages::surfaces() const {
         return image;
     };
     SurfaceSet set{describe(entries_[0]), describe(entries_[1])};
-    for (std::size_t index = 2; index < entries_.size(); index += 2) {
+    for (std::size_t index = 2; index < first_extra(); index += 2) {
         set.pictures.push_back(describe(entries_[index]));
         set.motions.push_back(describe(entries_[index + 1]));
     }
+    for (const Entry& entry : std::span(entries_).subspan(first_extra())) set.extras.push_back(describe(entry));
     if (exported_) {
         set.export_released = exporter_of(gpu_, released_.semaphore);
         set.export_painted = exporter_of(gpu_, painted_.semaphore);

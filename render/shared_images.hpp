@@ -5,8 +5,15 @@
 namespace vs {
 
 struct ImageLayout {
+    struct Extra {
+        TexelFormat format;
+        glm::ivec2 size;
+        bool operator==(const Extra&) const = default;
+    };
+
     glm::ivec3 volume{1};
     std::vector<glm::ivec2> cameras;
+    std::vector<Extra> extras;  ///< For points and depth.
     bool operator==(const ImageLayout&) const = default;
 };
 
@@ -32,6 +39,7 @@ public:
     [[nodiscard]] const Image& bricks() const { return entries_[1].image; }
     [[nodiscard]] const Image& picture(std::size_t camera) const { return entries_[2 + 2 * camera].image; }
     [[nodiscard]] const Image& motion(std::size_t camera) const { return entries_[3 + 2 * camera].image; }
+    [[nodiscard]] const Image& extra(std::size_t index) const { return entries_[first_extra() + index].image; }
 
 private:
     struct Entry {
@@ -44,6 +52,7 @@ private:
         std::uint64_t value = 0;
     };
 
+    [[nodiscard]] std::size_t first_extra() const { return 2 + 2 * layout_.cameras.size(); }
     void change_owner(Commands& commands, std::uint32_t from, std::uint32_t to);
     void upload(Commands& commands);
 

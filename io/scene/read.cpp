@@ -197,19 +197,13 @@ void read_table(const Fields& root, std::string_view name, Scene& scene) {
 /// Fills in what the file leaves open, so that the volume covers the space that the cameras share.
 void complete_grid(const toml::table& document, Scene& scene) {
     const auto is_given = [&](std::string_view key) { return static_cast<bool>(document["volume"][key]); };
+    scene.volume_is_open = {!is_given("center"), !is_given("size"), !is_given("voxel")};
     if (is_given("center") && is_given("size") && is_given("voxel")) return;
     std::vector<Camera> cameras;
     for (const SceneCamera& camera : scene.cameras) {
         cameras.push_back({camera.pose, make_lens(camera.calibration, nominal_size(camera.calibration))});
     }
-    const Grid shared = cameras.empty() ? Grid{{0, 0, 48}, {160, 160, 96}, 1} : grid_for(cameras);
-    Grid& grid = scene.settings.grid;
-    if (!is_given("center")) grid.center = shared.center;
-    if (!is_given("voxel")) {
-        const glm::dvec3 needed = shared.extent() / glm::dvec3(grid.size);
-        grid.voxel = is_given("size") ? std::max({needed.x, needed.y, needed.z}) : shared.voxel;
-    }
-    if (!is_given("size")) grid.size = glm::clamp(glm::round(shared.extent() / grid.voxel), 1.0, 1024.0);
+    scene.complete_volume(cameras.empty() ? Grid{{0, 0, 48}, {160, 160, 96}, 1} : grid_for(cameras));
 }
 
 }  // namespace

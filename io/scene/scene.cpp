@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <glm/common.hpp>
 #include <glm/matrix.hpp>
 
 #include "core/error.hpp"
@@ -32,6 +33,17 @@ Path Scene::resolve(const std::string& written) const {
     std::string slashed = written;
     std::replace(slashed.begin(), slashed.end(), '\\', '/');
     return file.parent_path() / slashed;
+}
+
+void Scene::complete_volume(const Grid& space) {
+    const auto [center, size, voxel] = volume_is_open;
+    Grid& grid = settings.grid;
+    if (center) grid.center = space.center;
+    if (voxel) {
+        const glm::dvec3 needed = space.extent() / glm::dvec3(grid.size);
+        grid.voxel = size ? space.voxel : std::max({needed.x, needed.y, needed.z});
+    }
+    if (size) grid.size = glm::clamp(glm::round(space.extent() / grid.voxel), 1.0, 1024.0);
 }
 
 Aim Scene::aim_of(const SceneCamera& camera) const {

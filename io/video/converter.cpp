@@ -106,6 +106,14 @@ void turn_upright(Planes& planes, Turn turn, std::array<std::vector<std::uint8_t
     planes.chroma_pitch = planes.chroma_size().x * planes.sample_bytes;
 }
 
+Pixels rgb_of(const AVFrame& frame) {
+    const bool is_deep = frame.format == AV_PIX_FMT_RGB48 || frame.format == AV_PIX_FMT_RGBA64;
+    if ((!is_deep && frame.format != AV_PIX_FMT_RGB24 && frame.format != AV_PIX_FMT_RGBA) || frame.linesize[0] <= 0)
+        return {};
+    return {
+        frame.data[0], frame.linesize[0], {frame.width, frame.height}, layout_of(frame).nb_components, is_deep ? 2 : 1};
+}
+
 DecodedPicture on_gpu(const AVFrame& frame, Turn turn) {
     const AVPixFmtDescriptor& layout = layout_of(frame);
     DecodedPicture picture{planes_of(frame), layout.comp[1].step / layout.comp[0].step, layout.comp[0].shift, turn};
@@ -208,7 +216,9 @@ FramePtr Converter::convert(AVFrame& decoded, const AVStream& stream, double tim
 
     Planes& planes = picture->planes;
     planes = planes_of(planar ? *picture->decoded : *picture->planar);
-    if (turn.transpose || turn.mirror_x || turn.mirror_y) turn_upright(planes, turn, picture->turned);
+    const bool is_turned = turn.transpose || turn.mirror_x || turn.mirror_y;
+    if (is_turned) turn_upright(planes, turn, picture->turned);
+    picture->rgb = is_turned ? Pixels{} : rgb_of(*picture->decoded);
     if (planes.sample_bytes == 2 && planes.cb == nullptr) narrow_levels(planes);
     picture->time_s = time_s;
     return picture;

@@ -115,6 +115,7 @@ public:
     Buffer allocate(std::size_t bytes) override { return inner_.allocate(bytes); }
     void download(const void* from, std::span<std::byte> to) override { inner_.download(from, to); }
     Planes upload(const Planes& planes, Buffer& store) override { return inner_.upload(planes, store); }
+    WorldKernels& world() override { return inner_.world(); }
     void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) override { inner_.hold(jobs, holds); }
     void find_motion(MotionModel model, std::span<const MotionJob> jobs) override { inner_.find_motion(model, jobs); }
     void project_consensus(std::span<const View> views, int min_cameras, const Volume& volume) override {
