@@ -83,6 +83,8 @@ Scene parse_scene(std::string text, const Path& file, std::span<const std::strin
                   IfEmpty if_empty = IfEmpty::refuse);
 /// An empty path is the demo, and a folder stands for its scene.toml.
 Scene load_scene(const Path& file, std::span<const std::string> overrides = {}, IfEmpty if_empty = IfEmpty::refuse);
+/// The same scene as it would stand in another file: its paths hold from that folder. Nothing is written.
+Scene moved_scene(const Scene& scene, const Path& file);
 /// Changes only the lines whose values differ from `scene.text`, which is empty for a new scene. Cameras may have been
 /// added, removed, renamed or reordered. Paths are rewritten to hold from the new folder.
 /// Painted masks are written beside it. Returns the scene with that file, text and paths.

@@ -18,7 +18,7 @@ struct Landmark {
 
 /// CSV with the columns camera, u, v, x, y, z and optionally label, also as spreadsheets save it. With a site,
 /// latitude, longitude and height may stand for x, y and z. Throws an Error with the file, line and cause.
-std::vector<Landmark> read_landmarks(const Path& file, const std::optional<Site>& site = {});
+std::vector<Landmark> read_landmarks(const Path& file, const std::optional<GeoSite>& site = {});
 void write_landmarks(const Path& file, std::span<const Landmark> landmarks);
 
 /// Solves the position and aim of each camera that has landmarks, whatever its pose was, and with `focal` its focal

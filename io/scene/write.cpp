@@ -212,19 +212,26 @@ std::string rebased(const Scene& scene, const std::string& written, const Path& 
 
 }  // namespace
 
-Scene save_scene(const Scene& scene, const Path& file, PoseForm form) {
-    OutputFile output(file);
+Scene moved_scene(const Scene& scene, const Path& file) {
     Scene moved = scene;
+    if (file == scene.file) return moved;
     const auto rebase = [&](std::string& path) { path = rebased(scene, path, absolute(file).parent_path()); };
     for (SceneCamera& camera : moved.cameras) {
         std::ranges::for_each(camera.source, rebase);
         rebase(camera.mask);
-        camera.by_location = camera.by_location && scene.site && form != PoseForm::matrix;
     }
     for (const ScenePart& part : scene_parts()) {
         if (part.for_each_path != nullptr) part.for_each_path(moved, rebase);
     }
     moved.file = file;
+    return moved;
+}
+
+Scene save_scene(const Scene& scene, const Path& file, PoseForm form) {
+    OutputFile output(file);
+    Scene moved = moved_scene(scene, file);
+    for (SceneCamera& camera : moved.cameras)
+        camera.by_location = camera.by_location && scene.site && form != PoseForm::matrix;
     std::list<OutputFile> masks;
     for (SceneCamera& camera : moved.cameras) {
         if (!std::exchange(camera.mask_is_painted, false)) continue;
