@@ -1,73 +1,85 @@
 #include <algorithm>
+#include <future>
 
 #include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
 #include "core/coverage.hpp"
 #include "core/error.hpp"
 #include "core/processor.hpp"
+#include "io/diagnosis.hpp"
 #include "io/mask.hpp"
 #include "io/open_source.hpp"
 
 namespace vs::commands {
 namespace {
 
-void run(const Common& common) {
-    const Scene scene = load_scene(common.scene, common.overrides);
-    const BackendChoice choice = choose_backend(common.backend);
-    int faults = 0;
-    const auto fault = [&](const std::string& text) {
-        ++faults;
+using Sources = std::vector<std::optional<SourceInfo>>;
+
+bool has_source(const SceneCamera& camera) {
+    return !camera.source.empty() || !camera.depth.source.empty();
+}
+
+class Faults {
+public:
+    void add(const std::string& text) {
+        ++count_;
         say("error: " + text);
-    };
+    }
+    /// Counts an Error that `work` throws.
+    void attempt(const std::function<void()>& work) {
+        try {
+            work();
+        } catch (const Error& error) {
+            add(error.what());
+        }
+    }
+    [[nodiscard]] int count() const { return count_; }
 
-    std::vector<Camera> cameras;
-    std::vector<std::optional<SourceInfo>> sources;
-    for (const SceneCamera& camera : scene.cameras) {
+private:
+    int count_ = 0;
+};
+
+/// Opens the sources side by side, as each live one may take seconds, and then the masks.
+Sources open_all(Scene& scene, Faults& faults) {
+    std::vector<std::future<SourceInfo>> opening(scene.cameras.size());
+    for (std::size_t index = 0; index < opening.size(); ++index) {
+        if (!has_source(scene.cameras[index])) continue;
+        opening[index] = std::async(std::launch::async,
+                                    [&scene, index] { return open_source(scene, scene.cameras[index], warn)->info(); });
+    }
+    Sources sources(opening.size());
+    for (std::size_t index = 0; index < opening.size(); ++index) {
+        if (opening[index].valid()) faults.attempt([&] { sources[index] = opening[index].get(); });
+    }
+    for (std::size_t index = 0; index < opening.size(); ++index) {
         throw_if_stopped();
-        std::optional<SourceInfo>& info = sources.emplace_back();
-        try {
-            info = open_source(scene, camera, warn)->info();
-        } catch (const Error& error) {
-            fault(error.what());
-        }
-        try {
-            open_mask(scene, camera, info ? std::optional(info->size) : std::nullopt);
-        } catch (const Error& error) {
-            fault(error.what());
-        }
-        cameras.push_back(
-            {camera.pose, make_lens(camera.calibration, info ? info->size : nominal_size(camera.calibration))});
+        SceneCamera& camera = scene.cameras[index];
+        const std::optional<SourceInfo>& info = sources[index];
+        if (!has_source(camera)) warn(scene.place(camera) + ": has no source yet");
+        faults.attempt(
+            [&] { camera.mask_picture = open_mask(scene, camera, info ? std::optional(info->size) : std::nullopt); });
     }
-    try {
-        const Processor trial(*choice.backend, cameras.size(), scene.settings);
-    } catch (const Error& error) {
-        fault(fmt::format("{}: {}", scene.place(scene.volume_line), error.what()));
-    }
+    return sources;
+}
 
+std::string describe(const SourceInfo& info) {
+    return fmt::format("{} x {}, {:.5g} frames a second, {} ({})", info.size.x, info.size.y, info.frame_rate,
+                       info.is_live ? "live" : fmt::format("{:.2f} s", info.duration_s), info.format);
+}
+
+void print_report(const Scene& scene, std::span<const Camera> cameras, const Sources& sources) {
     const Grid& grid = scene.settings.grid;
     const Coverage coverage = measure_coverage(cameras, grid);
-    double latest_start_s = -INFINITY;
-    double earliest_end_s = INFINITY;
     for (std::size_t index = 0; index < cameras.size(); ++index) {
         const SceneCamera& camera = scene.cameras[index];
         const std::optional<SourceInfo>& info = sources[index];
         fmt::print("{}: {}; sees {:.0f} % of the volume\n", camera.name,
-                   info ? fmt::format("{} x {}, {:.5g} frames a second, {:.2f} s ({})", info->size.x, info->size.y,
-                                      info->frame_rate, info->duration_s, info->format)
-                        : "does not open",
+                   info ? describe(*info) : (has_source(camera) ? "does not open" : "no source"),
                    100 * coverage.by_camera[index]);
         if (!camera.calibration.intrinsics && camera.calibration.fov_deg == Calibration{}.fov_deg) {
             fmt::print("{}: its field of view is {} degrees, which is also the default\n", camera.name,
                        camera.calibration.fov_deg);
         }
-        if (coverage.by_camera[index] == 0) {
-            warn(fmt::format("{}: sees none of the volume, which is {}", scene.place(camera),
-                             camera.pose.to_camera(grid.center).z > 0 ? "outside its picture"
-                                                                      : "behind it; is the rotation inverted?"));
-        }
-        latest_start_s = std::max(latest_start_s, camera.time_offset_s);
-        if (info && info->duration_s > 0)
-            earliest_end_s = std::min(earliest_end_s, camera.time_offset_s + info->duration_s);
     }
     fmt::print("volume: {} x {} x {} voxels of {:g} m around ({:g}, {:g}, {:g}), {}\n", grid.size.x, grid.size.y,
                grid.size.z, grid.voxel, grid.center.x, grid.center.y, grid.center.z,
@@ -75,12 +87,46 @@ void run(const Common& common) {
     fmt::print("coverage: {:.0f} % by two cameras or more, {:.0f} % by three or more\n", 100 * coverage.by_two,
                100 * coverage.by_three);
     std::fflush(stdout);
+}
 
-    if (latest_start_s >= earliest_end_s) warn("there is no time at which every camera has a frame; check time_offset");
-    if (coverage.by_two == 0 && scene.settings.projection.mode != ProjectionMode::rays) {
-        fault(fmt::format("{}: no part of the volume is seen by two cameras, so nothing can be found", scene.title()));
+void check_times(const Scene& scene, const Sources& sources) {
+    double latest_start_s = -INFINITY;
+    double earliest_end_s = INFINITY;
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+        const std::optional<SourceInfo>& info = sources[index];
+        if (!info) continue;
+        const double offset_s = scene.cameras[index].time_offset_s;
+        latest_start_s = std::max(latest_start_s, offset_s + info->start_s);
+        if (info->duration_s > 0) earliest_end_s = std::min(earliest_end_s, offset_s + info->duration_s);
     }
-    if (faults > 0) throw Error("{} has {} {}", scene.title(), faults, faults == 1 ? "fault" : "faults");
+    if (latest_start_s >= earliest_end_s) warn("there is no time at which every camera has a frame; check time_offset");
+}
+
+void run(const Common& common) {
+    Scene scene = load_scene(common.scene, common.overrides, IfEmpty::allow);
+    const BackendChoice choice = choose_backend(common.backend);
+    Faults faults;
+    const Sources sources = open_all(scene, faults);
+    std::vector<Camera> cameras;
+    for (const std::optional<SourceInfo>& info : sources) {
+        const SceneCamera& camera = scene.cameras[cameras.size()];
+        cameras.push_back(
+            {camera.pose, make_lens(camera.calibration, info ? info->size : nominal_size(camera.calibration))});
+    }
+    faults.attempt([&] {
+        with_context(scene.place(scene.volume_line),
+                     [&] { const Processor trial(*choice.backend, cameras.size(), scene.settings); });
+    });
+
+    print_report(scene, cameras, sources);
+    check_times(scene, sources);
+    for (const Finding& finding : diagnose(scene, cameras)) {
+        const std::string text = fmt::format(
+            "{}: {}", finding.camera ? scene.place(scene.cameras[*finding.camera]) : scene.title(), finding.text);
+        finding.severity == Finding::Severity::fault ? faults.add(text) : warn(text);
+    }
+    if (faults.count() > 0)
+        throw Error("{} has {} {}", scene.title(), faults.count(), faults.count() == 1 ? "fault" : "faults");
     say(choice.explain());
     fmt::print("no faults\n");
 }

@@ -9,6 +9,7 @@ Action bench(Arguments& arguments, Common& common);
 Action check(Arguments& arguments, Common& common);
 Action demo(Arguments& arguments, Common& common);
 Action devices(Arguments& arguments, Common& common);
+Action import_cameras(Arguments& arguments, Common& common);
 Action process(Arguments& arguments, Common& common);
 Action project(Arguments& arguments, Common& common);
 Action screenshot(Arguments& arguments, Common& common);
@@ -18,6 +19,7 @@ std::span<const Command> all() {
         Command{"demo", "Write the demo as videos, scene.toml and reference.csv", demo},
         Command{"process", "Run a scene without a window, and write what was found", process},
         Command{"screenshot", "Draw one moment into a PNG file, without a window", screenshot},
+        Command{"import", "Turn another tool's calibration into a scene", import_cameras},
         Command{"project", "Print the pixel at which a camera sees a point", project},
         Command{"check", "Open every source, and report faults and coverage", check},
         Command{"devices", "List CUDA and Vulkan devices, and which can share memory", devices},

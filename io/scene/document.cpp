@@ -1,7 +1,5 @@
 #include "io/scene/document.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -10,27 +8,12 @@
 
 #include "core/error.hpp"
 #include "io/scene/part.hpp"
+#include "io/text.hpp"
 
 namespace vs {
 namespace {
 
 constexpr int max_key_parts = 16;
-
-std::string from_utf16(std::string text, const std::string& title) {
-    std::string converted(2 * text.size(), '\0');
-    char* in = text.data();
-    char* out = converted.data();
-    std::size_t in_left = text.size();
-    std::size_t out_left = converted.size();
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-        iconv(converter, &in, &in_left, &out, &out_left);
-        iconv_close(converter);
-    }
-    if (in_left != 0) throw Error("{}: cannot read its encoding; save it as UTF-8", title);
-    converted.resize(converted.size() - out_left);
-    return converted;
-}
 
 bool is_path_key(std::string_view key) {
     const auto has_it = [&](const ScenePart& part) { return std::ranges::count(part.path_keys, key) != 0; };
@@ -112,10 +95,8 @@ toml::table& camera_table(toml::table& document, const std::string& name) {
 }  // namespace
 
 std::string clean_text(std::string text, const std::string& title) {
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(std::move(text), title);
-    while (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+    text = with_context(title, [&] { return to_utf8(std::move(text)); });
     if (text.find('\0') != std::string::npos) throw Error("{}: not a scene file, which is text in TOML", title);
-    if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
 
     std::string word;
     bool in_path = false;

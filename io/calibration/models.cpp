@@ -1,0 +1,144 @@
+#include "io/calibration/models.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numbers>
+#include <numeric>
+
+#include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
+
+namespace vs::calibration {
+namespace {
+
+constexpr double worst_allowed_px = 2;
+constexpr std::size_t terms = 5;
+
+struct Sample {
+    double angle;
+    glm::dvec2 outward, image;
+};
+
+/// Directions that land in the picture, out to where the model folds back or a scene's lens ends.
+std::vector<Sample> samples_of(const LensModel& model, const Intrinsics& k, glm::dvec2 size) {
+    constexpr int spokes = 32;
+    constexpr int rings = 356;
+    std::vector<Sample> samples;
+    for (int spoke = 0; spoke < spokes; ++spoke) {
+        const double bearing = 2 * std::numbers::pi * (spoke + 0.5) / spokes;
+        const glm::dvec2 outward(std::cos(bearing), std::sin(bearing));
+        double reach = 0;
+        for (int ring = 1; ring <= rings; ++ring) {
+            const double angle = glm::radians(89.0) * ring / rings;
+            const glm::dvec2 image = model({std::sin(angle) * outward, std::cos(angle)});
+            const glm::dvec2 pixel = image * k.focal + k.centre;
+            if (!(glm::dot(image, outward) > reach) || !(std::min(pixel.x, pixel.y) > -1) || pixel.x > size.x ||
+                pixel.y > size.y) {
+                break;
+            }
+            reach = glm::dot(image, outward);
+            samples.push_back({angle, outward, image});
+        }
+    }
+    return samples;
+}
+
+/// The least-squares coefficients of the angle's first odd powers, by modified Gram-Schmidt.
+std::array<double, terms> fit_radius(const std::vector<Sample>& samples) {
+    std::array<std::vector<double>, terms + 1> columns;
+    for (const Sample& sample : samples) {
+        for (std::size_t term = 0; term < terms; ++term) columns[term].push_back(std::pow(sample.angle, 2 * term + 1));
+        columns[terms].push_back(glm::dot(sample.image, sample.outward));
+    }
+    const auto dot = [&](std::size_t a, std::size_t b) {
+        return std::inner_product(columns[a].begin(), columns[a].end(), columns[b].begin(), 0.0);
+    };
+    std::array<std::array<double, terms + 1>, terms> shares{};
+    for (std::size_t term = 0; term < terms; ++term) {
+        for (std::size_t later = term + 1; later <= terms; ++later) {
+            const double share = shares[term][later] = dot(term, later) / dot(term, term);
+            for (std::size_t at = 0; at < samples.size(); ++at) columns[later][at] -= share * columns[term][at];
+        }
+    }
+    std::array<double, terms> fitted{};
+    for (std::size_t term = terms; term-- > 0;) {
+        fitted[term] = shares[term][terms];
+        for (std::size_t later = term + 1; later < terms; ++later) fitted[term] -= shares[term][later] * fitted[later];
+    }
+    return fitted;
+}
+
+}  // namespace
+
+LensModel unified_model(double xi) {
+    return [=](glm::dvec3 ray) { return glm::dvec2(ray) / (ray.z + xi); };
+}
+
+LensModel extended_unified_model(double alpha, double beta) {
+    return [=](glm::dvec3 ray) {
+        const double distance = std::sqrt(beta * (1 - ray.z * ray.z) + ray.z * ray.z);
+        return glm::dvec2(ray) / std::lerp(ray.z, distance, alpha);
+    };
+}
+
+LensModel double_sphere_model(double xi, double alpha) {
+    return [=](glm::dvec3 ray) {
+        ray.z += xi;
+        return glm::dvec2(ray) / std::lerp(ray.z, glm::length(ray), alpha);
+    };
+}
+
+LensModel field_of_view_model(double omega) {
+    if (std::abs(omega) < 1e-6) return unified_model(0);
+    return [=](glm::dvec3 ray) {
+        const glm::dvec2 across(ray);
+        return glm::normalize(across) * std::atan2(2 * glm::length(across) * std::tan(omega / 2), ray.z) / omega;
+    };
+}
+
+LensModel division_model(double k) {
+    return [=](glm::dvec3 ray) {
+        return 2.0 * glm::dvec2(ray) / (ray.z + std::sqrt(ray.z * ray.z - 4 * k * (1 - ray.z * ray.z)));
+    };
+}
+
+LensModel equidistant_model() {
+    return [](glm::dvec3 ray) { return glm::normalize(glm::dvec2(ray)) * std::acos(ray.z); };
+}
+
+LensModel distorted(LensModel model, std::vector<double> coefficients) {
+    coefficients.resize(8);
+    return [model = std::move(model), c = std::move(coefficients)](glm::dvec3 ray) {
+        const glm::dvec2 n = model(ray);
+        const double r2 = glm::dot(n, n);
+        const glm::dvec2 p(c[3], c[2]);
+        const double radial = 1 + r2 * (c[0] + r2 * (c[1] + r2 * (c[4] + r2 * c[5])));
+        return n * (radial + 2 * glm::dot(p, n)) + r2 * (p + glm::dvec2(c[6], c[7]));
+    };
+}
+
+void fit_fisheye(Calibration& lens, const LensModel& model, Reading& reading) {
+    Intrinsics k = lens.intrinsics.value_or(Intrinsics{});
+    const std::vector<Sample> samples = samples_of(model, k, nominal_size(lens));
+    if (samples.size() < 200) throw Error("its lens model puts next to nothing in the picture");
+    const std::array<double, terms> c = fit_radius(samples);
+    double worst_px = 0;
+    for (const Sample& sample : samples) {
+        double radius = 0;
+        for (std::size_t term = 0; term < terms; ++term) radius += c[term] * std::pow(sample.angle, 2 * term + 1);
+        worst_px = std::max(glm::length((radius * sample.outward - sample.image) * k.focal), worst_px);
+    }
+    if (!(worst_px <= worst_allowed_px)) {
+        throw Error(
+            "a scene has no such lens model, and the nearest fisheye is up to {:.1f} pixels off; calibrate with "
+            "an equidistant fisheye or OpenCV's pinhole model",
+            worst_px);
+    }
+    reading.worst_fit_px = std::max(reading.worst_fit_px, worst_px);
+    k.focal *= c[0];
+    lens.intrinsics = k;
+    lens.skew *= c[0];
+    set_distortion(lens, LensKind::fisheye, {c[1] / c[0], c[2] / c[0], c[3] / c[0], c[4] / c[0]});
+}
+
+}  // namespace vs::calibration
