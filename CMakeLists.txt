@@ -44,7 +44,7 @@ endfunction()
 
 vs_library(core glm::glm fmt::fmt)
 vs_library(cpu vs_core PRIVATE TBB::tbb PkgConfig::highway)
-vs_library(io vs_core PRIVATE PkgConfig::ffmpeg PkgConfig::tomlplusplus PkgConfig::stb)
+vs_library(io vs_core PRIVATE PkgConfig::ffmpeg PkgConfig::tomlplusplus PkgConfig::stb ${CMAKE_DL_LIBS})
 target_link_libraries(vs_io PRIVATE PkgConfig::geographiclib PkgConfig::proj yaml-cpp pugixml::pugixml
                                     nlohmann_json::nlohmann_json)
 

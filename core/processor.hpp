@@ -52,6 +52,8 @@ public:
     void load(std::span<const FramePtr> frames, std::span<const double> lags_s = {});
     /// Drops the backgrounds, earlier frames, trails and tracks, as after a jump in time.
     void forget();
+    /// Drops one camera's background, as after an outage.
+    void forget(std::size_t camera) { channels_.at(camera).forget(); }
 
     /// Every stage, `elapsed_s` after the last committed moment.
     void compute(Pass pass, double elapsed_s);

@@ -32,7 +32,7 @@ void TrackLog::add(double time_s, std::span<const Track> tracks) {
     while (!entries_.empty()) {
         const Fate& fate = fates_[entries_.front().serial];
         const bool undecided = fate.id == 0 && fate.last_s == time_s;
-        if (undecided && time_s - entries_.front().point.time_s < longest_wait_s) break;
+        if (undecided && time_s - entries_.front().point.time_s < wait_s_) break;
         release();
     }
 }

@@ -25,7 +25,8 @@ public:
     static constexpr double longest_wait_s = 5;
     using Sink = std::function<void(const TrackPoint&)>;
 
-    explicit TrackLog(Sink sink) : sink_(std::move(sink)) {}
+    /// With a wait of 0, each point is passed on at once, and a track is given from its confirmation.
+    explicit TrackLog(Sink sink, double wait_s = longest_wait_s) : sink_(std::move(sink)), wait_s_(wait_s) {}
 
     /// Times must rise.
     void add(double time_s, std::span<const Track> tracks);
@@ -46,6 +47,7 @@ private:
     void release();
 
     Sink sink_;
+    double wait_s_;
     std::deque<Entry> entries_;
     std::map<std::uint64_t, Fate> fates_;
 };

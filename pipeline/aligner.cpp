@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace vs {
 namespace {
@@ -12,7 +13,8 @@ constexpr double longest_repeat_s = 0.11;
 bool is_repeat(const Frame& before, const Frame& after) {
     const Planes& a = before.planes;
     const Planes& b = after.planes;
-    if (before.on_device || a.luma == nullptr || a.size != b.size || a.sample_bytes != b.sample_bytes) return false;
+    if (a.luma == nullptr || a.size != b.size || a.sample_bytes != b.sample_bytes) return false;
+    if (before.on_device || after.on_device) return before.fingerprint != 0 && before.fingerprint == after.fingerprint;
     const std::size_t bytes = static_cast<std::size_t>(a.size.x) * a.sample_bytes;
     for (int y = 0; y < a.size.y; ++y) {
         if (std::memcmp(row_of(a.luma, a.luma_pitch, y), row_of(b.luma, b.luma_pitch, y), bytes) != 0) return false;
@@ -22,10 +24,33 @@ bool is_repeat(const Frame& before, const Frame& after) {
 
 }  // namespace
 
+FramePtr Aligner::Lane::peek() {
+    if (feed) return feed->peek();
+    if (camera && !ahead) {
+        ahead = camera->take();
+        if (ahead && info.size.x == 0) info = camera->info();
+    }
+    return ahead;
+}
+
+void Aligner::Lane::pop() {
+    feed ? feed->pop() : ahead.reset();
+}
+
+void Aligner::Lane::take(bool count_skipped) {
+    FramePtr next = peek();
+    if (held && feed) note_interval(next->time_s - held->time_s);
+    skipped += !held_is_used && count_skipped ? 1 : 0;
+    if (!held || !is_repeat(*held, *next)) first_shown_s = next->time_s;
+    held = std::move(next);
+    held_is_used = false;
+    pop();
+}
+
 void Aligner::Lane::restart() {
     held.reset();
     held_is_used = true;
-    period_s = 1 / feed->info().frame_rate;
+    period_s = 1 / info.frame_rate;
     intervals_s.fill(period_s);
 }
 
@@ -38,7 +63,7 @@ void Aligner::Lane::note_interval(double interval_s) {
 }
 
 std::optional<double> Aligner::Lane::next_time() {
-    const FramePtr frame = feed->peek();
+    const FramePtr frame = peek();
     return frame ? std::optional(frame->time_s + offset_s) : std::nullopt;
 }
 
@@ -50,19 +75,14 @@ FramePtr Aligner::Lane::frame_at(double time_s, bool count_skipped) {
     const double own_s = time_s - offset_s;
     FramePtr next;
     // A frame at the very moment cannot be bettered, so there is no need to wait for the one after it.
-    while (!(held && held->time_s >= own_s - 1e-9) && (next = feed->peek())) {
+    while (!(held && held->time_s >= own_s - 1e-9) && (next = peek())) {
         const double ahead_s = next->time_s - own_s;
         // A near tie, as at a dropped frame with rounded stamps, goes to the earlier frame: the next has its own
         // moment.
         const double behind_s = held ? own_s - held->time_s : 0;
         const double margin_s = behind_s > 0.9 * period_s ? 0.1 * period_s : 0;
         if (ahead_s > (held ? std::min(behind_s - margin_s, 1.05 * period_s) : 0.55 * period_s)) break;
-        if (held) note_interval(next->time_s - held->time_s);
-        skipped += !held_is_used && count_skipped ? 1 : 0;
-        if (!held || !is_repeat(*held, *next)) first_shown_s = next->time_s;
-        held = next;
-        held_is_used = false;
-        feed->pop();
+        take(count_skipped);
     }
     if (!held || own_s - held->time_s > (next ? 1.05 : 0.55) * period_s) return nullptr;
     used += held_is_used ? 0 : 1;
@@ -72,22 +92,36 @@ FramePtr Aligner::Lane::frame_at(double time_s, bool count_skipped) {
 
 Aligner::Aligner(std::vector<Input> inputs) : frames_(inputs.size()), lags_s_(inputs.size()) {
     for (Input& input : inputs) {
-        lanes_.push_back({std::make_unique<Feed>(std::move(input.source)), input.offset_s});
-        lanes_.back().restart();
+        Lane& lane = lanes_.emplace_back(Lane{nullptr, input.offset_s, std::move(input.camera)});
+        if (input.source) lane.feed = std::make_unique<Feed>(std::move(input.source));
+        if (lane.feed) lane.info = lane.feed->info();
+        if (lane.camera) {
+            lane.info = lane.camera->info();
+            timebase_ = lane.camera->timebase();
+        }
+        lane.restart();
+    }
+    while (lead_ + 1 < lanes_.size() && (is_live() ? !lanes_[lead_].camera : !lanes_[lead_].feed)) ++lead_;
+    if (const std::optional<double> now_s = is_live() ? timebase_->now_s() : std::nullopt) {
+        for (const Lane& lane : lanes_) {
+            if (lane.feed) lane.feed->seek(std::max(*now_s - lane.offset_s - 1, 0.0));
+        }
     }
 }
 
 std::optional<double> Aligner::next_time() {
+    if (is_live()) return next_live_time();
+    if (!has_sources()) return std::nullopt;
     for (Lane& lane : lanes_) {
-        const double early_s = &lane == lanes_.data() ? 1e-6 : lane.period_s;
-        while (lane.next_time().value_or(INFINITY) < floor_s_ - early_s) lane.feed->pop();
+        const double early_s = &lane == &lanes_[lead_] ? 1e-6 : lane.period_s;
+        while (lane.next_time().value_or(INFINITY) < floor_s_ - early_s) lane.pop();
     }
-    const std::optional<double> lead_s = lanes_[0].next_time();
+    const std::optional<double> lead_s = lanes_[lead_].next_time();
     if (lead_s && *lead_s < std::max(time_s_ + 1.75 * period_s(), floor_s_ + 1.05 * period_s())) return lead_s;
 
     // Without the first camera, a moment needs two others.
     std::array<double, 2> soonest{INFINITY, INFINITY};
-    for (Lane& lane : std::span(lanes_).subspan(1)) {
+    for (Lane& lane : std::span(lanes_).subspan(lead_ + 1)) {
         // After a seek, a lane may still hold one frame from before the goal, which must not make a moment.
         const double next_s = lane.next_time().value_or(INFINITY);
         soonest[1] = std::min(soonest[1], next_s < floor_s_ - 1e-6 ? next_s + lane.period_s : next_s);
@@ -104,12 +138,13 @@ void Aligner::advance() {
         lags_s_[index] = frame ? lanes_[index].taken_s() - time_s_ : 0;
     }
     just_sought_ = false;
+    chosen_s_.reset();
 }
 
 void Aligner::seek(double time_s) {
     for (Lane& lane : lanes_) {
         lane.restart();
-        lane.feed->seek(std::max(time_s - lane.offset_s - lane.period_s, 0.0));
+        if (lane.feed) lane.feed->seek(std::max(time_s - lane.offset_s - lane.period_s, lane.info.start_s));
     }
     floor_s_ = time_s > start_s() ? time_s : -INFINITY;
     time_s_ = -INFINITY;
@@ -125,15 +160,32 @@ double Aligner::moment_before(double time_s) {
     }
 }
 
+void Aligner::set_offset(std::size_t camera, double offset_s) {
+    if (std::exchange(lanes_[camera].offset_s, offset_s) == offset_s || !is_live()) return;
+    time_s_ = floor_s_ = -INFINITY;
+    chosen_s_.reset();
+}
+
+std::optional<double> Aligner::utc_zero_s() const {
+    if (is_live()) return timebase_->utc_zero_s();
+    const auto known = std::ranges::find_if(lanes_, [](const Lane& lane) { return lane.info.utc_zero_s.has_value(); });
+    return known == lanes_.end() ? std::nullopt : known->info.utc_zero_s;
+}
+
 double Aligner::start_s() const {
     double start = INFINITY;
-    for (const Lane& lane : lanes_) start = std::min(start, lane.offset_s);
-    return start;
+    for (const Lane& lane : lanes_) {
+        const bool counts = is_live() ? lane.camera != nullptr : lane.feed != nullptr;
+        if (counts) start = std::min(start, lane.offset_s + lane.info.start_s);
+    }
+    return std::isfinite(start) ? start : 0;
 }
 
 double Aligner::end_s() const {
     double end = time_s_;
-    for (const Lane& lane : lanes_) end = std::max(end, lane.offset_s + lane.feed->info().duration_s - lane.period_s);
+    for (const Lane& lane : lanes_) {
+        if (lane.feed && !is_live()) end = std::max(end, lane.offset_s + lane.info.duration_s - lane.period_s);
+    }
     return std::max(end, start_s());
 }
 

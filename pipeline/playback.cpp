@@ -17,14 +17,30 @@ constexpr int warm_up_frames = 64;
 constexpr int most_frames_for_tracks = 180;
 constexpr int most_frames_for_decay = 600;
 
-std::vector<Aligner::Input> open_sources(const Scene& scene, const Warn& warn) {
+/// After a gap of both this many seconds and frames, backgrounds and tracks no longer hold.
+constexpr double longest_gap_s = 2, longest_gap_frames = 10;
+
+std::vector<Aligner::Input> open_sources(const Scene& scene, Backend& backend, const Warn& warn,
+                                         std::vector<std::shared_ptr<LiveCamera>> connected) {
+    std::erase(connected, nullptr);
+    const auto timebase = connected.empty() ? std::make_shared<Timebase>() : connected[0]->timebase();
     std::vector<std::future<std::unique_ptr<Source>>> opening;
     for (const SceneCamera& camera : scene.cameras) {
-        opening.push_back(std::async(std::launch::async, [&] { return open_source(scene, camera, warn); }));
+        std::future<std::unique_ptr<Source>>& source = opening.emplace_back();
+        if (camera.source.empty() || is_live(camera)) continue;
+        source = std::async(std::launch::async,
+                            [&, inlet = backend.open_inlet()] { return open_source(scene, camera, warn, inlet); });
     }
     std::vector<Aligner::Input> inputs;
-    for (std::size_t index = 0; index < opening.size(); ++index) {
-        inputs.push_back({opening[index].get(), scene.cameras[index].time_offset_s});
+    for (std::size_t index = 0; index < opening.size(); ++index)
+        inputs.push_back({opening[index].valid() ? opening[index].get() : nullptr, scene.cameras[index].time_offset_s});
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        const SceneCamera& camera = scene.cameras[index];
+        if (!is_live(camera)) continue;
+        const auto same =
+            std::ranges::find_if(connected, [&](const auto& one) { return one && take_over(*one, camera, warn); });
+        inputs[index].camera =
+            same != connected.end() ? std::move(*same) : connect(scene, camera, warn, timebase, backend.open_inlet());
     }
     return inputs;
 }
@@ -55,56 +71,145 @@ bool alters_tracks(const Scene& before, const Scene& after) {
            });
 }
 
-Playback::Playback(Scene scene, Backend& backend, const Warn& warn)
+bool alters_sources(const Scene& before, const Scene& after) {
+    // Saving in another folder rewrites the paths.
+    const auto is_same_file = [&](const std::string& a, const std::string& b) {
+        std::error_code ignored;
+        if (a == b && before.file == after.file) return true;
+        if (is_address(a) || a.starts_with(demo::source_prefix)) return a == b;
+        return weakly_canonical(before.resolve(a), ignored) == weakly_canonical(after.resolve(b), ignored);
+    };
+    return !std::ranges::equal(before.cameras, after.cameras, [&](const SceneCamera& a, const SceneCamera& b) {
+        return a.name == b.name && a.frame_rate == b.frame_rate &&
+               std::ranges::equal(a.source, b.source, is_same_file) &&
+               (!is_live(a) || a.calibration.resolution == b.calibration.resolution);
+    });
+}
+
+Playback::Playback(Scene scene, Backend& backend, const Warn& warn, const Playback* before)
     : scene_(std::make_shared<const Scene>(std::move(scene))),
       backend_(backend),
+      warn_(warn),
       processor_(make_processor(*scene_, backend)),
-      aligner_(open_sources(*scene_, warn)) {
-    std::vector<SourceInfo> sources;
+      aligner_(open_sources(*scene_, backend, warn,
+                            before != nullptr ? before->live_cameras() : std::vector<std::shared_ptr<LiveCamera>>())),
+      frames_(scene_->cameras.size()),
+      watches_(scene_->cameras.size()) {
+    note_sources();
     Scene masked = *scene_;
     for (std::size_t index = 0; index < scene_->cameras.size(); ++index) {
-        sources.push_back(aligner_.info(index));
-        cameras_.push_back(place_camera(*scene_, index, sources.back().size, sources.back().size));
-        processor_.place(index, cameras_.back());
         SceneCamera& camera = masked.cameras[index];
-        if (!camera.mask_is_painted) camera.mask_picture = open_mask(masked, camera, sources.back().size);
+        // A live camera's lens is fitted when its frames come, as they may not fit.
+        const bool is_known = aligner_.info(index).size.x > 0 && !is_live(camera);
+        const glm::ivec2 size = is_known ? aligner_.info(index).size : nominal_size(camera.calibration);
+        cameras_.push_back(place_camera(*scene_, index, size, size));
+        processor_.place(index, cameras_.back());
+        if (!camera.mask_is_painted && (before == nullptr || !camera.mask_picture))
+            camera.mask_picture = open_mask(masked, camera, is_known ? std::optional(size) : std::nullopt);
         processor_.set_mask(index, camera.mask_picture);
     }
     scene_ = std::make_shared<const Scene>(std::move(masked));
+}
+
+std::vector<std::shared_ptr<LiveCamera>> Playback::live_cameras() const {
+    std::vector<std::shared_ptr<LiveCamera>> all;
+    for (std::size_t index = 0; index < cameras_.size(); ++index) all.push_back(aligner_.live_camera(index));
+    return all;
+}
+
+void Playback::note_sources() {
+    std::vector<SourceInfo> sources;
+    for (const SceneCamera& camera : scene_->cameras) {
+        SourceInfo& info = sources.emplace_back(aligner_.info(sources.size()));
+        if (info.size.x == 0) info.size = nominal_size(camera.calibration);
+    }
     sources_ = std::make_shared<const std::vector<SourceInfo>>(std::move(sources));
+}
+
+/// A live camera whose pictures do not fit sits out, so that the others go on.
+void Playback::fit_lens(std::size_t camera) {
+    const SourceInfo& info = aligner_.info(camera);
+    const bool is_first = watches_[camera].seen_s == INFINITY && info.is_live;
+    const glm::ivec2 size = frames_[camera]->planes.size;
+    if (is_first && (*sources_)[camera].format.empty()) note_sources();
+    try {
+        if (is_first || size != cameras_[camera].lens.size) {
+            cameras_[camera] = place_camera(*scene_, camera, info.size, size);
+            processor_.place(camera, cameras_[camera]);
+        }
+        watches_[camera].misfit.clear();
+    } catch (const Error& error) {
+        if (!info.is_live) throw;
+        frames_[camera].reset();
+        if (std::exchange(watches_[camera].misfit, error.what()) != error.what() && warn_) warn_(error.what());
+    }
 }
 
 void Playback::load_next() {
     aligner_.advance();
+    const double now_s = aligner_.time_s();
+    const auto is_gap = [&](double since_s, double period_s) {
+        return now_s - since_s > std::max(longest_gap_s, longest_gap_frames * period_s);
+    };
+    if (is_gap(last_s_, aligner_.period_s())) last_s_ = -INFINITY;
     for (std::size_t index = 0; index < cameras_.size(); ++index) {
-        const FramePtr& frame = aligner_.frames()[index];
-        if (!frame || frame->planes.size == cameras_[index].lens.size) continue;
-        cameras_[index] = place_camera(*scene_, index, aligner_.info(index).size, frame->planes.size);
-        processor_.place(index, cameras_[index]);
+        frames_[index] = aligner_.frames()[index];
+        if (frames_[index]) fit_lens(index);
+        if (frames_[index] && is_gap(std::exchange(watches_[index].seen_s, now_s), aligner_.period_s(index)))
+            processor_.forget(index);
     }
 }
 
 void Playback::compute(Pass pass) {
-    processor_.compute(pass, aligner_.time_s() - last_s_);
-    if (pass == Pass::commit) last_s_ = aligner_.time_s();
+    const double now_s = aligner_.time_s();
+    processor_.compute(pass, now_s - last_s_);
+    has_computed_ = true;
+    if (pass == Pass::commit) last_s_ = now_s;
+    if (!keeps_tracks_) return;
     // A preview counts too: any change that would alter it empties the history.
-    if (keeps_tracks_) history_.add(aligner_.time_s(), processor_.tracks(), scene_->settings.targets);
+    if (now_s != unrecorded_s_) history_.add(now_s, processor_.tracks(), scene_->settings.targets);
+    if (pass == Pass::commit)
+        drift_.add(backend_, now_s, processor_.views(), frames_, aligner_.lags_s(), processor_.tracks(),
+                   scene_->settings);
+}
+
+void Playback::show_nothing() {
+    std::ranges::fill(frames_, nullptr);
+    processor_.forget();
+    processor_.load(frames_);
+    is_preview_ = false;
+    recompute();
 }
 
 bool Playback::step(Pass pass) {
-    if (!aligner_.next_time()) return false;
+    if (!aligner_.next_time()) {
+        const auto is_sending = [](const auto& camera) {
+            return camera && camera->status().state == LiveStatus::State::live;
+        };
+        const auto is_shown = [](const FramePtr& frame) { return frame != nullptr; };
+        if (aligner_.is_live() && std::ranges::any_of(frames_, is_shown) &&
+            std::ranges::none_of(live_cameras(), is_sending))
+            show_nothing();
+        return false;
+    }
     if (is_preview_) compute(Pass::commit);
     const auto start = std::chrono::steady_clock::now();
     load_next();
-    is_preview_ = pass == Pass::preview || !aligner_.next_time();
+    is_preview_ = pass == Pass::preview || (!aligner_.is_live() && !aligner_.next_time());
     decode_ms_ = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-    processor_.load(aligner_.frames(), aligner_.lags_s());
+    processor_.load(frames_, aligner_.lags_s());
     compute(is_preview_ ? Pass::preview : Pass::commit);
+    for (std::size_t index = 0; index < cameras_.size() && aligner_.is_live(); ++index) {
+        if (!frames_[index]) continue;
+        const double delay_s = *aligner_.timebase()->now_s() - frames_[index]->time_s;
+        watches_[index].delay_s = std::lerp(watches_[index].delay_s, delay_s, 0.1);
+    }
     return true;
 }
 
 void Playback::recompute() {
     is_preview_ ? compute(Pass::preview) : processor_.compute(Pass::preview, 0);
+    has_computed_ = true;
 }
 
 /// Only the last `trail_s` before `time_s` are projected; earlier moments just teach the backgrounds.
@@ -118,9 +223,11 @@ bool Playback::run_to(double from_s, double time_s, double trail_s, const std::f
     }
     last_s_ = -INFINITY;
     history_.jump();
+    unrecorded_s_ = -INFINITY;
+    for (Watch& watch : watches_) watch.seen_s = INFINITY;
     for (;;) {
         load_next();
-        processor_.load(aligner_.frames(), aligner_.lags_s());
+        processor_.load(frames_, aligner_.lags_s());
         const double now_s = aligner_.time_s();
         is_preview_ = aligner_.next_time().value_or(INFINITY) - time_s >= time_s - now_s;
         if (is_preview_) break;
@@ -135,7 +242,21 @@ bool Playback::run_to(double from_s, double time_s, double trail_s, const std::f
     return true;
 }
 
+bool Playback::run_live_to(double time_s, const std::function<bool()>& interrupted) {
+    constexpr double longest_s = 60;
+    constexpr double patience_s = 6;
+    const double goal_s = std::clamp(time_s, aligner_.start_s(), aligner_.start_s() + longest_s);
+    const double end_s = steady_now_s() + goal_s - aligner_.start_s() + patience_s;
+    while (aligner_.time_s() < goal_s - aligner_.period_s() / 2 && steady_now_s() < end_s) {
+        if (interrupted && interrupted()) return false;
+        step(aligner_.next_time().value_or(-INFINITY) < goal_s - aligner_.period_s() / 2 ? Pass::commit
+                                                                                         : Pass::preview);
+    }
+    return true;
+}
+
 bool Playback::seek(double time_s, const std::function<bool()>& interrupted) {
+    if (!can_seek()) return !aligner_.is_live() || run_live_to(time_s, interrupted);
     const Settings& settings = scene_->settings;
     time_s = std::max(time_s, aligner_.start_s());
     const double trail_s = std::max(std::min(6 * settings.decay_s, most_frames_for_decay * aligner_.period_s()),
@@ -144,9 +265,7 @@ bool Playback::seek(double time_s, const std::function<bool()>& interrupted) {
         settings.motion.model == MotionModel::background || settings.projection.mode == ProjectionMode::faint;
     const int frames = learns ? warm_up_frames : 3;
     processor_.forget();
-    // What a change while paused left there was confirmed under the old settings.
-    if (std::ranges::all_of(history_.records(), [](const TrackRecord& track) { return track.points().size() == 1; }))
-        history_.clear();
+    drift_.forget();
     if (!run_to(time_s - trail_s - frames * aligner_.period_s(), time_s, trail_s, interrupted)) return false;
     // For a goal beyond the end, that was the wrong stretch of the past.
     const bool overshot = !aligner_.next_time() && time_s > aligner_.time_s() + aligner_.period_s();
@@ -154,15 +273,17 @@ bool Playback::seek(double time_s, const std::function<bool()>& interrupted) {
 }
 
 void Playback::skip_to(double time_s) {
-    run_to(time_s - 1.6 * aligner_.period_s(), time_s, 0, {});
+    if (can_seek()) run_to(time_s - 1.6 * aligner_.period_s(), time_s, 0, {});
 }
 
 void Playback::rewind() {
+    if (!can_seek()) return;
     const bool seamless = std::all_of(scene_->cameras.begin(), scene_->cameras.end(), [](const SceneCamera& camera) {
-        return camera.source[0].starts_with(demo::source_prefix);
+        return camera.source.empty() || camera.source[0].starts_with(demo::source_prefix);
     });
     if (seamless && is_preview_) compute(Pass::commit);
     history_.jump();
+    unrecorded_s_ = -INFINITY;
     if (!seamless) processor_.forget();
     is_preview_ = false;
     last_s_ = aligner_.start_s() - aligner_.period_s();
@@ -173,7 +294,11 @@ void Playback::apply(Scene scene) {
     std::vector<Camera> cameras = cameras_;
     for (std::size_t index = 0; index < cameras.size(); ++index) {
         if (scene.cameras[index] == scene_->cameras[index]) continue;
-        cameras[index] = place_camera(scene, index, aligner_.info(index).size, cameras[index].lens.size);
+        const bool is_known = aligner_.info(index).size.x > 0 && watches_[index].misfit.empty() &&
+                              (frames_[index] || !aligner_.info(index).is_live);
+        const glm::ivec2 nominal = nominal_size(scene.cameras[index].calibration);
+        cameras[index] = is_known ? place_camera(scene, index, aligner_.info(index).size, cameras[index].lens.size)
+                                  : place_camera(scene, index, nominal, nominal);
     }
     processor_.configure(scene.settings);
     cameras_ = std::move(cameras);
@@ -182,24 +307,42 @@ void Playback::apply(Scene scene) {
         processor_.set_mask(index, scene.cameras[index].mask_picture);
         aligner_.set_offset(index, scene.cameras[index].time_offset_s);
     }
-    if (alters_tracks(*scene_, scene)) history_.clear();
+    if (alters_tracks(*scene_, scene)) {
+        history_.clear();
+        drift_.forget();
+        // The previewed moment's tracks were confirmed under the old settings.
+        unrecorded_s_ = is_preview_ ? aligner_.time_s() : -INFINITY;
+    }
+    // A live camera's new offset starts the moments afresh.
+    if (aligner_.is_live() && !std::isfinite(aligner_.time_s())) {
+        last_s_ = -INFINITY;
+        is_preview_ = false;
+    }
     scene_ = std::make_shared<const Scene>(std::move(scene));
+    note_sources();
 }
 
 void Playback::describe(Snapshot& snapshot) {
+    if (!has_computed_) show_nothing();
     snapshot.scene = scene_;
     snapshot.sources = sources_;
-    snapshot.time_s = aligner_.time_s();
+    snapshot.time_s = std::isfinite(aligner_.time_s()) ? aligner_.time_s() : aligner_.start_s();
     snapshot.start_s = aligner_.start_s();
     snapshot.end_s = aligner_.end_s();
     snapshot.period_s = aligner_.period_s();
+    snapshot.is_live = aligner_.is_live();
+    snapshot.utc_zero_s = aligner_.utc_zero_s();
     snapshot.cameras = cameras_;
     snapshot.states.resize(cameras_.size());
     const std::array changed = processor_.changed_pixels();
     for (std::size_t index = 0; index < cameras_.size(); ++index) {
         const glm::dvec2 size = cameras_[index].lens.size;
-        snapshot.states[index] = {aligner_.frames()[index] != nullptr, changed[index] / (size.x * size.y),
-                                  aligner_.skipped(index), aligner_.lags_s()[index]};
+        CameraState& state = snapshot.states[index];
+        state = {frames_[index] != nullptr, changed[index] / (size.x * size.y),
+                 aligner_.skipped(index),   aligner_.lags_s()[index],
+                 drift_.of(index),          aligner_.live_status(index),
+                 watches_[index].delay_s};
+        if (state.live && state.live->state == LiveStatus::State::live) state.live->cause = watches_[index].misfit;
     }
     snapshot.detections.assign(processor_.detections().begin(), processor_.detections().end());
     snapshot.tracks.assign(history_.records().begin(), history_.records().end());

@@ -3,12 +3,16 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/storage.hpp"
+#include "io/open_source.hpp"
 
 namespace vs {
 namespace {
 
 /// A change while paused shows at once in the present moment. This long after the last one, the past is replayed too.
 constexpr std::chrono::milliseconds replay_delay(250);
+/// Live cameras' states are shown this often when there is no moment to show.
+constexpr std::chrono::milliseconds refresh_period(400);
 constexpr std::size_t most_messages = 100;
 
 bool alters_past(const Scene& before, const Scene& after) {
@@ -16,7 +20,7 @@ bool alters_past(const Scene& before, const Scene& after) {
 }
 
 bool shifts_clocks(const Scene& before, const Scene& after) {
-    return !std::equal(before.cameras.begin(), before.cameras.end(), after.cameras.begin(),
+    return !std::equal(before.cameras.begin(), before.cameras.end(), after.cameras.begin(), after.cameras.end(),
                        [](const SceneCamera& a, const SceneCamera& b) { return a.time_offset_s == b.time_offset_s; });
 }
 
@@ -84,6 +88,13 @@ void Player::seek(double time_s, bool scrubbing) {
     });
 }
 
+void Player::record(std::optional<RecordingOptions> options) {
+    request([&] {
+        requests_.record = true;
+        requests_.recording = std::move(options);
+    });
+}
+
 void Player::set_picture_sides(const PictureSides& sides) {
     request([&] { requests_.refresh = std::exchange(sides_, sides) != sides || requests_.refresh; });
 }
@@ -103,16 +114,28 @@ void Player::wait_idle() {
     changed_.wait(lock, [&] { return !status_.busy; });
 }
 
-void Player::tell(Message::Kind kind, std::string text) {
+void Player::tell(Message::Kind kind, const std::string& text) {
     const std::lock_guard lock(mutex_);
-    if (messages_.size() < most_messages || kind == Message::Kind::error) messages_.push_back({kind, std::move(text)});
+    if (messages_.size() == most_messages) {
+        if (kind != Message::Kind::error) return;
+        messages_.erase(messages_.begin());
+    }
+    messages_.push_back({kind, hide_passwords(text)});
+}
+
+Warn Player::warner() {
+    return [this](const std::string& text) { tell(Message::Kind::warning, text); };
 }
 
 void Player::run(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     while (!stop.stop_requested()) {
-        const bool running = status_.playing && playback_;
-        const Clock::time_point until = running ? due_ : replay_at_.value_or(Clock::now() + std::chrono::hours(1));
+        Clock::time_point until = replay_at_.value_or(Clock::now() + std::chrono::hours(1));
+        if (playback_ && playback_->aligner().is_live()) {
+            until = status_.playing ? Clock::now() : Clock::now() + refresh_period;
+        } else if (playback_ && playback_->can_seek() && status_.playing) {
+            until = due_;
+        }
         changed_.wait_until(lock, stop, until, [&] { return requests_.any(); });
         if (stop.stop_requested()) break;
         Requests requests = std::exchange(requests_, {});
@@ -125,8 +148,10 @@ void Player::run(const std::stop_token& stop) {
             replay_at_.reset();
             request([&] { status_.playing = false; });
         }
+        const auto recording = recorder_ ? std::optional(recorder_->status()) : std::nullopt;
         lock.lock();
         status_.rate = now_.rate;
+        status_.recording = recording;
         status_.opening = requests_.open.has_value();
         status_.busy = requests_.any() || replay_at_;
         if (!requests_.seek_s && !lost_goal_s_) status_.seeking_s.reset();
@@ -136,6 +161,7 @@ void Player::run(const std::stop_token& stop) {
         lock.lock();
     }
     lock.unlock();
+    recorder_.reset();
     playback_.reset();
 }
 
@@ -143,6 +169,10 @@ void Player::serve(Requests requests, const std::stop_token& stop) {
     const bool asked = requests.any();
     if (requests.open) open_now(std::move(*requests.open), std::exchange(requests.seek_s, std::nullopt), stop);
     if (!playback_) return;
+    if (requests.change && requests.changed_opening == opening_ && alters_sources(playback_->scene(), *requests.change))
+        change_sources(*std::exchange(requests.change, std::nullopt));
+    if (!playback_->can_seek()) return serve_live(std::move(requests));
+    stop_recording();
     Aligner& aligner = playback_->aligner();
 
     if (lost_goal_s_ && !requests.seek_s) {
@@ -185,20 +215,76 @@ void Player::serve(Requests requests, const std::stop_token& stop) {
     paint(*playback_, opening_);
 }
 
+/// Also for a scene without sources, which has no moments.
+void Player::serve_live(Requests requests) {
+    const bool asked = requests.any();
+    Aligner& aligner = playback_->aligner();
+    if (requests.change && requests.changed_opening == opening_) change_now(std::move(*requests.change));
+    replay_at_.reset();
+    lost_goal_s_.reset();
+    if (requests.record || !aligner.is_live() || (recorder_ && !recorder_->status().fault.empty())) stop_recording();
+    try {
+        if (requests.recording)
+            recorder_ = std::make_unique<Recorder>(playback_->scene(), playback_->live_cameras(), *requests.recording);
+    } catch (const Error& error) {
+        tell(Message::Kind::error, error.what());
+    }
+
+    const bool goes_on = now_.playing || requests.steps > 0 || !playback_->is_preview();
+    const bool stepped = goes_on && playback_->step(now_.playing ? Pass::commit : Pass::preview);
+    if (stepped) note_step();
+    if (recorder_ && stepped) recorder_->keep(aligner.time_s(), aligner.period_s(), playback_->processor().tracks());
+    // Nothing is tracked while paused, so nothing can be ruled out.
+    if (const auto now_s = recorder_ && !now_.playing ? aligner.timebase()->now_s() : std::nullopt)
+        recorder_->keep(*now_s, *now_s);
+    if (asked || (stepped && !handover_.is_waiting()) || Clock::now() >= painted_ + refresh_period)
+        paint(*playback_, opening_);
+}
+
+void Player::stop_recording() {
+    if (!recorder_) return;
+    recorder_->finish();
+    const Recorder::Status last = std::exchange(recorder_, nullptr)->status();
+    if (!last.fault.empty()) return tell(Message::Kind::error, "The recording has stopped: " + last.fault);
+    if (last.frames == 0) return tell(Message::Kind::note, "Nothing was recorded");
+    tell(Message::Kind::note, fmt::format("Recorded {} in {}", describe_bytes(last.bytes), last.folder.string()));
+    if (last.dropped > 0)
+        tell(Message::Kind::warning, fmt::format("The disk was too slow for {} frames", last.dropped));
+}
+
 void Player::open_now(Scene scene, std::optional<double> time_s, const std::stop_token& stop) {
     try {
-        const Warn warn = [this](const std::string& text) { tell(Message::Kind::warning, text); };
-        auto opened = std::make_unique<Playback>(std::move(scene), backend_, warn);
+        auto opened = std::make_unique<Playback>(std::move(scene), backend_, warner());
         opened->keep_tracks();
         if (!time_s) opened->step(Pass::preview);
         if (time_s && !opened->seek(*time_s, [&] { return stop.stop_requested(); })) return;
         with_context(opened->scene().place(opened->scene().volume_line), [&] { paint(*opened, opening_ + 1); });
+        stop_recording();
         playback_ = std::move(opened);
         ++opening_;
         lost_goal_s_.reset();
         replay_at_.reset();
     } catch (const Error& error) {
         tell(Message::Kind::error, error.what());
+    }
+}
+
+void Player::change_sources(Scene scene) {
+    try {
+        auto changed = std::make_unique<Playback>(std::move(scene), backend_, warner(), playback_.get());
+        changed->keep_tracks();
+        const double time_s = playback_->can_seek() ? playback_->aligner().time_s() : -INFINITY;
+        if (std::isfinite(time_s)) changed->skip_to(std::max(time_s, changed->aligner().start_s()));
+        if (!std::isfinite(time_s)) changed->step(Pass::preview);
+        paint(*changed, opening_);
+        if (changed->aligner().is_live() && !playback_->aligner().is_live()) set_playing(true);
+        playback_ = std::move(changed);
+        lost_goal_s_.reset();
+        replay_at_ = Clock::now() + replay_delay;
+    } catch (const Error& error) {
+        tell(Message::Kind::error, error.what());
+        ++refusals_;
+        paint(*playback_, opening_);
     }
 }
 
@@ -242,6 +328,11 @@ void Player::play_one(bool resumed) {
     const Clock::time_point now = Clock::now();
     const double wait_s = std::min(next_s ? *next_s - aligner.time_s() : aligner.period_s(), 2.0) / now_.speed;
     due_ = std::max(due_ + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(wait_s)), now);
+    note_step();
+}
+
+void Player::note_step() {
+    const Clock::time_point now = Clock::now();
     const double took_s = std::chrono::duration<double>(now - std::exchange(last_step_, now)).count();
     if (took_s < 2) now_.rate = now_.rate > 0 ? 1 / std::lerp(1 / now_.rate, took_s, 0.05) : 1 / took_s;
 }
@@ -268,6 +359,7 @@ void Player::paint(Playback& playback, std::uint64_t opening) {
     snapshot.refusals = refusals_;
     snapshot.serial = ++serial_;
     handover_.publish();
+    painted_ = Clock::now();
 }
 
 }  // namespace vs

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "io/live/recorder.hpp"
 #include "pipeline/handover.hpp"
 #include "pipeline/playback.hpp"
 
@@ -30,6 +31,7 @@ public:
         bool busy = false;  ///< Requests are outstanding.
         std::optional<double> seeking_s;
         double rate = 0;  ///< Moments computed each second, while playing.
+        std::optional<Recorder::Status> recording;
     };
 
     /// `wake` is called from the player's thread when there is something new to show.
@@ -37,7 +39,7 @@ public:
 
     /// If it fails, the scene in use stays.
     void open(Scene scene, std::optional<double> time_s = std::nullopt);
-    /// `scene` is the one of that `opening`, with other settings, poses, lenses, masks or offsets.
+    /// `scene` is the one of that `opening`, changed in any way. Live cameras that stay, stay connected.
     void change(Scene scene, std::uint64_t opening);
     void set_playing(bool playing);
     void set_looping(bool looping);
@@ -46,6 +48,8 @@ public:
     void step(int moments);
     /// While `scrubbing`, the past is not replayed.
     void seek(double time_s, bool scrubbing = false);
+    /// Starts to record the live cameras, or with nothing stops. It goes on while paused, and ends with the scene.
+    void record(std::optional<RecordingOptions> options);
     void set_picture_sides(const PictureSides& sides);
 
     [[nodiscard]] Status status() const;
@@ -63,17 +67,24 @@ private:
         int steps = 0;
         bool refresh = false;
         bool resume = false;  ///< Play was pressed while paused.
+        bool record = false;
+        std::optional<RecordingOptions> recording;
 
-        [[nodiscard]] bool any() const { return open || change || seek_s || steps != 0 || refresh; }
+        [[nodiscard]] bool any() const { return open || change || seek_s || steps != 0 || refresh || record; }
     };
 
     template <class Edit>
     void request(Edit&& edit);
-    void tell(Message::Kind kind, std::string text);
+    void tell(Message::Kind kind, const std::string& text);
     void run(const std::stop_token& stop);
     void serve(Requests requests, const std::stop_token& stop);
     void open_now(Scene scene, std::optional<double> time_s, const std::stop_token& stop);
+    void serve_live(Requests requests);
     void change_now(Scene scene);
+    void change_sources(Scene scene);
+    void stop_recording();
+    void note_step();
+    Warn warner();
     void go_to(double time_s, const std::stop_token& stop);
     void play_one(bool resumed);
     void paint(Playback& playback, std::uint64_t opening);
@@ -92,11 +103,12 @@ private:
     // The player's thread alone uses these.
     Status now_;  ///< status_ when the present work began.
     std::unique_ptr<Playback> playback_;
+    std::unique_ptr<Recorder> recorder_;
     ImageLayout layout_;
     std::uint64_t opening_ = 0, refusals_ = 0, serial_ = 0;
     std::optional<double> lost_goal_s_;  ///< Where an interrupted seek was going.
     std::optional<Clock::time_point> replay_at_;
-    Clock::time_point due_, last_step_;
+    Clock::time_point due_, last_step_, painted_;
     std::jthread thread_;
 };
 

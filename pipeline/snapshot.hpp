@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/detector.hpp"
+#include "core/drift.hpp"
+#include "io/live/status.hpp"
 #include "io/scene.hpp"
 #include "io/source.hpp"
 #include "pipeline/track_history.hpp"
@@ -14,6 +16,9 @@ struct CameraState {
     double changed_share = 0;
     std::uint64_t skipped = 0;  ///< Frames that fell between moments.
     double lag_s = 0;           ///< How long after the moment its frame was taken.
+    Drift drift;
+    std::optional<LiveStatus> live;
+    double delay_s = 0;  ///< From a live camera's frame to the end of its computing, lately.
 };
 
 /// What goes with one moment's images.
@@ -25,6 +30,8 @@ struct Snapshot {
     std::uint64_t serial = 0;    ///< Rises with each snapshot.
 
     double time_s = 0, start_s = 0, end_s = 0, period_s = 0;
+    bool is_live = false;              ///< Time cannot be moved.
+    std::optional<double> utc_zero_s;  ///< The Unix time of time 0, where it is known.
     std::vector<Camera> cameras;
     std::vector<CameraState> states;
     std::vector<Detection> detections;

@@ -12,12 +12,14 @@ Action devices(Arguments& arguments, Common& common);
 Action import_cameras(Arguments& arguments, Common& common);
 Action process(Arguments& arguments, Common& common);
 Action project(Arguments& arguments, Common& common);
+Action record(Arguments& arguments, Common& common);
 Action screenshot(Arguments& arguments, Common& common);
 
 std::span<const Command> all() {
     static constexpr std::array commands{
         Command{"demo", "Write the demo as videos, scene.toml and reference.csv", demo},
         Command{"process", "Run a scene without a window, and write what was found", process},
+        Command{"record", "Save live cameras as a scene that replays", record},
         Command{"screenshot", "Draw one moment into a PNG file, without a window", screenshot},
         Command{"import", "Turn another tool's calibration into a scene", import_cameras},
         Command{"project", "Print the pixel at which a camera sees a point", project},

@@ -1,11 +1,11 @@
-#include <set>
-
 #include "app/commands/commands.hpp"
 #include "app/inputs.hpp"
 #include "app/terminal.hpp"
+#include "app/unattended.hpp"
 #include "core/coverage.hpp"
 #include "core/error.hpp"
 #include "io/exports.hpp"
+#include "io/open_source.hpp"
 #include "pipeline/playback.hpp"
 
 namespace vs::commands {
@@ -30,63 +30,127 @@ struct ProcessOptions {
     std::optional<double> duration_s;
 };
 
+/// The files that a run writes. From live cameras, rows are in their files as soon as they are known.
+class Results {
+public:
+    Results(const Scene& scene, const ProcessOptions& options, bool is_live, bool has_utc)
+        : is_live_(is_live),
+          log_([this](const TrackPoint& point) { add(point); }, is_live ? 0 : TrackLog::longest_wait_s) {
+        if (options.tracks) tracks_ = open_tracks(*options.tracks, {.site = scene.site, .has_utc = has_utc});
+        if (options.detections) detections_.emplace(*options.detections);
+        if (options.volume) volume_.emplace(*options.volume);
+        if (!is_live) return;
+        for (const std::optional<std::string>& file : {options.tracks, options.detections}) {
+            if (file) set_aside(*file);
+        }
+        flush(0);
+    }
+
+    void add(Playback& playback) {
+        const double time_s = playback.aligner().time_s();
+        const Processor& processor = playback.processor();
+        if (const auto zero_s = playback.aligner().utc_zero_s(); zero_s && tracks_) tracks_->set_utc_zero(*zero_s);
+        if (detections_) detections_->add(time_s, processor.detections());
+        log_.add(time_s, processor.tracks());
+        ++moments_;
+        found_ += processor.detections().size();
+        if (is_live_) flush(time_s);
+    }
+
+    void commit(Backend& backend, const Volume& volume) {
+        log_.finish();
+        if (volume_) write_npy(*volume_, backend, volume);
+        if (volume_) volume_->commit();
+        if (detections_) detections_->commit();
+        if (tracks_) tracks_->commit();
+    }
+
+    [[nodiscard]] std::string describe(double elapsed_s) const {
+        return fmt::format("{} frames in {:.1f} s ({:.0f} a second), {} detections, {} {}", moments_, elapsed_s,
+                           static_cast<double>(moments_) / elapsed_s, found_, last_id_,
+                           last_id_ == 1 ? "track" : "tracks");
+    }
+
+private:
+    void add(const TrackPoint& point) {
+        last_id_ = std::max(last_id_, point.id);
+        if (tracks_) tracks_->add(point);
+    }
+
+    void flush(double time_s) {
+        if (tracks_) tracks_->flush(time_s);
+        if (detections_) detections_->commit();
+    }
+
+    bool is_live_;
+    std::unique_ptr<TracksWriter> tracks_;
+    std::optional<DetectionsCsv> detections_;
+    std::optional<OutputFile> volume_;
+    TrackLog log_;
+    std::size_t moments_ = 0, found_ = 0;
+    int last_id_ = 0;  ///< Ids count from 1.
+};
+
+double frames_wanted(const ProcessOptions& options) {
+    return options.frames ? static_cast<double>(*options.frames) : INFINITY;
+}
+
+void run_files(Playback& playback, const ProcessOptions& options, Results& results, Progress& progress) {
+    Aligner& aligner = playback.aligner();
+    const double start_s = aligner.start_s();
+    const double duration_s = options.duration_s.value_or(INFINITY);
+    const double frames = frames_wanted(options);
+    while (static_cast<double>(aligner.used(0)) < frames &&
+           aligner.next_time().value_or(INFINITY) - start_s < duration_s - 1e-9) {
+        throw_if_stopped();
+        playback.step();
+        results.add(playback);
+        progress.show(std::max((aligner.time_s() - start_s) / std::min(aligner.end_s() - start_s, duration_s),
+                               static_cast<double>(aligner.used(0)) / frames));
+    }
+}
+
+void run_live(Playback& playback, const ProcessOptions& options, Results& results, Progress& progress) {
+    const Aligner& aligner = playback.aligner();
+    const LiveRun run(aligner.timebase(), options.duration_s);
+    const auto show = [&] { progress.show([&] { return run.describe(live_statuses(aligner)); }); };
+    while (static_cast<double>(aligner.used(0)) < frames_wanted(options) && run.step(playback, show))
+        results.add(playback);
+    run.sum_up(playback.scene(), live_statuses(aligner));
+}
+
 void run(const Common& common, const ProcessOptions& options) {
     const Scene scene = load_scene(common.scene, common.overrides);
     check_outputs(scene, {options.tracks, options.detections, options.volume});
-    std::optional<TracksCsv> tracks;
-    std::optional<DetectionsCsv> detections;
-    std::optional<OutputFile> volume;
-    if (options.tracks) tracks.emplace(*options.tracks);
-    if (options.detections) detections.emplace(*options.detections);
-    if (options.volume) volume.emplace(*options.volume);
+    for (const SceneCamera& camera : scene.cameras) {
+        if (camera.source.empty() && camera.depth.source.empty())
+            throw Error("{}: source is missing", scene.place(camera));
+    }
+    const bool live = is_live(scene);
     const BackendChoice choice = choose_backend(common.backend);
-    Playback playback(scene, *choice.backend, warn);
+    Playback playback(scene, *choice.backend, live ? warn_with_time : warn);
+    const Aligner& aligner = playback.aligner();
+    Results results(scene, options, live, live || aligner.utc_zero_s());
     say(choice.explain());
     if (scene.settings.projection.mode != ProjectionMode::rays &&
         measure_coverage(playback.cameras(), scene.settings.grid).by_two == 0)
         warn(fmt::format("{}: two cameras share next to none of the volume; `voxelscope check` tells more",
                          scene.title()));
 
-    Aligner& aligner = playback.aligner();
-    const double start_s = aligner.start_s();
-    const double duration_s = options.duration_s.value_or(INFINITY);
-    const double frames = options.frames ? static_cast<double>(*options.frames) : INFINITY;
-    std::size_t moments = 0;
-    std::size_t found = 0;
-    std::set<int> ids;
-    TrackLog log([&](const TrackPoint& point) {
-        ids.insert(point.id);
-        if (tracks) tracks->add(point);
-    });
     Progress progress;
-    while (static_cast<double>(aligner.used(0)) < frames &&
-           aligner.next_time().value_or(INFINITY) - start_s < duration_s - 1e-9) {
-        throw_if_stopped();
-        playback.step();
-        if (detections) detections->add(aligner.time_s(), playback.processor().detections());
-        log.add(aligner.time_s(), playback.processor().tracks());
-        ++moments;
-        found += playback.processor().detections().size();
-        progress.show(std::max((aligner.time_s() - start_s) / std::min(aligner.end_s() - start_s, duration_s),
-                               static_cast<double>(aligner.used(0)) / frames));
-    }
-    log.finish();
-    if (volume) write_npy(*volume, *choice.backend, playback.processor().volume());
-    if (volume) volume->commit();
-    if (detections) detections->commit();
-    if (tracks) tracks->commit();
+    (live ? run_live : run_files)(playback, options, results, progress);
+    results.commit(*choice.backend, playback.processor().volume());
 
     for (std::size_t camera = 0; camera < scene.cameras.size(); ++camera) {
         const std::string& name = scene.cameras[camera].name;
-        if (aligner.used(camera) == 0)
+        const std::optional<LiveStatus> status = aligner.live_status(camera);
+        if (aligner.used(camera) == 0 && (!status || status->dropped > 0))
             warn(fmt::format("camera \"{}\" had no frame in this time; check its time_offset", name));
         if (aligner.skipped(camera) == 0) continue;
         say(fmt::format("camera \"{}\": {} frames fell between those of the first camera, and were not used", name,
                         aligner.skipped(camera)));
     }
-    say(fmt::format("{} frames in {:.1f} s ({:.0f} a second), {} detections, {} {}", moments, progress.elapsed_s(),
-                    static_cast<double>(moments) / progress.elapsed_s(), found, ids.size(),
-                    ids.size() == 1 ? "track" : "tracks"));
+    say(results.describe(progress.elapsed_s()));
 }
 
 }  // namespace
@@ -94,7 +158,7 @@ void run(const Common& common, const ProcessOptions& options) {
 Action process(Arguments& arguments, Common& common) {
     auto options = std::make_shared<ProcessOptions>();
     add_scene(arguments, common, true);
-    arguments.text("--tracks", options->tracks, "F.csv", "Write tracks as CSV; - is standard output");
+    arguments.text("--tracks", options->tracks, "F.csv|F.kml|F.geojson", "Write tracks; - is CSV on standard output");
     arguments.text("--detections", options->detections, "F.csv", "Write detections as CSV; - is standard output");
     arguments.text("--volume", options->volume, "F.npy", "Write the volume at the last frame, indexed [x][y][z]");
     arguments.number("--frames", options->frames, 1, 1e15, "N", "Stop after this many frames of the first camera");

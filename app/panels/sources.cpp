@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "app/panels/panels.hpp"
+#include "io/open_source.hpp"
 
 namespace vs::panels {
 namespace {
@@ -12,13 +13,73 @@ std::string describe_share(double share) {
     return share == 0 ? "0 %" : fmt::format("{:.{}f} %", 100 * share, share < 1e-3 ? 3 : (share < 1e-2 ? 2 : 1));
 }
 
+/// Why the camera shows no picture.
+void draw_absence(const Snapshot& now, std::size_t index, ImVec2 corner, ImVec2 size) {
+    const std::optional<LiveStatus>& live = now.states[index].live;
+    const ImVec2 middle = corner + size / 2;
+    if (!live || live->cause.empty()) {
+        const bool is_connecting = live && live->state == LiveStatus::State::connecting;
+        const char* words = now.scene->cameras[index].source.empty() ? "No source" : "No frame at this time";
+        ui::draw_text(middle, {0.5F, 0.5F}, is_connecting ? "Connecting\u2026" : words, theme::muted);
+        return;
+    }
+    const bool is_lost = live->state == LiveStatus::State::lost;
+    const char* title =
+        !is_lost ? "Does not fit its lens" : (live->outages > 0 ? "Lost; trying again" : "Absent; trying again");
+    ImGui::GetWindowDrawList()->PushClipRect(corner, corner + size, true);
+    ui::draw_text(middle, {0.5F, 1}, fmt::format("{}  {}", icon::warning, title), theme::danger);
+    if (is_lost) {
+        const float overhang = std::max(ui::small_text_size(live->cause).x - size.x + ui::px(12), 0.0F);
+        ui::draw_text(middle + ImVec2(overhang / 2, ui::px(2)), {0.5F, 0}, live->cause, theme::muted);
+    }
+    ImGui::GetWindowDrawList()->PopClipRect();
+}
+
+/// Along the top of the picture.
+void draw_live_figures(const CameraState& state, ImVec2 corner, ImVec2 size) {
+    const LiveStatus& live = *state.live;
+    const bool is_sending = live.state == LiveStatus::State::live;
+    if (!is_sending && live.dropped == 0) return;
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const float height = ui::px(19);
+    list.AddRectFilled(corner, corner + ImVec2(size.x, height), rgba(0x101318, 0.72), ui::px(4),
+                       ImDrawFlags_RoundCornersTop);
+    const float taken =
+        ui::draw_text(corner + ImVec2(size.x - ui::px(6), height / 2), {1, 0.5F},
+                      fmt::format("{} dropped", live.dropped), live.dropped > 0 ? theme::caution : theme::muted)
+            .x;
+    if (!is_sending) return;
+    list.AddCircleFilled(corner + ImVec2(ui::px(9), height / 2), ui::px(3), theme::good);
+    list.PushClipRect(corner, corner + ImVec2(size.x - taken - ui::px(10), height), true);
+    ui::draw_text(corner + ImVec2(ui::px(17), height / 2), {0, 0.5F},
+                  fmt::format("{:.{}f}/s  {:.0f} ms", live.rate, live.rate < 10 ? 1 : 0, 1e3 * state.delay_s),
+                  theme::text);
+    list.PopClipRect();
+}
+
+std::string describe_source(const Snapshot& now, std::size_t index) {
+    const SceneCamera& camera = now.scene->cameras[index];
+    const CameraState& state = now.states[index];
+    const SourceInfo& info = (*now.sources)[index];
+    if (camera.source.empty()) return "It has no source yet.";
+    std::string text = state.live ? hide_passwords(camera.source[0]) + "\n" : "";
+    if (state.live && !state.live->cause.empty()) text += state.live->cause + "\n";
+    if (state.live && info.format.empty()) return text + "No picture has come yet.";
+    text += fmt::format(
+        "{} x {}, {:.{}g} frames a second ({})\n{} of its pixels changed\n{} frames fell between the first camera's",
+        info.size.x, info.size.y, state.live ? state.live->rate : info.frame_rate, state.live ? 3 : 5, info.format,
+        describe_share(state.changed_share), state.skipped);
+    if (!state.live) return text;
+    return text + fmt::format("\n{} frames received, {} dropped; outages: {}\nComputed {:.0f} ms after {}",
+                              state.live->received, state.live->dropped, state.live->outages, 1e3 * state.delay_s,
+                              state.live->follows_wall_clock ? "they were taken, by its own clock" : "they arrive");
+}
+
 void draw_picture(Workspace& work, std::size_t index, ImVec2 corner, ImVec2 size) {
     const Snapshot& now = *work.snapshot;
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    if (!now.states[index].present) {
-        ui::draw_text(corner + size / 2, {0.5F, 0.5F}, "No frame at this time", theme::muted);
-        return;
-    }
+    const CameraState& state = now.states[index];
+    if (!state.present || (state.live && !state.live->cause.empty())) return draw_absence(now, index, corner, size);
     const Camera& camera = now.cameras[index];
     const ImVec2 pixels(static_cast<float>(camera.lens.size.x), static_cast<float>(camera.lens.size.y));
     const float scale = std::min(size.x / pixels.x, size.y / pixels.y);
@@ -41,7 +102,6 @@ void draw_picture(Workspace& work, std::size_t index, ImVec2 corner, ImVec2 size
 void source(Workspace& work, std::size_t index, float tallest) {
     const Snapshot& now = *work.snapshot;
     const CameraState& state = now.states[index];
-    const SourceInfo& info = (*now.sources)[index];
     const glm::vec2 pixels = now.cameras[index].lens.size;
     const float width = std::max(ImGui::GetContentRegionAvail().x, 1.0F);
     const float caption = ui::px(21);
@@ -56,26 +116,21 @@ void source(Workspace& work, std::size_t index, float tallest) {
     if (hovered && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))
         work.look_through(work.through == index ? std::nullopt : std::optional(index));
     if (!ImGui::IsItemVisible()) return;
-    if (hovered) {
-        ui::tooltip(fmt::format("{} x {}, {:.5g} frames a second ({})\n{} of its pixels changed\n{} frames fell "
-                                "between the first camera's",
-                                info.size.x, info.size.y, info.frame_rate, info.format,
-                                describe_share(state.changed_share), state.skipped),
-                    "Click to edit, double-click to look through");
-    }
+    if (hovered) ui::tooltip(describe_source(now, index), "Click to edit, double-click to look through");
 
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const ImU32 colour = rgba(camera_rgb(index));
     list.AddRectFilled(corner, corner + size, theme::well, ui::px(4));
     draw_picture(work, index, corner, size);
+    if (state.live) draw_live_figures(state, corner, size);
     if (work.selected == index || hovered)
         list.AddRect(corner, corner + size, work.selected == index ? colour : theme::muted, ui::px(4), 0, ui::px(1.5F));
 
     const ImVec2 line = corner + ImVec2(0, size.y + caption / 2 + ui::px(1));
-    const float taken =
-        ui::draw_text(line + ImVec2(width, 0), {1, 0.5F}, describe_share(state.changed_share) + " changed",
-                      state.changed_share > noisy_share ? theme::caution : theme::muted)
-            .x;
+    const float taken = ui::draw_text(line + ImVec2(width, 0), {1, 0.5F},
+                                      state.present ? describe_share(state.changed_share) + " changed" : "",
+                                      state.changed_share > noisy_share ? theme::caution : theme::muted)
+                            .x;
     list.AddCircleFilled(line + ImVec2(ui::px(4), 0), ui::px(3.5F), colour);
     list.PushClipRect(corner, corner + size + ImVec2(-taken - ui::px(6), caption), true);
     ui::draw_text(line + ImVec2(ui::px(13), 0), {0, 0.5F},
@@ -98,7 +153,8 @@ void sources(Workspace& work) {
 
     ImGui::BeginChild("list");
     const std::size_t count = work.scene.cameras.size();
-    const float share = ImGui::GetContentRegionAvail().y / static_cast<float>(count) - ui::px(27);
+    const float share =
+        ImGui::GetContentRegionAvail().y / static_cast<float>(std::max<std::size_t>(count, 1)) - ui::px(27);
     for (std::size_t index = 0; index < count; ++index) {
         ImGui::PushID(static_cast<int>(index));
         source(work, index, std::max(share, ui::px(130)));

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "app/panels/panels.hpp"
 
 void vs::panels::status(Workspace& work) {
@@ -17,8 +19,11 @@ void vs::panels::status(Workspace& work) {
 
     const std::size_t found = work.snapshot->detections.size();
     const std::size_t followed = present_targets(*work.snapshot).size();
-    const std::string pace = work.status.playing ? fmt::format("{:.0f} frames a second", work.status.rate)
-                                                 : (work.status.busy ? "Working\u2026" : "Paused");
+    std::string pace = work.status.busy ? "Working\u2026" : "Paused";
+    if (work.status.playing) {
+        const bool has_frames = std::ranges::any_of(work.snapshot->states, &CameraState::present);
+        pace = has_frames ? fmt::format("{:.0f} frames a second", work.status.rate) : "No frames";
+    }
     ui::right_text(fmt::format("{} {}, {} {}     {}", found, found == 1 ? "detection" : "detections", followed,
                                followed == 1 ? "track" : "tracks", pace));
     ImGui::PopFont();

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "app/panels/panels.hpp"
+#include "core/storage.hpp"
+#include "io/tracks.hpp"
 
 namespace vs::panels {
 namespace {
@@ -51,9 +53,60 @@ void speed_menu(Workspace& work, float width) {
     ImGui::EndCombo();
 }
 
+/// It starts at once, as what flies by does not wait for a dialog.
+void start_recording(Workspace& work, bool only_tracks) {
+    constexpr double around_tracks_s = 3;
+    std::string stamp = iso_8601(steady_now_s() + unix_minus_steady_s()).substr(0, 19);
+    std::erase(stamp, ':');
+    std::error_code ignored;
+    const Path folder = absolute(work.scene.file.parent_path() / ("recording-" + stamp + "Z"), ignored);
+    work.player.record(RecordingOptions{folder, only_tracks ? std::optional(around_tracks_s) : std::nullopt});
+}
+
+void record_controls(Workspace& work) {
+    constexpr const char* dot = "\uF111";
+    constexpr const char* square = "\uF04D";
+    if (const std::optional<Recorder::Status>& recording = work.status.recording) {
+        if (ui::tool_button(square, "Stop", "End the recording in " + recording->folder.string(), {}, true))
+            work.player.record(std::nullopt);
+        ImGui::SameLine();
+        ui::text(
+            fmt::format("Recording  {}  {}", clock_text(recording->elapsed_s, 0), describe_bytes(recording->bytes)),
+            theme::danger);
+        return;
+    }
+    bool& only_tracks = *ImGui::GetStateStorage()->GetBoolRef(ImGui::GetID("only tracks"));
+    if (ui::tool_button(dot, "Record",
+                        "Save the cameras in a new folder beside the scene, with a scene that replays them."))
+        start_recording(work, only_tracks);
+    ImGui::SameLine();
+    ImGui::Checkbox("Only around tracks", &only_tracks);
+    ui::tooltip("Keep only the times with a track, and three seconds before and after.");
+}
+
+/// Live cameras have no past to move through.
+void live_timeline(Workspace& work) {
+    const Snapshot& now = *work.snapshot;
+    const bool playing = work.status.playing;
+    if (ui::tool_button(
+            playing ? icon::pause : icon::play, "",
+            "Hold this moment, or go back to the present. Nothing is tracked meanwhile; a recording goes on.", "Space",
+            true))
+        work.player.set_playing(!playing);
+    ImGui::SameLine();
+    const float start = ImGui::GetCursorPosX();
+    ui::text(playing ? "Live" : "Held", playing ? theme::good : theme::caution);
+    ImGui::SameLine(start + ui::px(42));
+    ui::text(now.utc_zero_s ? iso_8601(*now.utc_zero_s + now.time_s).substr(11, 8) + " UTC" : "No frame yet");
+    ui::tooltip(clock_text(now.time_s, 3) + " since the first frame");
+    ImGui::SameLine(start + ui::px(152));
+    record_controls(work);
+}
+
 }  // namespace
 
 void timeline(Workspace& work) {
+    if (work.snapshot->is_live) return live_timeline(work);
     const Player::Status& status = work.status;
     const double time_s = status.seeking_s.value_or(work.snapshot->time_s);
     ImGui::PushStyleVarX(ImGuiStyleVar_ItemSpacing, ui::px(2));
@@ -75,6 +128,7 @@ void timeline(Workspace& work) {
     ImGui::SameLine();
     const float start = ImGui::GetCursorPosX();
     ui::text(clock_text(time_s, 3));
+    if (work.snapshot->utc_zero_s) ui::tooltip(iso_8601(*work.snapshot->utc_zero_s + time_s));
     ImGui::SameLine(start + clock_width + ui::px(4));
 
     // A narrow window gives the track the room of the end time, and then that of the speed and loop buttons.

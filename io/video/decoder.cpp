@@ -9,7 +9,19 @@
 namespace vs {
 namespace {
 
-std::string describe_failure(int code) {
+/// FFmpeg renders text files as video.
+bool is_text(AVCodecID codec) {
+    return codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT || codec == AV_CODEC_ID_XBIN;
+}
+
+}  // namespace
+
+void silence_ffmpeg() {
+    static std::once_flag quiet;
+    std::call_once(quiet, av_log_set_level, AV_LOG_QUIET);
+}
+
+std::string describe_ffmpeg_fault(int code) {
     if (code == AVERROR_INVALIDDATA || code == AVERROR_EOF || code == AVERROR(EINVAL)) {
         return "it is not a video or picture that FFmpeg knows, or it is damaged";
     }
@@ -19,16 +31,24 @@ std::string describe_failure(int code) {
     return text.data();
 }
 
-/// FFmpeg renders text files as video.
-bool is_text(AVCodecID codec) {
-    return codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT || codec == AV_CODEC_ID_XBIN;
+Owned<AVCodecContext> open_codec(const AVStream& stream, const CodecOptions& options) {
+    const AVCodec* kind = avcodec_find_decoder(stream.codecpar->codec_id);
+    if (kind == nullptr) throw Error("FFmpeg has no decoder for {}", avcodec_get_name(stream.codecpar->codec_id));
+    Owned<AVCodecContext> codec(avcodec_alloc_context3(kind));
+    if (!codec) throw std::bad_alloc();
+    avcodec_parameters_to_context(codec.get(), stream.codecpar);
+    codec->pkt_timebase = stream.time_base;
+    codec->thread_count = options.threads;
+    if (options.is_prompt) codec->thread_type = FF_THREAD_SLICE;
+    codec->max_pixels = square<std::int64_t>(max_picture_side);
+    if (options.inlet != nullptr) prefer_nvdec(*codec, *options.inlet);
+    if (const int code = avcodec_open2(codec.get(), kind, nullptr); code < 0)
+        throw Error("{}", describe_ffmpeg_fault(code));
+    return codec;
 }
 
-}  // namespace
-
 Decoder::Decoder(const Path& path, int threads, bool is_still, const Inlet* inlet) {
-    static std::once_flag quiet;
-    std::call_once(quiet, av_log_set_level, AV_LOG_QUIET);
+    silence_ffmpeg();
     const auto failure = [&](const std::string& cause) { return Error("cannot open {}: {}", path.string(), cause); };
     std::error_code error;
     const std::filesystem::file_status kind = status(path, error);
@@ -41,9 +61,9 @@ Decoder::Decoder(const Path& path, int threads, bool is_still, const Inlet* inle
     av_dict_set(&options, "protocol_whitelist", "file", 0);
     av_dict_set(&options, "pattern_type", "none", 0);
     AVFormatContext* format = nullptr;
-    int code = avformat_open_input(&format, ("file:" + path.string()).c_str(), nullptr, &options);
+    const int code = avformat_open_input(&format, ("file:" + path.string()).c_str(), nullptr, &options);
     av_dict_free(&options);
-    if (code < 0) throw failure(describe_failure(code));
+    if (code < 0) throw failure(describe_ffmpeg_fault(code));
     format_.reset(format);
     if (!is_still) avformat_find_stream_info(format, nullptr);
 
@@ -55,18 +75,8 @@ Decoder::Decoder(const Path& path, int threads, bool is_still, const Inlet* inle
         if (stream != stream_) stream->discard = AVDISCARD_ALL;
     }
     if (stream_ == nullptr) throw failure("it holds no video");
-    const AVCodec* codec = avcodec_find_decoder(stream_->codecpar->codec_id);
-    if (codec == nullptr)
-        throw failure(fmt::format("FFmpeg has no decoder for {}", avcodec_get_name(stream_->codecpar->codec_id)));
-    codec_.reset(avcodec_alloc_context3(codec));
-    if (!codec_ || !packet_) throw std::bad_alloc();
-    avcodec_parameters_to_context(codec_.get(), stream_->codecpar);
-    codec_->pkt_timebase = stream_->time_base;
-    codec_->thread_count = threads;
-    codec_->max_pixels = square<std::int64_t>(max_picture_side);
-    if (inlet != nullptr) prefer_nvdec(*codec_, *inlet);
-    code = avcodec_open2(codec_.get(), codec, nullptr);
-    if (code < 0) throw failure(describe_failure(code));
+    if (!packet_) throw std::bad_alloc();
+    codec_ = with_context("cannot open " + path.string(), [&] { return open_codec(*stream_, {threads, inlet}); });
 }
 
 double Decoder::frame_rate() const {

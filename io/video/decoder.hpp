@@ -21,6 +21,20 @@ struct FfmpegFree {
 template <class T>
 using Owned = std::unique_ptr<T, FfmpegFree>;
 
+/// Its log would quote addresses, with their passwords.
+void silence_ffmpeg();
+/// An FFmpeg error code in words, starting in lower case.
+std::string describe_ffmpeg_fault(int code);
+
+struct CodecOptions {
+    int threads = 1;
+    const Inlet* inlet = nullptr;  ///< With one, which must outlive the codec, pictures may come in the GPU's memory.
+    bool is_prompt = false;        ///< Threads share one picture. Each taking its own is faster, but delays them all.
+};
+
+/// A decoder for the stream's packets. Throws an Error that gives the cause.
+Owned<AVCodecContext> open_codec(const AVStream& stream, const CodecOptions& options);
+
 /// The pictures in one file, as FFmpeg gives them.
 class Decoder {
 public:

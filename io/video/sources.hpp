@@ -14,6 +14,7 @@ struct SourceOptions {
     int threads = 1;
     Warn warn;
     std::shared_ptr<Inlet> inlet;  ///< With one, video is decoded on the GPU where it can be.
+    double start_s = 0;            ///< The time of a video's first frame.
 };
 
 // Both decode the first picture, and throw an Error that names the file if they cannot.

@@ -71,14 +71,14 @@ public:
 
     void seek(double time_s) override {
         ahead_.reset();
-        time_s = std::min(time_s, 1e9);  // so that it can be counted in ticks
+        time_s = std::min(time_s - options_.start_s, 1e9);  // so that it can be counted in ticks
         if (time_s > 0 && !options_.frame_rate && !may_jump() && first_stamp_ != AV_NOPTS_VALUE) {
             const auto ticks = static_cast<std::int64_t>(time_s / av_q2d(decoder_.stream().time_base));
             if (decoder_.seek(first_stamp_ + ticks) && decoder_.decode(*decoded_) &&
                 decoded_->best_effort_timestamp != AV_NOPTS_VALUE) {
                 clock_.expect_seek();
                 ahead_ = finish();
-                if (ahead_->time_s <= time_s + 1e-6) return;
+                if (ahead_->time_s - options_.start_s <= time_s + 1e-6) return;
                 ahead_.reset();
             }
         }
@@ -109,7 +109,7 @@ private:
         if (ticks != AV_NOPTS_VALUE && first_stamp_ != AV_NOPTS_VALUE)
             read_to_s_ = *seconds(ticks) - *seconds(first_stamp_);
         read_to_s_ += std::max(seconds(decoded_->pkt_duration).value_or(0), 1 / own_rate_);
-        const double time_s = clock_.time_of(stamp(ticks));
+        const double time_s = options_.start_s + clock_.time_of(stamp(ticks));
         try {
             return converter_.convert(*decoded_, decoder_.stream(), time_s);
         } catch (const Error& error) {

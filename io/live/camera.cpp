@@ -1,0 +1,325 @@
+#include "io/live/camera.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/inlet.hpp"
+#include "io/live/connection.hpp"
+#include "io/open_source.hpp"
+#include "io/video/converter.hpp"
+
+namespace vs {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+using State = LiveStatus::State;
+
+/// A backlog waits undecoded, where it takes little memory.
+constexpr std::size_t most_frames = 4;
+constexpr std::size_t most_waiting_bytes = std::size_t{64} << 20U;
+constexpr std::size_t most_group_bytes = std::size_t{16} << 20U;
+constexpr double longest_wait_s = 2.5;
+
+constexpr double stall_s = 3;
+/// Later attempts wait longer, for a camera that is slow to start.
+constexpr double first_patience_s = 4, most_patience_s = 12;
+constexpr double first_pause_s = 0.25, longest_pause_s = 5, pause_after_refusal_s = 30;
+
+}  // namespace
+
+struct LiveCamera::Shared {
+    Shared(LiveAddress its_address, std::shared_ptr<Timebase> its_timebase, bool it_decodes)
+        : address(std::move(its_address)), timebase(std::move(its_timebase)), decodes(it_decodes) {}
+
+    void receive();
+    void read_all(double patience_s);
+    void pass_on(const PacketPtr& packet);
+    void enqueue(const PacketPtr& packet);
+    void decode(const SourceOptions& options);
+    PacketPtr next_packet();
+    void deliver(FramePtr frame, const Packet& cause);
+    void mark(State state, const std::string& cause = {});
+
+    const LiveAddress address;
+    const std::shared_ptr<Timebase> timebase;
+    const bool decodes;
+    std::atomic<bool> stop = false;
+
+    std::mutex hooks_mutex;  ///< Held while they run. Taken before `mutex`.
+    Warn warn;
+    Tap tap;
+    PacketQueue group;  ///< Since the last keyframe, for a new tap.
+
+    std::mutex mutex;
+    std::condition_variable changed;
+    std::shared_ptr<const StreamHeader> connected;
+    PacketQueue packets;
+    std::deque<FramePtr> frames;
+    LiveStatus status;
+    SourceInfo info{.frame_rate = address.frame_rate.value_or(30), .is_live = true};
+    double received_s = -INFINITY, decoded_s = -INFINITY;  ///< The times of the newest packet and frame.
+    double delivered_at_s = 0, lost_at_s = 0;              ///< On the steady clock.
+    bool needs_keyframe = false;
+    bool decoder_is_slow = false;
+    bool has_ended = false;
+};
+
+/// Tells of each change once, however often an attempt fails in the same way.
+void LiveCamera::Shared::mark(State state, const std::string& cause) {
+    const std::lock_guard hooks(hooks_mutex);
+    std::string news;
+    {
+        const std::lock_guard lock(mutex);
+        if (state == State::live && !connected) return;
+        const State before = std::exchange(status.state, state);
+        if (std::exchange(status.cause, cause) == cause && before == state) return;
+        if (state == State::lost) {
+            if (before != State::lost) lost_at_s = steady_now_s();
+            status.outages += before == State::live ? 1 : 0;
+            news = fmt::format("{} is {}: {}; trying again", hide_passwords(address.source),
+                               before == State::live ? "lost" : "absent", cause);
+        } else if (before == State::lost) {
+            news = fmt::format("{} after {:.0f} s", status.outages > 0 ? "back" : "joined", steady_now_s() - lost_at_s);
+        }
+    }
+    timebase->ring();
+    if (warn && !news.empty()) warn(news);
+}
+
+void LiveCamera::Shared::receive() {
+    double pause_s = first_pause_s;
+    double patience_s = first_patience_s;
+    while (!stop) {
+        const double began_s = steady_now_s();
+        std::string cause;
+        try {
+            read_all(patience_s);
+        } catch (const LoginRefused& refusal) {
+            cause = refusal.what();
+            pause_s = pause_after_refusal_s;
+        } catch (const std::exception& error) {
+            cause = error.what();
+        }
+        std::unique_lock lock(mutex);
+        const bool worked = std::exchange(connected, nullptr) != nullptr;
+        lock.unlock();
+        if (!stop) mark(State::lost, cause);
+        const double lasted_s = steady_now_s() - began_s;
+        if (worked && lasted_s > longest_pause_s) pause_s = first_pause_s;
+        if (!worked && lasted_s >= patience_s) patience_s = most_patience_s;
+        lock.lock();
+        changed.wait_for(lock, Seconds(pause_s), [&] { return stop.load(); });
+        pause_s = std::min(1.5 * pause_s, longest_pause_s);
+    }
+    const std::lock_guard lock(mutex);
+    has_ended = true;
+    changed.notify_all();
+}
+
+/// Ends only by throwing.
+void LiveCamera::Shared::read_all(double patience_s) {
+    const double began_s = steady_now_s();
+    Connection connection(address, stop, patience_s);
+    StreamClock clock(1 / address.frame_rate.value_or(30), connection.has_stamps());
+    std::vector<std::pair<std::shared_ptr<Packet>, double>> untimed;
+    bool has_keyframe = false;
+    for (double limit_s = std::max(patience_s - (steady_now_s() - began_s), 1.0);; limit_s = stall_s) {
+        auto [packet, reading] = connection.read(std::max(limit_s, 2.5 * clock.period_s()));
+        const double position_s = clock.note(reading);
+        has_keyframe = has_keyframe || packet->is_key();
+        bool is_starved = false;
+        {
+            const std::lock_guard lock(mutex);
+            if (std::exchange(connected, packet->header) != packet->header) delivered_at_s = packet->arrival_s;
+            info.frame_rate = status.rate = 1 / clock.period_s();
+            status.follows_wall_clock = clock.follows_wall_clock();
+            is_starved = frames.empty() && packet->arrival_s - delivered_at_s > stall_s + 6 * clock.period_s();
+        }
+        if (is_starved) mark(State::lost, has_keyframe ? "its frames cannot be decoded" : "no keyframe has come yet");
+        if (has_keyframe) untimed.emplace_back(std::move(packet), position_s);
+        if (!clock.is_settled() && untimed.size() < 1000) continue;
+        for (const auto& [ready, its_position_s] : untimed) {
+            ready->time_s = timebase->count(clock.time_of(its_position_s));
+            ready->data->pts = std::llround(ready->time_s / av_q2d(StreamHeader::tick));
+            ready->data->dts = AV_NOPTS_VALUE;
+            pass_on(ready);
+        }
+        untimed.clear();
+    }
+}
+
+void LiveCamera::Shared::pass_on(const PacketPtr& packet) {
+    {
+        const std::lock_guard hooks(hooks_mutex);
+        if (packet->is_key() || group.bytes() > most_group_bytes) group.clear();
+        if (packet->is_key() || !group.empty()) group.push(packet);
+        if (tap) tap(packet);
+    }
+    enqueue(packet);
+    if (!decodes) mark(State::live);
+}
+
+/// Whole groups go, as the rest of one could not be decoded.
+void LiveCamera::Shared::enqueue(const PacketPtr& packet) {
+    const std::lock_guard lock(mutex);
+    ++status.received;
+    if (!decodes) {
+        delivered_at_s = packet->arrival_s;
+        return;
+    }
+    received_s = packet->time_s;
+    needs_keyframe = needs_keyframe && !packet->is_key();
+    if (needs_keyframe) {
+        ++status.dropped;
+        return;
+    }
+    packets.push(packet);
+    while (packets.bytes() > most_waiting_bytes + packet->bytes() ||
+           (!packets.empty() && packet->arrival_s - packets.front().arrival_s > longest_wait_s &&
+            packets.next_group() != nullptr)) {
+        status.dropped += packets.drop_group();
+        needs_keyframe = packets.empty();
+        decoder_is_slow = decoder_is_slow || frames.empty();
+    }
+    changed.notify_all();
+}
+
+PacketPtr LiveCamera::Shared::next_packet() {
+    std::unique_lock lock(mutex);
+    changed.wait(lock, [&] { return stop || (!packets.empty() && frames.size() < most_frames); });
+    return stop ? nullptr : packets.pop();
+}
+
+void LiveCamera::Shared::deliver(FramePtr frame, const Packet& cause) {
+    bool is_news = false;
+    {
+        const std::lock_guard lock(mutex);
+        delivered_at_s = steady_now_s();
+        is_news = status.state != State::live && cause.header == connected;
+        if (frame->time_s > decoded_s) {
+            decoded_s = frame->time_s;
+            frames.push_back(std::move(frame));
+        } else {
+            ++status.dropped;  // its clock was put back
+        }
+    }
+    is_news ? mark(State::live) : timebase->ring();
+}
+
+void LiveCamera::Shared::decode(const SourceOptions& options) {
+    Converter converter(options.inlet.get());
+    const Owned<AVFrame> picture(av_frame_alloc());
+    std::shared_ptr<const StreamHeader> header;
+    Owned<AVCodecContext> codec;
+    bool is_prompt = true;
+    while (const PacketPtr packet = next_packet()) {
+        try {
+            std::unique_lock lock(mutex);
+            // Decoding several frames at once delays each, so it is the last resort.
+            if (packet->is_key() && decoder_is_slow && std::exchange(is_prompt, false)) header.reset();
+            lock.unlock();
+            if (std::exchange(header, packet->header) != packet->header) {
+                codec.reset();
+                codec = open_codec(header->stream(), {options.threads, options.inlet.get(), is_prompt});
+            }
+            if (!codec || avcodec_send_packet(codec.get(), packet->data.get()) < 0) {
+                const std::lock_guard counting(mutex);
+                ++status.dropped;
+            }
+            while (codec && avcodec_receive_frame(codec.get(), picture.get()) >= 0) {
+                const std::int64_t ticks = picture->pts != AV_NOPTS_VALUE ? picture->pts : packet->data->pts;
+                const std::string format = Converter::describe(*picture, header->stream());
+                FramePtr frame = converter.convert(*picture, header->stream(),
+                                                   static_cast<double>(ticks) * av_q2d(StreamHeader::tick));
+                if (options.inlet && !frame->on_device) frame = options.inlet->admit(*frame);
+                lock.lock();
+                if (info.format.empty()) std::tie(info.size, info.format) = std::tie(frame->planes.size, format);
+                lock.unlock();
+                deliver(std::move(frame), *packet);
+            }
+        } catch (const std::exception& error) {
+            mark(State::lost, error.what());
+            const std::lock_guard lock(mutex);
+            ++status.dropped;
+            delivered_at_s = steady_now_s();  // this cause says more than that there is no picture
+        }
+    }
+}
+
+LiveCamera::LiveCamera(LiveAddress address, std::shared_ptr<Timebase> timebase, const SourceOptions& options,
+                       bool decodes)
+    : shared_(std::make_shared<Shared>(std::move(address), std::move(timebase), decodes)) {
+    check_live_source(shared_->address.source);
+    shared_->warn = options.warn;
+    if (decodes) decoder_ = std::thread([shared = shared_.get(), options] { shared->decode(options); });
+    receiver_ = std::thread([shared = shared_] { shared->receive(); });
+}
+
+LiveCamera::~LiveCamera() {
+    set_warn({});
+    set_tap({});
+    std::unique_lock lock(shared_->mutex);
+    shared_->stop = true;
+    shared_->changed.notify_all();
+    const bool has_ended = shared_->changed.wait_for(lock, Seconds(1), [&] { return shared_->has_ended; });
+    lock.unlock();
+    // Nothing interrupts the look-up of a name. That thread then ends by itself, and holds no frame.
+    has_ended ? receiver_.join() : receiver_.detach();
+    if (decoder_.joinable()) decoder_.join();
+    lock.lock();
+    shared_->frames.clear();
+}
+
+FramePtr LiveCamera::take() {
+    const std::lock_guard lock(shared_->mutex);
+    if (shared_->frames.empty()) return nullptr;
+    FramePtr frame = std::move(shared_->frames.front());
+    shared_->frames.pop_front();
+    // The decoder may have waited for room, which is not the camera's silence.
+    if (!shared_->packets.empty()) shared_->delivered_at_s = steady_now_s();
+    shared_->changed.notify_all();
+    return frame;
+}
+
+void LiveCamera::set_tap(Tap tap) {
+    const std::lock_guard hooks(shared_->hooks_mutex);
+    shared_->tap = std::move(tap);
+    if (shared_->tap) std::ranges::for_each(shared_->group.packets(), shared_->tap);
+}
+
+void LiveCamera::set_warn(Warn warn) {
+    const std::lock_guard hooks(shared_->hooks_mutex);
+    shared_->warn = std::move(warn);
+}
+
+const LiveAddress& LiveCamera::address() const {
+    return shared_->address;
+}
+
+const std::shared_ptr<Timebase>& LiveCamera::timebase() const {
+    return shared_->timebase;
+}
+
+SourceInfo LiveCamera::info() const {
+    const std::lock_guard lock(shared_->mutex);
+    return shared_->info;
+}
+
+LiveStatus LiveCamera::status() const {
+    const std::lock_guard lock(shared_->mutex);
+    LiveStatus status = shared_->status;
+    status.is_connected = shared_->connected != nullptr;
+    return status;
+}
+
+LiveCamera::Flow LiveCamera::flow() const {
+    constexpr double longest_silence_s = 0.25;
+    Shared& shared = *shared_;
+    const std::lock_guard lock(shared.mutex);
+    const double period_s = 1 / shared.info.frame_rate;
+    const bool is_silent = steady_now_s() - shared.delivered_at_s > longest_silence_s + 2 * period_s;
+    return {shared.status.state == State::live && (!is_silent || !shared.packets.empty()), period_s,
+            shared.frames.size() >= most_frames ? shared.received_s : shared.decoded_s};
+}
+
+}  // namespace vs

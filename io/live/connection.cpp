@@ -1,0 +1,200 @@
+#include "io/live/connection.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstring>
+#include <thread>
+#include <utility>
+
+extern "C" {
+#include <libavdevice/version_major.h>
+}
+
+#include "io/open_source.hpp"
+
+namespace vs {
+namespace {
+
+constexpr std::chrono::milliseconds poll_pause(2);
+
+std::string scheme_of(const std::string& address) {
+    std::string scheme = address.substr(0, address.find("://"));
+    for (char& letter : scheme) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return scheme;
+}
+
+/// libavdevice brings dozens of libraries with it, so it is loaded only for a scene that has a device.
+const AVInputFormat* v4l2_format() {
+    static const AVInputFormat* const format = [] {
+        if (void* library = dlopen("libavdevice.so." AV_STRINGIFY(LIBAVDEVICE_VERSION_MAJOR), RTLD_NOW)) {
+            if (void* start = dlsym(library, "avdevice_register_all")) reinterpret_cast<void (*)()>(start)();
+        }
+        return av_find_input_format("v4l2");
+    }();
+    return format;
+}
+
+std::optional<double> wall_clock_s(const AVPacket& packet) {
+    AVProducerReferenceTime reference{};
+    std::size_t bytes = 0;
+    const std::uint8_t* data = av_packet_get_side_data(&packet, AV_PKT_DATA_PRFT, &bytes);
+    if (data == nullptr || bytes < sizeof reference) return std::nullopt;
+    std::memcpy(&reference, data, sizeof reference);
+    return static_cast<double>(reference.wallclock) / AV_TIME_BASE - unix_minus_steady_s();
+}
+
+/// A device has few buffers, and they go with it.
+void copy_data(AVPacket& packet) {
+    AVBufferRef* borrowed = std::exchange(packet.buf, nullptr);
+    const int code = av_packet_make_refcounted(&packet);
+    av_buffer_unref(&borrowed);
+    if (code < 0) throw std::bad_alloc();
+}
+
+}  // namespace
+
+void check_live_source(const std::string& source) {
+    if (!is_address(source)) {
+        if (v4l2_format() == nullptr) throw Error("reading {} needs FFmpeg's libavdevice, which is missing", source);
+        return;
+    }
+    const std::string scheme = scheme_of(source);
+    if (scheme != "rtsp" && scheme != "rtsps" && scheme != "http" && scheme != "https")
+        throw Error("its source is an address that does not start with rtsp://, rtsps://, http:// or https://");
+    const std::string_view rest = std::string_view(source).substr(scheme.size() + 3);
+    const std::string_view authority = rest.substr(0, rest.find_first_of("/?#"));
+    const std::string_view host = authority.substr(authority.rfind('@') + 1);
+    const std::size_t colon = host.find(':', host.starts_with('[') ? host.find(']') : 0);
+    const std::string_view port = colon == std::string_view::npos ? "" : host.substr(colon + 1);
+    if (host.empty() || colon == 0 || port.size() > 5 || port.find_first_not_of("0123456789") != std::string_view::npos)
+        throw Error("its address has no valid host and port; in a password, write / as %2F, ? as %3F and # as %23");
+    if (std::ranges::any_of(source, [](unsigned char letter) { return letter < ' '; }))
+        throw Error("its address holds a control character");
+}
+
+Connection::Connection(const LiveAddress& address, const std::atomic<bool>& stop, double limit_s)
+    : stop_(stop), is_device_(!is_address(address.source)) {
+    silence_ffmpeg();
+    allow(limit_s);
+    int code = 0;
+    if (is_device_) {
+        code = open_device(address);
+    } else {
+        const std::string scheme = scheme_of(address.source);
+        const Options rtsp{
+            {"protocol_whitelist", "rtsp,rtsps,tcp,tls"}, {"rtsp_transport", "tcp"}, {"allowed_media_types", "video"}};
+        // No playlists, which could name other places, and no proxy, which would see the password.
+        const Options http{{"protocol_whitelist", "http,https,tcp,tls"},
+                           {"format_whitelist", "mpjpeg,mjpeg,jpeg_pipe,mpegts,flv,mov,matroska,asf,h264,hevc"},
+                           {"http_proxy", ""}};
+        code = open(scheme + address.source.substr(scheme.size()), nullptr, scheme.starts_with("rtsp") ? rtsp : http);
+    }
+    if (code < 0) fail(code);
+    is_file_ = has_stamps() && format_->pb != nullptr && avio_size(format_->pb) > 0;
+}
+
+Connection::~Connection() {
+    // Long enough to say goodbye, as a camera serves only a few sessions.
+    is_closing_ = true;
+    allow(0.2);
+    format_.reset();
+}
+
+int Connection::open(const std::string& name, const AVInputFormat* kind, const Options& options) {
+    AVFormatContext* format = avformat_alloc_context();
+    if (format == nullptr) throw std::bad_alloc();
+    format->interrupt_callback = {[](void* self) { return static_cast<Connection*>(self)->is_interrupted() ? 1 : 0; },
+                                  this};
+    if (is_device_) format->flags |= AVFMT_FLAG_NONBLOCK;  // V4L2 ignores the callback
+    AVDictionary* dictionary = nullptr;
+    for (const auto& [key, value] : options) av_dict_set(&dictionary, key, value.c_str(), 0);
+    const int code = avformat_open_input(&format, name.c_str(), kind, &dictionary);
+    av_dict_free(&dictionary);
+    format_.reset(format);
+    return code;
+}
+
+int Connection::open_device(const LiveAddress& address) {
+    Options plain;
+    if (address.size) plain.emplace_back("video_size", fmt::format("{}x{}", address.size->x, address.size->y));
+    if (address.frame_rate) plain.emplace_back("framerate", fmt::format("{}", *address.frame_rate));
+    // Uncompressed, a webcam fills its USB bus at a low rate.
+    Options compressed = plain;
+    compressed.emplace_back("input_format", "mjpeg");
+    return open(address.source, v4l2_format(), compressed) >= 0 ? 0 : open(address.source, v4l2_format(), plain);
+}
+
+void Connection::allow(double limit_s) {
+    limit_s_ = limit_s;
+    deadline_s_ = steady_now_s() + limit_s;
+}
+
+bool Connection::is_interrupted() const {
+    return (stop_ && !is_closing_) || steady_now_s() > deadline_s_;
+}
+
+void Connection::fail(int code) const {
+    if (code == AVERROR_HTTP_UNAUTHORIZED || code == AVERROR_HTTP_FORBIDDEN)
+        throw LoginRefused("it refuses the user or the password");
+    if (is_interrupted()) throw Error("{} for {:.0f} s", format_ ? "no frame" : "no answer", limit_s_);
+    if (code == AVERROR_HTTP_NOT_FOUND) throw Error("it has no stream at that path");
+    if (code == AVERROR_EOF) throw Error("it ended the stream");
+    if (is_device_ && code == AVERROR(ENOTTY)) throw Error("it is not a capture device");
+    if (!is_device_ && !format_ && code == AVERROR(EIO)) throw Error("its host is unknown, or hung up");
+    throw Error("{}", describe_ffmpeg_fault(code));
+}
+
+bool Connection::has_stamps() const {
+    const std::string_view name = format_->iformat->name;
+    return name != "mpjpeg" && name != "mjpeg" && name != "jpeg_pipe" && name != "h264" && name != "hevc";
+}
+
+/// The search for stream parameters is left out: it would hold frames back, and hide when they came.
+void Connection::read_video(AVPacket& packet) {
+    for (;; av_packet_unref(&packet)) {
+        const int code = is_interrupted() ? AVERROR_EXIT : av_read_frame(format_.get(), &packet);
+        if (code == AVERROR(EAGAIN)) {
+            std::this_thread::sleep_for(poll_pause);
+            continue;
+        }
+        // At a fault FFmpeg first hands out the part of a frame that it has.
+        if (code < 0 || is_interrupted()) fail(code);
+        const AVStream* stream = format_->streams[packet.stream_index];
+        if (stream_ == nullptr && stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO) {
+            header_ = std::make_shared<const StreamHeader>(*stream);
+            stream_ = stream;
+        }
+        if (stream == stream_ && packet.size > 0) return;
+    }
+}
+
+void Connection::keep_pace(const AVPacket& packet) {
+    const std::int64_t ticks = packet.dts != AV_NOPTS_VALUE ? packet.dts : packet.pts;
+    if (ticks == AV_NOPTS_VALUE) return;
+    const double stamp_s = static_cast<double>(ticks) * av_q2d(stream_->time_base);
+    if (!pace_s_) pace_s_ = steady_now_s() - stamp_s;
+    while (steady_now_s() < *pace_s_ + stamp_s && !is_interrupted()) std::this_thread::sleep_for(poll_pause);
+}
+
+Connection::Received Connection::read(double limit_s) {
+    allow(limit_s);
+    auto packet = std::make_shared<Packet>();
+    if (!packet->data) throw std::bad_alloc();
+    AVPacket& data = *packet->data;
+    read_video(data);
+    if (is_device_) copy_data(data);
+    if (is_file_) keep_pace(data);
+    packet->header = header_;
+    packet->arrival_s = steady_now_s();
+
+    StreamClock::Reading reading{packet->arrival_s, std::nullopt, wall_clock_s(data)};
+    // A parser knows that a frame is complete when the next begins, and gives it that one's wall clock.
+    const AVCodecParserContext* parser = av_stream_get_parser(stream_);
+    if (parser != nullptr && (parser->flags & PARSER_FLAG_COMPLETE_FRAMES) == 0)
+        reading = std::exchange(begun_, reading).value_or(StreamClock::Reading{reading.arrival_s});
+    if (data.pts != AV_NOPTS_VALUE) reading.stamp_s = static_cast<double>(data.pts) * av_q2d(stream_->time_base);
+    return {std::move(packet), reading};
+}
+
+}  // namespace vs

@@ -1,0 +1,50 @@
+#include "io/live/packet.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace vs {
+
+StreamHeader::StreamHeader(const AVStream& original) : holder_(avformat_alloc_context(), avformat_free_context) {
+    AVStream* copy = holder_ ? avformat_new_stream(holder_.get(), nullptr) : nullptr;
+    if (copy == nullptr) throw std::bad_alloc();
+    copy_description(original, *copy);
+    copy->time_base = tick;
+}
+
+void copy_description(const AVStream& from, AVStream& to) {
+    if (avcodec_parameters_copy(to.codecpar, from.codecpar) < 0) throw std::bad_alloc();
+    std::size_t bytes = 0;
+    if (const std::uint8_t* turn = av_stream_get_side_data(&from, AV_PKT_DATA_DISPLAYMATRIX, &bytes)) {
+        std::uint8_t* copy = av_stream_new_side_data(&to, AV_PKT_DATA_DISPLAYMATRIX, bytes);
+        if (copy == nullptr) throw std::bad_alloc();
+        std::memcpy(copy, turn, bytes);
+    }
+}
+
+void PacketQueue::push(PacketPtr packet) {
+    bytes_ += packet->bytes();
+    packets_.push_back(std::move(packet));
+}
+
+PacketPtr PacketQueue::pop() {
+    PacketPtr packet = std::move(packets_.front());
+    packets_.pop_front();
+    bytes_ -= packet->bytes();
+    return packet;
+}
+
+std::size_t PacketQueue::drop_group() {
+    std::size_t count = 0;
+    for (; !empty() && (count == 0 || !front().is_key()); ++count) pop();
+    return count;
+}
+
+const Packet* PacketQueue::next_group() const {
+    if (empty()) return nullptr;
+    const auto found =
+        std::find_if(packets_.begin() + 1, packets_.end(), [](const PacketPtr& packet) { return packet->is_key(); });
+    return found == packets_.end() ? nullptr : found->get();
+}
+
+}  // namespace vs

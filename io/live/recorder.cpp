@@ -1,0 +1,235 @@
+#include "io/live/recorder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/error.hpp"
+#include "io/live/segment.hpp"
+#include "io/mask.hpp"
+
+namespace vs {
+namespace {
+
+/// Frames reach the files this often.
+constexpr std::chrono::milliseconds round_time(400);
+/// How far back keep() can reach: a track waits to be confirmed, and processing runs behind.
+constexpr double hindsight_s = 10;
+/// For each camera: what waits for the disk, and what waits for a track.
+constexpr std::size_t most_bytes = std::size_t{256} << 20U;
+
+std::string plain_name(std::string name) {
+    const auto is_odd = [](unsigned char letter) {
+        return letter > 127 || (std::isalnum(letter) == 0 && letter != '-');
+    };
+    std::ranges::replace_if(name, is_odd, '_');
+    return name.substr(0, 100);
+}
+
+}  // namespace
+
+/// One camera's part.
+struct Recorder::Reel {
+    std::shared_ptr<LiveCamera> camera;
+    std::size_t index = 0;
+    Path folder;
+    double offset_s = 0;
+
+    // Under the mutex.
+    PacketQueue arrived;
+    bool needs_keyframe = false;
+
+    // The writing thread's own.
+    PacketQueue undecided;
+    Span kept{-INFINITY, -INFINITY};  ///< In the camera's time.
+    std::shared_ptr<const StreamHeader> header, completed;
+    std::optional<SegmentWriter> segment;
+    std::uint64_t bytes = 0, frames = 0;
+
+    void close() {
+        if (segment) std::exchange(segment, std::nullopt)->finish();
+    }
+
+    void write(const Packet& packet, double segment_s) {
+        if (packet.header != header) {
+            close();
+            completed = packet.is_key() ? complete_header(packet) : nullptr;
+            if (!completed) return;
+            header = packet.header;
+        }
+        if (segment && packet.is_key() && packet.time_s - segment->start_s() >= segment_s - 1e-3) close();
+        if (!segment) {
+            if (!packet.is_key()) return;
+            const SegmentName name{std::round(packet.time_s * 1e3) / 1e3,
+                                   *camera->timebase()->utc_zero_s() + packet.time_s};
+            segment.emplace(folder / name.text(), *completed, name.time_s);
+        }
+        segment->write(packet);
+        bytes += static_cast<std::uint64_t>(packet.data->size);
+        ++frames;
+    }
+
+    /// Gives up the groups that end before `time_s`.
+    void forget_before(double time_s) {
+        for (const Packet* next = nullptr; undecided.bytes() > most_bytes ||
+                                           ((next = undecided.next_group()) != nullptr && next->time_s <= time_s);) {
+            undecided.drop_group();
+            close();
+        }
+    }
+
+    void write_kept(double segment_s) {
+        forget_before(kept.from_s);
+        while (!undecided.empty() && undecided.front().time_s <= kept.to_s) write(*undecided.pop(), segment_s);
+    }
+};
+
+Recorder::Recorder(const Scene& scene, std::span<const std::shared_ptr<LiveCamera>> cameras, RecordingOptions options)
+    : options_(std::move(options)), status_{options_.folder} {
+    const Path& folder = options_.folder;
+    if (folder.empty()) throw Error("the name of the folder to record in is empty");
+    std::vector<Path> needed{folder / "scene.toml"};
+    for (std::size_t index = 0; index < cameras.size(); ++index) {
+        if (!cameras[index]) continue;
+        std::string name = plain_name(scene.cameras[index].name);
+        const auto path = [&] { return folder / (name + std::string(segments_extension)); };
+        while (std::ranges::find(needed, path()) != needed.end()) name += '_';
+        needed.push_back(path());
+        reels_.push_back(
+            std::make_unique<Reel>(Reel{cameras[index], index, path(), scene.cameras[index].time_offset_s}));
+        if (!options_.around_tracks_s) reels_.back()->kept.to_s = INFINITY;
+    }
+    if (reels_.empty()) throw Error("{}: no camera is live, so there is nothing to record", scene.title());
+    std::error_code error;
+    for (const Path& path : needed) {
+        if (exists(path, error))
+            throw Error("cannot record in {}: it holds {} already", folder.string(), path.filename().string());
+    }
+    if (create_directories(folder, error); error)
+        throw Error("cannot record in {}: {}", folder.string(), describe_errno(error.value()));
+    write_scene(scene);
+    made_ = std::move(needed);
+    for (const std::unique_ptr<Reel>& reel : reels_) {
+        if (create_directory(reel->folder, error); error)
+            throw Error("cannot write {}: {}", reel->folder.string(), describe_errno(error.value()));
+    }
+    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+    for (const std::unique_ptr<Reel>& reel : reels_)
+        reel->camera->set_tap([this, &own = *reel](const PacketPtr& packet) { accept(own, packet); });
+}
+
+Recorder::~Recorder() {
+    finish();
+}
+
+/// Afresh, as the comments of the original may hold passwords.
+void Recorder::write_scene(const Scene& scene) {
+    Scene replay = scene;
+    replay.text.clear();
+    for (SceneCamera& camera : replay.cameras) {
+        if (!camera.mask_picture && !camera.mask_is_painted)
+            camera.mask_picture = open_mask(scene, camera, std::nullopt);
+        camera.mask_is_painted = camera.mask_picture != nullptr;  // so that it is copied
+        camera.mask.clear();
+    }
+    const Path folder = absolute(options_.folder);
+    for (const std::unique_ptr<Reel>& reel : reels_) {
+        SceneCamera& camera = replay.cameras[reel->index];
+        // Saving makes it relative to the new folder.
+        camera.source = {
+            (proximate(folder, absolute(scene.resolve("."))) / reel->folder.filename()).lexically_normal().string()};
+        camera.frame_rate.reset();
+    }
+    save_scene(replay, folder / "scene.toml");
+}
+
+void Recorder::accept(Reel& reel, const PacketPtr& packet) {
+    const std::lock_guard lock(mutex_);
+    if (!status_.fault.empty()) return;
+    has_heard_ = true;
+    reel.needs_keyframe = reel.arrived.bytes() > most_bytes || (reel.needs_keyframe && !packet->is_key());
+    if (reel.needs_keyframe) {
+        ++status_.dropped;
+    } else {
+        reel.arrived.push(packet);
+    }
+}
+
+void Recorder::keep(double from_s, double to_s) {
+    if (!options_.around_tracks_s) return;
+    const Span span{from_s - *options_.around_tracks_s, to_s + *options_.around_tracks_s};
+    const std::lock_guard lock(mutex_);
+    wanted_ = wanted_ ? Span{std::min(wanted_->from_s, span.from_s), std::max(wanted_->to_s, span.to_s)} : span;
+}
+
+void Recorder::keep(double time_s, double period_s, std::span<const Track> tracks) {
+    for (const Track& track : tracks) {
+        if (track.id != 0 && track.misses == 0) keep(time_s - track.hits * period_s, time_s);
+    }
+}
+
+void Recorder::write_round() {
+    std::unique_lock lock(mutex_);
+    const std::optional<Span> wanted = std::exchange(wanted_, {});
+    lock.unlock();
+    std::uint64_t bytes = 0;
+    std::uint64_t frames = 0;
+    for (const std::unique_ptr<Reel>& reel : reels_) {
+        lock.lock();
+        PacketQueue arrived = std::exchange(reel->arrived, {});
+        lock.unlock();
+        while (!arrived.empty()) reel->undecided.push(arrived.pop());
+        reel->write_kept(options_.segment_s);
+        if (wanted) {
+            const double from_s = wanted->from_s - reel->offset_s;
+            reel->kept = {from_s > reel->kept.to_s ? from_s : -INFINITY, wanted->to_s - reel->offset_s};
+            reel->write_kept(options_.segment_s);
+        }
+        if (!reel->undecided.empty())
+            reel->forget_before(reel->undecided.packets().back()->time_s - *options_.around_tracks_s - hindsight_s);
+        if (reel->segment) reel->segment->flush();
+        bytes += reel->bytes;
+        frames += reel->frames;
+    }
+    lock.lock();
+    status_.bytes = bytes;
+    status_.frames = frames;
+}
+
+void Recorder::run(const std::stop_token& stop) {
+    const auto attempt = [&](const auto& work) {
+        try {
+            work();
+            return true;
+        } catch (const std::exception& error) {
+            const std::lock_guard lock(mutex_);
+            if (status_.fault.empty()) status_.fault = error.what();
+            return false;
+        }
+    };
+    std::condition_variable_any never;
+    for (bool goes_on = true; goes_on;) {
+        std::unique_lock lock(mutex_);
+        goes_on = !never.wait_for(lock, stop, round_time, [&] { return stop.stop_requested(); });
+        lock.unlock();
+        goes_on = attempt([&] { write_round(); }) && goes_on;
+    }
+    for (const std::unique_ptr<Reel>& reel : reels_) attempt([&] { reel->close(); });
+}
+
+void Recorder::finish() {
+    if (!thread_.joinable()) return;
+    for (const std::unique_ptr<Reel>& reel : reels_) reel->camera->set_tap({});
+    thread_ = {};
+    if (has_heard_) return;
+    std::error_code ignored;
+    for (const Path& path : made_) remove(path, ignored);
+}
+
+Recorder::Status Recorder::status() const {
+    const std::lock_guard lock(mutex_);
+    Status status = status_;
+    status.elapsed_s = steady_now_s() - began_s_;
+    return status;
+}
+
+}  // namespace vs

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <span>
+
+#include "core/tracker.hpp"
+#include "io/live/camera.hpp"
+#include "io/scene.hpp"
+
+namespace vs {
+
+struct RecordingOptions {
+    Path folder;
+    std::optional<double> around_tracks_s;  ///< Keep only this long before and after the times that keep() names.
+    double segment_s = 60;                  ///< A file ends at the first keyframe after this long.
+};
+
+/// Saves live cameras without re-encoding, on its own thread, with a scene.toml that replays them.
+class Recorder {
+public:
+    struct Status {
+        Path folder;
+        double elapsed_s = 0;
+        std::uint64_t bytes = 0, frames = 0;
+        std::uint64_t dropped = 0;  ///< Frames for which the disk was too slow.
+        std::string fault;          ///< What ended the recording; empty while it goes on.
+    };
+
+    /// `cameras` has one entry for each of the scene's, which is null if that is not live. Throws an Error if the
+    /// folder cannot be written, or holds a scene or a recording.
+    Recorder(const Scene& scene, std::span<const std::shared_ptr<LiveCamera>> cameras, RecordingOptions options);
+    ~Recorder();
+    Recorder(const Recorder&) = delete;
+    Recorder& operator=(const Recorder&) = delete;
+
+    /// Keeps these scene times, which may reach a few seconds back.
+    void keep(double from_s, double to_s);
+    /// Keeps each confirmed track, from its first detection to this moment.
+    void keep(double time_s, double period_s, std::span<const Track> tracks);
+    /// Closes the files. If no camera ever sent a frame, it removes the scene too.
+    void finish();
+    [[nodiscard]] Status status() const;
+
+private:
+    struct Reel;
+    struct Span {
+        double from_s, to_s;
+    };
+
+    void write_scene(const Scene& scene);
+    void accept(Reel& reel, const std::shared_ptr<const Packet>& packet);
+    void run(const std::stop_token& stop);
+    void write_round();
+
+    RecordingOptions options_;
+    double began_s_ = steady_now_s();
+    std::vector<std::unique_ptr<Reel>> reels_;
+    std::vector<Path> made_;
+
+    mutable std::mutex mutex_;
+    std::optional<Span> wanted_;  ///< Since the last round.
+    Status status_;
+    bool has_heard_ = false;
+    std::jthread thread_;
+};
+
+/// Whether a path is one camera's folder of a recording.
+bool is_recording(const Path& folder);
+/// Its segments as one source, with the times that they had. Those that do not open are left out with a warning.
+std::unique_ptr<Source> open_recording(const Path& folder, const SourceOptions& options);
+
+}  // namespace vs

@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <utility>
+
+#include "core/error.hpp"
+#include "io/live/recorder.hpp"
+#include "io/live/segment.hpp"
+
+namespace vs {
+namespace {
+
+struct Segment {
+    SegmentName name;
+    Path path;
+    bool is_damaged = false;
+};
+
+std::vector<Segment> list_segments(const Path& folder, std::error_code& error) {
+    std::vector<Segment> segments;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+        if (const auto name = SegmentName::parse(entry.path().filename().string()))
+            segments.push_back({*name, entry.path()});
+    }
+    std::ranges::sort(segments, {}, [](const Segment& segment) { return segment.name.time_s; });
+    return segments;
+}
+
+/// From its packets, as a file that was never closed states no length.
+double last_frame_s(const Path& file) {
+    Decoder reader(file, 1, true);
+    std::int64_t last = 0;
+    for (const Owned<AVPacket> packet(av_packet_alloc()); reader.read(*packet);) last = std::max(last, packet->pts);
+    return static_cast<double>(last) * av_q2d(reader.stream().time_base);
+}
+
+class Replay final : public Source {
+public:
+    Replay(const Path& folder, SourceOptions options) : options_(std::move(options)) {
+        std::error_code error;
+        segments_ = list_segments(folder, error);
+        if (error) throw Error("cannot open {}: {}", folder.string(), describe_errno(error.value()));
+        options_.frame_rate.reset();
+        if (!open_from(0)) {
+            if (options_.warn) options_.warn(fmt::format("{} holds no frames", folder.string()));
+            info_.format = "an empty recording";
+            return;
+        }
+        const SegmentName& first = segments_[current_].name;
+        info_ = video_->info();
+        info_.start_s = first.time_s;
+        info_.utc_zero_s = first.utc_s - first.time_s;
+        measure();
+    }
+
+    [[nodiscard]] const SourceInfo& info() const override { return info_; }
+
+    FramePtr next() override {
+        while (video_) {
+            FramePtr frame = video_->next();
+            if (!frame) {
+                open_from(current_ + 1);
+            } else if (frame->time_s > last_s_) {  // segments overlap where a camera's clock was put back
+                last_s_ = frame->time_s;
+                return frame;
+            }
+        }
+        return nullptr;
+    }
+
+    void seek(double time_s) override {
+        const auto after =
+            std::ranges::upper_bound(segments_, time_s, {}, [](const Segment& one) { return one.name.time_s; });
+        const auto wanted = static_cast<std::size_t>(std::max<std::ptrdiff_t>(after - segments_.begin() - 1, 0));
+        last_s_ = -INFINITY;
+        if ((video_ && wanted == current_) || open_from(wanted)) video_->seek(time_s);
+    }
+
+private:
+    /// The first that opens. False if none does.
+    bool open_from(std::size_t index) {
+        video_.reset();
+        for (current_ = index; current_ < segments_.size(); ++current_) {
+            Segment& segment = segments_[current_];
+            try {
+                options_.start_s = segment.name.time_s;
+                if (!segment.is_damaged) video_ = open_video(segment.path, options_);
+                if (video_) return true;
+            } catch (const Error& error) {
+                segment.is_damaged = true;
+                if (options_.warn) options_.warn(fmt::format("{}; it is left out", error.what()));
+            }
+        }
+        return false;
+    }
+
+    /// The rate and the end. Times of arrival are uneven, so the rate that FFmpeg guesses can be far off.
+    void measure() {
+        constexpr int sample = 16;
+        const FramePtr first = video_->next();
+        const double first_s = first->time_s;
+        for (int count = 1; count <= sample; ++count) {
+            const FramePtr frame = video_->next();
+            if (!frame) break;
+            info_.frame_rate = count / (frame->time_s - first_s);
+        }
+        video_->seek(first_s);
+        for (auto segment = segments_.rbegin(); segment != segments_.rend(); ++segment) {
+            try {
+                info_.duration_s = segment->name.time_s + last_frame_s(segment->path) + 1 / info_.frame_rate;
+                return;
+            } catch (const Error&) {
+                continue;  // playing reports it
+            }
+        }
+    }
+
+    SourceOptions options_;
+    std::vector<Segment> segments_;
+    SourceInfo info_;
+    std::size_t current_ = 0;
+    std::unique_ptr<Source> video_;
+    double last_s_ = -INFINITY;
+};
+
+}  // namespace
+
+bool is_recording(const Path& folder) {
+    std::error_code ignored;
+    return is_directory(folder, ignored) &&
+           (folder.extension() == segments_extension || !list_segments(folder, ignored).empty());
+}
+
+std::unique_ptr<Source> open_recording(const Path& folder, const SourceOptions& options) {
+    return std::make_unique<Replay>(folder, options);
+}
+
+}  // namespace vs

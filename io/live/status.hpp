@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace vs {
+
+/// How a live camera is doing.
+struct LiveStatus {
+    enum class State : std::uint8_t { connecting, live, lost };
+
+    State state = State::connecting;
+    std::string cause;          ///< Why it is lost, or why its pictures cannot be used.
+    bool is_connected = false;  ///< Frames arrive, even if they give no picture.
+    double rate = 0;            ///< Frames a second, as they arrive.
+    bool follows_wall_clock = false;
+    std::uint64_t received = 0;
+    std::uint64_t dropped = 0;  ///< Received, but too late, damaged, or given up because the work had fallen behind.
+    std::uint64_t outages = 0;
+};
+
+}  // namespace vs

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+namespace vs {
+
+/// Finds when each frame of one connection was taken, on this machine's clock. The camera's wall clock is believed
+/// where it is plausible. Otherwise the frames that came soonest set the time, as a network can only delay.
+class StreamClock {
+public:
+    struct Reading {
+        double arrival_s = 0;
+        std::optional<double> stamp_s;  ///< The stream's timestamp, which may start anywhere.
+        std::optional<double> wall_s;   ///< The camera's wall clock, on the scale of `arrival_s`.
+    };
+
+    /// `period_s` serves until it has been measured. Without stamps, frames are taken to be evenly spaced.
+    StreamClock(double period_s, bool has_stamps) : period_s_(period_s), has_stamps_(has_stamps) {}
+
+    /// Takes frames in the order of arrival, and returns each one's position in the stream.
+    double note(const Reading& reading);
+    /// Until then, time_of() may still change by any amount: a server may start with a burst of old frames.
+    [[nodiscard]] bool is_settled() const { return is_settled_; }
+    [[nodiscard]] double time_of(double position_s) const { return position_s + offset_s_; }
+
+    [[nodiscard]] double period_s() const { return period_s_; }
+    [[nodiscard]] bool follows_wall_clock() const { return follows_wall_clock_; }
+
+private:
+    struct Entry {
+        double arrival_s, position_s;
+    };
+
+    void remember(Entry entry);
+    double note_unstamped(double arrival_s);
+    double position_of(const Reading& reading);
+    double least_delay_s();
+
+    double period_s_;
+    bool has_stamps_;
+    std::deque<Entry> recent_;
+    std::vector<double> sorted_s_;
+    double first_arrival_s_ = 0;
+    std::optional<double> shift_s_;        ///< From stamps to positions.
+    std::optional<double> wall_offset_s_;  ///< From positions to the camera's wall clock.
+    double offset_s_ = 0;
+    bool is_settled_ = false, follows_wall_clock_ = false;
+};
+
+}  // namespace vs

@@ -1,0 +1,158 @@
+#!/usr/bin/python3
+"""Serves clips on 127.0.0.1 as cameras would, round and round: over RTSP with GStreamer, or over HTTP as MJPEG.
+
+Servers with the same --epoch show the same moment, whenever they were started. Prints "ready" once it listens.
+"""
+
+import argparse
+import base64
+import http.server
+import math
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import gi
+
+gi.require_version("Gst", "1.0")
+gi.require_version("GstRtspServer", "1.0")
+from gi.repository import GLib, Gst, GstRtspServer  # noqa: E402
+
+PAYLOADERS = {
+    "video/x-h264": "rtph264pay config-interval=-1",
+    "video/x-h265": "rtph265pay config-interval=-1",
+    "image/jpeg": "rtpjpegpay",
+}
+
+
+class Clip:
+    """A file's frames, still encoded."""
+
+    def __init__(self, path: Path, epoch: float, speed: float) -> None:
+        pipeline = Gst.parse_launch("filesrc name=file ! parsebin ! appsink name=sink sync=false")
+        pipeline.get_by_name("file").set_property("location", str(path))
+        pipeline.set_state(Gst.State.PLAYING)
+        self.buffers = []
+        while sample := pipeline.get_by_name("sink").emit("pull-sample"):
+            self.caps = sample.get_caps()
+            self.buffers.append(sample.get_buffer().copy_deep())
+        pipeline.set_state(Gst.State.NULL)
+        stamps = [buffer.pts / Gst.SECOND / speed for buffer in self.buffers]
+        self.taken = [stamp - min(stamps) for stamp in stamps]
+        # An encoder that reorders frames cannot send one before it has been taken.
+        shown = sorted(self.taken)
+        lag = max(taken - turn for taken, turn in zip(self.taken, shown))
+        self.sent = [turn + lag for turn in shown]
+        self.length = shown[-1] * len(shown) / (len(shown) - 1)
+        self.epoch = epoch - time.time() + time.monotonic()
+
+    def play(self) -> Iterator[tuple[Gst.Buffer, float]]:
+        """Each frame from now on when it is due, with the monotonic time at which it was taken."""
+        lap = math.floor((time.monotonic() - self.epoch) / self.length) - 1
+        earliest = time.monotonic()
+        while True:
+            start = self.epoch + lap * self.length
+            for buffer, taken, sent in zip(self.buffers, self.taken, self.sent):
+                if start + sent >= earliest:
+                    time.sleep(max(start + sent - time.monotonic(), 0))
+                    yield buffer, start + taken
+            lap += 1
+
+
+def feed(media: GstRtspServer.RTSPMedia, clip: Clip, wrong_clock: bool) -> None:
+    source = media.get_element().get_by_name("source")
+    source.set_property("caps", clip.caps)
+    ended = threading.Event()
+    media.connect("unprepared", lambda _: ended.set())
+
+    def adjust(_pipeline: Gst.Bin, _parent: Gst.Bin, element: Gst.Element) -> None:
+        kind = element.get_factory().get_name()
+        if kind == "rtpbin":
+            element.set_property("rtcp-sync-send-time", False)
+            if wrong_clock:
+                Gst.util_set_object_arg(element, "ntp-time-source", "clock-time")
+        elif kind == "appsink":
+            element.set_property("processing-deadline", 0)
+
+    def push() -> None:
+        for buffer, taken in clip.play():
+            if ended.is_set():
+                return
+            stamp = round(taken * Gst.SECOND) - source.get_base_time()
+            if source.get_base_time() > 0 and stamp >= 0:
+                copy = buffer.copy_deep()
+                copy.pts, copy.dts, copy.duration = stamp, Gst.CLOCK_TIME_NONE, Gst.CLOCK_TIME_NONE
+                source.emit("push-buffer", copy)
+
+    media.get_element().get_parent().connect("deep-element-added", adjust)
+    threading.Thread(target=push, daemon=True).start()
+
+
+def serve_rtsp(clips: dict[str, Clip], port: int, login: str | None, wrong_clock: bool) -> None:
+    server = GstRtspServer.RTSPServer(address="127.0.0.1", service=str(port))
+    if login:
+        token = GstRtspServer.RTSPToken()
+        token.set_string("media.factory.role", "viewer")
+        auth = GstRtspServer.RTSPAuth()
+        auth.add_basic(base64.b64encode(login.encode()).decode(), token)
+        server.set_auth(auth)
+    for path, clip in clips.items():
+        factory = GstRtspServer.RTSPMediaFactory()
+        payloader = PAYLOADERS[clip.caps.get_structure(0).get_name()]
+        factory.set_launch(f"( appsrc name=source is-live=true format=time ! {payloader} name=pay0 )")
+        rights = "viewer, media.factory.access=true, media.factory.construct=true"
+        factory.add_role_from_structure(Gst.Structure.new_from_string(rights))
+        factory.connect("media-configure", lambda _, media, clip=clip: feed(media, clip, wrong_clock))
+        server.get_mount_points().add_factory(path, factory)
+    if server.attach(None) == 0:
+        raise SystemExit(f"cannot listen on port {port}")
+    print("ready", flush=True)
+    GLib.MainLoop().run()
+
+
+def serve_http(clips: dict[str, Clip], port: int) -> None:
+    class Handler(http.server.BaseHTTPRequestHandler):
+        disable_nagle_algorithm = True
+
+        def do_GET(self) -> None:
+            clip = clips.get(self.path.partition("?")[0])
+            if not clip:
+                self.send_error(404)
+                return
+            self.send_response(200)
+            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+            self.end_headers()
+            try:
+                for buffer, _ in clip.play():
+                    picture = buffer.extract_dup(0, buffer.get_size())
+                    head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(picture)
+                    self.wfile.write(head + picture + b"\r\n")
+            except ConnectionError:
+                pass
+
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", port), Handler)
+    print("ready", flush=True)
+    server.serve_forever()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clips", nargs="+", type=Path, help="north.mp4 is served at /north")
+    parser.add_argument("--port", type=int, required=True)
+    parser.add_argument("--epoch", type=float, default=0, help="a Unix time at which the clips start")
+    parser.add_argument("--speed", type=float, default=1)
+    parser.add_argument("--http", action="store_true", help="the clips must be MJPEG")
+    parser.add_argument("--login", help="USER:PASSWORD, for RTSP")
+    parser.add_argument("--wrong-clock", action="store_true", help="report a wall clock that was never set")
+    options = parser.parse_args()
+    Gst.init(None)
+    clips = {f"/{path.stem}": Clip(path, options.epoch, options.speed) for path in options.clips}
+    if options.http:
+        serve_http(clips, options.port)
+    else:
+        serve_rtsp(clips, options.port, options.login, options.wrong_clock)
+
+
+if __name__ == "__main__":
+    main()
