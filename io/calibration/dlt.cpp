@@ -16,7 +16,7 @@ namespace {
 using Table = std::vector<std::vector<double>>;
 constexpr std::size_t coefficients = 11;
 
-/// The rows of numbers, without headings above them or labels before them. Empty if it is no such table.
+/// The rows of numbers, without headings above them or labels before them. `fault` gets the first flaw in them.
 Table table_in(std::string_view text, std::string& fault) {
     constexpr std::size_t longest = 1 << 16;
     if (text.size() > longest) return {};
@@ -34,12 +34,11 @@ Table table_in(std::string_view text, std::string& fault) {
         std::vector<std::string_view> words = split(cells, " \t;\"");
         if (words.empty() || words[0].starts_with('#')) continue;
         if (words[0].starts_with('L')) words.erase(words.begin());
-        const auto bad =
-            std::ranges::find_if_not(words, [](std::string_view word) { return number_in(word).has_value(); });
-        if (bad != words.end() || words.empty()) {
-            if (table.empty() || words.empty()) continue;
+        const auto is_number = [](std::string_view word) { return number_in(word).has_value(); };
+        const bool is_heading = table.empty() && 2 * std::ranges::count_if(words, is_number) <= std::ssize(words);
+        if (words.empty() || is_heading) continue;
+        if (const auto bad = std::ranges::find_if_not(words, is_number); bad != words.end() && fault.empty())
             fault = fmt::format("row {} holds \"{:.40}\", which is not a finite number", table.size() + 1, *bad);
-        }
         std::vector<double>& row = table.emplace_back();
         for (const std::string_view word : words) row.push_back(number_in(word).value_or(NAN));
         if (row.size() != table[0].size() && fault.empty())
@@ -81,7 +80,10 @@ bool read_dlt(std::string_view text, Reading& reading) {
     const auto is_one = [](double value) { return value == 1; };
     if (table.size() == coefficients + 1 && std::ranges::all_of(table.back(), is_one)) table.pop_back();
     const bool by_columns = table.size() == coefficients;
-    if (!by_columns && (table.empty() || table[0].size() != coefficients)) return false;
+    if (!by_columns && (table.empty() || table[0].size() != coefficients)) {
+        if (table.size() + 1 < coefficients || table.size() > coefficients + 1) return false;
+        throw Error("DLT coefficients have 11 rows, and it has {}", table.size());
+    }
     if (!fault.empty()) throw Error("{}", fault);
 
     const std::size_t count = by_columns ? table[0].size() : table.size();

@@ -19,6 +19,9 @@ using Cameras = std::span<const Camera>;
 
 /// Nobody aims better than this, so closer fits are no likelier.
 constexpr double aiming_deg = 4;
+/// The fits of cameras that are about 20 and 10 degrees off.
+constexpr double loose_fit = 0.04;
+constexpr double close_fit = 0.14;
 
 double degrees_between(glm::dvec3 a, glm::dvec3 b) {
     return glm::degrees(std::atan2(glm::length(glm::cross(a, b)), glm::dot(a, b)));
@@ -32,9 +35,9 @@ double fit_of(const Camera& camera, glm::dvec3 point) {
 
 /// The likeliest mistake, by how well the cameras `fit` once it is undone in all of them. Null if none helps.
 template <class Fit>
-const PoseMistake* likeliest_mistake(Cameras cameras, Fit&& fit) {
+const PoseMistake* likeliest_mistake(Cameras cameras, Fit&& fit, double least) {
     const PoseMistake* likeliest = nullptr;
-    double best = std::max(0.04, 4 * fit(cameras));
+    double best = std::max(least, 4 * fit(cameras));
     for (const PoseMistake& mistake : pose_mistakes()) {
         std::vector<Camera> undone(cameras.begin(), cameras.end());
         for (Camera& camera : undone) camera.pose = mistake.undo(camera.pose);
@@ -67,14 +70,15 @@ public:
         : scene_(scene), cameras_(cameras), grid_(scene.settings.grid), coverage_(measure_coverage(cameras, grid_)) {}
 
     std::vector<Finding> run() {
-        const bool is_explained = check_conventions();
+        const PoseMistake* shared = shared_mistake();
+        if (shared != nullptr) warn({}, fmt::format("for every camera, it looks as if {}", shared->cause));
         for (std::size_t index = 0; index < cameras_.size(); ++index) {
-            if (scene_.cameras[index].poses.empty()) check_view(index, is_explained);
+            if (scene_.cameras[index].poses.empty()) check_view(index, shared != nullptr);
             check_lens(index);
             check_roll(index);
         }
         check_overlap();
-        if (!is_explained) check_units();
+        if (shared == nullptr && !blames_one_) check_units();
         return std::move(findings_);
     }
 
@@ -89,22 +93,22 @@ private:
         return others;
     }
 
-    /// Whether one mistake, made with every camera, keeps them from the volume or from looking at one place.
-    bool check_conventions() {
+    /// Looks for one mistake, made with every camera, that keeps them from the volume or from looking at one place.
+    [[nodiscard]] const PoseMistake* shared_mistake() const {
+        if (cameras_.size() < 2) return nullptr;
         const auto sees_centre = [&](const Camera& camera) { return camera.sees(grid_.center); };
-        if (cameras_.size() < 2 || 2 * std::ranges::count_if(cameras_, sees_centre) > std::ssize(cameras_))
-            return false;
-        const PoseMistake* mistake =
-            likeliest_mistake(cameras_, [&](Cameras all) { return fit_of(all, grid_.center); });
-        // A volume that was derived from such poses is no guide.
-        if (mistake == nullptr && !focus_of(cameras_)) {
-            mistake = likeliest_mistake(cameras_, [](Cameras all) {
-                const std::optional<glm::dvec3> focus = focus_of(all);
-                return focus ? fit_of(all, *focus) : 0;
-            });
-        }
-        if (mistake != nullptr) warn({}, fmt::format("for every camera, it looks as if {}", mistake->cause));
-        return mistake != nullptr;
+        const bool most_see = 2 * std::ranges::count_if(cameras_, sees_centre) > std::ssize(cameras_);
+        const auto fit_at_centre = [&](Cameras all) { return fit_of(all, grid_.center); };
+        const auto fit_at_focus = [](Cameras all) {
+            const std::optional<glm::dvec3> focus = focus_of(all);
+            return focus ? fit_of(all, *focus) : 0;
+        };
+        // A volume that was derived from wrong poses is no guide, and the axes of just two cameras meet too easily.
+        const bool is_derived = scene_.volume_is_open[0];
+        if (most_see)
+            return is_derived && cameras_.size() > 2 ? likeliest_mistake(cameras_, fit_at_focus, close_fit) : nullptr;
+        const PoseMistake* mistake = is_derived ? nullptr : likeliest_mistake(cameras_, fit_at_centre, loose_fit);
+        return mistake != nullptr ? mistake : likeliest_mistake(cameras_, fit_at_focus, loose_fit);
     }
 
     void check_view(std::size_t index, bool is_explained) {
@@ -138,10 +142,12 @@ private:
             };
             return others.empty() || std::ranges::any_of(others, is_comparable) ? fit_of(undone, point) : 0;
         };
-        const PoseMistake* mistake = likeliest_mistake({&camera, 1}, [&](Cameras one) {
-            return std::max(fit_at(one[0], grid_.center), focus ? fit_at(one[0], *focus) : 0);
-        });
+        const PoseMistake* mistake = likeliest_mistake(
+            {&camera, 1},
+            [&](Cameras one) { return std::max(fit_at(one[0], grid_.center), focus ? fit_at(one[0], *focus) : 0); },
+            loose_fit);
         if (mistake != nullptr) {
+            blames_one_ = true;
             text += fmt::format("; it looks as if {}", mistake->cause);
         } else if (!is_remote) {
             const Aim aim = aim_of(rotation_towards(grid_.center - camera.pose.position));
@@ -247,6 +253,7 @@ private:
     Grid grid_;
     Coverage coverage_;
     std::vector<Finding> findings_;
+    bool blames_one_ = false;
 };
 
 }  // namespace
