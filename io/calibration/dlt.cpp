@@ -117,7 +117,7 @@ bool read_dlt(std::string_view text, Reading& reading) {
         reading.add(name_of(camera), found.pose, found.calibration);
     }
     reading.result.format = "DLT coefficients";
-    if (options.size && !turned.empty()) {
+    if (options.size && !turned.empty() && !options.v_runs_up) {
         reading.note(fmt::format("{} came out mirrored, as when v runs upward, so v was turned over: it became {} - v.",
                                  turned.size() == count ? "Every camera" : fmt::format("{}", fmt::join(turned, ", ")),
                                  options.size->y - 1));

@@ -97,7 +97,7 @@ private:
     [[nodiscard]] const PoseMistake* shared_mistake() const {
         if (cameras_.size() < 2) return nullptr;
         const auto sees_centre = [&](const Camera& camera) { return camera.sees(grid_.center); };
-        const bool most_see = 2 * std::ranges::count_if(cameras_, sees_centre) > std::ssize(cameras_);
+        const bool half_see = 2 * std::ranges::count_if(cameras_, sees_centre) >= std::ssize(cameras_);
         const auto fit_at_centre = [&](Cameras all) { return fit_of(all, grid_.center); };
         const auto fit_at_focus = [](Cameras all) {
             const std::optional<glm::dvec3> focus = focus_of(all);
@@ -105,7 +105,7 @@ private:
         };
         // A volume that was derived from wrong poses is no guide, and the axes of just two cameras meet too easily.
         const bool is_derived = scene_.volume_is_open[0];
-        if (most_see)
+        if (half_see)
             return is_derived && cameras_.size() > 2 ? likeliest_mistake(cameras_, fit_at_focus, close_fit) : nullptr;
         const PoseMistake* mistake = is_derived ? nullptr : likeliest_mistake(cameras_, fit_at_centre, loose_fit);
         return mistake != nullptr ? mistake : likeliest_mistake(cameras_, fit_at_focus, loose_fit);

@@ -242,8 +242,8 @@ TEST_F(Importing, DltReadsAsASpreadsheetSavesItAndAsksForASizeOnlyIfMirrored) {
     EXPECT_THROW(read(dlt_of(poses, 1000)), NeedsSize);
     EXPECT_TRUE(read(dlt_of(poses, 1000), {.v_runs_up = false}).has_poses);
     EXPECT_TRUE(has_text(fault(dlt_of(poses, {}) + "x"), "have 11 rows, and it has 12"));
-    EXPECT_TRUE(has_text(fault("1,2,NaN\n" + dlt_of(poses, {}).substr(dlt_of(poses, {}).find('\n'))),
-                         "row 1 holds \"NaN\""));
+    EXPECT_TRUE(
+        has_text(fault("1,2,NaN\n" + dlt_of(poses, {}).substr(dlt_of(poses, {}).find('\n'))), "row 1 holds \"NaN\""));
 }
 
 TEST_F(Importing, WhatIsNoCalibrationIsToldFromABrokenOne) {
@@ -321,7 +321,7 @@ TEST_P(RecordedCalibrations, GiveThePixelsThatTheirToolsDo) {
         if (format == "colmap" || format == "nerfstudio") expected -= 0.5;
         const glm::dvec2 pixel =
             pixel_of(scene.cameras[scene.camera_named(cells[1])], {number(2), number(3), number(4)});
-        EXPECT_LT(glm::distance(pixel, expected), 0.005) << row;
+        EXPECT_LT(glm::distance(pixel, expected), 0.001) << row;
     }
 }
 
