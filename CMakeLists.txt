@@ -60,6 +60,7 @@ endif()
 
 vs_library(render vs_core volk PRIVATE imgui)
 vs_embed_shaders(vs_render march.comp overlay.vert overlay.frag)
+include(cmake/world.cmake)
 vs_library(pipeline vs_io vs_render PRIVATE vs_cpu vs_cuda Threads::Threads)
 add_subdirectory(bench)
 vs_library(app vs_pipeline PRIVATE vs_bench vs_cuda imgui nlohmann_json::nlohmann_json)

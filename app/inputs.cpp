@@ -2,12 +2,14 @@
 
 #include "core/error.hpp"
 #include "io/open_source.hpp"
+#include "io/world_sources.hpp"
 
 namespace vs {
 
 void refuse_to_overwrite(const Scene& scene, const Path& output) {
     std::error_code ignored;
     if (equivalent(output, scene.file, ignored)) throw Error("cannot write {}: it is the scene file", output.string());
+    if (is_world_input(scene, output)) throw Error("cannot write {}: the scene reads it", output.string());
     for (const SceneCamera& camera : scene.cameras) {
         if (!camera.mask.empty() && equivalent(output, scene.resolve(camera.mask), ignored))
             throw Error("cannot write {}: it is the mask of camera \"{}\"", output.string(), camera.name);

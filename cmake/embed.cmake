@@ -12,7 +12,7 @@ function(vs_embed_shaders target)
     foreach(shader ${ARGN})
         string(REPLACE "." "_" name ${shader})
         set(spirv ${PROJECT_BINARY_DIR}/embedded/${name}.spv)
-        add_custom_command(OUTPUT ${spirv} DEPENDS shaders/${shader} DEPFILE ${spirv}.d VERBATIM
+        add_custom_command(OUTPUT ${spirv} DEPENDS ${PROJECT_SOURCE_DIR}/shaders/${shader} DEPFILE ${spirv}.d VERBATIM
                            COMMAND ${GLSLC} --target-env=vulkan1.2 -O -Werror -MD -MF ${spirv}.d -o ${spirv}
                                    ${PROJECT_SOURCE_DIR}/shaders/${shader})
         vs_embed(${target} ${name} ${spirv})

@@ -7,16 +7,12 @@
 #include "io/admitted.hpp"
 #include "io/demo/demo.hpp"
 #include "io/live/recorder.hpp"
+#include "io/sequence.hpp"
 #include "io/video/sources.hpp"
+#include "io/world_sources.hpp"
 
 namespace vs {
 namespace {
-
-bool is_folder_or_pattern(const Path& path) {
-    std::error_code ignored;
-    return exists(path, ignored) ? is_directory(path, ignored)
-                                 : path.filename().string().find_first_of("*?[") != std::string::npos;
-}
 
 /// A stream's size is its own affair, so another resolution in the scene needs no other connection.
 LiveAddress address_of(const SceneCamera& camera) {
@@ -57,6 +53,7 @@ std::unique_ptr<Source> open_by_kind(const Scene& scene, const SceneCamera& came
 
 std::unique_ptr<Source> open_source(const Scene& scene, const SceneCamera& camera, const Warn& warn,
                                     const std::shared_ptr<Inlet>& inlet) {
+    if (is_rich(camera)) return open_rich_source(scene, camera, warn);
     return with_context(scene.place(camera), [&] {
         std::unique_ptr<Source> source = open_by_kind(scene, camera, options_for(scene, camera, warn, inlet));
         if (source->info().size.x > 0) intrinsics_for(camera.calibration, source->info().size);

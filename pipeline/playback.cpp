@@ -8,6 +8,7 @@
 #include "io/demo/demo.hpp"
 #include "io/mask.hpp"
 #include "io/open_source.hpp"
+#include "pipeline/world.hpp"
 
 namespace vs {
 namespace {
@@ -20,14 +21,14 @@ constexpr int most_frames_for_decay = 600;
 /// After a gap of both this many seconds and frames, backgrounds and tracks no longer hold.
 constexpr double longest_gap_s = 2, longest_gap_frames = 10;
 
-std::vector<Aligner::Input> open_sources(const Scene& scene, Backend& backend, const Warn& warn,
+std::vector<Aligner::Input> open_sources(const Scene& scene, World& world, Backend& backend, const Warn& warn,
                                          std::vector<std::shared_ptr<LiveCamera>> connected) {
     std::erase(connected, nullptr);
     const auto timebase = connected.empty() ? std::make_shared<Timebase>() : connected[0]->timebase();
     std::vector<std::future<std::unique_ptr<Source>>> opening;
     for (const SceneCamera& camera : scene.cameras) {
         std::future<std::unique_ptr<Source>>& source = opening.emplace_back();
-        if (camera.source.empty() || is_live(camera)) continue;
+        if (!has_depth(camera) && (camera.source.empty() || (is_live(camera) && camera.poses.empty()))) continue;
         source = std::async(std::launch::async,
                             [&, inlet = backend.open_inlet()] { return open_source(scene, camera, warn, inlet); });
     }
@@ -42,6 +43,7 @@ std::vector<Aligner::Input> open_sources(const Scene& scene, Backend& backend, c
         inputs[index].camera =
             same != connected.end() ? std::move(*same) : connect(scene, camera, warn, timebase, backend.open_inlet());
     }
+    world.add_lanes(scene, inputs);
     return inputs;
 }
 
@@ -64,7 +66,7 @@ bool alters_tracks(const Scene& before, const Scene& after) {
     Settings settings = after.settings;
     settings.view = before.settings.view;
     settings.decay_s = before.settings.decay_s;
-    return settings != before.settings ||
+    return settings != before.settings || alters_world_tracks(before, after) ||
            !std::ranges::equal(before.cameras, after.cameras, [](const SceneCamera& a, const SceneCamera& b) {
                return a.pose == b.pose && a.calibration == b.calibration && a.time_offset_s == b.time_offset_s &&
                       a.mask_picture == b.mask_picture;
@@ -79,6 +81,7 @@ bool alters_sources(const Scene& before, const Scene& after) {
         if (is_address(a) || a.starts_with(demo::source_prefix)) return a == b;
         return weakly_canonical(before.resolve(a), ignored) == weakly_canonical(after.resolve(b), ignored);
     };
+    if (alters_world_sources(before, after)) return true;
     return !std::ranges::equal(before.cameras, after.cameras, [&](const SceneCamera& a, const SceneCamera& b) {
         return a.name == b.name && a.frame_rate == b.frame_rate &&
                std::ranges::equal(a.source, b.source, is_same_file) &&
@@ -87,11 +90,12 @@ bool alters_sources(const Scene& before, const Scene& after) {
 }
 
 Playback::Playback(Scene scene, Backend& backend, const Warn& warn, const Playback* before)
-    : scene_(std::make_shared<const Scene>(std::move(scene))),
+    : world_(std::make_unique<World>(backend, scene, warn)),
+      scene_(std::make_shared<const Scene>(std::move(scene))),
       backend_(backend),
       warn_(warn),
       processor_(make_processor(*scene_, backend)),
-      aligner_(open_sources(*scene_, backend, warn,
+      aligner_(open_sources(*scene_, *world_, backend, warn,
                             before != nullptr ? before->live_cameras() : std::vector<std::shared_ptr<LiveCamera>>())),
       frames_(scene_->cameras.size()),
       watches_(scene_->cameras.size()) {
@@ -109,7 +113,10 @@ Playback::Playback(Scene scene, Backend& backend, const Warn& warn, const Playba
         processor_.set_mask(index, camera.mask_picture);
     }
     scene_ = std::make_shared<const Scene>(std::move(masked));
+    world_->apply(scene_, cameras_, processor_);
 }
+
+Playback::~Playback() = default;
 
 std::vector<std::shared_ptr<LiveCamera>> Playback::live_cameras() const {
     std::vector<std::shared_ptr<LiveCamera>> all;
@@ -158,6 +165,12 @@ void Playback::load_next() {
         if (frames_[index] && is_gap(std::exchange(watches_[index].seen_s, now_s), aligner_.period_s(index)))
             processor_.forget(index);
     }
+    world_->load(aligner_, cameras_, processor_);
+}
+
+void Playback::forget() {
+    processor_.forget();
+    world_->forget();
 }
 
 void Playback::compute(Pass pass) {
@@ -169,13 +182,13 @@ void Playback::compute(Pass pass) {
     // A preview counts too: any change that would alter it empties the history.
     if (now_s != unrecorded_s_) history_.add(now_s, processor_.tracks(), scene_->settings.targets);
     if (pass == Pass::commit)
-        drift_.add(backend_, now_s, processor_.views(), frames_, aligner_.lags_s(), processor_.tracks(),
-                   scene_->settings);
+        drift_.add(backend_, now_s, processor_.views(), world_->without_depth(frames_), aligner_.lags_s(),
+                   processor_.tracks(), scene_->settings);
 }
 
 void Playback::show_nothing() {
     std::ranges::fill(frames_, nullptr);
-    processor_.forget();
+    forget();
     processor_.load(frames_);
     is_preview_ = false;
     recompute();
@@ -264,7 +277,7 @@ bool Playback::seek(double time_s, const std::function<bool()>& interrupted) {
     const bool learns =
         settings.motion.model == MotionModel::background || settings.projection.mode == ProjectionMode::faint;
     const int frames = learns ? warm_up_frames : 3;
-    processor_.forget();
+    forget();
     drift_.forget();
     if (!run_to(time_s - trail_s - frames * aligner_.period_s(), time_s, trail_s, interrupted)) return false;
     // For a goal beyond the end, that was the wrong stretch of the past.
@@ -279,12 +292,12 @@ void Playback::skip_to(double time_s) {
 void Playback::rewind() {
     if (!can_seek()) return;
     const bool seamless = std::all_of(scene_->cameras.begin(), scene_->cameras.end(), [](const SceneCamera& camera) {
-        return camera.source.empty() || camera.source[0].starts_with(demo::source_prefix);
+        return !has_depth(camera) && (camera.source.empty() || camera.source[0].starts_with(demo::source_prefix));
     });
     if (seamless && is_preview_) compute(Pass::commit);
     history_.jump();
     unrecorded_s_ = -INFINITY;
-    if (!seamless) processor_.forget();
+    if (!seamless) forget();
     is_preview_ = false;
     last_s_ = aligner_.start_s() - aligner_.period_s();
     aligner_.seek(aligner_.start_s());
@@ -300,6 +313,7 @@ void Playback::apply(Scene scene) {
         cameras[index] = is_known ? place_camera(scene, index, aligner_.info(index).size, cameras[index].lens.size)
                                   : place_camera(scene, index, nominal, nominal);
     }
+    world_->prepare(scene);
     processor_.configure(scene.settings);
     cameras_ = std::move(cameras);
     for (std::size_t index = 0; index < cameras_.size(); ++index) {
@@ -319,7 +333,18 @@ void Playback::apply(Scene scene) {
         is_preview_ = false;
     }
     scene_ = std::make_shared<const Scene>(std::move(scene));
+    world_->apply(scene_, cameras_, processor_);
     note_sources();
+}
+
+const std::vector<ImageLayout::Extra>& Playback::extras() {
+    if (!has_computed_) show_nothing();
+    return world_->extras();
+}
+
+void Playback::paint(Surfaces& surfaces, PaintOrder order) {
+    world_->paint(surfaces, order);
+    processor_.paint(surfaces, order);
 }
 
 void Playback::describe(Snapshot& snapshot) {
@@ -349,6 +374,7 @@ void Playback::describe(Snapshot& snapshot) {
     snapshot.tracks_epoch = history_.epoch();
     snapshot.tracks_are_trimmed = history_.is_trimmed();
     snapshot.histogram = backend_.histogram(processor_.volume());
+    snapshot.world = world_->describe();
     snapshot.decode_ms = decode_ms_;
     for (const Stage stage : {Stage::upload, Stage::motion, Stage::project, Stage::filter, Stage::detect}) {
         snapshot.stage_ms[static_cast<std::size_t>(stage)] = backend_.elapsed_ms(stage, stage);

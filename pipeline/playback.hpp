@@ -3,8 +3,11 @@
 #include "core/processor.hpp"
 #include "pipeline/aligner.hpp"
 #include "pipeline/snapshot.hpp"
+#include "render/shared_images.hpp"
 
 namespace vs {
+
+class World;
 
 /// How far back the trails of tracks reach, and so how much a seek computes in full.
 inline constexpr double track_trail_s = 3;
@@ -20,6 +23,7 @@ public:
     /// Opens every source and allocates the volume, or throws an Error with the place in the scene file.
     /// It does not wait for live cameras, and shares those that `before` has. A camera without a source has no frames.
     Playback(Scene scene, Backend& backend, const Warn& warn, const Playback* before = nullptr);
+    ~Playback();
 
     /// Computes the next moment; false at the end. A moment computed as a preview can be changed by apply(), and is
     /// committed when the next one comes. The last moment is always a preview. With live cameras, false means only that
@@ -42,6 +46,10 @@ public:
 
     /// Everything but the counters and the time for painting.
     void describe(Snapshot& snapshot);
+    /// The images that this moment's points and depth need.
+    const std::vector<ImageLayout::Extra>& extras();
+    /// The surfaces must have those extras.
+    void paint(Surfaces& surfaces, PaintOrder order);
     [[nodiscard]] const Scene& scene() const { return *scene_; }
     [[nodiscard]] std::span<const Camera> cameras() const { return cameras_; }
     [[nodiscard]] Aligner& aligner() { return aligner_; }
@@ -63,11 +71,13 @@ private:
     void note_sources();
     void fit_lens(std::size_t camera);
     void load_next();
+    void forget();
     void show_nothing();
     bool run_live_to(double time_s, const std::function<bool()>& interrupted);
     void compute(Pass pass);
     bool run_to(double from_s, double time_s, double trail_s, const std::function<bool()>& interrupted);
 
+    std::unique_ptr<World> world_;  ///< First, as it may fit the scene's volume.
     std::shared_ptr<const Scene> scene_;
     Backend& backend_;
     Warn warn_;

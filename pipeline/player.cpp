@@ -348,13 +348,14 @@ void Player::paint(Playback& playback, std::uint64_t opening) {
             layout_.cameras.emplace_back(divide_up(size.x, shrink), divide_up(size.y, shrink));
         }
     }
+    layout_.extras = playback.extras();
     Handover::Slot& slot = handover_.claim(layout_);
     Snapshot& snapshot = slot.snapshot;
     playback.describe(snapshot);
     // The last painting's time, so as not to wait for this one.
     snapshot.stage_ms[static_cast<std::size_t>(Stage::paint)] =
         serial_ > 0 ? backend_.elapsed_ms(Stage::paint, Stage::paint) : 0;
-    playback.processor().paint(*slot.surfaces, slot.images->next_paint());
+    playback.paint(*slot.surfaces, slot.images->next_paint());
     snapshot.opening = opening;
     snapshot.refusals = refusals_;
     snapshot.serial = ++serial_;

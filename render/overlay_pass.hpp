@@ -11,7 +11,8 @@ public:
     /// Set N of `textures` must hold camera N's picture whenever the pass is recorded.
     OverlayPass(const Gpu& gpu, const Bindings& textures);
 
-    void record(Commands& commands, const Sketch& sketch);
+    /// `draw_first` may draw solid things into the same attachments.
+    void record(Commands& commands, const Sketch& sketch, const std::function<void()>& draw_first = {});
     [[nodiscard]] const Image& colour() const { return colour_; }
     [[nodiscard]] const Image& depth() const { return depth_; }
 

@@ -2,12 +2,17 @@
 
 #include <imgui_impl_vulkan.h>
 
+#include "render/points_pass.hpp"
+#include "render/terrain_pass.hpp"
+
 namespace vs {
 namespace {
 
-// The sets of `textures_`: pictures, then motion, then the view.
+// The sets of `textures_`: pictures, then motion, the view, and the extras.
 constexpr std::size_t first_motion_set = max_cameras;
 constexpr std::size_t view_set = 2 * first_motion_set;
+constexpr std::size_t first_extra_set = view_set + 1;
+constexpr std::size_t most_extras = 1 + 2 * std::size_t{max_cameras};
 constexpr VkFormat target_format = VK_FORMAT_R8G8B8A8_UNORM;
 
 }  // namespace
@@ -19,7 +24,8 @@ Renderer::Renderer(const Gpu& gpu)
                     {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, 2},
                     "create a timer")),
       // Laid out as Dear ImGui's own, so that it can bind them too.
-      textures_(gpu, {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER}, VK_SHADER_STAGE_FRAGMENT_BIT, view_set + 1),
+      textures_(gpu, {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER}, VK_SHADER_STAGE_FRAGMENT_BIT,
+                first_extra_set + most_extras),
       overlay_(gpu, textures_),
       march_(gpu),
       commands_(gpu) {
@@ -65,15 +71,29 @@ void Renderer::begin(SharedImages* images) {
         textures_.bind(camera, 0, images->picture(camera), sampler_);
         textures_.bind(first_motion_set + camera, 0, images->motion(camera), sampler_);
     }
+    for (std::size_t index = 0; index < images->layout().extras.size(); ++index) {
+        if (images->layout().extras[index].format == TexelFormat::rgba8)
+            textures_.bind(first_extra_set + index, 0, images->extra(index), sampler_);
+    }
 }
 
-void Renderer::draw_view(const MarchRequest& request, const Sketch& sketch) {
+void Renderer::draw_view(const MarchRequest& request, const Sketch& sketch, const WorldRequest& world) {
+    const bool has_points = world.points.count() > 0;
+    if (has_points && !points_) points_ = std::make_unique<PointsPass>(gpu_);
+    if (world.terrain && !terrain_) terrain_ = std::make_unique<TerrainPass>(gpu_);
+    if (world.terrain) terrain_->prepare(world, sketch.viewpoint(), sketch.near_m());
     timed_ = gpu_.info().limits.timestampComputeAndGraphics == VK_TRUE;
     if (timed_) {
         vkCmdResetQueryPool(commands_, clock_, 0, 2);
         vkCmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, clock_, 0);
     }
-    overlay_.record(commands_, sketch);
+    if (has_points)
+        points_->prepare(commands_, images_->extra(0), world.points, sketch.viewpoint(), sketch.near_m(),
+                         world.opacity);
+    overlay_.record(commands_, sketch, [&] {
+        if (world.terrain) terrain_->draw(commands_);
+        if (has_points) points_->draw(commands_);
+    });
     march_.record(commands_, request, sketch, *images_, overlay_);
     if (timed_) vkCmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, clock_, 1);
     textures_.bind(view_set, 0, march_.target(), sampler_);
@@ -122,6 +142,10 @@ std::uint64_t Renderer::view_texture() const {
 
 std::uint64_t Renderer::picture_texture(std::size_t camera) const {
     return reinterpret_cast<std::uint64_t>(textures_.set(camera));
+}
+
+std::uint64_t Renderer::extra_texture(std::size_t index) const {
+    return reinterpret_cast<std::uint64_t>(textures_.set(first_extra_set + index));
 }
 
 std::uint64_t Renderer::motion_texture(std::size_t camera) const {

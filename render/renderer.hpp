@@ -3,10 +3,14 @@
 #include "core/picture.hpp"
 #include "render/march_pass.hpp"
 #include "render/swapchain.hpp"
+#include "render/world_request.hpp"
 
 struct ImDrawData;
 
 namespace vs {
+
+class PointsPass;
+class TerrainPass;
 
 /// Draws the 3D view and the interface into one picture, for a window or for a file. One frame is in flight at a
 /// time: the pipeline overlaps it on its own thread. A Dear ImGui context must be current while it lives.
@@ -22,7 +26,7 @@ public:
     /// `images` may be null. They must stay as they are until the next wait() has returned.
     void begin(SharedImages* images);
     /// At most once a frame, and only with images. The result stays in view_texture() until the next call.
-    void draw_view(const MarchRequest& request, const Sketch& sketch);
+    void draw_view(const MarchRequest& request, const Sketch& sketch, const WorldRequest& world = {});
     /// Returns whether the frame reached `window`, which may be null.
     bool finish(ImDrawData& interface, Swapchain* window);
     /// The last finished frame.
@@ -32,6 +36,8 @@ public:
     [[nodiscard]] std::uint64_t view_texture() const;
     [[nodiscard]] std::uint64_t picture_texture(std::size_t camera) const;
     [[nodiscard]] std::uint64_t motion_texture(std::size_t camera) const;
+    /// For one of the shared images' extras that is RGBA8.
+    [[nodiscard]] std::uint64_t extra_texture(std::size_t index) const;
     /// The GPU's time for the last view that was drawn.
     [[nodiscard]] double view_ms() const { return view_ms_; }
 
@@ -42,6 +48,8 @@ private:
     Bindings textures_;
     OverlayPass overlay_;
     MarchPass march_;
+    std::unique_ptr<PointsPass> points_;  ///< Both are made when first needed.
+    std::unique_ptr<TerrainPass> terrain_;
     Image target_;
     SharedImages* images_ = nullptr;
     bool timed_ = false;

@@ -9,6 +9,7 @@
 #include "io/diagnosis.hpp"
 #include "io/mask.hpp"
 #include "io/open_source.hpp"
+#include "pipeline/world.hpp"
 
 namespace vs::commands {
 namespace {
@@ -89,6 +90,33 @@ void print_report(const Scene& scene, std::span<const Camera> cameras, const Sou
     std::fflush(stdout);
 }
 
+/// Opens the clouds, the terrain and the first depth frames and poses, and fits an open volume to them.
+void check_world(Scene& scene, Backend& backend, Faults& faults) {
+    for (const SceneCloud& cloud : scene.world.clouds) {
+        faults.attempt([&] {
+            const std::unique_ptr<Source> source = open_cloud_source(scene, cloud);
+            const auto first = std::static_pointer_cast<const CloudFrame>(source->next());
+            const SourceInfo& info = source->info();
+            const double files = std::round(info.duration_s * info.frame_rate);
+            fmt::print("{}: {} points{} ({})\n", cloud.name, first->cloud.count,
+                       files > 1 ? fmt::format(" in the first of {} files", files) : "", info.format);
+        });
+    }
+    if (faults.count() > 0) return;
+    faults.attempt([&] {
+        for (SceneCamera& camera : scene.cameras) {
+            if (!is_rich(camera)) continue;
+            const auto first = std::static_pointer_cast<const RichFrame>(open_source(scene, camera, {})->next());
+            if (first && first->pose) camera.pose = *first->pose;
+        }
+        const World world(backend, scene, warn);
+        if (const PlacedTerrain* terrain = world.terrain()) {
+            fmt::print("terrain: {} x {} points {:.3g} m apart, from z = {:.1f} to {:.1f} m\n", terrain->size.x,
+                       terrain->size.y, terrain->cell_m, terrain->low.z, terrain->high.z);
+        }
+    });
+}
+
 void check_times(const Scene& scene, const Sources& sources) {
     double latest_start_s = -INFINITY;
     double earliest_end_s = INFINITY;
@@ -107,6 +135,7 @@ void run(const Common& common) {
     const BackendChoice choice = choose_backend(common.backend);
     Faults faults;
     const Sources sources = open_all(scene, faults);
+    check_world(scene, *choice.backend, faults);
     std::vector<Camera> cameras;
     for (const std::optional<SourceInfo>& info : sources) {
         const SceneCamera& camera = scene.cameras[cameras.size()];

@@ -9,6 +9,8 @@ Action bench(Arguments& arguments, Common& common);
 Action check(Arguments& arguments, Common& common);
 Action demo(Arguments& arguments, Common& common);
 Action devices(Arguments& arguments, Common& common);
+Action elevation(Arguments& arguments, Common& common);
+Action fuse(Arguments& arguments, Common& common);
 Action import_cameras(Arguments& arguments, Common& common);
 Action process(Arguments& arguments, Common& common);
 Action project(Arguments& arguments, Common& common);
@@ -24,6 +26,8 @@ std::span<const Command> all() {
         Command{"import", "Turn another tool's calibration into a scene", import_cameras},
         Command{"project", "Print the pixel at which a camera sees a point", project},
         Command{"check", "Open every source, and report faults and coverage", check},
+        Command{"fuse", "Merge clouds and depth cameras into one .ply or .pcd file", fuse},
+        Command{"elevation", "Give each pixel of a satellite image its height from a surface model", elevation},
         Command{"devices", "List CUDA and Vulkan devices, and which can share memory", devices},
         Command{"bench", "Time each stage beside a textbook baseline", bench},
     };

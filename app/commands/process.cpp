@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "app/commands/commands.hpp"
 #include "app/inputs.hpp"
 #include "app/terminal.hpp"
@@ -132,7 +134,11 @@ void run(const Common& common, const ProcessOptions& options) {
     const Aligner& aligner = playback.aligner();
     Results results(scene, options, live, live || aligner.utc_zero_s());
     say(choice.explain());
-    if (scene.settings.projection.mode != ProjectionMode::rays &&
+    const bool has_depth =
+        std::ranges::any_of(scene.cameras, [](const auto& one) { return !one.depth.source.empty(); });
+    if (has_depth && scene.settings.projection.mode == ProjectionMode::faint)
+        warn("depth cameras take no part in faint mode");
+    if (scene.settings.projection.mode != ProjectionMode::rays && !has_depth && !scene.cameras.empty() &&
         measure_coverage(playback.cameras(), scene.settings.grid).by_two == 0)
         warn(fmt::format("{}: two cameras share next to none of the volume; `voxelscope check` tells more",
                          scene.title()));

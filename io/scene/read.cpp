@@ -10,40 +10,22 @@
 #include "core/frame.hpp"
 #include "io/scene/part.hpp"
 #include "io/scene/site.hpp"
+#include "io/scene/values.hpp"
 
 namespace vs {
 namespace {
 
 constexpr int newest_format = 1;
-constexpr double farthest = 1e8;
 
 constexpr auto basic_camera_keys = std::to_array<std::string_view>(
     {"name", "source", "frame_rate", "time_offset", "position", "location", "rotation", "heading", "tilt", "roll",
      "look_at", "pose", "resolution", "intrinsics", "fov", "skew", "distortion", "lens", "mask"});
 
-glm::dvec3 read_point(const Fields& fields, std::string_view key) {
-    const std::vector<double> values = fields.numbers(key, 3, -farthest, farthest);
-    return {values[0], values[1], values[2]};
-}
-
-/// The upper left 3 x 3 of `rows`.
-glm::dmat3 rotation_in(const Fields& fields, std::string_view key, const std::vector<double>& rows,
-                       std::size_t columns) {
-    const auto row = [&](std::size_t at) {
-        return glm::dvec3(rows[at * columns], rows[at * columns + 1], rows[at * columns + 2]);
-    };
-    try {
-        return checked_rotation(glm::transpose(glm::dmat3(row(0), row(1), row(2))));
-    } catch (const Error& error) {
-        fields.fail(key, fmt::format("is {}", error.what()));
-    }
-}
-
 glm::dvec3 read_position(const Fields& fields, const std::optional<GeoSite>& site) {
     if (!fields.has("location")) return read_point(fields, "position");
     if (!site) fields.fail("location", "needs a [site] table with an origin: latitude, longitude and height");
     const glm::dvec3 position = site->to_world(read_geodetic(fields, "location"));
-    if (glm::length(position) > farthest) fields.fail("location", "is too far from the site's origin");
+    if (glm::length(position) > farthest_m) fields.fail("location", "is too far from the site's origin");
     return position;
 }
 
@@ -53,16 +35,10 @@ glm::dmat3 world_from_local(const Fields& fields, const std::optional<GeoSite>& 
 }
 
 Pose read_pose(const Fields& fields, const std::optional<GeoSite>& site) {
-    if (fields.has("pose")) {
-        const std::vector<double> rows = fields.matrix("pose", 3, 4);
-        if (rows.size() == 16 &&
-            std::abs(rows[12]) + std::abs(rows[13]) + std::abs(rows[14]) + std::abs(rows[15] - 1) > 1e-3) {
-            fields.fail("pose", "must end in the row [0, 0, 0, 1]; is it transposed?");
-        }
-        return {{rows[3], rows[7], rows[11]}, glm::transpose(rotation_in(fields, "pose", rows, 4))};
-    }
+    if (fields.has("pose")) return read_pose_matrix(fields);
+    if (fields.has("poses") && !fields.has("position") && !fields.has("location")) return {};
     const glm::dvec3 position = read_position(fields, site);
-    if (fields.has("rotation")) return {position, rotation_in(fields, "rotation", fields.matrix("rotation", 3, 3), 3)};
+    if (fields.has("rotation")) return {position, read_rotation(fields)};
 
     const auto angle = [&](std::string_view key) { return fields.has(key) ? fields.number(key, -720, 720) : 0; };
     const glm::dmat3 local_from_world = glm::transpose(world_from_local(fields, site));
@@ -108,21 +84,6 @@ Calibration read_calibration(const Fields& fields) {
     return calibration;
 }
 
-std::vector<std::string> read_source(const Fields& fields) {
-    const toml::array* list = fields.node("source").as_array();
-    std::vector<std::string> paths;
-    if (list == nullptr) {
-        paths.push_back(fields.text("source"));
-    } else {
-        for (const toml::node& path : *list) paths.push_back(path.value_or(std::string()));
-    }
-    const auto is_path = [](const std::string& path) { return !path.empty() && path.find('\0') == std::string::npos; };
-    if (paths.empty() || !std::all_of(paths.begin(), paths.end(), is_path)) {
-        fields.fail("source", "must be a path, or a list of paths");
-    }
-    return paths;
-}
-
 SceneCamera read_camera(const toml::table& table, const Scene& scene) {
     SceneCamera camera;
     const Fields unnamed(table, scene.title(), fmt::format("camera {}: ", scene.cameras.size() + 1));
@@ -143,7 +104,7 @@ SceneCamera read_camera(const toml::table& table, const Scene& scene) {
         }
     }
     camera.line = fields.line("source");
-    if (fields.has("source")) camera.source = read_source(fields);
+    if (fields.has("source")) camera.source = read_paths(fields, "source");
     if (fields.has("frame_rate")) camera.frame_rate = fields.number("frame_rate", 1e-3, 1e6);
     if (fields.has("time_offset")) camera.time_offset_s = fields.number("time_offset", -1e7, 1e7);
     if (fields.has("mask")) {
@@ -245,7 +206,7 @@ Scene parse_scene(std::string text, const Path& file, std::span<const std::strin
     for (const toml::table* camera : root.tables("camera", max_cameras))
         scene.cameras.push_back(read_camera(*camera, scene));
     if (scene.is_empty() && if_empty == IfEmpty::refuse)
-        throw Error("{}: the scene has no camera; add a [[camera]] table for each", scene.title());
+        throw Error("{}: the scene has no camera; add a [[camera]] table for each, or a [[cloud]]", scene.title());
     complete_grid(document, scene);
     return scene;
 }

@@ -1,9 +1,8 @@
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <cctype>
 
 #include "core/error.hpp"
+#include "io/sequence.hpp"
 #include "io/video/converter.hpp"
 #include "io/video/sources.hpp"
 
@@ -106,26 +105,7 @@ bool naturally_before(std::string_view a, std::string_view b) {
 }
 
 std::vector<Path> list_stills(const Path& folder_or_pattern) {
-    std::error_code error;
-    const bool whole = is_directory(folder_or_pattern, error);
-    const Path folder = whole ? folder_or_pattern : folder_or_pattern.parent_path();
-    const std::string pattern = whole ? "*" : folder_or_pattern.filename().string();
-    std::vector<std::string> names;
-    for (const auto& entry : std::filesystem::directory_iterator(folder.empty() ? "." : folder, error)) {
-        std::string name = entry.path().filename().string();
-        if (is_picture(name) && fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD) == 0)
-            names.push_back(std::move(name));
-    }
-    if (error) throw Error("cannot open {}: {}", folder.string(), describe_errno(error.value()));
-    if (names.empty()) {
-        throw Error("cannot open {}: {}", folder_or_pattern.string(),
-                    whole ? "the folder holds no pictures" : "no picture matches");
-    }
-    std::sort(names.begin(), names.end(), naturally_before);
-    std::vector<Path> files;
-    files.reserve(names.size());
-    for (const std::string& name : names) files.push_back(folder / name);
-    return files;
+    return list_files(folder_or_pattern, is_picture, "picture");
 }
 
 std::unique_ptr<Source> open_stills(std::vector<Path> files, const SourceOptions& options) {

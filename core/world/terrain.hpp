@@ -1,0 +1,51 @@
+// The ground of a scene, and what it hides from each camera.
+#pragma once
+
+#include "core/camera.hpp"
+#include "core/picture.hpp"
+#include "core/world/ground.hpp"
+
+namespace vs {
+
+class Backend;
+
+struct Terrain {
+    glm::dvec3 origin{0};
+    glm::ivec2 size{0};
+    std::vector<glm::vec3> points;  ///< In the world, less `origin`, row by row. NaN for no-data.
+    glm::dvec3 low{0}, high{0};     ///< Around the points, in the world.
+    double cell_m = 1;
+    /// The corner pixels of both lie on the corner points. `drape` may be empty.
+    Picture relief, drape;
+
+    /// Of the ground below or above a point; nothing off the terrain.
+    [[nodiscard]] std::optional<double> height_at(glm::dvec3 world) const;
+};
+
+/// Lit from the north-west, and tinted by height.
+Picture shade_relief(const Terrain& terrain);
+
+/// The depth map of the ground for one camera, on the host.
+class GroundSight {
+public:
+    GroundSight(Backend& backend, const Terrain& terrain, const Camera& camera);
+
+    /// Whether it was drawn for this pose and lens.
+    [[nodiscard]] bool is_for(const Camera& camera) const;
+    [[nodiscard]] const std::vector<float>& nearness() const { return nearness_; }
+    /// Over `copy`, which holds nearness().
+    [[nodiscard]] GroundMap map(const float* copy) const { return {copy, size_, scale_}; }
+    /// Whether the point is in the picture and more than `margin_m` behind the ground.
+    [[nodiscard]] bool hides(glm::dvec3 world, double margin_m) const;
+    /// The share of the picture that shows ground.
+    [[nodiscard]] double share() const { return share_; }
+
+private:
+    Camera camera_;
+    glm::ivec2 size_{0};
+    float scale_ = 1;
+    std::vector<float> nearness_;
+    double share_ = 0;
+};
+
+}  // namespace vs

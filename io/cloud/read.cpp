@@ -1,0 +1,103 @@
+#include <algorithm>
+#include <map>
+
+#include "core/error.hpp"
+#include "io/cloud.hpp"
+#include "io/cloud/formats.hpp"
+#include "io/text.hpp"
+
+namespace vs {
+namespace {
+
+constexpr std::size_t max_cloud_bytes = std::size_t{16} << 30U;
+
+Cloud parse_by_format(std::string contents, const Path& name) {
+    if (contents.empty()) throw Error("it is empty");
+    const std::string extension = clouds::extension_of(name);
+    if (extension == ".bin") return clouds::parse_kitti(std::move(contents));
+    if (contents.starts_with("LASF")) return clouds::parse_las(std::move(contents));
+    // Only text starts with a byte order mark, or has no newline.
+    if (static_cast<unsigned char>(contents[0]) >= 0xEF || contents.find('\n') == std::string::npos)
+        contents = to_utf8(std::move(contents));
+    const std::string_view first = clouds::Scanner(std::string_view(contents).substr(0, 256)).word();
+    if (first == "ply") return clouds::parse_ply(std::move(contents));
+    if (first.starts_with('#') || first == "VERSION" || first == "FIELDS")
+        return clouds::parse_pcd(std::move(contents));
+    throw Error("it is not a PCD, PLY or LAS file, nor named .bin as KITTI's are");
+}
+
+/// Gives position, colour, intensity and normals the names that CloudField lists.
+void rename_fields(CloudLayout& layout) {
+    static const std::map<std::string_view, const char*> usual{{"X", "x"},
+                                                               {"Y", "y"},
+                                                               {"Z", "z"},
+                                                               {"r", "red"},
+                                                               {"g", "green"},
+                                                               {"b", "blue"},
+                                                               {"diffuse_red", "red"},
+                                                               {"diffuse_green", "green"},
+                                                               {"diffuse_blue", "blue"},
+                                                               {"nx", "normal_x"},
+                                                               {"ny", "normal_y"},
+                                                               {"nz", "normal_z"},
+                                                               {"Intensity", "intensity"},
+                                                               {"reflectance", "intensity"},
+                                                               {"scalar_intensity", "intensity"},
+                                                               {"scalar_Intensity", "intensity"}};
+    std::erase_if(layout.fields, [](const CloudField& field) { return field.name.starts_with('_'); });  // padding
+    for (CloudField& field : layout.fields) {
+        const auto found = usual.find(field.name);
+        if (found != usual.end() && layout.find(found->second) == nullptr) field.name = found->second;
+    }
+    // 0xAARRGGBB, whether the header calls it a float or an integer.
+    const auto packed = std::ranges::find_if(layout.fields, [](const CloudField& field) {
+        return (field.name == "rgb" || field.name == "rgba") && bytes_of(field.slot.type) == 4;
+    });
+    if (packed == layout.fields.end()) return;
+    std::uint16_t offset = packed->slot.offset;
+    layout.fields.erase(packed);
+    for (const char* name : {"blue", "green", "red"}) layout.fields.push_back({name, {offset++, Scalar::u8}});
+}
+
+/// Floats run to 1 or to 255, and sixteen bits to 255 or to 65535. Only the values tell which.
+void scale_colours(Cloud& cloud) {
+    std::vector<CloudField*> wide;
+    for (CloudField& field : cloud.layout.fields) {
+        const bool is_colour = field.name == "red" || field.name == "green" || field.name == "blue";
+        if (is_colour && field.slot.type != Scalar::u8) wide.push_back(&field);
+    }
+    double highest = 0;
+    for (const CloudField* field : wide) {
+        for (std::size_t index = 0; index < cloud.count; ++index)
+            highest = std::max(highest, cloud.value(index, *field));
+    }
+    for (CloudField* field : wide) {
+        const bool is_real = field->slot.type == Scalar::f32 || field->slot.type == Scalar::f64;
+        field->scale = highest > 255 ? 1 / 257.0F : (is_real && highest <= 1 ? 255.0F : 1.0F);
+    }
+}
+
+}  // namespace
+
+Cloud parse_cloud(std::string contents, const Path& name) {
+    Cloud cloud = parse_by_format(std::move(contents), name);
+    cloud.bytes.resize(cloud.count * static_cast<std::size_t>(cloud.layout.stride));
+    rename_fields(cloud.layout);
+    for (const char* axis : {"x", "y", "z"}) {
+        if (cloud.layout.find(axis) == nullptr) throw Error("its points have no field {}", axis);
+    }
+    scale_colours(cloud);
+    return cloud;
+}
+
+Cloud read_cloud(const Path& file) {
+    std::string contents = read_file(file, max_cloud_bytes);
+    return with_context("cannot read " + file.string(), [&] { return parse_cloud(std::move(contents), file); });
+}
+
+bool is_cloud_file(const Path& file) {
+    const std::string extension = clouds::extension_of(file);
+    return extension == ".pcd" || extension == ".ply" || extension == ".las" || extension == ".bin";
+}
+
+}  // namespace vs
