@@ -94,7 +94,7 @@ Calibration lens_of(const Node& table, const std::string& tag, Reading& reading)
     if (const Node* xi = find_tagged(table, std::to_array<std::string_view>({"xi"}), tag)) {
         fit_fisheye(lens, distorted(unified_model(xi->number()), values), reading);
     } else {
-        if (values.size() == 3) throw Error("{:.60} has 3 numbers, which no model of OpenCV's has", distortion->key);
+        if (values.size() == 3) throw Error("its distortion has 3 coefficients, which no model of OpenCV's has");
         const LensKind kind = kind_of(table, values.size(), reading);
         set_distortion(lens, kind, std::move(values));
     }

@@ -115,18 +115,18 @@ private:
         const Camera& camera = cameras_[index];
         const double share = coverage_.by_camera[index];
         const std::vector<Camera> others = all_but(index);
-        std::vector<double> distances;
-        for (const Camera& other : others) distances.push_back(glm::distance(other.pose.position, grid_.center));
+        double farthest = 0;
+        for (const Camera& other : others)
+            farthest = std::max(farthest, glm::distance(other.pose.position, grid_.center));
         const double distance = glm::distance(camera.pose.position, grid_.center);
-        const bool is_remote = !others.empty() && distance > 50 * std::ranges::max(distances);
+        const bool is_remote = !others.empty() && distance > 50 * farthest;
         const bool sees_little = share < 0.1 * std::ranges::max(coverage_.by_camera) && !camera.sees(grid_.center);
         if (share > 0 && !sees_little && !is_remote) return check_mask(index);
 
         const double off_deg = degrees_between(camera.pose.axis(2), grid_.center - camera.pose.position);
         std::string text =
             share > 0 && !sees_little
-                ? fmt::format("is {:.3g} m from the volume, and the others at most {:.3g} m", distance,
-                              std::ranges::max(distances))
+                ? fmt::format("is {:.3g} m from the volume, and the others at most {:.3g} m", distance, farthest)
                 : fmt::format("sees {} of the volume, whose middle is {}",
                               share > 0 ? fmt::format("only {:.1f} %", 100 * share) : "none",
                               off_deg >= 90 ? "behind it" : fmt::format("{:.0f} degrees off its axis", off_deg));

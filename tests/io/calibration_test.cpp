@@ -39,6 +39,9 @@ translation = [0, 0, 0]
 const std::string nerf =
     R"({"fl_x": 9, "fl_y": 510, "cx": 320.5, "cy": 240.5, "w": 640, "h": 480, "k1": 0.1, "frames": [
 {"file_path": "a", "fl_x": 500, "transform_matrix": [[2, 0, 0, 0], [0, -2, 0, 0], [0, 0, -2, 0], [0, 0, 0, 1]]}]})";
+const std::string ros_message =
+    "header:\n  frame_id: eye\nheight: 480\nwidth: 640\ndistortion_model: \"plumb_bob\"\nD: [0.1, 0, 0, 0, 0]\n"
+    "K: [500, 0, 320, 0, 510, 240, 0, 0, 1]\nR: [0, 1, 0, -1, 0, 0, 0, 0, 1]\n---\nheader:\n";
 
 std::string kalibr(const char* name, const char* model, const char* intrinsics, const char* distortion,
                    const char* coefficients) {
@@ -56,8 +59,7 @@ const Words spellings{
     nerf,
     kalibr("cam0", "pinhole", "500, 510, 320, 240", "radtan", "0.1, 0, 0, 0"),
     "# a comment\n7 OPENCV 640 480 500 510 320.5 240.5 0.1 0 0 0\n",
-    "header:\n  frame_id: eye\nheight: 480\nwidth: 640\ndistortion_model: \"plumb_bob\"\nD: [0.1, 0, 0, 0, 0]\n"
-    "K: [500, 0, 320, 0, 510, 240, 0, 0, 1]\nR: [0, 1, 0, -1, 0, 0, 0, 0, 1]\n---\nheader:\n",
+    ros_message,
     R"({"imageSize": {"height": 480, "width": 640}, // by OpenCV
         "mtx": [[500, 0, 320], [0, 510, 240], [0, 0, 1]], "dist": [[0.1, 0, 0, 0, 0]]})",
 };
@@ -276,9 +278,13 @@ TEST_F(Importing, NestingAndAliasesAreLimited) {
     std::string elements, laughs = "a0: &a0 [1, 1]\n";
     for (int level = 0; level < 100'000; ++level) elements += "<a>";
     for (int level = 1; level < 30; ++level) laughs += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", level, level - 1);
-    for (const std::string& text :
-         {opencv + "a: " + deep, anipose + "a = " + deep, "<camera_matrix>" + elements,
-          "{\"camera_matrix\": " + deep + std::string(100'000, ']') + "}", opencv + laughs, opencv + "a: &a [*a]"}) {
+    const Words texts{opencv + "a: " + deep,
+                      anipose + "a = " + deep,
+                      "<camera_matrix>" + elements,
+                      "{\"camera_matrix\": " + deep + std::string(100'000, ']') + "}",
+                      opencv + laughs,
+                      opencv + "a: &a [*a]"};
+    for (const std::string& text : texts) {
         EXPECT_TRUE(has_text(fault(text), "any.dat: "));
     }
 }

@@ -43,7 +43,7 @@ protected:
 
 TEST_F(SceneEditing, ReorderedCamerasTakeTheirCommentsAndNamesAlong) {
     EXPECT_EQ(saved(), field);
-    std::ranges::rotate(scene.cameras, scene.cameras.begin() + 1);
+    std::rotate(scene.cameras.begin(), scene.cameras.begin() + 1, scene.cameras.end());
     std::string named = roof;
     named.insert(named.find("# windy"), "name = \"cam2\"\n");
     const std::string text = saved();
