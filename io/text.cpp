@@ -11,29 +11,39 @@
 namespace vs {
 namespace {
 
-std::string from_utf16(std::string text) {
-    std::string converted(2 * text.size(), '\0');
+std::optional<std::string> convert_from(const char* encoding, std::string text) {
+    std::string converted(3 * text.size(), '\0');
     char* in = text.data();
     char* out = converted.data();
     std::size_t in_left = text.size();
     std::size_t out_left = converted.size();
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    iconv_t converter = iconv_open("UTF-8", encoding);
     if (reinterpret_cast<std::intptr_t>(converter) != -1) {
         iconv(converter, &in, &in_left, &out, &out_left);
         iconv_close(converter);
     }
-    if (in_left != 0) throw Error("cannot read its encoding; save it as UTF-8");
+    if (in_left != 0) return std::nullopt;
     converted.resize(converted.size() - out_left);
     return converted;
+}
+
+std::string readable(std::optional<std::string> text) {
+    if (!text) throw Error("cannot read its encoding; save it as UTF-8");
+    return *std::move(text);
 }
 
 }  // namespace
 
 std::string to_utf8(std::string text) {
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(std::move(text));
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+        text = readable(convert_from("UTF-16", std::move(text)));
     while (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
     if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
     return text;
+}
+
+std::string utf8_or_western(const std::string& text) {
+    return convert_from("UTF-8", text) ? text : readable(convert_from("WINDOWS-1252", text));
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {

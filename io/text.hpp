@@ -11,6 +11,8 @@ namespace vs {
 /// From UTF-8, or UTF-16 with a byte order mark. The mark is dropped, and lone carriage returns become newlines.
 /// Throws an Error for broken UTF-16.
 std::string to_utf8(std::string text);
+/// What is not UTF-8 is taken for Windows-1252, in which Western spreadsheets save CSV.
+std::string utf8_or_western(const std::string& text);
 
 /// The parts between any of the `separators`, less the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t\r\n");

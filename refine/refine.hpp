@@ -29,9 +29,9 @@ struct RefineOptions {
 };
 
 struct CameraChange {
-    bool used = false;  ///< False for a camera without a source, or without landmarks. It stays as it was.
+    bool used = false;  ///< False for one that moves, or lacks a source or landmarks. It stays as it was.
     std::size_t sightings = 0;
-    double before_px = 0, after_px = 0;  ///< The median miss of those sightings; infinite if they are out of view.
+    double before_px = 0, after_px = 0;  ///< The median miss of those sightings; infinite if the rays never met.
     double turned_deg = 0, moved_m = 0;
     double delayed_s = 0;  ///< Added to its time offset.
     double zoom = 1;       ///< The new focal length over the old.
