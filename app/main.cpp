@@ -4,6 +4,7 @@
 #include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
 #include "core/error.hpp"
+#include "io/open_source.hpp"
 #include "render/instance.hpp"
 
 namespace vs::commands {
@@ -67,7 +68,10 @@ int run(int count, char** arguments) {
                             Path(common.scene).string()));
             return exit_usage;
         }
-        return app.exit(error) == 0 ? 0 : exit_usage;
+        std::ostringstream message;
+        const int code = app.exit(error, std::cout, message);
+        std::cerr << hide_passwords(message.str());
+        return code == 0 ? 0 : exit_usage;
     }
 
     const auto chosen =

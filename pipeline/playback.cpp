@@ -1,5 +1,7 @@
 #include "pipeline/playback.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <chrono>
 #include <future>
@@ -180,7 +182,7 @@ void Playback::compute(Pass pass) {
     if (pass == Pass::commit) last_s_ = now_s;
     if (!keeps_tracks_) return;
     // A preview counts too: any change that would alter it empties the history.
-    if (now_s != unrecorded_s_) history_.add(now_s, processor_.tracks(), scene_->settings.targets);
+    history_.add(now_s, processor_.tracks(), scene_->settings.targets);
     if (pass == Pass::commit)
         drift_.add(backend_, now_s, processor_.views(), world_->without_depth(frames_), aligner_.lags_s(),
                    processor_.tracks(), scene_->settings);
@@ -206,18 +208,28 @@ bool Playback::step(Pass pass) {
         return false;
     }
     if (is_preview_) compute(Pass::commit);
+    history_is_stale_ = false;
     const auto start = std::chrono::steady_clock::now();
     load_next();
     is_preview_ = pass == Pass::preview || (!aligner_.is_live() && !aligner_.next_time());
     decode_ms_ = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
     processor_.load(frames_, aligner_.lags_s());
     compute(is_preview_ ? Pass::preview : Pass::commit);
-    for (std::size_t index = 0; index < cameras_.size() && aligner_.is_live(); ++index) {
+    if (aligner_.is_live()) note_live_moment();
+    return true;
+}
+
+void Playback::note_live_moment() {
+    for (std::size_t index = 0; index < cameras_.size(); ++index) {
         if (!frames_[index]) continue;
         const double delay_s = *aligner_.timebase()->now_s() - frames_[index]->time_s;
         watches_[index].delay_s = std::lerp(watches_[index].delay_s, delay_s, 0.1);
     }
-    return true;
+    // Each outage and backlog leaves holes in the heap, which the allocator would keep all night.
+    constexpr double tidy_period_s = 5;
+    if (std::abs(aligner_.time_s() - tidied_s_) < tidy_period_s) return;
+    tidied_s_ = aligner_.time_s();
+    malloc_trim(0);
 }
 
 void Playback::recompute() {
@@ -236,7 +248,6 @@ bool Playback::run_to(double from_s, double time_s, double trail_s, const std::f
     }
     last_s_ = -INFINITY;
     history_.jump();
-    unrecorded_s_ = -INFINITY;
     for (Watch& watch : watches_) watch.seen_s = INFINITY;
     for (;;) {
         load_next();
@@ -279,6 +290,7 @@ bool Playback::seek(double time_s, const std::function<bool()>& interrupted) {
     const int frames = learns ? warm_up_frames : 3;
     forget();
     drift_.forget();
+    if (std::exchange(history_is_stale_, false)) history_.clear();
     if (!run_to(time_s - trail_s - frames * aligner_.period_s(), time_s, trail_s, interrupted)) return false;
     // For a goal beyond the end, that was the wrong stretch of the past.
     const bool overshot = !aligner_.next_time() && time_s > aligner_.time_s() + aligner_.period_s();
@@ -296,7 +308,6 @@ void Playback::rewind() {
     });
     if (seamless && is_preview_) compute(Pass::commit);
     history_.jump();
-    unrecorded_s_ = -INFINITY;
     if (!seamless) forget();
     is_preview_ = false;
     last_s_ = aligner_.start_s() - aligner_.period_s();
@@ -324,8 +335,7 @@ void Playback::apply(Scene scene) {
     if (alters_tracks(*scene_, scene)) {
         history_.clear();
         drift_.forget();
-        // The previewed moment's tracks were confirmed under the old settings.
-        unrecorded_s_ = is_preview_ ? aligner_.time_s() : -INFINITY;
+        history_is_stale_ = is_preview_;
     }
     // A live camera's new offset starts the moments afresh.
     if (aligner_.is_live() && !std::isfinite(aligner_.time_s())) {

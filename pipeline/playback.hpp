@@ -72,6 +72,7 @@ private:
     void fit_lens(std::size_t camera);
     void load_next();
     void forget();
+    void note_live_moment();
     void show_nothing();
     bool run_live_to(double time_s, const std::function<bool()>& interrupted);
     void compute(Pass pass);
@@ -90,10 +91,12 @@ private:
     TrackHistory history_;
     DriftMeter drift_;
     bool keeps_tracks_ = false;
-    double last_s_ = -INFINITY;        ///< The time of the last committed moment.
-    double unrecorded_s_ = -INFINITY;  ///< A moment that is kept out of the history.
+    double last_s_ = -INFINITY;  ///< The time of the last committed moment.
+    double tidied_s_ = 0;
     double decode_ms_ = 0;
     bool is_preview_ = false;
+    /// Since a change, it holds only the previewed moment, whose tracks were confirmed under the old settings.
+    bool history_is_stale_ = false;
     bool has_computed_ = false;
 };
 

@@ -20,21 +20,38 @@ std::string without_secrets(std::string_view rest) {
     return parameters == std::string_view::npos ? shown : shown + rest[parameters] + "***";
 }
 
+/// A mistyped address is taken for a path: rtsp:/user:password@host.
+std::string without_logins(std::string_view text) {
+    std::string shown;
+    while (!text.empty()) {
+        const std::string_view word = text.substr(0, std::min(text.find(' '), text.size() - 1) + 1);
+        const std::size_t colon = word.find(':');
+        const std::size_t at = word.rfind('@');
+        if (at != std::string_view::npos && colon < at) {
+            shown.append(word.substr(0, colon)).append(":***").append(word.substr(at));
+        } else {
+            shown += word;
+        }
+        text.remove_prefix(word.size());
+    }
+    return shown;
+}
+
 }  // namespace
 
 std::string hide_passwords(std::string_view text) {
     constexpr std::string_view mark = "://";
     std::string shown;
     for (std::size_t found = 0; (found = text.find(mark)) != std::string_view::npos;) {
-        shown += text.substr(0, found + mark.size());
+        shown += without_logins(text.substr(0, found)).append(mark);
         text.remove_prefix(found + mark.size());
         // A password may hold spaces, so the address reaches at least to the last @.
         const std::size_t at = text.rfind('@');
-        const std::size_t end = std::min(text.find(' ', at == std::string_view::npos ? 0 : at), text.size());
+        const std::size_t end = std::min(text.find_first_of(" \n", at == std::string_view::npos ? 0 : at), text.size());
         shown += without_secrets(text.substr(0, end));
         text.remove_prefix(end);
     }
-    return shown.append(text);
+    return shown + without_logins(text);
 }
 
 bool is_live(const SceneCamera& camera) {

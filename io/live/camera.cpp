@@ -212,6 +212,9 @@ void LiveCamera::Shared::decode(const SourceOptions& options) {
     std::shared_ptr<const StreamHeader> header;
     Owned<AVCodecContext> codec;
     bool is_prompt = true;
+    // As many frames as a backlog would need stay in use, so that the memory at dusk is the memory at dawn.
+    std::array<FramePtr, most_frames + 4> latest;
+    std::size_t count = 0;
     while (const PacketPtr packet = next_packet()) {
         try {
             std::unique_lock lock(mutex);
@@ -235,6 +238,7 @@ void LiveCamera::Shared::decode(const SourceOptions& options) {
                 lock.lock();
                 if (info.format.empty()) std::tie(info.size, info.format) = std::tie(frame->planes.size, format);
                 lock.unlock();
+                latest[count++ % latest.size()] = frame;
                 deliver(std::move(frame), *packet);
             }
         } catch (const std::exception& error) {

@@ -1,7 +1,7 @@
 #include "io/live/stream_clock.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 namespace vs {
 namespace {
@@ -74,10 +74,17 @@ double StreamClock::least_delay_s() {
 }
 
 double StreamClock::note(const Reading& reading) {
+    // FFmpeg loses the stamp of an RTSP stream's first frame, which is then placed just before the others.
+    if (has_stamps_ && !reading.stamp_s && recent_.empty()) {
+        if (!std::exchange(lacked_first_stamp_, true)) return -INFINITY;
+        has_stamps_ = false;
+        earliest_s_ = reading.arrival_s;
+    }
     if (!has_stamps_) return note_unstamped(reading.arrival_s);
     if (recent_.empty()) first_arrival_s_ = reading.arrival_s;
     const double position_s = position_of(reading);
     remember({reading.arrival_s, position_s});
+    earliest_s_ = std::min(earliest_s_, position_s);
     if (reading.wall_s && reading.stamp_s) wall_offset_s_ = *reading.wall_s - position_s;
 
     const double by_arrival_s = least_delay_s();
@@ -90,6 +97,10 @@ double StreamClock::note(const Reading& reading) {
     offset_s_ += !is_settled_ || std::abs(miss_s) > largest_glide_s ? miss_s : std::clamp(miss_s, -glide_s, glide_s);
     is_settled_ = reading.arrival_s - first_arrival_s_ >= settling_s;
     return position_s;
+}
+
+double StreamClock::time_of(double position_s) const {
+    return (std::isfinite(position_s) ? position_s : earliest_s_ - period_s_) + offset_s_;
 }
 
 }  // namespace vs

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <optional>
 #include <vector>
@@ -23,7 +24,7 @@ public:
     double note(const Reading& reading);
     /// Until then, time_of() may still change by any amount: a server may start with a burst of old frames.
     [[nodiscard]] bool is_settled() const { return is_settled_; }
-    [[nodiscard]] double time_of(double position_s) const { return position_s + offset_s_; }
+    [[nodiscard]] double time_of(double position_s) const;
 
     [[nodiscard]] double period_s() const { return period_s_; }
     [[nodiscard]] bool follows_wall_clock() const { return follows_wall_clock_; }
@@ -43,6 +44,8 @@ private:
     std::deque<Entry> recent_;
     std::vector<double> sorted_s_;
     double first_arrival_s_ = 0;
+    double earliest_s_ = INFINITY;  ///< The least position.
+    bool lacked_first_stamp_ = false;
     std::optional<double> shift_s_;        ///< From stamps to positions.
     std::optional<double> wall_offset_s_;  ///< From positions to the camera's wall clock.
     double offset_s_ = 0;

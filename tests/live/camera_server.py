@@ -26,12 +26,18 @@ PAYLOADERS = {
 }
 
 
+def repeat_parameter_sets(_pipeline: Gst.Bin, _parent: Gst.Bin, element: Gst.Element) -> None:
+    if element.find_property("config-interval"):
+        element.set_property("config-interval", -1)
+
+
 class Clip:
     """A file's frames, still encoded."""
 
     def __init__(self, path: Path, epoch: float, speed: float) -> None:
         pipeline = Gst.parse_launch("filesrc name=file ! parsebin ! appsink name=sink sync=false")
         pipeline.get_by_name("file").set_property("location", str(path))
+        pipeline.connect("deep-element-added", repeat_parameter_sets)
         pipeline.set_state(Gst.State.PLAYING)
         self.buffers = []
         while sample := pipeline.get_by_name("sink").emit("pull-sample"):
@@ -140,7 +146,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", nargs="+", type=Path, help="north.mp4 is served at /north")
     parser.add_argument("--port", type=int, required=True)
-    parser.add_argument("--epoch", type=float, default=0, help="a Unix time at which the clips start")
+    parser.add_argument("--epoch", type=float, default=time.time(), help="a Unix time at which the clips start")
     parser.add_argument("--speed", type=float, default=1)
     parser.add_argument("--http", action="store_true", help="the clips must be MJPEG")
     parser.add_argument("--login", help="USER:PASSWORD, for RTSP")

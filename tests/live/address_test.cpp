@@ -1,0 +1,40 @@
+// Text only: nothing here connects to anything.
+#include "io/open_source.hpp"
+#include "tests/core/property.hpp"
+
+namespace vs::test {
+namespace {
+
+TEST(HidePasswords, LeavesTheHostAndThePath) {
+    for (const auto& [text, shown] : std::initializer_list<std::pair<const char*, const char*>>{
+             {"rtsp://host:554/live/0", "rtsp://host:554/live/0"},
+             {"rtsp://user:secret@host:554/live", "rtsp://***@host:554/live"},
+             {"rtsp://user:se@c/r et@host/live is lost", "rtsp://***@host/live is lost"},
+             {"http://host/video?user=a&token=secret is lost", "http://host/video?*** is lost"},
+             {"rtsp://host/user=admin_password=secret_channel=1.sdp", "rtsp://host/user=***"},
+             {"http://host/video?password=a@secret", "http://***"},
+             {"cannot open a/rtsp:/user:secret@host/x: no such file", "cannot open a/rtsp:***@host/x: no such file"},
+             {"s.toml:3: cannot open me@2x.mp4: no such file", "s.toml:3: cannot open me@2x.mp4: no such file"}}) {
+        EXPECT_EQ(hide_passwords(text), shown);
+        EXPECT_EQ(hide_passwords(shown), shown);
+    }
+}
+
+TEST(HidePasswords, ShowsNoLetterOfAnyPassword) {
+    for_all([] {
+        const auto secret = [](std::string_view letters) {
+            std::string text;
+            for (int count = any_int(1, 10); count > 0; --count)
+                text += letters[static_cast<std::size_t>(any_int(0, static_cast<int>(letters.size()) - 1))];
+            return text;
+        };
+        const std::string login = any_int(0, 1) == 0 ? "" : "user:" + secret("ZZZ@:/?#=&; %") + "@";
+        const std::string token = any_int(0, 1) == 0 ? "" : "?token=" + secret("ZZZ@:/?#=&;%");
+        const std::string shown = hide_passwords("camera: rtsp://" + login + "host/x" + token + " is lost");
+        RC_ASSERT(shown.find('Z') == std::string::npos);
+        RC_ASSERT(shown.ends_with(" is lost"));
+    });
+}
+
+}  // namespace
+}  // namespace vs::test

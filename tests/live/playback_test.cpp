@@ -1,0 +1,147 @@
+// Live cameras as the window uses them.
+#include <thread>
+
+#include <glm/geometric.hpp>
+
+#include "pipeline/player.hpp"
+#include "tests/live/rig.hpp"
+#include "tests/support/backends.hpp"
+
+namespace vs::test {
+namespace {
+
+class LivePlayback : public LiveSite, public testing::WithParamInterface<std::string> {
+protected:
+    void SetUp() override {
+        backend = backend_named(GetParam());
+        if (backend) LiveSite::SetUp();
+    }
+    static bool play_until(Playback& playback, const std::function<bool()>& arrived) {
+        const double end_s = steady_now_s() + 120;
+        while (!arrived() && steady_now_s() < end_s) playback.step();
+        return arrived();
+    }
+    static bool has_every_frame(Playback& playback) {
+        return std::ranges::all_of(playback.aligner().frames(), [](const FramePtr& frame) { return frame != nullptr; });
+    }
+
+    std::unique_ptr<Backend> backend;
+    Port port, other_port;
+};
+
+VS_ON_EACH_BACKEND(LivePlayback);
+
+TEST_P(LivePlayback, WhenComputingFallsBehindTheOldestFramesGoAndEachIsCounted) {
+    film(h264);
+    const auto server = serve(port, {0, 1, 2});
+    Playback playback(load_scene(write_scene(port)), *backend, {});
+    const Aligner& aligner = playback.aligner();
+    ASSERT_TRUE(play_until(playback, [&] { return has_every_frame(playback); }));
+    // First a third of the speed that it needs, then a halt beyond what a camera holds.
+    int whole = 0;
+    for (int moment = 0; moment < 20; ++moment) {
+        std::this_thread::sleep_for(std::chrono::duration<double>(moment < 19 ? 3 / rate : 4));
+        ASSERT_TRUE(eventually([&] { return playback.step(); }));
+        whole += has_every_frame(playback) ? 1 : 0;
+        EXPECT_LT(*aligner.timebase()->now_s() - aligner.time_s(), 2.2);
+    }
+    EXPECT_GE(whole, 18);
+    ASSERT_TRUE(play_until(playback, [&] { return *aligner.timebase()->now_s() - aligner.time_s() < 0.15; }));
+    for (std::size_t camera = 0; camera < names.size(); ++camera) {
+        const LiveStatus status = *aligner.live_status(camera);
+        EXPECT_GT(status.dropped, 3 * rate);
+        EXPECT_EQ(status.outages, 0);
+        // A few are on their way.
+        EXPECT_NEAR(static_cast<double>(aligner.used(camera) + aligner.skipped(camera) + status.dropped),
+                    static_cast<double>(status.received) - 4, 4);
+    }
+}
+
+TEST_P(LivePlayback, CamerasOfOtherRatesAndAFileMeetAtTheirNearestFrames) {
+    film(h264);
+    const auto fast = serve(port, {0}, {"--speed=1.5"});
+    const auto slow = serve(other_port, {1}, {"--speed=0.4"});
+    scratch.ffmpeg("-stream_loop 30 -i west.mkv -c copy long.mkv");
+    Playback playback(load_scene(write_scene({port.address("south"), other_port.address("east"), "long.mkv"})),
+                      *backend, {});
+    const Aligner& aligner = playback.aligner();
+    ASSERT_TRUE(play_until(playback, [&] { return has_every_frame(playback); }));
+    int nearest = 0;
+    for (int moment = 0; moment < 60; ++moment) {
+        ASSERT_TRUE(eventually([&] { return playback.step(); }));
+        const std::span<const double> lags_s = aligner.lags_s();
+        nearest += has_every_frame(playback) && std::abs(lags_s[0]) < 1e-9 &&
+                           std::abs(lags_s[1]) < 0.6 / (0.4 * rate) && std::abs(lags_s[2]) < 0.6 / rate
+                       ? 1
+                       : 0;
+    }
+    EXPECT_GE(nearest, 50);
+    EXPECT_NEAR(aligner.live_status(0)->rate, 1.5 * rate, 1);
+    EXPECT_NEAR(aligner.live_status(1)->rate, 0.4 * rate, 0.5);
+}
+
+TEST_P(LivePlayback, APlannedSceneGainsLiveCamerasRecordsThemAndShowsTheirLoss) {
+    film(h264);
+    auto server = serve(port, {0, 1, 2});
+    const Instance instance;
+    const Gpu gpu(instance, backend->uuid());
+    Handover handover(gpu, *backend);
+    Player player(*backend, handover, {});
+    const auto shown = [&]() -> const Snapshot& { return handover.take()->snapshot; };
+    const auto change_to = [&](const Scene& scene) -> const Snapshot& {
+        player.change(scene, 1);
+        player.wait_idle();
+        return shown();
+    };
+
+    const Scene live = load_scene(write_scene(port));
+    Scene scene = live;
+    scene.cameras.clear();
+    player.open(scene, 1.0);
+    player.step(1);
+    player.wait_idle();
+    EXPECT_TRUE(shown().cameras.empty());
+    scene.cameras = live.cameras;
+    for (SceneCamera& camera : scene.cameras) camera.source.clear();
+    EXPECT_FALSE(change_to(scene).states[2].present);
+    scene.cameras[1].source = {"east.mkv"};
+    EXPECT_TRUE(change_to(scene).states[1].present);
+    scene.cameras[0].source = {"missing.mkv"};
+    EXPECT_EQ(change_to(scene).refusals, 1);
+
+    EXPECT_TRUE(change_to(live).is_live);
+    player.record(RecordingOptions{scratch / "rec"});
+    ASSERT_TRUE(eventually([&] { return !shown().tracks.empty(); }));
+    const Snapshot tracked = shown();
+    const TrackPoint point = tracked.tracks[0].points().back();
+    EXPECT_LT(glm::distance(point.position, ball_at(*tracked.utc_zero_s + point.time_s - epoch_s)), 0.25);
+
+    // The cameras that stay are not connected anew, so their counts go on.
+    scene = live;
+    scene.cameras.erase(scene.cameras.begin());
+    scene.cameras[0].name = "renamed";
+    EXPECT_GE(change_to(scene).states[0].live->received, tracked.states[1].live->received);
+    player.seek(0);
+    player.set_playing(false);
+    player.wait_idle();
+    ASSERT_TRUE(eventually([&] { return player.status().recording->frames > 60; }));
+    player.record(std::nullopt);
+    player.set_playing(true);
+    player.wait_idle();
+    ASSERT_TRUE(eventually([&] { return shown().states[0].present && shown().time_s > tracked.time_s; }));
+    EXPECT_FALSE(player.status().recording);
+    EXPECT_EQ(load_scene(scratch / "rec").cameras[0].source[0], "south.segments");
+
+    server.reset();
+    ASSERT_TRUE(eventually([&] { return !shown().states[0].present && shown().states[0].live->outages == 1; }));
+    std::string said;
+    EXPECT_TRUE(eventually([&] {
+        for (const Message& message : player.take_messages()) said += message.text + "\n";
+        return said.find("camera \"renamed\": rtsp:") != std::string::npos;
+    }));
+    EXPECT_TRUE(has_text(said, "Recorded "));
+    EXPECT_EQ(shown().opening, 1);
+}
+
+}  // namespace
+}  // namespace vs::test
