@@ -25,6 +25,8 @@ set_target_properties(fake_v4l2 PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BI
 add_dependencies(test_live voxelscope fake_v4l2)
 vs_tests(core)
 vs_tests(backends vs_bench)
+vs_tests(refine vs_refine)
+add_dependencies(test_refine voxelscope)
 vs_tests(io vs_io)
 vs_tests(pipeline vs_pipeline)
 target_sources(test_pipeline PRIVATE backends/allocations.cpp)

@@ -10,6 +10,7 @@
 #include "io/mask.hpp"
 #include "io/open_source.hpp"
 #include "pipeline/world.hpp"
+#include "refine/suspects.hpp"
 
 namespace vs::commands {
 namespace {
@@ -130,7 +131,26 @@ void check_times(const Scene& scene, const Sources& sources) {
     if (latest_start_s >= earliest_end_s) warn("there is no time at which every camera has a frame; check time_offset");
 }
 
-void run(const Common& common) {
+/// Warns of each camera that the footage shows to be wrong, and returns how many are.
+std::size_t check_agreement(const Scene& scene, const Common& common, std::optional<double> duration_s) {
+    constexpr double usual_duration_s = 5;
+    if (scene.cameras.size() < 2 || duration_s == 0 || (is_live(scene) && !duration_s)) return 0;
+    const auto go_on = [](double /*share*/, const std::string& /*stage*/) {
+        throw_if_stopped();
+        return true;
+    };
+    const Suspects suspects =
+        find_suspects(scene, {.duration_s = duration_s.value_or(usual_duration_s), .backend = common.backend}, go_on);
+    for (const Suspect& suspect : suspects.cameras) {
+        warn(fmt::format("{}: {}{}", scene.place(scene.cameras[suspect.camera]), suspect.reason,
+                         suspects.is_relative ? " (or the fault is another camera's)" : ""));
+    }
+    if (suspects.cameras.empty())
+        fmt::print("aims and clocks: {}\n", suspects.is_judged ? "the cameras agree" : "too little flew by to tell");
+    return suspects.cameras.size();
+}
+
+void run(const Common& common, std::optional<double> duration_s) {
     Scene scene = load_scene(common.scene, common.overrides, IfEmpty::allow);
     const BackendChoice choice = choose_backend(common.backend);
     Faults faults;
@@ -156,15 +176,21 @@ void run(const Common& common) {
     }
     if (faults.count() > 0)
         throw Error("{} has {} {}", scene.title(), faults.count(), faults.count() == 1 ? "fault" : "faults");
+    const std::size_t astray = check_agreement(scene, common, duration_s);
     say(choice.explain());
-    fmt::print("no faults\n");
+    if (astray == 0) return fmt::print("no faults\n");
+    fmt::print("{} out of line with the footage; `voxelscope refine` corrects aims and clocks\n",
+               astray == 1 ? "one camera is" : fmt::format("{} cameras are", astray));
 }
 
 }  // namespace
 
 Action check(Arguments& arguments, Common& common) {
     add_scene(arguments, common, true);
-    return [&common] { run(common); };
+    auto duration_s = std::make_shared<std::optional<double>>();
+    arguments.number("--duration", *duration_s, 0, 3600, "S",
+                     "How much footage to check aims and clocks on; the default is 5, or 0 for live sources");
+    return [=, &common] { run(common, *duration_s); };
 }
 
 }  // namespace vs::commands

@@ -15,6 +15,7 @@ Action import_cameras(Arguments& arguments, Common& common);
 Action process(Arguments& arguments, Common& common);
 Action project(Arguments& arguments, Common& common);
 Action record(Arguments& arguments, Common& common);
+Action refine(Arguments& arguments, Common& common);
 Action screenshot(Arguments& arguments, Common& common);
 
 std::span<const Command> all() {
@@ -24,6 +25,7 @@ std::span<const Command> all() {
         Command{"record", "Save live cameras as a scene that replays", record},
         Command{"screenshot", "Draw one moment into a PNG file, without a window", screenshot},
         Command{"import", "Turn another tool's calibration into a scene", import_cameras},
+        Command{"refine", "Correct aims and clocks from what flew by, or poses from landmarks", refine},
         Command{"project", "Print the pixel at which a camera sees a point", project},
         Command{"check", "Open every source, and report faults and coverage", check},
         Command{"fuse", "Merge clouds and depth cameras into one .ply or .pcd file", fuse},
