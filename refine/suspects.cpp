@@ -51,13 +51,14 @@ std::string fault_of(const Footage& footage, const Alignment& alignment, std::si
 Suspects find_suspects(const Scene& scene, RefineOptions options, const RefineProgress& progress, const Warn& warn) {
     Suspects suspects;
     for (const double half : {0.0, 0.5}) {
-        const auto tick = [&](double) {
-            if (progress && !progress(half, "Watching")) throw Cancelled();
+        const auto tick = [&](double share) {
+            if (progress && !progress(half + share / 2, "Watching")) throw Cancelled();
         };
         Footage footage;
         try {
             footage = watch(scene, options, tick, warn);
-            const Alignment alignment = align(footage.rig, footage.films, footage.names, options, tick);
+            const Alignment alignment =
+                align(footage.rig, footage.films, footage.names, options, [&](double) { tick(1); });
             for (std::size_t index = 0; index < footage.cameras.size(); ++index) {
                 std::string fault = fault_of(footage, alignment, index);
                 if (fault.empty() ||

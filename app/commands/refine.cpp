@@ -4,6 +4,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/inputs.hpp"
+#include "app/progress_bar.hpp"
 #include "app/terminal.hpp"
 #include "io/open_source.hpp"
 #include "refine/landmarks.hpp"
@@ -47,13 +48,7 @@ Refinement solve(const Scene& scene, const RefineArguments& given) {
             with_context(given.landmarks->string(), [&] { return scene.camera_named(landmark.camera); });
         return solve_landmarks(scene, landmarks, picture_sizes(scene, landmarks), given.options.focal);
     }
-    Progress progress;
-    const auto show = [&](double share, const std::string& /*stage*/) {
-        throw_if_stopped();
-        progress.show(share);
-        return true;
-    };
-    return refine_scene(scene, given.options, show, warn);
+    return refine_scene(scene, given.options, progress_bar(), warn);
 }
 
 std::string describe(const CameraChange& change, bool by_landmarks) {
