@@ -2,6 +2,7 @@
 #include <future>
 
 #include "app/commands/commands.hpp"
+#include "app/progress_bar.hpp"
 #include "app/terminal.hpp"
 #include "core/coverage.hpp"
 #include "core/error.hpp"
@@ -135,12 +136,8 @@ void check_times(const Scene& scene, const Sources& sources) {
 std::size_t check_agreement(const Scene& scene, const Common& common, std::optional<double> duration_s) {
     constexpr double usual_duration_s = 5;
     if (scene.cameras.size() < 2 || duration_s == 0 || (is_live(scene) && !duration_s)) return 0;
-    const auto go_on = [](double /*share*/, const std::string& /*stage*/) {
-        throw_if_stopped();
-        return true;
-    };
-    const Suspects suspects =
-        find_suspects(scene, {.duration_s = duration_s.value_or(usual_duration_s), .backend = common.backend}, go_on);
+    const Suspects suspects = find_suspects(
+        scene, {.duration_s = duration_s.value_or(usual_duration_s), .backend = common.backend}, progress_bar());
     for (const Suspect& suspect : suspects.cameras) {
         warn(fmt::format("{}: {}{}", scene.place(scene.cameras[suspect.camera]), suspect.reason,
                          suspects.is_relative ? " (or the fault is another camera's)" : ""));
