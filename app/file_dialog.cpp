@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <sstream>
 #include <utility>
 
 #include <imgui.h>
@@ -26,12 +27,11 @@ void FileDialog::ask(Question question) {
     if (is_open()) return;
     question_ = std::move(question);
     typed_ = question_.suggestion.string();
-    std::vector<std::string> words{"zenity",
-                                   "--file-selection",
-                                   "--title=" + question_.title,
-                                   "--filename=" + typed_,
-                                   "--file-filter=*" + question_.extension,
-                                   "--file-filter=*"};
+    std::vector<std::string> words{"zenity", "--file-selection", "--title=" + question_.title, "--filename=" + typed_};
+    if (!question_.extension.empty())
+        words.insert(words.end(), {"--file-filter=*" + question_.extension, "--file-filter=*"});
+    if (question_.choice == Choice::files) words.insert(words.end(), {"--multiple", "--separator=\n"});
+    if (question_.choice == Choice::folder) words.emplace_back("--directory");
     if (question_.saves) words.insert(words.end(), {"--save", "--confirm-overwrite"});
     std::vector<char*> arguments(words.size() + 1);
     std::transform(words.begin(), words.end(), arguments.begin(), [](std::string& word) { return word.data(); });
@@ -57,7 +57,7 @@ void FileDialog::poll_child() {
     int status = 0;
     if (waitpid(child_, &status, WNOHANG) == 0) return;
     child_ = 0;
-    std::string path(8192, '\0');
+    std::string path(65536, '\0');
     path.resize(static_cast<std::size_t>(std::max<ssize_t>(read(pipe_, path.data(), path.size()), 0)));
     close(pipe_);
     if (path.ends_with('\n')) path.pop_back();
@@ -66,12 +66,9 @@ void FileDialog::poll_child() {
 }
 
 void FileDialog::draw_fallback() {
-    const char* title = question_.title.c_str();
-    if (!ImGui::IsPopupOpen(title)) ImGui::OpenPopup(title);
-    ImGui::SetNextWindowPos(ImGui::GetIO().DisplaySize / 2, ImGuiCond_Always, {0.5F, 0.5F});
-    if (!ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_AlwaysAutoResize)) return;
+    if (!ui::begin_form(question_.title.c_str(), true, 560)) return;
     if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
-    ImGui::SetNextItemWidth(ui::px(520));
+    ImGui::SetNextItemWidth(-FLT_MIN);
     bool accepted =
         ImGui::InputText("##path", &typed_, ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
     std::error_code ignored;
@@ -79,9 +76,9 @@ void FileDialog::draw_fallback() {
     ui::text(
         replaces ? "This file exists, and will be replaced." : "Type a path. Installing zenity gives a file browser.",
         replaces ? theme::caution : theme::muted);
-    accepted = ImGui::Button(question_.saves ? "Save" : "Open") || accepted;
-    ImGui::SameLine();
-    const bool cancelled = ImGui::Button("Cancel") || ImGui::IsKeyPressed(ImGuiKey_Escape);
+    const ui::Answer answer = ui::accept_or_cancel(question_.saves ? "Save" : "Open");
+    accepted = accepted || answer == ui::Answer::accept;
+    const bool cancelled = answer == ui::Answer::cancel || ImGui::IsKeyPressed(ImGuiKey_Escape);
     if (accepted || cancelled) ImGui::CloseCurrentPopup();
     ImGui::EndPopup();
     if (accepted || cancelled) finish(accepted ? typed_ : "");
@@ -90,6 +87,11 @@ void FileDialog::draw_fallback() {
 void FileDialog::finish(const std::string& path) {
     const Question question = std::exchange(question_, {});
     if (path.empty()) return;
+    if (question.choice == Choice::files) {
+        std::istringstream lines(path);
+        for (std::string line; std::getline(lines, line);) question.answer(line);
+        return;
+    }
     // The user has not agreed to replace a file with the longer name.
     std::error_code ignored;
     const Path completed = path + question.extension;

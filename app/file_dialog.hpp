@@ -11,12 +11,16 @@ namespace vs {
 /// Asks for a path with the desktop's dialog (zenity), or in the window where that is missing. Never blocks.
 class FileDialog {
 public:
+    /// With `files`, the answer is called for each.
+    enum class Choice : std::uint8_t { file, files, folder };
+
     struct Question {
         std::string title;
         Path suggestion;
-        std::string extension;  ///< With the dot.
+        std::string extension;  ///< With the dot; empty for any.
         bool saves = false;
         std::function<void(const Path&)> answer;
+        Choice choice = Choice::file;
     };
 
     FileDialog() = default;

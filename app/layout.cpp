@@ -34,20 +34,23 @@ float splitter(const char* name, ImVec2 low, ImVec2 high) {
 }  // namespace
 
 void Layout::draw_inspector(Workspace& work) {
-    // Buttons, as ImGui's tabs lose a click that comes in the same frame as the pointer.
-    using Tab = Workspace::Tab;
-    const auto button = [&](Tab tab, const char* label, const char* help) {
-        if (tab != Tab::settings) ImGui::SameLine(0, ui::px(2));
-        if (ui::tool_button("", label, help, {}, work.tab == tab)) work.tab = tab;
-    };
-    button(Tab::settings, "Settings", "Motion, projection, volume and display.");
-    button(Tab::cameras, "Cameras", "Each camera's pose, lens, clock and mask.");
-    button(Tab::tracks, "Tracks", "What flew where, and the evidence for it.");
+    static constexpr auto tabs = std::to_array<ui::Segment>({
+        {"Plan", "Place the cameras, and see what they will cover and how well."},
+        {"Cameras", "Each camera's source, pose, lens, clock and mask, and the site."},
+        {"Align", "Find out why nothing lights up, and correct the cameras."},
+        {"Settings", "Motion, projection, volume and display."},
+        {"Tracks", "What flew where, and the evidence for it."},
+    });
+    constexpr std::array contents{panels::plan, panels::camera, panels::align, panels::settings};
+    ui::choose(tabs, work.tab);
     if (work.tab == Tab::tracks) return panels::tracks(work);
-    const bool cameras = work.tab == Tab::cameras;
-    ImGui::BeginChild(cameras ? "cameras" : "settings", {0, -timing_height_});
-    cameras ? panels::camera(work) : panels::settings(work);
+    const auto tab = static_cast<std::size_t>(work.tab);
+    ImGui::BeginChild(tabs[tab].label, {0, work.tab == Tab::settings ? -timing_height_ : 0});
+    ImGui::BeginDisabled(work.is_waiting());
+    contents[tab](work);
+    ImGui::EndDisabled();
     ImGui::EndChild();
+    if (work.tab != Tab::settings) return;
     const float top = ImGui::GetCursorPosY();
     if (ui::section("Time per stage")) panels::timing(work);
     timing_height_ = ImGui::GetCursorPosY() - top;
@@ -55,12 +58,14 @@ void Layout::draw_inspector(Workspace& work) {
 
 void Layout::draw_panels(Workspace& work, ImVec2 size) {
     using ui::px;
+    Preferences& kept = work.preferences;
+    const bool is_clean = work.screenshot || work.video;
     const float grip = px(4);
     const float top = px(38);
     const float bottom = size.y - px(26);
     const float floor = bottom - px(42);
-    const float left = std::floor(std::min(px(left_), 0.24F * size.x));
-    const float right = std::ceil(size.x - std::min(px(right_), 0.36F * size.x));
+    const float left = std::floor(std::min(px(kept.left), 0.24F * size.x));
+    const float right = std::ceil(size.x - std::min(px(kept.right), 0.38F * size.x));
     const ImVec2 padding = ImGui::GetStyle().WindowPadding;
 
     region("toolbar", {0, 0}, {size.x, top - 1}, theme::bar, {padding.x, px(8)}, [&] { panels::toolbar(work); });
@@ -71,11 +76,15 @@ void Layout::draw_panels(Workspace& work, ImVec2 size) {
     region("status", {0, bottom + 1}, size, theme::bar, {padding.x, px(5)}, [&] { panels::status(work); });
     region("view", {left, top}, {right, floor}, 0, {0, 0}, [&] {
         viewport_.draw(work);
-        if (!work.screenshot) panels::view_controls(work);
+        if (!is_clean) work.scene.is_empty() ? panels::welcome(work) : panels::view_controls(work);
     });
-    left_ = std::clamp(left_ + splitter("left", {left - grip, top}, {left, bottom}), 150.0F, 640.0F);
-    right_ = std::clamp(right_ - splitter("right", {right, top}, {right + grip, bottom}), 280.0F, 640.0F);
-    if (!work.screenshot) panels::notices(work, {(left + right) / 2, floor - px(44)}, right - left);
+    const auto resize = [](float& width, float by, Limits limits) {
+        width = std::clamp<float>(width + by, limits.least, limits.most);
+    };
+    resize(kept.left, splitter("left", {left - grip, top}, {left, bottom}), Preferences::left_limits);
+    resize(kept.right, -splitter("right", {right, top}, {right + grip, bottom}), Preferences::right_limits);
+    if (!is_clean) panels::notices(work, {(left + right) / 2, floor - px(work.is_planning() ? 68 : 44)}, right - left);
+    panels::video_progress(work, {left, floor + 1}, {right, bottom});
 }
 
 void Layout::draw(Workspace& work, bool with_panels) {
@@ -95,7 +104,7 @@ void Layout::draw(Workspace& work, bool with_panels) {
     if (with_panels) {
         panels::shortcuts(work);
         draw_panels(work, size);
-        panels::unsaved_changes(work);
+        work.after_leaving ? panels::unsaved_changes(work) : panels::question(work);
     } else {
         viewport_.draw(work);
     }

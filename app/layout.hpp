@@ -15,7 +15,6 @@ private:
     void draw_inspector(Workspace& work);
 
     panels::Viewport viewport_;
-    float left_ = 252, right_ = 340;  ///< Widths before scaling.
     float timing_height_ = 0;
 };
 

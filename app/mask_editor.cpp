@@ -9,7 +9,6 @@
 namespace vs {
 namespace {
 
-constexpr std::size_t most_steps = 32;
 constexpr std::size_t most_rectangles = 8000;
 
 MaskPicture stretched(const MaskPicture* mask, glm::ivec2 size) {
@@ -38,48 +37,39 @@ std::vector<glm::vec4> runs_of(const MaskPicture& mask, int step) {
     return runs;
 }
 
-}  // namespace
-
-void MaskEditor::remember(const Scene& scene, std::size_t camera) {
-    if (steps_.size() == most_steps) steps_.pop_front();
-    steps_.emplace_back(camera, scene.cameras[camera].mask_picture);
-}
-
-void MaskEditor::stroke(SceneCamera& camera, glm::ivec2 size, glm::vec2 from, glm::vec2 to, float radius) const {
-    MaskPicture mask = stretched(camera.mask_picture.get(), size);
-    radius = std::max(radius, 0.71F);  // reaches a pixel's centre from anywhere
+/// Returns whether any pixel changed.
+bool paint(MaskPicture& mask, glm::vec2 from, glm::vec2 to, float radius, std::uint8_t value) {
     const glm::ivec2 low = glm::max(glm::min(from, to) - radius, 0.0F);
-    const glm::ivec2 high = glm::min(glm::max(from, to) + radius, glm::vec2(size - 1));
+    const glm::ivec2 high = glm::min(glm::max(from, to) + radius, glm::vec2(mask.size - 1));
     const glm::vec2 along = to - from;
-    const std::uint8_t value = erases ? 255 : 0;
     bool changed = false;
     for (int y = low.y; y <= high.y; ++y) {
         for (int x = low.x; x <= high.x; ++x) {
             const glm::vec2 offset = glm::vec2(x, y) - from;
             const float share = std::clamp(glm::dot(offset, along) / (glm::dot(along, along) + 1e-6F), 0.0F, 1.0F);
             if (glm::distance(offset, share * along) > radius) continue;
-            changed = std::exchange(row_of(mask.pixels.data(), size.x, y)[x], value) != value || changed;
+            changed = std::exchange(row_of(mask.pixels.data(), mask.size.x, y)[x], value) != value || changed;
         }
     }
+    return changed;
+}
+
+}  // namespace
+
+void MaskEditor::stroke(SceneCamera& camera, glm::ivec2 size, std::span<const glm::vec2> path, float radius) const {
+    MaskPicture mask = stretched(camera.mask_picture.get(), size);
+    radius = std::max(radius, 0.71F);  // reaches a pixel's centre from anywhere
+    bool changed = false;
+    for (std::size_t end = path.size() > 1 ? 1 : 0; end < path.size(); ++end)
+        changed = paint(mask, path[end > 0 ? end - 1 : 0], path[end], radius, erases ? 255 : 0) || changed;
     if (!changed) return;
     camera.mask_picture = std::make_shared<const MaskPicture>(std::move(mask));
     camera.mask_is_painted = true;
 }
 
-void MaskEditor::clear(Scene& scene, std::size_t camera) {
-    remember(scene, camera);
-    scene.cameras[camera].mask_picture.reset();
-    scene.cameras[camera].mask_is_painted = true;
-}
-
-void MaskEditor::undo(Scene& scene, const Scene& saved) {
-    // Strokes that changed nothing are passed over.
-    for (bool changed = false; !changed && can_undo(); steps_.pop_back()) {
-        const auto& [index, mask] = steps_.back();
-        SceneCamera& camera = scene.cameras[index];
-        changed = std::exchange(camera.mask_picture, mask) != mask;
-        camera.mask_is_painted = mask != saved.cameras[index].mask_picture;
-    }
+void MaskEditor::clear(SceneCamera& camera) {
+    camera.mask_picture.reset();
+    camera.mask_is_painted = true;
 }
 
 std::span<const glm::vec4> MaskEditor::ignored(const Scene& scene, std::size_t camera) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <array>
 
 #include <glm/vec4.hpp>
 
@@ -11,20 +11,15 @@ namespace vs {
 /// Paints cameras' masks. The pipeline may be reading a mask, so each change makes a new one.
 class MaskEditor {
 public:
-    /// Before each stroke: the state that undo() goes back to.
-    void remember(const Scene& scene, std::size_t camera);
-    /// Places and the radius are in pixels of a picture of `size`.
-    void stroke(SceneCamera& camera, glm::ivec2 size, glm::vec2 from, glm::vec2 to, float radius) const;
-    void clear(Scene& scene, std::size_t camera);
-    [[nodiscard]] bool can_undo() const { return !steps_.empty(); }
-    void undo(Scene& scene, const Scene& saved);
+    /// Along a path of one point or more. Places and the radius are in pixels of a picture of `size`.
+    void stroke(SceneCamera& camera, glm::ivec2 size, std::span<const glm::vec2> path, float radius) const;
+    static void clear(SceneCamera& camera);
 
     /// Rectangles that cover what a camera ignores, as two corners in shares of its picture.
     std::span<const glm::vec4> ignored(const Scene& scene, std::size_t camera);
 
     bool is_open = false;
     bool erases = false;
-    float width = 48;  ///< Of the brush on the screen, before scaling.
 
 private:
     using MaskPtr = std::shared_ptr<const MaskPicture>;
@@ -33,7 +28,6 @@ private:
         std::vector<glm::vec4> rectangles;
     };
 
-    std::deque<std::pair<std::size_t, MaskPtr>> steps_;
     std::array<Cover, max_cameras> covers_;
 };
 

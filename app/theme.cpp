@@ -60,7 +60,8 @@ void apply(float scale) {
     set(rgba(0x222732), {ImGuiCol_PopupBg, ImGuiCol_TitleBg, ImGuiCol_TitleBgActive, ImGuiCol_TableHeaderBg});
     set(edge, {ImGuiCol_Border, ImGuiCol_Separator, ImGuiCol_TableBorderLight, ImGuiCol_TableBorderStrong});
     set(control, {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_TabSelected});
-    set(rgba(0x343C4A), {ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered, ImGuiCol_TabHovered});
+    set(control_hovered,
+        {ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered, ImGuiCol_TabHovered});
     set(rgba(0x3D4758), {ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_ScrollbarGrab});
     set(accent, {ImGuiCol_CheckMark, ImGuiCol_NavCursor});
     set(accent_fill, {ImGuiCol_Header, ImGuiCol_TextSelectedBg});

@@ -4,6 +4,8 @@
 
 #include <imgui_internal.h>
 
+#include "app/drop.hpp"
+#include "app/input_pacer.hpp"
 #include "app/inputs.hpp"
 #include "app/layout.hpp"
 #include "core/error.hpp"
@@ -21,24 +23,6 @@ Context make_context() {
     context->ConfigNavWindowingKeyNext = context->ConfigNavWindowingKeyPrev = 0;  // there is one window to switch to
     theme::load_fonts();
     return context;
-}
-
-/// ImGui reads modifiers as they stand at the end of a frame's events, so a Ctrl+S that ends within one slow frame
-/// would arrive as S. What follows a key press waits for the next frame once a modifier changes.
-void begin_interface(ImGuiContext& context) {
-    ImVector<ImGuiInputEvent>& queue = context.InputEventsQueue;
-    const auto is_modifier = [](const ImGuiInputEvent& event) {
-        return event.Type == ImGuiInputEventType_Key && (event.Key.Key & ImGuiMod_Mask_) != 0;
-    };
-    const auto is_press = [&](const ImGuiInputEvent& event) {
-        return event.Type == ImGuiInputEventType_Key && event.Key.Down && !is_modifier(event) &&
-               !ImGui::IsLRModKey(event.Key.Key);
-    };
-    ImGuiInputEvent* cut = std::find_if(std::find_if(queue.begin(), queue.end(), is_press), queue.end(), is_modifier);
-    const std::vector<ImGuiInputEvent> later(cut, queue.end());
-    queue.shrink(static_cast<int>(cut - queue.begin()));
-    ImGui::NewFrame();
-    for (const ImGuiInputEvent& event : later) queue.push_back(event);
 }
 
 Picture cropped(const Picture& picture, glm::ivec4 rect) {
@@ -63,12 +47,16 @@ struct Viewer::Parts {
     Player player;
     Workspace work{player, renderer};
     Layout layout;
+    InputPacer pacer;
+    std::vector<std::string> dropped;
     bool with_panels = true;
     float scale = 0;
 };
 
-Viewer::Viewer(const Gpu& gpu, const BackendChoice& choice, std::function<void()> wake)
+Viewer::Viewer(const Gpu& gpu, const BackendChoice& choice, std::function<void()> wake, const Preferences& preferences)
     : parts_(std::make_unique<Parts>(gpu, *choice.backend, std::move(wake))) {
+    parts_->work.preferences = preferences;
+    ui::keep_closed_sections_in(parts_->work.preferences.closed_sections);
     parts_->work.backend = choice.explain();
     parts_->work.drawing = gpu.info().name;
 }
@@ -90,12 +78,20 @@ std::vector<std::string> Viewer::open_and_wait(const Scene& scene, std::optional
     return warnings;
 }
 
-void Viewer::open(const Path& file) {
-    parts_->work.open(file);
+void Viewer::drop(std::vector<std::string> paths) {
+    parts_->dropped = std::move(paths);
+}
+
+void Viewer::warn(const std::string& text) {
+    parts_->work.tell(Message::Kind::warning, text);
 }
 
 void Viewer::play() {
     parts_->player.set_playing(true);
+}
+
+void Viewer::correct_on(const BackendRequest& backend) {
+    parts_->work.corrector.options.backend = backend;
 }
 
 void Viewer::select_track(int id) {
@@ -110,24 +106,31 @@ void Viewer::select_track(int id) {
 }
 
 void Viewer::quit() {
+    if (parts_->work.video) parts_->work.finish_video();
     parts_->work.leave_scene([this] { parts_->work.done = true; });
 }
 
 bool Viewer::frame(float scale, Swapchain* window) {
     Parts& parts = *parts_;
     Workspace& work = parts.work;
+    // Not so large that the panels leave no room for the view.
+    const ImVec2 room = ImGui::GetIO().DisplaySize / ImVec2(760, 440);
+    scale = std::min(scale * work.preferences.zoom, std::max(scale, std::floor(4 * std::min(room.x, room.y)) / 4));
     if (std::exchange(parts.scale, scale) != scale) theme::apply(scale);
     const bool had_input = !parts.context->InputEventsQueue.empty();
     parts.renderer.wait();
+    const bool is_settled = !parts.player.status().busy;
     Handover::Slot& slot = *parts.handover.take();
     parts.renderer.begin(slot.images.get());
 
-    begin_interface(*parts.context);
+    parts.pacer.begin_frame(*parts.context);
     work.zero_copy = slot.images->exported();
     work.handover = parts.handover.describe();
     work.receive(slot.snapshot);
     const std::optional<Path> screenshot = work.screenshot;
-    work.may_draft = window != nullptr && !screenshot;
+    const bool films = work.video && work.video->prepare(slot.snapshot, is_settled, work.orbit);
+    work.may_draft = window != nullptr && !screenshot && !work.video;
+    if (!parts.dropped.empty()) take_dropped(work, std::exchange(parts.dropped, {}));
     parts.layout.draw(work, parts.with_panels);
     work.screenshot.reset();
     work.dialog.update();
@@ -144,6 +147,12 @@ bool Viewer::frame(float scale, Swapchain* window) {
             file.commit();
             work.tell(Message::Kind::note, "Saved " + screenshot->string());
         });
+    }
+    if (films && work.video) {
+        bool is_last = false;
+        const Picture view = cropped(parts.renderer.read_back(), parts.layout.view_rect());
+        if (!work.attempt([&] { is_last = work.video->add(view, slot.snapshot); })) work.video.reset();
+        if (is_last) work.finish_video();
     }
     return had_input;
 }
@@ -166,6 +175,10 @@ Picture Viewer::still(glm::ivec2 size, bool with_panels, std::optional<std::size
     return parts.renderer.read_back();
 }
 
+Preferences& Viewer::preferences() {
+    return parts_->work.preferences;
+}
+
 bool Viewer::is_done() const {
     return parts_->work.done;
 }
@@ -173,9 +186,9 @@ bool Viewer::is_done() const {
 bool Viewer::is_animated() const {
     const Workspace& work = parts_->work;
     const auto fades = [](const Workspace::Notice& notice) { return std::isfinite(notice.until_s); };
-    return work.dialog.is_open() || work.screenshot || work.is_draft || parts_->handover.is_waiting() ||
-           ImGui::IsAnyItemActive() || !parts_->context->InputEventsQueue.empty() ||
-           std::any_of(work.notices.begin(), work.notices.end(), fades);
+    return work.dialog.is_open() || work.screenshot || work.video || work.is_draft || work.corrector.is_running() ||
+           !parts_->dropped.empty() || parts_->handover.is_waiting() || ImGui::IsAnyItemActive() ||
+           !parts_->context->InputEventsQueue.empty() || std::any_of(work.notices.begin(), work.notices.end(), fades);
 }
 
 std::string Viewer::title() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/preferences.hpp"
 #include "core/picture.hpp"
 #include "io/scene.hpp"
 #include "pipeline/backends.hpp"
@@ -11,16 +12,21 @@ namespace vs {
 class Viewer {
 public:
     /// `wake` is called from another thread when a frame is worth drawing.
-    Viewer(const Gpu& gpu, const BackendChoice& choice, std::function<void()> wake);
+    Viewer(const Gpu& gpu, const BackendChoice& choice, std::function<void()> wake,
+           const Preferences& preferences = {});
     ~Viewer();
     Viewer(const Viewer&) = delete;
     Viewer& operator=(const Viewer&) = delete;
 
     /// Must succeed before the first frame. Throws an Error if the scene does not open, and returns its warnings.
     std::vector<std::string> open_and_wait(const Scene& scene, std::optional<double> time_s);
-    /// In the background. A fault is shown in the window, and the scene in use stays.
-    void open(const Path& file);
+    /// Scenes, calibrations, videos or landmarks, in the next frame. A fault is shown in the window.
+    void drop(std::vector<std::string> paths);
+    /// Shown in the window.
+    void warn(const std::string& text);
     void play();
+    /// Where self-correction computes.
+    void correct_on(const BackendRequest& backend);
     /// Throws an Error if there is no such track at this moment.
     void select_track(int id);
     /// Asks about unsaved changes first.
@@ -31,6 +37,7 @@ public:
     /// Runs frames without a window until the layout and the pictures' sizes have settled.
     Picture still(glm::ivec2 size, bool with_panels, std::optional<std::size_t> through);
 
+    [[nodiscard]] Preferences& preferences();
     [[nodiscard]] bool is_done() const;
     /// Whether it changes without input.
     [[nodiscard]] bool is_animated() const;

@@ -1,11 +1,23 @@
 #include "app/widgets.hpp"
 
 #include <algorithm>
+#include <charconv>
+
+#include <imgui_stdlib.h>
 
 namespace vs::ui {
 namespace {
 
 constexpr float label_width = 100;
+
+bool filled_button(const char* icon, const char* label, std::string_view id, ImU32 fill, float width) {
+    const bool has_both = *icon != 0 && *label != 0;
+    const std::string words = fmt::format("{}{}{}###{}", icon, has_both ? "  " : "", label, id);
+    ImGui::PushStyleColor(ImGuiCol_Button, fill);
+    const bool pressed = ImGui::Button(words.c_str(), {*label == 0 && width == 0 ? px(30) : width, 0});
+    ImGui::PopStyleColor();
+    return pressed;
+}
 
 void choice_control(const Setting& setting, Settings& settings) {
     const auto current = static_cast<std::size_t>(setting.get(settings, 0));
@@ -15,11 +27,6 @@ void choice_control(const Setting& setting, Settings& settings) {
             setting.set(settings, 0, static_cast<double>(index));
     }
     ImGui::EndCombo();
-}
-
-/// Three figures, as a dragged value ends up in a scene file.
-double rounded(double value) {
-    return std::stod(fmt::format("{:.3g}", value));
 }
 
 void slider_control(const Setting& setting, Settings& settings, double automatic_value) {
@@ -33,12 +40,10 @@ void slider_control(const Setting& setting, Settings& settings, double automatic
     const bool logarithmic = low > 0 && high > 50 * low;
     const double power = low == 0 ? 2 : 1;
     const double held = std::clamp(value, low, high);
-    auto share = static_cast<float>(logarithmic ? std::log(held / low) / std::log(high / low)
-                                                : std::pow((held - low) / (high - low), 1 / power));
+    double share =
+        logarithmic ? std::log(held / low) / std::log(high / low) : std::pow((held - low) / (high - low), 1 / power);
 
     const float width = ImGui::GetContentRegionAvail().x - (may_be_automatic ? px(50) : 0);
-    const ImVec2 corner = ImGui::GetCursorScreenPos();
-    const ImVec2 size(width, ImGui::GetFrameHeight());
     ImGuiStorage& state = *ImGui::GetStateStorage();
     const ImGuiID typing = ImGui::GetID("typing");  // 1 when it starts, 2 while it goes on
     ImGui::SetNextItemWidth(width);
@@ -50,7 +55,10 @@ void slider_control(const Setting& setting, Settings& settings, double automatic
             setting.set(settings, 0, std::clamp(whole ? std::round(value) : value, setting.min, setting.max));
         state.SetInt(typing, ImGui::IsItemDeactivated() ? 0 : 2);
     } else {
-        const bool moved = ImGui::SliderFloat("##slider", &share, 0, 1, "", ImGuiSliderFlags_NoInput);
+        const std::string words = is_automatic && value == 0
+                                      ? "auto"
+                                      : fmt::format("{:.4g} {}", is_automatic ? rounded(value) : value, setting.unit);
+        const bool moved = share_slider(share, words, width, !is_automatic);
         if (ImGui::IsItemClicked(ImGuiMouseButton_Right) || (ImGui::IsItemClicked() && ImGui::GetIO().KeyCtrl)) {
             state.SetInt(typing, 1);
         } else if (moved) {
@@ -58,16 +66,6 @@ void slider_control(const Setting& setting, Settings& settings, double automatic
             setting.set(settings, 0, whole ? std::round(value) : rounded(value));
         }
         tooltip(setting.help, "Right-click to type a value");
-        ImDrawList& list = *ImGui::GetWindowDrawList();
-        if (!is_automatic && share > 0) {
-            list.AddRectFilled(corner, corner + ImVec2(std::max(share * width, px(6)), size.y), theme::accent_fill,
-                               ImGui::GetStyle().FrameRounding);
-        }
-        const std::string words = is_automatic && value == 0
-                                      ? "auto"
-                                      : fmt::format("{:.4g} {}", is_automatic ? rounded(value) : value, setting.unit);
-        list.AddText(corner + (size - ImGui::CalcTextSize(words.c_str())) / 2,
-                     ImGui::GetColorU32(is_automatic ? theme::muted : theme::text), words.c_str());
     }
     if (!may_be_automatic) return;
     ImGui::SameLine(0, px(4));
@@ -81,6 +79,22 @@ void slider_control(const Setting& setting, Settings& settings, double automatic
 
 float px(float length) {
     return std::round(length * ImGui::GetStyle().FontScaleDpi);
+}
+
+float density() {
+    return ImGui::GetIO().DisplayFramebufferScale.x;
+}
+
+glm::vec2 in_pixels(ImVec2 at) {
+    return glm::vec2(at.x, at.y) * density();
+}
+
+double rounded(double value, int figures) {
+    return std::stod(fmt::format("{:.{}g}", value, figures));
+}
+
+std::string count_of(std::size_t count, std::string_view thing) {
+    return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }
 
 void text(std::string_view words, ImU32 colour) {
@@ -104,6 +118,7 @@ void right_text(std::string_view words, ImU32 colour) {
 }
 
 ImVec2 small_text_size(std::string_view words) {
+    if (words.empty()) return {0, px(theme::small_font_size)};  // ImGui would look for the end of a null string
     return ImGui::GetFont()->CalcTextSizeA(px(theme::small_font_size), FLT_MAX, 0, words.data(),
                                            words.data() + words.size());
 }
@@ -115,8 +130,20 @@ ImVec2 draw_text(ImVec2 at, ImVec2 pivot, std::string_view words, ImU32 colour) 
     return size;
 }
 
+void draw_plate(ImVec2 low, ImVec2 high) {
+    ImGui::GetWindowDrawList()->AddRectFilled(low, high, rgba(0x0D0F14, 0.85), px(4));
+}
+
+void remark(const char* icon, ImU32 colour, std::string_view words) {
+    ImGui::BeginGroup();
+    text(icon, colour);
+    ImGui::SameLine(px(21));
+    wrapped_text(words, theme::text);
+    ImGui::EndGroup();
+}
+
 void tooltip(std::string_view words, std::string_view shortcut) {
-    if (ImGui::IsAnyItemActive() || !ImGui::BeginItemTooltip()) return;
+    if (words.empty() || ImGui::IsAnyItemActive() || !ImGui::BeginItemTooltip()) return;
     ImGui::PushTextWrapPos(px(340));
     text(words);
     if (!shortcut.empty()) text(shortcut, theme::muted);
@@ -125,13 +152,137 @@ void tooltip(std::string_view words, std::string_view shortcut) {
 }
 
 bool tool_button(const char* icon, const char* label, std::string_view help, std::string_view shortcut, bool on) {
-    const bool has_both = *icon != 0 && *label != 0;
-    const std::string words = fmt::format("{}{}{}###{}", icon, has_both ? "  " : "", label, help);
-    ImGui::PushStyleColor(ImGuiCol_Button, on ? theme::accent_fill : 0);
-    const bool pressed = ImGui::Button(words.c_str(), {*label == 0 ? px(30) : 0, 0});
-    ImGui::PopStyleColor();
+    const bool pressed = filled_button(icon, label, help, on ? theme::accent_fill : 0, 0);
     tooltip(help, shortcut);
     return pressed;
+}
+
+bool button(const char* icon, const char* label, std::string_view help, bool primary, float width) {
+    ImGui::PushStyleColor(ImGuiCol_ButtonHovered, primary ? theme::primary_hovered : theme::control_hovered);
+    const bool pressed =
+        filled_button(icon, label, help.empty() ? label : help, primary ? theme::primary : theme::control, width);
+    ImGui::PopStyleColor();
+    tooltip(help);
+    return pressed;
+}
+
+std::size_t segments(std::span<const Segment> all, std::size_t lit) {
+    // Buttons, as ImGui's tabs lose a click that comes in the same frame as the pointer.
+    const float gap = px(2);
+    float spare = ImGui::GetContentRegionAvail().x + gap;
+    for (const Segment& segment : all) spare -= ImGui::CalcTextSize(segment.label).x + gap;
+    std::size_t chosen = lit;
+    ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, 0);
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        const auto& [label, help] = all[index];
+        if (index > 0) ImGui::SameLine(0, gap);
+        const float width = std::floor(ImGui::CalcTextSize(label).x + spare / static_cast<float>(all.size()));
+        if (filled_button("", label, help, index == lit ? theme::accent_fill : 0, std::max(width, 1.0F)))
+            chosen = index;
+        tooltip(help);
+    }
+    ImGui::PopStyleVar();
+    return chosen;
+}
+
+bool begin_menu(const char* name, bool pressed) {
+    if (pressed) ImGui::OpenPopup(name);
+    if (!ImGui::IsPopupOpen(name)) return false;
+    // One that would reach past the window's edge hangs from the item's right end.
+    const bool hangs_left = ImGui::GetItemRectMin().x > ImGui::GetIO().DisplaySize.x - px(320);
+    ImGui::SetNextWindowPos(
+        {hangs_left ? ImGui::GetItemRectMax().x : ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + px(6)},
+        ImGuiCond_Always, {hangs_left ? 1.0F : 0.0F, 0});
+    return ImGui::BeginPopup(name);
+}
+
+bool menu_item(const char* icon, std::string_view words, std::string_view shortcut, bool enabled) {
+    const ImVec2 corner = ImGui::GetCursorScreenPos() + ImVec2(0, px(2));
+    const float room = ImGui::GetContentRegionAvail().x;
+    const float width = ImGui::CalcTextSize(words.data(), words.data() + words.size()).x +
+                        px(shortcut.empty() ? 34 : 56) + small_text_size(shortcut).x;
+    ImGui::PushID(static_cast<int>(corner.y));
+    const bool chosen = ImGui::Selectable(
+        "##item", false, ImGuiSelectableFlags_SpanAllColumns | (enabled ? 0 : ImGuiSelectableFlags_Disabled),
+        {width, ImGui::GetTextLineHeight() + px(4)});
+    ImGui::PopID();
+    const float middle = corner.y + ImGui::GetTextLineHeight() / 2;
+    draw_text({corner.x + px(8), middle}, {0.5F, 0.5F}, icon, enabled ? theme::muted : theme::faint);
+    ImGui::GetWindowDrawList()->AddText(corner + ImVec2(px(26), 0), enabled ? theme::text : theme::faint, words.data(),
+                                        words.data() + words.size());
+    draw_text({corner.x + room, middle}, {1, 0.5F}, shortcut, enabled ? theme::muted : theme::faint);
+    return chosen;
+}
+
+bool begin_form(const char* title, bool wanted, float width) {
+    if (wanted && !ImGui::IsPopupOpen(title)) ImGui::OpenPopup(title);
+    const ImVec2 screen = ImGui::GetIO().DisplaySize;
+    ImGui::SetNextWindowPos(screen / 2, ImGuiCond_Always, {0.5F, 0.5F});
+    width = std::min(px(width), screen.x);
+    ImGui::SetNextWindowSizeConstraints({width, 0}, {width, 0.95F * screen.y});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(18), px(14)});
+    const bool is_open =
+        ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoTitleBar);
+    ImGui::PopStyleVar();
+    if (!is_open) return false;
+    ImGui::PushFont(theme::bold_font(), 0);
+    text(title);
+    ImGui::PopFont();
+    ImGui::Dummy({0, px(2)});
+    return true;
+}
+
+bool was_dragged(float distance) {
+    const ImGuiIO& io = ImGui::GetIO();
+    const ImVec2 way = io.MousePos - io.MouseClickedPos[ImGuiMouseButton_Left];
+    return std::max(io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left], way.x * way.x + way.y * way.y) >
+           square(px(distance));
+}
+
+Answer accept_or_cancel(const char* accept, bool may_accept) {
+    // A key that ends typing or closes a list is not an answer too.
+    const bool has_keys = !ImGui::GetIO().WantTextInput && !ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopupId) &&
+                          !ImGui::IsWindowAppearing();
+    const bool enter = ImGui::IsKeyPressed(ImGuiKey_Enter, false) || ImGui::IsKeyPressed(ImGuiKey_KeypadEnter, false);
+    ImGui::Dummy({0, px(4)});
+    ImGui::BeginDisabled(!may_accept);
+    const bool accepted = button("", accept, {}, true, px(110)) || (has_keys && may_accept && enter);
+    ImGui::EndDisabled();
+    ImGui::SameLine();
+    const bool cancelled =
+        button("", "Cancel", {}, false, px(96)) || (has_keys && ImGui::IsKeyPressed(ImGuiKey_Escape, false));
+    return accepted ? Answer::accept : (cancelled ? Answer::cancel : Answer::none);
+}
+
+bool share_slider(double& share, std::string_view words, float width, bool is_filled) {
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const ImVec2 size(width, ImGui::GetFrameHeight());
+    auto held = static_cast<float>(share);
+    ImGui::SetNextItemWidth(width);
+    const bool moved = ImGui::SliderFloat("##slider", &held, 0, 1, "", ImGuiSliderFlags_NoInput);
+    if (moved) share = held;
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    if (is_filled && held > 0) {
+        list.AddRectFilled(corner, corner + ImVec2(std::max(held * width, px(6)), size.y), theme::accent_fill,
+                           ImGui::GetStyle().FrameRounding);
+    }
+    const char* end = words.data() + words.size();
+    list.AddText(corner + (size - ImGui::CalcTextSize(words.data(), end)) / 2,
+                 ImGui::GetColorU32(is_filled ? theme::text : theme::muted), words.data(), end);
+    return moved;
+}
+
+void progress_bar(double share, std::string_view words, float width) {
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const ImVec2 size(std::max(width, 1.0F), ImGui::GetFrameHeight());
+    ImGui::Dummy(size);
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddRectFilled(corner, corner + size, theme::control, px(4));
+    list.AddRectFilled(corner, corner + size * ImVec2(static_cast<float>(std::clamp(share, 0.02, 1.0)), 1),
+                       theme::primary, px(4));
+    list.PushClipRect(corner, corner + size, true);
+    draw_text(corner + size / 2, {0.5F, 0.5F}, words, theme::text);
+    list.PopClipRect();
 }
 
 bool begin_combo(std::string_view words, ImU32 colour) {
@@ -158,14 +309,23 @@ bool option(int id, std::string_view words, bool selected) {
     return chosen;
 }
 
+void keep_closed_sections_in(std::vector<std::string>& titles) {
+    ImGui::GetIO().UserData = &titles;
+}
+
 bool section(const char* title) {
+    auto& closed = *static_cast<std::vector<std::string>*>(ImGui::GetIO().UserData);
+    const bool was_open = std::ranges::find(closed, title) == closed.end();
     ImGui::Dummy({0, px(1)});
     ImGui::PushFont(theme::bold_font(), 0);
     ImGui::PushStyleColor(ImGuiCol_Header, 0U);
     ImGui::PushStyleColor(ImGuiCol_Text, 0U);  // hides the stock arrow
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const float right = corner.x + ImGui::GetContentRegionAvail().x;
-    const bool open = ImGui::CollapsingHeader(title, ImGuiTreeNodeFlags_DefaultOpen);
+    ImGui::SetNextItemOpen(was_open);
+    const bool open = ImGui::CollapsingHeader(title);
+    if (open && !was_open) std::erase(closed, title);
+    if (was_open && !open && ImGui::IsItemToggledOpen()) closed.emplace_back(title);
     ImGui::PopStyleColor(2);
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const float middle = corner.y + std::round(ImGui::GetFrameHeight() / 2);
@@ -183,6 +343,35 @@ void row_label(const char* label, std::string_view help) {
     tooltip(help);
     ImGui::SameLine(start + px(label_width));
     ImGui::SetNextItemWidth(-FLT_MIN);
+}
+
+void value_row(const char* label, std::string_view help, std::string_view words, ImU32 colour) {
+    row_label(label, help);
+    text(words, colour);
+    tooltip(help);
+}
+
+bool text_row(const char* label, std::string_view help, std::string& words) {
+    row_label(label, help);
+    std::string typed = words;
+    ImGui::PushID(label);
+    ImGui::InputText("##text", &typed, ImGuiInputTextFlags_AutoSelectAll);
+    ImGui::PopID();
+    const bool finished = ImGui::IsItemDeactivatedAfterEdit() && typed != words;
+    tooltip(help);
+    if (finished) words = typed;
+    return finished;
+}
+
+bool typed_row(const char* label, std::string_view help, double& value) {
+    std::string words = fmt::format("{:.6g}", value);
+    if (!text_row(label, help, words)) return false;
+    std::ranges::replace(words, ',', '.');
+    double typed = 0;
+    if (std::from_chars(words.data(), words.data() + words.size(), typed).ec != std::errc() || !std::isfinite(typed))
+        return false;
+    value = typed;
+    return true;
 }
 
 bool drag_row(const char* label, std::string_view help, std::span<double> values, double speed, double min, double max,

@@ -47,7 +47,7 @@ Window::Library::~Library() {
     glfwTerminate();
 }
 
-Window::Window() : window_(nullptr, glfwDestroyWindow) {
+Window::Window(const Preferences& preferences) : window_(nullptr, glfwDestroyWindow) {
     std::uint32_t count = 0;
     const char** extensions = glfwGetRequiredInstanceExtensions(&count);
     instance_ = std::make_unique<Instance>(std::span(extensions, count));
@@ -62,12 +62,16 @@ Window::Window() : window_(nullptr, glfwDestroyWindow) {
         if (scale_from_environment() > 0) scale = scale_from_environment();
         size *= scale;
         least *= scale;
+        if (preferences.window_size.x > 0)
+            size = {std::max<float>(preferences.window_size.x, least.x),
+                    std::max<float>(preferences.window_size.y, least.y)};
         if (area.x > 0 && area.y > 0) size = {std::min<float>(size.x, area.x), std::min<float>(size.y, area.y)};
     }
     // The window manager needs room for its frame.
     least = {std::min(least.x, 0.85F * size.x), std::min(least.y, 0.85F * size.y)};
     glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
     glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+    glfwWindowHint(GLFW_MAXIMIZED, preferences.maximised ? GLFW_TRUE : GLFW_FALSE);
     glfwWindowHintString(GLFW_X11_CLASS_NAME, "voxelscope");
     window_.reset(glfwCreateWindow(static_cast<int>(size.x), static_cast<int>(size.y), "voxelscope", nullptr, nullptr));
     if (!window_) throw Error("cannot open the window: {}", last_fault());
@@ -94,12 +98,26 @@ float Window::scale() const {
     return std::clamp(content / std::max(ImGui::GetIO().DisplayFramebufferScale.x, 1.0F), 0.5F, 4.0F);
 }
 
-void Window::run(Viewer& viewer, Swapchain& swapchain) {
+void Window::store(Viewer& viewer, PreferenceFile& file) const {
+    Preferences& preferences = viewer.preferences();
+    if (glfwGetWindowAttrib(window_.get(), GLFW_ICONIFIED) == GLFW_FALSE) {
+        preferences.maximised = glfwGetWindowAttrib(window_.get(), GLFW_MAXIMIZED) == GLFW_TRUE;
+        if (!preferences.maximised)
+            glfwGetWindowSize(window_.get(), &preferences.window_size.x, &preferences.window_size.y);
+    }
+    try {
+        file.store(preferences);
+    } catch (const Error& error) {
+        viewer.warn(fmt::format("The layout and recent files will not be kept: {}", error.what()));
+    }
+}
+
+void Window::run(Viewer& viewer, Swapchain& swapchain, PreferenceFile& file) {
     GLFWwindow* window = window_.get();
     const Input input(window);
     glfwSetWindowUserPointer(window, &viewer);
-    glfwSetDropCallback(window, [](GLFWwindow* target, int /*count*/, const char** paths) {
-        static_cast<Viewer*>(glfwGetWindowUserPointer(target))->open(paths[0]);
+    glfwSetDropCallback(window, [](GLFWwindow* target, int count, const char** paths) {
+        static_cast<Viewer*>(glfwGetWindowUserPointer(target))->drop({paths, paths + count});
     });
     glfwShowWindow(window);
 
@@ -108,6 +126,8 @@ void Window::run(Viewer& viewer, Swapchain& swapchain) {
     constexpr double linger_s = 1.2;
     constexpr int least_frames = 4;
     constexpr double poll_s = 0.1;
+    constexpr double store_s = 3;
+    double stored_s = glfwGetTime();
     std::string title;
     double last_event_s = 0;
     int owed_frames = 0;
@@ -126,6 +146,10 @@ void Window::run(Viewer& viewer, Swapchain& swapchain) {
             viewer.quit();
             note_event();
         }
+        if (before_s - stored_s > store_s) {
+            store(viewer, file);
+            stored_s = before_s;
+        }
         glm::ivec2 pixels(0);
         glfwGetFramebufferSize(window, &pixels.x, &pixels.y);
         const bool hidden = pixels.x == 0 || pixels.y == 0 || glfwGetWindowAttrib(window, GLFW_ICONIFIED) == GLFW_TRUE;
@@ -140,6 +164,7 @@ void Window::run(Viewer& viewer, Swapchain& swapchain) {
             glfwSetWindowTitle(window, title.c_str());
         }
     }
+    store(viewer, file);
 }
 
 }  // namespace vs

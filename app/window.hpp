@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "app/preferences.hpp"
 #include "render/swapchain.hpp"
 
 struct GLFWwindow;
@@ -14,7 +15,7 @@ class Viewer;
 class Window {
 public:
     /// Hidden until run(). Without a display, throws an Error that names the commands that need none.
-    Window();
+    explicit Window(const Preferences& preferences);
     ~Window();
     Window(const Window&) = delete;
     Window& operator=(const Window&) = delete;
@@ -23,8 +24,8 @@ public:
     [[nodiscard]] VkSurfaceKHR surface() const { return surface_; }
     /// Ends the wait for events, from any thread.
     static void wake();
-    /// Until the user closes it or a signal comes.
-    void run(Viewer& viewer, Swapchain& swapchain);
+    /// Until the user closes it or a signal comes. Keeps the viewer's preferences in `file`.
+    void run(Viewer& viewer, Swapchain& swapchain, PreferenceFile& file);
 
 private:
     struct Library {
@@ -33,6 +34,7 @@ private:
     };
 
     [[nodiscard]] float scale() const;
+    void store(Viewer& viewer, PreferenceFile& file) const;
 
     Library library_;
     std::unique_ptr<Instance> instance_;

@@ -5,9 +5,7 @@
 
 #include <imgui.h>
 
-#include "app/inputs.hpp"
-#include "core/error.hpp"
-#include "io/exports.hpp"
+#include "io/open_source.hpp"
 
 namespace vs {
 namespace {
@@ -27,47 +25,79 @@ double bright_end(const Histogram& histogram) {
     return 0;
 }
 
-Path folder_of(const Scene& scene) {
-    std::error_code ignored;
-    return scene.file.empty() ? std::filesystem::current_path(ignored) : absolute(scene.file, ignored).parent_path();
-}
-
-void write_tracks(const Path& file, std::span<const TrackRecord> tracks) {
-    std::vector<const TrackPoint*> points;
-    for (const TrackRecord& track : tracks) {
-        for (const TrackPoint& point : track.points()) points.push_back(&point);
-    }
-    std::ranges::stable_sort(points, {}, &TrackPoint::time_s);
-    TracksCsv csv(file);
-    for (const TrackPoint* point : points) csv.add(*point);
-    csv.commit();
-}
-
 }  // namespace
+
+void Workspace::take_opened(const Snapshot& latest) {
+    // A first frame shows nothing, as nothing has moved yet. The caller decides for the first scene.
+    if (std::exchange(opening_, latest.opening) != 0) player.set_playing(true);
+    masks = {};
+    select_track(0);
+    scene = sent_ = *latest.scene;
+    awaited_.reset();
+    awaited_selection_.reset();
+    question.reset();
+    corrector.cancel();
+    corrector.options.from_s.reset();
+    correction.reset();
+    selected = 0;
+    orbit = Orbit::suited_to(latest.cameras);
+    look_through(std::nullopt);
+    keep_framed = true;
+    brightest_ = 0;
+    std::erase_if(notices, [](const Notice& notice) { return notice.message.kind == Message::Kind::error; });
+    open_own_landmarks();
+    // A new scene may open with cameras, which are not saved anywhere.
+    saved_ = {scene.file.empty() && !is_demo() ? blank_scene() : scene, landmarks};
+    history = History(saved_);
+    preferences.note_recent(scene.file);
+    had_sources_ = has_sources();
+    const bool is_plan = scene.is_empty() || (!scene.cameras.empty() && !had_sources_);
+    if (!is_plan) return;
+    tab = Tab::plan;
+    orbit.tilt_deg = -36;  // high enough to read a level slice
+}
+
+void Workspace::take_refusal(const Snapshot& latest) {
+    const ViewSettings view = scene.settings.view;
+    const std::string text = scene.text;
+    scene = moved_scene(*latest.scene, scene.file);
+    scene.settings.view = view;
+    scene.text = text;
+    sent_ = scene;
+    awaited_.reset();
+    awaited_selection_.reset();
+    history.amend(document());
+}
+
+void Workspace::match_cameras(const Snapshot& latest) {
+    const std::size_t count = latest.cameras.size();
+    if (scene.cameras.size() != count) {
+        // A replacement that has been overtaken by another shows until that one comes.
+        awaited_ = document();
+        scene.cameras = latest.scene->cameras;
+    }
+    if (awaited_ && awaited_->scene.cameras.size() == count) {
+        scene = std::move(awaited_->scene);
+        landmarks = std::move(awaited_->landmarks);
+        awaited_.reset();
+        selected = std::exchange(awaited_selection_, std::nullopt).value_or(selected);
+    }
+    if (cameras.size() != count) look_through(std::nullopt);
+    selected = std::min(selected, std::max<std::size_t>(count, 1) - 1);
+    place_cameras();
+}
 
 void Workspace::receive(const Snapshot& latest) {
     snapshot = &latest;
     status = player.status();
-    if (opening_ != latest.opening) {
-        // A first frame shows nothing, as nothing has moved yet. The caller decides for the first scene.
-        if (std::exchange(opening_, latest.opening) != 0) player.set_playing(true);
-        masks = {};
-        select_track(0);
-        scene = saved = sent_ = *latest.scene;
-        selected = 0;
-        orbit = Orbit::suited_to(latest.cameras);
-        look_through(std::nullopt);
-        keep_framed = true;
-        brightest_ = 0;
-        std::erase_if(notices, [](const Notice& notice) { return notice.message.kind == Message::Kind::error; });
-    }
-    if (std::exchange(refusals_, latest.refusals) != latest.refusals) {
-        const ViewSettings view = scene.settings.view;
-        scene.settings = latest.scene->settings;
-        scene.settings.view = view;
-        scene.cameras = latest.scene->cameras;
-        sent_ = scene;
-    }
+    if (opening_ != latest.opening) take_opened(latest);
+    if (std::exchange(refusals_, latest.refusals) != latest.refusals) take_refusal(latest);
+    match_cameras(latest);
+    if (const bool had_sources = std::exchange(had_sources_, has_sources()); had_sources_ && !had_sources)
+        player.set_playing(true);
+    if (std::optional<Correction> outcome = is_waiting() ? std::nullopt : corrector.finish())
+        correct(std::move(*outcome));
+    problems = diagnostician_.examine(latest, ImGui::IsAnyItemActive());
     if (std::exchange(tracks_epoch_, latest.tracks_epoch) != latest.tracks_epoch || track() == nullptr) select_track(0);
     if (std::exchange(serial_, latest.serial) != latest.serial) follow_histogram();
     for (Message& message : player.take_messages()) tell(message.kind, std::move(message.text));
@@ -78,7 +108,7 @@ void Workspace::follow_histogram() {
     const double now = bright_end(snapshot->histogram);
     if (now == 0) return;
     // While playing it drifts, so that the colours do not flicker.
-    const bool drifts = status.playing && brightest_ > now / 8 && brightest_ < now * 8;
+    const bool drifts = (status.playing || video) && brightest_ > now / 8 && brightest_ < now * 8;
     brightest_ = drifts ? brightest_ * std::pow(now / brightest_, 0.08) : now;
 }
 
@@ -92,10 +122,13 @@ ViewSettings Workspace::view_settings() const {
 }
 
 void Workspace::send() {
-    sent_.settings.view = scene.settings.view;  // only the renderer uses these
-    if (scene.settings != sent_.settings || scene.cameras != sent_.cameras) {
-        sent_ = scene;
-        player.change(scene, opening_);
+    // A drag, a stroke or a typed value is one step.
+    if (!ImGui::IsAnyItemActive()) history.note(document());
+    const Scene& latest = awaited_ ? awaited_->scene : scene;
+    sent_.settings.view = latest.settings.view;  // only the renderer uses these
+    if (latest.settings != sent_.settings || latest.cameras != sent_.cameras || latest.site != sent_.site) {
+        sent_ = latest;
+        player.change(latest, opening_);
     }
     // New sizes mean new images, so a picture shrinks only when it is far larger than it is shown.
     for (std::size_t camera = 0; camera < sides_.size(); ++camera) {
@@ -112,11 +145,14 @@ void Workspace::show_picture(std::size_t camera, float side_px) {
 }
 
 void Workspace::tell(Message::Kind kind, std::string text) {
+    text = hide_passwords(text);
     constexpr std::size_t most = 4;
-    constexpr std::array<double, 3> seconds_shown{3, 12, INFINITY};
+    constexpr std::array<double, 3> seconds_shown{2, 10, INFINITY};
+    const double reading_s = static_cast<double>(text.size()) / 20;
     std::erase_if(notices, [&](const Notice& notice) { return notice.message.text == text; });
     if (notices.size() == most) notices.erase(notices.begin());
-    notices.push_back({{kind, std::move(text)}, ImGui::GetTime() + seconds_shown[static_cast<std::size_t>(kind)]});
+    notices.push_back(
+        {{kind, std::move(text)}, ImGui::GetTime() + reading_s + seconds_shown[static_cast<std::size_t>(kind)]});
 }
 
 bool Workspace::attempt(const std::function<void()>& work) {
@@ -129,59 +165,71 @@ bool Workspace::attempt(const std::function<void()>& work) {
     }
 }
 
-void Workspace::leave_scene(std::function<void()> work) {
-    if (is_modified() && !scene.file.empty()) {
-        after_leaving = std::move(work);
-    } else {
-        work();
+void Workspace::replace(Document next, std::size_t selection) {
+    if (next.scene.cameras.size() != scene.cameras.size()) {
+        scene.file = next.scene.file;
+        awaited_ = std::move(next);
+        awaited_selection_ = selection;
+        return;
+    }
+    awaited_.reset();
+    awaited_selection_.reset();
+    // In place, as a panel may be holding on to a camera.
+    std::vector<SceneCamera> kept = std::move(scene.cameras);
+    std::ranges::move(next.scene.cameras, kept.begin());
+    scene = std::move(next.scene);
+    scene.cameras = std::move(kept);
+    landmarks = std::move(next.landmarks);
+    if (selection < scene.cameras.size()) selected = selection;
+}
+
+void Workspace::undo() {
+    if (ImGui::IsAnyItemActive()) return;
+    history.note(document());
+    replace(history.undo(), selected);
+}
+
+void Workspace::redo() {
+    if (ImGui::IsAnyItemActive()) return;
+    history.note(document());
+    replace(history.redo(), selected);
+}
+
+bool Workspace::has_sources() const {
+    return std::ranges::any_of(snapshot->scene->cameras, [](const SceneCamera& one) { return !one.source.empty(); });
+}
+
+void Workspace::correct(Correction outcome) {
+    correction = std::move(outcome);
+    reveals_correction = true;
+    const bool applies = correction->holds_in(scene, false);
+    if (applies) correction->put_into(scene, true);
+    if (correction->by_landmarks) return;
+    if (applies) {
+        player.set_playing(true);
+        tell(Message::Kind::note, correction->result->changed
+                                      ? "The cameras are corrected. Save the scene to keep that."
+                                      : "The cameras agree already.");
+    } else if (correction->result) {
+        tell(Message::Kind::warning, "The cameras were edited meanwhile, so the correction waits under Align.");
+    } else if (tab != Tab::align) {
+        tell(Message::Kind::warning, "Self-correction changed nothing: " + correction->failure);
     }
 }
 
-void Workspace::open(const Path& file) {
-    attempt([&] {
-        load_scene(file);  // a faulty file is refused before anything is asked; it is read again in case it is saved to
-        leave_scene([this, file] { attempt([&] { player.open(load_scene(file)); }); });
-    });
+void Workspace::show_section(Tab its_tab, const std::string& title) {
+    tab = its_tab;
+    std::erase(preferences.closed_sections, title);
 }
 
-void Workspace::ask_to_open() {
-    dialog.ask({"Open a scene", folder_of(scene) / "", ".toml", false, [this](const Path& file) { open(file); }});
+void Workspace::place_cameras() {
+    cameras = snapshot->cameras;
+    for (std::size_t index = 0; index < cameras.size(); ++index) cameras[index].pose = scene.cameras[index].pose;
 }
 
-void Workspace::save(bool rename, const std::function<void()>& then) {
-    const auto write = [this, then](const Path& file) {
-        const bool written = attempt([&] {
-            Scene sources = scene;
-            sources.file = scene.resolve(".") / "";
-            refuse_to_overwrite(sources, file);
-            scene = saved = save_scene(scene, file);
-        });
-        if (!written) return;
-        tell(Message::Kind::note, "Saved " + file.string());
-        if (then) then();
-    };
-    if (!rename && !scene.file.empty()) return write(Path(scene.file));
-    dialog.ask({"Save the scene", folder_of(scene) / (scene.file.empty() ? "scene.toml" : scene.file.filename()),
-                ".toml", true, write});
-}
-
-void Workspace::ask_for_screenshot() {
-    const std::string name = fmt::format("{}-{:.2f}s.png", Path(scene.title()).stem().string(), snapshot->time_s);
-    dialog.ask(
-        {"Save a screenshot", folder_of(scene) / name, ".png", true, [this](const Path& file) { screenshot = file; }});
-}
-
-void Workspace::ask_to_export() {
-    const auto write = [this](const Path& file) {
-        attempt([&] {
-            refuse_to_overwrite(scene, file);
-            write_tracks(file, snapshot->tracks);
-            const std::size_t count = snapshot->tracks.size();
-            tell(Message::Kind::note,
-                 fmt::format("Saved {} {} to {}", count, count == 1 ? "track" : "tracks", file.string()));
-        });
-    };
-    dialog.ask({"Export the tracks", folder_of(scene) / "tracks.csv", ".csv", true, write});
+void Workspace::update_plan() {
+    planner.update(scene, cameras, {preferences.target_m, preferences.sigma_px, scene.settings.projection.min_cameras},
+                   ImGui::IsAnyItemActive());
 }
 
 const TrackRecord* Workspace::track() const {
@@ -206,12 +254,15 @@ std::string Workspace::describe_score(float score) const {
 }
 
 void Workspace::toggle_painting() {
+    if (scene.cameras.empty()) return;
     if (!through) look_through(selected);
+    marking = false;
     masks.is_open = !masks.is_open;
 }
 
 void Workspace::look_through(std::optional<std::size_t> camera) {
     masks.is_open = masks.is_open && camera;
+    marking = marking && camera;
     through = camera;
     selected = camera.value_or(selected);
     loupe = {};

@@ -1,7 +1,13 @@
 #pragma once
 
+#include "app/corrector.hpp"
+#include "app/diagnostician.hpp"
 #include "app/file_dialog.hpp"
+#include "app/history.hpp"
 #include "app/mask_editor.hpp"
+#include "app/planner.hpp"
+#include "app/preferences.hpp"
+#include "app/video_export.hpp"
 #include "pipeline/player.hpp"
 #include "render/renderer.hpp"
 #include "render/scenery.hpp"
@@ -9,13 +15,20 @@
 
 namespace vs {
 
-/// What the panels share. They edit `scene` freely, and send() passes the changes on.
+/// A new scene, without cameras.
+Scene blank_scene();
+
+/// What the panels share. They edit `scene` freely, and send() passes the changes on. Only replace() adds or removes
+/// cameras, so that `scene` always has as many as `snapshot`, which may be none.
 struct Workspace {
-    struct Layers {
-        bool ground = true, axes = true, box = true, cameras = true, detections = true, labels = true, motion = true;
-        bool tracks = true, masks = true;
+    using Layers = vs::Layers;
+    using Tab = vs::Tab;
+    /// A form in the middle of the window.
+    struct Question {
+        std::string title;
+        std::function<bool()> draw;  ///< Returns whether it has been answered.
+        float width = 480;
     };
-    enum class Tab : std::uint8_t { settings, cameras, tracks };
     struct Notice {
         Message message;
         double until_s;
@@ -31,18 +44,45 @@ struct Workspace {
     void tell(Message::Kind kind, std::string text);
     /// Runs `work`, and shows an Error that it throws.
     bool attempt(const std::function<void()>& work);
-    [[nodiscard]] bool is_modified() const {
-        return scene.settings != saved.settings || scene.cameras != saved.cameras;
-    }
+
+    /// With a replacement that is still on its way.
+    [[nodiscard]] Document document() const { return awaited_.value_or(Document{scene, landmarks}); }
+    /// With another number of cameras, it shows once the player has taken it on.
+    void replace(Document next, std::size_t selection);
+    /// Until then, edits to `scene` are lost.
+    [[nodiscard]] bool is_waiting() const { return awaited_.has_value(); }
+    void undo();
+    void redo();
+    [[nodiscard]] bool is_modified() const { return !describe_change(saved_, document()).empty(); }
+    [[nodiscard]] bool is_demo() const { return scene.file.empty() && !scene.text.empty(); }
+    [[nodiscard]] bool has_sources() const;
+    /// Shows the outcome, and takes it on unless the cameras have been edited meanwhile.
+    void correct(Correction outcome);
+
+    /// Where file dialogs start.
+    [[nodiscard]] Path folder() const;
+    /// For the names of exports.
+    [[nodiscard]] std::string stem() const;
     /// Runs `work` now, or after the user has said what becomes of unsaved changes.
     void leave_scene(std::function<void()> work);
+    void start_new(Scene first = blank_scene());
     /// Empty is the demo.
     void open(const Path& file);
     void ask_to_open();
     /// Asks for a name if there is none or `rename` is set. `then` runs if the scene was saved.
     void save(bool rename, const std::function<void()>& then = {});
+    /// They replace those of the cameras that the file names. Throws an Error.
+    void load_landmarks(const Path& file);
     void ask_for_screenshot();
-    void ask_to_export();
+    void ask_to_export(const std::string& extension);
+    void finish_video();
+
+    void show_section(Tab its_tab, const std::string& title);
+    /// Renews `cameras`.
+    void place_cameras();
+    [[nodiscard]] bool is_planning() const { return tab == Tab::plan && !scene.cameras.empty(); }
+    void update_plan();
+    [[nodiscard]] bool is_marking() const { return marking && through && tab == Tab::align; }
     /// Follows it and shows its evidence, at a time when it lives. 0 selects none.
     void select_track(int id);
     /// The selected one, or null.
@@ -61,12 +101,16 @@ struct Workspace {
     Renderer& renderer;
     const Snapshot* snapshot = nullptr;
     Player::Status status;
-    Scene scene, saved;
+    Scene scene;
+    std::vector<Landmark> landmarks;
+    std::vector<Camera> cameras;  ///< The snapshot's, at the poses in `scene`, which they follow without delay.
+    History history;
+    Preferences preferences;
     std::string backend, drawing, handover;
     bool zero_copy = false;
 
     std::size_t selected = 0;
-    Tab tab = Tab::settings;
+    Tab& tab = preferences.tab;
     int selected_track = 0;
     bool follows_track = false;
     bool reveals_track = false;  ///< The table has yet to scroll to it.
@@ -75,20 +119,42 @@ struct Workspace {
     Orbit orbit;
     Loupe loupe;
     bool keep_framed = true;  ///< Until the user moves the view, it keeps everything in sight.
-    Layers layers;
+    Layers& layers = preferences.layers;
     bool may_draft = false;  ///< On a slow device, the view may be coarse while it changes.
     bool is_draft = false;
     bool show_help = false;
 
+    Planner planner;
+    std::vector<Problem> problems;
+    Corrector corrector;
+    std::optional<Correction> correction;  ///< The last one.
+    bool reveals_correction = false;       ///< The panel has yet to scroll to it.
+    bool marking = false;
+    bool solves_landmark_focal = false;
+
     std::vector<Notice> notices;
+    std::optional<Question> question;
+    std::unique_ptr<VideoExport> video;
     FileDialog dialog;
     std::function<void()> after_leaving;  ///< Set while the question about unsaved changes is open.
     std::optional<Path> screenshot;       ///< To be written from the next frame.
     bool done = false;
 
 private:
+    void take_opened(const Snapshot& latest);
+    void take_refusal(const Snapshot& latest);
+    void match_cameras(const Snapshot& latest);
     void follow_histogram();
+    // Those in the file beside the scene's.
+    void open_own_landmarks();
+    void save_own_landmarks(const Document& saving);
 
+    Document saved_;
+    std::optional<Document> awaited_;
+    std::optional<std::size_t> awaited_selection_;
+    Path landmarks_file_;
+    Diagnostician diagnostician_;
+    bool had_sources_ = false;
     Scene sent_;
     std::uint64_t opening_ = 0, refusals_ = 0, serial_ = 0, tracks_epoch_ = 0;
     double brightest_ = 0;

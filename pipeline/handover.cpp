@@ -28,6 +28,12 @@ std::string Handover::describe() const {
 }
 
 Handover::Slot& Handover::claim(const ImageLayout& layout) {
+    if (layout.cameras.empty()) {
+        // The passes bind the first camera's images, also where they do not read them.
+        ImageLayout padded = layout;
+        padded.cameras.emplace_back(1, 1);
+        return claim(padded);
+    }
     std::unique_lock lock(mutex_);
     waiting_ = false;
     Slot& slot = slots_[1 - shown_];

@@ -1,65 +1,33 @@
-// One camera's pose, lens, clock and mask.
+// One camera's name, source, pose and lens.
 #include <glm/trigonometric.hpp>
 
 #include "app/panels/panels.hpp"
+#include "app/rig.hpp"
 
 namespace vs::panels {
 namespace {
 
-void chooser(Workspace& work) {
-    ImGui::SetNextItemWidth(-ui::px(76));
-    const bool open = ui::begin_combo(work.scene.cameras[work.selected].name, rgba(camera_rgb(work.selected)));
-    for (std::size_t index = 0; open && index < work.scene.cameras.size(); ++index) {
-        if (!ui::option(static_cast<int>(index), work.scene.cameras[index].name, index == work.selected)) continue;
-        work.selected = index;
-        if (work.through) work.look_through(index);
-    }
-    if (open) ImGui::EndCombo();
+constexpr double widest_pinhole_deg = 170;
 
-    const bool through = work.through == work.selected;
-    ImGui::SameLine();
-    if (ui::tool_button(icon::eye, "", "Look through this camera.", "1 to 9", through)) {
-        work.look_through(through ? std::nullopt : std::optional(work.selected));
-    }
-    ImGui::SameLine();
-    ImGui::BeginDisabled(work.scene.cameras[work.selected] == work.saved.cameras[work.selected]);
-    if (ui::tool_button(icon::undo, "", "Go back to this camera's saved values."))
-        work.scene.cameras[work.selected] = work.saved.cameras[work.selected];
-    ImGui::EndDisabled();
-}
-
-void pose_rows(Pose& pose, double voxel_m) {
-    ui::drag_row("Position", "x, y and z in the world, in metres.", {&pose.position.x, 3}, 0.05 * voxel_m, -1e8, 1e8,
-                 "%.7g");
-    Aim aim = aim_of(pose.camera_from_world);
-    const auto angle = [&](const char* label, const char* help, double& value, double limit) {
-        if (std::abs(value) < 1e-9) value = 0;  // or rounding shows as -0.000
-        if (ui::drag_row(label, help, {&value, 1}, 0.01, -limit, limit, "%.3f\u00B0"))
-            pose.camera_from_world = rotation_of(aim);
-    };
-    angle("Heading", "Clockwise from north, which is +y.", aim.heading, 720);
-    angle("Tilt", "Up from the horizon.", aim.tilt, 90);
-    angle("Roll", "Clockwise, seen from behind.", aim.roll, 360);
+/// The lens in pixels of the size that its values refer to.
+Intrinsics intrinsics_of(const Calibration& lens, glm::ivec2 size) {
+    const Lens made = make_lens(lens, size);
+    return lens.intrinsics.value_or(Intrinsics{made.focal, made.centre});
 }
 
 void lens_rows(Calibration& lens, glm::ivec2 source_size) {
-    const glm::ivec2 size = lens.resolution.value_or(source_size);
+    static constexpr auto kinds =
+        std::to_array<ui::Segment>({{"Pinhole", "An ordinary lens, which keeps straight lines nearly straight."},
+                                    {"Fisheye", "An equidistant lens, as in action and all-sky cameras."}});
+    ui::row_label("Kind", "The lens model. Changing it drops the distortion.");
+    const LensKind before = lens.kind;
+    ui::choose(kinds, lens.kind);
     const bool is_fisheye = lens.kind == LensKind::fisheye;
-    ui::row_label("Resolution", "The picture size that the values below refer to.");
-    ui::text(fmt::format("{} \u00D7 {}{}", size.x, size.y, is_fisheye ? ", fisheye" : ""));
-
-    const Lens made = make_lens(lens, size);
-    Intrinsics k = lens.intrinsics.value_or(Intrinsics{made.focal, made.centre});
-    const auto focal_for = [&](double fov_deg) {
-        return is_fisheye ? size.x / glm::radians(fov_deg) : size.x / 2.0 / std::tan(glm::radians(fov_deg) / 2);
-    };
-    double fov = glm::degrees(is_fisheye ? size.x / k.focal.x : 2 * std::atan(size.x / 2.0 / k.focal.x));
-    if (ui::drag_row("Field of view", "Horizontal, before distortion.", {&fov, 1}, 0.02, 0.1, is_fisheye ? 360 : 170,
-                     "%.3f\u00B0")) {
-        lens.fov_deg = fov;
-        k.focal *= focal_for(fov) / k.focal.x;
-        if (lens.intrinsics) lens.intrinsics = k;
+    if (lens.kind != before) {
+        lens.distortion.clear();
+        lens.fov_deg = std::min(lens.fov_deg, widest_pinhole_deg);
     }
+    Intrinsics k = intrinsics_of(lens, lens.resolution.value_or(source_size));
     if (ui::drag_row("Focal length", "fx and fy, in pixels.", {&k.focal.x, 2}, 0.25, 1, 1e7, "%.2f"))
         lens.intrinsics = k;
     if (ui::drag_row("Centre", "cx and cy, in pixels.", {&k.centre.x, 2}, 0.1, -1e7, 1e7, "%.2f")) lens.intrinsics = k;
@@ -91,27 +59,74 @@ void lens_rows(Calibration& lens, glm::ivec2 source_size) {
 
 }  // namespace
 
-void camera(Workspace& work) {
-    ImGui::Spacing();
-    chooser(work);
-    SceneCamera& edited = work.scene.cameras[work.selected];
-    const SourceInfo& info = (*work.snapshot->sources)[work.selected];
-    if (ui::section("Pose")) pose_rows(edited.pose, work.scene.settings.grid.voxel);
-    if (ui::section("Lens")) lens_rows(edited.calibration, info.size);
-    if (!ui::section("Source")) return;
-    ui::drag_row("Time offset", "The scene time of its first frame.", {&edited.time_offset_s, 1}, 0.001, -1e7, 1e7,
-                 "%.4f s");
-    ui::row_label("Mask", "The part of the picture that is ignored.");
-    if (ui::tool_button(icon::brush, "Paint", "Look through this camera, and paint what it should ignore.", "B",
-                        work.is_painting() && work.through == work.selected)) {
-        if (work.through != work.selected) work.look_through(std::nullopt);
-        work.toggle_painting();
+void camera_combo(Workspace& work, float width) {
+    ImGui::SetNextItemWidth(width);
+    if (!ui::begin_combo(work.scene.cameras[work.selected].name, rgba(camera_rgb(work.selected)))) return;
+    for (std::size_t index = 0; index < work.scene.cameras.size(); ++index) {
+        if (!ui::option(static_cast<int>(index), work.scene.cameras[index].name, index == work.selected)) continue;
+        work.selected = index;
+        if (work.through) work.look_through(index);
     }
-    ImGui::SameLine();
-    ui::text(edited.mask_is_painted ? "not saved" : (edited.mask.empty() ? "none" : edited.mask), theme::muted);
-    ui::wrapped_text(fmt::format("{}{}\n{} \u00D7 {}, {:.5g} frames a second, {:.2f} s\n{}", edited.source[0],
-                                 edited.source.size() > 1 ? ", \u2026" : "", info.size.x, info.size.y, info.frame_rate,
-                                 info.duration_s, info.format));
+    ImGui::EndCombo();
+}
+
+bool camera_chooser(Workspace& work) {
+    ImGui::Spacing();
+    if (work.scene.cameras.empty()) {
+        add_camera_menu(work, ui::button(icon::add, "Add a camera", {}));
+        return false;
+    }
+    camera_combo(work, -ui::px(98));
+    const bool through = work.through == work.selected;
+    ImGui::SameLine(0, ui::px(4));
+    if (ui::tool_button(icon::eye, "", "Look through this camera.", "1 to 9", through))
+        work.look_through(through ? std::nullopt : std::optional(work.selected));
+    ImGui::SameLine(0, ui::px(2));
+    add_camera_menu(work, ui::tool_button(icon::add, "", "Add a camera."));
+    ImGui::SameLine(0, ui::px(2));
+    if (ui::tool_button(icon::remove, "", "Remove this camera from the scene.")) remove_camera(work);
+    return true;
+}
+
+void outline_lens_rows(Workspace& work) {
+    SceneCamera& camera = work.scene.cameras[work.selected];
+    Calibration& lens = camera.calibration;
+    const glm::ivec2 size = lens.resolution.value_or((*work.snapshot->sources)[work.selected].size);
+    const bool is_fisheye = lens.kind == LensKind::fisheye;
+    Intrinsics k = intrinsics_of(lens, size);
+    double fov = glm::degrees(is_fisheye ? size.x / k.focal.x : 2 * std::atan(size.x / 2.0 / k.focal.x));
+    if (ui::drag_row("Field of view", "Horizontal, before distortion. A camera's data sheet gives it.", {&fov, 1},
+                     work.is_planning() ? 0.2 : 0.02, 0.1, is_fisheye ? 360 : widest_pinhole_deg, "%.3f\u00B0")) {
+        lens.fov_deg = fov;
+        k.focal *=
+            (is_fisheye ? size.x / glm::radians(fov) : size.x / 2.0 / std::tan(glm::radians(fov) / 2)) / k.focal.x;
+        if (lens.intrinsics) lens.intrinsics = k;
+    }
+    if (!camera.source.empty() || lens.intrinsics) {
+        return ui::value_row("Resolution", "The picture size that the lens's values refer to.",
+                             fmt::format("{} \u00D7 {}", size.x, size.y));
+    }
+    glm::dvec2 planned = size;
+    if (ui::drag_row("Resolution", "The width and height of the pictures that it will take.", {&planned.x, 2}, 4, 16,
+                     max_picture_side, "%.0f"))
+        lens.resolution = planned;
+}
+
+void camera(Workspace& work) {
+    if (camera_chooser(work)) {
+        ImGui::PushID(static_cast<int>(work.selected));
+        SceneCamera& edited = work.scene.cameras[work.selected];
+        if (std::string name = edited.name; ui::text_row("Name", "Each camera has its own.", name))
+            rename_camera(work, name);
+        if (ui::section("Source")) source_rows(work);
+        if (ui::section("Pose")) pose_rows(work, true);
+        if (ui::section("Lens")) {
+            outline_lens_rows(work);
+            lens_rows(edited.calibration, (*work.snapshot->sources)[work.selected].size);
+        }
+        ImGui::PopID();
+    }
+    if (ui::section("Site")) site_rows(work);
 }
 
 }  // namespace vs::panels

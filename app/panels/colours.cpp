@@ -35,7 +35,7 @@ void drag_range(Workspace& work, const Axis& axis, const ViewSettings& view) {
     if (ImGui::IsItemActivated()) state.SetBool(holds_low, 2 * mouse < axis.place(view.low) + axis.place(view.high));
     if (!ImGui::IsItemActive()) return;
     const Setting& limits = setting_named("view.low");
-    const double value = std::stod(fmt::format("{:.3g}", std::clamp(axis.value(mouse), limits.min, limits.max)));
+    const double value = ui::rounded(std::clamp(axis.value(mouse), limits.min, limits.max));
     ViewSettings& edited = work.scene.settings.view;
     if (state.GetBool(holds_low)) {
         edited.low = std::max(std::min(value, view.high / 1.1), limits.min);

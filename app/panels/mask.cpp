@@ -16,7 +16,7 @@ void mask_tint(Workspace& work, std::size_t camera, ImVec2 corner, ImVec2 size) 
 void mask_brush(Workspace& work, ImVec2 corner, ImVec2 size) {
     if (!ImGui::IsItemHovered() && !ImGui::IsItemActive()) return;
     const ImGuiIO& io = ImGui::GetIO();
-    const float radius = ui::px(work.masks.width) / 2;
+    const float radius = ui::px(work.preferences.brush) / 2;
     ImGui::GetWindowDrawList()->AddCircle(io.MousePos, radius, rgba(0, 0.6), 0, ui::px(3));
     ImGui::GetWindowDrawList()->AddCircle(io.MousePos, radius, work.masks.erases ? theme::caution : theme::text, 0,
                                           ui::px(1.2F));
@@ -32,21 +32,16 @@ void mask_brush(Workspace& work, ImVec2 corner, ImVec2 size) {
     const float scale = static_cast<float>(pixels.x) / size.x;
     const auto pixel = [&](ImVec2 at) { return glm::vec2(at.x - corner.x, at.y - corner.y) * scale - 0.5F; };
     ImVec2 from = starts ? io.MousePos : io.MousePos - io.MouseDelta;
-    const auto stroke_to = [&](ImVec2 to) {
-        work.masks.stroke(work.scene.cameras[camera], pixels, pixel(std::exchange(from, to)), pixel(to),
-                          radius * scale);
-    };
-    if (starts) {
-        work.masks.remember(work.scene, camera);
-        return stroke_to(from);
-    }
+    std::vector path{pixel(from)};
     // Through every move since the last frame, or a slow machine would turn curves into chords.
     for (const ImGuiInputEvent& event : ImGui::GetCurrentContext()->InputEventsTrail) {
-        if (event.Type != ImGuiInputEventType_MousePos) continue;
+        if (starts || event.Type != ImGuiInputEventType_MousePos) continue;
         const ImVec2 to(event.MousePos.PosX, event.MousePos.PosY);
-        if (ImGui::IsMousePosValid(&to) && ImLengthSqr(to - from) > square(radius / 2)) stroke_to(to);
+        if (ImGui::IsMousePosValid(&to) && ImLengthSqr(to - from) > square(radius / 2))
+            path.push_back(pixel(from = to));
     }
-    stroke_to(io.MousePos);
+    path.push_back(pixel(io.MousePos));
+    work.masks.stroke(work.scene.cameras[camera], pixels, path, radius * scale);
 }
 
 void mask_tools(Workspace& work) {
@@ -57,17 +52,14 @@ void mask_tools(Workspace& work) {
     if (ui::tool_button("", "Erase", "Drag over what it should watch again.", "E", masks.erases)) masks.erases = true;
     ImGui::SameLine();
     ImGui::SetNextItemWidth(ui::px(90));
-    ImGui::SliderFloat("##brush", &masks.width, 4, 400, "Brush %.0f",
+    ImGui::SliderFloat("##brush", &work.preferences.brush, Preferences::brush_limits.least,
+                       Preferences::brush_limits.most, "Brush %.0f",
                        ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
     ui::tooltip("The brush's width on the screen. Zoom in for finer work.");
     ImGui::SameLine();
     ImGui::BeginDisabled(!work.scene.cameras[*work.through].mask_picture);
-    if (ui::tool_button("", "Clear", "Remove this camera's mask.")) masks.clear(work.scene, *work.through);
-    ImGui::EndDisabled();
-    ImGui::SameLine(0, ui::px(2));
-    ImGui::BeginDisabled(!masks.can_undo());
-    if (ui::tool_button(icon::undo, "Undo", "Take back the last change to a mask.", "Ctrl+Z"))
-        masks.undo(work.scene, work.saved);
+    if (ui::tool_button("", "Clear", "Remove this camera's mask."))
+        MaskEditor::clear(work.scene.cameras[*work.through]);
     ImGui::EndDisabled();
 }
 

@@ -1,4 +1,4 @@
-// Messages over the view, and the question about unsaved changes.
+// Messages over the view, and questions.
 #include "app/panels/panels.hpp"
 
 namespace vs::panels {
@@ -30,14 +30,13 @@ void notices(Workspace& work, ImVec2 bottom_centre, float width) {
 }
 
 void unsaved_changes(Workspace& work) {
-    constexpr const char* title = "Unsaved changes";
-    if (work.after_leaving && !ImGui::IsPopupOpen(title)) ImGui::OpenPopup(title);
-    ImGui::SetNextWindowPos(ImGui::GetIO().DisplaySize / 2, ImGuiCond_Always, {0.5F, 0.5F});
-    if (!ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_AlwaysAutoResize)) return;
-    ui::text(fmt::format("Save the changes to {}?", work.scene.file.filename().string()));
-    ImGui::Spacing();
+    if (!ui::begin_form("Unsaved changes", static_cast<bool>(work.after_leaving), 340)) return;
+    ui::wrapped_text(fmt::format("Save the changes to {}?",
+                                 work.scene.file.empty() ? "the new scene" : work.scene.file.filename().string()),
+                     theme::text);
+    ImGui::Dummy({0, ui::px(4)});
     const ImVec2 size(ui::px(96), 0);
-    const bool save = ImGui::Button("Save", size) || ImGui::IsKeyPressed(ImGuiKey_Enter, false);
+    const bool save = ui::button("", "Save", {}, true, size.x) || ImGui::IsKeyPressed(ImGuiKey_Enter, false);
     ImGui::SameLine();
     const bool discard = ImGui::Button("Discard", size);
     ImGui::SameLine();
@@ -46,6 +45,15 @@ void unsaved_changes(Workspace& work) {
         ImGui::CloseCurrentPopup();
         if (save) work.save(false, then);
         if (discard) then();
+    }
+    ImGui::EndPopup();
+}
+
+void question(Workspace& work) {
+    if (!work.question || !ui::begin_form(work.question->title.c_str(), true, work.question->width)) return;
+    if (work.question->draw()) {
+        ImGui::CloseCurrentPopup();
+        work.question.reset();
     }
     ImGui::EndPopup();
 }

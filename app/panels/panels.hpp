@@ -1,6 +1,8 @@
 // Each draws into the current ImGui window.
 #pragma once
 
+#include "app/panels/handles.hpp"
+#include "app/panels/plan_layer.hpp"
 #include "app/widgets.hpp"
 #include "app/workspace.hpp"
 
@@ -10,7 +12,9 @@ void toolbar(Workspace& work);
 void sources(Workspace& work);
 void settings(Workspace& work);
 void colours(Workspace& work);
+void plan(Workspace& work);
 void camera(Workspace& work);
+void align(Workspace& work);
 void tracks(Workspace& work);
 void track_details(Workspace& work, const TrackRecord& track);
 void timeline(Workspace& work);
@@ -18,11 +22,38 @@ void timing(Workspace& work);
 void status(Workspace& work);
 /// The buttons that float over the view.
 void view_controls(Workspace& work);
+/// What the view offers while the scene is empty.
+void welcome(Workspace& work);
+
+// Parts of those.
+void camera_combo(Workspace& work, float width);
+/// Picks, adds and removes cameras. Returns whether there is one.
+bool camera_chooser(Workspace& work);
+/// Below the last item, and opened if that was `pressed`.
+void add_camera_menu(Workspace& work, bool pressed);
+/// Returns whether the user changed it.
+bool place_rows(Geodetic& place);
+void place_form_row(bool& by_location);
+void pose_rows(Workspace& work, bool in_full);
+void outline_lens_rows(Workspace& work);
+void source_rows(Workspace& work);
+void site_rows(Workspace& work);
+void volume_rows(Workspace& work);
+void export_tracks_items(Workspace& work);
+void landmark_rows(Workspace& work);
 
 // These open windows of their own.
 void notices(Workspace& work, ImVec2 bottom_centre, float width);
 void unsaved_changes(Workspace& work);
+void question(Workspace& work);
 void shortcuts(Workspace& work);
+/// Lies over the timeline, and keeps all else from being used.
+void video_progress(Workspace& work, ImVec2 low, ImVec2 high);
+
+// These set the question.
+/// For the selected camera, or for a new one.
+void ask_for_address(Workspace& work, bool adds_camera);
+void ask_for_video(Workspace& work);
 
 /// From dark on the left to bright on the right.
 void colour_bar(ColourMap map, ImVec2 low, ImVec2 high);
@@ -32,6 +63,8 @@ void mask_tint(Workspace& work, std::size_t camera, ImVec2 corner, ImVec2 size);
 /// Paints while the last item is dragged.
 void mask_brush(Workspace& work, ImVec2 corner, ImVec2 size);
 void mask_tools(Workspace& work);
+/// Also places the chosen landmark where the last item is clicked.
+void landmark_marks(Workspace& work, ImVec2 corner, ImVec2 size);
 
 /// Where each track that lives at this moment has its target.
 std::vector<TrackPoint> present_targets(const Snapshot& now);
@@ -56,6 +89,8 @@ private:
     void point_at_things(Workspace& work, const Site& site, glm::vec2 mouse);
 
     glm::ivec4 rect_{0};
+    PlanLayer plan_;
+    Handles handles_;
     Sketch sketch_, drawn_sketch_;
     MarchRequest drawn_request_;
     std::uint64_t drawn_serial_ = 0;

@@ -1,5 +1,18 @@
 #include "app/panels/panels.hpp"
-#include "core/coverage.hpp"
+#include "app/rig.hpp"
+#include "core/processor.hpp"
+
+void vs::panels::volume_rows(Workspace& work) {
+    Settings& now = work.scene.settings;
+    for (const char* name : {"volume.center", "volume.size", "volume.voxel"}) ui::setting_row(name, now);
+    const glm::dvec3 extent = now.grid.extent();
+    ui::value_row("Extent", "The size of the volume in the world.",
+                  fmt::format("{:.4g} \u00D7 {:.4g} \u00D7 {:.4g} m", extent.x, extent.y, extent.z), theme::muted);
+    const float width = ui::px(44);
+    ImGui::SameLine(std::max(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - width, ui::px(100)));
+    if (ui::button("", "Fit", "Fit the volume to the space that the cameras share.", work.is_planning(), width))
+        fit_volume(work);
+}
 
 void vs::panels::settings(Workspace& work) {
     Settings& now = work.scene.settings;
@@ -11,7 +24,7 @@ void vs::panels::settings(Workspace& work) {
     };
     if (ui::section("Motion")) {
         Settings in_use = now;
-        if (is_faint) in_use.motion.model = MotionModel::background;
+        in_use.motion = motion_in_use(now);
         ImGui::BeginDisabled(is_faint);
         ui::setting_row("motion.model", is_faint ? in_use : now);
         ImGui::EndDisabled();
@@ -27,14 +40,9 @@ void vs::panels::settings(Workspace& work) {
         ui::setting_row("targets.max_speed", now);
     }
     if (ui::section("Volume")) {
-        for (const char* name : {"volume.center", "volume.size", "volume.voxel", "volume.decay", "volume.blur"})
-            ui::setting_row(name, now);
-        const glm::dvec3 extent = now.grid.extent();
-        ui::row_label("Extent", "The size of the volume in the world.");
-        ui::text(fmt::format("{:.4g} \u00D7 {:.4g} \u00D7 {:.4g} m", extent.x, extent.y, extent.z), theme::muted);
-        ImGui::SameLine(std::max(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - ui::px(32), ui::px(100)));
-        if (ui::tool_button("", "Fit", "Fit the volume to the space that the cameras share."))
-            now.grid = grid_for(work.snapshot->cameras);
+        volume_rows(work);
+        ui::setting_row("volume.decay", now);
+        ui::setting_row("volume.blur", now);
     }
     if (ui::section("Display")) colours(work);
 }

@@ -6,9 +6,6 @@
 namespace vs::panels {
 namespace {
 
-/// Above this share of changed pixels, a camera mostly shows noise or a change of light.
-constexpr double noisy_share = 0.05;
-
 std::string describe_share(double share) {
     return share == 0 ? "0 %" : fmt::format("{:.{}f} %", 100 * share, share < 1e-3 ? 3 : (share < 1e-2 ? 2 : 1));
 }
@@ -110,7 +107,8 @@ void source(Workspace& work, std::size_t index, float tallest) {
 
     if (ImGui::InvisibleButton("source", size + ImVec2(0, caption))) {
         work.selected = index;
-        work.tab = Workspace::Tab::cameras;
+        if (work.tab != Tab::plan && work.tab != Tab::align) work.tab = Tab::cameras;
+        if (work.is_marking()) work.look_through(index);
     }
     const bool hovered = ImGui::IsItemHovered();
     if (hovered && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))
@@ -147,7 +145,9 @@ void sources(Workspace& work) {
     ImGui::PushFont(theme::bold_font(), 0);
     ui::text("Sources");
     ImGui::PopFont();
-    ImGui::SameLine(ImGui::GetWindowWidth() - ui::px(76));
+    ImGui::SameLine(ui::px(72));
+    add_camera_menu(work, ui::tool_button(icon::add, "", "Add a camera."));
+    ImGui::SameLine(std::max(ImGui::GetWindowWidth() - ui::px(76), ui::px(104)));
     if (ui::tool_button("", "Motion", "Mark the pixels that changed.", "M", work.layers.motion))
         work.layers.motion = !work.layers.motion;
 

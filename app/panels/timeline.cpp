@@ -58,8 +58,7 @@ void start_recording(Workspace& work, bool only_tracks) {
     constexpr double around_tracks_s = 3;
     std::string stamp = iso_8601(steady_now_s() + unix_minus_steady_s()).substr(0, 19);
     std::erase(stamp, ':');
-    std::error_code ignored;
-    const Path folder = absolute(work.scene.file.parent_path() / ("recording-" + stamp + "Z"), ignored);
+    const Path folder = work.folder() / ("recording-" + stamp + "Z");
     work.player.record(RecordingOptions{folder, only_tracks ? std::optional(around_tracks_s) : std::nullopt});
 }
 
@@ -107,6 +106,10 @@ void live_timeline(Workspace& work) {
 
 void timeline(Workspace& work) {
     if (work.snapshot->is_live) return live_timeline(work);
+    if (!work.has_sources()) {
+        ImGui::AlignTextToFramePadding();
+        return ui::text("Nothing to play until a camera has a source.", theme::muted);
+    }
     const Player::Status& status = work.status;
     const double time_s = status.seeking_s.value_or(work.snapshot->time_s);
     ImGui::PushStyleVarX(ImGuiStyleVar_ItemSpacing, ui::px(2));

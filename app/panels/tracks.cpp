@@ -111,13 +111,26 @@ void table(Workspace& work, float height) {
 
 }  // namespace
 
+void export_tracks_items(Workspace& work) {
+    const bool has_tracks = !work.snapshot->tracks.empty();
+    if (ui::menu_item(icon::download, "Export tracks as CSV\u2026", "Ctrl+E", has_tracks)) work.ask_to_export(".csv");
+    for (const auto& [words, extension] :
+         {std::pair("Export tracks as KML\u2026", ".kml"), std::pair("Export tracks as GeoJSON\u2026", ".geojson")}) {
+        if (ui::menu_item("", words, {}, has_tracks && work.scene.site)) work.ask_to_export(extension);
+        if (!work.scene.site) ui::tooltip("Maps need the scene's place on the Earth. Give it under Cameras, Site.");
+    }
+}
+
 void tracks(Workspace& work) {
     const Snapshot& now = *work.snapshot;
     ImGui::Spacing();
     ImGui::BeginDisabled(now.tracks.empty());
-    if (ui::tool_button(icon::download, "Export", "Save the tracks so far as a CSV file.", "Ctrl+E"))
-        work.ask_to_export();
+    const bool pressed = ui::tool_button(icon::download, "Export", "Save the tracks so far.", "Ctrl+E");
     ImGui::EndDisabled();
+    if (ui::begin_menu("export", pressed)) {
+        export_tracks_items(work);
+        ImGui::EndPopup();
+    }
     ui::right_text(
         fmt::format("{} so far{}", now.tracks.size(), now.tracks_are_trimmed ? "; the oldest are dropped" : ""));
     if (now.tracks.empty()) {

@@ -9,14 +9,9 @@
 namespace vs::panels {
 namespace {
 
-/// Pixels for each of ImGui's units.
-float density() {
-    return ImGui::GetIO().DisplayFramebufferScale.x;
-}
-
-glm::vec2 in_pixels(ImVec2 at) {
-    return glm::vec2(at.x, at.y) * density();
-}
+using ui::density;
+using ui::draw_plate;
+using ui::in_pixels;
 
 std::vector<glm::dvec3> outline_of(const Site& site, std::span<const Camera> cameras) {
     const std::array corners = corners_of(site.grid);
@@ -36,13 +31,8 @@ bool look_alike(const Sketch& a, const Sketch& b) {
            std::ranges::equal(a.stroke_vertices(), b.stroke_vertices());
 }
 
-/// Keeps text readable over a picture.
-void draw_plate(ImVec2 low, ImVec2 high) {
-    ImGui::GetWindowDrawList()->AddRectFilled(low, high, rgba(0x0D0F14, 0.85), ui::px(4));
-}
-
 void draw_legend(const Workspace& work, ImVec2 low, ImVec2 high) {
-    if (high.x - low.x < ui::px(420)) return;
+    if (high.x - low.x < ui::px(420) || !work.has_sources()) return;
     const ViewSettings view = work.view_settings();
     const ImVec2 end = high - ImVec2(ui::px(14), ui::px(28));
     const ImVec2 start = end - ImVec2(ui::px(120), ui::px(6));
@@ -70,11 +60,12 @@ void Viewport::navigate(Workspace& work, const Site& site) {
     const glm::vec2 drag = ImGui::IsItemActive() && !ImGui::IsItemActivated() ? in_pixels(io.MouseDelta) : glm::vec2(0);
     const float zoom = ImGui::IsItemHovered() ? std::pow(1.2F, io.MouseWheel) : 1;
     const bool pans = !ImGui::IsMouseDown(ImGuiMouseButton_Left) || io.KeyShift;
-    if (ImGui::IsItemHovered() && !work.is_painting()) point_at_things(work, site, mouse);
+    const bool has_tool = work.is_painting() || work.is_marking();
+    if (ImGui::IsItemHovered() && !has_tool) point_at_things(work, site, mouse);
     if (work.through) {
         const glm::ivec2 picture = work.snapshot->cameras[*work.through].lens.size;
         if (zoom != 1) work.loupe.zoom(zoom, mouse, picture, size);
-        if (pans || !work.is_painting()) work.loupe.pan(drag, picture, size);
+        if (pans || !has_tool) work.loupe.pan(drag, picture, size);
         if (drag != glm::vec2(0)) work.follows_track = false;
         return;
     }
@@ -86,8 +77,6 @@ void Viewport::navigate(Workspace& work, const Site& site) {
         if (drag != glm::vec2(0)) work.follows_track = false;
     }
     work.keep_framed = work.keep_framed && zoom == 1 && drag == glm::vec2(0);
-    // Not while a slider is held: the view would follow whatever that slider moves, and hide the change.
-    if (work.keep_framed && !ImGui::IsAnyItemActive()) work.orbit.frame(outline_of(site, work.snapshot->cameras), size);
 }
 
 void Viewport::follow(Workspace& work, const Site& site) {
@@ -113,8 +102,7 @@ void Viewport::point_at_things(Workspace& work, const Site& site, glm::vec2 mous
     if (const TrackRecord* track = work.layers.tracks ? track_under(now, sketch_, mouse, nearest) : nullptr) {
         ui::tooltip(fmt::format("Track {}, {:.1f} m/s on average", track->id(), track->means().speed),
                     "Click to follow it");
-        const bool was_dragged = ImGui::GetIO().MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] > square(ui::px(4));
-        if (ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && !was_dragged)
+        if (ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && !ui::was_dragged(4))
             work.select_track(track->id());
         return;
     }
@@ -147,7 +135,8 @@ void Viewport::point_at_things(Workspace& work, const Site& site, glm::vec2 mous
             is_nearer(frustum_point(site, now.cameras[index], {0.5F, 0.5F})))
             camera = index;
     }
-    if (camera && twice) work.look_through(camera);
+    if (camera && twice) return work.look_through(camera);
+    if (work.is_planning() && !work.through) probe_plan(work, sketch_.viewpoint(), mouse);
 }
 
 void Viewport::sketch_scene(Workspace& work, const Site& site, const Camera& viewpoint) {
@@ -156,12 +145,14 @@ void Viewport::sketch_scene(Workspace& work, const Site& site, const Camera& vie
     sketch_.start(viewpoint, 0.002 * (work.through ? site.frustum_m : work.orbit.distance_m),
                   ImGui::GetStyle().FontScaleDpi * density());
     if (layers.ground) sketch_ground(sketch_, site);
-    if (layers.box) sketch_box(sketch_, site);
     if (layers.axes) sketch_axes(sketch_, site);
+    if (work.is_planning()) plan_.sketch(work, sketch_);
+    if (layers.box) sketch_box(sketch_, site);
     for (std::size_t index = 0; index < now.cameras.size() && layers.cameras; ++index) {
         if (work.through == index) continue;
-        const Camera& camera = now.cameras[index];
-        sketch_camera(sketch_, site, camera, index, work.scene.cameras[index].name);
+        const Camera& camera = work.cameras[index];
+        sketch_camera(sketch_, site, camera, index, work.scene.cameras[index].name,
+                      !now.scene->cameras[index].source.empty() && !work.is_marking());
         const std::optional<glm::vec3> middle = sketch_.project(frustum_point(site, camera, {0.5F, 0.5F}));
         if (middle && in_image(viewpoint.lens, *middle)) {
             work.show_picture(index, static_cast<float>(site.frustum_m) * viewpoint.lens.focal.x / middle->z);
@@ -249,12 +240,19 @@ void Viewport::draw(Workspace& work) {
     const ImVec2 extent = ImGui::GetWindowSize();
     const glm::ivec2 size = glm::max(glm::round(in_pixels(extent)), 1.0F);
     rect_ = {glm::round(in_pixels(corner)), size};
-    const Site site(now.scene->settings.grid, now.cameras);
+    const Site site(now.scene->settings.grid, work.cameras);
     ImGui::InvisibleButton(
         "view", extent,
         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
-    navigate(work, site);
+    const bool is_clean = work.screenshot || work.video;
+    const bool has_handles = work.is_planning() && !work.through && work.layers.cameras && !is_clean;
+    if (!has_handles || !handles_.drag(work, work.orbit.camera(size), corner)) navigate(work, site);
+    work.place_cameras();
+    // Not while a slider is held: the view would follow whatever that slider moves, and hide the change.
+    if (work.keep_framed && !work.through && !ImGui::IsAnyItemActive())
+        work.orbit.frame(outline_of(site, work.cameras), size);
     follow(work, site);
+    if (work.is_planning()) work.update_plan();
 
     MarchRequest request{site.grid, work.view_settings()};
     if (work.through) {
@@ -272,15 +270,18 @@ void Viewport::draw(Workspace& work) {
         const glm::vec4 place = request.backdrop / density();
         const ImVec2 picture_corner = corner + ImVec2(place.x, place.y);
         mask_tint(work, *work.through, picture_corner, {place.z, place.w});
-        if (work.is_painting() && !work.screenshot) mask_brush(work, picture_corner, {place.z, place.w});
+        if (work.is_painting() && !is_clean) mask_brush(work, picture_corner, {place.z, place.w});
+        if (work.tab == Tab::align && !is_clean) landmark_marks(work, picture_corner, {place.z, place.w});
     }
     if (work.layers.labels) {
         const glm::vec4 shown = work.through ? request.backdrop : glm::vec4(0, 0, size);
         const glm::vec2 low = glm::max(glm::vec2(shown), 0.0F) / density();
         const glm::vec2 high = glm::min(glm::vec2(shown.x + shown.z, shown.y + shown.w), glm::vec2(size)) / density();
         draw_labels(corner, corner + ImVec2(low.x, low.y), corner + ImVec2(high.x, high.y));
-        draw_legend(work, corner, corner + extent);
+        work.is_planning() ? plan_.draw_legend(work, corner + extent - ImVec2(ui::px(8), ui::px(8)))
+                           : draw_legend(work, corner, corner + extent);
     }
+    if (has_handles) handles_.draw(work, sketch_.viewpoint(), corner);
     ImGui::PopClipRect();
 }
 

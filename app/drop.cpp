@@ -1,0 +1,87 @@
+#include "app/drop.hpp"
+
+#include <algorithm>
+
+#include "app/importer.hpp"
+#include "app/rig.hpp"
+#include "io/open_source.hpp"
+
+namespace vs {
+namespace {
+
+/// Returns false for what can only be a source.
+bool take_document(Workspace& work, const Path& path) {
+    std::error_code ignored;
+    std::optional<Error> as_scene;
+    if (path.extension() == ".toml" || exists(path / "scene.toml", ignored)) {
+        try {
+            load_scene(path, {}, IfEmpty::allow);
+            work.open(path);
+            return true;
+        } catch (const Error& error) {
+            as_scene = error;
+        }
+    }
+    if (offer_import(work, path)) return true;
+    if (as_scene) throw Error(*as_scene);
+    if (path.extension() != ".csv") return false;
+    work.load_landmarks(path);
+    work.show_section(Tab::align, "Landmarks");
+    return true;
+}
+
+void take_sources(Workspace& work, std::vector<std::string> sources) {
+    Document next = work.is_demo() ? Document{blank_scene()} : work.document();
+    std::vector<SceneCamera>& cameras = next.scene.cameras;
+    std::size_t last = work.selected;
+    std::string told;
+    const auto give = [&](std::size_t camera, const std::string& source) {
+        give_source(next.scene, cameras[last = camera], source);
+        told += fmt::format("{}{} shows {}", told.empty() ? "" : ", ", cameras[camera].name,
+                            is_address(source) ? "a live stream" : Path(source).filename().string());
+    };
+    // To the cameras of their names first, then to those that have no source, and then to new ones.
+    std::ranges::sort(sources);
+    std::erase_if(sources, [&](const std::string& source) {
+        const auto named = std::ranges::find(cameras, Path(source).stem().string(), &SceneCamera::name);
+        if (named != cameras.end()) give(static_cast<std::size_t>(named - cameras.begin()), source);
+        return named != cameras.end();
+    });
+    for (const std::string& source : sources) {
+        const auto idle = std::ranges::find_if(cameras, [](const SceneCamera& one) { return one.source.empty(); });
+        const bool is_for_selected = sources.size() == 1 && last < cameras.size() && cameras[last].source.empty();
+        const auto camera = is_for_selected ? last : static_cast<std::size_t>(idle - cameras.begin());
+        if (camera == cameras.size()) append_camera(next.scene, source);
+        give(camera, source);
+    }
+    // A file that is no video is refused here, with the others, before anything is said to be done.
+    for (const SceneCamera& camera : cameras) {
+        const auto is_unchanged = [&](const SceneCamera& old) { return old.source == camera.source; };
+        if (!camera.source.empty() && !is_live(camera) && std::ranges::none_of(work.scene.cameras, is_unchanged))
+            open_source(next.scene, camera, {});
+    }
+    work.is_demo() ? work.start_new(std::move(next.scene)) : work.replace(std::move(next), last);
+    work.tell(Message::Kind::note, "Camera " + told + ".");
+}
+
+}  // namespace
+
+void take_dropped(Workspace& work, const std::vector<std::string>& paths) {
+    if (work.question || work.after_leaving || work.video || work.dialog.is_open())
+        return work.tell(Message::Kind::warning, "Finish what is open, and then drop that again.");
+    work.attempt([&] {
+        std::vector<std::string> sources;
+        for (const std::string& path : paths) {
+            if (is_address(path) || !take_document(work, path)) {
+                sources.push_back(path);
+            } else if (paths.size() > 1) {
+                return work.tell(Message::Kind::warning,
+                                 fmt::format("Only {} was taken. Videos can be dropped together; drop all else singly.",
+                                             Path(path).filename().string()));
+            }
+        }
+        if (!sources.empty()) take_sources(work, std::move(sources));
+    });
+}
+
+}  // namespace vs
