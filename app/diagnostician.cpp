@@ -64,6 +64,8 @@ void Diagnostician::add_watched(const Snapshot& now, std::vector<Problem>& probl
                 "since {:.1f} s it sees things {:.0f} pixels ({:.2f}\u00B0) from where the others put them. "
                 "Was it bumped? Refine from that time on corrects it.",
                 drift.since_s, drift.offset_px, drift.angle_deg));
+        } else if (drift.missed_share > 0.8 && now.states[camera].present) {
+            add("it misses most of the tracks in its view. Its aim or clock may be off, or something blocks it.");
         }
         if (!is_silent) continue;
         moving += watch_.moving_s[camera] > watch_.seen_s / 4 ? 1 : 0;

@@ -72,7 +72,8 @@ void FileDialog::draw_fallback() {
     bool accepted =
         ImGui::InputText("##path", &typed_, ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
     std::error_code ignored;
-    const bool replaces = question_.saves && is_regular_file(Path(typed_), ignored);
+    const Path chosen = question_.suggestion.parent_path() / typed_;
+    const bool replaces = question_.saves && is_regular_file(chosen, ignored);
     ui::text(
         replaces ? "This file exists, and will be replaced." : "Type a path. Installing zenity gives a file browser.",
         replaces ? theme::caution : theme::muted);
@@ -81,7 +82,7 @@ void FileDialog::draw_fallback() {
     const bool cancelled = answer == ui::Answer::cancel || ImGui::IsKeyPressed(ImGuiKey_Escape);
     if (accepted || cancelled) ImGui::CloseCurrentPopup();
     ImGui::EndPopup();
-    if (accepted || cancelled) finish(accepted ? typed_ : "");
+    if (accepted || cancelled) finish(accepted && !typed_.empty() ? chosen.string() : "");
 }
 
 void FileDialog::finish(const std::string& path) {

@@ -30,10 +30,24 @@ bool moves_focus(const ImGuiInputEvent& event) {
     return is_press(event) && std::ranges::count(keys, event.Key.Key) > 0;
 }
 
+/// ImGui takes one press and release of a key a frame, but any amount of text. A field needs only the text.
+void drop_presses_of_letters(ImVector<ImGuiInputEvent>& queue) {
+    const auto is_letter = [](const ImGuiInputEvent& event) {
+        const ImGuiKey key = event.Key.Key;
+        return event.Type == ImGuiInputEventType_Key && ((key >= ImGuiKey_0 && key <= ImGuiKey_Z) ||
+                                                         (key >= ImGuiKey_Apostrophe && key <= ImGuiKey_GraveAccent));
+    };
+    for (ImGuiInputEvent* event = queue.begin();
+         event != queue.end() && (event->Type == ImGuiInputEventType_Text || is_letter(*event));)
+        event = is_press(*event) ? queue.erase(event) : event + 1;
+}
+
 }  // namespace
 
 void InputPacer::begin_frame(ImGuiContext& context) {
     ImVector<ImGuiInputEvent>& queue = context.InputEventsQueue;
+    const bool was_typing = context.IO.WantTextInput;
+    if (was_typing && settling_frames_ == 0 && !context.IO.KeyCtrl) drop_presses_of_letters(queue);
     // ImGui reads modifiers as they stand at the end of a frame's events, so a Ctrl+S that ends within one slow frame
     // would arrive as S. What follows a key press waits for the next frame once a modifier changes.
     ImGuiInputEvent* cut = std::find_if(std::find_if(queue.begin(), queue.end(), is_press), queue.end(), is_modifier);
@@ -41,7 +55,6 @@ void InputPacer::begin_frame(ImGuiContext& context) {
     if (settling_frames_ > 0) cut = std::find_if(queue.begin(), cut, is_typing);
     const std::vector<ImGuiInputEvent> later(cut, queue.end());
     queue.shrink(static_cast<int>(cut - queue.begin()));
-    const bool was_typing = context.IO.WantTextInput;
     ImGui::NewFrame();
     for (const ImGuiInputEvent& event : later) queue.push_back(event);
 

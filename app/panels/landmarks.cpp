@@ -83,17 +83,24 @@ void draw_magnifier(Workspace& work, glm::vec2 pixel, glm::vec2 pixels, float sc
     const float zoom = std::max(4 * scale, ui::px(5));
     const ImVec2 low = middle - ImVec2(pixel.x + 0.5F, pixel.y + 0.5F) * zoom;
     const ImVec2 half(radius, radius);
+    // A window of its own, so that it lies over the view's labels.
+    ImGui::SetNextWindowPos(middle - half);
+    ImGui::SetNextWindowSize(half * 2);
+    ImGui::Begin("magnifier", nullptr,
+                 ImGuiWindowFlags_Tooltip | ImGuiWindowFlags_NoInputs | ImGuiWindowFlags_NoDecoration |
+                     ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoFocusOnAppearing);
     ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.PushClipRect(middle - half, middle + half);
     list.AddRectFilled(middle - half, middle + half, theme::well);
-    list.PushClipRect(middle - half, middle + half, true);
     list.AddImage(work.renderer.picture_texture(*work.through), low, low + ImVec2(pixels.x, pixels.y) * zoom);
     draw_cross(middle, ui::px(5), ui::px(26), mark_colour);
     const std::string reading = fmt::format("{:.1f}, {:.1f}", pixel.x, pixel.y);
     ui::draw_plate(middle + ImVec2(-radius - ui::px(4), radius - ui::px(18)),
                    middle + half + ImVec2(ui::px(4), ui::px(4)));
     ui::draw_text(middle + ImVec2(0, radius - ui::px(9)), {0.5F, 0.5F}, reading, theme::text);
+    list.AddRect(middle - half, middle + half, theme::text, 0, 0, ui::px(2));
     list.PopClipRect();
-    list.AddRect(middle - half, middle + half, theme::text, 0, 0, ui::px(1.5F));
+    ImGui::End();
     work.show_picture(*work.through, std::max(pixels.x, pixels.y));
 }
 

@@ -40,9 +40,10 @@ std::string describe_length(double length_m) {
 void PlanLayer::choose_bands(const Workspace& work) {
     const bool is_new = std::exchange(quantity_, work.preferences.plan_quantity) != work.preferences.plan_quantity;
     if (quantity_ == PlanQuantity::cameras) {
-        const int most = std::clamp(static_cast<int>(work.scene.cameras.size()), 3, band_count + 1);
+        const int most = std::clamp(static_cast<int>(work.scene.cameras.size()), 2, band_count + 1);
         bands_.clear();
-        for (int count = 2; count <= most; ++count) bands_.push_back({1.0 * count, rgb_of((count - 2.0) / (most - 2))});
+        for (int count = 2; count <= most; ++count)
+            bands_.push_back({1.0 * count, rgb_of(most > 2 ? (count - 2.0) / (most - 2) : 0.6)});
         return;
     }
     const bool is_error = quantity_ == PlanQuantity::error;

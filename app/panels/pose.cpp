@@ -2,6 +2,21 @@
 #include "app/panels/panels.hpp"
 
 namespace vs::panels {
+namespace {
+
+void ask_for_site(Workspace& work) {
+    const auto draw = [&work, origin = Geodetic{}]() mutable {
+        ui::wrapped_text("Where x, y and z are 0. From there, x runs east and y north.");
+        if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
+        place_rows(origin);
+        const ui::Answer answer = ui::accept_or_cancel("Place");
+        if (answer == ui::Answer::accept) work.scene.set_site(GeoSite{origin});
+        return answer != ui::Answer::none;
+    };
+    work.question = {"Place the scene on the Earth", draw, 420};
+}
+
+}  // namespace
 
 bool place_rows(Geodetic& place) {
     const bool north = ui::drag_row("Latitude", "In degrees, on WGS84. South is negative.", {&place.latitude, 1}, 2e-7,
@@ -48,9 +63,9 @@ void pose_rows(Workspace& work, bool in_full) {
 void site_rows(Workspace& work) {
     Scene& scene = work.scene;
     if (!scene.site) {
-        if (ui::button(icon::pin, "Place the scene on the Earth",
+        if (ui::button(icon::pin, "Place the scene on the Earth\u2026",
                        "Give cameras by latitude and longitude, and export tracks for maps."))
-            scene.set_site(GeoSite{});
+            ask_for_site(work);
         return;
     }
     ui::wrapped_text("Where x, y and z are 0.");
