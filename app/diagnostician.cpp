@@ -54,7 +54,8 @@ void Diagnostician::add_watched(const Snapshot& now, std::vector<Problem>& probl
     int with_source = 0;
     for (std::size_t camera = 0; camera < now.states.size(); ++camera) {
         const SceneCamera& described = now.scene->cameras[camera];
-        if (described.source.empty()) continue;
+        if (!described.depth.source.empty()) with_source += 2;  // it needs no other
+        if (described.source.empty() || !described.depth.source.empty()) continue;
         ++with_source;
         const auto add = [&](const std::string& text) {
             problems.push_back({false, camera, fmt::format("{}: {}", described.name, text)});

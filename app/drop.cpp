@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "app/importer.hpp"
+#include "app/panels/world.hpp"
 #include "app/rig.hpp"
+#include "io/cloud.hpp"
 #include "io/open_source.hpp"
 
 namespace vs {
@@ -24,6 +26,10 @@ bool take_document(Workspace& work, const Path& path) {
     }
     if (offer_import(work, path)) return true;
     if (as_scene) throw Error(*as_scene);
+    if (is_cloud_file(path)) {
+        panels::add_cloud(work, path);
+        return true;
+    }
     if (path.extension() != ".csv") return false;
     work.load_landmarks(path);
     work.show_section(Tab::align, "Landmarks");

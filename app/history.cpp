@@ -35,6 +35,8 @@ std::string describe_change(const Document& before, const Document& after) {
                            more.size() > fewer.size() + 1 ? "cameras" : odd->name);
     }
     if (was.site != now.site) return "changing the site";
+    if (was.world.clouds != now.world.clouds) return "changing the clouds";
+    if (was.world.terrain != now.world.terrain) return "changing the terrain";
     std::string change;
     for (std::size_t index = 0; index < now.cameras.size(); ++index) {
         const std::string one = describe_change(was.cameras[index], now.cameras[index]);
@@ -42,7 +44,7 @@ std::string describe_change(const Document& before, const Document& after) {
     }
     if (!change.empty()) return change;
     if (was.settings.grid != now.settings.grid) return "changing the volume";
-    if (was.settings != now.settings) return "changing a setting";
+    if (was.settings != now.settings || was.world != now.world) return "changing a setting";
     return before.landmarks != after.landmarks ? "changing the landmarks" : "";
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "app/panels/world.hpp"
+
 namespace vs {
 namespace {
 
@@ -40,9 +42,13 @@ void Layout::draw_inspector(Workspace& work) {
         {"Align", "Find out why nothing lights up, and correct the cameras."},
         {"Settings", "Motion, projection, volume and display."},
         {"Tracks", "What flew where, and the evidence for it."},
+        {"World", "Depth cameras, point clouds and terrain."},
     });
-    constexpr std::array contents{panels::plan, panels::camera, panels::align, panels::settings};
-    ui::choose(tabs, work.tab);
+    constexpr std::array contents{panels::plan,     panels::camera, panels::align,
+                                  panels::settings, panels::tracks, panels::world};
+    const bool has_world = panels::has_world(work.scene);
+    if (work.tab == Tab::world && !has_world) work.tab = Tab::settings;
+    ui::choose(std::span(tabs).first(tabs.size() - (has_world ? 0 : 1)), work.tab);
     if (work.tab == Tab::tracks) return panels::tracks(work);
     const auto tab = static_cast<std::size_t>(work.tab);
     ImGui::BeginChild(tabs[tab].label, {0, work.tab == Tab::settings ? -timing_height_ : 0});

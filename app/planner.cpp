@@ -19,9 +19,10 @@ bool is_same(const Camera& a, const Camera& b) {
 
 }  // namespace
 
-void Planner::update(const Scene& scene, std::span<const Camera> cameras, const PlanSettings& settings, bool hurried) {
+void Planner::update(const Scene& scene, std::span<const Camera> cameras, const PlanSettings& settings, bool hurried,
+                     const Plan::Sights& sights) {
     const Grid& grid = scene.settings.grid;
-    const bool changed = grid != grid_ || settings != settings_ || scene.cameras != described_ ||
+    const bool changed = grid != grid_ || settings != settings_ || sights != sights_ || scene.cameras != described_ ||
                          !std::ranges::equal(cameras, cameras_, is_same);
     if (changed) {
         grid_ = grid;
@@ -31,6 +32,8 @@ void Planner::update(const Scene& scene, std::span<const Camera> cameras, const 
         std::vector<Plan::Mask> masks;
         for (const SceneCamera& camera : scene.cameras) masks.push_back(camera.mask_picture);
         plan_ = Plan(cameras_, std::move(masks), settings);
+        sights_ = sights;
+        plan_.set_ground(sights, grid.voxel);
         survey_ = PlanSurvey(plan_, grid, survey_samples);
     }
     const int layer = std::clamp(static_cast<int>(share * grid.size[axis]), 0, grid.size[axis] - 1);

@@ -9,7 +9,8 @@ namespace vs {
 class Planner {
 public:
     /// `cameras` are the scene's, with their lenses. While `hurried`, a costly slice is coarser.
-    void update(const Scene& scene, std::span<const Camera> cameras, const PlanSettings& settings, bool hurried);
+    void update(const Scene& scene, std::span<const Camera> cameras, const PlanSettings& settings, bool hurried,
+                const Plan::Sights& sights = {});
 
     [[nodiscard]] const Plan& plan() const { return plan_; }
     [[nodiscard]] const PlanSurvey& survey() const { return survey_; }
@@ -33,6 +34,7 @@ private:
     // What those were made from.
     std::vector<SceneCamera> described_;
     std::vector<Camera> cameras_;
+    Plan::Sights sights_;
     Grid grid_{.size = glm::ivec3(0)};
     PlanSettings settings_;
     int axis_ = 2, layer_ = 0;

@@ -15,7 +15,7 @@ using Json = nlohmann::json;
 constexpr int format = 1;
 constexpr std::size_t most_bytes = 1 << 17;
 constexpr int deepest = 8;
-constexpr std::array tab_names{"plan", "cameras", "align", "settings", "tracks"};
+constexpr std::array tab_names{"plan", "cameras", "align", "settings", "tracks", "world"};
 constexpr std::array quantity_names{"cameras", "error", "pixels"};
 
 /// Gives each value to `field` with its key, so that reading and writing agree.

@@ -14,6 +14,7 @@ namespace vs {
 struct Layers {
     bool ground = true, axes = true, box = true, cameras = true, detections = true, labels = true, motion = true;
     bool tracks = true, masks = true;
+    bool points = true, terrain = true, drape = true;  ///< The World tab has these, and they are not kept.
     bool operator==(const Layers&) const = default;
 };
 
@@ -35,7 +36,7 @@ inline constexpr auto all_layers = std::to_array<Layer>({
     {"masks", "Masks on pictures", &Layers::masks},
 });
 
-enum class Tab : std::uint8_t { plan, cameras, align, settings, tracks };
+enum class Tab : std::uint8_t { plan, cameras, align, settings, tracks, world };
 enum class PlanQuantity : std::uint8_t { cameras, error, pixels };
 
 struct Limits {

@@ -6,6 +6,8 @@
 #include <imgui.h>
 
 #include "io/open_source.hpp"
+#include "io/world_sources.hpp"
+#include "pipeline/world_state.hpp"
 
 namespace vs {
 namespace {
@@ -52,6 +54,7 @@ void Workspace::take_opened(const Snapshot& latest) {
     preferences.note_recent(scene.file);
     had_sources_ = has_sources();
     const bool is_plan = scene.is_empty() || (!scene.cameras.empty() && !had_sources_);
+    if (latest.world) tab = Tab::world;
     if (!is_plan) return;
     tab = Tab::plan;
     orbit.tilt_deg = -36;  // high enough to read a level slice
@@ -126,7 +129,8 @@ void Workspace::send() {
     if (!ImGui::IsAnyItemActive()) history.note(document());
     const Scene& latest = awaited_ ? awaited_->scene : scene;
     sent_.settings.view = latest.settings.view;  // only the renderer uses these
-    if (latest.settings != sent_.settings || latest.cameras != sent_.cameras || latest.site != sent_.site) {
+    if (latest.settings != sent_.settings || latest.cameras != sent_.cameras || latest.site != sent_.site ||
+        latest.world != sent_.world) {
         sent_ = latest;
         player.change(latest, opening_);
     }
@@ -196,7 +200,7 @@ void Workspace::redo() {
 }
 
 bool Workspace::has_sources() const {
-    return std::ranges::any_of(snapshot->scene->cameras, [](const SceneCamera& one) { return !one.source.empty(); });
+    return !snapshot->scene->world.clouds.empty() || std::ranges::any_of(snapshot->scene->cameras, has_source);
 }
 
 void Workspace::correct(Correction outcome) {
@@ -224,12 +228,14 @@ void Workspace::show_section(Tab its_tab, const std::string& title) {
 
 void Workspace::place_cameras() {
     cameras = snapshot->cameras;
-    for (std::size_t index = 0; index < cameras.size(); ++index) cameras[index].pose = scene.cameras[index].pose;
+    for (std::size_t index = 0; index < cameras.size(); ++index) {
+        if (scene.cameras[index].poses.empty()) cameras[index].pose = scene.cameras[index].pose;
+    }
 }
 
 void Workspace::update_plan() {
     planner.update(scene, cameras, {preferences.target_m, preferences.sigma_px, scene.settings.projection.min_cameras},
-                   ImGui::IsAnyItemActive());
+                   ImGui::IsAnyItemActive(), snapshot->world ? snapshot->world->sights : Plan::Sights());
 }
 
 const TrackRecord* Workspace::track() const {

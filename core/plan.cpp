@@ -10,6 +10,7 @@
 
 #include "core/consensus.hpp"
 #include "core/coverage.hpp"
+#include "core/world/terrain.hpp"
 
 namespace vs {
 namespace {
@@ -49,10 +50,16 @@ Plan::Plan(std::vector<Camera> cameras, std::vector<Mask> masks, const PlanSetti
     masks_.resize(cameras_.size());
 }
 
+void Plan::set_ground(Sights sights, double margin_m) {
+    sights_ = std::move(sights);
+    margin_m_ = margin_m;
+}
+
 bool Plan::sees(std::size_t camera, glm::dvec3 point) const {
     const Lens& lens = cameras_[camera].lens;
     const std::optional<glm::vec2> pixel = cameras_[camera].project(point);
     if (!pixel || !in_image(lens, *pixel)) return false;
+    if (camera < sights_.size() && sights_[camera] && sights_[camera]->hides(point, margin_m_)) return false;
     const MaskPicture* mask = masks_[camera].get();
     if (mask == nullptr) return true;
     const glm::ivec2 at =

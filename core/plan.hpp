@@ -11,6 +11,8 @@
 
 namespace vs {
 
+class GroundSight;
+
 struct PlanSettings {
     double target_m = 0.5;  ///< A target's width.
     double sigma_px = 0.5;  ///< The error of a target's place in a picture, per axis.
@@ -30,10 +32,14 @@ struct Prospect {
 class Plan {
 public:
     using Mask = std::shared_ptr<const MaskPicture>;
+    using Sights = std::vector<std::shared_ptr<const GroundSight>>;
 
     Plan() = default;
     /// `masks` has one for each camera, which may be null, or is empty.
     Plan(std::vector<Camera> cameras, std::vector<Mask> masks, const PlanSettings& settings);
+
+    /// A camera with a sight, which may be null, does not see what is more than `margin_m` behind the ground.
+    void set_ground(Sights sights, double margin_m);
 
     [[nodiscard]] Prospect at(glm::dvec3 point) const;
     /// A box around the space that enough cameras share, as grid_for() gives. Nothing if no two share any.
@@ -46,6 +52,8 @@ private:
     std::vector<Camera> cameras_;
     std::vector<Mask> masks_;
     PlanSettings settings_;
+    Sights sights_;
+    double margin_m_ = 1;
 };
 
 /// A plan over a volume, from voxels that are spread evenly through it.

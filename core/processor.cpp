@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/world/kernels.hpp"
 
 namespace vs {
 namespace {
@@ -157,6 +158,8 @@ void Processor::project() {
         search_faint();
     } else if (projection.mode == ProjectionMode::rays) {
         backend_.project_rays(views_, static_cast<float>(projection.attenuation * settings_.grid.voxel), volume());
+    } else if (std::ranges::any_of(views_, [](const View& view) { return view.ground.nearness != nullptr; })) {
+        backend_.world().project_over_ground(views_, projection.min_cameras, volume());
     } else {
         backend_.project_consensus(views_, projection.min_cameras, volume());
     }

@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "core/world/kernels.hpp"
+#include "core/world/over_ground.hpp"
 #include "cpu/kernels.hpp"
 
 namespace vs::cpu {
@@ -47,6 +48,23 @@ void keep_highest(float& pixel, float value) {
     const std::atomic_ref<float> shared(pixel);
     float old = shared.load(std::memory_order_relaxed);
     while (!(old >= value) && !shared.compare_exchange_weak(old, value, std::memory_order_relaxed)) {
+    }
+}
+
+/// The brick is dark so far.
+void gather_over_ground(std::span<const View> views, int min_cameras, const Volume& volume, int brick) {
+    const auto count = static_cast<int>(views.size());
+    const glm::ivec3 corner = volume.brick_corner(brick);
+    if (!may_light_over_ground(views.data(), count, corner, brick_side)) return;
+    for (int cell = 0; cell < brick_cells; ++cell) {
+        if (!may_light_over_ground(views.data(), count, corner + cell_corner(cell), cell_side)) continue;
+        for (int slot = cell * cell_voxels; slot < (cell + 1) * cell_voxels; ++slot) {
+            const glm::ivec3 voxel = corner + slot_voxel(slot);
+            const float value = volume.contains(voxel) ? value_over_ground(views.data(), count, min_cameras, voxel) : 0;
+            if (value == 0) continue;
+            volume.brick_values(brick)[slot] = value;
+            volume.lit[brick] |= static_cast<std::uint8_t>(1 << cell);
+        }
     }
 }
 
@@ -115,6 +133,12 @@ public:
                               [&](int index, float value) { keep_highest(raster.values[index], value); });
             }
         });
+    }
+
+    void project_over_ground(std::span<const View> views, int min_cameras, const Volume& volume) override {
+        clear(volume);
+        for_each_index(volume.brick_count(), 64,
+                       [&](int brick) { gather_over_ground(views, min_cameras, volume, brick); });
     }
 
     std::span<const Canvas> open_extras(Surfaces& surfaces, PaintOrder /*order*/) override {

@@ -28,6 +28,9 @@ public:
         if (!points.empty()) cuda::deposit(queue_(), points, voxels_per_m, volume);
     }
     void rasterise(const Mesh& mesh, const Raster& raster) override { cuda::rasterise(queue_(), mesh, raster); }
+    void project_over_ground(std::span<const View> views, int min_cameras, const Volume& volume) override {
+        cuda::project_over_ground(queue_(), views, min_cameras, volume);
+    }
 
     std::span<const Canvas> open_extras(Surfaces& surfaces, PaintOrder order) override {
         auto& own = dynamic_cast<CudaSurfaces&>(surfaces);

@@ -14,5 +14,6 @@ void fuse(Queue queue, std::span<const CloudJob> jobs, const FusionPlan& plan, s
 void deposit(Queue queue, std::span<const ViewPoint> points, float voxels_per_m, const Volume& volume);
 void paint_points(Queue queue, std::span<const ViewPoint> points, const Canvas& image);
 void rasterise(Queue queue, const Mesh& mesh, const Raster& raster);
+void project_over_ground(Queue queue, std::span<const View> views, int min_cameras, const Volume& volume);
 
 }  // namespace vs::cuda

@@ -11,6 +11,11 @@ inline bool has_depth(const SceneCamera& camera) {
     return !camera.depth.source.empty();
 }
 
+/// Colour or depth.
+inline bool has_source(const SceneCamera& camera) {
+    return !camera.source.empty() || has_depth(camera);
+}
+
 /// Whether its frames are RichFrames.
 inline bool is_rich(const SceneCamera& camera) {
     return has_depth(camera) || !camera.poses.empty();

@@ -49,6 +49,12 @@ std::vector<Aligner::Input> open_sources(const Scene& scene, World& world, Backe
     return inputs;
 }
 
+/// A scene that is being edited keeps the volume that it has.
+std::unique_ptr<World> make_world(Scene& scene, Backend& backend, const Warn& warn, bool is_new) {
+    if (!is_new) scene.volume_is_open = {};
+    return std::make_unique<World>(backend, scene, warn);
+}
+
 Processor make_processor(const Scene& scene, Backend& backend) {
     return with_context(scene.place(scene.volume_line),
                         [&] { return Processor(backend, scene.cameras.size(), scene.settings); });
@@ -92,7 +98,7 @@ bool alters_sources(const Scene& before, const Scene& after) {
 }
 
 Playback::Playback(Scene scene, Backend& backend, const Warn& warn, const Playback* before)
-    : world_(std::make_unique<World>(backend, scene, warn)),
+    : world_(make_world(scene, backend, warn, before == nullptr)),
       scene_(std::make_shared<const Scene>(std::move(scene))),
       backend_(backend),
       warn_(warn),

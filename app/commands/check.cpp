@@ -18,10 +18,6 @@ namespace {
 
 using Sources = std::vector<std::optional<SourceInfo>>;
 
-bool has_source(const SceneCamera& camera) {
-    return !camera.source.empty() || !camera.depth.source.empty();
-}
-
 class Faults {
 public:
     void add(const std::string& text) {

@@ -93,6 +93,7 @@ private:
     Handles handles_;
     Sketch sketch_, drawn_sketch_;
     MarchRequest drawn_request_;
+    WorldRequest drawn_world_;
     std::uint64_t drawn_serial_ = 0;
     int draft_block_px_ = 1;
     double changed_s_ = 0;

@@ -38,6 +38,7 @@ void place_form_row(bool& by_location) {
 void pose_rows(Workspace& work, bool in_full) {
     Scene& scene = work.scene;
     SceneCamera& camera = scene.cameras[work.selected];
+    if (!camera.poses.empty()) return ui::wrapped_text("It moves: each frame's pose is in a file.");
     if (scene.site && in_full) place_form_row(camera.by_location);
     Aim aim = scene.aim_of(camera);
     if (scene.site && camera.by_location) {

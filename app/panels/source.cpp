@@ -89,7 +89,9 @@ void source_rows(Workspace& work) {
     ImGui::BeginDisabled(!has_source);
     if (ui::tool_button(icon::close, "", "Leave this camera without a source.")) camera.source.clear();
     ImGui::EndDisabled();
-    if (camera.source.empty()) return ui::wrapped_text("None yet, so it counts only in the plan.");
+    if (camera.source.empty())
+        return ui::wrapped_text(camera.depth.source.empty() ? "None yet, so it counts only in the plan."
+                                                            : "Depth alone.");
 
     const SourceInfo& info = (*work.snapshot->sources)[work.selected];
     const std::string written = hide_passwords(camera.source[0]);

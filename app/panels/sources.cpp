@@ -1,7 +1,8 @@
 #include <algorithm>
 
-#include "app/panels/panels.hpp"
+#include "app/panels/world.hpp"
 #include "io/open_source.hpp"
+#include "io/world_sources.hpp"
 
 namespace vs::panels {
 namespace {
@@ -16,7 +17,7 @@ void draw_absence(const Snapshot& now, std::size_t index, ImVec2 corner, ImVec2 
     const ImVec2 middle = corner + size / 2;
     if (!live || live->cause.empty()) {
         const bool is_connecting = live && live->state == LiveStatus::State::connecting;
-        const char* words = now.scene->cameras[index].source.empty() ? "No source" : "No frame at this time";
+        const char* words = !has_source(now.scene->cameras[index]) ? "No source" : "No frame at this time";
         ui::draw_text(middle, {0.5F, 0.5F}, is_connecting ? "Connecting\u2026" : words, theme::muted);
         return;
     }
@@ -58,7 +59,7 @@ std::string describe_source(const Snapshot& now, std::size_t index) {
     const SceneCamera& camera = now.scene->cameras[index];
     const CameraState& state = now.states[index];
     const SourceInfo& info = (*now.sources)[index];
-    if (camera.source.empty()) return "It has no source yet.";
+    if (!has_source(camera)) return "It has no source yet.";
     std::string text = state.live ? hide_passwords(camera.source[0]) + "\n" : "";
     if (state.live && !state.live->cause.empty()) text += state.live->cause + "\n";
     if (state.live && info.format.empty()) return text + "No picture has come yet.";
@@ -160,6 +161,7 @@ void sources(Workspace& work) {
         source(work, index, std::max(share, ui::px(130)));
         ImGui::PopID();
     }
+    cloud_list(work);
     ImGui::EndChild();
 }
 

@@ -1,6 +1,6 @@
 // The bar at the top, and its menus.
 #include "app/importer.hpp"
-#include "app/panels/panels.hpp"
+#include "app/panels/world.hpp"
 
 namespace vs::panels {
 namespace {
@@ -25,6 +25,11 @@ void file_menu(Workspace& work) {
     if (ui::menu_item(icon::camera, "Export a picture of the view\u2026", "F12")) work.ask_for_screenshot();
     if (ui::menu_item(icon::video, "Export a video of the view\u2026", "Shift+F12", work.has_sources()))
         ask_for_video(work);
+    ImGui::Separator();
+    if (ui::menu_item(icon::add, "Add a point cloud\u2026")) ask_for_cloud(work);
+    if (ui::menu_item("", "Add terrain\u2026")) ask_for_terrain(work);
+    if (ui::menu_item("", "Add depth to the selected camera\u2026", {}, !work.scene.cameras.empty()))
+        ask_for_depth(work);
     ImGui::Separator();
     if (ui::menu_item(icon::quit, "Quit", "Ctrl+Q")) work.leave_scene([&work] { work.done = true; });
     ImGui::EndPopup();

@@ -4,7 +4,8 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
-#include "app/panels/panels.hpp"
+#include "app/panels/world.hpp"
+#include "io/world_sources.hpp"
 
 namespace vs::panels {
 namespace {
@@ -13,10 +14,11 @@ using ui::density;
 using ui::draw_plate;
 using ui::in_pixels;
 
-std::vector<glm::dvec3> outline_of(const Site& site, std::span<const Camera> cameras) {
+std::vector<glm::dvec3> outline_of(const Workspace& work, const Site& site) {
     const std::array corners = corners_of(site.grid);
     std::vector<glm::dvec3> points(corners.begin(), corners.end());
-    for (const Camera& camera : cameras) {
+    outline_world(work, site, points);
+    for (const Camera& camera : work.cameras) {
         points.push_back(camera.pose.position);
         for (int corner = 0; corner < 4; ++corner)
             points.push_back(frustum_point(site, camera, glm::ivec2(corner % 2, corner / 2)));
@@ -144,15 +146,16 @@ void Viewport::sketch_scene(Workspace& work, const Site& site, const Camera& vie
     const Workspace::Layers& layers = work.layers;
     sketch_.start(viewpoint, 0.002 * (work.through ? site.frustum_m : work.orbit.distance_m),
                   ImGui::GetStyle().FontScaleDpi * density());
-    if (layers.ground) sketch_ground(sketch_, site);
+    if (layers.ground && !(layers.terrain && now.world && now.world->terrain)) sketch_ground(sketch_, site);
     if (layers.axes) sketch_axes(sketch_, site);
     if (work.is_planning()) plan_.sketch(work, sketch_);
     if (layers.box) sketch_box(sketch_, site);
+    sketch_world(work, sketch_, site);
     for (std::size_t index = 0; index < now.cameras.size() && layers.cameras; ++index) {
         if (work.through == index) continue;
         const Camera& camera = work.cameras[index];
         sketch_camera(sketch_, site, camera, index, work.scene.cameras[index].name,
-                      !now.scene->cameras[index].source.empty() && !work.is_marking());
+                      has_source(now.scene->cameras[index]) && !work.is_marking());
         const std::optional<glm::vec3> middle = sketch_.project(frustum_point(site, camera, {0.5F, 0.5F}));
         if (middle && in_image(viewpoint.lens, *middle)) {
             work.show_picture(index, static_cast<float>(site.frustum_m) * viewpoint.lens.focal.x / middle->z);
@@ -211,8 +214,9 @@ void Viewport::march(Workspace& work, MarchRequest request) {
     constexpr double rest_s = 0.4;
     constexpr int coarsest_px = 4;
     request.block_px = drawn_request_.block_px;
-    const bool changed =
-        work.snapshot->serial != drawn_serial_ || request != drawn_request_ || !look_alike(sketch_, drawn_sketch_);
+    const WorldRequest world = world_request(work);
+    const bool changed = work.snapshot->serial != drawn_serial_ || world != drawn_world_ || request != drawn_request_ ||
+                         !look_alike(sketch_, drawn_sketch_);
     if (changed) changed_s_ = ImGui::GetTime();
     const bool rests = ImGui::GetTime() - changed_s_ > rest_s && !work.status.playing && !work.status.busy &&
                        !ImGui::IsAnyItemActive();
@@ -228,7 +232,8 @@ void Viewport::march(Workspace& work, MarchRequest request) {
     }
     work.is_draft = request.block_px > 1;
     if (!changed && request == drawn_request_) return;
-    work.renderer.draw_view(request, sketch_);
+    work.renderer.draw_view(request, sketch_, world);
+    drawn_world_ = world;
     drawn_serial_ = work.snapshot->serial;
     drawn_request_ = request;
     drawn_sketch_ = sketch_;
@@ -249,8 +254,7 @@ void Viewport::draw(Workspace& work) {
     if (!has_handles || !handles_.drag(work, work.orbit.camera(size), corner)) navigate(work, site);
     work.place_cameras();
     // Not while a slider is held: the view would follow whatever that slider moves, and hide the change.
-    if (work.keep_framed && !work.through && !ImGui::IsAnyItemActive())
-        work.orbit.frame(outline_of(site, work.cameras), size);
+    if (work.keep_framed && !work.through && !ImGui::IsAnyItemActive()) work.orbit.frame(outline_of(work, site), size);
     follow(work, site);
     if (work.is_planning()) work.update_plan();
 

@@ -28,6 +28,8 @@ public:
     virtual void deposit(std::span<const ViewPoint> points, float voxels_per_m, const Volume& volume) = 0;
 
     virtual void rasterise(const Mesh& mesh, const Raster& raster) = 0;
+    /// Backend::project_consensus() for views with ground maps. It is apart so that scenes without pay nothing.
+    virtual void project_over_ground(std::span<const View> views, int min_cameras, const Volume& volume) = 0;
 
     /// The `extras` of a SurfaceSet, once the renderer has released them. What is written into them is handed over
     /// by the next Backend::paint() with the same `order`.

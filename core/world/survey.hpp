@@ -39,11 +39,12 @@ struct SurveyJob {
     DepthPoint* moving = nullptr;
 };
 
-/// The background as this frame sees it at one pixel, and the nearest of it close by, as edges flicker.
+/// The background as this frame sees it at one pixel.
 struct Expectation {
     bool is_known = false;
     DepthBackground own;
-    float nearest_m = INFINITY;
+    glm::ivec2 pixel{0};  ///< Where that was in the frame before.
+    float gained_m = 0;   ///< What the camera's movement has added to its depth.
 };
 
 VS_HD Expectation expect_depth(const SurveyJob& job, glm::ivec2 pixel, glm::vec3 point) {
@@ -53,26 +54,43 @@ VS_HD Expectation expect_depth(const SurveyJob& job, glm::ivec2 pixel, glm::vec3
         const glm::vec3 then = job.turn * point + job.shift;
         glm::vec2 at;
         if (!project(job.lens, then, at) || !in_image(job.lens, at)) return {};
-        pixel = glm::ivec2(at + 0.5F);
+        pixel = {lesser(static_cast<int>(at.x + 0.5F), job.lens.size.x - 1),
+                 lesser(static_cast<int>(at.y + 0.5F), job.lens.size.y - 1)};
         gained_m = point.z - then.z;
     }
-    const glm::ivec2 last = job.lens.size - 1;
-    Expectation expected{true, job.before[job.frame.index(lesser(pixel.x, last.x), lesser(pixel.y, last.y))]};
-    if (expected.own.depth_m > 0) expected.own.depth_m = greater(expected.own.depth_m + gained_m, 0.0F);
-    for (int y = greater(pixel.y - 1, 0); y <= lesser(pixel.y + 1, last.y); ++y) {
-        for (int x = greater(pixel.x - 1, 0); x <= lesser(pixel.x + 1, last.x); ++x) {
-            const float depth_m = job.before[job.frame.index(x, y)].depth_m;
-            if (depth_m > 0) expected.nearest_m = lesser(expected.nearest_m, depth_m + gained_m);
-        }
+    DepthBackground own = job.before[job.frame.index(pixel.x, pixel.y)];
+    // A sensor's blind strips and the end of its range move with it, so to a moving one, nothing is not empty space.
+    if (own.depth_m == 0) return {!job.has_moved, own, pixel};
+    own.depth_m = greater(own.depth_m + gained_m, 0.0F);
+    return {true, own, pixel, gained_m};
+}
+
+/// Whether the background is beyond `depth_m`, or missing, at the pixel and at eight around it `reach` away.
+VS_HD bool is_clear_around(const SurveyJob& job, const Expectation& expected, int reach, float depth_m) {
+    for (int tap = 0; tap < 9; ++tap) {
+        const int x = clamped(expected.pixel.x + (tap % 3 - 1) * reach, 0, job.lens.size.x - 1);
+        const int y = clamped(expected.pixel.y + (tap / 3 - 1) * reach, 0, job.lens.size.y - 1);
+        const float other_m = job.before[job.frame.index(x, y)].depth_m;
+        if (other_m > 0 && other_m + expected.gained_m <= depth_m) return false;
     }
-    return expected;
+    return true;
+}
+
+/// Edges flicker by a pixel. The rims of holes wander much further, and so do edges under a moving camera's poses.
+VS_HD bool stands_out(const SurveyJob& job, const Expectation& expected, float depth_m) {
+    const float own_m = expected.own.depth_m;
+    if (!expected.is_known || (own_m > 0 && own_m <= depth_m) || !is_clear_around(job, expected, 1, depth_m))
+        return false;
+    const int reach = divide_up(job.lens.size.x, 160);
+    return (own_m > 0 && !job.has_moved) ||
+           (is_clear_around(job, expected, reach, depth_m) && is_clear_around(job, expected, 3 * reach, depth_m));
 }
 
 /// Whether a pixel at `depth_m` moves. Only what has come nearer does: what is uncovered behind a target is still.
 VS_HD bool depth_motion(const SurveyJob& job, float depth_m, const Expectation& expected, DepthBackground& learnt) {
     const DepthBackground old = expected.own;
     const float limit_m = 0.01F + 0.015F * depth_m + 1.25F * job.sigmas * old.noise_m;
-    const bool moves = depth_m > 0 && expected.is_known && depth_m < expected.nearest_m - limit_m;
+    const bool moves = depth_m > 0 && stands_out(job, expected, depth_m + limit_m);
     learnt = {depth_m, old.noise_m, 0};
     if (job.model == MotionModel::none) return depth_m > 0;
     if (job.model == MotionModel::difference || !expected.is_known) return moves;

@@ -88,7 +88,7 @@ std::vector<std::string> read_names(const Fields& fields) {
 }
 
 FusionSettings read_fusion(const Fields& fields) {
-    allow(fields, "crop", "fields", "accumulate");
+    allow(fields, "crop", "fields", "accumulate", "colours", "point_size");
     FusionSettings fusion;
     if (fields.has("crop")) fusion.crop = read_crop(fields);
     if (fields.has("fields")) fusion.fields = read_names(fields);
@@ -208,7 +208,7 @@ void for_each_path(Scene& scene, const std::function<void(std::string&)>& change
 }  // namespace
 
 ScenePart world_part() {
-    return {{"depth", "cloud", "fusion"},
+    return {{"depth", "cloud", "fusion", "terrain"},
             {"depth", "depth_scale", "depth_offset", "poses"},
             {"depth", "poses", "image"},
             read,

@@ -4,6 +4,8 @@
 
 #include <glm/packing.hpp>
 
+#include "core/world/fusion.hpp"
+
 namespace vs::test {
 namespace {
 
@@ -32,13 +34,20 @@ void Studio::mark_every_brick() {
     std::fill_n(&texel(set_.bricks, {0, 0, 0}), Grid{.size = set_.bricks.size}.voxel_count(), half_of(1000));
 }
 
+void Studio::add_point(glm::dvec3 at, std::uint32_t rgb) {
+    const glm::vec3 place = at - world.points.origin;
+    const ViewPoint point{place.x, place.y, place.z, rgba(rgb)};
+    std::memcpy(static_cast<ViewPoint*>(set_.extras[0].host) + world.points.count(), &point, sizeof point);
+    world.points.sources.push_back({world.points.count() + 1, PointColours::rgb});
+}
+
 Picture Studio::draw() {
     const glm::vec2 size = sketch.viewpoint().lens.size;
     ImGui::GetIO().DisplaySize = {size.x, size.y};
     images_.next_paint();
     renderer_.begin(&images_);
     ImGui::NewFrame();
-    renderer_.draw_view(request, sketch);
+    renderer_.draw_view(request, sketch, world);
     ImGui::GetBackgroundDrawList()->AddImage(renderer_.view_texture(), {0, 0}, {size.x, size.y});
     ImGui::Render();
     renderer_.finish(*ImGui::GetDrawData(), nullptr);

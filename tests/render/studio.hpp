@@ -21,18 +21,21 @@ protected:
         return request.grid.to_world(glm::dvec3(voxel) + 0.5);
     }
     void look(const Camera& viewpoint) { sketch.start(viewpoint, 0.01, 1); }
+    /// As a source of its own, in this colour.
+    void add_point(glm::dvec3 at, std::uint32_t rgb);
     Picture draw();
 
     /// Not a cube, and not of whole bricks.
     MarchRequest request{{{1, -2, 3}, {43, 37, 29}, 0.25}, {.colours = ColourMap::grey, .low = 1, .high = 100}};
     Sketch sketch;
+    WorldRequest world;
 
 private:
     ScopedVariable validation_{"VOXELSCOPE_VALIDATE", "1"};
     std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> context_{ImGui::CreateContext(), ImGui::DestroyContext};
     Instance instance_;
     Gpu gpu_{instance_, std::nullopt};
-    SharedImages images_{gpu_, {request.grid.size, {{4, 4}}}, false};
+    SharedImages images_{gpu_, {request.grid.size, {{4, 4}}, {{TexelFormat::words4, {point_image_width, 1}}}}, false};
     SurfaceSet set_ = images_.surfaces();
     Renderer renderer_{gpu_};
 };

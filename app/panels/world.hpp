@@ -1,0 +1,33 @@
+// The panels for depth cameras, clouds and terrain, and their part in the 3D view.
+#pragma once
+
+#include "app/panels/panels.hpp"
+#include "pipeline/world_state.hpp"
+
+namespace vs::panels {
+
+/// Whether the scene has any of the three.
+bool has_world(const Scene& scene);
+/// The inspector's tab, which holds the three panels.
+void world(Workspace& work);
+void depth(Workspace& work);
+void clouds(Workspace& work);
+void terrain(Workspace& work);
+/// The clouds, among the sources.
+void cloud_list(const Workspace& work);
+
+// Each asks for a file, and adds it to the scene.
+void ask_for_depth(Workspace& work);
+void ask_for_cloud(Workspace& work);
+void ask_for_terrain(Workspace& work);
+void add_cloud(Workspace& work, const Path& file);
+
+WorldRequest world_request(const Workspace& work);
+/// The crop box.
+void sketch_world(const Workspace& work, Sketch& sketch, const Site& site);
+/// Adds what the view should keep in sight.
+void outline_world(const Workspace& work, const Site& site, std::vector<glm::dvec3>& points);
+/// As 0xRRGGBB. A depth camera's is its camera's.
+std::uint32_t sensor_rgb(const Snapshot& now, std::size_t sensor);
+
+}  // namespace vs::panels

@@ -1,0 +1,11 @@
+# The cases for depth cameras, clouds and terrain.
+add_library(vs_bench_world STATIC bench/points.cpp bench/world.cpp bench/world_baseline_cpu.cpp)
+target_link_libraries(vs_bench_world PUBLIC vs_core PRIVATE vs_render)
+vs_embed_shaders(vs_bench_world plain_points.vert plain_points.frag)
+if(VOXELSCOPE_HAS_CUDA)
+    target_sources(vs_bench_world PRIVATE bench/world_baseline_cuda.cu)
+    target_link_libraries(vs_bench_world PRIVATE vs_cuda vs_cuda_toolkit)
+else()
+    target_sources(vs_bench_world PRIVATE bench/world_baseline_absent.cpp)
+endif()
+target_link_libraries(vs_bench PUBLIC vs_bench_world)

@@ -1,0 +1,151 @@
+#include "core/world/terrain.hpp"
+
+#include <deque>
+
+#include "core/plan.hpp"
+#include "core/world/kernels.hpp"
+#include "core/world/over_ground.hpp"
+#include "tests/backends/scenes.hpp"
+#include "tests/support/plain_raster.hpp"
+
+namespace vs::test {
+namespace {
+
+std::vector<glm::vec3> lattice(glm::ivec2 size, const std::function<glm::vec3(int x, int y)>& vertex) {
+    std::vector<glm::vec3> vertices;
+    for_each_voxel({size, 1}, [&](glm::ivec3 at) { vertices.push_back(vertex(at.x, at.y)); });
+    return vertices;
+}
+
+/// Flat at height 0, but for a ridge 30 m high along y = 0.
+Terrain ridge() {
+    Terrain terrain{{0, 0, 0}, {81, 81}};
+    terrain.points = lattice(terrain.size, [](int x, int y) {
+        return glm::vec3(5 * (x - 40), 5 * (40 - y), std::max(30 - 5 * std::abs(y - 40), 0));
+    });
+    return terrain;
+}
+
+class Terrains : public OnEachBackend {
+protected:
+    std::vector<float> rasterise(const std::vector<glm::vec3>& vertices, glm::ivec2 mesh, glm::ivec2 image) {
+        Buffer store;
+        const Buffer heights = backend().allocate(Raster{nullptr, image}.count() * sizeof(float));
+        backend().world().rasterise({send_to<glm::vec3>(backend(), vertices, store), mesh},
+                                    {heights.as<float>(), image});
+        return bench::download(backend(), heights.as<float>(), image.x * image.y);
+    }
+};
+
+TEST_P(Terrains, EqualsTheObviousRasteriserAtEveryScale) {
+    constexpr glm::ivec2 mesh(70, 43);
+    constexpr glm::ivec2 image(150, 97);
+    Random random(1);
+    for (const double cell_px : {0.4, 1.0, 2.7, 31.0}) {
+        // Heights of either sign lean the surface over itself, and part of it lies outside the image.
+        const std::vector<glm::vec3> vertices = lattice(mesh, [&](int x, int y) {
+            const double height = 4 * std::sin(x / 3.0) + random.between(-3, 3);
+            return glm::vec3(cell_px * (x + 0.2 * y + 0.3 * height) - 9, cell_px * (y - 0.1 * x + 0.4 * height) - 4,
+                             random.below(25) == 0 ? NAN : height);
+        });
+        const std::vector<float> found = rasterise(vertices, mesh, image);
+        const std::vector<double> expected = plain_raster(vertices, mesh, image);
+        int covered = 0;
+        for (std::size_t at = 0; at < found.size(); ++at) {
+            ASSERT_EQ(std::isnan(found[at]), std::isnan(expected[at])) << cell_px << " px a cell, pixel " << at;
+            if (std::isnan(found[at])) continue;
+            ASSERT_NEAR(found[at], expected[at], 2e-3) << cell_px << " px a cell, pixel " << at;
+            ++covered;
+        }
+        EXPECT_GT(covered, 100);
+    }
+}
+
+TEST_P(Terrains, LeavesNoCrackWherePixelsLieOnEdges) {
+    Random random(2);
+    // Thirds and tenths are not floats, so these edges miss the pixels on them by rounding alone.
+    for (const float step : {1.0F, 2.0F, 1 / 3.0F, 0.7F, 10 / 3.0F}) {
+        const glm::ivec2 mesh(static_cast<int>(70 / step));
+        const std::vector<glm::vec3> vertices = lattice(
+            mesh, [&](int x, int y) { return glm::vec3(glm::vec2(x, y) * step - 10.0F, random.between(-1, 1)); });
+        for (const float height : rasterise(vertices, mesh, {50, 50})) ASSERT_LE(std::abs(height), 1.0F) << step;
+    }
+}
+
+TEST_P(Terrains, NoTriangleTouchesNoDataAndOneRowIsNoSurface) {
+    std::vector<glm::vec3> vertices = lattice({3, 3}, [](int x, int y) { return glm::vec3(4 * x, 4 * y, -5); });
+    vertices[4].z = NAN;
+    const std::vector<float> found = rasterise(vertices, {3, 3}, {9, 9});
+    for_each_voxel({9, 9, 1}, [&](glm::ivec3 at) {
+        const float height = found[static_cast<std::size_t>(at.y) * 9 + static_cast<std::size_t>(at.x)];
+        EXPECT_TRUE(std::abs(at.x - at.y) >= 4 ? height == -5 : std::isnan(height)) << at.x << ", " << at.y;
+    });
+    EXPECT_TRUE(std::isnan(rasterise(vertices, {9, 1}, {9, 9})[0]));
+}
+
+TEST_P(Terrains, ARidgeHidesWhatIsBelowTheLineOverIt) {
+    const Terrain terrain = ridge();
+    EXPECT_NEAR(terrain.height_at({3, -12.5, 99}).value_or(-1), 17.5, 1e-4);
+    EXPECT_FALSE(terrain.height_at({201, 0, 0}));
+    for (const Calibration& lens : {Calibration{}, Calibration{.distortion = {-0.15, 0.02, 0, 0}}}) {
+        const Camera camera{{{0, -100, 10}, rotation_of({0, 5, 0})}, make_lens(lens, {1920, 1080})};
+        const GroundSight sight(backend(), terrain, camera);
+        EXPECT_TRUE(sight.is_for(camera));
+        EXPECT_FALSE(sight.is_for({{{0, -100, 11}, camera.pose.camera_from_world}, camera.lens}));
+        // The line from the eye over the crest is 50 m high at y = 100.
+        EXPECT_TRUE(sight.hides({20, 100, 49}, 1));
+        EXPECT_FALSE(sight.hides({20, 100, 51}, 1));
+        EXPECT_FALSE(sight.hides({0, -50, 0}, 1)) << "on the ground";
+        EXPECT_TRUE(sight.hides({0, -40, -2}, 1)) << "under it";
+        EXPECT_FALSE(sight.hides({0, -200, -2}, 1)) << "behind the camera";
+
+        Plan plan({camera, camera}, {}, {});
+        plan.set_ground({std::make_shared<GroundSight>(sight), nullptr}, 1);
+        EXPECT_EQ(plan.at({20, 100, 49}).seen_by, 2U);
+        EXPECT_EQ(plan.at({20, 100, 51}).seen_by, 3U);
+    }
+}
+
+TEST_P(Terrains, ConsensusOverGroundEqualsAskingEachVoxelAndWithoutGroundThePlainOne) {
+    constexpr glm::ivec2 picture(96, 64);
+    Random random(3);
+    const std::vector<Camera> cameras = ring_of_cameras(5, 60, picture);
+    Processor processor = make_processor(backend(), cameras, plain_settings({37, 30, 21}));
+    const auto project = [&] {
+        std::vector<Image> images;
+        images.reserve(cameras.size());
+        for (std::size_t camera = 0; camera < cameras.size(); ++camera)
+            images.push_back(speckled_image(picture, 30, random));
+        load_images(processor, images);
+        processor.compute(Pass::commit, 1);
+        return read_volume(backend(), processor.volume());
+    };
+    const Dense plain = project();
+    const VolumeStore other(backend(), plain.size);
+    backend().world().project_over_ground(processor.views(), 3, other.volume());
+    EXPECT_LT(relative_l1(read_volume(backend(), other.volume()).values, plain.values), 1e-3);
+
+    // A wall 55 m away fills the lower half of three pictures.
+    std::vector<float> nearness(std::size_t{96} * 64, NAN);
+    std::fill(nearness.begin() + std::ssize(nearness) / 2, nearness.end(), 1 / 55.0F);
+    Buffer store;
+    const float* sent = send_to<float>(backend(), nearness, store);
+    for (const std::size_t camera : {0, 2, 3}) processor.set_ground(camera, {sent, picture});
+    const Dense found = project();
+    std::deque<HostMotion> motions;
+    std::vector<View> views(processor.views().begin(), processor.views().end());
+    for (View& view : views) {
+        view.motion = motions.emplace_back(backend(), view.motion).map();
+        if (view.ground.nearness != nullptr) view.ground.nearness = nearness.data();
+    }
+    Dense expected(found.size);
+    for_each_voxel(found.size,
+                   [&](glm::ivec3 voxel) { expected.at(voxel) = value_over_ground(views.data(), 5, 3, voxel); });
+    EXPECT_GT(count_lit(expected), 100U);
+    EXPECT_LT(relative_l1(found.values, expected.values), 1e-3);
+}
+
+VS_ON_EACH_BACKEND(Terrains);
+
+}  // namespace
+}  // namespace vs::test
