@@ -138,7 +138,7 @@ distortion_coefficients: {rows: 1, cols: 5, data: [0, 0, 0, 0, 0]}
     ASSERT_NO_FATAL_FAILURE(drop({folder.put("marks.csv", rows)}));
     ASSERT_TRUE(eventually([&] { return shows(primary, inspector); }));
     for (const int y : {92, 123}) click(700, y);  // closes the sections above Landmarks
-    click(710, 372);  // Solve
+    click(710, 372);                              // Solve
     ASSERT_TRUE(saves([](const Scene& saved) { return saved.cameras[0].pose.position.y < -21; }));
     EXPECT_LT(glm::distance(load_scene(scene).cameras[0].pose.position, glm::dvec3(1, -25, 2)), 0.01);
 
@@ -148,7 +148,8 @@ distortion_coefficients: {rows: 1, cols: 5, data: [0, 0, 0, 0, 0]}
     enter("post\t1\t2\t3");
     act({"key", "Return"});
     const auto marks = [&] { return read_landmarks(folder / "scene-landmarks.csv"); };
-    ASSERT_TRUE(saves([&](const Scene& /*saved*/) { return exists(folder / "scene-landmarks.csv") && marks().size() == 6; }));
+    ASSERT_TRUE(
+        saves([&](const Scene& /*saved*/) { return exists(folder / "scene-landmarks.csv") && marks().size() == 6; }));
     EXPECT_TRUE((marks().back() == Landmark{"south", "post", {39.5, 19.5}, {1, 2, 3}}));
     quit();
 }
