@@ -13,3 +13,8 @@ if(VOXELSCOPE_SANITIZE)
     add_library(vs_sanitizer_defaults OBJECT tests/sanitizer_defaults.cpp)
     link_libraries($<TARGET_OBJECTS:vs_sanitizer_defaults>)
 endif()
+
+# Always a target, so that the linter knows its flags, but only Clang with fuzzer-no-link can link it.
+add_executable(fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzz.cpp refine/landmark_file.cpp)
+target_link_libraries(fuzz PRIVATE vs_io)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

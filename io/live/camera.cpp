@@ -100,6 +100,10 @@ void LiveCamera::Shared::receive() {
         } catch (const std::exception& error) {
             cause = error.what();
         }
+        {
+            const std::lock_guard hooks(hooks_mutex);
+            group.clear();
+        }
         std::unique_lock lock(mutex);
         const bool worked = std::exchange(connected, nullptr) != nullptr;
         lock.unlock();

@@ -87,6 +87,7 @@ Connection::Connection(const LiveAddress& address, const std::atomic<bool>& stop
         // No playlists, which could name other places, and no proxy, which would see the password.
         const Options http{{"protocol_whitelist", "http,https,tcp,tls"},
                            {"format_whitelist", "mpjpeg,mjpeg,jpeg_pipe,mpegts,flv,mov,matroska,asf,h264,hevc"},
+                           {"formatprobesize", "32768"},
                            {"http_proxy", ""}};
         code = open(scheme + address.source.substr(scheme.size()), nullptr, scheme.starts_with("rtsp") ? rtsp : http);
     }

@@ -24,12 +24,23 @@ std::vector<Segment> list_segments(const Path& folder, std::error_code& error) {
     return segments;
 }
 
-/// From its packets, as a file that was never closed states no length.
-double last_frame_s(const Path& file) {
-    Decoder reader(file, 1, true);
-    std::int64_t last = 0;
-    for (const Owned<AVPacket> packet(av_packet_alloc()); reader.read(*packet);) last = std::max(last, packet->pts);
-    return static_cast<double>(last) * av_q2d(reader.stream().time_base);
+struct Extent {
+    double last_s = 0;
+    int frames = 0;
+};
+
+/// From its packets, as a file that was never closed states no length. Nothing if it does not open.
+Extent extent_of(const Path& file) {
+    Extent extent;
+    try {
+        Decoder reader(file, 1, true);
+        for (const Owned<AVPacket> packet(av_packet_alloc()); reader.read(*packet); ++extent.frames)
+            extent.last_s =
+                std::max(extent.last_s, static_cast<double>(packet->pts) * av_q2d(reader.stream().time_base));
+    } catch (const Error&) {
+        return {};  // playing reports it
+    }
+    return extent;
 }
 
 class Replay final : public Source {
@@ -94,22 +105,12 @@ private:
 
     /// The rate and the end. Times of arrival are uneven, so the rate that FFmpeg guesses can be far off.
     void measure() {
-        constexpr int sample = 16;
-        const FramePtr first = video_->next();
-        const double first_s = first->time_s;
-        for (int count = 1; count <= sample; ++count) {
-            const FramePtr frame = video_->next();
-            if (!frame) break;
-            info_.frame_rate = count / (frame->time_s - first_s);
-        }
-        video_->seek(first_s);
+        if (const Extent first = extent_of(segments_[current_].path); first.last_s > 0 && first.frames > 1)
+            info_.frame_rate = (first.frames - 1) / first.last_s;
         for (auto segment = segments_.rbegin(); segment != segments_.rend(); ++segment) {
-            try {
-                info_.duration_s = segment->name.time_s + last_frame_s(segment->path) + 1 / info_.frame_rate;
-                return;
-            } catch (const Error&) {
-                continue;  // playing reports it
-            }
+            const Extent last = extent_of(segment->path);
+            info_.duration_s = segment->name.time_s + last.last_s + 1 / info_.frame_rate;
+            if (last.frames > 0) return;
         }
     }
 
