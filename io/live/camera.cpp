@@ -226,7 +226,10 @@ void LiveCamera::Shared::decode(const SourceOptions& options) {
             if (packet->is_key() && decoder_is_slow && std::exchange(is_prompt, false)) header.reset();
             lock.unlock();
             if (std::exchange(header, packet->header) != packet->header) {
+                // The old pictures go first, so that the new ones can take their place.
                 codec.reset();
+                latest = {};
+                converter = Converter(options.inlet.get());
                 codec = open_codec(header->stream(), {options.threads, options.inlet.get(), is_prompt});
             }
             if (!codec || avcodec_send_packet(codec.get(), packet->data.get()) < 0) {
