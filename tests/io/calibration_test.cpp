@@ -168,6 +168,12 @@ TEST_F(Importing, AKalibrChainAddsUpInTheOrderOfItsNumbers) {
     EXPECT_EQ(on_imu.cameras[1].pose.axis(2), glm::dvec3(1, 0, 0));
 }
 
+TEST_F(Importing, ANameThatIsNotUtf8StillSaves) {
+    scratch.put("images.txt", "1 1 0 0 0 0 0 0 3 caf\xE9.jpg\n\n");
+    const Scene scene = import_calibration(scratch.put("cameras.txt", "3 SIMPLE_PINHOLE 640 480 500 320 240\n")).scene;
+    EXPECT_EQ(save_scene(scene, scratch / "s.toml").cameras[0].name, "café.jpg");
+}
+
 TEST_F(Importing, ALargeColmapModelIsThinnedOrChosenFrom) {
     std::string images;
     for (int image = 100; image >= 0; --image)
