@@ -38,10 +38,11 @@ Path Scene::resolve(const std::string& written) const {
 void Scene::complete_volume(const Grid& space) {
     const auto [center, size, voxel] = volume_is_open;
     Grid& grid = settings.grid;
-    if (center) grid.center = space.center;
+    // Within what a scene file may say, so that it can be saved.
+    if (center) grid.center = glm::clamp(space.center, -1e8, 1e8);
     if (voxel) {
         const glm::dvec3 needed = space.extent() / glm::dvec3(grid.size);
-        grid.voxel = size ? space.voxel : std::max({needed.x, needed.y, needed.z});
+        grid.voxel = std::clamp(size ? space.voxel : std::max({needed.x, needed.y, needed.z}), 1e-6, 1e6);
     }
     if (size) grid.size = glm::clamp(glm::round(space.extent() / grid.voxel), 1.0, 1024.0);
 }

@@ -166,6 +166,12 @@ TEST(SceneFile, CamerasAloneGetAVolumeWhereTheyLookAndDefaultSettings) {
     EXPECT_LE(sum_abs(coarse.extent() - grid.extent()), 6);
     const Grid small = parse("volume.size = [10, 10, 10]\n" + cameras).settings.grid;
     EXPECT_DOUBLE_EQ(10 * small.voxel, std::max({grid.extent().x, grid.extent().y, grid.extent().z}));
+
+    const std::string far =
+        "[[camera]]\nposition = [1e8, 0, 0]\nheading = 90\n[[camera]]\nposition = [-1e8, 0, 0]\nheading = 90\n";
+    const Grid vast = parse("volume.size = [1, 1, 1]\n" + far).settings.grid;
+    EXPECT_EQ(vast.voxel, 1e6);
+    EXPECT_LE(vast.center.x, 1e8);
 }
 
 TEST(SceneFile, AFaultInACameraGivesTheLineAndTheCause) {
