@@ -6,7 +6,7 @@ namespace vs::refine {
 namespace {
 
 /// Logarithms of odds: what ties one more camera in, what makes a theory, and what leaves no doubt. Among 60 targets, a
-/// camera that sees none of them reaches about 35 by chance.
+/// camera that sees none of them reaches about 30 by chance.
 constexpr double joining_odds = 12, enough_odds = 20, ample_odds = 60;
 constexpr std::size_t fewest_seeds = 8, most_seeds = 80;
 constexpr std::size_t most_partners = 4, most_pairs_tried = 10, most_starts = 3;

@@ -82,6 +82,19 @@ TEST_F(Landmarks, ThatAreWrongAreNamedAndOutvoted) {
     EXPECT_TRUE(has_text(result.notes[0], "\"spire\""));
 }
 
+TEST_F(Landmarks, OutvoteOneInSix) {
+    for (int trial = 0; trial < 20; ++trial) {
+        SCOPED_TRACE(trial);
+        std::vector<Landmark> marks = scatter(6, 20, 100);
+        for (Landmark& mark : marks) mark.pixel += glm::dvec2(anywhere(0.5));
+        marks[2].position += truth.pose.axis(trial % 2) * 10.0;
+        disturb(pose, 5, 5);
+        const Refinement result = solve_landmarks(scene, marks);
+        expect_true_pose(result, 0.5, 0.5);
+        EXPECT_EQ(result.notes.size(), 1);
+    }
+}
+
 TEST_F(Landmarks, GiveTheAimAloneIfFewOrFarAway) {
     disturb(pose, 0, 60);
     for (std::vector<Landmark> marks : {scatter(2, 20, 100), scatter(8, 5000, 9000)}) {
@@ -157,8 +170,7 @@ TEST(LandmarkFile, ReadsTheSameHoweverItWasSaved) {
         "camera,u,v,x,y,z\nS\u00FCd,404.5,1233,-10.564,1070.25,33",
         "\uFEFFCamera, U ,V,X (m),Y (m),Z "
         "(m),,\r\n\r\n\"S\u00FCd\",\"404.5\",\"1,233\",\u221210.564,\"1,070.25\",3.3E+01,,\r\n,,,,,\r\n",
-        "sep=;\nSurvey, second day\ncamera;u;v;x;y;z\nS\xFC"
-        "d;404,5;1.233;-10,564;1.070,25;33\n",
+        "sep=;\nSurvey, second day\ncamera;u;v;x;y;z\nS\374d;404,5;1.233;-10,564;1.070,25;33\n",
         "z\ty\tx\tnote\tv\tu\tcamera\r33\t1 070,25\t-10,564\t\"a\tb\"\t1233\t404,5\tS\u00FCd\r",
         "camera,u,v,x [mm],y [cm],z\nS\u00FCd,404.5,1233,-10564,107025,+33\ncamera,u,v,x,y,z\n"};
     for (const std::string& text : texts) {

@@ -100,7 +100,7 @@ std::string picture_of(glm::ivec2 size, std::span<const Spot> spots, std::minstd
         for (int index = 0; index < 81; ++index) {
             const glm::ivec2 at = glm::ivec2(spot.pixel + 0.5) + glm::ivec2(index % 9, index / 9) - 4;
             if (glm::clamp(at, glm::ivec2(0), size - 1) != at) continue;
-            char& pixel = pixels[static_cast<std::size_t>(at.y * size.x + at.x)];
+            char& pixel = row_of(pixels.data(), size.x, at.y)[at.x];
             pixel = static_cast<char>(
                 std::lround(pixel - 50 * std::exp(-square(glm::distance(glm::dvec2(at), spot.pixel)) / 2)));
         }
