@@ -87,7 +87,8 @@ Station first_guess(const Station& given, Marks marks, bool move) {
     std::vector<Landmark> judges(marks.begin(), marks.end());
     std::shuffle(judges.begin(), judges.end(), random);
     judges.resize(std::min(judges.size(), most_judges));
-    const std::size_t majority = std::min((judges.size() + (move ? 4 : 3)) / 2, judges.size() - 1);
+    // Counted from 0: those that any guess fits exactly, and over half of the rest.
+    const std::size_t majority = (judges.size() + (move ? 3 : 1)) / 2;
 
     Station best = given;
     double least_px = INFINITY;
