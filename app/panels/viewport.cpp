@@ -20,6 +20,8 @@ std::vector<glm::dvec3> outline_of(const Workspace& work, const Site& site) {
     outline_world(work, site, points);
     for (const Camera& camera : work.cameras) {
         points.push_back(camera.pose.position);
+        if (work.is_planning())  // room for the handles
+            points.push_back(camera.pose.position - site.frustum_m * (camera.pose.axis(2) + glm::dvec3(0, 0, 0.5)));
         for (int corner = 0; corner < 4; ++corner)
             points.push_back(frustum_point(site, camera, glm::ivec2(corner % 2, corner / 2)));
     }
