@@ -102,6 +102,7 @@ void Processor::find_motion(Pass pass, std::span<const Prior> priors) {
     motion_jobs_.clear();
     holds_.clear();
     for (std::size_t index = 0; index < channels_.size(); ++index) {
+        if (channels_[index].has_depth) continue;
         std::optional<MotionJob> job = channels_[index].next_job(backend_, motion, is_faint(), pass == Pass::commit);
         if (!job) continue;
         for (const Prior& prior : priors) {

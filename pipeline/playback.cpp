@@ -391,6 +391,7 @@ void Playback::describe(Snapshot& snapshot) {
     snapshot.tracks_are_trimmed = history_.is_trimmed();
     snapshot.histogram = backend_.histogram(processor_.volume());
     snapshot.world = world_->describe();
+    world_->count_motion(snapshot.states);
     snapshot.decode_ms = decode_ms_;
     for (const Stage stage : {Stage::upload, Stage::motion, Stage::project, Stage::filter, Stage::detect}) {
         snapshot.stage_ms[static_cast<std::size_t>(stage)] = backend_.elapsed_ms(stage, stage);

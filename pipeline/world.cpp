@@ -281,6 +281,14 @@ std::shared_ptr<const WorldState> World::describe() {
     return state;
 }
 
+void World::count_motion(std::span<CameraState> states) const {
+    const std::span<const std::uint32_t> ends = moving_.ends();
+    for (std::size_t index = 0, first = 0; index < ends.size(); first = ends[index++]) {
+        const glm::dvec2 size = depth_views_[index].size;
+        states[depth_views_[index].camera].changed_share = static_cast<double>(ends[index] - first) / (size.x * size.y);
+    }
+}
+
 const std::vector<ImageLayout::Extra>& World::extras() {
     if (sensors_.count() == 0) return extras_;
     if (!extent_) take_stock(*scene_);

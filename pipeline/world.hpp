@@ -4,6 +4,7 @@
 #include "pipeline/aligner.hpp"
 #include "pipeline/ground.hpp"
 #include "pipeline/sensors.hpp"
+#include "pipeline/snapshot.hpp"
 #include "pipeline/world_state.hpp"
 #include "render/shared_images.hpp"
 
@@ -34,6 +35,8 @@ public:
     [[nodiscard]] const PlacedTerrain* terrain() const { return ground_.terrain().get(); }
     /// Null for a scene with neither sensors nor terrain.
     std::shared_ptr<const WorldState> describe();
+    /// Gives each depth camera the share of its pixels that move within the volume.
+    void count_motion(std::span<CameraState> states) const;
     const std::vector<ImageLayout::Extra>& extras();
     /// Into those extras, before the processor paints the same surfaces.
     void paint(Surfaces& surfaces, PaintOrder order);

@@ -41,10 +41,13 @@ std::vector<glm::vec2> places_in(const RasterFile& image, const SurfaceModel& mo
     const glm::dvec2 end = glm::dvec2(image.size()) - 0.5;
     std::vector<glm::vec2> places;
     places.reserve(RasterWindow{.count = size}.cells());
+    double height = NAN;
     for (int index = 0; index < size.x * size.y; ++index) {
         const glm::dvec2 at = glm::dvec2(index % size.x, index / size.x) / static_cast<double>(factor);
         glm::dvec2 place = model.interpolate(lattice, at);
-        if (rpc) place = rpc->project({place.y, place.x, height_between(model, at)});
+        // No-data takes the last height, as filtering and a thinned mesh both reach into it.
+        if (const double own = height_between(model, at); !std::isnan(own)) height = own;
+        if (rpc) place = rpc->project({place.y, place.x, height});
         const bool is_inside = place.x > -0.5 && place.y > -0.5 && place.x < end.x && place.y < end.y;
         places.push_back(is_inside ? glm::vec2(place) : glm::vec2(NAN));
     }

@@ -6,6 +6,8 @@
 #include "tests/app/pictures.hpp"
 #include "tests/app/small_scene.hpp"
 #include "tests/support/backends.hpp"
+#include "tests/support/depth_room.hpp"
+#include "tests/support/rasters.hpp"
 
 namespace vs::test {
 namespace {
@@ -55,6 +57,43 @@ TEST(ExpectedScreenshot, LookThrough) {
 
 TEST(ExpectedScreenshot, Panels) {
     expect_as_before("panels", {"--panels"});
+}
+
+/// A depth camera with colour, and a cloud of a pillar beside it.
+Path put_room(const Scratch& folder) {
+    std::string pillar = "FIELDS x y z intensity\nPOINTS 4000\nDATA ascii\n";
+    for (int at = 0; at < 4000; ++at)
+        pillar += fmt::format("{:.3f} {:.3f} {} {}\n", 0.2 * std::cos(at), 0.2 * std::sin(at), at / 2000.0, at % 800);
+    folder.put("pillar.pcd", pillar);
+    return folder.put("room.toml", DepthRoom{}.film(folder, 24) +
+                                       "source = 'film/*.ppm'\n[[cloud]]\nname = 'pillar'\nsource = 'pillar.pcd'\n"
+                                       "position = [1.5, 2, 0]\n[fusion]\ncrop = [[-2, 0, -0.1], [2.2, 4.2, 2.2]]\n");
+}
+
+TEST(ExpectedScreenshot, Depth) {
+    const Scratch folder;
+    expect_as_before("depth", {put_room(folder), "--time", "0.7", "--panels"});
+}
+
+TEST(ExpectedScreenshot, Clouds) {
+    const Scratch folder;
+    expect_as_before("clouds", {put_room(folder), "--time", "0.7", "--set", "fusion.colours=source"});
+}
+
+TEST(ExpectedScreenshot, Terrain) {
+    const Scratch folder;
+    const Path hills =
+        folder.put("hills.asc", grid_text(81, 0, 0, 4, [](int x, int y) {
+                       return 45 * std::exp(-(square(x - 34) + square(y - 46)) / 60.0) - 3 + 2 * std::sin(x / 4.0);
+                   }));
+    expect_as_before("terrain", {"--set", "terrain.source=" + hills.string()});
+}
+
+TEST(Screenshot, CudaDrawsPointsAndDepthAsTheCpuDoes) {
+    if (!backend_named("cuda")) return;
+    const Scratch folder;
+    const Words arguments{put_room(folder), "--time", "0.7", "--panels"};
+    EXPECT_TRUE(look_alike(screenshot(arguments, "cuda"), screenshot(arguments), "cuda-depth"));
 }
 
 TEST(Screenshot, AMovedCameraFailsTheComparisonAndLeavesADifferenceImage) {
