@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "cpu/kernels.hpp"
+#include "cpu/rows.hpp"
 
 namespace vs::cpu {
 namespace {
@@ -83,8 +84,11 @@ VS_HD void motion_row(MotionModel model, const MotionJob& job, int y, std::uint8
             background_row<Sample>(job, y, motion);
             break;
         case MotionModel::difference:
-            for (int x = 0; x < width; ++x) {
-                motion[x] = static_cast<std::uint8_t>(plain_motion(std::abs(now[x] - before[x]), rule));
+            if constexpr (sizeof(Sample) == 1) {
+                difference_row(now, before, width, rule, motion);
+            } else {
+                for (int x = 0; x < width; ++x)
+                    motion[x] = static_cast<std::uint8_t>(plain_motion(std::abs(now[x] - before[x]), rule));
             }
             break;
         case MotionModel::none:
@@ -111,25 +115,7 @@ VS_VECTORISED std::uint32_t motion_of_tile_row(MotionModel model, const MotionJo
             std::memcpy(row_of(motion, tile_side, x), &word, sizeof word);
         }
     }
-    // Four pixels at a time as one word, in two halves of 16 bits. The padding past the picture is never written.
-    const std::uint8_t* __restrict pixels = row_of(map.pixels, map.pixel_pitch(), tile_y * tile_side);
-    std::uint16_t* __restrict tiles = row_of(map.tiles, map.tile_pitch, tile_y);
-    std::uint32_t changed = 0;
-    for (int x = 0; x < map.tile_count.x; ++x) {
-        std::uint32_t sums = 0;
-        std::uint32_t counts = 0;
-        for (int row = 0; row < tile_side; ++row) {
-            std::uint32_t word = 0;
-            std::memcpy(&word, row_of(row_of(pixels, map.pixel_pitch(), row), tile_side, x), sizeof word);
-            const std::uint32_t even = word & 0x00FF00FFU;
-            const std::uint32_t odd = (word >> 8U) & 0x00FF00FFU;
-            sums += even + odd;
-            counts += ((even + 0x00FF00FFU) & 0x01000100U) + ((odd + 0x00FF00FFU) & 0x01000100U);
-        }
-        tiles[x] = static_cast<std::uint16_t>(sums + (sums >> 16U));
-        changed += ((counts >> 8U) + (counts >> 24U)) & 0xFFU;
-    }
-    return changed;
+    return sum_tile_row(map, tile_y);
 }
 
 void sum_tiles(const MotionMap& map) {
