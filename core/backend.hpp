@@ -30,6 +30,11 @@ struct Buffer {
     }
 };
 
+struct Screening {
+    float target_size = 0;  ///< The largest, in voxels.
+    int min_cameras = 0;
+};
+
 class Inlet;
 class WorldKernels;
 
@@ -71,6 +76,9 @@ public:
     virtual Histogram histogram(const Volume& volume) = 0;
     /// Returns how many maxima are above `floor`, and stores as many as fit, in no order.
     virtual std::size_t find_peaks(const Volume& volume, float floor, std::span<Peak> peaks) = 0;
+    /// May clear the flags of maxima whose blobs cannot agree, to spare the host from examining them.
+    virtual void screen_peaks(std::span<const View> /*views*/, std::span<const Peak> /*peaks*/, Screening /*screening*/,
+                              std::span<bool> /*may_be_real*/) {}
     virtual void measure_blobs(std::span<const View> views, std::span<const BlobQuery> queries,
                                std::span<Blob> blobs) = 0;
 

@@ -23,6 +23,15 @@ struct Blob {
     bool alone = false;  ///< It is most of the motion within a few target widths.
 };
 
+/// Those who measure a blob together. They tile its window, and all get the same result. On the host, there is one.
+struct Alone {
+    static constexpr int columns = 1, rows = 1;
+
+    VS_HD static glm::ivec2 place() { return {0, 0}; }
+    VS_HD static std::int64_t total(std::int64_t own) { return own; }
+    VS_HD static std::uint64_t largest(std::uint64_t own) { return own; }
+};
+
 /// Windows that reach further than this are summed by tiles.
 inline constexpr int widest_pixel_window = 12;
 
@@ -52,23 +61,31 @@ VS_HD glm::ivec2 brightest_pixel(const MotionMap& map, TileRect rect) {
 }
 
 /// The pixel that best balances strength against distance from where it is expected, and from there uphill.
+template <class Team = Alone>
 VS_HD glm::ivec2 likeliest_pixel(const MotionMap& map, const BlobQuery& query) {
     if (query.spread == 0 || query.tiles.area() > 144) return brightest_pixel(map, query.tiles);
-    glm::ivec2 best = query.tiles.low * tile_side;
-    float best_merit = 0;
-    for (int tile_y = query.tiles.low.y; tile_y < query.tiles.high.y; ++tile_y) {
-        for (int tile_x = query.tiles.low.x; tile_x < query.tiles.high.x; ++tile_x) {
-            for (int index = 0; index < square(tile_side) && map.tile(tile_x, tile_y) != 0; ++index) {
-                const glm::ivec2 at(tile_x * tile_side + (index & 3), tile_y * tile_side + (index >> 2));
+    // The merit's bits, then a place that falls in the order of searching, so that the first of equals wins.
+    constexpr std::uint32_t first_place = 0xFFFFFU;
+    const auto pixel_at = [&](int column, int row, int index) {
+        return (query.tiles.low + glm::ivec2(column, row)) * tile_side + glm::ivec2(index & 3, index >> 2);
+    };
+    const glm::ivec2 count = query.tiles.high - query.tiles.low;
+    std::uint64_t winner = first_place;
+    for (int row = Team::place().y; row < count.y; row += Team::rows) {
+        for (int column = Team::place().x; column < count.x; column += Team::columns) {
+            if (map.tile(query.tiles.low.x + column, query.tiles.low.y + row) == 0) continue;
+            for (int index = 0; index < square(tile_side); ++index) {
+                const glm::ivec2 at = pixel_at(column, row, index);
                 const glm::vec2 off = (glm::vec2(at) - query.expected) / query.spread;
                 const float merit =
                     static_cast<float>(map.pixel(at.x, at.y)) / square(1 + 0.414F * (off.x * off.x + off.y * off.y));
-                if (merit <= best_merit) continue;
-                best = at;
-                best_merit = merit;
+                const auto place = static_cast<std::uint32_t>((row * 256 + column) * 16 + index);
+                winner = greater(winner, std::uint64_t{bits_of(merit)} << 32U | (first_place - place));
             }
         }
     }
+    const auto place = static_cast<int>(first_place - static_cast<std::uint32_t>(Team::largest(winner)));
+    glm::ivec2 best = pixel_at(place / 16 % 256, place / 16 / 256, place % 16);
     for (int step = 0; step < 4; ++step) {
         const glm::ivec2 from = best;
         for (int index = 0; index < 9; ++index) {
@@ -97,6 +114,7 @@ struct Moments {
 };
 
 /// The blob in the window `middle` +- `reach`.
+template <class Team = Alone>
 VS_HD Blob blob_in_window(const MotionMap& map, glm::ivec2 middle, int reach) {
     const bool by_tiles = reach > widest_pixel_window;
     const int shift = by_tiles ? 2 : 0;
@@ -104,12 +122,15 @@ VS_HD Blob blob_in_window(const MotionMap& map, glm::ivec2 middle, int reach) {
     const glm::ivec2 size = by_tiles ? map.tile_count : map.size;
     const int half = reach >> shift;
     Moments sums;
-    for (int dy = greater(-half, -at.y); dy <= lesser(half, size.y - 1 - at.y); ++dy) {
-        for (int dx = greater(-half, -at.x); dx <= lesser(half, size.x - 1 - at.x); ++dx) {
+    for (int dy = greater(-half, -at.y) + Team::place().y; dy <= lesser(half, size.y - 1 - at.y); dy += Team::rows) {
+        for (int dx = greater(-half, -at.x) + Team::place().x; dx <= lesser(half, size.x - 1 - at.x);
+             dx += Team::columns) {
             const int motion = by_tiles ? map.tile(at.x + dx, at.y + dy) : map.pixel(at.x + dx, at.y + dy);
             if (motion != 0) sums.add(motion, dx, dy, dx == -half || dx == half || dy == -half || dy == half);
         }
     }
+    sums = {Team::total(sums.weight), Team::total(sums.x), Team::total(sums.y), Team::total(sums.squares),
+            Team::total(sums.rim)};
     if (sums.weight == 0) return {};
     const auto weight = static_cast<float>(sums.weight);
     const glm::vec2 offset(static_cast<float>(sums.x) / weight, static_cast<float>(sums.y) / weight);
@@ -120,15 +141,16 @@ VS_HD Blob blob_in_window(const MotionMap& map, glm::ivec2 middle, int reach) {
 }
 
 /// Starts at the likeliest motion in the query's tiles, and widens a window until the motion ends inside it.
+template <class Team = Alone>
 VS_HD Blob measure_blob(const MotionMap& map, const BlobQuery& query) {
     if (map.sum(query.tiles) == 0) return {};
-    glm::ivec2 middle = likeliest_pixel(map, query);
+    glm::ivec2 middle = likeliest_pixel<Team>(map, query);
     const int widest = clamped(static_cast<int>(0.6F * lesser(query.widest, 1e4F)), 3, 64);
-    Blob blob = blob_in_window(map, middle, widest == 3 ? 2 : 3);
+    Blob blob = blob_in_window<Team>(map, middle, widest == 3 ? 2 : 3);
     while (!blob.whole && blob.weight > 0 && blob.reach < widest) {
         middle = {clamped(static_cast<int>(blob.centre.x + 0.5F), 0, map.size.x - 1),
                   clamped(static_cast<int>(blob.centre.y + 0.5F), 0, map.size.y - 1)};
-        const Blob wider = blob_in_window(map, middle, lesser(blob.reach + blob.reach / 2, widest));
+        const Blob wider = blob_in_window<Team>(map, middle, lesser(blob.reach + blob.reach / 2, widest));
         // Round a point of light, more room would only take in its neighbours.
         if (widest == 3) blob.whole = wider.whole;
         if (widest == 3) break;

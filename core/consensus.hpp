@@ -33,8 +33,9 @@ VS_HD bool may_hold_motion(const MotionMap& map, TileRect rect) {
     return map.sum(rect) != 0;
 }
 
-/// The sight of the `side`^3 voxels that start at `corner`.
-VS_HD Sight sight_of_cube(const View& view, glm::ivec3 corner, int side) {
+/// The sight of the `side`^3 voxels that start at `corner`. `may_move(rect)` must hold where there is motion.
+template <class MayMove>
+VS_HD Sight sight_of_cube(const View& view, glm::ivec3 corner, int side, const MayMove& may_move) {
     const Lens& lens = view.lens;
     const float half = 0.5F * static_cast<float>(side - 1);  // to the outermost voxel centres
     const glm::vec3 middle = glm::vec3(corner) + (half + 0.5F);
@@ -68,7 +69,11 @@ VS_HD Sight sight_of_cube(const View& view, glm::ivec3 corner, int side) {
     const bool uncut = low.x > lens.low.x && low.y > lens.low.y && high.x < lens.high.x && high.y < lens.high.y &&
                        square(fabsf(n.x) + spread.x) + square(fabsf(n.y) + spread.y) < lens.fold2;
     return {true, uncut && in_image(lens, pixel - reach) && in_image(lens, pixel + reach),
-            may_hold_motion(view.motion, view.motion.tiles_around(pixel, reach + voxel))};
+            may_move(view.motion.tiles_around(pixel, reach + voxel))};
+}
+
+VS_HD Sight sight_of_cube(const View& view, glm::ivec3 corner, int side) {
+    return sight_of_cube(view, corner, side, [&](TileRect rect) { return may_hold_motion(view.motion, rect); });
 }
 
 /// Sets of cameras, one bit each, by their Sight of a cube.

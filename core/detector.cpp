@@ -8,6 +8,7 @@
 #include <glm/geometric.hpp>
 
 #include "core/consensus.hpp"
+#include "core/screen.hpp"
 
 namespace vs {
 namespace {
@@ -15,11 +16,6 @@ namespace {
 constexpr std::size_t max_candidates = PeakFinder::max_peaks + Detector::max_priors;
 /// However vague a prior is, its search spreads no wider. Further out, the volume's maxima find its target.
 constexpr double widest_spread_px = 6;
-
-/// How far a camera's ray may miss the point, in pixels: 2 for the calibration, and a quarter of the blob's width.
-double tolerance_px(const Blob& blob) {
-    return 2 + 0.75 * blob.radius;
-}
 
 /// A wide blob's centre is less sure than a point's, by this factor.
 double vagueness(const Blob& blob) {
@@ -38,8 +34,8 @@ void for_each_bit(std::uint32_t bits, Visit&& visit) {
     for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(std::countr_zero(bits)));
 }
 
-float width_px(const View& view, glm::vec3 point, const Settings& settings) {
-    return static_cast<float>(settings.targets.max_size / settings.grid.voxel) * view.lens.focal.x / point.z;
+float target_size(const Settings& settings) {
+    return static_cast<float>(settings.targets.max_size / settings.grid.voxel);
 }
 
 }  // namespace
@@ -57,12 +53,10 @@ Detector::Detector() {
 void Detector::ask_about(const Peak& peak, const Settings& settings) {
     Candidate& candidate = candidates_.emplace_back(Candidate{.fix = {peak.at}, .first = queries_.size()});
     for (std::size_t index = 0; index < outlook_.views.size(); ++index) {
-        const View& view = outlook_.views[index];
-        const glm::vec3 point = view.to_camera(glm::floor(peak.at) + 0.5F);
-        Footprint footprint;
-        if (!find_footprint(view, point, footprint)) continue;
-        queries_.push_back({static_cast<int>(index), view.motion.tiles_around(footprint.centre, footprint.reach),
-                            width_px(view, point, settings), footprint.centre, footprint.reach.x + 1});
+        BlobQuery query;
+        if (!query_under(outlook_.views[index], static_cast<int>(index), peak.at, target_size(settings), query))
+            continue;
+        queries_.push_back(query);
         ++candidate.seeing;
     }
 }
@@ -84,7 +78,7 @@ void Detector::ask_about(const Prior& prior, const Settings& settings) {
         const auto spread =
             static_cast<float>(std::min(across_m / grid.voxel * view.lens.focal.x / point.z + 1, widest_spread_px));
         queries_.push_back({static_cast<int>(index), view.motion.tiles_around(footprint.centre, glm::vec2(2 * spread)),
-                            width_px(view, point, settings), footprint.centre, spread});
+                            width_px(view, point, target_size(settings)), footprint.centre, spread});
         ++candidate.seeing;
     }
     candidates_.push_back(candidate);
@@ -140,7 +134,7 @@ bool Detector::fit(Candidate& candidate, int needed) const {
         for_each_bit(candidate.used, [&](std::size_t bit) {
             const std::size_t query = candidate.first + bit;
             loose[count] = sightings_[query];
-            loose[count++].sigma = tolerance_px(blobs_[query]) / outlook_.views[view_of(query)].lens.focal.x;
+            loose[count++].sigma = tolerance_px<double>(blobs_[query]) / outlook_.views[view_of(query)].lens.focal.x;
         });
         candidate.fix = triangulate({loose.data(), count}, start, candidate.velocity);
 
@@ -225,7 +219,14 @@ std::span<const Detection> Detector::detect(Backend& backend, const Volume& volu
     for (auto& known : known_) known.clear();
     for (const Prior& prior : guidance.priors.first(std::min(guidance.priors.size(), max_priors)))
         ask_about(prior, settings);
-    for (const Peak& peak : peaks_.find(backend, volume)) ask_about(peak, settings);
+    const std::span<const Peak> peaks = peaks_.find(backend, volume);
+    std::array<bool, PeakFinder::max_peaks> may_be_real{};
+    may_be_real.fill(true);
+    backend.screen_peaks(outlook.views, peaks, {target_size(settings), settings.projection.min_cameras},
+                         std::span(may_be_real).first(peaks.size()));
+    for (std::size_t index = 0; index < peaks.size(); ++index) {
+        if (may_be_real[index]) ask_about(peaks[index], settings);
+    }
     blobs_.resize(queries_.size());
     sightings_.resize(queries_.size());
     backend.measure_blobs(outlook.views, queries_, blobs_);

@@ -6,9 +6,10 @@
 namespace vs {
 namespace {
 
-bool stronger(const Peak& a, const Peak& b) {
-    return std::tie(b.value, a.at.z, a.at.y, a.at.x) < std::tie(a.value, b.at.z, b.at.y, b.at.x);
-}
+constexpr auto stronger = [](const Peak& a, const Peak& b) {
+    if (a.value != b.value) return a.value > b.value;
+    return std::tie(a.at.z, a.at.y, a.at.x) < std::tie(b.at.z, b.at.y, b.at.x);
+};
 
 }  // namespace
 
@@ -26,24 +27,35 @@ std::span<const Peak> PeakFinder::find(Backend& backend, const Volume& volume, f
         count = backend.find_peaks(volume, floor, peaks_);
     }
     const std::span<Peak> found(peaks_.data(), std::min(count, capacity));
-    std::sort(found.begin(), found.end(), stronger);
-    if (found.size() > max_peaks) thin_out(found, volume);
+    if (found.size() > max_peaks) {
+        thin_out(found, volume);
+    } else {
+        std::sort(found.begin(), found.end(), stronger);
+    }
     return found.first(std::min(found.size(), max_peaks));
 }
 
-/// Moves the ones to keep to the front, in their order.
+/// Moves the ones to keep to the front, strongest first.
 void PeakFinder::thin_out(std::span<Peak> found, const Volume& volume) {
     std::array<std::size_t, 256> quotas{};  // by place in their brick
     in_brick_.assign(static_cast<std::size_t>(volume.brick_count()), 0);
-    for (std::size_t index = 0; index < found.size(); ++index) {
-        std::uint8_t& seen = in_brick_[static_cast<std::size_t>(volume.brick_of(found[index].at))];
-        ++quotas[places_[index] = seen];
-        seen = static_cast<std::uint8_t>(std::min(seen + 1, 255));
+    // Once enough bricks have had their strongest, the weaker ones need no sorting.
+    std::size_t sorted = 0;
+    while (sorted < found.size() && quotas[0] < max_peaks) {
+        const std::span<Peak> rest = found.subspan(sorted);
+        const std::span<Peak> next = rest.first(std::min(rest.size(), sorted + max_peaks * 3 / 2));
+        std::nth_element(rest.begin(), next.end(), rest.end(), stronger);
+        std::sort(next.begin(), next.end(), stronger);
+        for (const Peak& peak : next) {
+            std::uint8_t& seen = in_brick_[static_cast<std::size_t>(volume.brick_of(peak.at))];
+            ++quotas[places_[sorted++] = seen];
+            seen = static_cast<std::uint8_t>(std::min(seen + 1, 255));
+        }
     }
     std::size_t room = max_peaks;
     for (std::size_t& quota : quotas) room -= quota = std::min(quota, room);
     std::size_t kept = 0;
-    for (std::size_t index = 0; index < found.size(); ++index) {
+    for (std::size_t index = 0; index < sorted; ++index) {
         if (quotas[places_[index]] == 0) continue;
         --quotas[places_[index]];
         found[kept++] = found[index];

@@ -71,6 +71,10 @@ public:
     std::size_t find_peaks(const Volume& volume, float floor, std::span<Peak> peaks) override {
         return cpu::find_peaks(volume, floor, peaks);
     }
+    void screen_peaks(std::span<const View> views, std::span<const Peak> peaks, Screening screening,
+                      std::span<bool> may_be_real) override {
+        cpu::screen_peaks(views, peaks, screening, may_be_real);
+    }
     void measure_blobs(std::span<const View> views, std::span<const BlobQuery> queries,
                        std::span<Blob> blobs) override {
         for_each_index(static_cast<int>(queries.size()), 32, [&](int index) {

@@ -37,6 +37,8 @@ void blur(const Volume& from, const BlurPass& pass, const Volume& to);
 void fade(const Volume& present, const Volume& past, float keep, bool remember);
 Histogram histogram(const Volume& volume);
 std::size_t find_peaks(const Volume& volume, float floor, std::span<Peak> peaks);
+void screen_peaks(std::span<const View> views, std::span<const Peak> peaks, Screening screening,
+                  std::span<bool> may_be_real);
 void paint(const SurfaceSet& set, const Volume& volume, std::span<const PaintJob> cameras);
 
 }  // namespace vs::cpu

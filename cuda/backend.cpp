@@ -6,6 +6,7 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include "core/error.hpp"
+#include "cuda/courier.hpp"
 #include "cuda/inlet.hpp"
 #include "cuda/surfaces.hpp"
 #include "cuda/world.hpp"
@@ -20,7 +21,8 @@ public:
     CudaBackend(int device, DeviceInfo info) : device_(device), info_(std::move(info)) {
         check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device), "query the device");
         check(cudaSetDevice(device), "start the device");
-        stream_ = make_stream();
+        stream_ = make_stream(true);
+        courier_.emplace();
         cudaStream_t stream = stream_.get();
         for (Event& event : begun_) event = make_event();
         for (Event& event : ended_) event = make_event();
@@ -52,10 +54,7 @@ public:
         check(cudaMemsetAsync(buffer.memory.get(), 0, bytes, stream), "clear memory");
         return buffer;
     }
-    void download(const void* from, std::span<std::byte> to) override {
-        check(cudaMemcpyAsync(to.data(), from, to.size(), cudaMemcpyDeviceToHost, queue().stream), "read a result");
-        check(cudaStreamSynchronize(stream_.get()), "finish its work");
-    }
+    void download(const void* from, std::span<std::byte> to) override { courier_->fetch(queue(), from, to); }
     Planes upload(const Planes& planes, Buffer& store) override {
         const PlaneLayout layout(planes);
         reserve(store, layout.bytes());
@@ -71,7 +70,7 @@ public:
         cuda::find_motion(queue(), model, jobs, tallies_.as<std::uint32_t>());
     }
     void project_consensus(std::span<const View> views, int min_cameras, const Volume& volume) override {
-        reserve(lists_, consensus_scratch_bytes(volume));
+        reserve(lists_, consensus_scratch_bytes(views, volume));
         cuda::project_consensus(queue(), views, min_cameras, volume, lists_.memory.get());
     }
     void project_rays(std::span<const View> views, float attenuation, const Volume& volume) override {
@@ -116,6 +115,14 @@ public:
         const std::span<Peak> stored = peaks.first(std::min<std::size_t>(count, peaks.size()));
         if (!stored.empty()) download(results_.memory.get(), std::as_writable_bytes(stored));
         return count;
+    }
+    void screen_peaks(std::span<const View> views, std::span<const Peak> peaks, Screening screening,
+                      std::span<bool> may_be_real) override {
+        constexpr std::size_t worth_a_wait = 64;
+        if (peaks.size() < worth_a_wait) return;
+        reserve(results_, may_be_real.size_bytes());
+        cuda::screen_peaks(queue(), views, send(peaks), screening, results_.as<bool>());
+        download(results_.memory.get(), std::as_writable_bytes(may_be_real));
     }
     void measure_blobs(std::span<const View> views, std::span<const BlobQuery> queries,
                        std::span<Blob> blobs) override {
@@ -163,9 +170,7 @@ private:
     template <class Item>
     std::span<const Item> send(std::span<const Item> items) {
         reserve(queries_, items.size_bytes());
-        check(cudaMemcpyAsync(queries_.memory.get(), items.data(), items.size_bytes(), cudaMemcpyHostToDevice,
-                              queue().stream),
-              "upload queries");
+        courier_->send(queue(), std::as_bytes(items), queries_.memory.get());
         return {queries_.as<Item>(), items.size()};
     }
     void reserve(Buffer& buffer, std::size_t bytes) {
@@ -176,6 +181,7 @@ private:
     DeviceInfo info_;
     int multiprocessors_ = 0;
     Stream stream_;
+    std::optional<Courier> courier_;
     std::array<Event, stage_count> begun_, ended_;
     Buffer tallies_, counters_, lists_, row_sums_, queries_, results_;
     std::shared_ptr<WorldKernels> world_ = make_world_kernels(*this, [this] { return queue(); });

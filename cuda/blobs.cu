@@ -1,25 +1,77 @@
-// A thread measures one blob. There are few, and they differ widely in size, so blocks are small.
+// A warp measures one blob, with its lanes laid over the window as 8 x 4. To screen a maximum, the warps of a block
+// measure its blobs in all cameras, and a lane for each camera then counts the rays that its own may meet.
+#include "core/consensus.hpp"
+#include "core/screen.hpp"
 #include "cuda/launch.cuh"
 
 namespace vs::cuda {
 namespace {
 
-__global__ void measure(const __grid_constant__ PerCamera<View> views, const BlobQuery* queries, int count,
-                        Blob* blobs) {
-    const int index = blockIdx.x * blockDim.x + threadIdx.x;
+constexpr int blob_warps = 4;
+
+struct WarpTeam {
+    static constexpr int columns = 8, rows = 4;
+
+    __device__ static glm::ivec2 place() { return {lane_index() % columns, lane_index() / columns}; }
+    __device__ static std::int64_t total(std::int64_t own) {
+        for (int step = warp_lanes / 2; step > 0; step /= 2) own += __shfl_xor_sync(all_lanes, own, step);
+        return own;
+    }
+    __device__ static std::uint64_t largest(std::uint64_t own) {
+        for (int step = warp_lanes / 2; step > 0; step /= 2) own = greater(own, __shfl_xor_sync(all_lanes, own, step));
+        return own;
+    }
+};
+
+__global__ void __launch_bounds__(blob_warps* warp_lanes)
+    measure(const __grid_constant__ PerCamera<View> views, const BlobQuery* queries, int count, Blob* blobs) {
+    const int index = blockIdx.x * blob_warps + threadIdx.x / warp_lanes;
     if (index >= count) return;
     const BlobQuery query = queries[index];
     const MotionMap map = views.items[query.view].motion;
-    blobs[index] = measure_blob(map, query);
+    const Blob blob = measure_blob<WarpTeam>(map, query);
+    if (lane_index() == 0) blobs[index] = blob;
+}
+
+__global__ void __launch_bounds__(blob_warps* warp_lanes)
+    screen(const __grid_constant__ PerCamera<View> views, const Peak* peaks, Screening screening, bool* may_be_real) {
+    __shared__ Glimpse glimpses[max_cameras];
+    __shared__ bool sees[max_cameras];
+    const glm::vec3 at = peaks[blockIdx.x].at;
+    for (int camera = threadIdx.x / warp_lanes; camera < views.count; camera += blob_warps) {
+        const View& view = views.items[camera];
+        const MotionMap map = view.motion;
+        BlobQuery query;
+        const bool seen = query_under(view, camera, at, screening.target_size, query);
+        const Glimpse glimpse = glimpse_of(view, seen ? measure_blob<WarpTeam>(map, query) : Blob());
+        if (lane_index() != 0) continue;
+        sees[camera] = seen;
+        glimpses[camera] = glimpse;
+    }
+    __syncthreads();
+    if (threadIdx.x >= warp_lanes) return;
+    const bool is_camera = threadIdx.x < views.count;
+    const int needed =
+        cameras_needed(__popc(__ballot_sync(all_lanes, is_camera && sees[threadIdx.x])), screening.min_cameras);
+    const int met = is_camera ? count_met(glimpses, views.count, threadIdx.x) : 0;
+    const int agreeing = __popc(__ballot_sync(all_lanes, met >= needed));
+    if (threadIdx.x == 0) may_be_real[blockIdx.x] = agreeing >= needed;
 }
 
 }  // namespace
 
 void measure_blobs(Queue queue, std::span<const View> views, std::span<const BlobQuery> queries, Blob* blobs) {
     const int count = static_cast<int>(queries.size());
-    measure<<<divide_up(count, warp_lanes), warp_lanes, 0, queue.stream>>>(PerCamera<View>(views), queries.data(),
-                                                                           count, blobs);
+    measure<<<divide_up(count, blob_warps), blob_warps * warp_lanes, 0, queue.stream>>>(PerCamera<View>(views),
+                                                                                        queries.data(), count, blobs);
     check_launch("measure blobs");
+}
+
+void screen_peaks(Queue queue, std::span<const View> views, std::span<const Peak> peaks, Screening screening,
+                  bool* may_be_real) {
+    screen<<<peaks.size(), blob_warps * warp_lanes, 0, queue.stream>>>(PerCamera<View>(views), peaks.data(), screening,
+                                                                       may_be_real);
+    check_launch("screen the maxima");
 }
 
 }  // namespace vs::cuda

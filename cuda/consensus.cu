@@ -1,12 +1,16 @@
-// Consensus projection in two launches. Its cost is in looking up the summed-area tables, which together are larger
-// than the cache. So both launches sweep the volume region by region, and what runs at one time looks at one part of
-// each picture.
+// Consensus projection. Its cost is in looking up the summed-area tables, which together are larger than the cache.
+// So the work is done in the order of the regions, and what runs at one time looks at one part of each picture. With
+// many cameras even that is too much, and lookups try a coarse copy first. Each launch lists work for the next.
 //
-// 1. A block tests the 64 bricks of a region against every camera. A thread then tests one cell of a brick that
+// 1. A column of threads tests one region of 64 bricks, and lists it if it may light or was lit.
+// 2. A block tests the bricks of a listed region against every camera. A thread then tests one cell of a brick that
 //    survived, and lists it if it may light or has to go dark.
-// 2. A warp takes a listed cell, and a lane gathers two of its voxels. All lanes are on the same camera, whose
+// 3. A warp takes a listed cell, and a lane gathers two of its voxels. All lanes are on the same camera, whose
 //    constants are then read once for the warp. A cell is 256 contiguous bytes, written only if it is lit or was.
+#include <glm/gtc/type_precision.hpp>
+
 #include "core/consensus.hpp"
+#include "cuda/coarse_table.cuh"
 #include "cuda/launch.cuh"
 
 namespace vs::cuda {
@@ -14,55 +18,141 @@ namespace {
 
 constexpr int region_cells = region_bricks * brick_cells;
 constexpr int region_warps = region_cells / warp_lanes;
-// Larger blocks share more of the cache; more blocks a region keep fewer regions in flight, but find empty lists.
+constexpr int region_voxels_a_side = region_side * brick_side;
+constexpr int region_rows = 8;
+constexpr int run_cells = 64;
 constexpr int gather_threads = 512;
-constexpr int blocks_a_region = 8;
+/// With fewer, the coarse tables cost more than they save.
+constexpr int many_cameras = 13;
 
-struct alignas(8) CellTask {
+struct RegionTask {
+    glm::i16vec3 region;
+    Sights sights;
+};
+
+struct CellTask {
     std::uint32_t to_ask;  ///< None, if it only has to go dark.
-    std::uint16_t cell;    ///< In its region.
+    glm::i16vec3 corner;
     std::uint8_t still;
     std::uint8_t needed : 7;  ///< The fewest cameras that can light any of its voxels.
     std::uint8_t was_lit : 1;
 };
 
-/// Each region has a list of its own, which keeps them in order.
-struct RegionTasks {
+struct Counts {
+    int regions, regions_taken;
+    std::uint32_t sparse;  ///< The cameras in which so little moves that a voxel does well to ask the coarse table.
+};
+
+/// Each listed region has a list of its own, which keeps them in order.
+struct RegionCells {
     int count;
     CellTask cells[region_cells];
 };
 
-__device__ __forceinline__ int index_of(glm::ivec3 region, int regions_x) {
-    return (region.z * gridDim.y + region.y) * regions_x + region.x;
+struct Lists {
+    Counts* counts;
+    RegionTask* regions;
+    RegionCells* cells;
+};
+
+struct Eye {
+    View view;
+    CoarseTable coarse;  ///< Null with few cameras.
+
+    __device__ __forceinline__ Sight sight(glm::ivec3 corner, int side) const {
+        return sight_of_cube(view, corner, side, [&](TileRect rect) {
+            const bool is_wide = coarse.sums != nullptr && rect.high.y - rect.low.y >= 16;
+            return is_wide ? coarse.may_hold_motion(rect) : may_hold_motion(view.motion, rect);
+        });
+    }
+};
+
+__global__ void coarsen(const __grid_constant__ PerCamera<Eye> eyes, Counts* counts) {
+    const Eye& eye = eyes.items[blockIdx.z];
+    const int x = blockIdx.x * blockDim.x + threadIdx.x;
+    const int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < eye.coarse.size.x && y < eye.coarse.size.y) eye.coarse.fill(eye.view.motion, x, y);
+    if (blockIdx.z != 0 || y != 0 || x >= warp_lanes) return;
+    const MotionMap& map = eyes.items[min(x, eyes.count - 1)].view.motion;
+    const TileRect whole{{0, 0}, map.tile_count};
+    const unsigned sparse = __ballot_sync(all_lanes, map.sum(whole) < 4 * whole.area());
+    if (x == 0) *counts = {.sparse = sparse};
 }
 
-__global__ void __launch_bounds__(region_cells, 3)
-    list_cells(const __grid_constant__ PerCamera<View> views, int min_cameras, Volume volume, RegionTasks* lists) {
-    __shared__ unsigned some[region_bricks], all[region_bricks], moving[region_bricks];
-    __shared__ int counts[region_warps];
-    const glm::ivec3 region(blockIdx.x, blockIdx.y, blockIdx.z);
-    const int warp = threadIdx.x / warp_lanes;
-    if (threadIdx.x < region_bricks) some[threadIdx.x] = all[threadIdx.x] = moving[threadIdx.x] = 0;
+/// The sights of up to 64 cubes, which the threads of a block find together.
+struct SharedSights {
+    unsigned some[region_bricks], all[region_bricks], moving[region_bricks];
+
+    __device__ __forceinline__ void set(int cube, Sights sights) {
+        some[cube] = sights.some;
+        all[cube] = sights.all;
+        moving[cube] = sights.moving;
+    }
+    __device__ __forceinline__ void add(int cube, int camera, Sight sight) {
+        if (sight.some) atomicOr(some + cube, 1U << camera);
+        if (sight.all) atomicOr(all + cube, 1U << camera);
+        if (sight.moving) atomicOr(moving + cube, 1U << camera);
+    }
+    __device__ __forceinline__ Sights operator[](int cube) const { return {some[cube], all[cube], moving[cube]}; }
+};
+
+__global__ void __launch_bounds__(warp_lanes* region_rows)
+    list_regions(const __grid_constant__ PerCamera<Eye> eyes, int min_cameras, Volume volume, Lists lists) {
+    __shared__ SharedSights shared;
+    __shared__ bool was_lit[warp_lanes];
+    // In the order of an octree, as the bricks of a region are.
+    const glm::ivec3 region =
+        glm::ivec3(blockIdx.x, blockIdx.y, blockIdx.z) * glm::ivec3(4, 4, 2) + corner_of({}, threadIdx.x) / brick_side;
+    if (threadIdx.y == 0) {
+        shared.set(threadIdx.x, {});
+        was_lit[threadIdx.x] = false;
+    }
     __syncthreads();
-    for (int camera = threadIdx.x / region_bricks; camera < views.count; camera += brick_cells) {
+    unsigned lit = 0;
+#pragma unroll
+    for (int brick = 0; brick < region_bricks; brick += region_rows) {
+        const glm::ivec3 corner = corner_of(region, brick + threadIdx.y);
+        lit |= volume.contains(corner) ? volume.lit[volume.brick_of(corner)] : 0;
+    }
+    for (int camera = threadIdx.y; camera < eyes.count; camera += region_rows)
+        shared.add(threadIdx.x, camera, eyes.items[camera].sight(corner_of(region, 0), region_voxels_a_side));
+    if (lit != 0) was_lit[threadIdx.x] = true;
+    __syncthreads();
+
+    if (threadIdx.y != 0) return;
+    const Sights sights = shared[threadIdx.x];
+    const bool wanted =
+        volume.contains(corner_of(region, 0)) && (was_lit[threadIdx.x] || sights.may_light(min_cameras));
+    const unsigned listed = __ballot_sync(all_lanes, wanted);
+    const int first =
+        __shfl_sync(all_lanes, threadIdx.x == 0 ? atomicAdd(&lists.counts->regions, __popc(listed)) : 0, 0);
+    if (wanted) lists.regions[first + __popc(listed & ((1U << threadIdx.x) - 1))] = {region, sights};
+}
+
+__device__ __forceinline__ void list_region(const PerCamera<Eye>& eyes, int min_cameras, const Volume& volume,
+                                            RegionTask task, RegionCells& list) {
+    __shared__ SharedSights shared;
+    __shared__ int counts[region_warps];
+    const int warp = threadIdx.x / warp_lanes;
+    if (threadIdx.x < region_bricks) shared.set(threadIdx.x, {.some = task.sights.all, .all = task.sights.all});
+    __syncthreads();
+    for (int camera = threadIdx.x / region_bricks; camera < eyes.count; camera += brick_cells) {
+        if ((task.sights.to_ask() >> camera & 1U) == 0) continue;
         const int brick = threadIdx.x % region_bricks;
-        const Sight sight = sight_of_cube(views.items[camera], corner_of(region, brick), brick_side);
-        if (sight.some) atomicOr(some + brick, 1U << camera);
-        if (sight.all) atomicOr(all + brick, 1U << camera);
-        if (sight.moving) atomicOr(moving + brick, 1U << camera);
+        shared.add(brick, camera, eyes.items[camera].sight(corner_of(task.region, brick), brick_side));
     }
     __syncthreads();
 
     const int brick = threadIdx.x / brick_cells;
     const int cell = threadIdx.x % brick_cells;
-    const glm::ivec3 corner = corner_of(region, brick) + cell_corner(cell);
-    const bool inside = volume.contains(corner_of(region, brick));
+    const glm::ivec3 corner = corner_of(task.region, brick) + cell_corner(cell);
+    const bool inside = volume.contains(corner_of(task.region, brick));
     const unsigned lit_cells = inside ? volume.lit[volume.brick_of(corner)] : 0;
-    const Sights whole{some[brick], all[brick], moving[brick]};
+    const Sights whole = shared[brick];
     const unsigned to_test = inside && whole.may_light(min_cameras) ? whole.to_ask() : 0;
     Sights sights{.all = whole.all};
-    for (int camera = 0; camera < views.count && to_test != 0; ++camera) {
-        if ((to_test >> camera & 1U) != 0) sights.add(camera, sight_of_cube(views.items[camera], corner, cell_side));
+    for (int camera = 0; camera < eyes.count && to_test != 0; ++camera) {
+        if ((to_test >> camera & 1U) != 0) sights.add(camera, eyes.items[camera].sight(corner, cell_side));
     }
     const bool may_light = sights.may_light(min_cameras);
     const bool was_lit = (lit_cells >> cell & 1U) != 0;
@@ -73,20 +163,32 @@ __global__ void __launch_bounds__(region_cells, 3)
     if (cell == 0 && lit_cells != 0) volume.lit[volume.brick_of(corner)] = 0;
     int place = __popc(listed & ((1U << lane_index()) - 1));
     for (int before = 0; before < warp; ++before) place += counts[before];
-    RegionTasks& list = lists[index_of(region, gridDim.x)];
     if (may_light || was_lit) {
-        list.cells[place++] = {may_light ? sights.to_ask() : 0, static_cast<std::uint16_t>(threadIdx.x),
-                               static_cast<std::uint8_t>(sights.still()),
+        list.cells[place++] = {may_light ? sights.to_ask() : 0, corner, static_cast<std::uint8_t>(sights.still()),
                                static_cast<std::uint8_t>(cameras_needed(Sights::count(sights.all), min_cameras)),
                                was_lit};
     }
     if (threadIdx.x == region_cells - 1) list.count = place;
 }
 
+__global__ void __launch_bounds__(region_cells, 3)
+    list_cells(const __grid_constant__ PerCamera<Eye> eyes, int min_cameras, Volume volume, Lists lists) {
+    __shared__ int next;
+    const int count = lists.counts->regions;
+    for (int index = blockIdx.x; index < count; index = next) {
+        const RegionTask task = lists.regions[index];
+        __syncthreads();
+        if (threadIdx.x == 0) next = gridDim.x + atomicAdd(&lists.counts->regions_taken, 1);
+        list_region(eyes, min_cameras, volume, task, lists.cells[index]);
+    }
+}
+
 /// Tally::ask() for a lane's two voxels, the second two further along z, with all their lookups in flight together.
 /// One with fewer than `needed_by_now` votes can no longer light, and spares the cache its lookup.
 template <bool distorted>
-__device__ __forceinline__ void ask_pair(const View& view, glm::vec3 centre, int needed_by_now, Tally (&tallies)[2]) {
+__device__ __forceinline__ void ask_pair(const Eye& eye, bool sparse, glm::vec3 centre, int needed_by_now,
+                                         Tally (&tallies)[2]) {
+    const View& view = eye.view;
     const glm::vec3 point = view.to_camera(centre);
     const glm::vec3 step = 2.0F * glm::vec3(view.right.z, view.down.z, view.forward.z);
     bool seen[2];
@@ -99,8 +201,14 @@ __device__ __forceinline__ void ask_pair(const View& view, glm::vec3 centre, int
         rects[i] = view.motion.tiles_around(footprint.centre, footprint.reach);
     }
     const MotionMap map = view.motion;
+    bool asks[2] = {seen[0] && tallies[0].agreeing >= needed_by_now, seen[1] && tallies[1].agreeing >= needed_by_now};
+    if (sparse) {
+        const CoarseTable coarse = eye.coarse;
 #pragma unroll
-    for (int i = 0; i < 2; ++i) sums[i] = seen[i] && tallies[i].agreeing >= needed_by_now ? map.sum(rects[i]) : 0;
+        for (int i = 0; i < 2; ++i) asks[i] = asks[i] && coarse.may_hold_motion(rects[i]);
+    }
+#pragma unroll
+    for (int i = 0; i < 2; ++i) sums[i] = asks[i] ? map.sum(rects[i]) : 0;
 #pragma unroll
     for (int i = 0; i < 2; ++i) {
         tallies[i].add(sums[i], seen[i] ? rects[i].area() : 1);  // past a lens's fold, the area can be 0
@@ -108,59 +216,95 @@ __device__ __forceinline__ void ask_pair(const View& view, glm::vec3 centre, int
     }
 }
 
-__global__ void __launch_bounds__(gather_threads, 2)
-    gather_cells(const __grid_constant__ PerCamera<View> views, int min_cameras, Volume volume,
-                 const RegionTasks* lists) {
-    constexpr int share = region_cells / blocks_a_region;
-    const glm::ivec3 region(blockIdx.x / blocks_a_region, blockIdx.y, blockIdx.z);
-    const RegionTasks& list = lists[index_of(region, gridDim.x / blocks_a_region)];
-    const int begin = blockIdx.x % blocks_a_region * share;
-    const int end = min(begin + share, list.count);
-    for (int index = begin + threadIdx.x / warp_lanes; index < end; index += gather_threads / warp_lanes) {
-        const CellTask task = list.cells[index];
-        const glm::ivec3 corner = corner_of(region, task.cell / brick_cells);
-        const int cell = task.cell % brick_cells;
-        const int slot = cell * cell_voxels + lane_index();
-        const glm::ivec3 voxel = corner + slot_voxel(slot);
-        const glm::vec3 centre = glm::vec3(voxel) + 0.5F;
-        Tally tallies[2] = {{.seeing = task.still}, {.seeing = task.still}};
-        for (unsigned ask = task.to_ask; ask != 0; ask &= ask - 1) {
-            const View& view = views.items[__ffs(ask) - 1];
-            const int needed_by_now = task.needed - __popc(ask);
-            if (view.lens.distorted) {
-                ask_pair<true>(view, centre, needed_by_now, tallies);
-            } else {
-                ask_pair<false>(view, centre, needed_by_now, tallies);
-            }
-        }
-        const float first_value = volume.contains(voxel) ? tallies[0].value(min_cameras) : 0;
-        const float second_value = volume.contains(voxel + glm::ivec3(0, 0, 2)) ? tallies[1].value(min_cameras) : 0;
-        const bool lit = __any_sync(all_lanes, first_value > 0 || second_value > 0);
-        const int brick = volume.brick_of(corner);
-        if (lit || task.was_lit) {
-            __stcs(volume.brick_values(brick) + slot, first_value);  // streamed, so that the tables stay in cache
-            __stcs(volume.brick_values(brick) + slot + warp_lanes, second_value);
-        }
-        if (lit && lane_index() == 0) {
-            atomicOr(reinterpret_cast<unsigned*>(volume.lit) + brick / 4, 1U << (brick % 4 * brick_cells + cell));
+__device__ __forceinline__ void gather_cell(const PerCamera<Eye>& eyes, int min_cameras, const Volume& volume,
+                                            std::uint32_t sparse, CellTask task) {
+    const glm::ivec3 corner = task.corner;
+    const glm::ivec3 voxel = corner + slot_voxel(lane_index());
+    const glm::vec3 centre = glm::vec3(voxel) + 0.5F;
+    Tally tallies[2] = {{.seeing = task.still}, {.seeing = task.still}};
+    for (unsigned ask = task.to_ask; ask != 0; ask &= ask - 1) {
+        const Eye& eye = eyes.items[__ffs(ask) - 1];
+        const bool is_sparse = (sparse & ask & -ask) != 0;
+        const int needed_by_now = task.needed - __popc(ask);
+        if (needed_by_now > 0 && !__any_sync(all_lanes, max(tallies[0].agreeing, tallies[1].agreeing) >= needed_by_now))
+            break;
+        if (eye.view.lens.distorted) {
+            ask_pair<true>(eye, is_sparse, centre, needed_by_now, tallies);
+        } else {
+            ask_pair<false>(eye, is_sparse, centre, needed_by_now, tallies);
         }
     }
+    const float first_value = volume.contains(voxel) ? tallies[0].value(min_cameras) : 0;
+    const float second_value = volume.contains(voxel + glm::ivec3(0, 0, 2)) ? tallies[1].value(min_cameras) : 0;
+    const bool lit = __any_sync(all_lanes, first_value > 0 || second_value > 0);
+    const int brick = volume.brick_of(corner);
+    const int slot = slot_of(corner);
+    if (lit || task.was_lit) {
+        // Streamed, so that the tables stay in cache.
+        __stcs(volume.brick_values(brick) + slot + lane_index(), first_value);
+        __stcs(volume.brick_values(brick) + slot + lane_index() + warp_lanes, second_value);
+    }
+    if (lit && lane_index() == 0) {
+        atomicOr(reinterpret_cast<unsigned*>(volume.lit) + brick / 4,
+                 1U << (brick % 4 * brick_cells + slot / cell_voxels));
+    }
+}
+
+/// A block takes a run of cells from one region's list, as long runs share more of the cache.
+template <bool coarse>
+__global__ void __launch_bounds__(gather_threads, 2)
+    gather_cells(const __grid_constant__ PerCamera<Eye> eyes, int min_cameras, Volume volume, Lists lists) {
+    const Counts counts = *lists.counts;
+    const int region = blockIdx.x / (region_cells / run_cells);
+    if (region >= counts.regions) return;
+    const RegionCells& list = lists.cells[region];
+    const int first = blockIdx.x % (region_cells / run_cells) * run_cells;
+    const int end = min(first + run_cells, list.count);
+    for (int index = first + threadIdx.x / warp_lanes; index < end; index += gather_threads / warp_lanes)
+        gather_cell(eyes, min_cameras, volume, coarse ? counts.sparse : 0, list.cells[index]);
+}
+
+std::size_t region_count(const Volume& volume) {
+    const dim3 regions = regions_of(volume);
+    return std::size_t{regions.x} * regions.y * regions.z;
 }
 
 }  // namespace
 
-std::size_t consensus_scratch_bytes(const Volume& volume) {
-    const dim3 regions = regions_of(volume);
-    return sizeof(RegionTasks) * regions.x * regions.y * regions.z;
+std::size_t consensus_scratch_bytes(std::span<const View> views, const Volume& volume) {
+    std::size_t bytes = sizeof(Counts) + (sizeof(RegionTask) + sizeof(RegionCells)) * region_count(volume);
+    for (const View& view : views) bytes += sizeof(std::uint32_t) * CoarseTable::at(nullptr, view.motion).entries();
+    return bytes;
 }
 
 void project_consensus(Queue queue, std::span<const View> views, int min_cameras, const Volume& volume, void* scratch) {
-    const PerCamera<View> batch(views);
-    auto* lists = static_cast<RegionTasks*>(scratch);
+    if (views.empty()) return clear(queue, volume);
+    Lists lists{static_cast<Counts*>(scratch)};
+    lists.regions = reinterpret_cast<RegionTask*>(lists.counts + 1);
+    lists.cells = reinterpret_cast<RegionCells*>(lists.regions + region_count(volume));
+    auto* tables = reinterpret_cast<std::uint32_t*>(lists.cells + region_count(volume));
+    const bool coarsens = views.size() >= many_cameras;
+    std::array<Eye, max_cameras> all;
+    glm::ivec2 largest(0);
+    for (std::size_t index = 0; index < views.size(); ++index) {
+        const CoarseTable coarse =
+            coarsens ? CoarseTable::at(tables, views[index].motion) : CoarseTable{nullptr, {0, 0}};
+        all[index] = {views[index], coarse};
+        tables += coarse.entries();
+        largest = {std::max(largest.x, coarse.size.x), std::max(largest.y, coarse.size.y)};
+    }
+    const PerCamera<Eye> eyes({all.data(), views.size()});
     const dim3 regions = regions_of(volume);
-    list_cells<<<regions, region_cells, 0, queue.stream>>>(batch, min_cameras, volume, lists);
-    const dim3 blocks(regions.x * blocks_a_region, regions.y, regions.z);
-    gather_cells<<<blocks, gather_threads, 0, queue.stream>>>(batch, min_cameras, volume, lists);
+    if (!coarsens) check(cudaMemsetAsync(lists.counts, 0, sizeof(Counts), queue.stream), "clear memory");
+    if (coarsens)
+        coarsen<<<dim3(divide_up(largest.x, warp_lanes), divide_up(largest.y, 16), eyes.count), dim3(warp_lanes, 16), 0,
+                  queue.stream>>>(eyes, lists.counts);
+    list_regions<<<dim3(divide_up(regions.x, 4), divide_up(regions.y, 4), divide_up(regions.z, 2)),
+                   dim3(warp_lanes, region_rows), 0, queue.stream>>>(eyes, min_cameras, volume, lists);
+    list_cells<<<3 * queue.multiprocessors, region_cells, 0, queue.stream>>>(eyes, min_cameras, volume, lists);
+    const auto gather = coarsens ? gather_cells<true> : gather_cells<false>;
+    gather<<<region_count(volume) * (region_cells / run_cells), gather_threads, 0, queue.stream>>>(eyes, min_cameras,
+                                                                                                   volume, lists);
     check_launch("project the motion");
 }
 

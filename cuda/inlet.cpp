@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 
 #include "core/frame_pool.hpp"
-#include "core/storage.hpp"
 
 namespace vs::cuda {
 namespace {
@@ -49,7 +48,7 @@ public:
           compute_(compute),
           context_(current_context()),
           sum_(allocate_on_device(sizeof(std::uint64_t))),
-          sum_on_host_(pinned(sizeof(std::uint64_t))) {}
+          sum_on_host_(cuda::allocate_pinned(sizeof(std::uint64_t))) {}
 
     std::shared_ptr<Frame> admit(const Frame& frame) override {
         const PlaneLayout layout(frame.planes);
@@ -58,7 +57,7 @@ public:
         held->planes = layout.at(held->store);
         Planes from = frame.planes;
         if (!is_pinned(from.luma)) {
-            if (staging_.bytes < layout.bytes()) staging_ = pinned(layout.bytes());
+            if (staging_.bytes < layout.bytes()) staging_ = allocate_pinned(layout.bytes());
             from = layout.at(staging_);
             for_each_plane(
                 frame.planes, from,
@@ -68,6 +67,7 @@ public:
                 });
         }
         send_planes(from, held->planes, stream_.get());
+        wait_for(stream_.get());
         finish(*held);
         return held;
     }
@@ -81,7 +81,10 @@ public:
         return held;
     }
 
-    Buffer allocate_pinned(std::size_t bytes) override { return pinned(bytes); }
+    Buffer allocate_pinned(std::size_t bytes) override {
+        check(cudaSetDevice(device_), "select the device");
+        return cuda::allocate_pinned(bytes);
+    }
     [[nodiscard]] Handles handles() const override { return {context_, stream_.get()}; }
 
 private:
@@ -90,28 +93,23 @@ private:
     };
 
     [[nodiscard]] Queue queue() const { return {stream_.get(), compute_.multiprocessors}; }
-    [[nodiscard]] Buffer pinned(std::size_t bytes) const {
-        void* memory = nullptr;
-        check(cudaSetDevice(device_), "select the device");
-        check(cudaMallocHost(&memory, bytes), ("pin " + describe_bytes(bytes)).c_str());
-        return {{memory, [](void* block) { cudaFreeHost(block); }}, bytes};
+    /// On the host, as streams share queues in the hardware, and one that waited there would hold up others.
+    void wait_for(cudaStream_t stream) const {
+        check(cudaEventRecord(event_.get(), stream), "record an event");
+        check(cudaEventSynchronize(event_.get()), "upload a frame");
     }
     std::shared_ptr<Held> begin(const PlaneLayout& layout) {
         check(cudaSetDevice(device_), "select the device");
         std::shared_ptr<Held> held = pool_.take();
         if (held->store.bytes < layout.bytes()) held->store = allocate_on_device(layout.bytes());
         // Kernels that read this memory may have been launched, and not have run, when its frame was let go.
-        check(cudaEventRecord(read_.get(), compute_.stream), "record an event");
-        check(cudaStreamWaitEvent(stream_.get(), read_.get()), "order its work");
+        wait_for(compute_.stream);
         return held;
     }
     void finish(Frame& frame) {
         fingerprint(queue(), frame.planes, sum_.as<std::uint64_t>());
-        check(cudaMemcpyAsync(sum_on_host_.memory.get(), sum_.memory.get(), sum_.bytes, cudaMemcpyDeviceToHost,
-                              stream_.get()),
-              "read a result");
-        check(cudaEventRecord(done_.get(), stream_.get()), "record an event");
-        check(cudaEventSynchronize(done_.get()), "upload a frame");
+        copy_bytes(queue(), sum_.memory.get(), sum_on_host_.memory.get(), sum_.bytes);
+        wait_for(stream_.get());
         frame.on_device = true;
         frame.fingerprint = *sum_on_host_.as<std::uint64_t>() | 1U;
     }
@@ -120,8 +118,7 @@ private:
     Queue compute_;
     void* context_;
     Stream stream_ = make_stream();
-    Event read_ = make_event(cudaEventDisableTiming);
-    Event done_ = make_event(cudaEventDisableTiming | cudaEventBlockingSync);  // a thread a camera must not spin
+    Event event_ = make_event(cudaEventDisableTiming | cudaEventBlockingSync);  // a thread a camera must not spin
     Buffer sum_, sum_on_host_, staging_;
     FramePool<Held> pool_;
 };
@@ -153,12 +150,6 @@ void send_planes(const Planes& from, const Planes& to, cudaStream_t stream) {
                                                product(rows, 1), cudaMemcpyHostToDevice, stream),
                              "upload a frame");
                    });
-}
-
-Buffer allocate_on_device(std::size_t bytes) {
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes), ("allocate " + describe_bytes(bytes)).c_str());
-    return {{memory, [](void* block) { cudaFree(block); }}, bytes};
 }
 
 std::unique_ptr<Inlet> make_inlet(int device, Queue compute) {

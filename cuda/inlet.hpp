@@ -21,9 +21,6 @@ private:
 /// From the host to the device. The two differ only in their pitches and pointers.
 void send_planes(const Planes& from, const Planes& to, cudaStream_t stream);
 
-/// Not cleared.
-Buffer allocate_on_device(std::size_t bytes);
-
 /// `compute` is the queue on which the frames will be read.
 std::unique_ptr<Inlet> make_inlet(int device, Queue compute);
 

@@ -26,13 +26,15 @@ struct CameraSurfaces {
     glm::ivec2 size{0};
 };
 
+/// Both are aligned to 16 bytes, and may be pinned memory.
+void copy_bytes(Queue queue, const void* from, void* to, std::size_t bytes);
 void unpack(Queue queue, const DecodedPicture& picture, const Planes& to);
 void fingerprint(Queue queue, const Planes& planes, std::uint64_t* sum);
 /// `holds` are in device memory.
 void hold(Queue queue, std::span<const MotionJob> jobs, std::span<const Hold> holds);
 /// `tallies` has one zero for each job, and is left so.
 void find_motion(Queue queue, MotionModel model, std::span<const MotionJob> jobs, std::uint32_t* tallies);
-std::size_t consensus_scratch_bytes(const Volume& volume);
+std::size_t consensus_scratch_bytes(std::span<const View> views, const Volume& volume);
 void project_consensus(Queue queue, std::span<const View> views, int min_cameras, const Volume& volume, void* scratch);
 std::size_t row_sums_bytes(std::span<const View> views, float attenuation);
 void project_rays(Queue queue, std::span<const View> views, float attenuation, const Volume& volume, BrickList list,
@@ -46,6 +48,9 @@ void blur(Queue queue, const Volume& from, const BlurPass& pass, const Volume& t
 void fade(Queue queue, const Volume& present, const Volume& past, float keep, bool remember);
 void histogram(Queue queue, const Volume& volume, std::uint32_t* counts);
 void find_peaks(Queue queue, const Volume& volume, float floor, std::span<Peak> peaks, std::uint32_t* count);
+/// `peaks` are in device memory.
+void screen_peaks(Queue queue, std::span<const View> views, std::span<const Peak> peaks, Screening screening,
+                  bool* may_be_real);
 void measure_blobs(Queue queue, std::span<const View> views, std::span<const BlobQuery> queries, Blob* blobs);
 void paint_volume(Queue queue, const Volume& volume, cudaSurfaceObject_t voxels, cudaSurfaceObject_t bricks);
 void paint_cameras(Queue queue, std::span<const PaintJob> jobs, std::span<const CameraSurfaces> surfaces);

@@ -64,7 +64,7 @@ __device__ __forceinline__ TileMotion plain_tile(const MotionJob& job, int tile_
 template <class Sample, MotionModel model>
 class PlainWalk {
 public:
-    static constexpr int resident_blocks = 8;
+    static constexpr int resident_blocks = sizeof(Sample) == 1 ? 12 : 8;
 
     __device__ __forceinline__ PlainWalk(const MotionJob& job, int tile_x, int /*tile_y*/)
         : job_(job), tile_x_(tile_x) {}

@@ -1,6 +1,7 @@
 #include "cuda/runtime.hpp"
 
 #include "core/error.hpp"
+#include "core/storage.hpp"
 
 namespace vs::cuda {
 
@@ -16,9 +17,21 @@ Event make_event(unsigned flags) {
     return Event(event);
 }
 
-Stream make_stream() {
+Buffer allocate_on_device(std::size_t bytes) {
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes), ("allocate " + describe_bytes(bytes)).c_str());
+    return {{memory, [](void* block) { cudaFree(block); }}, bytes};
+}
+
+Buffer allocate_pinned(std::size_t bytes) {
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, bytes), ("pin " + describe_bytes(bytes)).c_str());
+    return {{memory, [](void* block) { cudaFreeHost(block); }}, bytes};
+}
+
+Stream make_stream(bool urgent) {
     cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, urgent ? -1 : 0), "create a stream");
     return Stream(stream);
 }
 

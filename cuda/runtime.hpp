@@ -6,6 +6,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include "core/backend.hpp"
+
 namespace vs::cuda {
 
 /// Throws an Error that names `what` unless `status` is success.
@@ -28,6 +30,9 @@ using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 
 Event make_event(unsigned flags = cudaEventDefault);
 /// It does not wait for the default stream.
-Stream make_stream();
+Stream make_stream(bool urgent = false);
+// Neither is cleared. Kernels can use pinned memory too, though it is the host's.
+Buffer allocate_on_device(std::size_t bytes);
+Buffer allocate_pinned(std::size_t bytes);
 
 }  // namespace vs::cuda

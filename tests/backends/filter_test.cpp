@@ -198,6 +198,22 @@ TEST_P(Filter, OfTooManyMaximaEachBricksStrongestAreKept) {
     });
 }
 
+TEST_P(Filter, WithMoreBricksThanRoomTheStrongestOfTheirBestAreKept) {
+    Random random(8);
+    Dense volume({160, 160, 120});
+    std::vector<float> bests;
+    for_each_voxel(bricks_for(volume.size), [&](glm::ivec3 brick) {
+        const float first = volume.at(brick * brick_side + 1) = static_cast<float>(random.between(1, 100));
+        const float second = volume.at(brick * brick_side + 5) = static_cast<float>(random.between(1, 100));
+        bests.push_back(std::max(first, second));
+    });
+    std::sort(bests.begin(), bests.end(), std::greater());
+    bests.resize(PeakFinder::max_peaks);
+    const PlacedVolume placed(backend(), volume);
+    PeakFinder finder;
+    EXPECT_TRUE(std::ranges::equal(finder.find(backend(), placed.volume()), bests, {}, &Peak::value));
+}
+
 VS_ON_EACH_BACKEND(Filter);
 
 }  // namespace

@@ -115,6 +115,7 @@ public:
     Buffer allocate(std::size_t bytes) override { return inner_.allocate(bytes); }
     void download(const void* from, std::span<std::byte> to) override { inner_.download(from, to); }
     Planes upload(const Planes& planes, Buffer& store) override { return inner_.upload(planes, store); }
+    [[nodiscard]] std::shared_ptr<Inlet> open_inlet() const override { return inner_.open_inlet(); }
     WorldKernels& world() override { return inner_.world(); }
     void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) override { inner_.hold(jobs, holds); }
     void find_motion(MotionModel model, std::span<const MotionJob> jobs) override { inner_.find_motion(model, jobs); }
@@ -142,6 +143,10 @@ public:
     Histogram histogram(const Volume& volume) override { return inner_.histogram(volume); }
     std::size_t find_peaks(const Volume& volume, float floor, std::span<Peak> peaks) override {
         return inner_.find_peaks(volume, floor, peaks);
+    }
+    void screen_peaks(std::span<const View> views, std::span<const Peak> peaks, Screening screening,
+                      std::span<bool> may_be_real) override {
+        inner_.screen_peaks(views, peaks, screening, may_be_real);
     }
     void measure_blobs(std::span<const View> views, std::span<const BlobQuery> queries,
                        std::span<Blob> blobs) override {

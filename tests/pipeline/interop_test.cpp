@@ -7,6 +7,7 @@
 
 #include <glm/gtc/packing.hpp>
 
+#include "core/inlet.hpp"
 #include "core/processor.hpp"
 #include "pipeline/handover.hpp"
 #include "tests/support/backends.hpp"
@@ -96,8 +97,11 @@ struct KnownPicture {
 /// Frames of one layout. They are prepared beforehand, so that painting never has to wait for the backend.
 class Reel {
 public:
-    Reel(Backend& backend, ImageLayout layout, unsigned seed)
-        : backend_(backend), layout_(std::move(layout)), scratch_(backend, layout_.volume) {
+    Reel(Backend& backend, ImageLayout layout, unsigned seed) : backend_(backend), layout_(std::move(layout)) {
+        if (const std::shared_ptr<Inlet> inlet = backend.open_inlet()) {
+            ballast_ = inlet->allocate_pinned(square<std::size_t>(ballast_side));
+            ballast_store_ = backend.allocate(ballast_.bytes);
+        }
         std::mt19937 random(seed);
         for (std::size_t index = 0; index < volume_count; ++index)
             volumes_.emplace_back(backend, layout_.volume, random);
@@ -109,10 +113,10 @@ public:
     void paint(Handover& handover, std::uint64_t opening, std::uint64_t serial) const {
         Handover::Slot& slot = handover.claim(layout_);
         const Volume& volume = volumes_[serial % volume_count].volume;
-        // A backlog keeps the GPU behind this thread, so that only the semaphore stops Vulkan from reading early.
-        for (int pass = 0; pass < (handover.is_zero_copy() ? 8 : 0); ++pass) {
-            backend_.blur(volume, BlurPass(max_blur_sigma, pass % 3), scratch_.volume());
-        }
+        // A long copy holds the painting back, so that only the semaphore stops Vulkan from reading early. A kernel
+        // would not do: the GPU would finish it, and the painting, before it turned to Vulkan.
+        if (ballast_.memory && handover.is_zero_copy())
+            backend_.upload({glm::ivec2(ballast_side), 1, ballast_.as<std::uint8_t>(), ballast_side}, ballast_store_);
         std::vector<PaintJob> jobs;
         for (std::size_t camera = 0; camera < layout_.cameras.size(); ++camera) {
             jobs.push_back(picture(camera, serial).job);
@@ -138,6 +142,7 @@ public:
 private:
     // Without a common factor, so that a frame comes back only after their product.
     static constexpr std::size_t volume_count = 11, picture_count = 13;
+    static constexpr int ballast_side = 8192;
 
     [[nodiscard]] const KnownPicture& picture(std::size_t camera, std::uint64_t serial) const {
         return pictures_[camera * picture_count + serial % picture_count];
@@ -145,7 +150,8 @@ private:
 
     Backend& backend_;
     ImageLayout layout_;
-    VolumeStore scratch_;
+    Buffer ballast_;
+    mutable Buffer ballast_store_;
     std::deque<KnownVolume> volumes_;
     std::deque<KnownPicture> pictures_;
 };

@@ -1,0 +1,127 @@
+// Frames that reach the GPU through an inlet, decoded there or not, must be the software decoder's.
+#include "core/inlet.hpp"
+
+#include "core/error.hpp"
+#include "io/admitted.hpp"
+#include "io/video/sources.hpp"
+#include "tests/support/backends.hpp"
+#include "tests/support/environment.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace vs::test {
+namespace {
+
+/// Every plane's rows, packed.
+std::vector<std::uint8_t> pixels_of(Backend& backend, const Frame& frame) {
+    const Planes& planes = frame.planes;
+    std::vector<std::uint8_t> packed;
+    const auto add = [&](const std::uint8_t* plane, int pitch, glm::ivec2 size) {
+        std::vector<std::uint8_t> copy(static_cast<std::size_t>(pitch) * static_cast<std::size_t>(size.y));
+        if (frame.on_device) backend.download(plane, std::as_writable_bytes(std::span(copy)));
+        for (int y = 0; y < size.y; ++y) {
+            const std::uint8_t* row = row_of(frame.on_device ? copy.data() : plane, pitch, y);
+            packed.insert(packed.end(), row, row_of(row, planes.sample_bytes, size.x));
+        }
+    };
+    add(planes.luma, planes.luma_pitch, planes.size);
+    if (planes.cb != nullptr) {
+        add(planes.cb, planes.chroma_pitch, planes.chroma_size());
+        add(planes.cr, planes.chroma_pitch, planes.chroma_size());
+    }
+    return packed;
+}
+
+class CudaInlet : public testing::Test {
+protected:
+    void SetUp() override { backend_ = backend_named("cuda"); }
+
+    Path film(const std::string& name, const std::string& options, const std::string& size = "330x202") {
+        scratch_.ffmpeg("-f lavfi -i testsrc=r=30:d=1:s=" + size + " " + options + " " + name);
+        return scratch_ / name;
+    }
+    std::unique_ptr<Source> open_on_gpu(const Path& path) {
+        const SourceOptions options{.threads = 2, .inlet = backend_->open_inlet()};
+        return admitted(open_video(path, options), options.inlet);
+    }
+    void expect_same_frames(const Path& path, bool by_nvdec) {
+        SCOPED_TRACE(path.filename().string());
+        const auto expected = open_video(path, {});
+        const auto found = open_on_gpu(path);
+        EXPECT_EQ(found->info().format.ends_with("NVDEC"), by_nvdec) << found->info().format;
+        for (const double start_s : {0.0, 0.7, 0.0}) {
+            int count = 0;
+            expected->seek(start_s);
+            found->seek(start_s);
+            for (; const FramePtr right = expected->next(); ++count) {
+                const FramePtr got = found->next();
+                ASSERT_TRUE(got && got->on_device);
+                ASSERT_EQ(got->time_s, right->time_s);
+                ASSERT_TRUE(got->planes.size == right->planes.size && got->planes.levels == right->planes.levels);
+                ASSERT_TRUE(pixels_of(*backend_, *got) == pixels_of(*backend_, *right)) << "frame " << count;
+            }
+            EXPECT_EQ(found->next(), nullptr);
+            EXPECT_GT(count, 5);
+        }
+    }
+
+    std::unique_ptr<Backend> backend_;
+    Scratch scratch_;
+};
+
+const std::string h264 = "-c:v libx264 -g 10 -pix_fmt ";
+
+TEST_F(CudaInlet, NvdecGivesTheSoftwareDecodersPictures) {
+    expect_same_frames(film("plain.mp4", h264 + "yuv420p"), true);
+    expect_same_frames(film("full.ts", h264 + "yuvj420p"), true);
+    expect_same_frames(film("lossless.mkv", h264 + "yuv420p -qp 0"), true);
+    expect_same_frames(film("fields.mp4", h264 + "yuv420p -flags +ildct+ilme", "320x200"), true);
+    expect_same_frames(film("cropped.mp4", h264 + "yuv420p -x264-params crop-rect=64,4,2,6"), true);
+    expect_same_frames(film("deep.webm", "-c:v libvpx-vp9 -g 10 -cpu-used 8 -pix_fmt yuv420p10le", "331x203"), true);
+}
+
+TEST_F(CudaInlet, NvdecsPicturesAreTurnedUpright) {
+    film("plain.mp4", h264 + "yuv420p");
+    for (const char* degrees : {"90", "180", "270"}) {
+        scratch_.ffmpeg(fmt::format("-i plain.mp4 -c copy -metadata:s:v rotate={0} {0}.mp4", degrees));
+        expect_same_frames(scratch_ / fmt::format("{}.mp4", degrees), true);
+    }
+}
+
+TEST_F(CudaInlet, WhatNvdecRefusesIsDecodedInSoftware) {
+    expect_same_frames(film("444.mp4", h264 + "yuv444p"), false);
+    expect_same_frames(film("tiny.mp4", h264 + "yuv420p", "16x8"), false);
+    expect_same_frames(film("jpeg.avi", "-c:v mjpeg"), false);
+    expect_same_frames(film("thermal.mkv", "-c:v ffv1 -pix_fmt gray16le", "33x21"), false);
+    const ScopedVariable off("VOXELSCOPE_NVDEC", "0");
+    expect_same_frames(film("plain.mp4", h264 + "yuv420p"), false);
+}
+
+TEST_F(CudaInlet, AStreamMayChangeItsSizeAndLeaveNvdec) {
+    film("a.ts", h264 + "yuv420p");
+    film("b.ts", h264 + "yuv444p");
+    film("c.ts", h264 + "yuv420p", "660x404");
+    expect_same_frames(scratch_.put("joined.ts", scratch_.get("a.ts") + scratch_.get("b.ts") + scratch_.get("c.ts")),
+                       true);
+}
+
+TEST_F(CudaInlet, FingerprintsFollowThePixelsAlone) {
+    const std::shared_ptr<Inlet> inlet = backend_->open_inlet();
+    constexpr int pitch = 40;
+    constexpr int rows = 9;
+    const Buffer pinned = inlet->allocate_pinned(std::size_t{pitch} * rows);
+    auto* pixels = pinned.as<std::uint8_t>();
+    const auto fingerprint = [&](int width) {
+        return inlet->admit(Frame{{{width, rows}, 1, pixels, pitch}})->fingerprint;
+    };
+    std::fill_n(pixels, pinned.bytes, 7);
+    const std::uint64_t first = fingerprint(37);
+    for (int index = 0; index < pitch * rows; ++index) {
+        ++pixels[index];
+        fingerprint(pitch);  // leaves other bytes in the padding
+        ASSERT_EQ(fingerprint(37) != first, index % pitch < 37) << index;
+        --pixels[index];
+    }
+}
+
+}  // namespace
+}  // namespace vs::test
