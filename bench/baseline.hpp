@@ -27,5 +27,7 @@ public:
 /// Scalar, on one thread.
 std::unique_ptr<Baseline> make_cpu_baseline();
 std::unique_ptr<Baseline> make_cuda_baseline(int device);
+/// Copying `count` blocks from pinned host memory to the current CUDA device, and nothing else.
+double bare_copy_ms(std::size_t bytes, std::size_t count);
 
 }  // namespace vs::bench

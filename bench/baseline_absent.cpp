@@ -8,4 +8,8 @@ std::unique_ptr<Baseline> make_cuda_baseline(int /*device*/) {
     throw Error("this program was built without the CUDA Toolkit");
 }
 
+double bare_copy_ms(std::size_t /*bytes*/, std::size_t /*count*/) {
+    throw Error("this program was built without the CUDA Toolkit");
+}
+
 }  // namespace vs::bench

@@ -171,4 +171,15 @@ std::unique_ptr<Baseline> make_cuda_baseline(int device) {
     return std::make_unique<CudaBaseline>();
 }
 
+double bare_copy_ms(std::size_t bytes, std::size_t count) {
+    char* host = nullptr;
+    check(cudaMallocHost(&host, bytes * count), "pin memory for the baseline");
+    const cuda::Owned<char*, cudaFreeHost> owner(host);
+    const DeviceArray<char> device(bytes * count);
+    return time_ms([&] {
+        for (std::size_t at = 0; at < bytes * count; at += bytes)
+            check(cudaMemcpyAsync(device.get() + at, host + at, bytes, cudaMemcpyHostToDevice), "copy a frame");
+    });
+}
+
 }  // namespace vs::bench

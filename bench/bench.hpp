@@ -15,13 +15,15 @@ struct Options {
     std::optional<int> cameras;     ///< The default depends on the backend.
     std::optional<int> grid;
     std::optional<int> cuda_device;  ///< The backend's device, if it is CUDA.
+    std::string video;               ///< The clip that `decode` reads.
 };
 
 struct Result {
     std::string name;
     double ms = 0;
     double baseline_ms = 0;
-    std::string skipped;  ///< Why it could not run; empty if it did.
+    std::string skipped;                   ///< Why it could not run; empty if it did.
+    std::optional<std::size_t> gpu_bytes;  ///< What it took of the GPU's memory, for CUDA and Vulkan together.
 };
 
 std::vector<std::string> case_names();

@@ -167,10 +167,15 @@ Result Rig::histogram() {
 
 std::span<const Case> all_cases() {
     static constexpr std::array cases{
+        Case{"frame", false, [](Rig& rig) { return rig.frame(); }},
         Case{"motion", false, [](Rig& rig) { return rig.motion(Scene::sky); }},
         Case{"background", false, [](Rig& rig) { return rig.background(Scene::sky); }},
         Case{"sky", false, [](Rig& rig) { return rig.consensus(Scene::sky); }},
         Case{"peaks", false, [](Rig& rig) { return rig.peaks(Scene::sky); }},
+        Case{"march-4k", true, [](Rig& rig) { return rig.march(); }},
+        Case{"upload", false, [](Rig& rig) { return rig.upload(true); }},
+        Case{"upload-paged", false, [](Rig& rig) { return rig.upload(false); }},
+        Case{"decode", false, [](Rig& rig) { return rig.decode(); }},
         Case{"busy", false, [](Rig& rig) { return rig.consensus(Scene::busy); }},
         Case{"rays-busy", false, [](Rig& rig) { return rig.rays(Scene::busy); }},
         Case{"full", true, [](Rig& rig) { return rig.consensus(Scene::full); }},

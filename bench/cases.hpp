@@ -11,8 +11,8 @@ namespace vs::bench {
 /// What the cases of one run share. It keeps the latest scene, which takes seconds to draw and to cast.
 class Rig {
 public:
-    Rig(Backend& backend, Baseline& baseline, const Scale& scale)
-        : backend_(backend), baseline_(baseline), scale_(scale) {}
+    Rig(Backend& backend, Baseline& baseline, const Scale& scale, std::string video = {})
+        : backend_(backend), baseline_(baseline), scale_(scale), video_(std::move(video)) {}
 
     Result motion(Scene scene);
     Result background(Scene scene);
@@ -21,6 +21,11 @@ public:
     Result peaks(Scene scene);
     Result blur();
     Result histogram();
+    // These need Vulkan, and are skipped without it.
+    Result march();
+    Result frame();
+    Result upload(bool pinned);
+    Result decode();
 
 private:
     const Footage& footage(Scene scene);
@@ -29,6 +34,7 @@ private:
     Backend& backend_;
     Baseline& baseline_;
     Scale scale_;
+    std::string video_;
     std::optional<Scene> scene_;
     Footage footage_;
     std::optional<Timed<Dense>> baseline_rays_;
@@ -41,7 +47,8 @@ struct Case {
     Result (*measure)(Rig&);
 };
 
-/// Those that share a scene are adjacent.
+/// Those that share a scene are adjacent. `frame` is first, so that it counts the scratch memory that the backend
+/// keeps.
 std::span<const Case> all_cases();
 
 }  // namespace vs::bench

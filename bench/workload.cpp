@@ -26,49 +26,66 @@ std::uint32_t scramble(std::uint32_t bits) {
 
 class Dice {
 public:
+    explicit Dice(std::uint32_t seed = 0) : count_(seed) {}
+
     /// From 0 up to, and not including, 1.
     double share() { return scramble(++count_) / 0x1p32; }
     int below(int limit) { return static_cast<int>(share() * limit); }
     std::uint32_t bits() { return scramble(++count_); }
 
 private:
-    std::uint32_t count_ = 0;
+    std::uint32_t count_;
 };
+
+constexpr int dim = 100;
+constexpr int bright = 160;
+
+void fill_with_noise(std::span<std::uint8_t> pixels, std::uint32_t seed) {
+    for (std::uint8_t& pixel : pixels) pixel = static_cast<std::uint8_t>(dim + (scramble(++seed) & 7U));
+}
 
 std::vector<std::uint8_t> noisy_picture(glm::ivec2 size, std::uint32_t seed) {
     std::vector<std::uint8_t> picture(static_cast<std::size_t>(size.x) * static_cast<std::size_t>(size.y));
-    for (std::uint8_t& pixel : picture) pixel = static_cast<std::uint8_t>(100 + (scramble(++seed) & 7U));
+    fill_with_noise(picture, seed);
     return picture;
 }
 
-void brighten(std::vector<std::uint8_t>& picture, glm::ivec2 size, glm::ivec2 corner, int side) {
-    const glm::ivec2 low = glm::max(corner, 0);
-    const glm::ivec2 high = glm::min(corner + side, size);
-    for (int y = low.y; y < high.y; ++y) {
-        std::uint8_t* row = row_of(picture.data(), size.x, y);
-        for (int x = low.x; x < high.x; ++x) row[x] = static_cast<std::uint8_t>(160 + (row[x] & 7));
-    }
-}
-
-void draw_changes(Scene scene, const Camera& camera, std::span<const glm::dvec3> targets, Dice& dice,
-                  std::vector<std::uint8_t>& picture) {
+/// Calls `mark(x, y)` for each pixel that changes.
+template <class Mark>
+void for_each_change(Scene scene, const Camera& camera, std::span<const glm::dvec3> targets, Dice& dice,
+                     const Mark& mark) {
     const glm::ivec2 size = camera.lens.size;
+    const auto brighten = [&](glm::ivec2 corner, int side) {
+        const glm::ivec2 low = glm::max(corner, 0);
+        const glm::ivec2 high = glm::min(corner + side, size);
+        for (int y = low.y; y < high.y; ++y) {
+            for (int x = low.x; x < high.x; ++x) mark(x, y);
+        }
+    };
     if (scene == Scene::sky) {
         for (const glm::dvec3& target : targets) {
             if (const auto pixel = camera.project(target)) {
-                brighten(picture, size, glm::ivec2(glm::ceil(*pixel)) - target_side_px / 2, target_side_px);
+                brighten(glm::ivec2(glm::ceil(*pixel)) - target_side_px / 2, target_side_px);
             }
         }
         for (int stray = 0; stray < size.x * size.y / pixels_a_stray; ++stray) {
-            brighten(picture, size, {dice.below(size.x), dice.below(size.y)}, 1);
+            brighten({dice.below(size.x), dice.below(size.y)}, 1);
         }
         return;
     }
     for (int y = 0; y < size.y; y += busy_tile_px) {
         for (int x = 0; x < size.x; x += busy_tile_px) {
-            if (scene == Scene::full || dice.share() < 0.1) brighten(picture, size, {x, y}, busy_tile_px);
+            if (scene == Scene::full || dice.share() < 0.1) brighten({x, y}, busy_tile_px);
         }
     }
+}
+
+/// Each frame of a film starts at another row of its canvas, which gives it other noise.
+constexpr int noise_rows = 61;
+
+/// The length that a pixel covers in the middle of the box.
+double pixel_m(const Footage& footage) {
+    return std::hypot(ring_radius_m, box_height_m) / footage.cameras[0].lens.focal.x;
 }
 
 struct PlacedFrame : Frame {
@@ -82,6 +99,10 @@ View Footage::view(std::size_t camera) const {
     return {settings.grid.to_grid(pose.position), pose.axis(0), pose.axis(1), pose.axis(2), {}, cameras[camera].lens};
 }
 
+Lens workload_lens(glm::ivec2 size) {
+    return make_lens({.fov_deg = glm::degrees(1.0)}, size);
+}
+
 Footage make_footage(Scene scene, const Scale& scale) {
     const glm::dvec3 centre(0, 0, box_height_m);
     Footage footage;
@@ -93,15 +114,59 @@ Footage make_footage(Scene scene, const Scale& scale) {
         const glm::dvec3 share{dice.share(), dice.share(), dice.share()};
         footage.targets.push_back(centre + (share - 0.5) * glm::dvec3(1000, 1000, 600));
     }
-    const Lens lens = make_lens({.fov_deg = glm::degrees(1.0)}, scale.picture);
+    const Lens lens = workload_lens(scale.picture);
     for (int index = 0; index < scale.cameras; ++index) {
         const double angle = 2 * std::numbers::pi * index / scale.cameras;
         const glm::dvec3 position(ring_radius_m * std::cos(angle), ring_radius_m * std::sin(angle), ring_height_m);
         footage.cameras.push_back({{position, rotation_towards(centre - position)}, lens});
         for (auto& moment : footage.pictures) moment.push_back(noisy_picture(scale.picture, dice.bits()));
-        draw_changes(scene, footage.cameras.back(), footage.targets, dice, footage.pictures[1].back());
+        for_each_change(scene, footage.cameras.back(), footage.targets, dice, [&](int x, int y) {
+            std::uint8_t& pixel = row_of(footage.pictures[1].back().data(), scale.picture.x, y)[x];
+            pixel = static_cast<std::uint8_t>(bright + (pixel & 7));
+        });
     }
     return footage;
+}
+
+Film::Film(const Footage& footage, std::size_t camera, std::uint8_t* canvas)
+    : footage_(footage),
+      camera_(footage.cameras[camera]),
+      canvas_(canvas),
+      seed_(scramble(static_cast<std::uint32_t>(camera) + 1)) {
+    fill_with_noise({canvas, canvas_bytes(camera_.lens.size)}, seed_);
+}
+
+std::size_t Film::canvas_bytes(glm::ivec2 size) {
+    return static_cast<std::size_t>(size.x) * static_cast<std::size_t>(size.y + noise_rows);
+}
+
+Settings Film::settings(const Footage& footage) {
+    const double unit_m = pixel_m(footage);
+    return {.grid = footage.settings.grid, .targets = {2 * target_side_px * unit_m, 5 * unit_m * frame_rate}};
+}
+
+std::vector<glm::dvec3> Film::targets(const Footage& footage, int frame) {
+    if (frame < empty_frames) return {};
+    std::vector<glm::dvec3> places = footage.targets;
+    Dice dice(scramble(target_count));
+    for (glm::dvec3& place : places) {
+        const double heading = 2 * std::numbers::pi * dice.share();
+        place += 3 * pixel_m(footage) * frame * glm::dvec3(0.8 * std::cos(heading), 0.8 * std::sin(heading), 0.6);
+    }
+    return places;
+}
+
+Frame Film::shoot(int frame) {
+    for (std::uint8_t* pixel : marked_) *pixel -= bright - dim;
+    marked_.clear();
+    const glm::ivec2 size = camera_.lens.size;
+    std::uint8_t* picture = row_of(canvas_, size.x, frame * 17 % noise_rows);
+    Dice dice(scramble(seed_ + static_cast<std::uint32_t>(frame)));
+    for_each_change(Scene::sky, camera_, targets(footage_, frame), dice, [&](int x, int y) {
+        std::uint8_t* pixel = row_of(picture, size.x, y) + x;
+        if (*pixel < bright) *marked_.emplace_back(pixel) += bright - dim;
+    });
+    return {{.size = size, .luma = picture, .luma_pitch = size.x}, frame / frame_rate};
 }
 
 std::vector<FramePtr> place_frames(Backend& backend, const Footage& footage, std::size_t moment) {

@@ -12,7 +12,8 @@ namespace vs::bench {
 struct Scale {
     int cameras = 0;
     glm::ivec2 picture{0};
-    int grid = 0;  ///< Voxels along each side of the box.
+    int grid = 0;         ///< Voxels along each side of the box.
+    int view_shrink = 1;  ///< Views are drawn this many times smaller than their cases say.
 };
 
 enum class Scene : std::uint8_t {
@@ -34,6 +35,33 @@ struct Footage {
     [[nodiscard]] View view(std::size_t camera) const;
 };
 
+/// The sky scene in motion, for one camera: each target flies straight, about three pixels a frame.
+class Film {
+public:
+    static constexpr double frame_rate = 30;
+    /// The first frames show no target, so that the background starts clean.
+    static constexpr int empty_frames = 8;
+
+    /// `canvas` has room for canvas_bytes(). It and `footage` must outlive it.
+    Film(const Footage& footage, std::size_t camera, std::uint8_t* canvas);
+
+    [[nodiscard]] static std::size_t canvas_bytes(glm::ivec2 size);
+    /// All defaults, but for the size and speed of its targets.
+    [[nodiscard]] static Settings settings(const Footage& footage);
+    [[nodiscard]] static std::vector<glm::dvec3> targets(const Footage& footage, int frame);
+    /// It lasts until the next call.
+    Frame shoot(int frame);
+
+private:
+    const Footage& footage_;
+    const Camera& camera_;
+    std::uint8_t* canvas_;
+    std::uint32_t seed_;
+    std::vector<std::uint8_t*> marked_;
+};
+
+/// One radian across.
+Lens workload_lens(glm::ivec2 size);
 Footage make_footage(Scene scene, const Scale& scale);
 /// Frames in the backend's memory. They may refer to `footage`.
 std::vector<FramePtr> place_frames(Backend& backend, const Footage& footage, std::size_t moment);

@@ -16,18 +16,22 @@ void run(const Common& common, vs::bench::Options options, bool as_json) {
     const BackendChoice choice = choose_backend(common.backend);
     say(choice.explain());
     if (choice.backend->uuid()) options.cuda_device = common.backend.device.value_or(0);
-    if (!as_json) fmt::print("{:<12}{:>12}{:>14}{:>10}\n", "case", "ms", "baseline ms", "ratio");
+    if (!as_json) fmt::print("{:<14}{:>12}{:>14}{:>10}\n", "case", "ms", "baseline ms", "ratio");
 
     nlohmann::ordered_json cases = nlohmann::ordered_json::array();
     vs::bench::run(*choice.backend, options, [&](const vs::bench::Result& result) {
         if (result.skipped.empty()) {
             cases.push_back({{"name", result.name}, {"ms", result.ms}, {"baseline_ms", result.baseline_ms}});
+            if (result.gpu_bytes) cases.back()["gpu_bytes"] = *result.gpu_bytes;
             if (!as_json)
-                fmt::print("{:<12}{:>12.3f}{:>14.3f}{:>10.1f}\n", result.name, result.ms, result.baseline_ms,
-                           result.baseline_ms / result.ms);
+                fmt::print("{:<14}{:>12.3f}{:>14.3f}{:>10.1f}{}\n", result.name, result.ms, result.baseline_ms,
+                           result.baseline_ms / result.ms,
+                           result.gpu_bytes
+                               ? fmt::format("   in {:.2f} GB", static_cast<double>(*result.gpu_bytes) / 1e9)
+                               : "");
         } else {
             cases.push_back({{"name", result.name}, {"skipped", result.skipped}});
-            if (!as_json) fmt::print("{:<12}skipped: {}\n", result.name, result.skipped);
+            if (!as_json) fmt::print("{:<14}skipped: {}\n", result.name, result.skipped);
         }
         std::fflush(stdout);
         throw_if_stopped();
@@ -56,6 +60,7 @@ Action bench(Arguments& arguments, Common& common) {
                      });
     arguments.number("--cameras", options->cameras, 2, max_cameras, "N", "Cameras in the workload");
     arguments.number("--grid", options->grid, 8, max_grid_side, "N", "Voxels along each side");
+    arguments.text("--video", options->video, "FILE", "The clip that every camera of the decode case reads");
     arguments.flag("--json", *as_json, "Print JSON");
     return [=, &common] { run(common, *options, *as_json); };
 }

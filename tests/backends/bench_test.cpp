@@ -2,11 +2,19 @@
 #include "core/error.hpp"
 #include "cpu/backend.hpp"
 #include "tests/backends/scenes.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace vs::test {
 namespace {
 
 constexpr bench::Scale small{.cameras = 4, .picture = {160, 96}, .grid = 12};
+
+/// Targets need room to be tracked.
+constexpr bench::Scale roomy{.cameras = 4, .picture = {1920, 1080}, .grid = 160, .view_shrink = 10};
+
+bool draws(std::string_view name) {
+    return name == "frame" || name == "march-4k" || name.starts_with("upload") || name == "decode";
+}
 
 /// Saves time by leaving out a little of every job.
 class Cheat : public Relay {
@@ -37,17 +45,24 @@ protected:
     }
 };
 
-TEST_P(Bench, EveryCasePassesItsOwnCheck) {
+TEST_P(Bench, EveryCasePassesItsOwnCheckAndCatchesABackendThatCheats) {
     const auto baseline = make_baseline();
-    bench::Rig rig(backend(), *baseline, small);
-    for (const bench::Case& entry : bench::all_cases()) EXPECT_NO_THROW(entry.measure(rig)) << entry.name;
-}
-
-TEST_P(Bench, EveryCaseCatchesABackendThatCheats) {
-    const auto baseline = make_baseline();
+    const Scratch scratch;
+    scratch.ffmpeg("-f lavfi -i testsrc=r=30:d=1:s=320x180 -c:v libx264 -pix_fmt yuv420p clip.mp4");
     Cheat cheat(backend());
-    bench::Rig rig(cheat, *baseline, small);
-    for (const bench::Case& entry : bench::all_cases()) EXPECT_THROW(entry.measure(rig), Error) << entry.name;
+    for (const bench::Case& entry : bench::all_cases()) {
+        SCOPED_TRACE(entry.name);
+        const bench::Scale& scale = draws(entry.name) ? roomy : small;
+        bench::Rig honest(backend(), *baseline, scale, scratch / "clip.mp4");
+        bench::Result result;
+        EXPECT_NO_THROW(result = entry.measure(honest));
+        const std::string_view name = entry.name;
+        const bool needs_gpu = name.starts_with("upload") || name == "decode";
+        ASSERT_EQ(!result.skipped.empty(), needs_gpu && GetParam() == "cpu") << result.skipped;
+        if (!result.skipped.empty()) continue;
+        bench::Rig cheating(cheat, *baseline, scale, scratch / "clip.mp4");
+        EXPECT_THROW(entry.measure(cheating), Error);
+    }
 }
 
 VS_ON_EACH_BACKEND(Bench);
