@@ -109,7 +109,9 @@ void World::fit_volume(Scene& scene) {
         }
     }
     sensors_.measure(scene, nullptr, false);
-    take_stock(scene);
+    take_stock(scene, scene.settings.grid.center);
+    // From nearby, as floats that count from a map's origin are half a metre apart.
+    if (extent_) take_stock(scene, extent_->low);
     // Only what plain cameras share can be tracked by them. What moves before a depth camera is between it and its
     // points.
     if (plain.size() >= 2 || (!extent_ && !plain.empty())) {
@@ -214,32 +216,32 @@ void World::finish(const Volume& volume) {
 }
 
 /// Into `shown_`, with at most about `most` points in all.
-void World::fuse(const Scene& scene, std::uint32_t most) {
-    static const CloudLayout layout = view_layout({"red", "green", "blue", "intensity"}, Scalar::u8);
+void World::fuse(const Scene& scene, std::uint32_t most, glm::dvec3 origin) {
+    static const CloudLayout layout = view_layout({"red", "green", "blue", shade_field}, Scalar::u8);
     clouds_.assign(sensors_.clouds().begin(), sensors_.clouds().end());
     double total = 0;
     for (PlacedCloud& cloud : clouds_) total += cloud.most = std::min(cloud.most, cloud.count);
     for (PlacedCloud& cloud : clouds_) {
         if (total > most) cloud.most = static_cast<std::uint32_t>(std::ceil(cloud.most * (most / total)));
     }
-    shown_.fuse(clouds_, layout, scene.world.fusion.crop.value_or(Box{}), scene.settings.grid.center);
+    shown_.fuse(clouds_, layout, scene.world.fusion.crop.value_or(Box{}), origin);
 }
 
 void World::fuse_for_view() {
-    if (!std::exchange(is_fused_, true)) fuse(*scene_, max_shown_points);
+    if (!std::exchange(is_fused_, true)) fuse(*scene_, max_shown_points, scene_->settings.grid.center);
 }
 
-void World::take_stock(const Scene& scene) {
+void World::take_stock(const Scene& scene, glm::dvec3 origin) {
     constexpr std::uint32_t sample_size = 20011;
     is_fused_ = false;
-    fuse(scene, sample_size);
+    fuse(scene, sample_size, origin);
     if (shown_.count() == 0) return;
     points_.resize(shown_.count());
     backend_.download(shown_.points<ViewPoint>().data(), std::as_writable_bytes(std::span(points_)));
     const auto range_of = [&](std::size_t first, std::size_t end, const auto& measure) {
         std::vector<double> values;
         for (const ViewPoint& point : std::span(points_).subspan(first, end - first))
-            values.push_back(measure(scene.settings.grid.center + glm::dvec3(point.x, point.y, point.z)));
+            values.push_back(measure(origin + glm::dvec3(point.x, point.y, point.z)));
         return usual_range(values);
     };
     extent_.emplace();
@@ -291,7 +293,7 @@ void World::count_motion(std::span<CameraState> states) const {
 
 const std::vector<ImageLayout::Extra>& World::extras() {
     if (sensors_.count() == 0) return extras_;
-    if (!extent_) take_stock(*scene_);
+    if (!extent_) take_stock(*scene_, scene_->settings.grid.center);
     fuse_for_view();
     // Another size means new images, so that of the points only grows, and in steps.
     const int rows = round_up(divide_up(static_cast<int>(shown_.count()) + 1, point_image_width), 32);

@@ -49,10 +49,10 @@ public:
 private:
     void fit_volume(Scene& scene);
     void place(std::span<Camera> cameras, Processor& processor);
-    void fuse(const Scene& scene, std::uint32_t most);
+    void fuse(const Scene& scene, std::uint32_t most, glm::dvec3 origin);
     void fuse_for_view();
-    /// Finds `extent_` and the depth cameras' ranges from a sample of the points.
-    void take_stock(const Scene& scene);
+    /// Finds `extent_` and the depth cameras' ranges from a sample of the points, which lie near `origin`.
+    void take_stock(const Scene& scene, glm::dvec3 origin);
 
     Backend& backend_;
     std::shared_ptr<const Scene> scene_;

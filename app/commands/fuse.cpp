@@ -75,7 +75,9 @@ void run(const Common& common, const FuseOptions& options) {
         if (!has_any && frames > 0) break;
         sensors.measure(scene, nullptr, true);
         if (frames == 0) layout = layout_for(scene, sensors.clouds());
-        fuser.fuse(sensors.clouds(), layout, scene.world.fusion.crop.value_or(Box{}), glm::dvec3(0));
+        with_context(fmt::format("{}: frame {}", scene.title(), frames + 1), [&] {
+            fuser.fuse(sensors.clouds(), layout, scene.world.fusion.crop.value_or(Box{}), glm::dvec3(0));
+        });
         writer.add(fuser.download(layout));
         progress.show(static_cast<double>(frames) / std::min(longest, static_cast<double>(most)));
     }

@@ -36,9 +36,12 @@ std::vector<std::string> spelt_out(std::span<const std::string> names) {
     return parts;
 }
 
+bool fits_float(Scalar type) {
+    return type == Scalar::f32 || bytes_of(type) <= 2;
+}
+
 /// none if no source has the field.
 Scalar type_for(const std::string& name, std::span<const CloudLayout* const> sources) {
-    const auto fits_float = [](Scalar type) { return type == Scalar::f32 || bytes_of(type) <= 2; };
     Scalar type = Scalar::none;
     for (const CloudLayout* source : sources) {
         const CloudField* field = source->find(name);
@@ -75,11 +78,15 @@ CloudJob job_for(const PlacedCloud& cloud, std::size_t number, const CloudLayout
         if (has_normal) job.normal[axis] = own.find(normals[axis])->slot;
     }
     for (const CloudField& field : std::span(fused.fields).subspan(3)) {
-        const CloudField* from = own.find(field.name);
+        const bool is_shade = field.name == shade_field;
+        const CloudField* from = own.find(is_shade ? "intensity" : field.name);
         if (field.name == "source") {
             job.copies[job.copy_count++] = {{}, field.slot, static_cast<float>(number)};
         } else if (from != nullptr && !is_among(field.name, normals)) {
-            const bool is_shade = field.name == "intensity" && field.slot.type == Scalar::u8;
+            const Scalar to = field.slot.type;
+            const bool fits = to == from->slot.type || to == Scalar::f64 || is_shade || is_among(field.name, colours) ||
+                              (to == Scalar::f32 && fits_float(from->slot.type));
+            if (!fits) throw Error("the field \"{}\" has changed its type; leave it out of fusion.fields", field.name);
             job.copies[job.copy_count++] = {from->slot, field.slot, is_shade ? cloud.intensity_scale : from->scale};
         }
     }
@@ -106,9 +113,9 @@ CloudLayout fused_layout(std::span<const std::string> names, std::span<const Clo
 
 std::vector<std::string> usual_fields(std::span<const CloudLayout* const> sources) {
     std::vector<std::string> names;
-    for (const char* name : {"red", "intensity"}) {
-        if (type_for(name, sources) != Scalar::none) names.emplace_back(name);
-    }
+    const auto is_there = [&](const char* name) { return type_for(name, sources) != Scalar::none; };
+    if (std::ranges::all_of(colours, is_there)) names.emplace_back("rgb");
+    if (is_there("intensity")) names.emplace_back("intensity");
     return names;
 }
 

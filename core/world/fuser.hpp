@@ -13,8 +13,11 @@ struct PlacedCloud {
     std::uint32_t count = 0;
     Pose pose;
     std::uint32_t most = max_cloud_points;  ///< It is sampled evenly down to this many.
-    float intensity_scale = 1;              ///< Applies where intensity is fused into a byte.
+    float intensity_scale = 1;              ///< For the shade.
 };
+
+/// A fused field that holds the intensity, scaled to be shown. No file can name a field so.
+inline constexpr const char* shade_field = "shade of intensity";
 
 /// A layout for fused points: x, y and z as doubles, then the `names` that are not those. "rgb" stands for red, green
 /// and blue, "normal" for its three parts, and "source" is the cloud's number. A field takes a type that holds its

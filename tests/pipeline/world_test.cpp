@@ -138,6 +138,15 @@ TEST_P(Worlds, CloudsPlayAreEditedLiveAndAccumulate) {
     EXPECT_TRUE(alters_sources(playback.scene(), scene));
 }
 
+TEST_P(Worlds, TheVolumeFitsASmallThingAtMapCoordinates) {
+    folder.put("a.pcd", "FIELDS x y z\nPOINTS 2\nDATA ascii\n359746.1 7651923.1 0\n359746.2 7651923.2 0.1\n");
+    Playback playback = open("[fusion]\naccumulate = true\n[[cloud]]\nsource = 'a.pcd'\n");
+    ASSERT_TRUE(playback.step());
+    const auto voxels = lit(playback);
+    ASSERT_EQ(voxels.size(), 2U);
+    EXPECT_LT(glm::distance(voxels[1].first, glm::dvec3(359746.2, 7651923.2, 0.1)), 0.001);
+}
+
 TEST_P(Worlds, ACameraBehindAHillHasNoVoteAndOneBelowTheGroundIsReported) {
     // A ridge 30 m high along y = -50. The target is at (0, 0, 10), and the camera in the south sees nothing.
     folder.put("dem.asc", grid_text(61, 0, 0, 5, [](int, int y) { return std::max(30 - 10 * std::abs(y - 40), 0); }));
