@@ -11,11 +11,13 @@ namespace vs::clouds {
 /// The most bytes in one point.
 inline constexpr int max_stride = 32768;
 
-// Each takes a file's whole contents, and leaves the fields with the file's own names.
-Cloud parse_pcd(std::string contents);
-Cloud parse_ply(std::string contents);
-Cloud parse_las(std::string contents);
-Cloud parse_kitti(std::string contents);
+// Each leaves the fields with the file's own names. If `unread` more bytes follow the contents, it only checks that the
+// file can hold what its header claims, and the cloud is of no use.
+Cloud parse_pcd(std::string contents, std::size_t unread);
+Cloud parse_ply(std::string_view contents, std::size_t unread);
+Cloud parse_las(std::string contents, std::size_t unread);
+/// KITTI's four floats a point, or with `has_ring` the five of nuScenes.
+Cloud parse_floats(std::string contents, std::size_t unread, bool has_ring);
 
 /// Takes lines and words off the front of a text.
 class Scanner {

@@ -1,4 +1,4 @@
-// The two formats whose layouts are fixed: ASPRS LAS 1.0 to 1.4, and KITTI's bare floats.
+// The formats whose layouts are fixed: ASPRS LAS 1.0 to 1.4, and the bare floats of KITTI and nuScenes.
 #include <array>
 
 #include "core/error.hpp"
@@ -46,7 +46,7 @@ std::vector<CloudField> fields_of(std::size_t number) {
 
 }  // namespace
 
-Cloud parse_las(std::string contents) {
+Cloud parse_las(std::string contents, std::size_t unread) {
     constexpr std::size_t old_header = 227;
     constexpr std::size_t new_header = 375;
     const auto* header = reinterpret_cast<const std::uint8_t*>(contents.data());
@@ -70,26 +70,29 @@ Cloud parse_las(std::string contents) {
     }
     const std::size_t start = load_as<std::uint32_t>(header + 96);
     if (start < least) throw Error("its header says that the points start within it");
-    if (start > contents.size()) throw Error("it is truncated: it ends before its points");
+    if (start > contents.size() + unread) throw Error("it is truncated: it ends before its points");
     std::uint64_t claimed = has_long_count ? load_as<std::uint64_t>(header + 247) : 0;
     if (claimed == 0) claimed = load_as<std::uint32_t>(header + 107);
     const auto stride = static_cast<std::size_t>(layout.stride);
-    cloud.count = checked_count(claimed, stride, contents.size() - start);
+    cloud.count = checked_count(claimed, stride, contents.size() + unread - start);
+    if (unread > 0) return cloud;
     cloud.bytes = std::move(contents.erase(0, start));
     // The old formats keep three flags above the class.
     for (std::size_t index = 0; index < cloud.count && number < 6; ++index) cloud.bytes[index * stride + 15] &= 0x1F;
     return cloud;
 }
 
-Cloud parse_kitti(std::string contents) {
-    Cloud cloud{.format = "kitti bin"};
+Cloud parse_floats(std::string contents, std::size_t unread, bool has_ring) {
+    Cloud cloud{.format = has_ring ? "nuscenes bin" : "kitti bin"};
     for (const char* name : {"x", "y", "z", "intensity"}) cloud.layout.add(name, Scalar::f32);
+    if (has_ring) cloud.layout.add("ring", Scalar::f32);
     const auto stride = static_cast<std::size_t>(cloud.layout.stride);
-    if (contents.size() % stride != 0) {
-        throw Error("it is truncated, or not KITTI's format: its {} bytes are not a whole number of points of {}",
-                    contents.size(), stride);
+    const std::size_t size = contents.size() + unread;
+    if (size % stride != 0) {
+        throw Error("it is truncated, or not {} format: its {} bytes are not a whole number of points of {}",
+                    has_ring ? "nuScenes'" : "KITTI's", size, stride);
     }
-    cloud.count = checked_count(contents.size() / stride, stride, contents.size());
+    cloud.count = checked_count(size / stride, stride, size);
     cloud.bytes = std::move(contents);
     return cloud;
 }

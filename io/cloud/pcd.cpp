@@ -70,8 +70,9 @@ std::uint64_t claimed_points(const Header& header) {
     return std::min(count_of("WIDTH"), most) * std::min(count_of("HEIGHT"), most);
 }
 
-void read_text(Scanner& scanner, std::uint64_t claimed, Cloud& cloud) {
-    cloud.count = checked_count(claimed, 2 * cloud.layout.fields.size(), scanner.rest().size() + 1);
+void read_text(Scanner& scanner, std::size_t unread, std::uint64_t claimed, Cloud& cloud) {
+    cloud.count = checked_count(claimed, 2 * cloud.layout.fields.size(), scanner.rest().size() + unread + 1);
+    if (unread > 0) return;
     cloud.bytes.resize(cloud.count * static_cast<std::size_t>(cloud.layout.stride));
     auto* point = reinterpret_cast<std::uint8_t*>(cloud.bytes.data());
     for (std::uint32_t index = 0; index < cloud.count; ++index, point += cloud.layout.stride) {
@@ -85,19 +86,21 @@ void read_text(Scanner& scanner, std::uint64_t claimed, Cloud& cloud) {
 }
 
 /// Two sizes, and then LZF over all values of the first field, all of the second, and so on.
-void read_compressed(std::string_view data, std::uint64_t claimed, const std::vector<int>& ends, Cloud& cloud) {
+void read_compressed(std::string_view data, std::size_t unread, std::uint64_t claimed, const std::vector<int>& ends,
+                     Cloud& cloud) {
     constexpr std::size_t best_ratio = 88;  // three bytes stand for 264 at most
     if (claimed == 0) return;
     if (data.size() < 8) throw Error("it is truncated: it ends before its compressed data");
     const auto* start = reinterpret_cast<const std::uint8_t*>(data.data());
     const auto packed = load_as<std::uint32_t>(start);
     const auto plain = load_as<std::uint32_t>(start + 4);
-    if (packed > data.size() - 8)
-        throw Error("it is truncated: it has {} of its {} bytes of compressed data", data.size() - 8, packed);
+    if (const std::size_t there = data.size() + unread - 8; packed > there)
+        throw Error("it is truncated: it has {} of its {} bytes of compressed data", there, packed);
     const auto stride = static_cast<std::size_t>(cloud.layout.stride);
     cloud.count = checked_count(claimed, stride, std::min<std::size_t>(plain, packed * best_ratio));
     if (cloud.count * stride != plain)
         throw Error("its header gives {} points of {} bytes, but its data has {} bytes", claimed, stride, plain);
+    if (unread > 0) return;
 
     std::string columns(plain, '\0');
     if (lzf_decompress(start + 8, packed, columns.data(), plain) != plain)
@@ -115,7 +118,7 @@ void read_compressed(std::string_view data, std::uint64_t claimed, const std::ve
 
 }  // namespace
 
-Cloud parse_pcd(std::string contents) {
+Cloud parse_pcd(std::string contents, std::size_t unread) {
     Scanner scanner(contents);
     const Header header = read_header(scanner);
     const std::string storage(values_of(header, "DATA", 1, "")[0]);
@@ -123,11 +126,12 @@ Cloud parse_pcd(std::string contents) {
     const std::vector<int> ends = read_layout(header, storage == "ascii", cloud.layout);
     const std::uint64_t claimed = claimed_points(header);
     if (storage == "ascii") {
-        read_text(scanner, claimed, cloud);
+        read_text(scanner, unread, claimed, cloud);
     } else if (storage == "binary_compressed") {
-        read_compressed(scanner.rest(), claimed, ends, cloud);
+        read_compressed(scanner.rest(), unread, claimed, ends, cloud);
     } else if (storage == "binary") {
-        cloud.count = checked_count(claimed, static_cast<std::size_t>(cloud.layout.stride), scanner.rest().size());
+        cloud.count =
+            checked_count(claimed, static_cast<std::size_t>(cloud.layout.stride), scanner.rest().size() + unread);
         cloud.bytes = std::move(contents.erase(0, contents.size() - scanner.rest().size()));
     } else {
         throw Error("its DATA is \"{}\", not ascii, binary or binary_compressed", excerpt(storage));

@@ -94,6 +94,14 @@ public:
         return true;
     }
 
+    /// Takes the points in one piece, if the file lays them out as the cloud does.
+    bool read_at_once(const Element& element, Cloud& cloud) {
+        if (is_text_ || swaps_ || element.properties.size() != cloud.layout.fields.size()) return false;
+        cloud.bytes = rest_.substr(0, cloud.count * static_cast<std::size_t>(cloud.layout.stride));
+        rest_.remove_prefix(cloud.bytes.size());
+        return true;
+    }
+
 private:
     bool read(Scalar type, std::uint8_t* to) {
         if (is_text_) return scanner_.read(type, to);
@@ -116,6 +124,7 @@ void read_vertices(Body& body, const Element& element, Cloud& cloud) {
     }
     if (cloud.layout.stride == 0) throw Error("its vertices have no values");
     cloud.count = checked_count(element.count, body.least_bytes(element), body.left());
+    if (body.read_at_once(element, cloud)) return;
     cloud.bytes.resize(cloud.count * static_cast<std::size_t>(cloud.layout.stride));
     auto* point = reinterpret_cast<std::uint8_t*>(cloud.bytes.data());
     for (std::uint32_t index = 0; index < cloud.count; ++index, point += cloud.layout.stride) {
@@ -126,12 +135,16 @@ void read_vertices(Body& body, const Element& element, Cloud& cloud) {
 
 }  // namespace
 
-Cloud parse_ply(std::string contents) {  // NOLINT(performance-unnecessary-value-param): as the other formats
+Cloud parse_ply(std::string_view contents, std::size_t unread) {
     Scanner scanner(contents);
     const Header header = read_header(scanner);
     Body body(scanner, header.format);
     Cloud cloud{.format = "ply " + header.format};
     for (const Element& element : header.elements) {
+        if (unread > 0) {
+            if (element.name == "vertex") checked_count(element.count, body.least_bytes(element), body.left() + unread);
+            continue;
+        }
         if (element.name == "vertex" && cloud.layout.fields.empty()) {
             read_vertices(body, element, cloud);
             continue;
@@ -141,7 +154,10 @@ Cloud parse_ply(std::string contents) {  // NOLINT(performance-unnecessary-value
                 throw Error("it is truncated: it ends within its element \"{}\"", excerpt(element.name));
         }
     }
+    if (unread > 0) return cloud;
     if (cloud.layout.fields.empty()) throw Error("it has no element \"vertex\"");
+    if (body.is_text() && !scanner.word().empty())
+        throw Error("it has more values than its header gives, which is {} points", cloud.count);
     return cloud;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <fstream>
 #include <map>
 
 #include "core/error.hpp"
@@ -10,20 +11,32 @@ namespace vs {
 namespace {
 
 constexpr std::size_t max_cloud_bytes = std::size_t{16} << 30U;
+constexpr std::size_t max_header_bytes = std::size_t{1} << 20U;
 
-Cloud parse_by_format(std::string contents, const Path& name) {
+Cloud parse_by_format(std::string contents, std::size_t unread, const Path& name) {
     if (contents.empty()) throw Error("it is empty");
     const std::string extension = clouds::extension_of(name);
-    if (extension == ".bin") return clouds::parse_kitti(std::move(contents));
-    if (contents.starts_with("LASF")) return clouds::parse_las(std::move(contents));
+    if (extension == ".bin")
+        return clouds::parse_floats(std::move(contents), unread, clouds::extension_of(name.stem()) == ".pcd");
+    if (contents.starts_with("LASF")) return clouds::parse_las(std::move(contents), unread);
     // Only text starts with a byte order mark, or has no newline.
     if (static_cast<unsigned char>(contents[0]) >= 0xEF || contents.find('\n') == std::string::npos)
         contents = to_utf8(std::move(contents));
     const std::string_view first = clouds::Scanner(std::string_view(contents).substr(0, 256)).word();
-    if (first == "ply") return clouds::parse_ply(std::move(contents));
+    if (first == "ply") return clouds::parse_ply(contents, unread);
     if (first.starts_with('#') || first == "VERSION" || first == "FIELDS")
-        return clouds::parse_pcd(std::move(contents));
+        return clouds::parse_pcd(std::move(contents), unread);
     throw Error("it is not a PCD, PLY or LAS file, nor named .bin as KITTI's are");
+}
+
+/// Refuses a large file that is no cloud, or too short for its header, without reading it all.
+void check_header(const Path& file) {
+    std::error_code error;
+    const std::uintmax_t size = file_size(file, error);
+    if (error || size <= max_header_bytes) return;
+    std::string start(max_header_bytes, '\0');
+    if (std::ifstream(file, std::ios::binary).read(start.data(), max_header_bytes))
+        parse_by_format(std::move(start), size - max_header_bytes, file);
 }
 
 /// Gives position, colour, intensity and normals the names that CloudField lists.
@@ -45,7 +58,10 @@ void rename_fields(CloudLayout& layout) {
                                                                {"scalar_intensity", "intensity"},
                                                                {"scalar_Intensity", "intensity"}};
     std::erase_if(layout.fields, [](const CloudField& field) { return field.name.starts_with('_'); });  // padding
+    // By itself, such a letter is more likely a range or a ring.
+    const bool has_letters = layout.find("r") != nullptr && layout.find("g") != nullptr && layout.find("b") != nullptr;
     for (CloudField& field : layout.fields) {
+        if (!has_letters && (field.name == "r" || field.name == "g" || field.name == "b")) continue;
         const auto found = usual.find(field.name);
         if (found != usual.end() && layout.find(found->second) == nullptr) field.name = found->second;
     }
@@ -80,7 +96,7 @@ void scale_colours(Cloud& cloud) {
 }  // namespace
 
 Cloud parse_cloud(std::string contents, const Path& name) {
-    Cloud cloud = parse_by_format(std::move(contents), name);
+    Cloud cloud = parse_by_format(std::move(contents), 0, name);
     cloud.bytes.resize(cloud.count * static_cast<std::size_t>(cloud.layout.stride));
     rename_fields(cloud.layout);
     for (const char* axis : {"x", "y", "z"}) {
@@ -91,8 +107,10 @@ Cloud parse_cloud(std::string contents, const Path& name) {
 }
 
 Cloud read_cloud(const Path& file) {
+    const std::string context = "cannot read " + file.string();
+    with_context(context, [&] { check_header(file); });
     std::string contents = read_file(file, max_cloud_bytes);
-    return with_context("cannot read " + file.string(), [&] { return parse_cloud(std::move(contents), file); });
+    return with_context(context, [&] { return parse_cloud(std::move(contents), file); });
 }
 
 bool is_cloud_file(const Path& file) {

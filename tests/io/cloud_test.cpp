@@ -120,6 +120,8 @@ TEST(CloudFile, EveryFormatGivesTheSamePoints) {
     }
     EXPECT_EQ(values_of(parse_cloud(little(1.0F, 2.0F, 3.0F, 0.5F), "000001.BIN"), {"x", "y", "z", "intensity"}),
               (std::vector<double>{1, 2, 3, 0.5}));
+    EXPECT_EQ(values_of(parse_cloud(little(1.0F, 2.0F, 3.0F, 9.0F, 31.0F), "a.pcd.bin"), {"intensity", "ring"}),
+              (std::vector<double>{9, 31}));
 }
 
 TEST(CloudFile, TextKeepsItsDigitsAndAFloatColourIsItsBits) {
@@ -151,7 +153,30 @@ TEST(CloudFile, AHeaderThatClaimsBillionsIsRefusedByItsCount) {
     }
 }
 
+TEST(CloudFile, ALargeFileIsJudgedByItsHeaderBeforeItIsRead) {
+    const Scratch folder;
+    const auto put = [&](const std::string& start, std::uintmax_t size, const char* name = "a") {
+        const Path file = folder.put(name, start);
+        resize_file(file, size);
+        return file;
+    };
+    // These are holes, and beyond the limit of what is read: any error but the size's comes from the header alone.
+    const auto error_for = [&](const std::string& start, const char* name = "a") {
+        return error_of([&] { read_cloud(put(start, (std::uintmax_t{17} << 30U) + 1, name)); });
+    };
+    for (const std::string& start :
+         {pcd("binary\n", "4000000000"), pcd("ascii\n", "4000000000"), las(4, 4000000000),
+          pcd("binary_compressed\n", "190000000") + little(4U, 4180000000U), ply("binary_big_endian", "4000000000")}) {
+        EXPECT_TRUE(has_text(error_for(start), "truncated"));
+    }
+    EXPECT_TRUE(has_text(error_for("1234", "a.bin"), "truncated"));
+    EXPECT_TRUE(has_text(error_for("GIF89a\n"), "not a PCD, PLY or LAS"));
+    for (const std::string& start : {pcd("binary\n", "50000"), las(4, 50000), ply("binary_little_endian", "50000")})
+        EXPECT_EQ(read_cloud(put(start, 2'000'000)).count, 50000U);
+}
+
 TEST(CloudFile, OtherFaultsAreNamed) {
+    EXPECT_TRUE(has_text(error_in(ply("ascii", "1") + "0\n1 2 3 4 5 6 7\n1 2 3 4 5 6 7\n2 0 1"), "more values"));
     std::string laz = las(2);
     laz[104] = '\x82';
     EXPECT_TRUE(has_text(error_in(laz), "LAZ"));
