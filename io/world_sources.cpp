@@ -1,6 +1,7 @@
 #include "io/world_sources.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 #include <glm/matrix.hpp>
 
@@ -11,6 +12,7 @@
 #include "io/open_source.hpp"
 #include "io/sequence.hpp"
 #include "io/text.hpp"
+#include "io/video/sources.hpp"
 
 namespace vs {
 namespace {
@@ -32,12 +34,32 @@ std::vector<Path> pose_files(const Scene& scene, const SceneCamera& camera) {
                     "pose");
 }
 
+std::string without_comments(std::string text) {
+    for (std::size_t at = 0; (at = text.find('#', at)) != std::string::npos;) text.erase(at, text.find('\n', at) - at);
+    return text;
+}
+
 /// The camera as a plain one that films `source`.
 SceneCamera filming(SceneCamera camera, const std::vector<std::string>& source) {
     camera.source = source;
     camera.depth = {};
     camera.poses.clear();
     return camera;
+}
+
+/// FFmpeg stretches a PGM's values to fill 8 or 16 bits, which would multiply every depth.
+void refuse_stretched_depth(const Scene& scene, const SceneCamera& camera) {
+    const Path path = scene.resolve(camera.depth.source[0]);
+    const Path file = is_folder_or_pattern(path) ? list_stills(path)[0] : path;
+    std::error_code ignored;
+    if (!is_regular_file(file, ignored)) return;
+    std::string start(1024, '\0');
+    std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+    start = without_comments(start);
+    const std::vector<std::string_view> words = split(start);
+    if (words.size() < 4 || (words[0] != "P5" && words[0] != "P2") || words[3] == "255" || words[3] == "65535") return;
+    throw Error("{} declares a largest value of {}; save depth with 65535, or as PNG", file.string(),
+                clouds::excerpt(words[3]));
 }
 
 class RichSource final : public Source {
@@ -47,12 +69,14 @@ public:
         if (is_live(camera) || is_live(depth))
             throw Error("{}: depth and poses go only with files, not with a live source", place_);
         if (has_depth(camera)) depth_ = open_source(scene, depth, warn);
+        if (depth_) with_context(place_, [&] { refuse_stretched_depth(scene, camera); });
         if (!camera.source.empty() || !depth_) {
             // Stills have no clock of their own, so they go with the depth frame by frame.
             SceneCamera colour = filming(camera, camera.source);
-            if (depth_ && (are_stills(scene, colour) || are_stills(scene, depth)))
-                colour.frame_rate = depth_->info().frame_rate;
+            const bool are_paired = depth_ && (are_stills(scene, colour) || are_stills(scene, depth));
+            if (are_paired) colour.frame_rate = depth_->info().frame_rate;
             colour_ = open_source(scene, colour, warn);
+            if (are_paired) compare_count(camera, frames_of(*colour_), "colour pictures", warn);
         }
         info_ = leader().info();
         if (depth_ && info_.format.find("f32") != std::string::npos)
@@ -61,9 +85,7 @@ public:
         if (colour_) info_.size = colour_->info().size;
         if (camera.poses.empty()) return;
         poses_ = with_context(place_, [&] { return pose_files(scene, camera); });
-        const auto frames = static_cast<std::size_t>(std::llround(info_.duration_s * info_.frame_rate));
-        if (frames != 0 && frames != poses_.size() && warn)
-            warn(fmt::format("camera \"{}\": it has {} frames, but {} poses", camera.name, frames, poses_.size()));
+        compare_count(camera, poses_.size(), "poses", warn);
     }
 
     [[nodiscard]] const SourceInfo& info() const override { return info_; }
@@ -100,6 +122,17 @@ private:
         return camera.source.size() > 1 || is_folder_or_pattern(scene.resolve(camera.source[0]));
     }
     Source& leader() { return depth_ ? *depth_ : *colour_; }
+
+    /// 0 if that is not known.
+    static std::size_t frames_of(const Source& source) {
+        return static_cast<std::size_t>(std::llround(source.info().duration_s * source.info().frame_rate));
+    }
+    void compare_count(const SceneCamera& camera, std::size_t count, const char* what, const Warn& warn) {
+        const std::size_t frames = frames_of(leader());
+        if (frames == 0 || count == 0 || frames == count || !warn) return;
+        warn(fmt::format("camera \"{}\": it has {} frames, but {} {}; they are paired in order", camera.name, frames,
+                         count, what));
+    }
 
     /// The nearest in time.
     FramePtr colour_at(double time_s) {
@@ -191,7 +224,7 @@ private:
 Pose parse_pose(std::string text) {
     std::ranges::replace_if(
         text, [](char letter) { return letter == ',' || letter == ';' || letter == '[' || letter == ']'; }, ' ');
-    for (std::size_t at = 0; (at = text.find('#', at)) != std::string::npos;) text.erase(at, text.find('\n', at) - at);
+    text = without_comments(text);
     clouds::Scanner scanner(text);
     std::vector<double> v;
     for (double value = 0; scanner.read(Scalar::f64, reinterpret_cast<std::uint8_t*>(&value));) v.push_back(value);

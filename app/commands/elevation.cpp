@@ -24,10 +24,11 @@ std::size_t checked_cells(const RasterFile& file) {
 }
 
 Rpc rpc_of(const RasterFile& image) {
+    const Metadata metadata = image.rpc();
     return with_context(image.path().string(), [&] {
-        if (image.rpc().empty())
+        if (metadata.empty())
             throw Error("it has no RPC, neither in the file nor beside it as NAME_RPC.TXT or NAME.RPB");
-        return Rpc(image.rpc());
+        return Rpc(metadata);
     });
 }
 

@@ -30,8 +30,9 @@ double height_between(const SurfaceModel& model, glm::dvec2 at) {
 std::vector<glm::vec2> places_in(const RasterFile& image, const SurfaceModel& model, bool is_on_earth, int factor) {
     std::optional<Rpc> rpc;
     std::vector<glm::dvec2> lattice = model.lattice();
+    const Metadata metadata = image.is_on_earth() ? Metadata() : image.rpc();
     with_context(image.path().string(), [&] {
-        if (!image.is_on_earth() && !image.rpc().empty()) rpc.emplace(image.rpc());
+        if (!metadata.empty()) rpc.emplace(metadata);
         if (!rpc && !image.has_geotransform()) throw Error("it has neither an RPC nor a geotransform to place it by");
         if (is_on_earth != (rpc || image.is_on_earth()))
             throw Error("of it and the terrain, only one has a coordinate system");

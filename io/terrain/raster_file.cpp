@@ -77,11 +77,14 @@ std::vector<Path> RasterFile::files() const {
 
 Metadata RasterFile::rpc() const {
     Metadata metadata;
+    gdal().CPLErrorReset();
     for (char** item = gdal().GDALGetMetadata(dataset_.get(), "RPC"); item != nullptr && *item != nullptr; ++item) {
         const std::string_view text = *item;
         if (const std::size_t equals = text.find('='); equals != std::string_view::npos)
             metadata.emplace(text.substr(0, equals), text.substr(equals + 1));
     }
+    if (metadata.empty() && gdal().CPLGetLastErrorType() >= CE_Failure)
+        fail(fmt::format("its RPC is truncated or damaged ({})", gdal().CPLGetLastErrorMsg()));
     return metadata;
 }
 

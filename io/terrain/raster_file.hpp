@@ -31,7 +31,7 @@ public:
     [[nodiscard]] bool has_bytes() const;
     /// Itself and its side files.
     [[nodiscard]] std::vector<Path> files() const;
-    /// From the file or a side file; empty if there is none.
+    /// From the file or a side file; empty if there is none. A damaged side file is a fault at the first call.
     [[nodiscard]] Metadata rpc() const;
     /// Row by row, after the band's scale and offset, with feet as metres. No-data is NaN. Bands count from 0.
     [[nodiscard]] std::vector<float> read(int band, const RasterWindow& window) const;

@@ -83,6 +83,27 @@ TEST_F(Fuse, TakesEveryFrameOfASequenceAndASingleCloudOnce) {
         ASSERT_EQ(ball.value(index, *ball.layout.find("red")), 0xF0);
 }
 
+TEST_F(Fuse, WritesFieldsAsTheyAreStored) {
+    const auto cloud = [](const char* size, const char* type, const char* intensity) {
+        return fmt::format(
+            "FIELDS x y z r intensity\nSIZE 4 4 4 4 {}\nTYPE F F F F {}\nPOINTS 1\nDATA ascii\n1 2 3 4 {}\n", size,
+            type, intensity);
+    };
+    folder.put("a/1.pcd", cloud("1", "U", "40"));
+    const std::string scene = "[[cloud]]\nsource = 'a'\n";
+    const Cloud bytes = fused(scene);
+    EXPECT_EQ(bytes.value(0, *bytes.layout.find("intensity")), 40);
+    EXPECT_EQ(bytes.layout.find("red"), nullptr) << "r alone is no colour";
+    folder.put("a/2.pcd", cloud("4", "F", "300.5"));
+    EXPECT_TRUE(ends(run(scene), 1, {"frame 2", "\"intensity\" has changed its type"}));
+}
+
+TEST_F(Fuse, WarnsOfColourAndDepthThatDoNotPair) {
+    const std::string scene = DepthRoom{}.film(folder, 3) + "source = 'film/*.ppm'\n";
+    remove(folder / "film/1.ppm");
+    EXPECT_TRUE(has_text(run(scene).err, "3 frames, but 2 colour pictures"));
+}
+
 TEST_F(Fuse, AFaultIsNamedAndLeavesWhatWasThere) {
     folder.put("out.ply", "old");
     folder.put("a/1.pcd", "FIELDS x y z\nPOINTS 1\nDATA ascii\n1 2 3\n");
@@ -95,6 +116,8 @@ TEST_F(Fuse, AFaultIsNamedAndLeavesWhatWasThere) {
     const std::string camera = DepthRoom{.camera_velocity = {1, 0, 0}}.film(folder, 2);
     EXPECT_TRUE(ends(run(camera, {"--set", "camera.depth.depth=film/*.ppm"}), 1, {"depth is in colour"}));
     EXPECT_TRUE(ends(run(camera, {"--set", "camera.depth.poses=film/0.txt"}), 1, {"frame 2 has no pose"}));
+    folder.put("twelve-bits.pgm", "P5 # 1000 mm\n2 2 4095\n\x03\xE8\x03\xE8\x03\xE8\x03\xE8");
+    EXPECT_TRUE(ends(run(camera, {"--set", "camera.depth.depth=twelve-bits.pgm"}), 1, {"largest value of 4095"}));
     EXPECT_EQ(folder.get("out.ply"), "old");
 }
 
@@ -188,6 +211,8 @@ TEST(Elevation, EqualsTheObviousRasteriserAndKeepsTheRpc) {
     EXPECT_TRUE(ends(run("other.tif", {{"VOXELSCOPE_GDAL=" + (folder / "absent.so").string()}}), 1, {"needs GDAL"}));
     put_image({});
     EXPECT_TRUE(ends(run("other.tif"), 1, {"image.tif: it has no RPC"}));
+    folder.put("image_rpc.txt", "LINE_OFF: +005124.00 pixels\nSAMP_OFF: +00");
+    EXPECT_TRUE(ends(run("other.tif"), 1, {"RPC is truncated", "image_rpc.txt"}));
     EXPECT_FALSE(exists(folder / "other.tif"));
 }
 
