@@ -106,6 +106,19 @@ TEST_P(Terrains, ARidgeHidesWhatIsBelowTheLineOverIt) {
     }
 }
 
+TEST_P(Terrains, CoarseCellsLeaveNoGapAtACamerasFeet) {
+    Terrain terrain{{0, 0, 0}, {41, 41}};
+    terrain.points = lattice(terrain.size, [](int x, int y) { return glm::vec3(30 * (x - 20), 30 * (20 - y), 0); });
+    for (const double heading : {0.0, 50.0, 200.0}) {
+        const Camera camera{{{3, 4, 2}, rotation_of({heading, 0, 0})}, make_lens({.fov_deg = 80}, {320, 180})};
+        const GroundSight sight(backend(), terrain, camera);
+        EXPECT_NEAR(sight.share(), 0.5, 0.01) << heading;
+        const glm::dvec3 ahead = camera.pose.position + 8.0 * camera.pose.axis(2);
+        EXPECT_TRUE(sight.hides({ahead.x, ahead.y, -1}, 0.2)) << heading;
+        EXPECT_FALSE(sight.hides({ahead.x, ahead.y, 0.1}, 0.2)) << heading;
+    }
+}
+
 TEST_P(Terrains, ConsensusOverGroundEqualsAskingEachVoxelAndWithoutGroundThePlainOne) {
     constexpr glm::ivec2 picture(96, 64);
     Random random(3);
