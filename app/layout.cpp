@@ -82,7 +82,8 @@ void Layout::draw_panels(Workspace& work, ImVec2 size) {
     region("status", {0, bottom + 1}, size, theme::bar, {padding.x, px(5)}, [&] { panels::status(work); });
     region("view", {left, top}, {right, floor}, 0, {0, 0}, [&] {
         viewport_.draw(work);
-        if (!is_clean) work.scene.is_empty() ? panels::welcome(work) : panels::view_controls(work);
+        const bool is_blank = work.scene.is_empty() && !panels::has_world(work.scene);
+        if (!is_clean) is_blank ? panels::welcome(work) : panels::view_controls(work);
     });
     const auto resize = [](float& width, float by, Limits limits) {
         width = std::clamp<float>(width + by, limits.least, limits.most);

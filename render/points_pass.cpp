@@ -47,7 +47,7 @@ PointsPass::PointsPass(const Gpu& gpu)
     bindings_.bind(0, 2, style_);
     auto& style = *reinterpret_cast<PointStyle*>(style_.bytes().data());
     for (int index = 0; index < world_colours; ++index)
-        style.colours[index] = {map_colour(ColourMap::lagoon, static_cast<float>(index) / (world_colours - 1)), 1};
+        style.colours[index] = {map_colour(height_colours, static_cast<float>(index) / (world_colours - 1)), 1};
 }
 
 void PointsPass::write_style(const PointsRequest& request) {

@@ -1,9 +1,12 @@
 #pragma once
 
+#include "core/settings.hpp"
 #include "render/world_request.hpp"
 #include "render/world_view.hpp"
 
 namespace vs {
+
+inline constexpr ColourMap height_colours = ColourMap::lagoon;
 
 /// Draws points with compute shaders, as a GPU's rasteriser spends far longer on a primitive than on a pixel.
 class PointsPass {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <glm/common.hpp>
 #include <glm/matrix.hpp>
 #include <glm/trigonometric.hpp>
@@ -5,6 +7,7 @@
 #include "app/panels/world.hpp"
 #include "app/rig.hpp"
 #include "core/world/fusion.hpp"
+#include "render/points_pass.hpp"
 
 namespace vs::panels {
 namespace {
@@ -25,6 +28,20 @@ glm::dmat3 sensor_from_world(glm::dvec3 degrees) {
            glm::dmat3(c.z, -s.z, 0, s.z, c.z, 0, 0, 0, 1);
 }
 
+/// To the millimetre however far out, as a drag rounds to what is shown.
+bool metres_row(const char* label, std::string_view help, glm::dvec3& at, double speed, double limit) {
+    const bool has_open_side = !Box{glm::dvec3(-1e9), glm::dvec3(1e9)}.contains(at);
+    const char* format = has_open_side ? "%.10g" : (speed < 1e-4 ? "%.5f" : "%.3f");
+    return ui::drag_row(label, help, {&at.x, 3}, speed, -limit, limit, format);
+}
+
+void height_scale(const Workspace& work) {
+    const PointsRequest points = world_request(work).points;
+    if (std::ranges::count(points.sources, PointColours::height, &PointsRequest::Source::colours) == 0) return;
+    metres_bar(height_colours, ImGui::GetCursorScreenPos(), ImGui::GetContentRegionAvail().x, points.low_m,
+               points.high_m);
+}
+
 void style_rows(Workspace& work) {
     static constexpr auto ways =
         std::to_array<ui::Segment>({{"RGB", "Each point's own colour; its height if it has none."},
@@ -33,6 +50,7 @@ void style_rows(Workspace& work) {
                                     {"Source", "One colour for each cloud, to see how they align."}});
     FusionSettings& fusion = work.scene.world.fusion;
     ui::choose(ways, fusion.colours);
+    height_scale(work);
     double size = fusion.point_size;
     if (ui::drag_row("Size", "The side of a point.", {&size, 1}, 0.05, 1, max_point_size, "%.0f px"))
         fusion.point_size = static_cast<int>(std::lround(size));
@@ -49,15 +67,13 @@ void style_rows(Workspace& work) {
     if (!fusion.crop) return;
     Box& box = *fusion.crop;
     const double speed = 0.25 * grid.voxel;
-    if (ui::drag_row("From", "The box's lower corner: x, y and z.", {&box.low.x, 3}, speed, -1e30, 1e30, "%.7g"))
+    if (metres_row("From", "The box's lower corner: x, y and z.", box.low, speed, 1e30))
         box.low = glm::min(box.low, box.high);
-    if (ui::drag_row("To", "Its upper corner.", {&box.high.x, 3}, speed, -1e30, 1e30, "%.7g"))
-        box.high = glm::max(box.low, box.high);
+    if (metres_row("To", "Its upper corner.", box.high, speed, 1e30)) box.high = glm::max(box.low, box.high);
 }
 
 void cloud_rows(SceneCloud& cloud, double voxel_m) {
-    ui::drag_row("Position", "Of its origin in the world: x, y and z.", {&cloud.pose.position.x, 3}, 0.05 * voxel_m,
-                 -1e8, 1e8, "%.7g");
+    metres_row("Position", "Of its origin in the world: x, y and z.", cloud.pose.position, 0.05 * voxel_m, 1e8);
     glm::dvec3 angles = angles_of(cloud.pose);
     if (ui::drag_row("Turn", "Roll, pitch and yaw: about x, then y, then z.", {&angles.x, 3}, 0.05, -360, 360,
                      "%.2f\u00B0"))

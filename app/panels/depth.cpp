@@ -24,12 +24,8 @@ void pictures(Workspace& work, std::size_t index) {
     }
     ImGui::Image(work.renderer.extra_texture(2 + 2 * index), {width, width * aspect});
     ui::tooltip("Depth along the optical axis, after the filter. Black is not measured.");
-    const ImVec2 start(ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + gap);
-    const ImVec2 end = start + ImVec2(width, ui::px(5));
-    colour_bar(depth_colours, start, end);
-    ui::draw_text({start.x, end.y}, {0, 0}, fmt::format("{:.3g} m", view.far_m), theme::muted);
-    const ImVec2 label = ui::draw_text(end, {1, 0}, fmt::format("{:.3g} m", view.near_m), theme::muted);
-    ImGui::Dummy({room, label.y + ui::px(3)});
+    metres_bar(depth_colours, {ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y + gap}, width, view.far_m,
+               view.near_m);
 }
 
 void unit_rows(SceneDepth& depth) {

@@ -47,8 +47,10 @@ void draw_legend(const Workspace& work, ImVec2 low, ImVec2 high) {
     const ImVec2 caption_end = caption_corner + ui::small_text_size(caption);
     const ImVec2 margin(ui::px(6), ui::px(3));
     draw_plate(caption_corner - margin, caption_end + margin);
-    draw_plate(start - ImVec2(margin.x, margin.x), ImVec2(end.x, caption_end.y) + margin);
     ui::draw_text(caption_corner, {0, 0}, caption, theme::muted);
+    // Nothing can light the volume then, and its scale would be taken for that of the points.
+    if (work.scene.cameras.empty() && !work.scene.world.fusion.accumulate) return;
+    draw_plate(start - ImVec2(margin.x, margin.x), ImVec2(end.x, caption_end.y) + margin);
     colour_bar(view.colours, start, end);
     ui::draw_text({start.x, caption_corner.y}, {0, 0}, fmt::format("{:.3g}", view.low), theme::muted);
     ui::draw_text({end.x, caption_corner.y}, {1, 0}, fmt::format("{:.{}g}", view.high, view.high < 999 ? 3 : 5),

@@ -32,6 +32,17 @@ std::uint32_t sensor_rgb(const Snapshot& now, std::size_t sensor) {
     return camera_rgb(sensor < depths.size() ? depths[sensor].camera : now.cameras.size() + sensor - depths.size());
 }
 
+void metres_bar(ColourMap map, ImVec2 start, float width, double left_m, double right_m) {
+    const auto text = [&](double metres) {
+        return fmt::format("{:.{}f} m", metres, std::abs(right_m - left_m) < 1 ? 3 : 1);
+    };
+    const ImVec2 end = start + ImVec2(width, ui::px(5));
+    colour_bar(map, start, end);
+    ui::draw_text({start.x, end.y}, {0, 0}, text(left_m), theme::muted);
+    const ImVec2 label = ui::draw_text(end, {1, 0}, text(right_m), theme::muted);
+    ImGui::Dummy({width, label.y + ui::px(3)});
+}
+
 WorldRequest world_request(const Workspace& work) {
     const WorldState* state = work.snapshot->world.get();
     if (state == nullptr) return {};

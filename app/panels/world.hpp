@@ -27,6 +27,8 @@ WorldRequest world_request(const Workspace& work);
 void sketch_world(const Workspace& work, Sketch& sketch, const Site& site);
 /// Adds what the view should keep in sight.
 void outline_world(const Workspace& work, const Site& site, std::vector<glm::dvec3>& points);
+/// A colour bar from `start`, with the metres at its ends, and room for it in the layout.
+void metres_bar(ColourMap map, ImVec2 start, float width, double left_m, double right_m);
 /// As 0xRRGGBB. A depth camera's is its camera's.
 std::uint32_t sensor_rgb(const Snapshot& now, std::size_t sensor);
 

@@ -65,9 +65,13 @@ Path put_room(const Scratch& folder) {
     for (int at = 0; at < 4000; ++at)
         pillar += fmt::format("{:.3f} {:.3f} {} {}\n", 0.2 * std::cos(at), 0.2 * std::sin(at), at / 2000.0, at % 800);
     folder.put("pillar.pcd", pillar);
-    return folder.put("room.toml", DepthRoom{}.film(folder, 24) +
-                                       "source = 'film/*.ppm'\n[[cloud]]\nname = 'pillar'\nsource = 'pillar.pcd'\n"
-                                       "position = [1.5, 2, 0]\n[fusion]\ncrop = [[-2, 0, -0.1], [2.2, 4.2, 2.2]]\n");
+    std::string camera = DepthRoom{}.film(folder, 24);
+    camera.insert(camera.find("film/"), "../");
+    // The toolbar names the scene's folder, and the scratch folder's name is random.
+    return folder.put("room/scene.toml",
+                      camera +
+                          "source = '../film/*.ppm'\n[[cloud]]\nname = 'pillar'\nsource = '../pillar.pcd'\n"
+                          "position = [1.5, 2, 0]\n[fusion]\ncrop = [[-2, 0, -0.1], [2.2, 4.2, 2.2]]\n");
 }
 
 TEST(ExpectedScreenshot, Depth) {
