@@ -230,7 +230,7 @@ bool read_colmap(std::string_view start, Reading& reading) {
         is_binary ? read_binary_images(Bytes(contents), lenses, reading) : read_text_images(contents, lenses, reading);
     });
     std::ranges::stable_sort(reading.result.scene.cameras, naturally_before, &SceneCamera::name);
-    reading.note("A COLMAP model's scale and its way up are arbitrary; --scale makes it metres.");
+    reading.note("A COLMAP model's scale and its way up are arbitrary; scale it to metres (--scale).");
     return true;
 }
 

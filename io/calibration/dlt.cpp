@@ -13,43 +13,102 @@
 namespace vs::calibration {
 namespace {
 
-using Table = std::vector<std::vector<double>>;
 constexpr std::size_t coefficients = 11;
 
-/// The rows of numbers, without headings above them or labels before them. `fault` gets the first flaw in them.
-Table table_in(std::string_view text, std::string& fault) {
+using Row = std::vector<std::string>;
+using Table = std::vector<Row>;
+
+bool is_number(const std::string& cell) {
+    return number_in(cell).has_value();
+}
+
+/// Empty cells keep their place, but for those at the end. Spaces part cells too.
+Row cells_in(std::string_view line, bool commas_separate) {
+    const bool has_commas = commas_separate && line.find(',') != std::string_view::npos;
+    const bool tabs_separate = !has_commas && line.find(';') == std::string_view::npos;
+    std::vector<std::string> fields(1);
+    bool is_quoted = false;
+    for (const char letter : line) {
+        if (letter == '"') {
+            is_quoted = !is_quoted;
+        } else if (letter == ';' || (letter == '\t' && tabs_separate) ||
+                   (letter == ',' && commas_separate && !is_quoted)) {
+            fields.emplace_back();
+        } else {
+            fields.back() += letter == ',' ? '.' : letter;
+        }
+    }
+    Row row;
+    for (const std::string& field : fields) {
+        const std::vector<std::string_view> words = split(field, " \t");
+        row.insert(row.end(), words.begin(), words.end());
+        if (words.empty()) row.emplace_back();
+    }
+    while (!row.empty() && row.back().empty()) row.pop_back();
+    return row;
+}
+
+/// As the heading of landmarks does, whose cameras may have numbers for names.
+bool names_pixels(const Row& heading) {
+    return std::ranges::count(heading, "u", plain_key) > 0 && std::ranges::count(heading, "v", plain_key) > 0;
+}
+
+/// Without headings above the numbers, or labels such as L1 before them. Empty if no row has numbers alone.
+Table table_in(std::string_view text) {
     constexpr std::size_t longest = 1 << 16;
     if (text.size() > longest) return {};
     // Beside these separators, a comma is the decimal mark.
     const auto has = [&](char letter) { return text.find(letter, text.size() / 2) != std::string_view::npos; };
     const bool commas_separate = !has(';') && (!has('\t') || has('.'));
     Table table;
+    bool is_numeric = false;
     for (const std::string_view line : split(text, "\r\n")) {
-        std::string cells(line);
-        bool is_quoted = false;
-        for (char& letter : cells) {
-            is_quoted = is_quoted != (letter == '"');
-            if (letter == ',') letter = commas_separate && !is_quoted ? ' ' : '.';
+        Row row = cells_in(line, commas_separate);
+        if (row.empty() || row[0].starts_with('#')) continue;
+        if (row[0].starts_with('L') && is_number(row[0].substr(1))) row.erase(row.begin());
+        const auto numbers = std::ranges::count_if(row, is_number);
+        const auto words = std::ranges::count_if(
+            row, [](const std::string& cell) { return !cell.empty() && !is_number(cell) && plain_key(cell) != "nan"; });
+        if (table.empty() && numbers <= words) {
+            if (names_pixels(row)) return {};
+            continue;
         }
-        std::vector<std::string_view> words = split(cells, " \t;\"");
-        if (words.empty() || words[0].starts_with('#')) continue;
-        if (words[0].starts_with('L')) words.erase(words.begin());
-        const auto is_number = [](std::string_view word) { return number_in(word).has_value(); };
-        const bool is_heading = table.empty() && 2 * std::ranges::count_if(words, is_number) <= std::ssize(words);
-        if (words.empty() || is_heading) continue;
-        if (const auto bad = std::ranges::find_if_not(words, is_number); bad != words.end() && fault.empty())
-            fault = fmt::format("row {} holds \"{:.40}\", which is not a finite number", table.size() + 1, *bad);
-        std::vector<double>& row = table.emplace_back();
-        for (const std::string_view word : words) row.push_back(number_in(word).value_or(NAN));
-        if (row.size() != table[0].size() && fault.empty())
-            fault = fmt::format("row {} has {} numbers, and the first {}", table.size(), row.size(), table[0].size());
+        is_numeric = is_numeric || words == 0;
+        table.push_back(std::move(row));
     }
-    return table;
+    return is_numeric ? table : Table();
+}
+
+using Matrix = std::array<glm::dvec4, 3>;
+
+/// Nothing for a camera that was not calibrated, whose cells the tools leave empty, NaN or 0.
+std::optional<Matrix> matrix_in(const Table& table, bool by_columns, std::size_t camera) {
+    const auto cell = [&](std::size_t at) {
+        const Row& row = table[by_columns ? at : camera];
+        const std::size_t column = by_columns ? camera : at;
+        return column < row.size() ? row[column] : "";
+    };
+    if (!by_columns && table[camera].size() > coefficients)
+        throw Error("row {} has {} numbers, and the first 11", camera + 1, table[camera].size());
+    bool is_blank = true;
+    for (std::size_t at = 0; at < coefficients; ++at)
+        is_blank = is_blank && (cell(at).empty() || plain_key(cell(at)) == "nan" || number_in(cell(at)) == 0.0);
+    if (is_blank) return std::nullopt;
+    Matrix rows{glm::dvec4(1), glm::dvec4(1), glm::dvec4(1)};
+    for (std::size_t at = 0; at < coefficients; ++at) {
+        const std::optional<double> value = number_in(cell(at));
+        if (!value) {
+            throw Error("row {} holds \"{:.40}\" in column {}, which is not a finite number",
+                        (by_columns ? at : camera) + 1, cell(at), (by_columns ? camera : at) + 1);
+        }
+        rows[at / 4][static_cast<int>(at % 4)] = *value;
+    }
+    return rows;
 }
 
 /// The camera whose matrix has these rows, up to a factor of either sign. It is never mirrored, so it may face away
 /// from what the coefficients were fitted to.
-SceneCamera decomposed(std::array<glm::dvec4, 3> rows) {
+SceneCamera decomposed(const Matrix& rows) {
     const glm::dmat3 columns{glm::dvec3(rows[0]), glm::dvec3(rows[1]), glm::dvec3(rows[2])};
     const double size = glm::length(columns[0]) * glm::length(columns[1]) * glm::length(columns[2]);
     if (!(std::abs(glm::determinant(columns)) > 1e-9 * size)) throw Error("these are not the coefficients of a camera");
@@ -75,46 +134,47 @@ glm::dvec3 point_in_view(std::span<const Pose> poses) {
 }  // namespace
 
 bool read_dlt(std::string_view text, Reading& reading) {
-    std::string fault;
-    Table table = table_in(text, fault);
-    const auto is_one = [](double value) { return value == 1; };
+    Table table = table_in(text);
+    const auto is_one = [](const std::string& cell) { return cell.empty() || number_in(cell) == 1.0; };
     if (table.size() == coefficients + 1 && std::ranges::all_of(table.back(), is_one)) table.pop_back();
     const bool by_columns = table.size() == coefficients;
     if (!by_columns && (table.empty() || table[0].size() != coefficients)) {
         if (table.size() + 1 < coefficients || table.size() > coefficients + 1) return false;
         throw Error("DLT coefficients have 11 rows, and it has {}", table.size());
     }
-    if (!fault.empty()) throw Error("{}", fault);
 
-    const std::size_t count = by_columns ? table[0].size() : table.size();
-    const auto name_of = [&](std::size_t camera) {
-        return fmt::format("{} {}", by_columns ? "column" : "row", camera + 1);
-    };
-    const auto rows_of = [&](std::size_t camera) {
-        std::array<glm::dvec4, 3> rows{glm::dvec4(1), glm::dvec4(1), glm::dvec4(1)};
-        for (std::size_t at = 0; at < coefficients; ++at)
-            rows[at / 4][static_cast<int>(at % 4)] = by_columns ? table[at][camera] : table[camera][at];
-        return rows;
-    };
+    const std::size_t places = by_columns ? std::ranges::max(table, {}, &Row::size).size() : table.size();
+    std::vector<std::string> names;
+    std::vector<Matrix> matrices;
     std::vector<Pose> poses;
-    for (std::size_t camera = 0; camera < count; ++camera)
-        poses.push_back(with_context(name_of(camera), [&] { return decomposed(rows_of(camera)).pose; }));
+    for (std::size_t place = 0; place < places; ++place) {
+        const std::string name = fmt::format("{} {}", by_columns ? "column" : "row", place + 1);
+        if (const std::optional<Matrix> rows = matrix_in(table, by_columns, place)) {
+            names.push_back(name);
+            matrices.push_back(*rows);
+            poses.push_back(with_context(name, [&] { return decomposed(*rows).pose; }));
+        } else if (place < max_cameras) {
+            reading.note(fmt::format("There is no camera in {}; the others keep their numbers.", name));
+        }
+    }
+    if (poses.empty()) throw Error("its DLT coefficients are all 0");
+    const std::size_t count = poses.size();
 
     const glm::dvec3 seen = point_in_view(poses);
     const ImportOptions& options = reading.options;
     std::vector<std::string> turned;
     for (std::size_t camera = 0; camera < count; ++camera) {
-        std::array<glm::dvec4, 3> rows = rows_of(camera);
+        Matrix rows = matrices[camera];
         if (options.v_runs_up.value_or(poses[camera].to_camera(seen).z < 0)) {
             if (!options.size)
                 throw NeedsSize(
                     "its cameras are mirrored, as when v runs upward, and turning v over takes the size of the "
                     "pictures");
             rows[1] = (options.size->y - 1.0) * rows[2] - rows[1];
-            turned.push_back(name_of(camera));
+            turned.push_back(names[camera]);
         }
         const SceneCamera found = decomposed(rows);
-        reading.add(name_of(camera), found.pose, found.calibration);
+        reading.add(names[camera], found.pose, found.calibration);
     }
     reading.result.format = "DLT coefficients";
     if (options.size && !turned.empty() && !options.v_runs_up) {

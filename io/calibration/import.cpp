@@ -115,8 +115,8 @@ void choose_cameras(Reading& reading) {
         for (std::size_t step = 0; step <= steps; ++step)
             chosen.push_back(cameras[(step * (cameras.size() - 1) + steps / 2) / steps]);
         reading.note(
-            fmt::format("It has {} cameras, and a scene holds {}, so {} were taken at even steps. --camera "
-                        "chooses others.",
+            fmt::format("It has {} cameras, and a scene holds {}, so {} were taken at even steps. `voxelscope import "
+                        "--camera` chooses others.",
                         cameras.size(), max_cameras, chosen.size()));
     }
     if (!chosen.empty()) cameras = std::move(chosen);

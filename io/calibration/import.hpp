@@ -20,7 +20,7 @@ struct Import {
     /// A new scene, whose volume is around the space that the cameras share. Its paths hold from the working directory.
     Scene scene;
     bool has_poses = true;           ///< Otherwise the file has only lenses, and every camera is at the origin.
-    std::vector<std::string> notes;  ///< What the user should know, as sentences.
+    std::vector<std::string> notes;  ///< What the user should know, as sentences. Options are named in brackets.
     std::vector<Path> files;         ///< What was read.
 };
 

@@ -48,12 +48,13 @@ Intrinsics intrinsics_in(const Keys& keys, glm::dvec2 size) {
 void set_model(Calibration& lens, const Keys& keys, Reading& reading) {
     std::vector<double> c;
     for (const char* name : {"k1", "k2", "k3", "k4", "p1", "p2"}) c.push_back(keys.number_or(name, 0));
-    const std::string model = keys.find("camera_model") != nullptr ? keys.find("camera_model")->text : "OPENCV";
-    const bool is_fisheye = model == "OPENCV_FISHEYE" || model == "SIMPLE_RADIAL_FISHEYE" ||
-                            model == "RADIAL_FISHEYE" ||
+    const std::string written = keys.find("camera_model") != nullptr ? keys.find("camera_model")->text : "";
+    const std::string model = plain_key(written);
+    const bool is_fisheye = model == "opencvfisheye" || model.ends_with("radialfisheye") ||
                             (keys.find("is_fisheye") != nullptr && keys.find("is_fisheye")->is_true());
-    if (!is_fisheye && model != "OPENCV" && !model.ends_with("PINHOLE") && !model.ends_with("RADIAL"))
-        throw Error("the camera_model \"{:.40}\" is neither a pinhole nor OPENCV_FISHEYE", model);
+    if (!is_fisheye && !written.empty() && model != "opencv" && !model.ends_with("pinhole") &&
+        !model.ends_with("radial"))
+        throw Error("the camera_model \"{:.40}\" is neither a pinhole nor OPENCV_FISHEYE", written);
     if (const Node* all = keys.find("distortion_params")) c = all->numbers(6);
 
     if (is_fisheye) {
@@ -98,7 +99,7 @@ bool read_nerf(const Node& root, Reading& reading) {
             reading.add(name != nullptr ? name->text : "", pose_in(frame.at("transform_matrix")), lens);
         });
     }
-    reading.note("Such a scene's scale is arbitrary; --scale makes it metres.");
+    reading.note("Such a scene's scale is arbitrary; scale it to metres (--scale).");
     return true;
 }
 

@@ -71,7 +71,8 @@ LensKind kind_of(const Node& table, std::size_t coefficients, Reading& reading) 
     }
     if (coefficients != 4) return LensKind::pinhole;
     if (reading.options.fisheye) return LensKind::fisheye;
-    reading.note("Four distortion coefficients were read as k1, k2, p1, p2. If they are a fisheye's, add --fisheye.");
+    reading.note(
+        "Four distortion coefficients were read as k1, k2, p1, p2. If they are a fisheye's, say so (--fisheye).");
     return LensKind::pinhole;
 }
 

@@ -44,7 +44,7 @@ glm::ivec2 Reading::size_of(const Path& picture) {
 Node parse_any(const std::string& text) {
     std::string start;
     for (std::size_t at = 0; at < text.size() && start.size() < 2; ++at) {
-        if (text[at] == '#') at = std::min(text.find('\n', at), text.size() - 1);
+        if (text[at] == '#' || text.compare(at, 2, "//") == 0) at = std::min(text.find('\n', at), text.size() - 1);
         if (static_cast<unsigned char>(text[at]) > ' ') start += text[at];
     }
     if (start.starts_with('<')) return parse_xml(text);

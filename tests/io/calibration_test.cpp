@@ -57,6 +57,7 @@ const Words spellings{
     xml,
     anipose,
     nerf,
+    "// edited\n{\"camera_model\": \"opencv \", " + nerf.substr(1),
     kalibr("cam0", "pinhole", "500, 510, 320, 240", "radtan", "0.1, 0, 0, 0"),
     "# a comment\n7 OPENCV 640 480 500 510 320.5 240.5 0.1 0 0 0\n",
     ros_message,
@@ -251,7 +252,32 @@ TEST_F(Importing, DltReadsAsASpreadsheetSavesItAndAsksForASizeOnlyIfMirrored) {
     EXPECT_TRUE(read(dlt_of(poses, 1000), {.v_runs_up = false}).has_poses);
     EXPECT_TRUE(has_text(fault(dlt_of(poses, {}) + "x"), "have 11 rows, and it has 12"));
     EXPECT_TRUE(
-        has_text(fault("1,2,NaN\n" + dlt_of(poses, {}).substr(dlt_of(poses, {}).find('\n'))), "row 1 holds \"NaN\""));
+        has_text(fault("1,NaN\n" + dlt_of(poses, {}).substr(dlt_of(poses, {}).find('\n'))), "row 1 holds \"NaN\""));
+}
+
+TEST_F(Importing, DltCamerasKeepTheirNumbersBesideOneThatWasNotCalibrated) {
+    const std::vector<Pose> poses{{{0.5, -5, 0}, rotation_of({})}, {{-5, 0, 0.5}, rotation_of({90, 0, 0})}};
+    for (const char* gap : {",,", ", ,", ";;", "\t\t", ",NaN,", " nan ", ",0,", ",\"\","}) {
+        const Import found = read(dlt_of(poses, {}, gap));
+        ASSERT_EQ(found.scene.cameras.size(), 2U) << gap;
+        EXPECT_EQ(found.scene.cameras[1].name, "column 3") << gap;
+        EXPECT_LT(glm::distance(found.scene.cameras[1].pose.position, poses[1].position), 1e-9) << gap;
+        EXPECT_TRUE(has_text(found.notes[0], "no camera in column 2")) << gap;
+    }
+    for (const char* spacing : {",\t", "   ", " ; "})
+        EXPECT_EQ(read(dlt_of(poses, {}, spacing)).scene.cameras.at(1).name, "column 2") << spacing;
+    std::string slipped = dlt_of(poses, {});
+    EXPECT_TRUE(has_text(fault(slipped.insert(slipped.find(','), ",")), "row 1 holds \"\" in column 2"));
+}
+
+TEST_F(Importing, LandmarksAreNotTakenForDltCoefficients) {
+    for (const char* camera : {"north", "Left", "1"}) {
+        std::string rows = "camera,u,v,x,y,z\n";
+        for (int count = 1; count <= 13; ++count) {
+            rows += fmt::format("{},{},7,{},2,3\n", camera, count * count, 100 / count);
+            EXPECT_THROW(read(rows), NotACalibration) << rows;
+        }
+    }
 }
 
 TEST_F(Importing, WhatIsNoCalibrationIsToldFromABrokenOne) {
