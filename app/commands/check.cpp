@@ -10,6 +10,7 @@
 #include "io/diagnosis.hpp"
 #include "io/mask.hpp"
 #include "io/open_source.hpp"
+#include "io/world_sources.hpp"
 #include "pipeline/world.hpp"
 #include "refine/suspects.hpp"
 
@@ -38,6 +39,11 @@ private:
     int count_ = 0;
 };
 
+/// A rig that has not filmed yet. Once it has, a camera without a source is an oversight that stops `process`.
+bool is_plan(const Scene& scene) {
+    return scene.world.clouds.empty() && std::ranges::none_of(scene.cameras, has_source);
+}
+
 /// Opens the sources side by side, as each live one may take seconds, and then the masks.
 Sources open_all(Scene& scene, Faults& faults) {
     std::vector<std::future<SourceInfo>> opening(scene.cameras.size());
@@ -54,7 +60,7 @@ Sources open_all(Scene& scene, Faults& faults) {
         throw_if_stopped();
         SceneCamera& camera = scene.cameras[index];
         const std::optional<SourceInfo>& info = sources[index];
-        if (!has_source(camera)) warn(scene.place(camera) + ": has no source yet");
+        if (!has_source(camera) && !is_plan(scene)) faults.add(scene.place(camera) + ": source is missing");
         faults.attempt(
             [&] { camera.mask_picture = open_mask(scene, camera, info ? std::optional(info->size) : std::nullopt); });
     }
@@ -169,6 +175,10 @@ void run(const Common& common, std::optional<double> duration_s) {
     }
     if (faults.count() > 0)
         throw Error("{} has {} {}", scene.title(), faults.count(), faults.count() == 1 ? "fault" : "faults");
+    if (is_plan(scene)) {
+        warn(scene.title() + ": no camera has a source yet, so only the geometry was checked");
+        return fmt::print("no faults\n");
+    }
     const std::size_t astray = check_agreement(scene, common, duration_s);
     say(choice.explain());
     if (astray == 0) return fmt::print("no faults\n");

@@ -75,6 +75,8 @@ TEST_P(ImportedLens, GivesATrackWhereTheTargetFlew) {
                           "[volume]\ncenter = [-6, -5, 8]\nsize = [48, 24, 24]\nvoxel = 0.25\n"
                           "[motion]\nmodel = 'none'\nthreshold = 50\n[site]\norigin = [0, 0, 0]\n");
     EXPECT_TRUE(ends(run_voxelscope({"check", scene}), 0, {"south: no source", "no faults"}));
+    EXPECT_TRUE(ends(run_voxelscope({"check", scene, "--set", "camera.south.source=south"}), 1,
+                     {"camera \"east\": source is missing"}));
     EXPECT_TRUE(ends(run_voxelscope({"process", scene}), 1, {"camera \"south\"", "source"}));
 
     const auto track_with = [&](const Words& keys) {
