@@ -5,22 +5,21 @@
 
 #include <fmt/format.h>
 
-#include "io/diagnosis.hpp"
-
 namespace vs {
 namespace {
 
 /// How long a scene must have played before its silence means anything.
 constexpr double patience_s = 3;
 
-std::vector<Problem> problems_of_geometry(const Snapshot& now) {
+}  // namespace
+
+std::vector<Problem> problems_in(const Scene& scene, std::span<const Finding> findings) {
     std::vector<Problem> problems;
-    if (now.scene->is_empty()) return problems;
-    for (const Finding& finding : diagnose(*now.scene, now.cameras)) {
+    for (const Finding& finding : findings) {
         std::string text = finding.text + ".";
         if (text.ends_with("?.")) text.pop_back();
         if (finding.camera) {
-            text = fmt::format("{}: {}", now.scene->cameras[*finding.camera].name, text);
+            text = fmt::format("{}: {}", scene.cameras[*finding.camera].name, text);
         } else {
             text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
         }
@@ -28,8 +27,6 @@ std::vector<Problem> problems_of_geometry(const Snapshot& now) {
     }
     return problems;
 }
-
-}  // namespace
 
 void Diagnostician::watch(const Snapshot& now) {
     if (now.opening != watch_.opening || now.tracks_epoch != watch_.epoch)
@@ -92,7 +89,8 @@ void Diagnostician::add_watched(const Snapshot& now, std::vector<Problem>& probl
 std::vector<Problem> Diagnostician::examine(const Snapshot& now, bool hurried) {
     if (examined_ != now.scene && (!hurried || !examined_ || examined_->cameras.size() != now.cameras.size())) {
         examined_ = now.scene;
-        of_geometry_ = problems_of_geometry(now);
+        of_geometry_.clear();
+        if (!now.scene->is_empty()) of_geometry_ = problems_in(*now.scene, diagnose(*now.scene, now.cameras));
     }
     watch(now);
     std::vector<Problem> problems = of_geometry_;

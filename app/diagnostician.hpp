@@ -1,6 +1,7 @@
 // Why little or nothing lights up.
 #pragma once
 
+#include "io/diagnosis.hpp"
 #include "pipeline/snapshot.hpp"
 
 namespace vs {
@@ -13,6 +14,9 @@ struct Problem {
     std::optional<std::size_t> camera;
     std::string text;
 };
+
+/// As sentences.
+std::vector<Problem> problems_in(const Scene& scene, std::span<const Finding> findings);
 
 /// Joins what a scene's geometry shows with what only playing it does.
 class Diagnostician {

@@ -1,21 +1,45 @@
 #include "app/drop.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "app/importer.hpp"
 #include "app/panels/world.hpp"
 #include "app/rig.hpp"
 #include "io/cloud.hpp"
+#include "io/live/recorder.hpp"
 #include "io/open_source.hpp"
+#include "io/video/sources.hpp"
 
 namespace vs {
 namespace {
+
+std::string lowered(std::string text) {
+    for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return text;
+}
+
+bool has_extension(const Path& path, std::initializer_list<std::string_view> extensions) {
+    return std::ranges::count(extensions, lowered(path.extension().string())) > 0;
+}
+
+/// A folder of several videos stands for them.
+std::vector<std::string> sources_in(const std::string& path) {
+    std::vector<std::string> videos;
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(path, ignored)) {
+        if (!entry.path().filename().string().starts_with('.') &&
+            has_extension(entry, {".mp4", ".m4v", ".mov", ".mkv", ".avi", ".mts", ".ts", ".webm", ".mpg"}))
+            videos.push_back(entry.path().string());
+    }
+    return videos.size() > 1 && !is_recording(path) ? videos : std::vector{path};
+}
 
 /// Returns false for what can only be a source.
 bool take_document(Workspace& work, const Path& path) {
     std::error_code ignored;
     std::optional<Error> as_scene;
-    if (path.extension() == ".toml" || exists(path / "scene.toml", ignored)) {
+    if (has_extension(path, {".toml"}) || exists(path / "scene.toml", ignored)) {
         try {
             load_scene(path, {}, IfEmpty::allow);
             work.open(path);
@@ -30,7 +54,7 @@ bool take_document(Workspace& work, const Path& path) {
         panels::add_cloud(work, path);
         return true;
     }
-    if (path.extension() != ".csv") return false;
+    if (!has_extension(path, {".csv", ".tsv", ".txt"})) return false;
     work.load_landmarks(path);
     work.show_section(Tab::align, "Landmarks");
     return true;
@@ -47,9 +71,12 @@ void take_sources(Workspace& work, std::vector<std::string> sources) {
                             is_address(source) ? "a live stream" : Path(source).filename().string());
     };
     // To the cameras of their names first, then to those that have no source, and then to new ones.
-    std::ranges::sort(sources);
+    std::ranges::sort(sources, naturally_before);
     std::erase_if(sources, [&](const std::string& source) {
-        const auto named = std::ranges::find(cameras, Path(source).stem().string(), &SceneCamera::name);
+        const std::string stem = Path(source).stem().string();
+        auto named = std::ranges::find(cameras, stem, &SceneCamera::name);
+        if (named == cameras.end())
+            named = std::ranges::find(cameras, lowered(stem), [](const SceneCamera& one) { return lowered(one.name); });
         if (named != cameras.end()) give(static_cast<std::size_t>(named - cameras.begin()), source);
         return named != cameras.end();
     });
@@ -79,7 +106,7 @@ void take_dropped(Workspace& work, const std::vector<std::string>& paths) {
         std::vector<std::string> sources;
         for (const std::string& path : paths) {
             if (is_address(path) || !take_document(work, path)) {
-                sources.push_back(path);
+                std::ranges::move(sources_in(path), std::back_inserter(sources));
             } else if (paths.size() > 1) {
                 return work.tell(Message::Kind::warning,
                                  fmt::format("Only {} was taken. Videos can be dropped together; drop all else singly.",

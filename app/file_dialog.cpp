@@ -5,7 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cctype>
 #include <csignal>
+#include <cstdlib>
 #include <sstream>
 #include <utility>
 
@@ -16,10 +18,22 @@
 
 namespace vs {
 
+Path with_extension(const Path& path, const std::string& extension) {
+    const std::string own = path.extension().string();
+    const bool has_one =
+        own.size() > 1 && std::isalpha(static_cast<unsigned char>(own[1])) != 0 && own.find(' ') == std::string::npos;
+    return has_one || !path.has_filename() ? path : Path(path.string() + extension);
+}
+
 FileDialog::~FileDialog() {
+    cancel();
+}
+
+void FileDialog::cancel() {
+    question_ = {};
     if (child_ == 0) return;
     kill(child_, SIGTERM);
-    waitpid(child_, nullptr, 0);
+    waitpid(std::exchange(child_, 0), nullptr, 0);
     close(pipe_);
 }
 
@@ -72,7 +86,9 @@ void FileDialog::draw_fallback() {
     bool accepted =
         ImGui::InputText("##path", &typed_, ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
     std::error_code ignored;
-    const Path chosen = question_.suggestion.parent_path() / typed_;
+    const char* home = typed_.starts_with("~/") ? std::getenv("HOME") : nullptr;
+    Path chosen = home != nullptr ? Path(home + typed_.substr(1)) : question_.suggestion.parent_path() / typed_;
+    if (question_.saves) chosen = with_extension(chosen, question_.extension);
     const bool replaces = question_.saves && is_regular_file(chosen, ignored);
     ui::text(
         replaces ? "This file exists, and will be replaced." : "Type a path. Installing zenity gives a file browser.",
@@ -86,18 +102,19 @@ void FileDialog::draw_fallback() {
 }
 
 void FileDialog::finish(const std::string& path) {
-    const Question question = std::exchange(question_, {});
+    Question question = std::exchange(question_, {});
     if (path.empty()) return;
     if (question.choice == Choice::files) {
         std::istringstream lines(path);
         for (std::string line; std::getline(lines, line);) question.answer(line);
         return;
     }
-    // The user has not agreed to replace a file with the longer name.
+    const Path completed = question.saves ? with_extension(path, question.extension) : Path(path);
     std::error_code ignored;
-    const Path completed = path + question.extension;
-    question.answer(question.saves && !Path(path).has_extension() && !exists(completed, ignored) ? completed
-                                                                                                 : Path(path));
+    if (completed == path || !exists(completed, ignored)) return question.answer(completed);
+    // The user has not agreed to replace the file with the longer name.
+    question.suggestion = completed;
+    ask(std::move(question));
 }
 
 }  // namespace vs

@@ -8,6 +8,9 @@
 
 namespace vs {
 
+/// `path`, with `extension` after it unless it has one. The end of "flight 2.5" is none.
+Path with_extension(const Path& path, const std::string& extension);
+
 /// Asks for a path with the desktop's dialog (zenity), or in the window where that is missing. Never blocks.
 class FileDialog {
 public:
@@ -30,6 +33,8 @@ public:
 
     /// Does nothing while a question is open.
     void ask(Question question);
+    /// Closes the question without an answer.
+    void cancel();
     /// Once a frame. Calls the answer when there is one.
     void update();
     [[nodiscard]] bool is_open() const { return static_cast<bool>(question_.answer); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "app/diagnostician.hpp"
 #include "app/rig.hpp"
 #include "app/widgets.hpp"
 #include "io/calibration/import.hpp"
@@ -13,6 +14,12 @@ namespace {
 // What becomes of an imported camera, unless it goes to the scene's camera of some index.
 constexpr int added = -1;
 constexpr int left_out = -2;
+
+/// The form has a control for each option.
+std::string without_option(std::string note) {
+    const std::size_t start = note.find(" (--");
+    return start == std::string::npos ? note : note.erase(start, note.find(')', start) + 1 - start);
+}
 
 class ImportForm {
 public:
@@ -27,6 +34,7 @@ public:
             import_ = import_calibration(path_, options_);
         }
         pair_cameras();
+        examine();
     }
 
     bool operator()() {
@@ -37,7 +45,8 @@ public:
         option_rows();
         if (!base_.scene.cameras.empty()) target_rows();
         ImGui::Spacing();
-        for (const std::string& note : import_.notes) ui::remark(icon::info, theme::muted, note);
+        for (const std::string& note : import_.notes) ui::remark(icon::info, theme::muted, without_option(note));
+        for (const Problem& problem : problems_) ui::remark(icon::warning, theme::caution, problem.text);
         if (!fault_.empty()) ui::remark(icon::warning, theme::danger, fault_);
         const ui::Answer answer = ui::accept_or_cancel("Import", fault_.empty());
         if (answer == ui::Answer::accept) work_.attempt([&] { apply(); });
@@ -45,6 +54,13 @@ public:
     }
 
 private:
+    void examine() {
+        constexpr std::size_t most = 3;
+        const bool is_rig = import_.has_poses && import_.scene.cameras.size() > 1;
+        problems_ = is_rig ? problems_in(import_.scene, diagnose(import_.scene)) : std::vector<Problem>();
+        problems_.resize(std::min(problems_.size(), most));
+    }
+
     void pair_cameras() {
         const std::vector<SceneCamera>& cameras = base_.scene.cameras;
         for (const SceneCamera& camera : import_.scene.cameras) {
@@ -59,7 +75,8 @@ private:
     void option_rows() {
         static constexpr auto units = std::to_array<ui::Segment>({{"Metres", "Take its lengths as they are."},
                                                                   {"Centimetres", "Divide its lengths by 100."},
-                                                                  {"Millimetres", "Divide its lengths by 1000."}});
+                                                                  {"Millimetres", "Divide its lengths by 1000."},
+                                                                  {"Other", "Give the length of its unit."}});
         bool changed = false;
         if (options_.size) {
             glm::dvec2 size = *options_.size;
@@ -71,8 +88,14 @@ private:
         if (import_.has_poses) {
             ui::row_label("Lengths in", "The unit that the calibration was made in.");
             const std::size_t before = std::exchange(unit_, ui::segments(units, unit_));
-            options_.scale = std::array{1.0, 1e-2, 1e-3}[unit_];
             changed = changed || unit_ != before;
+            if (constexpr std::array scales{1.0, 1e-2, 1e-3}; unit_ < scales.size()) {
+                options_.scale = scales[unit_];
+            } else {
+                ui::drag_row("One unit is", "A distance that you measured, divided by the same in the file.",
+                             {&options_.scale, 1}, 0.002 * options_.scale, 1e-9, 1e9, "%.6g m");
+                changed = changed || ImGui::IsItemDeactivatedAfterEdit();
+            }
         }
         const Calibration& first = import_.scene.cameras[0].calibration;
         if (options_.fisheye || (first.kind == LensKind::pinhole && first.distortion.size() == 4)) {
@@ -84,6 +107,7 @@ private:
             import_ = import_calibration(path_, options_);
             targets_.resize(import_.scene.cameras.size(), added);
             fault_.clear();
+            examine();
         } catch (const Error& error) {
             fault_ = error.what();
         }
@@ -153,6 +177,7 @@ private:
     Import import_;
     std::vector<int> targets_;
     std::size_t unit_ = 0;
+    std::vector<Problem> problems_;
     std::string fault_;
 };
 

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
+#include "io/text.hpp"
 
 namespace vs {
 namespace {
@@ -81,7 +82,7 @@ std::optional<Preferences> read(const Path& path) {
         const auto is_shallow = [](int depth, Json::parse_event_t /*event*/, Json& /*part*/) {
             return depth < deepest;
         };
-        json = Json::parse(read_file(path, most_bytes), is_shallow, false);
+        json = Json::parse(to_utf8(read_file(path, most_bytes)), is_shallow, false, true);
     } catch (const Error&) {
         return values;
     }

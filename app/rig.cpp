@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/demo/demo.hpp"
 #include "io/open_source.hpp"
 
 namespace vs {
@@ -77,6 +78,31 @@ void append_camera(Scene& scene, const std::string& chosen_source) {
     camera.name = free_name(scene, camera.name);
     give_source(scene, camera, chosen_source);
     scene.cameras.push_back(std::move(camera));
+}
+
+std::vector<std::string> drop_missing_sources(Scene& scene) {
+    std::vector<std::string> missing;
+    for (SceneCamera& camera : scene.cameras) {
+        if (camera.source.empty() || is_address(camera.source[0]) || is_live(camera) ||
+            camera.source[0].starts_with(demo::source_prefix))
+            continue;
+        const Path path = scene.resolve(camera.source[0]);
+        const bool is_pattern = path.filename().string().find_first_of("*?[") != std::string::npos;
+        std::error_code ignored;
+        if (exists(is_pattern ? path.parent_path() / "." : path, ignored)) continue;
+        missing.push_back(fmt::format("{}: there is no {}.", camera.name, path.string()));
+        camera.source.clear();
+    }
+    return missing;
+}
+
+void move_site(Scene& scene, std::span<Landmark> landmarks, const GeoSite& to) {
+    for (Landmark& landmark : landmarks) {
+        const auto camera = std::ranges::find(scene.cameras, landmark.camera, &SceneCamera::name);
+        if (scene.site && camera != scene.cameras.end() && camera->by_location)
+            landmark.position = to.to_world(scene.site->to_geodetic(landmark.position));
+    }
+    scene.set_site(to);
 }
 
 void add_camera(Workspace& work, const std::string& chosen_source) {

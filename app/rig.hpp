@@ -13,6 +13,10 @@ std::string as_source(const Scene& scene, const std::string& chosen);
 void append_camera(Scene& scene, const std::string& chosen_source = {});
 /// Empty leaves it without.
 void give_source(const Scene& scene, SceneCamera& camera, const std::string& chosen);
+/// Takes from the cameras each source whose file or folder is not there, and returns a sentence for each.
+std::vector<std::string> drop_missing_sources(Scene& scene);
+/// As Scene::set_site(). The landmarks of a camera that keeps its place on the Earth keep theirs.
+void move_site(Scene& scene, std::span<Landmark> landmarks, const GeoSite& to);
 
 void add_camera(Workspace& work, const std::string& chosen_source = {});
 /// Spread evenly, if the scene has no camera yet.

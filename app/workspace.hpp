@@ -66,10 +66,11 @@ struct Workspace {
     /// Runs `work` now, or after the user has said what becomes of unsaved changes.
     void leave_scene(std::function<void()> work);
     void start_new(Scene first = blank_scene());
-    /// Empty is the demo.
+    /// Empty is the demo. Offers to leave out the sources that are not there.
     void open(const Path& file);
     void ask_to_open();
-    /// Asks for a name if there is none or `rename` is set. `then` runs if the scene was saved.
+    /// Asks for a name if there is none or `rename` is set. Asks too before it replaces what another program has
+    /// written since. `then` runs if the scene was saved.
     void save(bool rename, const std::function<void()>& then = {});
     /// They replace those of the cameras that the file names. Throws an Error.
     void load_landmarks(const Path& file);
@@ -145,6 +146,8 @@ private:
     void take_refusal(const Snapshot& latest);
     void match_cameras(const Snapshot& latest);
     void follow_histogram();
+    void open_checked(const Path& file);
+    void write_scene(const Path& file, const std::function<void()>& then);
     // Those in the file beside the scene's.
     void open_own_landmarks();
     void save_own_landmarks(const Document& saving);

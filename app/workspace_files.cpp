@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "app/inputs.hpp"
+#include "app/rig.hpp"
 #include "app/widgets.hpp"
 #include "app/workspace.hpp"
 #include "core/coverage.hpp"
@@ -25,6 +26,16 @@ void write_tracks(const Path& file, const Scene& scene, const Snapshot& now) {
     if (now.utc_zero_s) writer->set_utc_zero(*now.utc_zero_s);
     for (const TrackPoint* point : points) writer->add(*point);
     writer->commit();
+}
+
+/// Whether saving would lose what another program has written there since `text` was read.
+bool has_changed(const Path& file, const std::string& text) {
+    std::error_code ignored;
+    try {
+        return exists(file, ignored) && load_scene(file, {}, IfEmpty::allow).text != text;
+    } catch (const Error&) {
+        return true;
+    }
 }
 
 }  // namespace
@@ -51,6 +62,7 @@ std::string Workspace::stem() const {
 }
 
 void Workspace::leave_scene(std::function<void()> work) {
+    dialog.cancel();  // its answer would be about this scene
     if (is_modified() && !is_demo()) {
         question.reset();
         after_leaving = std::move(work);
@@ -66,11 +78,27 @@ void Workspace::start_new(Scene first) {
     });
 }
 
+void Workspace::open_checked(const Path& file) {
+    Scene whole = load_scene(file, {}, IfEmpty::allow);
+    Scene rest = whole;
+    const std::vector<std::string> missing = drop_missing_sources(rest);
+    if (missing.empty()) return player.open(std::move(whole));
+    const auto draw = [this, rest, missing] {
+        for (const std::string& line : std::span(missing).first(std::min<std::size_t>(missing.size(), 6)))
+            ui::remark(icon::warning, theme::caution, line);
+        ui::wrapped_text("Open the scene without them, and then drop the videos on the window.");
+        const ui::Answer answer = ui::accept_or_cancel("Open");
+        if (answer == ui::Answer::accept) player.open(rest);
+        return answer != ui::Answer::none;
+    };
+    question = {"Sources are missing", draw};
+}
+
 void Workspace::open(const Path& file) {
-    const auto load = [file] { return load_scene(file, {}, IfEmpty::allow); };
     attempt([&] {
-        load();  // a faulty file is refused before anything is asked; it is read again in case it is saved to
-        leave_scene([this, load] { attempt([&] { player.open(load()); }); });
+        // A faulty file is refused before anything is asked. It is read again in case it is saved to.
+        load_scene(file, {}, IfEmpty::allow);
+        leave_scene([this, file] { attempt([&] { open_checked(file); }); });
     });
 }
 
@@ -118,28 +146,42 @@ void Workspace::save_own_landmarks(const Document& saving) {
     landmarks_file_ = file;
 }
 
+void Workspace::write_scene(const Path& file, const std::function<void()>& then) {
+    const bool written = attempt([&] {
+        Document next = document();
+        history.note(next);
+        Scene sources = next.scene;
+        sources.file = scene.resolve(".") / "";
+        refuse_to_overwrite(sources, file);
+        saved_.scene = next.scene = save_scene(next.scene, file);
+        history.note_saved(next.scene);
+        preferences.note_recent(file);
+        replace(next, awaited_selection_.value_or(selected));
+        save_own_landmarks(next);
+        saved_.landmarks = next.landmarks;
+    });
+    if (!written) return;
+    tell(Message::Kind::note, "Saved " + file.string());
+    if (then) then();
+}
+
 void Workspace::save(bool rename, const std::function<void()>& then) {
-    const auto write = [this, then](const Path& file) {
-        const bool written = attempt([&] {
-            Document next = document();
-            history.note(next);
-            Scene sources = next.scene;
-            sources.file = scene.resolve(".") / "";
-            refuse_to_overwrite(sources, file);
-            saved_.scene = next.scene = save_scene(next.scene, file);
-            history.note_saved(next.scene);
-            preferences.note_recent(file);
-            replace(next, awaited_selection_.value_or(selected));
-            save_own_landmarks(next);
-            saved_.landmarks = next.landmarks;
-        });
-        if (!written) return;
-        tell(Message::Kind::note, "Saved " + file.string());
-        if (then) then();
+    const auto write = [this, then](const Path& file) { write_scene(file, then); };
+    if (rename || scene.file.empty()) {
+        const Path name = scene.file.empty() ? "scene.toml" : scene.file.filename();
+        return dialog.ask({"Save the scene", folder() / name, ".toml", true, write});
+    }
+    if (!has_changed(scene.file, saved_.scene.text)) return write(Path(scene.file));
+    const auto draw = [write, file = scene.file] {
+        ui::wrapped_text(fmt::format("Another program has changed {}, and saving would replace that. To keep both, "
+                                     "cancel and save under another name.",
+                                     file.filename().string()),
+                         theme::text);
+        const ui::Answer answer = ui::accept_or_cancel("Replace");
+        if (answer == ui::Answer::accept) write(file);
+        return answer != ui::Answer::none;
     };
-    if (!rename && !scene.file.empty()) return write(Path(scene.file));
-    dialog.ask({"Save the scene", folder() / (scene.file.empty() ? "scene.toml" : scene.file.filename()), ".toml", true,
-                write});
+    question = {"The file has changed", draw, 400};
 }
 
 void Workspace::ask_for_screenshot() {

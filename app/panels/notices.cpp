@@ -51,9 +51,12 @@ void unsaved_changes(Workspace& work) {
 
 void question(Workspace& work) {
     if (!work.question || !ui::begin_form(work.question->title.c_str(), true, work.question->width)) return;
-    if (work.question->draw()) {
+    // Taken out, as its answer may ask the next question.
+    std::optional<Workspace::Question> open = std::exchange(work.question, std::nullopt);
+    if (open->draw()) {
         ImGui::CloseCurrentPopup();
-        work.question.reset();
+    } else {
+        work.question = std::move(open);
     }
     ImGui::EndPopup();
 }

@@ -1,5 +1,6 @@
 // Where a camera stands and looks, and where the scene lies on the Earth.
 #include "app/panels/panels.hpp"
+#include "app/rig.hpp"
 
 namespace vs::panels {
 namespace {
@@ -72,7 +73,7 @@ void site_rows(Workspace& work) {
     ui::wrapped_text("Where x, y and z are 0.");
     Geodetic origin = scene.site->origin;
     ImGui::PushID("site");
-    if (place_rows(origin)) scene.set_site(GeoSite{origin});
+    if (place_rows(origin)) move_site(scene, work.landmarks, GeoSite{origin});
     ImGui::PopID();
     if (ui::tool_button(icon::remove, "Remove the site", "The cameras keep their x, y and z.")) scene.set_site({});
 }

@@ -1,4 +1,6 @@
 // The window's parts that need no window.
+#include <glm/geometric.hpp>
+
 #include "app/address.hpp"
 #include "app/history.hpp"
 #include "app/mask_editor.hpp"
@@ -106,6 +108,25 @@ TEST(Rig, ANewCameraTakesAFreeNameFromItsVideoAndNeverFromAnAddress) {
     EXPECT_TRUE(has_text(error_of([&] { append_camera(scene); }), "at most 32"));
 }
 
+TEST(Rig, LandmarksKeepTheirBearingFromTheirCameraWhenTheSiteMoves) {
+    Scene scene = blank_scene();
+    scene.site = GeoSite{{47, 8, 400}};
+    for (int count = 0; count < 2; ++count) append_camera(scene);
+    scene.cameras[0].by_location = true;
+    std::vector<Landmark> marks{{"cam1", "", {}, {5, 6, 7}}, {"cam2", "", {}, {5, 6, 7}}};
+    const auto seen = [&](std::size_t index) { return scene.cameras[index].pose.to_camera(marks[index].position); };
+    const std::array before{seen(0), seen(1)};
+    move_site(scene, marks, {{47.01, 8.01, 380}});
+    EXPECT_LT(marks[0].position.y, -1000);
+    for (const std::size_t index : {0U, 1U}) EXPECT_LT(glm::distance(seen(index), before[index]), 1e-6);
+}
+
+TEST(FileDialog, ANameGetsTheExtensionUnlessItHasOne) {
+    for (const std::string bare : {"rig", "a.b/rig", "flight 2.5", "2031.05.04", "St. Mary"})
+        EXPECT_EQ(with_extension(bare, ".kml"), bare + ".kml");
+    EXPECT_EQ(with_extension("rig.csv", ".kml"), "rig.csv");
+}
+
 TEST(Address, AnyUserAndPasswordSurviveTheSceneFilesForm) {
     EXPECT_EQ((Address{"rtsp://host:554/a@b", "me", "p@ss:/ 1"}.written()), "rtsp://me:p%40ss%3A%2F%201@host:554/a@b");
     EXPECT_EQ(Address::parse(" rtsp://me:p@ss@host/x ").password, "p@ss");
@@ -168,6 +189,13 @@ TEST_F(Stored, DamageCostsOnlyTheValuesThatItTouches) {
         folder.put(path, text);
         EXPECT_TRUE(PreferenceFile(path).stored() == Preferences{}) << text.substr(0, 20);
     }
+}
+
+TEST_F(Stored, AnEditorsCommentsAndEncodingDoNoHarm) {
+    std::string wide = "\xFF\xFE";
+    for (const char letter : std::string_view("{\"zoom\": 2  // for the projector\r\n}")) wide += {letter, '\0'};
+    folder.put(path, wide);
+    EXPECT_EQ(PreferenceFile(path).stored().zoom, 2);
 }
 
 TEST_F(Stored, ANewerFormatIsLeftAlone) {

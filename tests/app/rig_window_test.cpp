@@ -8,6 +8,7 @@
 #include <glm/geometric.hpp>
 
 #include "app/preferences.hpp"
+#include "io/video_writer.hpp"
 #include "refine/landmarks.hpp"
 #include "render/scenery.hpp"
 #include "tests/app/real_window.hpp"
@@ -151,6 +152,41 @@ distortion_coefficients: {rows: 1, cols: 5, data: [0, 0, 0, 0, 0]}
     ASSERT_TRUE(
         saves([&](const Scene& /*saved*/) { return exists(folder / "scene-landmarks.csv") && marks().size() == 6; }));
     EXPECT_TRUE((marks().back() == Landmark{"south", "post", {39.5, 19.5}, {1, 2, 3}}));
+    quit();
+}
+
+TEST_F(RigWindow, SavingAsksBeforeItReplacesWhatAnotherProgramWrote) {
+    ASSERT_NO_FATAL_FAILURE(pause());
+    edit("# A ball", "# An edited ball");
+    for (const char* answer : {"Escape", "Return"}) {
+        act({"key", "ctrl+s"});
+        ASSERT_TRUE(eventually([&] { return has_form(); }));
+        EXPECT_TRUE(has_text(contents_of(scene), "edited"));
+        act({"key", answer});
+        ASSERT_TRUE(eventually([&] { return !has_form(); }));
+    }
+    EXPECT_FALSE(has_text(contents_of(scene), "edited"));
+    quit();
+}
+
+TEST_F(RigWindow, ASceneWhoseVideosHaveMovedOpensAndAFolderOfThemMendsIt) {
+    create_directory(folder / "card");
+    for (const char* name : {"South.MP4", "East.MP4"}) {
+        VideoWriter video(folder / "card" / name, {160, 120}, 10);
+        for (int frame = 0; frame < 3; ++frame) video.write(Picture{{160, 120}, std::vector<std::uint32_t>(160 * 120)});
+        video.commit();
+    }
+    std::string text;
+    for (const char* name : {"south", "up", "east"})
+        text += fmt::format("[[camera]]\nname = '{0}'\nsource = '{0}.mp4'\nposition = [0, 0, 0]\ntilt = 0\n", name);
+    scene = folder.put("moved.toml", text);
+    ASSERT_NO_FATAL_FAILURE(drop({scene}));
+    ASSERT_TRUE(eventually([&] { return has_form(); }));
+    act({"key", "Return"});
+    ASSERT_TRUE(eventually([&] { return has_camera(2); }));
+    ASSERT_NO_FATAL_FAILURE(drop({folder / "card"}));
+    ASSERT_TRUE(saves([](const Scene& saved) { return saved.cameras[2].source == Words{"card/East.MP4"}; }));
+    EXPECT_EQ(load_scene(scene).cameras[0].source, Words{"card/South.MP4"});
     quit();
 }
 
