@@ -12,11 +12,25 @@ extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavutil/hwcontext.h>
 #include <libavutil/hwcontext_cuda.h>
+#include <libavutil/pixdesc.h>
 }
 
 #include "core/inlet.hpp"
 
 namespace vs {
+namespace {
+
+/// Pictures with an odd side come out of NVDEC and FFmpeg altered, so those are decoded in software.
+AVPixelFormat choose_format(AVCodecContext* codec, const AVPixelFormat* formats) {
+    if (codec->coded_width % 2 != 0 || codec->coded_height % 2 != 0) {
+        while (*formats != AV_PIX_FMT_NONE && (av_pix_fmt_desc_get(*formats)->flags & AV_PIX_FMT_FLAG_HWACCEL) != 0)
+            ++formats;
+        return *formats;
+    }
+    return avcodec_default_get_format(codec, formats);
+}
+
+}  // namespace
 
 void prefer_nvdec(AVCodecContext& codec, const Inlet& inlet) {
     // These standards fix every bit of the picture, so that tracks do not depend on the decoder.
@@ -36,6 +50,7 @@ void prefer_nvdec(AVCodecContext& codec, const Inlet& inlet) {
     if (av_hwdevice_ctx_init(device) < 0) av_buffer_unref(&device);
     // With a device, FFmpeg's own choice of format tries it first, and again whenever the stream changes.
     codec.hw_device_ctx = device;
+    codec.get_format = choose_format;
 }
 
 }  // namespace vs
