@@ -3,6 +3,7 @@
 #include "bench/textbook.hpp"
 #include "bench/timing.hpp"
 #include "bench/verify.hpp"
+#include "bench/world.hpp"
 #include "core/error.hpp"
 
 namespace vs::bench {
@@ -182,6 +183,10 @@ std::span<const Case> all_cases() {
         Case{"rays-full", true, [](Rig& rig) { return rig.rays(Scene::full); }},
         Case{"blur", true, [](Rig& rig) { return rig.blur(); }},
         Case{"histogram", false, [](Rig& rig) { return rig.histogram(); }},
+        Case{"depth", false, [](Rig& rig) { return measure_depth(rig.backend(), rig.scale()); }},
+        Case{"fusion", false, [](Rig& rig) { return measure_fusion(rig.backend(), rig.scale()); }},
+        Case{"terrain", false, [](Rig& rig) { return measure_terrain(rig.backend(), rig.scale()); }},
+        Case{"points", true, [](Rig& rig) { return measure_points(rig.backend(), rig.scale()); }},
     };
     return cases;
 }

@@ -27,6 +27,9 @@ public:
     Result upload(bool pinned);
     Result decode();
 
+    Backend& backend() { return backend_; }
+    [[nodiscard]] const Scale& scale() const { return scale_; }
+
 private:
     const Footage& footage(Scene scene);
     const Timed<Dense>& baseline_rays(Scene scene);

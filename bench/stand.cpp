@@ -82,7 +82,7 @@ void Stand::draw(SharedImages& images) {
 double Stand::timed_draw(SharedImages& images) {
     draw(images);
     renderer_.wait();
-    return renderer_.view_ms();
+    return renderer_.march_ms();
 }
 
 double Stand::redraw_ms() {

@@ -18,7 +18,7 @@ public:
 
     /// Returns once the view has been started, so that the next moment is computed while it is drawn.
     void show(std::span<const FramePtr> frames, double time_s);
-    /// Draws the last moment again; returns the GPU's time for that.
+    /// Draws the last moment again; returns the GPU's time for the march.
     double redraw_ms();
     /// The same from a copy of the volume in which no brick is known to be dark.
     double redraw_unskipped_ms();

@@ -6,6 +6,7 @@
 #include "bench/cases.hpp"
 #include "bench/stand.hpp"
 #include "bench/timing.hpp"
+#include "bench/with_vulkan.hpp"
 #include "core/error.hpp"
 #include "core/inlet.hpp"
 #include "io/admitted.hpp"
@@ -31,24 +32,6 @@ int cores() {
 
 double ms_since(Clock::time_point start) {
     return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-}
-
-/// `measure(gpu, used_bytes)` may ask how much of the GPU's memory has gone since before Vulkan started.
-template <class Measure>
-Result with_vulkan(Backend& backend, const Measure& measure) {
-    const std::size_t free_before = backend.free_bytes();
-    std::optional<Instance> instance;
-    std::optional<Gpu> gpu;
-    try {
-        gpu.emplace(instance.emplace(), backend.uuid());
-    } catch (const Error& error) {
-        return {.skipped = error.what()};
-    }
-    if (backend.uuid() && backend.uuid() != gpu->info().uuid) return {.skipped = "Vulkan does not list CUDA's device"};
-    return measure(*gpu, [&] {
-        const std::size_t used = free_before - std::min(backend.free_bytes(), free_before);
-        return backend.uuid() ? std::optional(used) : std::nullopt;
-    });
 }
 
 /// The milliseconds a frame, in the median of runs that follow each other without a pause, after a warm-up.

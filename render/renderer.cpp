@@ -13,6 +13,8 @@ constexpr std::size_t first_motion_set = max_cameras;
 constexpr std::size_t view_set = 2 * first_motion_set;
 constexpr std::size_t first_extra_set = view_set + 1;
 constexpr std::size_t most_extras = 1 + 2 * std::size_t{max_cameras};
+/// Before the overlay, before the march, and after it.
+constexpr std::uint32_t stamps = 3;
 constexpr VkFormat target_format = VK_FORMAT_R8G8B8A8_UNORM;
 
 }  // namespace
@@ -21,7 +23,7 @@ Renderer::Renderer(const Gpu& gpu)
     : gpu_(gpu),
       sampler_(make_sampler(gpu, VK_FILTER_LINEAR)),
       clock_(create(gpu, vkCreateQueryPool, vkDestroyQueryPool,
-                    {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, 2},
+                    {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, stamps},
                     "create a timer")),
       // Laid out as Dear ImGui's own, so that it can bind them too.
       textures_(gpu, {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER}, VK_SHADER_STAGE_FRAGMENT_BIT,
@@ -52,10 +54,12 @@ Renderer::~Renderer() {
 
 void Renderer::wait() {
     commands_.wait();
-    std::array<std::uint64_t, 2> ticks{};
-    if (std::exchange(timed_, false) && vkGetQueryPoolResults(gpu_, clock_, 0, 2, sizeof ticks, ticks.data(),
+    std::array<std::uint64_t, stamps> ticks{};
+    if (std::exchange(timed_, false) && vkGetQueryPoolResults(gpu_, clock_, 0, stamps, sizeof ticks, ticks.data(),
                                                               sizeof ticks[0], VK_QUERY_RESULT_64_BIT) == VK_SUCCESS) {
-        view_ms_ = static_cast<double>(ticks[1] - ticks[0]) * gpu_.info().limits.timestampPeriod * 1e-6;
+        const double tick_ms = gpu_.info().limits.timestampPeriod * 1e-6;
+        overlay_ms_ = static_cast<double>(ticks[1] - ticks[0]) * tick_ms;
+        march_ms_ = static_cast<double>(ticks[2] - ticks[1]) * tick_ms;
     }
 }
 
@@ -83,10 +87,11 @@ void Renderer::draw_view(const MarchRequest& request, const Sketch& sketch, cons
     if (world.terrain && !terrain_) terrain_ = std::make_unique<TerrainPass>(gpu_);
     if (world.terrain) terrain_->prepare(world, sketch.viewpoint(), sketch.near_m());
     timed_ = gpu_.info().limits.timestampComputeAndGraphics == VK_TRUE;
-    if (timed_) {
-        vkCmdResetQueryPool(commands_, clock_, 0, 2);
-        vkCmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, clock_, 0);
-    }
+    const auto stamp = [&](std::uint32_t index) {
+        if (timed_) vkCmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, clock_, index);
+    };
+    if (timed_) vkCmdResetQueryPool(commands_, clock_, 0, stamps);
+    stamp(0);
     if (has_points)
         points_->prepare(commands_, images_->extra(0), world.points, sketch.viewpoint(), sketch.near_m(),
                          world.opacity);
@@ -94,8 +99,9 @@ void Renderer::draw_view(const MarchRequest& request, const Sketch& sketch, cons
         if (world.terrain) terrain_->draw(commands_);
         if (has_points) points_->draw(commands_);
     });
+    stamp(1);
     march_.record(commands_, request, sketch, *images_, overlay_);
-    if (timed_) vkCmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, clock_, 1);
+    stamp(2);
     textures_.bind(view_set, 0, march_.target(), sampler_);
 }
 

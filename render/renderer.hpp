@@ -39,7 +39,9 @@ public:
     /// For one of the shared images' extras that is RGBA8.
     [[nodiscard]] std::uint64_t extra_texture(std::size_t index) const;
     /// The GPU's time for the last view that was drawn.
-    [[nodiscard]] double view_ms() const { return view_ms_; }
+    [[nodiscard]] double view_ms() const { return overlay_ms_ + march_ms_; }
+    /// The part of that for marching the volume. The rest is for the overlay, with any points and terrain.
+    [[nodiscard]] double march_ms() const { return march_ms_; }
 
 private:
     const Gpu& gpu_;
@@ -53,7 +55,7 @@ private:
     Image target_;
     SharedImages* images_ = nullptr;
     bool timed_ = false;
-    double view_ms_ = 0;
+    double overlay_ms_ = 0, march_ms_ = 0;
     Commands commands_;
 };
 
