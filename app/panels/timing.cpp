@@ -15,12 +15,13 @@ void vs::panels::timing(Workspace& work) {
                                                          "Blurring the volume.",
                                                          "Finding and refining maxima, and fading trails.",
                                                          "Writing the images that are shown."};
-    std::array<Row, stage_count + 2> rows{};
+    std::array<Row, stage_count + 3> rows{};
     rows.front() = {"Decode", "Waiting for the decoders, which run on their own threads.", now.decode_ms};
     for (std::size_t stage = 0; stage < stage_count; ++stage)
         rows[stage + 1] = {stage_names[stage], helps[stage], now.stage_ms[stage]};
-    rows.back() = {"Draw", "Marching the volume and drawing the overlay, beside the other stages.",
-                   work.renderer.view_ms()};
+    rows[stage_count + 1] = {"Overlay", "Drawing lines, points and terrain, beside the stages before it.",
+                             work.renderer.view_ms() - work.renderer.march_ms()};
+    rows[stage_count + 2] = {"March", "Marching the volume, beside the stages before it.", work.renderer.march_ms()};
 
     double longest = 1e-3;
     for (Row& row : rows) {
@@ -33,7 +34,7 @@ void vs::panels::timing(Workspace& work) {
     const float gap = ui::px(16);
     const ImVec2 size(std::max((ImGui::GetContentRegionAvail().x - gap) / 2, 1.0F), ui::px(19));
     for (std::size_t index = 0; index < rows.size(); ++index) {
-        const Row& row = rows[index / 2 + index % 2 * rows.size() / 2];
+        const Row& row = rows[index / 2 + index % 2 * ((rows.size() + 1) / 2)];
         if (index % 2 == 1) ImGui::SameLine(0, gap);
         const ImVec2 corner = ImGui::GetCursorScreenPos();
         ImGui::Dummy(size);
