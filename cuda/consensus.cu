@@ -58,7 +58,12 @@ struct Lists {
 struct Eye {
     View view;
     CoarseTable coarse;  ///< Null with few cameras.
+    glm::vec2 end;       ///< Where the picture ends.
 
+    /// What find_footprint() returns for a lens without distortion, in a third of the instructions.
+    __device__ __forceinline__ bool sees(float depth, glm::vec2 pixel) const {
+        return (depth > nearest_depth) & (fminf(pixel.x, pixel.y) >= -0.5F) & (pixel.x < end.x) & (pixel.y < end.y);
+    }
     __device__ __forceinline__ Sight sight(glm::ivec3 corner, int side) const {
         return sight_of_cube(view, corner, side, [&](TileRect rect) {
             const bool is_wide = coarse.sums != nullptr && rect.high.y - rect.low.y >= 16;
@@ -197,11 +202,15 @@ __device__ __forceinline__ void ask_pair(const Eye& eye, bool sparse, glm::vec3 
 #pragma unroll
     for (int i = 0; i < 2; ++i) {
         Footprint footprint;
-        seen[i] = find_footprint<distorted>(view, i == 0 ? point : point + step, footprint);
+        const glm::vec3 at = i == 0 ? point : point + step;
+        seen[i] = find_footprint<distorted>(view, at, footprint);
+        if (!distorted) seen[i] = eye.sees(at.z, footprint.centre);
         rects[i] = view.motion.tiles_around(footprint.centre, footprint.reach);
     }
     const MotionMap map = view.motion;
-    bool asks[2] = {seen[0] && tallies[0].agreeing >= needed_by_now, seen[1] && tallies[1].agreeing >= needed_by_now};
+    bool asks[2];
+#pragma unroll
+    for (int i = 0; i < 2; ++i) asks[i] = seen[i] & (tallies[i].agreeing >= needed_by_now);
     if (sparse) {
         const CoarseTable coarse = eye.coarse;
 #pragma unroll
@@ -220,7 +229,8 @@ __device__ __forceinline__ void gather_cell(const PerCamera<Eye>& eyes, int min_
                                             std::uint32_t sparse, CellTask task) {
     const glm::ivec3 corner = task.corner;
     const glm::ivec3 voxel = corner + slot_voxel(lane_index());
-    const glm::vec3 centre = glm::vec3(voxel) + 0.5F;
+    glm::vec3 centre = glm::vec3(voxel) + 0.5F;
+    asm volatile("" : "+f"(centre.x), "+f"(centre.y), "+f"(centre.z));  // or it is worked out anew for every camera
     Tally tallies[2] = {{.seeing = task.still}, {.seeing = task.still}};
     for (unsigned ask = task.to_ask; ask != 0; ask &= ask - 1) {
         const Eye& eye = eyes.items[__ffs(ask) - 1];
@@ -289,7 +299,7 @@ void project_consensus(Queue queue, std::span<const View> views, int min_cameras
     for (std::size_t index = 0; index < views.size(); ++index) {
         const CoarseTable coarse =
             coarsens ? CoarseTable::at(tables, views[index].motion) : CoarseTable{nullptr, {0, 0}};
-        all[index] = {views[index], coarse};
+        all[index] = {views[index], coarse, glm::vec2(views[index].lens.size) - 0.5F};
         tables += coarse.entries();
         largest = {std::max(largest.x, coarse.size.x), std::max(largest.y, coarse.size.y)};
     }

@@ -15,6 +15,31 @@ namespace {
 
 constexpr int motion_threads = 128;
 
+// From compute capability 9.0, a kernel's blocks can take their places while the kernel before it ends.
+__device__ __forceinline__ void admit_next_kernel() {
+#if __CUDA_ARCH__ >= 900
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+__device__ __forceinline__ void await_last_kernel() {
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+#endif
+}
+
+/// For a kernel that starts with await_last_kernel().
+template <class... Parameters, class... Arguments>
+void launch_early(Queue queue, void (*kernel)(Parameters...), dim3 blocks, dim3 threads,
+                  const Arguments&... arguments) {
+    cudaFuncAttributes compiled{};
+    check(cudaFuncGetAttributes(&compiled, kernel), "find motion");
+    cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{blocks, threads, 0, queue.stream, &early, compiled.ptxVersion >= 90 ? 1U : 0U};
+    check(cudaLaunchKernelEx(&config, kernel, arguments...), "find motion");
+}
+
 /// Holds may overlap, but every thread that writes a pixel writes the same value.
 __global__ void hold_pixels(const __grid_constant__ PerCamera<MotionJob> jobs, const Hold* holds) {
     const Hold one = holds[blockIdx.x];
@@ -26,6 +51,7 @@ __global__ void hold_pixels(const __grid_constant__ PerCamera<MotionJob> jobs, c
 template <class Sample, class Walk>
 __global__ void __launch_bounds__(motion_threads, Walk::resident_blocks)
     find_tile_motion(const __grid_constant__ PerCamera<MotionJob> jobs, std::uint32_t* tallies) {
+    admit_next_kernel();
     const MotionJob& job = jobs.items[blockIdx.z];
     const MotionMap& map = job.map;
     const int band = blockIdx.y;
@@ -70,6 +96,8 @@ constexpr int most_runs = max_picture_side / tile_side / band_tiles / bands_a_th
 __global__ void __launch_bounds__(warp_lanes* most_runs)
     scan_bands(const __grid_constant__ PerCamera<MotionJob> jobs, std::uint32_t* tallies) {
     __shared__ unsigned runs[most_runs][warp_lanes];
+    await_last_kernel();
+    admit_next_kernel();
     const MotionJob& job = jobs.items[blockIdx.y];
     const MotionMap& map = job.map;
     const int x = blockIdx.x * warp_lanes + threadIdx.x;
@@ -105,6 +133,7 @@ __global__ void __launch_bounds__(scan_threads, 2) sum_tiles(const __grid_consta
     using Scan = cub::WarpScan<unsigned>;
     __shared__ Scan::TempStorage scratch[warps];
     __shared__ unsigned parts[band_tiles][warps];  // each warp's sum of a row, and then the sum of all to its left
+    await_last_kernel();
     const int warp = threadIdx.x / warp_lanes;
     const MotionMap& map = jobs.items[blockIdx.y].map;
     const int band = blockIdx.x;
@@ -197,8 +226,8 @@ void find_motion(Queue queue, MotionModel model, std::span<const MotionJob> jobs
         tile_kernel<std::uint16_t>(model, jobs[0].evidence != nullptr)<<<blocks, motion_threads, 0, queue.stream>>>(
             batch, tallies);
     const dim3 runs(warp_lanes, divide_up(bands, bands_a_thread));
-    scan_bands<<<dim3(divide_up(columns, warp_lanes), batch.count), runs, 0, queue.stream>>>(batch, tallies);
-    sum_tiles<<<dim3(bands, batch.count), scan_threads, 0, queue.stream>>>(batch);
+    launch_early(queue, scan_bands, dim3(divide_up(columns, warp_lanes), batch.count), runs, batch, tallies);
+    launch_early(queue, sum_tiles, dim3(bands, batch.count), scan_threads, batch);
     check_launch("find motion");
 }
 
