@@ -175,14 +175,6 @@ void Detector::refine(Candidate& candidate) const {
     }
 }
 
-bool Detector::is_claimed(std::size_t query) const {
-    const auto& claims = claims_[view_of(query)];
-    return std::any_of(claims.begin(), claims.end(), [&](const Claim& claim) {
-        const glm::vec2 apart = glm::abs(claim.centre - blobs_[query].centre);
-        return std::max(apart.x, apart.y) < claim.reach;
-    });
-}
-
 Detection Detector::describe(const Candidate& candidate, const Grid& grid) const {
     const Fix& fix = candidate.fix;
     Detection detection{grid.to_world(fix.position),         0,       0,
@@ -248,14 +240,15 @@ std::span<const Detection> Detector::detect(Backend& backend, const Volume& volu
     for (Candidate& candidate : candidates_) {
         const std::uint32_t agreed = candidate.used;
         for_each_bit(agreed & ~candidate.crowded, [&](std::size_t bit) {
-            if (is_claimed(candidate.first + bit)) candidate.used &= ~(1U << bit);
+            const std::size_t query = candidate.first + bit;
+            if (claims_[view_of(query)].cover(blobs_[query].centre)) candidate.used &= ~(1U << bit);
         });
         // A known target may hide behind another in some pictures. Those still agree, but cannot place it.
         if (candidate.used != agreed && !fit(candidate, candidate.is_known() ? 2 : needed(candidate))) continue;
         for_each_bit(candidate.used, [&](std::size_t bit) {
             const Blob& blob = blobs_[candidate.first + bit];
-            claims_[view_of(candidate.first + bit)].push_back(
-                {blob.centre, claim_reach(blob, queries_[candidate.first + bit])});
+            claims_[view_of(candidate.first + bit)].add(blob.centre,
+                                                        claim_reach(blob, queries_[candidate.first + bit]));
         });
         refine(candidate);
         // Rays that graze the volume can meet well outside it.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/claims.hpp"
 #include "core/detection.hpp"
 #include "core/peaks.hpp"
 #include "core/triangulation.hpp"
@@ -41,10 +42,6 @@ private:
 
         [[nodiscard]] bool is_known() const { return prior != nullptr && prior->confirmed; }
     };
-    struct Claim {
-        glm::vec2 centre;
-        float reach;
-    };
 
     void ask_about(const Peak& peak, const Settings& settings);
     void ask_about(const Prior& prior, const Settings& settings);
@@ -53,7 +50,6 @@ private:
     bool fit(Candidate& candidate, int needed) const;
     void refine(Candidate& candidate) const;
     [[nodiscard]] Detection describe(const Candidate& candidate, const Grid& grid) const;
-    [[nodiscard]] bool is_claimed(std::size_t query) const;
     [[nodiscard]] std::size_t view_of(std::size_t query) const {
         return static_cast<std::size_t>(queries_[query].view);
     }
@@ -64,7 +60,7 @@ private:
     std::vector<BlobQuery> queries_;
     std::vector<Blob> blobs_;
     std::vector<Sighting> sightings_;
-    std::array<std::vector<Claim>, max_cameras> claims_;
+    std::array<Claims, max_cameras> claims_;
     std::array<std::vector<std::size_t>, max_cameras> known_;  ///< Each view's queries for confirmed tracks.
     std::vector<Detection> detections_;
 };

@@ -1,6 +1,7 @@
 #include "core/peaks.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
 namespace vs {
@@ -12,6 +13,11 @@ constexpr auto stronger = [](const Peak& a, const Peak& b) {
 };
 
 }  // namespace
+
+/// The leading bits of its value: 128 grades to a doubling, the strongest first.
+std::size_t PeakFinder::grade_of(const Peak& peak) {
+    return grades - 1 - (peak.value > 0 ? bits_of(peak.value) >> 16U : 0);
+}
 
 std::span<const Peak> PeakFinder::find(Backend& backend, const Volume& volume, float floor) {
     const std::size_t capacity = peaks_.size();
@@ -37,16 +43,19 @@ std::span<const Peak> PeakFinder::find(Backend& backend, const Volume& volume, f
 
 /// Moves the ones to keep to the front, strongest first.
 void PeakFinder::thin_out(std::span<Peak> found, const Volume& volume) {
+    std::ranges::fill(grade_ends_, 0);
+    for (const Peak& peak : found) ++grade_ends_[grade_of(peak)];
+    std::exclusive_scan(grade_ends_.begin(), grade_ends_.end(), grade_ends_.begin(), 0U);
+    for (const Peak& peak : found) graded_[grade_ends_[grade_of(peak)]++] = peak;
+
     std::array<std::size_t, 256> quotas{};  // by place in their brick
     in_brick_.assign(static_cast<std::size_t>(volume.brick_count()), 0);
     // Once enough bricks have had their strongest, the weaker ones need no sorting.
     std::size_t sorted = 0;
     while (sorted < found.size() && quotas[0] < max_peaks) {
-        const std::span<Peak> rest = found.subspan(sorted);
-        const std::span<Peak> next = rest.first(std::min(rest.size(), sorted + max_peaks * 3 / 2));
-        std::nth_element(rest.begin(), next.end(), rest.end(), stronger);
-        std::sort(next.begin(), next.end(), stronger);
-        for (const Peak& peak : next) {
+        const std::span<Peak> grade(&graded_[sorted], grade_ends_[grade_of(graded_[sorted])] - sorted);
+        std::sort(grade.begin(), grade.end(), stronger);
+        for (const Peak& peak : grade) {
             std::uint8_t& seen = in_brick_[static_cast<std::size_t>(volume.brick_of(peak.at))];
             ++quotas[places_[sorted++] = seen];
             seen = static_cast<std::uint8_t>(std::min(seen + 1, 255));
@@ -58,7 +67,7 @@ void PeakFinder::thin_out(std::span<Peak> found, const Volume& volume) {
     for (std::size_t index = 0; index < sorted; ++index) {
         if (quotas[places_[index]] == 0) continue;
         --quotas[places_[index]];
-        found[kept++] = found[index];
+        found[kept++] = graded_[index];
     }
 }
 

@@ -7,10 +7,10 @@ namespace vs {
 namespace {
 
 /// What a sighting says about a point near `near`, as the inverse of a covariance.
-glm::dmat3 information_of(const Sighting& sighting, glm::dvec3 near) {
+VS_HD glm::dmat3 information_of(const Sighting& sighting, glm::dvec3 near) {
     const double range2 = greater(glm::dot(near - sighting.eye, near - sighting.eye), 1e-12);
-    return (glm::dmat3(1) - glm::outerProduct(sighting.direction, sighting.direction)) /
-           (square(sighting.sigma) * range2);
+    const double weight = 1 / (square(sighting.sigma) * range2);
+    return glm::dmat3(weight) - glm::outerProduct(sighting.direction, sighting.direction * weight);
 }
 
 }  // namespace
