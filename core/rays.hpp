@@ -70,6 +70,11 @@ VS_HD void walk_ray(glm::vec3 origin, glm::vec3 direction, glm::ivec3 size, Visi
     }
 }
 
+/// What a ray adds to a voxel that it enters at `distance`.
+VS_HD float attenuated(float amount, float attenuation, float distance) {
+    return attenuation == 0 ? amount : amount * reciprocal(1 + attenuation * distance);
+}
+
 /// Calls `add(voxel, amount)` along the ray of one pixel. `attenuation` is per voxel.
 template <class Add>
 VS_HD void cast_pixel(const View& view, int x, int y, glm::ivec3 size, float attenuation, Add&& add) {
@@ -77,9 +82,8 @@ VS_HD void cast_pixel(const View& view, int x, int y, glm::ivec3 size, float att
     glm::vec2 n;
     if (motion == 0 || !unproject(view.lens, glm::vec2(x, y), n)) return;
     const glm::vec3 direction = (n.x * view.right + n.y * view.down + view.forward) / sqrtf(1 + n.x * n.x + n.y * n.y);
-    walk_ray(view.eye, direction, size, [&](glm::ivec3 voxel, float distance) {
-        add(voxel, attenuation == 0 ? motion : motion * reciprocal(1 + attenuation * distance));
-    });
+    walk_ray(view.eye, direction, size,
+             [&](glm::ivec3 voxel, float distance) { add(voxel, attenuated(motion, attenuation, distance)); });
 }
 
 }  // namespace vs

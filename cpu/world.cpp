@@ -152,6 +152,8 @@ public:
         if (!points.empty()) std::memcpy(image.host, points.data(), points.size_bytes());
     }
 
+    DenseKernels& dense() override { return *dense_; }
+
 private:
     struct Run {
         std::size_t job;
@@ -188,6 +190,7 @@ private:
     std::vector<float> row_sums_;
     std::vector<Run> runs_;
     std::vector<Canvas> canvases_;
+    std::unique_ptr<DenseKernels> dense_ = make_dense_kernels();
 };
 
 }  // namespace

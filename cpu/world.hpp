@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/backend.hpp"
+#include "core/dense.hpp"
 
 namespace vs::cpu {
 
@@ -10,5 +11,6 @@ struct HostSurfaces : Surfaces {
 };
 
 std::shared_ptr<WorldKernels> make_world_kernels();
+std::unique_ptr<DenseKernels> make_dense_kernels();
 
 }  // namespace vs::cpu

@@ -43,11 +43,14 @@ public:
         if (!points.empty()) cuda::paint_points(queue_(), points, image);
     }
 
+    DenseKernels& dense() override { return *dense_; }
+
 private:
     Backend& backend_;
     std::function<Queue()> queue_;
     Buffer scratch_;
     std::vector<Canvas> canvases_;
+    std::unique_ptr<DenseKernels> dense_ = make_dense_kernels(queue_);
 };
 
 }  // namespace

@@ -7,6 +7,8 @@
 
 namespace vs {
 
+class DenseKernels;
+
 /// A backend's loops over the maths of depth cameras, clouds and terrain. Calls take effect in order with the
 /// backend's own, and every pointer within an argument is to the backend's memory.
 class WorldKernels {
@@ -36,6 +38,9 @@ public:
     virtual std::span<const Canvas> open_extras(Surfaces& surfaces, PaintOrder order) = 0;
     /// Row after row, into an image of 16-byte texels that has room for them.
     virtual void paint_points(std::span<const ViewPoint> points, const Canvas& image) = 0;
+
+    /// The kernels for plain arrays.
+    virtual DenseKernels& dense() = 0;
 };
 
 /// Makes `buffer` hold at least `bytes`. What it held is lost if it grows, which it does with room to spare.
