@@ -90,6 +90,10 @@ std::vector<Setting> describe_all() {
                  Kind::number, 1, {1e-6, 1e6, 0.02, 20}, FIELD(targets.max_size)),
         describe({"targets", "max_speed", "Top speed", "m/s", "The speed of the fastest thing to look for."},
                  Kind::number, 1, {1e-6, 1e6, 1, 300}, FIELD(targets.max_speed)),
+        describe({"targets", "patience", "Patience", "hits",
+                  "How many hits confirm a target that moves slowly. One that gets far needs half as many, and at "
+                  "least 3. Fewer suit short footage, but let more false tracks through."},
+                 Kind::integer, 1, {3, 100, 3, 30}, FIELD(targets.patience)),
         choice({"view", "mode", "Rendering", "",
                 "maximum shows the brightest voxel on each line of sight. emission shows a glowing fog."},
                {"maximum", "emission"}, FIELD(view.mode)),

@@ -38,6 +38,7 @@ struct ProjectionSettings {
 struct TargetSettings {
     double max_size = 1.5;
     double max_speed = 30;
+    int patience = 12;  ///< Hits.
     bool operator==(const TargetSettings&) const = default;
 };
 

@@ -12,7 +12,6 @@ namespace {
 /// A squared Mahalanobis distance in three dimensions that chance exceeds about once in 10,000 times.
 constexpr double gate = 21;
 constexpr float first_variance_px = 0.25F;
-constexpr int hits_to_confirm = 6;
 
 double trace(const glm::dmat3& matrix) {
     return matrix[0][0] + matrix[1][1] + matrix[2][2];
@@ -33,9 +32,9 @@ double travel_m(const Track& track) {
 /// Limbs, leaves and blade tips move too, but get nowhere or are part of something larger. A shorter way is enough
 /// where three cameras or more have agreed for longer, or one has measured the distance.
 bool deserves_confirming(const Track& track, const TargetSettings& targets) {
-    if (track.steady < hits_to_confirm || track.misses > 0 || track.compactness < 0.6) return false;
-    const bool well_seen = track.steady >= 2 * hits_to_confirm && (std::popcount(track.cameras) >= 3 || track.ranged) &&
-                           track.support > 0.7;
+    if (track.steady < std::max(targets.patience / 2, 3) || track.misses > 0 || track.compactness < 0.6) return false;
+    const bool well_seen =
+        track.steady >= targets.patience && (std::popcount(track.cameras) >= 3 || track.ranged) && track.support > 0.7;
     return travel_m(track) > (well_seen ? 0.3 : 3) * targets.max_size;
 }
 
