@@ -10,6 +10,7 @@
 #include "io/live/recorder.hpp"
 #include "io/open_source.hpp"
 #include "io/video/sources.hpp"
+#include "io/volume_file.hpp"
 
 namespace vs {
 namespace {
@@ -47,6 +48,10 @@ bool take_document(Workspace& work, const Path& path) {
         } catch (const Error& error) {
             as_scene = error;
         }
+    }
+    if (is_volume_file(path)) {
+        work.open(path);
+        return true;
     }
     if (offer_import(work, path)) return true;
     if (as_scene) throw Error(*as_scene);

@@ -49,12 +49,13 @@ void Workspace::take_opened(const Snapshot& latest) {
     std::erase_if(notices, [](const Notice& notice) { return notice.message.kind == Message::Kind::error; });
     open_own_landmarks();
     // A new scene may open with cameras, which are not saved anywhere.
-    saved_ = {scene.file.empty() && !is_demo() ? blank_scene() : scene, landmarks};
+    saved_ = {scene.file.empty() && !is_demo() && !scene.is_only_volume() ? blank_scene() : scene, landmarks};
     history = History(saved_);
-    preferences.note_recent(scene.file);
+    preferences.note_recent(scene.file.empty() ? Path(scene.world.volume.source) : scene.file);
     had_sources_ = has_sources();
     const bool is_plan = scene.is_empty() || (!scene.cameras.empty() && !had_sources_);
     if (latest.world) tab = Tab::world;
+    if (scene.is_only_volume()) tab = Tab::settings;
     if (!is_plan) return;
     tab = Tab::plan;
     orbit.tilt_deg = -36;  // high enough to read a level slice

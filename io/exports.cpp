@@ -6,7 +6,7 @@
 #include <stb_image_write.h>
 
 #include "core/error.hpp"
-#include "core/storage.hpp"
+#include "io/volume_file.hpp"
 
 namespace vs {
 namespace {
@@ -59,13 +59,7 @@ void TracksCsv::add(const TrackPoint& point) {
 }
 
 void write_npy(OutputFile& file, Backend& backend, const Volume& volume) {
-    static_assert(std::endian::native == std::endian::little);
-    // Magic, version 1.0, and the length of what follows: 118 bytes, so that the data starts at 128.
-    file.write(std::string_view("\x93NUMPY\x01\x00\x76\x00", 10));
-    file.write(
-        fmt::format("{:117}\n", fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}, {}), }}",
-                                            volume.size.x, volume.size.y, volume.size.z)));
-    read_slices(backend, volume, [&](std::span<const float> slice) { file.write(std::as_bytes(slice)); });
+    write_volume(file, VolumeFormat::npy, HostVolume(backend, volume), {.size = volume.size});
 }
 
 void write_png(OutputFile& file, const Picture& picture) {

@@ -45,9 +45,7 @@ struct Scene {
     /// Which of the volume's centre, size and voxel the file leaves open.
     std::array<bool, 3> volume_is_open{};
 
-    [[nodiscard]] std::string title() const {
-        return !file.empty() ? file.string() : (text.empty() ? "new scene" : "demo");
-    }
+    [[nodiscard]] std::string title() const;
     /// `scene.toml:14`, or the file alone for line 0.
     [[nodiscard]] std::string place(unsigned line) const;
     /// `scene.toml:14: camera "north"`.
@@ -57,8 +55,11 @@ struct Scene {
     /// A path as the file gives it, as this process can open it.
     [[nodiscard]] Path resolve(const std::string& written) const;
 
-    /// Whether it has nothing to compute from.
-    [[nodiscard]] bool is_empty() const { return cameras.empty() && world.clouds.empty(); }
+    /// Whether it has nothing to compute from, or to show.
+    [[nodiscard]] bool is_empty() const { return is_unfilmed() && world.volume.source.empty(); }
+    /// Whether it shows a volume from a file, and nothing else.
+    [[nodiscard]] bool is_only_volume() const { return is_unfilmed() && !world.volume.source.empty(); }
+    [[nodiscard]] bool is_unfilmed() const { return cameras.empty() && world.clouds.empty(); }
     /// Fills in what the file leaves open, so that the volume covers `space`.
     void complete_volume(const Grid& space);
     /// Heading, tilt and roll as the file gives them: for a camera by location, from north and the horizon there.
@@ -81,7 +82,7 @@ enum class PoseForm : std::uint8_t {
 /// Each override is "table.key=value" or "camera.NAME.key=value". Throws an Error with the file, line and cause.
 Scene parse_scene(std::string text, const Path& file, std::span<const std::string> overrides = {},
                   IfEmpty if_empty = IfEmpty::refuse);
-/// An empty path is the demo, and a folder stands for its scene.toml.
+/// An empty path is the demo, and a folder stands for its scene.toml. A volume file gives a new scene that shows it.
 Scene load_scene(const Path& file, std::span<const std::string> overrides = {}, IfEmpty if_empty = IfEmpty::refuse);
 /// The same scene as it would stand in another file: its paths hold from that folder. Nothing is written.
 Scene moved_scene(const Scene& scene, const Path& file);

@@ -10,6 +10,8 @@
 #include "io/demo/demo.hpp"
 #include "io/mask.hpp"
 #include "io/open_source.hpp"
+#include "io/volume_file.hpp"
+#include "pipeline/stored_volume.hpp"
 #include "pipeline/world.hpp"
 
 namespace vs {
@@ -55,6 +57,12 @@ std::unique_ptr<World> make_world(Scene& scene, Backend& backend, const Warn& wa
     return std::make_unique<World>(backend, scene, warn);
 }
 
+std::unique_ptr<StoredVolume> open_stored(Scene& scene, Backend& backend, const Warn& warn, const Playback* before) {
+    if (scene.world.volume.source.empty()) return nullptr;
+    if (before != nullptr) scene.volume_is_open.fill(before->scene().world.volume.source.empty());
+    return std::make_unique<StoredVolume>(backend, scene, warn);
+}
+
 Processor make_processor(const Scene& scene, Backend& backend) {
     return with_context(scene.place(scene.volume_line),
                         [&] { return Processor(backend, scene.cameras.size(), scene.settings); });
@@ -89,6 +97,9 @@ bool alters_sources(const Scene& before, const Scene& after) {
         if (is_address(a) || a.starts_with(demo::source_prefix)) return a == b;
         return weakly_canonical(before.resolve(a), ignored) == weakly_canonical(after.resolve(b), ignored);
     };
+    const std::string& was = before.world.volume.source;
+    const std::string& now = after.world.volume.source;
+    if (was.empty() || now.empty() ? was != now : !is_same_file(was, now)) return true;
     if (alters_world_sources(before, after)) return true;
     return !std::ranges::equal(before.cameras, after.cameras, [&](const SceneCamera& a, const SceneCamera& b) {
         return a.name == b.name && a.frame_rate == b.frame_rate &&
@@ -98,7 +109,8 @@ bool alters_sources(const Scene& before, const Scene& after) {
 }
 
 Playback::Playback(Scene scene, Backend& backend, const Warn& warn, const Playback* before)
-    : world_(make_world(scene, backend, warn, before == nullptr)),
+    : stored_(open_stored(scene, backend, warn, before)),
+      world_(make_world(scene, backend, warn, before == nullptr)),
       scene_(std::make_shared<const Scene>(std::move(scene))),
       backend_(backend),
       warn_(warn),
@@ -184,6 +196,7 @@ void Playback::forget() {
 void Playback::compute(Pass pass) {
     const double now_s = aligner_.time_s();
     processor_.compute(pass, now_s - last_s_);
+    if (stored_) stored_->lay_under(processor_.volume());
     has_computed_ = true;
     if (pass == Pass::commit) last_s_ = now_s;
     if (!keeps_tracks_) return;
@@ -240,6 +253,7 @@ void Playback::note_live_moment() {
 
 void Playback::recompute() {
     is_preview_ ? compute(Pass::preview) : processor_.compute(Pass::preview, 0);
+    if (stored_ && !is_preview_) stored_->lay_under(processor_.volume());
     has_computed_ = true;
 }
 
@@ -330,6 +344,8 @@ void Playback::apply(Scene scene) {
         cameras[index] = is_known ? place_camera(scene, index, aligner_.info(index).size, cameras[index].lens.size)
                                   : place_camera(scene, index, nominal, nominal);
     }
+    if (stored_ && scene.settings.grid.size != scene_->settings.grid.size)
+        throw Error("the volume keeps the size that it has in {}", scene.world.volume.source);
     world_->prepare(scene);
     processor_.configure(scene.settings);
     cameras_ = std::move(cameras);
@@ -361,6 +377,14 @@ const std::vector<ImageLayout::Extra>& Playback::extras() {
 void Playback::paint(Surfaces& surfaces, PaintOrder order) {
     world_->paint(surfaces, order);
     processor_.paint(surfaces, order);
+}
+
+void Playback::write_volume(OutputFile& file, const Path& name) {
+    // What is shown of a stored volume lacks its negative and its faintest values.
+    const HostVolume volume = scene_->is_only_volume() ? read_volume(scene_->resolve(scene_->world.volume.source))
+                                                       : HostVolume(backend_, processor_.volume());
+    const bool is_nrrd = volume_format_of(name, VolumeFormat::npy) == VolumeFormat::nrrd;
+    vs::write_volume(file, is_nrrd ? VolumeFormat::nrrd : VolumeFormat::npy, volume, scene_->settings.grid);
 }
 
 void Playback::describe(Snapshot& snapshot) {

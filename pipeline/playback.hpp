@@ -7,6 +7,7 @@
 
 namespace vs {
 
+class StoredVolume;
 class World;
 
 /// How far back the trails of tracks reach, and so how much a seek computes in full.
@@ -50,6 +51,8 @@ public:
     const std::vector<ImageLayout::Extra>& extras();
     /// The surfaces must have those extras.
     void paint(Surfaces& surfaces, PaintOrder order);
+    /// This moment's volume, as NRRD if `name` has that extension, and else in NumPy's format. It does not commit.
+    void write_volume(OutputFile& file, const Path& name);
     [[nodiscard]] const Scene& scene() const { return *scene_; }
     [[nodiscard]] std::span<const Camera> cameras() const { return cameras_; }
     [[nodiscard]] Aligner& aligner() { return aligner_; }
@@ -78,7 +81,9 @@ private:
     void compute(Pass pass);
     bool run_to(double from_s, double time_s, double trail_s, const std::function<bool()>& interrupted);
 
-    std::unique_ptr<World> world_;  ///< First, as it may fit the scene's volume.
+    // These two first, as they may fit the scene's volume.
+    std::unique_ptr<StoredVolume> stored_;  ///< Null for none.
+    std::unique_ptr<World> world_;
     std::shared_ptr<const Scene> scene_;
     Backend& backend_;
     Warn warn_;

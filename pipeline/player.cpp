@@ -95,6 +95,10 @@ void Player::record(std::optional<RecordingOptions> options) {
     });
 }
 
+void Player::export_volume(Path file) {
+    request([&] { requests_.volume_file = std::move(file); });
+}
+
 void Player::set_picture_sides(const PictureSides& sides) {
     request([&] { requests_.refresh = std::exchange(sides_, sides) != sides || requests_.refresh; });
 }
@@ -169,6 +173,7 @@ void Player::serve(Requests requests, const std::stop_token& stop) {
     const bool asked = requests.any();
     if (requests.open) open_now(std::move(*requests.open), std::exchange(requests.seek_s, std::nullopt), stop);
     if (!playback_) return;
+    if (!requests.volume_file.empty()) write_volume(requests.volume_file);
     if (requests.change && requests.changed_opening == opening_ && alters_sources(playback_->scene(), *requests.change))
         change_sources(*std::exchange(requests.change, std::nullopt));
     if (!playback_->can_seek()) return serve_live(std::move(requests));
@@ -250,6 +255,17 @@ void Player::stop_recording() {
     tell(Message::Kind::note, fmt::format("Recorded {} in {}", describe_bytes(last.bytes), last.folder.string()));
     if (last.dropped > 0)
         tell(Message::Kind::warning, fmt::format("The disk was too slow for {} frames", last.dropped));
+}
+
+void Player::write_volume(const Path& path) {
+    try {
+        OutputFile file(path);
+        playback_->write_volume(file, path);
+        file.commit();
+        tell(Message::Kind::note, "Saved " + path.string());
+    } catch (const Error& error) {
+        tell(Message::Kind::error, error.what());
+    }
 }
 
 void Player::open_now(Scene scene, std::optional<double> time_s, const std::stop_token& stop) {

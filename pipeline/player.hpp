@@ -50,6 +50,8 @@ public:
     void seek(double time_s, bool scrubbing = false);
     /// Starts to record the live cameras, or with nothing stops. It goes on while paused, and ends with the scene.
     void record(std::optional<RecordingOptions> options);
+    /// Writes the volume of the moment that was computed last, and says so in a message.
+    void export_volume(Path file);
     void set_picture_sides(const PictureSides& sides);
 
     [[nodiscard]] Status status() const;
@@ -69,8 +71,11 @@ private:
         bool resume = false;  ///< Play was pressed while paused.
         bool record = false;
         std::optional<RecordingOptions> recording;
+        Path volume_file;
 
-        [[nodiscard]] bool any() const { return open || change || seek_s || steps != 0 || refresh || record; }
+        [[nodiscard]] bool any() const {
+            return open || change || seek_s || steps != 0 || refresh || record || !volume_file.empty();
+        }
     };
 
     template <class Edit>
@@ -83,6 +88,7 @@ private:
     void change_now(Scene scene);
     void change_sources(Scene scene);
     void stop_recording();
+    void write_volume(const Path& path);
     void note_step();
     Warn warner();
     void go_to(double time_s, const std::stop_token& stop);

@@ -11,6 +11,7 @@
 #include "io/mask.hpp"
 #include "io/open_source.hpp"
 #include "io/world_sources.hpp"
+#include "pipeline/stored_volume.hpp"
 #include "pipeline/world.hpp"
 #include "refine/suspects.hpp"
 
@@ -106,6 +107,7 @@ void check_world(Scene& scene, Backend& backend, Faults& faults) {
                        files > 1 ? fmt::format(" in the first of {} files", files) : "", info.format);
         });
     }
+    if (!scene.world.volume.source.empty()) faults.attempt([&] { const StoredVolume trial(backend, scene, warn); });
     if (faults.count() > 0) return;
     faults.attempt([&] {
         for (SceneCamera& camera : scene.cameras) {

@@ -59,9 +59,9 @@ public:
         if (is_live_) flush(time_s);
     }
 
-    void commit(Backend& backend, const Volume& volume) {
+    void commit(Playback& playback, const ProcessOptions& options) {
         log_.finish();
-        if (volume_) write_npy(*volume_, backend, volume);
+        if (volume_ && options.volume) playback.write_volume(*volume_, *options.volume);
         if (volume_) volume_->commit();
         if (detections_) detections_->commit();
         if (tracks_) tracks_->commit();
@@ -145,7 +145,7 @@ void run(const Common& common, const ProcessOptions& options) {
 
     Progress progress;
     (live ? run_live : run_files)(playback, options, results, progress);
-    results.commit(*choice.backend, playback.processor().volume());
+    results.commit(playback, options);
 
     for (std::size_t camera = 0; camera < scene.cameras.size(); ++camera) {
         const std::string& name = scene.cameras[camera].name;
@@ -166,7 +166,7 @@ Action process(Arguments& arguments, Common& common) {
     add_scene(arguments, common, true);
     arguments.text("--tracks", options->tracks, "F.csv|F.kml|F.geojson", "Write tracks; - is CSV on standard output");
     arguments.text("--detections", options->detections, "F.csv", "Write detections as CSV; - is standard output");
-    arguments.text("--volume", options->volume, "F.npy", "Write the volume at the last frame, indexed [x][y][z]");
+    arguments.text("--volume", options->volume, "F.npy|F.nrrd", "Write the volume at the last frame");
     arguments.number("--frames", options->frames, 1, 1e15, "N", "Stop after this many frames of the first camera");
     arguments.number("--duration", options->duration_s, 1e-6, 1e9, "S", "Stop after this many seconds of the scene");
     return [=, &common] { run(common, *options); };

@@ -34,7 +34,7 @@ void run(const Common& common, const ScreenshotOptions& options) {
     file.commit();
 
     const double time_s = viewer.time_s();
-    if (std::abs(time_s - options.time_s) > 0.5)
+    if (std::abs(time_s - options.time_s) > 0.5 && !scene.is_only_volume())
         warn(fmt::format("the nearest frame to {:g} s is at {:.3f} s", options.time_s, time_s));
     say(choice.explain());
     const std::string result =

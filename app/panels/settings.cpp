@@ -1,9 +1,10 @@
-#include "app/panels/panels.hpp"
+#include "app/panels/stored_volume.hpp"
 #include "app/rig.hpp"
 #include "core/processor.hpp"
 
 void vs::panels::volume_rows(Workspace& work) {
     Settings& now = work.scene.settings;
+    if (!work.scene.world.volume.source.empty()) return stored_volume_rows(work);
     for (const char* name : {"volume.center", "volume.size", "volume.voxel"}) ui::setting_row(name, now);
     const glm::dvec3 extent = now.grid.extent();
     ui::value_row("Extent", "The size of the volume in the world.",
@@ -22,7 +23,8 @@ void vs::panels::settings(Workspace& work) {
         ui::setting_row(name, now);
         ImGui::EndDisabled();
     };
-    if (ui::section("Motion")) {
+    const bool computes = !work.scene.is_only_volume();
+    if (computes && ui::section("Motion")) {
         Settings in_use = now;
         in_use.motion = motion_in_use(now);
         ImGui::BeginDisabled(is_faint);
@@ -31,18 +33,19 @@ void vs::panels::settings(Workspace& work) {
         ui::setting_row("motion.threshold", now);
         row_if(in_use.motion.model == MotionModel::background && now.motion.threshold == automatic, "motion.sigmas");
     }
-    if (ui::section("Projection")) {
+    if (computes && ui::section("Projection")) {
         ui::setting_row("projection.mode", now);
         ui::setting_row("projection.min_cameras", now);
         if (now.projection.mode == ProjectionMode::rays) ui::setting_row("projection.attenuation", now);
         if (is_faint) ui::setting_row("projection.false_alarms", now);
         ui::setting_row("targets.max_size", now);
         ui::setting_row("targets.max_speed", now);
+        if (!is_faint) ui::setting_row("targets.patience", now);
     }
     if (ui::section("Volume")) {
         volume_rows(work);
-        ui::setting_row("volume.decay", now);
-        ui::setting_row("volume.blur", now);
+        if (computes) ui::setting_row("volume.decay", now);
+        if (computes) ui::setting_row("volume.blur", now);
     }
     if (ui::section("Display")) colours(work);
 }

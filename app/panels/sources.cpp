@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "app/panels/stored_volume.hpp"
 #include "app/panels/world.hpp"
 #include "io/open_source.hpp"
 #include "io/world_sources.hpp"
@@ -162,6 +163,7 @@ void sources(Workspace& work) {
         ImGui::PopID();
     }
     cloud_list(work);
+    stored_volume_entry(work);
     ImGui::EndChild();
 }
 

@@ -108,7 +108,9 @@ void timeline(Workspace& work) {
     if (work.snapshot->is_live) return live_timeline(work);
     if (!work.has_sources()) {
         ImGui::AlignTextToFramePadding();
-        return ui::text("Nothing to play until a camera has a source.", theme::muted);
+        return ui::text(work.scene.is_only_volume() ? "A volume from a file has no time to play."
+                                                    : "Nothing to play until a camera has a source.",
+                        theme::muted);
     }
     const Player::Status& status = work.status;
     const double time_s = status.seeking_s.value_or(work.snapshot->time_s);

@@ -1,5 +1,6 @@
 // The bar at the top, and its menus.
 #include "app/importer.hpp"
+#include "app/panels/stored_volume.hpp"
 #include "app/panels/world.hpp"
 
 namespace vs::panels {
@@ -25,6 +26,8 @@ void file_menu(Workspace& work) {
     if (ui::menu_item(icon::camera, "Export a picture of the view\u2026", "F12")) work.ask_for_screenshot();
     if (ui::menu_item(icon::video, "Export a video of the view\u2026", "Shift+F12", work.has_sources()))
         ask_for_video(work);
+    ImGui::Separator();
+    volume_file_items(work);
     ImGui::Separator();
     if (ui::menu_item(icon::add, "Add a point cloud\u2026")) ask_for_cloud(work);
     if (ui::menu_item("", "Add terrain\u2026")) ask_for_terrain(work);
@@ -95,7 +98,7 @@ void toolbar(Workspace& work) {
     if (opens) work.ask_to_open();
     if (saves) work.save(false);
 
-    const Path& file = work.scene.file;
+    const Path file = work.scene.file.empty() ? Path(work.scene.world.volume.source) : work.scene.file;
     const std::string name = work.is_demo() ? "Built-in demo" : (file.empty() ? "New scene" : short_name(file));
     ui::right_text(work.status.opening ? "Opening\u2026" : name + (work.is_modified() ? "  \u2022  not saved" : ""));
     if (!file.empty()) ui::tooltip(file.string());

@@ -36,11 +36,12 @@ bool look_alike(const Sketch& a, const Sketch& b) {
 }
 
 void draw_legend(const Workspace& work, ImVec2 low, ImVec2 high) {
-    if (high.x - low.x < ui::px(420) || !work.has_sources()) return;
+    if (high.x - low.x < ui::px(420) || (!work.has_sources() && work.scene.world.volume.source.empty())) return;
     const ViewSettings view = work.view_settings();
     const ImVec2 end = high - ImVec2(ui::px(14), ui::px(28));
     const ImVec2 start = end - ImVec2(ui::px(120), ui::px(6));
-    const std::string time = fmt::format("{:.3f} s", work.snapshot->time_s);
+    const std::string time = work.has_sources() ? fmt::format("{:.3f} s", work.snapshot->time_s)
+                                                : Path(work.scene.world.volume.source).filename().string();
     const std::string caption =
         work.through ? fmt::format("{}, through {}", time, work.scene.cameras[*work.through].name) : time;
     const ImVec2 caption_corner(low.x + ui::px(14), end.y + ui::px(3));

@@ -148,6 +148,7 @@ void read_table(const Fields& root, std::string_view name, Scene& scene) {
     for (const Setting& setting : all_settings()) {
         if (setting.table == name) keys.emplace_back(setting.key);
     }
+    if (name == "volume") keys.emplace_back("source");  // world.cpp reads it
     fields.allow_only(keys);
     for (const Setting& setting : all_settings()) {
         if (setting.table == name && fields.has(setting.key)) read_setting(fields, setting, scene.settings);

@@ -7,8 +7,14 @@
 
 #include "core/error.hpp"
 #include "io/demo/demo.hpp"
+#include "io/volume_file.hpp"
 
 namespace vs {
+
+std::string Scene::title() const {
+    if (!file.empty()) return file.string();
+    return !text.empty() ? "demo" : (is_only_volume() ? world.volume.source : "new scene");
+}
 
 std::string Scene::place(unsigned line) const {
     return line == 0 ? title() : fmt::format("{}:{}", title(), line);
@@ -74,6 +80,12 @@ Scene load_scene(const Path& file, std::span<const std::string> overrides, IfEmp
     if (file.empty()) return parse_scene(demo::scene_text(), file, overrides);
     std::error_code ignored;
     const Path path = is_directory(file, ignored) ? file / "scene.toml" : file;
+    if (has_volume_extension(path)) {
+        Scene scene = parse_scene("", {}, overrides, IfEmpty::allow);
+        scene.world.volume.source = path.string();
+        scene.complete_volume(read_volume_grid(path));
+        return scene;
+    }
     return parse_scene(read_file(path, max_scene_bytes), path, overrides, if_empty);
 }
 

@@ -1,4 +1,4 @@
-// [depth], [[cloud]], [fusion] and [terrain], and a camera's depth and poses.
+// [depth], [[cloud]], [fusion] and [terrain], the volume's source, and a camera's depth and poses.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -108,6 +108,8 @@ void read(const Fields& root, Scene& scene) {
     for (const toml::table* cloud : root.tables("cloud", max_clouds - max_cameras))
         world.clouds.push_back(read_cloud(*cloud, scene));
     if (root.has("fusion")) world.fusion = read_fusion(root.table("fusion"));
+    if (root.has("volume") && root.table("volume").has("source"))
+        world.volume.source = read_path(root.table("volume"), "source");
     if (!root.has("terrain")) return;
     const Fields fields = root.table("terrain");
     allow(fields, "source", "image");
@@ -191,6 +193,7 @@ void write(const Scene& scene, std::vector<Group>& groups) {
         add({{"time_offset", unless(cloud.time_offset_s, 0)}});
     }
     write_fusion(world.fusion, groups);
+    groups.push_back({"volume", {}, {{"source", path_text(world.volume.source)}}});
     groups.push_back(
         {"terrain", {}, {{"source", path_text(world.terrain.source)}, {"image", path_text(world.terrain.image)}}});
 }
@@ -203,6 +206,7 @@ void for_each_path(Scene& scene, const std::function<void(std::string&)>& change
     for (SceneCloud& cloud : scene.world.clouds) std::ranges::for_each(cloud.source, change);
     change(scene.world.terrain.source);
     change(scene.world.terrain.image);
+    change(scene.world.volume.source);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What a scene file says of depth, clouds and terrain. Paths are as written.
+// What a scene file says of depth, clouds, terrain and a stored volume. Paths are as written.
 #pragma once
 
 #include "core/camera.hpp"
@@ -30,11 +30,18 @@ struct SceneTerrain {
     bool operator==(const SceneTerrain&) const = default;
 };
 
+/// A volume from a file, which is shown but not searched.
+struct SceneVolume {
+    std::string source;  ///< Empty for none.
+    bool operator==(const SceneVolume&) const = default;
+};
+
 struct SceneWorld {
     DepthFilter depth;
     std::vector<SceneCloud> clouds;
     FusionSettings fusion;
     SceneTerrain terrain;
+    SceneVolume volume;
     bool operator==(const SceneWorld&) const = default;
 };
 
