@@ -14,6 +14,7 @@ Action fuse(Arguments& arguments, Common& common);
 Action import_cameras(Arguments& arguments, Common& common);
 Action process(Arguments& arguments, Common& common);
 Action project(Arguments& arguments, Common& common);
+Action rays(Arguments& arguments, Common& common);
 Action record(Arguments& arguments, Common& common);
 Action refine(Arguments& arguments, Common& common);
 Action screenshot(Arguments& arguments, Common& common);
@@ -30,6 +31,7 @@ std::span<const Command> all() {
         Command{"check", "Open every source, and report faults and coverage", check},
         Command{"fuse", "Merge clouds and depth cameras into one .ply or .pcd file", fuse},
         Command{"elevation", "Give each pixel of a satellite image its height from a surface model", elevation},
+        Command{"rays", "Sum the rays of a Pixeltovoxelprojector job, as its ray_voxel does", rays},
         Command{"devices", "List CUDA and Vulkan devices, and which can share memory", devices},
         Command{"bench", "Time each stage beside a textbook baseline", bench},
     };
@@ -47,7 +49,8 @@ void add_backend(Arguments& arguments, Common& common) {
 
 void add_scene(Arguments& arguments, Common& common, bool required) {
     using Count = Arguments::Count;
-    arguments.option("scene", "FILE", required ? "The scene file" : "The scene file; the default is the built-in demo",
+    arguments.option("scene", "FILE",
+                     required ? "The scene file" : "The scene file, or a volume; the default is the demo",
                      required ? Count::required : Count::optional, [&common](const std::string& path) {
                          if (path.empty()) throw UsageError("the path is empty");
                          common.scene = path;

@@ -1,36 +1,16 @@
 // Pixeltovoxelprojector's metadata.json: a list of pictures, each with its camera's pose.
 #include <algorithm>
-#include <map>
 #include <set>
+#include <utility>
 
 #include <glm/geometric.hpp>
-#include <glm/gtc/quaternion.hpp>
 
 #include "core/axes.hpp"
 #include "io/calibration/reader.hpp"
+#include "io/ray_job.hpp"
 
 namespace vs::calibration {
 namespace {
-
-struct Shot {
-    Pose pose;
-    double fov_deg;
-    Path picture;
-};
-
-Shot shot_in(const Node& entry, const Path& folder) {
-    const auto number_or = [&](std::string_view name, double otherwise) {
-        return entry.find(name) != nullptr ? entry.at(name).number() : otherwise;
-    };
-    const auto about = [&](glm::dvec3 axis, std::string_view name) {
-        return glm::angleAxis(glm::radians(number_or(name, 0)), axis);
-    };
-    const glm::dquat turn = about({0, 0, 1}, "yaw") * about({0, 1, 0}, "roll") * about({1, 0, 0}, "pitch");
-    std::string picture = entry.at("image_file").text;
-    std::ranges::replace(picture, '\\', '/');
-    return {pose_of_opengl(glm::mat3_cast(turn), vector_in(entry.at("camera_position"))), number_or("fov_degrees", 60),
-            folder / picture};
-}
 
 /// A job says nothing of its targets, so their size and speed follow from what a pixel covers.
 void guess_targets(Scene& scene, Reading& reading) {
@@ -55,6 +35,16 @@ void guess_targets(Scene& scene, Reading& reading) {
                     scene.settings.targets.max_size, scene.settings.targets.max_speed));
 }
 
+/// The first frame shows no motion, and a target may be missed in one more.
+void suit_patience(TargetSettings& targets, std::ptrdiff_t frames, Reading& reading) {
+    if (frames - 2 >= targets.patience) return;
+    const int usual = std::exchange(targets.patience, std::max(static_cast<int>(frames) - 2, 3));
+    reading.note(frames <= targets.patience
+                     ? "A track takes four frames or more, so this job gives only detections."
+                     : fmt::format("The job has only {} frames, so {} hits confirm a track, in place of the usual {}.",
+                                   frames, targets.patience, usual));
+}
+
 }  // namespace
 
 bool read_pixeltovoxel(const Node& root, Reading& reading) {
@@ -65,15 +55,13 @@ bool read_pixeltovoxel(const Node& root, Reading& reading) {
     reading.result.format = "Pixeltovoxelprojector";
     const Path folder =
         proximate(absolute(reading.options.images.empty() ? reading.file.parent_path() / "." : reading.options.images));
-    std::map<double, std::map<double, Shot>> cameras;
+    const Shots cameras = shots_in(root, folder);
     std::set<double> moments;
-    for (int number = 1; const Node& entry : root.children) {
-        with_context(fmt::format("entry {}", number++), [&] {
-            const double frame = entry.at("frame_index").number();
-            if (!cameras[entry.at("camera_index").number()].emplace(frame, shot_in(entry, folder)).second)
-                throw Error("its camera already has the frame {}", frame);
+    for (const auto& [index, shots] : cameras) {
+        for (const auto& [frame, shot] : shots) {
+            if (shots.count(frame) > 1) throw Error("camera {} has the frame {} more than once", index, frame);
             moments.insert(frame);
-        });
+        }
     }
     for (const auto& [index, shots] : cameras) {
         const Shot& first = shots.begin()->second;
@@ -84,13 +72,14 @@ bool read_pixeltovoxel(const Node& root, Reading& reading) {
             if (!exists(shot.picture, ignored))
                 throw Error("{} is missing; --images names the folder of the pictures", shot.picture.string());
             source.push_back(shot.picture.lexically_normal().string());
-            moves = moves || shot.pose != first.pose || shot.fov_deg != first.fov_deg;
+            moves = moves || shot.camera != first.camera;
         }
         // It adds no half pixel, so the axis is at (W / 2, H / 2).
         const glm::dvec2 size = reading.size_of(first.picture);
-        const double focal = size.x / 2 / std::tan(glm::radians(first.fov_deg) / 2);
+        const double focal = size.x / 2 / std::tan(first.camera.fov_rad / 2);
+        const Pose pose = pose_of_opengl(first.camera.world_from_camera, first.camera.position);
         SceneCamera& camera =
-            reading.add(fmt::format("cam{}", index), first.pose, {size, Intrinsics{{focal, focal}, size / 2.0}});
+            reading.add(fmt::format("cam{}", index), pose, {size, Intrinsics{{focal, focal}, size / 2.0}});
         camera.source = std::move(source);
         camera.frame_rate = 1;
         const auto start = moments.find(shots.begin()->first);
@@ -101,6 +90,7 @@ bool read_pixeltovoxel(const Node& root, Reading& reading) {
                 fmt::format("{} lacks frames that others have, so its later ones come too early.", camera.name));
     }
     guess_targets(reading.result.scene, reading);
+    suit_patience(reading.result.scene.settings.targets, std::ssize(moments), reading);
     return true;
 }
 

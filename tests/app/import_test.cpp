@@ -159,6 +159,20 @@ TEST(ImportCommand, APixeltovoxelprojectorJobShowsItsTargets) {
         };
         EXPECT_EQ(std::ranges::count_if(last, is_near), 1) << target;
     }
+
+    // Each target has one track through every frame that shows motion, and nothing else has any.
+    const std::vector<std::vector<double>> rows =
+        table_of(run_voxelscope({"process", folder.path(), "--tracks", "-"}).out);
+    EXPECT_EQ(rows.size(), 10U);
+    for (const char* target : {"A", "B"}) {
+        std::vector<double> ids;
+        for (const std::vector<double>& row : rows) {
+            const std::vector<double> at = truth["positions_m"][target][static_cast<std::size_t>(row[0])];
+            if (std::hypot(row[2] - at[0], row[3] - at[1], row[4] - at[2]) < 1) ids.push_back(row[1]);
+        }
+        ASSERT_EQ(ids.size(), 5U) << target;
+        EXPECT_EQ(std::ranges::count(ids, ids[0]), 5) << target;
+    }
 }
 
 }  // namespace
