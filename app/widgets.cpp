@@ -1,7 +1,7 @@
 #include "app/widgets.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <cstdio>
 
 #include <imgui_stdlib.h>
 
@@ -367,10 +367,11 @@ bool typed_row(const char* label, std::string_view help, double& value) {
     std::string words = fmt::format("{:.6g}", value);
     if (!text_row(label, help, words)) return false;
     std::ranges::replace(words, ',', '.');
-    double typed = 0;
-    if (std::from_chars(words.data(), words.data() + words.size(), typed).ec != std::errc() || !std::isfinite(typed))
-        return false;
-    value = typed;
+    // Frame rates and depth scales are often fractions, such as 30000/1001.
+    double over = 0;
+    double under = 1;
+    if (std::sscanf(words.c_str(), "%lf /%lf", &over, &under) < 1 || !std::isfinite(over / under)) return false;
+    value = over / under;
     return true;
 }
 

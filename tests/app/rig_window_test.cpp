@@ -66,7 +66,7 @@ TEST_F(RigWindowWithAFlight, BuildsAWorkingSceneFromAnEmptyOne) {
     ASSERT_TRUE(eventually([&] { return shows(0x000000, thumbnails); }));
     for (const int tile_y : {120, 330}) {
         click(100, tile_y);
-        fill(880, 236, "10");
+        fill(880, 236, "30/3");
     }
     open_tab(Tab::plan);
     act({"mousemove", "700", "500", "click", "--repeat", "9", "--delay", "1", "5"});
