@@ -17,13 +17,6 @@ using Row = Table::Row;
 constexpr std::string_view formula_starts = "=+-@'\t\r";
 constexpr std::size_t most_rows_above_header = 50, most_rows = 20000;
 
-std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-    std::string result;
-    for (std::size_t at = 0; (at = text.find(from)) != std::string_view::npos; text.remove_prefix(at + from.size()))
-        result.append(text.substr(0, at)).append(to);
-    return result.append(text);
-}
-
 std::string trimmed(std::string_view text) {
     for (std::size_t size = 0; size != text.size();) {
         size = text.size();

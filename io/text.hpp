@@ -19,4 +19,7 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 /// Nothing unless all of `word` is a finite number.
 std::optional<double> number_in(std::string_view word);
 
+/// With every `from` changed to `to`.
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+
 }  // namespace vs

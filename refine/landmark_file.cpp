@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "io/degrees.hpp"
 #include "io/table.hpp"
 #include "refine/landmarks.hpp"
 
@@ -24,6 +25,15 @@ double metres_in(const Table& table, std::size_t column, const Path& file) {
     throw Error("{}: the unit \"{}\" is not m, mm, cm, km or ft", file.string(), unit);
 }
 
+double degrees_at(const Table& table, std::size_t row, std::size_t column, Coordinate which) {
+    const std::string cell = table.text(row, column);
+    // A plain number follows the table's decimal mark, and may have an exponent.
+    const bool is_plain = !cell.starts_with('E') && !cell.ends_with('E') &&
+                          cell.find_first_not_of("0123456789+-.,eE") == std::string::npos;
+    return is_plain ? table.number(row, column)
+                    : with_context(table.place(row), [&] { return read_degrees(cell, which); });
+}
+
 }  // namespace
 
 std::vector<Landmark> read_landmarks(const Path& file, const std::optional<GeoSite>& site) {
@@ -46,7 +56,10 @@ std::vector<Landmark> read_landmarks(const Path& file, const std::optional<GeoSi
     std::vector<Landmark> landmarks;
     for (std::size_t row = 0; row < table.size(); ++row) {
         std::array<double, 5> values{};
-        std::ranges::transform(columns, values.begin(), [&](std::size_t column) { return table.number(row, column); });
+        std::ranges::transform(columns, values.begin(), [&](std::size_t column) {
+            if (!on_earth || (column != columns[2] && column != columns[3])) return table.number(row, column);
+            return degrees_at(table, row, column, column == columns[2] ? Coordinate::latitude : Coordinate::longitude);
+        });
         if (std::ranges::any_of(values, [](double value) { return std::abs(value) > largest_coordinate; }))
             throw Error("{}: a number is beyond {:g}", table.place(row), largest_coordinate);
         glm::dvec3 position = glm::dvec3(values[2], values[3], values[4]) * scale;

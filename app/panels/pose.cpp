@@ -1,9 +1,29 @@
 // Where a camera stands and looks, and where the scene lies on the Earth.
 #include "app/panels/panels.hpp"
 #include "app/rig.hpp"
+#include "io/degrees.hpp"
 
 namespace vs::panels {
 namespace {
+
+bool degrees_row(Geodetic& place, Coordinate which) {
+    const bool is_latitude = which == Coordinate::latitude;
+    const char* label = is_latitude ? "Latitude" : "Longitude";
+    std::string words = fmt::format("{:.8f}\u00B0", is_latitude ? place.latitude : place.longitude);
+    const bool typed = ui::text_row(label,
+                                    "On WGS84, in degrees or with minutes and seconds. South and west are negative. "
+                                    "A latitude and a longitude that are pasted together fill both fields.",
+                                    words);
+    bool& is_refused = *ImGui::GetStateStorage()->GetBoolRef(ImGui::GetID(label));
+    is_refused = is_refused && !typed && !ImGui::IsWindowAppearing();
+    try {
+        if (typed) place = with_coordinates(place, words, which);
+    } catch (const Error&) {
+        is_refused = true;
+    }
+    if (is_refused) ui::remark(icon::warning, theme::caution, fmt::format("That was not {}.", example_of(which)));
+    return typed && !is_refused;
+}
 
 void ask_for_site(Workspace& work) {
     const auto draw = [&work, origin = Geodetic{}]() mutable {
@@ -20,10 +40,8 @@ void ask_for_site(Workspace& work) {
 }  // namespace
 
 bool place_rows(Geodetic& place) {
-    const bool north = ui::drag_row("Latitude", "In degrees, on WGS84. South is negative.", {&place.latitude, 1}, 2e-7,
-                                    -90, 90, "%.8f\u00B0");
-    const bool east = ui::drag_row("Longitude", "In degrees, on WGS84. West is negative.", {&place.longitude, 1}, 2e-7,
-                                   -180, 180, "%.8f\u00B0");
+    const bool north = degrees_row(place, Coordinate::latitude);
+    const bool east = degrees_row(place, Coordinate::longitude);
     const bool up = ui::drag_row("Height", "Above the WGS84 ellipsoid, as a GPS receiver measures it.",
                                  {&place.height, 1}, 0.02, -2e4, 1e6, "%.3f m");
     return north || east || up;

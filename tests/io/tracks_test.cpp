@@ -5,6 +5,7 @@
 
 #include <glm/geometric.hpp>
 
+#include "io/degrees.hpp"
 #include "io/geoid.hpp"
 #include "io/scene.hpp"
 #include "tests/core/property.hpp"
@@ -60,6 +61,41 @@ TEST(GeoSite, FaultsAreNamed) {
     EXPECT_TRUE(has_text(fault(site, "location = [47, 8, 0]\nposition = [0, 0, 0]"), "are alternatives"));
     EXPECT_TRUE(has_text(fault("[site]", ""), "s.toml:1: site.origin is missing"));
     EXPECT_TRUE(has_text(fault("site.origin = [0, 400, 0]", ""), "needs a longitude"));
+}
+
+TEST(Degrees, AreReadAsMapsAndReceiversShowThem) {
+    for (const char* text :
+         {"-33.86", " -33,86\u00B0", "\u221233.86", "33.86\u00B0 S", "33\u00B051'36\"S", "s33.86",
+          "33\u00B0 51\u2032 36\u2033 S", "S 33 51.6", "-33\u00A051\u00A036", "33 deg 51' 36.00\" S"}) {
+        const Geodetic place = with_coordinates({1, 2, 3}, text, Coordinate::latitude);
+        EXPECT_NEAR(place.latitude, -33.86, 1e-12) << text;
+        EXPECT_EQ(place.longitude, 2) << text;
+    }
+    for (const char* text : {"-33.86, -70.67", "-33.86,-70.67", "-33,86; -70,67", "-33,86, -70,67", "-33.86\t-70.67",
+                             "33\u00B051'36.0\"S 70\u00B040'12.0\"W", "S 33 51.6 W 70 40.2", "33.86 S, 70.67 W"}) {
+        const Geodetic place = with_coordinates({1, 2, 3}, text, Coordinate::longitude);
+        EXPECT_NEAR(place.latitude, -33.86, 1e-12) << text;
+        EXPECT_NEAR(place.longitude, -70.67, 1e-12) << text;
+        EXPECT_EQ(place.height, 3) << text;
+    }
+    for (const char* text : {"", "nan", "91", "8,5 E", "-33 S", "47-22-36", "47 61", "north", "120.5, 30.2", "1.2.3"}) {
+        EXPECT_TRUE(has_text(error_of([&] { with_coordinates({}, text, Coordinate::latitude); }), "is not a latitude"))
+            << text;
+    }
+}
+
+TEST(Degrees, AnyPlaceComesBackFromMinutesAndSeconds) {
+    for_all([] {
+        const glm::dvec2 wanted(any_between(-90, 90), any_between(-180, 180));
+        const auto spelt = [](double degrees, const char* sides) {
+            const long long thousandths = std::llround(std::abs(degrees) * 3.6e6);
+            return fmt::format("{}\u00B0 {}' {:.3f}\" {}", thousandths / 3600000, thousandths / 60000 % 60,
+                               static_cast<double>(thousandths % 60000) / 1000, sides[degrees < 0 ? 1 : 0]);
+        };
+        const Geodetic place =
+            with_coordinates({}, spelt(wanted.x, "NS") + " " + spelt(wanted.y, "EW"), Coordinate::latitude);
+        RC_ASSERT(glm::distance(glm::dvec2(place.latitude, place.longitude), wanted) < 1e-6);
+    });
 }
 
 TEST(Geoid, TheSeaLiesAboveTheEllipsoidInPlacesAndBelowItInOthers) {

@@ -208,6 +208,8 @@ TEST(LandmarkFile, TakesLatitudeAndLongitudeAtASite) {
     // A degree of latitude at the equator is 110574 m.
     EXPECT_LT(glm::distance(read_landmarks(file, GeoSite{{0, 0, 10}}).at(0).position, {0, 110.574, 5}), 0.01);
     EXPECT_TRUE(has_text(error_of([&] { read_landmarks(file); }), "need a [site]"));
+    folder.put("a.csv", "camera;u;v;latitude;longitude;height\na;1;2;0\2600'3,6\"S;0,001 W;15\n");
+    EXPECT_LT(glm::distance(read_landmarks(file, GeoSite{{0, 0, 10}}).at(0).position, {-111.319, -110.574, 5}), 0.01);
 }
 
 TEST(LandmarkFile, NamesTheLineAndTheCause) {
