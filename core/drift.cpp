@@ -6,8 +6,6 @@
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
 
-#include "core/world/over_ground.hpp"
-
 namespace vs {
 namespace {
 
@@ -113,7 +111,7 @@ void DriftMeter::add(Backend& backend, double time_s, std::span<const View> view
             const glm::dvec3 place = track->state.position + track->state.velocity * lags_s[camera];
             const glm::vec3 point = view.to_camera(settings.grid.to_grid(place));
             Footprint footprint;
-            if (!find_open_footprint(view, point, footprint)) continue;
+            if (!find_footprint(view, point, footprint)) continue;
             focal_px[camera] = view.lens.focal.x;
             Look& look = watch.looks[watch.total++ % memory];
             look = {footprint.centre, (track->cameras >> camera & 1U) != 0};

@@ -88,8 +88,10 @@ struct FaintView {
                                   static_cast<float>(evidence.size.y - 1) - pixel.y);
         return seen && lesser(room, lesser(pixel.x, pixel.y)) > 0;
     }
+    /// False too if the ground hides it.
     VS_HD bool locate(glm::vec3 at, glm::vec2& pixel) const {
-        return view.lens.distorted ? locate<true>(at, pixel) : locate<false>(at, pixel);
+        return (view.lens.distorted ? locate<true>(at, pixel) : locate<false>(at, pixel)) &&
+               !view.ground.hides(pixel, view.to_camera(at).z);
     }
     [[nodiscard]] VS_HD int nearest(glm::vec2 pixel) const {
         return static_cast<int>(pixel.y + 0.5F) * evidence.pitch + static_cast<int>(pixel.x + 0.5F);

@@ -33,8 +33,8 @@ struct Footprint {
     glm::vec2 reach{0};
 };
 
-/// False if the camera does not see the voxel whose centre is `point` in the camera's axes. A loop over voxels
-/// passes the lens's `distorted` as a constant, which leaves it without a branch.
+/// False if the voxel whose centre is `point` in the camera's axes is not in the picture. A loop over voxels passes
+/// the lens's `distorted` as a constant, which leaves it without a branch. It ignores the ground.
 template <bool distorted>
 VS_HD bool find_footprint(const View& view, glm::vec3 point, Footprint& footprint) {
     const Lens& lens = view.lens;
@@ -54,9 +54,19 @@ VS_HD bool find_footprint(const View& view, glm::vec3 point, Footprint& footprin
     return seen && in_image(lens, footprint.centre);
 }
 
+/// False too if the ground hides the voxel.
 VS_HD bool find_footprint(const View& view, glm::vec3 point, Footprint& footprint) {
-    return view.lens.distorted ? find_footprint<true>(view, point, footprint)
-                               : find_footprint<false>(view, point, footprint);
+    return (view.lens.distorted ? find_footprint<true>(view, point, footprint)
+                                : find_footprint<false>(view, point, footprint)) &&
+           !view.ground.hides(footprint.centre, point.z);
+}
+
+/// For a voxel that a ray of the picture crosses, though its centre may lie just outside.
+VS_HD bool is_behind_ground(const View& view, glm::ivec3 voxel) {
+    if (view.ground.nearness == nullptr) return false;
+    const glm::vec3 point = view.to_camera(glm::vec3(voxel) + 0.5F);
+    Footprint footprint;
+    return !find_footprint(view, point, footprint) && view.ground.hides(footprint.centre, point.z);
 }
 
 }  // namespace vs

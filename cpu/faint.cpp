@@ -77,6 +77,10 @@ VS_HD void look_coarsely(const FaintView& camera, glm::vec3 first, Field<CoarseL
         const bool seen = view.locate<distorted>(first + glm::vec3(slot_voxel(slot)), pixel);
         places[static_cast<std::size_t>(slot)] = view.nearest({seen ? pixel.x : -2, seen ? pixel.y : 0});
     }
+    for (int slot = 0; slot < brick_voxels && view.view.ground.nearness != nullptr; ++slot) {
+        if (glm::vec2 pixel; !view.locate(first + glm::vec3(slot_voxel(slot)), pixel))
+            places[static_cast<std::size_t>(slot)] = -1;
+    }
     for (std::size_t slot = 0; slot < brick_voxels; ++slot) {
         if (places[slot] >= 0) looks[slot].add(view, view.evidence.pooled[places[slot]]);
     }

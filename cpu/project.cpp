@@ -122,6 +122,7 @@ VS_VECTORISED void gather_brick(std::span<const View> views, int min_cameras, co
 
 VS_VECTORISED void cast_view(const View& view, float attenuation, const Volume volume) {
     const auto add = [&](glm::ivec3 voxel, float amount) {
+        if (is_behind_ground(view, voxel)) return;
         volume.at(voxel) += amount;
         volume.lit[volume.brick_of(voxel)] = all_cells;
     };

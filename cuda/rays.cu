@@ -66,7 +66,7 @@ __global__ void __launch_bounds__(brick_voxels, 2)
         const int brick = list.bricks[index < close ? index : volume.brick_count() - 1 - (index - close)];
         const glm::ivec3 voxel = volume.brick_corner(brick) + slot_voxel(threadIdx.x);
         const float sum = volume.contains(voxel) ? gather_rays(view, rows, voxel) : 0;
-        if (sum == 0) continue;
+        if (sum == 0 || is_behind_ground(view, voxel)) continue;
         atomicAdd(volume.brick_values(brick) + threadIdx.x, sum);  // uncontended, and does not wait for a load
         volume.lit[brick] = all_cells;
     }
@@ -78,6 +78,7 @@ __global__ void cast_rays(const __grid_constant__ View view, float attenuation, 
     if (x >= view.motion.size.x || y >= view.motion.size.y) return;
     int last_brick = -1;
     cast_pixel(view, x, y, volume.size, attenuation, [&](glm::ivec3 voxel, float amount) {
+        if (is_behind_ground(view, voxel)) return;
         const int brick = volume.brick_of(voxel);
         atomicAdd(volume.brick_values(brick) + slot_of(voxel), amount);
         if (brick != last_brick) volume.lit[brick] = all_cells;

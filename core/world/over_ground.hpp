@@ -5,12 +5,6 @@
 
 namespace vs {
 
-/// find_footprint(), for a voxel that the ground does not hide.
-VS_HD bool find_open_footprint(const View& view, glm::vec3 point, Footprint& footprint) {
-    return find_footprint(view, point, footprint) &&
-           (view.ground.nearness == nullptr || !view.ground.hides(footprint.centre, point.z));
-}
-
 /// The ground may hide any camera that sees no motion, so only those that do can rule a cube out.
 VS_HD bool may_light_over_ground(const View* views, int count, glm::ivec3 corner, int side) {
     int moving = 0;
@@ -20,13 +14,8 @@ VS_HD bool may_light_over_ground(const View* views, int count, glm::ivec3 corner
 
 VS_HD float value_over_ground(const View* views, int count, int min_cameras, glm::ivec3 voxel) {
     Tally tally;
-    for (int camera = 0; camera < count; ++camera) {
-        const View& view = views[camera];
-        Footprint footprint;
-        if (!find_open_footprint(view, view.to_camera(glm::vec3(voxel) + 0.5F), footprint)) continue;
-        const TileRect rect = view.motion.tiles_around(footprint.centre, footprint.reach);
-        tally.add(view.motion.sum(rect), rect.area());
-    }
+    for (const View* view = views; view != views + count; ++view)
+        tally.ask(*view, view->to_camera(glm::vec3(voxel) + 0.5F));
     return tally.value(min_cameras);
 }
 

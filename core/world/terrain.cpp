@@ -138,7 +138,7 @@ bool GroundSight::is_for(const Camera& camera) const {
 
 bool GroundSight::hides(glm::dvec3 world, double margin_m) const {
     const std::optional<glm::vec2> pixel = camera_.project(world);
-    GroundMap ground = map(nearness_.data());
+    GroundMap ground = map(nullptr);
     ground.unit_m = static_cast<float>(margin_m);
     return pixel && in_image(camera_.lens, *pixel) &&
            ground.hides(*pixel, static_cast<float>(camera_.pose.to_camera(world).z / margin_m));

@@ -33,8 +33,8 @@ public:
     /// Whether it was drawn for this pose and lens.
     [[nodiscard]] bool is_for(const Camera& camera) const;
     [[nodiscard]] const std::vector<float>& nearness() const { return nearness_; }
-    /// Over `copy`, which holds nearness().
-    [[nodiscard]] GroundMap map(const float* copy) const { return {copy, size_, scale_}; }
+    /// `sent` holds nearness() in the backend's memory. Both it and this must outlive the map.
+    [[nodiscard]] GroundMap map(const float* sent) const { return {nearness_.data(), sent, size_, scale_}; }
     /// Whether the point is in the picture and more than `margin_m` behind the ground.
     [[nodiscard]] bool hides(glm::dvec3 world, double margin_m) const;
     /// The share of the picture that shows ground.

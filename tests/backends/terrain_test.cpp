@@ -2,6 +2,9 @@
 
 #include <deque>
 
+#include <glm/geometric.hpp>
+
+#include "core/drift.hpp"
 #include "core/plan.hpp"
 #include "core/world/kernels.hpp"
 #include "core/world/over_ground.hpp"
@@ -25,6 +28,44 @@ Terrain ridge() {
     });
     return terrain;
 }
+
+/// Unit voxels north of the ridge. The first camera is south of it, and sees only those more than about 32 m high.
+class Valley {
+public:
+    Valley(Backend& backend, int cameras_north, ProjectionMode mode, const Calibration& lens = {.fov_deg = 30})
+        : settings(settings_for(mode)),
+          cameras(cameras_for(cameras_north, lens)),
+          processor(make_processor(backend, cameras, settings)),
+          sight(backend, ridge(), cameras[0]),
+          sent_(send_to<float>(backend, sight.nearness(), store_)) {}
+
+    void raise_ground() { processor.set_ground(0, sight.map(sent_)); }
+
+    const Settings settings;
+    const std::vector<Camera> cameras;
+    Processor processor;
+    const GroundSight sight;
+
+private:
+    static Settings settings_for(ProjectionMode mode) {
+        Settings settings{.grid = {.center = middle, .size = {24, 20, 30}, .voxel = 1}, .projection = {mode}};
+        if (mode != ProjectionMode::faint) settings.motion = {.model = MotionModel::none, .threshold = 60};
+        return settings;
+    }
+    static std::vector<Camera> cameras_for(int north, const Calibration& lens) {
+        std::vector<Camera> cameras{camera_at({0, -60, 28}, middle, {160, 120}, lens)};
+        for (int index = 0; index < north; ++index) {
+            const glm::dvec3 eye =
+                middle + glm::dvec3(80 * std::cos(1.3 * index), 80 * std::abs(std::sin(1.3 * index)), 5);
+            cameras.push_back(camera_at(eye, middle, {160, 120}, lens));
+        }
+        return cameras;
+    }
+
+    static constexpr glm::dvec3 middle{0, 60, 25};
+    Buffer store_;
+    const float* sent_;
+};
 
 class Terrains : public OnEachBackend {
 protected:
@@ -143,19 +184,89 @@ TEST_P(Terrains, ConsensusOverGroundEqualsAskingEachVoxelAndWithoutGroundThePlai
     std::fill(nearness.begin() + std::ssize(nearness) / 2, nearness.end(), 1 / 55.0F);
     Buffer store;
     const float* sent = send_to<float>(backend(), nearness, store);
-    for (const std::size_t camera : {0, 2, 3}) processor.set_ground(camera, {sent, picture});
+    for (const std::size_t camera : {0, 2, 3}) processor.set_ground(camera, {nearness.data(), sent, picture});
     const Dense found = project();
     std::deque<HostMotion> motions;
     std::vector<View> views(processor.views().begin(), processor.views().end());
-    for (View& view : views) {
-        view.motion = motions.emplace_back(backend(), view.motion).map();
-        if (view.ground.nearness != nullptr) view.ground.nearness = nearness.data();
-    }
+    for (View& view : views) view.motion = motions.emplace_back(backend(), view.motion).map();
     Dense expected(found.size);
     for_each_voxel(found.size,
                    [&](glm::ivec3 voxel) { expected.at(voxel) = value_over_ground(views.data(), 5, 3, voxel); });
     EXPECT_GT(count_lit(expected), 100U);
     EXPECT_LT(relative_l1(found.values, expected.values), 1e-3);
+}
+
+TEST_P(Terrains, TwoCamerasTrackWhatARidgeHidesFromTheThird) {
+    for (const bool has_ground : {false, true}) {
+        Valley valley(backend(), 2, ProjectionMode::consensus);
+        if (has_ground) valley.raise_ground();
+        DriftMeter drift;
+        glm::dvec3 target(-6, 58, 20);
+        for (int frame = 0; frame < 30; ++frame) {
+            target += glm::dvec3(0.4, 0.1, 0.05);
+            std::vector<FramePtr> frames{frame_of(Image({160, 120}))};
+            for (const std::size_t camera : {1, 2})
+                frames.push_back(frame_of(image_of_points(valley.cameras[camera], std::array{target})));
+            valley.processor.load(frames);
+            valley.processor.compute(Pass::commit, 0.1);
+            drift.add(backend(), 0.1 * frame, valley.processor.views(), frames, std::array<double, 3>{},
+                      valley.processor.tracks(), valley.settings);
+        }
+        EXPECT_EQ(count_lit(read_volume(backend(), valley.processor.volume())) > 0, has_ground);
+        ASSERT_EQ(valley.processor.tracks().size(), has_ground ? 1U : 0U);
+        if (!has_ground) continue;
+        const Track& track = valley.processor.tracks()[0];
+        EXPECT_EQ(track.id, 1);
+        EXPECT_EQ(track.cameras, 0b110U);
+        EXPECT_LT(glm::distance(track.state.position, target), 0.5);
+        EXPECT_EQ(drift.of(0).missed_share, 0);
+    }
+}
+
+TEST_P(Terrains, RaysEndAtTheGround) {
+    for (const Calibration& lens :
+         {Calibration{.fov_deg = 30}, Calibration{.fov_deg = 30, .distortion = {-0.15, 0.02, 0, 0}}}) {
+        Valley valley(backend(), 0, ProjectionMode::rays, lens);
+        const auto project = [&] {
+            load_images(valley.processor, std::array{Image({160, 120}, 100)});
+            valley.processor.compute(Pass::commit, 1);
+            return read_volume(backend(), valley.processor.volume());
+        };
+        Dense open = project();
+        valley.raise_ground();
+        Dense found = project();
+        for_each_voxel(found.size, [&](glm::ivec3 voxel) {
+            const glm::dvec3 at = valley.settings.grid.to_world(glm::dvec3(voxel) + 0.5);
+            const double above_crest = at.z - (30 + 2 * at.y / 60);
+            ASSERT_GT(open.at(voxel), 0);
+            if (std::abs(above_crest) > 1)
+                ASSERT_NEAR(found.at(voxel), above_crest > 0 ? open.at(voxel) : 0, 1e-3 * open.at(voxel));
+        });
+    }
+}
+
+TEST_P(Terrains, FaintEvidenceIsNotDilutedByACameraBehindARidge) {
+    const glm::dvec3 target(0.5, 60.5, 20.5);
+    const auto sigmas = [&](bool has_ground) {
+        Valley valley(backend(), 3, ProjectionMode::faint);
+        if (has_ground) valley.raise_ground();
+        Random random(4);
+        for (int frame = 0; frame <= 30; ++frame) {
+            std::vector<Image> images;
+            for (const Camera& camera : valley.cameras) {
+                const glm::dvec2 pixel = camera.project(target).value();
+                const double levels = frame == 30 && !images.empty() ? 12 : 0;
+                images.push_back(noisy_image({160, 120}, 3, random,
+                                             [&](int x, int y) { return 120 + levels * spot_at(x, y, pixel); }));
+            }
+            load_images(valley.processor, images);
+            valley.processor.find_motion(Pass::commit);
+        }
+        valley.processor.project();
+        const float value = read_volume(backend(), valley.processor.volume()).at(valley.settings.grid.to_grid(target));
+        return faint_sigmas(value, 0);
+    };
+    EXPECT_GT(sigmas(true), sigmas(false) + 0.3);
 }
 
 VS_ON_EACH_BACKEND(Terrains);
