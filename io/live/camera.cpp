@@ -32,6 +32,7 @@ struct LiveCamera::Shared {
         : address(std::move(its_address)), timebase(std::move(its_timebase)), decodes(it_decodes) {}
 
     void receive();
+    std::unique_ptr<Connection> open(double patience_s);
     void read_all(double patience_s);
     void pass_on(const PacketPtr& packet);
     void enqueue(const PacketPtr& packet);
@@ -61,6 +62,7 @@ struct LiveCamera::Shared {
     double delivered_at_s = 0, lost_at_s = 0;              ///< On the steady clock.
     bool needs_keyframe = false;
     bool decoder_is_slow = false;
+    bool is_stuck = false;  ///< The receiving thread is in a call that nothing interrupts.
     bool has_ended = false;
 };
 
@@ -120,15 +122,32 @@ void LiveCamera::Shared::receive() {
     changed.notify_all();
 }
 
+/// The look-up of a name outlasts any limit when the name server is away, so another thread keeps the time.
+std::unique_ptr<Connection> LiveCamera::Shared::open(double patience_s) {
+    const std::jthread watchdog([&](const std::stop_token& done) {
+        std::condition_variable_any never;
+        std::unique_lock lock(mutex);
+        if (never.wait_for(lock, done, Seconds(patience_s + 0.3), [&] { return done.stop_requested(); })) return;
+        is_stuck = true;
+        changed.notify_all();
+        lock.unlock();
+        mark(State::lost, fmt::format("no answer for {:.0f} s", patience_s));
+        lock.lock();
+        never.wait(lock, done, [] { return false; });
+        is_stuck = false;
+    });
+    return std::make_unique<Connection>(address, stop, patience_s);
+}
+
 /// Ends only by throwing.
 void LiveCamera::Shared::read_all(double patience_s) {
     const double began_s = steady_now_s();
-    Connection connection(address, stop, patience_s);
-    StreamClock clock(1 / address.frame_rate.value_or(30), connection.has_stamps());
+    const std::unique_ptr<Connection> connection = open(patience_s);
+    StreamClock clock(1 / address.frame_rate.value_or(30), connection->has_stamps());
     std::vector<std::pair<std::shared_ptr<Packet>, double>> untimed;
     bool has_keyframe = false;
     for (double limit_s = std::max(patience_s - (steady_now_s() - began_s), 1.0);; limit_s = stall_s) {
-        auto [packet, reading] = connection.read(std::max(limit_s, 2.5 * clock.period_s()));
+        auto [packet, reading] = connection->read(std::max(limit_s, 2.5 * clock.period_s()));
         const double position_s = clock.note(reading);
         has_keyframe = has_keyframe || packet->is_key();
         bool is_starved = false;
@@ -272,7 +291,8 @@ LiveCamera::~LiveCamera() {
     std::unique_lock lock(shared_->mutex);
     shared_->stop = true;
     shared_->changed.notify_all();
-    const bool has_ended = shared_->changed.wait_for(lock, Seconds(1), [&] { return shared_->has_ended; });
+    shared_->changed.wait_for(lock, Seconds(1), [&] { return shared_->has_ended || shared_->is_stuck; });
+    const bool has_ended = shared_->has_ended;
     lock.unlock();
     // Nothing interrupts the look-up of a name. That thread then ends by itself, and holds no frame.
     has_ended ? receiver_.join() : receiver_.detach();
