@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "io/live/segment.hpp"
 #include "io/mask.hpp"
+#include "io/open_source.hpp"
 
 namespace vs {
 namespace {
@@ -23,6 +24,20 @@ std::string plain_name(std::string name) {
     };
     std::ranges::replace_if(name, is_odd, '_');
     return name.substr(0, 100);
+}
+
+/// An address that is not a live camera's source would be saved with its password, in a scene that cannot replay.
+void refuse_other_addresses(const Scene& scene) {
+    std::vector<std::string> paths{scene.world.terrain.source, scene.world.terrain.image};
+    const auto add = [&](const std::vector<std::string>& more) { paths.insert(paths.end(), more.begin(), more.end()); };
+    for (const SceneCloud& cloud : scene.world.clouds) add(cloud.source);
+    for (const SceneCamera& camera : scene.cameras) {
+        if (!is_live(camera)) add(camera.source);
+        add(camera.depth.source);
+        add({camera.poses});
+    }
+    if (const auto found = std::ranges::find_if(paths, is_address); found != paths.end())
+        throw Error("{}: {} is an address, where only a file can be read", scene.title(), hide_passwords(*found));
 }
 
 }  // namespace
@@ -87,6 +102,7 @@ Recorder::Recorder(const Scene& scene, std::span<const std::shared_ptr<LiveCamer
     : options_(std::move(options)), status_{options_.folder} {
     const Path& folder = options_.folder;
     if (folder.empty()) throw Error("the name of the folder to record in is empty");
+    refuse_other_addresses(scene);
     std::vector<Path> needed{folder / "scene.toml"};
     for (std::size_t index = 0; index < cameras.size(); ++index) {
         if (!cameras[index]) continue;
