@@ -3,12 +3,14 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <thread>
 #include <utility>
 
 extern "C" {
 #include <libavdevice/version_major.h>
+#include <libavutil/opt.h>
 }
 
 #include "io/open_source.hpp"
@@ -18,10 +20,20 @@ namespace {
 
 constexpr std::chrono::milliseconds poll_pause(2);
 
+std::string lower_case(std::string text) {
+    for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return text;
+}
+
 std::string scheme_of(const std::string& address) {
-    std::string scheme = address.substr(0, address.find("://"));
-    for (char& letter : scheme) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return scheme;
+    return lower_case(address.substr(0, address.find("://")));
+}
+
+std::string content_type(AVIOContext& reply) {
+    std::uint8_t* text = nullptr;
+    av_opt_get(&reply, "mime_type", AV_OPT_SEARCH_CHILDREN, &text);
+    const std::unique_ptr<std::uint8_t, void (*)(void*)> owner(text, av_free);
+    return lower_case(text != nullptr ? reinterpret_cast<const char*>(text) : "");
 }
 
 /// libavdevice brings dozens of libraries with it, so it is loaded only for a scene that has a device.
@@ -74,7 +86,7 @@ void check_live_source(const std::string& source) {
 }
 
 Connection::Connection(const LiveAddress& address, const std::atomic<bool>& stop, double limit_s)
-    : stop_(stop), is_device_(!is_address(address.source)) {
+    : stop_(stop), period_s_(1 / address.frame_rate.value_or(30)), is_device_(!is_address(address.source)) {
     silence_ffmpeg();
     allow(limit_s);
     int code = 0;
@@ -82,17 +94,13 @@ Connection::Connection(const LiveAddress& address, const std::atomic<bool>& stop
         code = open_device(address);
     } else {
         const std::string scheme = scheme_of(address.source);
+        const std::string name = scheme + address.source.substr(scheme.size());
         const Options rtsp{
             {"protocol_whitelist", "rtsp,rtsps,tcp,tls"}, {"rtsp_transport", "tcp"}, {"allowed_media_types", "video"}};
-        // No playlists, which could name other places, and no proxy, which would see the password.
-        const Options http{{"protocol_whitelist", "http,https,tcp,tls"},
-                           {"format_whitelist", "mpjpeg,mjpeg,jpeg_pipe,mpegts,flv,mov,matroska,asf,h264,hevc"},
-                           {"formatprobesize", "32768"},
-                           {"http_proxy", ""}};
-        code = open(scheme + address.source.substr(scheme.size()), nullptr, scheme.starts_with("rtsp") ? rtsp : http);
+        code = scheme.starts_with("rtsp") ? open(name, nullptr, rtsp) : open_web(name);
     }
     if (code < 0) fail(code);
-    is_file_ = has_stamps() && format_->pb != nullptr && avio_size(format_->pb) > 0;
+    is_open_ = true;
 }
 
 Connection::~Connection() {
@@ -100,13 +108,18 @@ Connection::~Connection() {
     is_closing_ = true;
     allow(0.2);
     format_.reset();
+    reply_.reset();
+}
+
+AVIOInterruptCB Connection::interrupter() {
+    return {[](void* self) { return static_cast<Connection*>(self)->is_interrupted() ? 1 : 0; }, this};
 }
 
 int Connection::open(const std::string& name, const AVInputFormat* kind, const Options& options) {
     AVFormatContext* format = avformat_alloc_context();
     if (format == nullptr) throw std::bad_alloc();
-    format->interrupt_callback = {[](void* self) { return static_cast<Connection*>(self)->is_interrupted() ? 1 : 0; },
-                                  this};
+    format->interrupt_callback = interrupter();
+    format->pb = reply_.get();
     if (is_device_) format->flags |= AVFMT_FLAG_NONBLOCK;  // V4L2 ignores the callback
     AVDictionary* dictionary = nullptr;
     for (const auto& [key, value] : options) av_dict_set(&dictionary, key, value.c_str(), 0);
@@ -126,6 +139,40 @@ int Connection::open_device(const LiveAddress& address) {
     return open(address.source, v4l2_format(), compressed) >= 0 ? 0 : open(address.source, v4l2_format(), plain);
 }
 
+/// Without a proxy, which would see the password, and without playlists, which could name other places.
+int Connection::open_web(const std::string& name) {
+    constexpr const char* protocols = "http,https,tcp,tls";
+    AVDictionary* dictionary = nullptr;
+    av_dict_set(&dictionary, "protocol_whitelist", protocols, 0);
+    av_dict_set(&dictionary, "http_proxy", "", 0);
+    const AVIOInterruptCB callback = interrupter();
+    AVIOContext* reply = nullptr;
+    const int code = avio_open2(&reply, name.c_str(), AVIO_FLAG_READ, &callback, &dictionary);
+    av_dict_free(&dictionary);
+    reply_.reset(reply);
+    if (code < 0) return code;
+
+    const std::string type = content_type(*reply);
+    if (type.starts_with("multipart/")) return 0;  // whatever length it claims
+    is_file_ = avio_size(reply) > 0;
+    if (type.starts_with("image/") && is_file_) throw Error("it gives one picture; use the address of its stream");
+    std::array<std::uint8_t, 2> first{};
+    if (const int count = avio_read(reply, first.data(), first.size()); count < 2)
+        return count < 0 ? count : AVERROR_EOF;
+    const std::string start(first.begin(), first.end());
+    if (start == "\xFF\xD8" || start == "--" || (start == "\r\n" && !type.starts_with("text/html"))) {
+        jpegs_.add(first);
+        return 0;
+    }
+    if (start == "#E") throw Error("it gives a playlist, such as HLS; use the address of an RTSP or MJPEG stream");
+    if (type.starts_with("text/html")) throw Error("it gives a web page; use the address of the stream on that page");
+    if (const std::int64_t at = avio_seek(reply, 0, SEEK_SET); at < 0) return static_cast<int>(at);
+    return open(name, nullptr,
+                {{"protocol_whitelist", protocols},
+                 {"format_whitelist", "mpegts,flv,mov,matroska,asf,h264,hevc"},
+                 {"formatprobesize", "32768"}});
+}
+
 void Connection::allow(double limit_s) {
     limit_s_ = limit_s;
     deadline_s_ = steady_now_s() + limit_s;
@@ -138,17 +185,18 @@ bool Connection::is_interrupted() const {
 void Connection::fail(int code) const {
     if (code == AVERROR_HTTP_UNAUTHORIZED || code == AVERROR_HTTP_FORBIDDEN)
         throw LoginRefused("it refuses the user or the password");
-    if (is_interrupted()) throw Error("{} for {:.0f} s", format_ ? "no frame" : "no answer", limit_s_);
+    if (is_interrupted()) throw Error("{} for {:.0f} s", is_open_ ? "no frame" : "no answer", limit_s_);
     if (code == AVERROR_HTTP_NOT_FOUND) throw Error("it has no stream at that path");
     if (code == AVERROR_EOF) throw Error("it ended the stream");
     if (is_device_ && code == AVERROR(ENOTTY)) throw Error("it is not a capture device");
-    if (!is_device_ && !format_ && code == AVERROR(EIO)) throw Error("its host is unknown, or hung up");
+    if (!is_device_ && !is_open_ && code == AVERROR(EIO)) throw Error("its host is unknown, or hung up");
     throw Error("{}", describe_ffmpeg_fault(code));
 }
 
 bool Connection::has_stamps() const {
+    if (!format_) return false;
     const std::string_view name = format_->iformat->name;
-    return name != "mpjpeg" && name != "mjpeg" && name != "jpeg_pipe" && name != "h264" && name != "hevc";
+    return name != "h264" && name != "hevc";
 }
 
 /// The search for stream parameters is left out: it would hold frames back, and hide when they came.
@@ -170,12 +218,25 @@ void Connection::read_video(AVPacket& packet) {
     }
 }
 
+void Connection::read_jpeg(AVPacket& packet) {
+    if (!header_) header_ = std::make_shared<const StreamHeader>(AV_CODEC_ID_MJPEG);
+    std::span<const std::uint8_t> picture;
+    for (std::array<std::uint8_t, 32768> part{}; (picture = jpegs_.next()).empty();) {
+        const int count = is_interrupted() ? AVERROR_EXIT : avio_read_partial(reply_.get(), part.data(), part.size());
+        if (count < 0) fail(count);
+        jpegs_.add(std::span(part).first(static_cast<std::size_t>(count)));
+    }
+    if (av_new_packet(&packet, static_cast<int>(picture.size())) < 0) throw std::bad_alloc();
+    std::ranges::copy(picture, packet.data);
+    packet.flags |= AV_PKT_FLAG_KEY;
+}
+
 void Connection::keep_pace(const AVPacket& packet) {
     const std::int64_t ticks = packet.dts != AV_NOPTS_VALUE ? packet.dts : packet.pts;
-    if (ticks == AV_NOPTS_VALUE) return;
-    const double stamp_s = static_cast<double>(ticks) * av_q2d(stream_->time_base);
-    if (!pace_s_) pace_s_ = steady_now_s() - stamp_s;
-    while (steady_now_s() < *pace_s_ + stamp_s && !is_interrupted()) std::this_thread::sleep_for(poll_pause);
+    if (has_stamps() && ticks == AV_NOPTS_VALUE) return;
+    stamp_s_ = has_stamps() ? static_cast<double>(ticks) * av_q2d(stream_->time_base) : stamp_s_ + period_s_;
+    if (!pace_s_) pace_s_ = steady_now_s() - stamp_s_;
+    while (steady_now_s() < *pace_s_ + stamp_s_ && !is_interrupted()) std::this_thread::sleep_for(poll_pause);
 }
 
 Connection::Received Connection::read(double limit_s) {
@@ -183,13 +244,14 @@ Connection::Received Connection::read(double limit_s) {
     auto packet = std::make_shared<Packet>();
     if (!packet->data) throw std::bad_alloc();
     AVPacket& data = *packet->data;
-    read_video(data);
+    format_ ? read_video(data) : read_jpeg(data);
     if (is_device_) copy_data(data);
     if (is_file_) keep_pace(data);
     packet->header = header_;
     packet->arrival_s = steady_now_s();
 
     StreamClock::Reading reading{packet->arrival_s, std::nullopt, wall_clock_s(data)};
+    if (!format_) return {std::move(packet), reading};
     // A parser knows that a frame is complete when the next begins, and gives it that one's wall clock.
     const AVCodecParserContext* parser = av_stream_get_parser(stream_);
     if (parser != nullptr && (parser->flags & PARSER_FLAG_COMPLETE_FRAMES) == 0)

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "io/live/camera.hpp"
+#include "io/live/jpeg_splitter.hpp"
 #include "io/live/packet.hpp"
 #include "io/live/stream_clock.hpp"
 
@@ -39,23 +40,34 @@ public:
 private:
     using Options = std::vector<std::pair<const char*, std::string>>;
 
+    struct CloseReply {
+        void operator()(AVIOContext* reply) const { avio_close(reply); }
+    };
+
+    AVIOInterruptCB interrupter();
     int open(const std::string& name, const AVInputFormat* kind, const Options& options);
     int open_device(const LiveAddress& address);
+    int open_web(const std::string& name);
     void allow(double limit_s);
     [[nodiscard]] bool is_interrupted() const;
     [[noreturn]] void fail(int code) const;
     void read_video(AVPacket& packet);
+    void read_jpeg(AVPacket& packet);
     /// A file on a web server comes as fast as it is read.
     void keep_pace(const AVPacket& packet);
 
     const std::atomic<bool>& stop_;
     double limit_s_ = 0, deadline_s_ = 0;
-    bool is_device_ = false, is_closing_ = false;
-    Owned<AVFormatContext> format_;
+    double period_s_;  ///< For a file without timestamps.
+    bool is_device_ = false, is_open_ = false, is_closing_ = false;
+    std::unique_ptr<AVIOContext, CloseReply> reply_;  ///< Of a web server.
+    Owned<AVFormatContext> format_;                   ///< Null for MJPEG from there.
+    JpegSplitter jpegs_;
     const AVStream* stream_ = nullptr;
     std::shared_ptr<const StreamHeader> header_;
     bool is_file_ = false;
     std::optional<double> pace_s_;
+    double stamp_s_ = 0;
     std::optional<StreamClock::Reading> begun_;  ///< Of the frame whose first part ended the last one.
 };
 

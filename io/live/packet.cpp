@@ -5,11 +5,16 @@
 
 namespace vs {
 
-StreamHeader::StreamHeader(const AVStream& original) : holder_(avformat_alloc_context(), avformat_free_context) {
-    AVStream* copy = holder_ ? avformat_new_stream(holder_.get(), nullptr) : nullptr;
-    if (copy == nullptr) throw std::bad_alloc();
-    copy_description(original, *copy);
-    copy->time_base = tick;
+StreamHeader::StreamHeader(AVCodecID codec) : holder_(avformat_alloc_context(), avformat_free_context) {
+    AVStream* stream = holder_ ? avformat_new_stream(holder_.get(), nullptr) : nullptr;
+    if (stream == nullptr) throw std::bad_alloc();
+    stream->codecpar->codec_type = AVMEDIA_TYPE_VIDEO;
+    stream->codecpar->codec_id = codec;
+    stream->time_base = tick;
+}
+
+StreamHeader::StreamHeader(const AVStream& original) : StreamHeader(original.codecpar->codec_id) {
+    copy_description(original, *holder_->streams[0]);
 }
 
 void copy_description(const AVStream& from, AVStream& to) {

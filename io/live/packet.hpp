@@ -12,6 +12,7 @@ public:
     /// Packets count time in these.
     static constexpr AVRational tick{1, AV_TIME_BASE};
 
+    explicit StreamHeader(AVCodecID codec);
     explicit StreamHeader(const AVStream& original);
 
     [[nodiscard]] const AVStream& stream() const { return *holder_->streams[0]; }

@@ -16,13 +16,28 @@ from pathlib import Path
 import gi
 
 gi.require_version("Gst", "1.0")
+gi.require_version("GstRtsp", "1.0")
 gi.require_version("GstRtspServer", "1.0")
-from gi.repository import GLib, Gst, GstRtspServer  # noqa: E402
+from gi.repository import GLib, Gst, GstRtsp, GstRtspServer  # noqa: E402
 
 PAYLOADERS = {
     "video/x-h264": "rtph264pay config-interval=-1",
     "video/x-h265": "rtph265pay config-interval=-1",
     "image/jpeg": "rtpjpegpay",
+}
+
+# What stands before and after each picture. All but the first break the rules of multipart, as some cameras do.
+DIALECTS = {
+    "": (b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: LENGTH\r\n\r\n", b"\r\n"),
+    "loose": (b"frame\nContent-type: image/jpg\n\n", b"\n"),
+    "boundary-last": (b"Content-Length: LENGTH\r\n\r\n", b"\r\n--frame\r\n"),
+    "bare": (b"", b""),
+}
+# What people take for the address of a stream.
+DOCUMENTS = {
+    "/": ("text/html", b"<html><img src=/south></html>"),
+    "/shot.jpg": ("image/jpeg", b"\xff\xd8\xff\xd9"),
+    "/live.m3u8": ("application/vnd.apple.mpegurl", b"#EXTM3U\n#EXT-X-TARGETDURATION:4\n#EXTINF:4,\n1.ts\n"),
 }
 
 
@@ -95,13 +110,17 @@ def feed(media: GstRtspServer.RTSPMedia, clip: Clip, wrong_clock: bool) -> None:
     threading.Thread(target=push, daemon=True).start()
 
 
-def serve_rtsp(clips: dict[str, Clip], port: int, login: str | None, wrong_clock: bool) -> None:
+def serve_rtsp(clips: dict[str, Clip], port: int, login: str | None, digest: bool, wrong_clock: bool) -> None:
     server = GstRtspServer.RTSPServer(address="127.0.0.1", service=str(port))
     if login:
         token = GstRtspServer.RTSPToken()
         token.set_string("media.factory.role", "viewer")
         auth = GstRtspServer.RTSPAuth()
-        auth.add_basic(base64.b64encode(login.encode()).decode(), token)
+        if digest:
+            auth.set_supported_methods(GstRtsp.RTSPAuthMethod.DIGEST)
+            auth.add_digest(*login.split(":", 1), token)
+        else:
+            auth.add_basic(base64.b64encode(login.encode()).decode(), token)
         server.set_auth(auth)
     for path, clip in clips.items():
         factory = GstRtspServer.RTSPMediaFactory()
@@ -117,23 +136,32 @@ def serve_rtsp(clips: dict[str, Clip], port: int, login: str | None, wrong_clock
     GLib.MainLoop().run()
 
 
-def serve_http(clips: dict[str, Clip], port: int) -> None:
+def serve_http(clips: dict[str, Clip], port: int, paths: list[Path]) -> None:
+    documents = DOCUMENTS | {f"/{path.name}": ("application/octet-stream", path.read_bytes()) for path in paths}
+
     class Handler(http.server.BaseHTTPRequestHandler):
         disable_nagle_algorithm = True
 
         def do_GET(self) -> None:
-            clip = clips.get(self.path.partition("?")[0])
-            if not clip:
+            path, _, dialect = self.path.partition("?")
+            if path not in clips and path not in documents:
                 self.send_error(404)
                 return
             self.send_response(200)
-            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-            self.end_headers()
             try:
-                for buffer, _ in clip.play():
+                if path in documents:
+                    kind, contents = documents[path]
+                    self.send_header("Content-Type", kind)
+                    self.send_header("Content-Length", str(len(contents)))
+                    self.end_headers()
+                    self.wfile.write(contents)
+                    return
+                head, foot = DIALECTS[dialect]
+                self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame" if head else "video/x-jpeg")
+                self.end_headers()
+                for buffer, _ in clips[path].play():
                     picture = buffer.extract_dup(0, buffer.get_size())
-                    head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(picture)
-                    self.wfile.write(head + picture + b"\r\n")
+                    self.wfile.write(head.replace(b"LENGTH", b"%d" % len(picture)) + picture + foot)
             except ConnectionError:
                 pass
 
@@ -149,15 +177,17 @@ def main() -> None:
     parser.add_argument("--epoch", type=float, default=time.time(), help="a Unix time at which the clips start")
     parser.add_argument("--speed", type=float, default=1)
     parser.add_argument("--http", action="store_true", help="the clips must be MJPEG")
+    parser.add_argument("--file", type=Path, action="append", default=[], help="served whole over HTTP, at its name")
     parser.add_argument("--login", help="USER:PASSWORD, for RTSP")
+    parser.add_argument("--digest", action="store_true", help="ask for the login as a digest")
     parser.add_argument("--wrong-clock", action="store_true", help="report a wall clock that was never set")
     options = parser.parse_args()
     Gst.init(None)
     clips = {f"/{path.stem}": Clip(path, options.epoch, options.speed) for path in options.clips}
     if options.http:
-        serve_http(clips, options.port)
+        serve_http(clips, options.port, options.file)
     else:
-        serve_rtsp(clips, options.port, options.login, options.wrong_clock)
+        serve_rtsp(clips, options.port, options.login, options.digest, options.wrong_clock)
 
 
 if __name__ == "__main__":

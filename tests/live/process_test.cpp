@@ -1,6 +1,8 @@
 // `process`, `check` and `screenshot` on cameras that real servers play.
 #include <csignal>
 
+#include <fmt/format.h>
+
 #include "tests/app/small_scene.hpp"
 #include "tests/live/rig.hpp"
 
@@ -44,6 +46,7 @@ public:
              "-c:v libx265 -preset ultrafast -x265-params log-level=none:bframes=0:keyint=10:crf=18 -pix_fmt yuv420p",
              {"--wrong-clock"},
              "timed by their arrival"},
+            {"MjpegOverRtsp", std::string(mjpeg) + " -force_duplicated_matrix 1", {}, "timed by its own clock"},
             {"MjpegOverHttp", mjpeg, {"--http"}, "timed by their arrival"}};
     }
 };
@@ -71,6 +74,69 @@ TEST_P(EachKindOfCamera, IsTrackedAtTheRightTimeOfDayLiveAndFromItsRecording) {
     const Outcome replayed = run_voxelscope({"process", scratch / "rec", "--tracks", "-"});
     EXPECT_TRUE(follows_ball(replayed.out, 30, settled_s));
     EXPECT_EQ(replayed.err.find("warning"), std::string::npos) << replayed;
+}
+
+TEST_F(LiveProcess, MjpegThatBreaksTheRulesOfMultipartIsReadAsABrowserWould) {
+    film(mjpeg);
+    const auto server = serve(port, {0, 1, 2}, {"--http"});
+    const Path scene =
+        write_scene({port.address("south?loose", "http://"), port.address("east?boundary-last", "http://"),
+                     port.address("west?bare", "http://")});
+    Process process(voxelscope({"process", scene, "--tracks", "-"}));
+    ASSERT_TRUE(tracks_on(process, 0)) << process.so_far();
+    ASSERT_TRUE(tracks_on(process, 2)) << process.so_far();
+    const Outcome outcome = stop(process);
+    EXPECT_TRUE(follows_ball(outcome.out, 20));
+    EXPECT_EQ(outcome.err.find("warning"), std::string::npos) << outcome;
+}
+
+TEST_F(LiveProcess, AnAddressOfSomethingElseThanAStreamSaysWhatItIs) {
+    film(mjpeg);
+    const auto server = serve(port, {0}, {"--http"});
+    const Path scene = write_scene(
+        {port.address("", "http://"), port.address("shot.jpg", "http://"), port.address("live.m3u8", "http://")});
+    EXPECT_TRUE(ends(run_voxelscope({"check", scene}), 1,
+                     {"/ now: it gives a web page", "jpg now: it gives one picture", "m3u8 now: it gives a playlist"}));
+}
+
+TEST_F(LiveProcess, FilesOnAWebServerPlayAtTheirOwnPace) {
+    film(mjpeg);
+    scratch.ffmpeg(fmt::format("-i south.mkv -c copy a.mjpeg {0} a.ts {0} a.h264", h264));
+    Words options{"--http"};
+    Words sources;
+    for (const char* file : {"a.mjpeg", "a.ts", "a.h264"}) {
+        options.insert(options.end(), {"--file", scratch / file});
+        sources.push_back(port.address(file, "http://"));
+    }
+    const auto server = serve(port, {0}, options);
+    // Each has 80 frames. Those without timestamps are given another rate than that of the one with them.
+    Process recorder(voxelscope({"record", write_scene(sources), "-o", scratch / "rec", "--set",
+                                 "camera.south.frame_rate=10", "--set", "camera.west.frame_rate=10"}));
+    ASSERT_TRUE(says(recorder, "a.ts is lost: it ended the stream")) << recorder.so_far();
+    const Outcome outcome = stop(recorder);
+    for (const char* name : {"south", "west"}) {
+        const std::string start = fmt::format("camera \"{}\": ", name);
+        EXPECT_NEAR(std::stoi(outcome.err.substr(outcome.err.rfind(start) + start.size())), 45, 20) << outcome;
+    }
+    EXPECT_TRUE(ends(run_voxelscope({"check", scratch / "rec", "--duration", "0"}), 0, {"west: 160 x 120"}));
+}
+
+TEST_F(LiveProcess, ALookUpOfANameThatNeverEndsHoldsNothingUp) {
+    const Path scene = write_scene({port.address("a"), port.address("b", "http://")});
+    Process process(voxelscope({"process", scene}),
+                    {{"LD_PRELOAD=" + (program_path().parent_path() / "libfake_resolver.so").string()}});
+    EXPECT_TRUE(says(process, "is absent: no answer for 4 s", 2)) << process.so_far();
+    EXPECT_TRUE(ends(stop(process), 0));
+}
+
+TEST_F(LiveProcess, ADigestLoginTakesAnyPassword) {
+    film(h264);
+    const auto server = serve(port, {0, 1}, {"--login", "user:a+b @/%:", "--digest"});
+    const Path scene = write_scene(
+        {port.address("south", "rtsp://user:a+b%20%40%2F%25:@"), port.address("east", "rtsp://user:wrong@")});
+    const Outcome outcome = run_voxelscope({"check", scene});
+    EXPECT_TRUE(has_text(outcome.out, "south: 160 x 120, "));
+    EXPECT_TRUE(has_text(outcome.err, "east now: it refuses the user or the password"));
 }
 
 TEST_F(LiveProcess, TheOthersGoOnWhileTheFirstCameraIsAbsentStalledOrEnded) {
@@ -182,10 +248,13 @@ TEST_F(LiveProcess, NoPasswordIsShownOrRecorded) {
          {recorded, checked, run_voxelscope({"process", scene, "--duration", "0.5"}),
           run_voxelscope({"process", scene, "--set", "camera.none.source=" + port.address("x", right)}),
           run_voxelscope({"process", scene, port.address("x", right)}),
+          run_voxelscope({"record", scene, "-o", scratch / "deep", "--duration", "0.1", "--set",
+                          "camera.south.depth=" + port.address("depth", right)}),
           run_voxelscope({"check", port.address("x", right)})}) {
         EXPECT_TRUE(has_text(outcome.err, "***@127.0.0.1"));
         EXPECT_EQ((outcome.out + outcome.err).find("s3cr"), std::string::npos) << outcome;
     }
+    EXPECT_FALSE(exists(scratch / "deep"));
     int files = 0;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(scratch / "rec")) {
         if (!entry.is_regular_file()) continue;
