@@ -15,6 +15,6 @@ if(VOXELSCOPE_SANITIZE)
 endif()
 
 # Always a target, so that the linter knows its flags, but only Clang with fuzzer-no-link can link it.
-add_executable(fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzz.cpp refine/landmark_file.cpp)
+add_executable(fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzz.cpp app/address.cpp refine/landmark_file.cpp)
 target_link_libraries(fuzz PRIVATE vs_io)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

@@ -1,17 +1,22 @@
 // A libFuzzer target for each parser that the project wrote. VOXELSCOPE_FUZZ chooses one. Any exception but an Error,
-// any report from a sanitizer, and any hang is a finding.
+// any report from a sanitizer, any hang and any socket is a finding. scripts/fuzz runs them.
 #include <unistd.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <map>
 
+#include "app/address.hpp"
 #include "core/error.hpp"
 #include "io/calibration/import.hpp"
 #include "io/cloud.hpp"
 #include "io/live/connection.hpp"
 #include "io/live/segment.hpp"
 #include "io/open_source.hpp"
+#include "io/terrain/rpc.hpp"
+#include "io/text.hpp"
+#include "io/video/clock.hpp"
 #include "io/world_sources.hpp"
 #include "refine/landmarks.hpp"
 
@@ -36,6 +41,10 @@ Path put(const std::string& name, const std::string& contents) {
     return folder.path / name;
 }
 
+void require(bool holds, const char* rule) {
+    if (!holds) throw std::logic_error(rule);
+}
+
 /// What was read must be saved as a file that opens again.
 void must_save(const Scene& scene) {
     try {
@@ -50,7 +59,15 @@ void scene(const std::string& text) {
     const std::size_t end = text.find('\f');
     std::vector<std::string> overrides;
     if (end != std::string::npos && text.find('=', end) != std::string::npos) overrides.push_back(text.substr(end + 1));
-    must_save(parse_scene(text.substr(0, end), put("scene.toml", ""), overrides, IfEmpty::allow));
+    Scene read = parse_scene(text.substr(0, end), put("scene.toml", ""), overrides, IfEmpty::allow);
+    // Saving edits the text, whatever its layout.
+    read.settings.decay_s = 2;
+    if (!read.cameras.empty()) {
+        read.cameras.back().time_offset_s = 0.5;
+        if (text.size() % 3 == 0) std::ranges::reverse(read.cameras);
+        if (text.size() % 3 == 1) read.cameras.erase(read.cameras.begin());
+    }
+    must_save(read);
 }
 
 void calibration(const std::string& text) {
@@ -74,6 +91,11 @@ void cloud(const std::string& bytes) {
 void table(const std::string& text) {
     if (text.starts_with('p')) {
         read_pose_file(put("pose.txt", text.substr(1)));
+    } else if (text.starts_with("LINE_OFF")) {
+        Metadata metadata;
+        for (const std::string_view line : split(text, "\n"))
+            metadata[std::string(line.substr(0, line.find('=')))] = line.substr(line.find('=') + 1);
+        std::ignore = Rpc(metadata).project({50, 8, 100});
     } else {
         read_landmarks(put("landmarks.csv", text), GeoSite({50, 8, 100}));
     }
@@ -83,17 +105,67 @@ void table(const std::string& text) {
 void names(const std::string& text) {
     hide_passwords(text);
     if (const std::optional<SegmentName> name = SegmentName::parse(text)) std::ignore = name->text();
+    Address::may_hold_secret(text);
+    std::ignore = Address::parse(text).written();
     if (is_address(text)) check_live_source(text);
+}
+
+/// Where the stream is cut makes no difference.
+void mjpeg(const std::string& text) {
+    const std::vector<std::uint8_t> bytes(text.begin(), text.end());
+    const auto pictures = [&](std::size_t step) {
+        std::vector<std::string> all;
+        JpegSplitter splitter;
+        for (std::size_t at = 0; at < bytes.size(); at += step) {
+            splitter.add(std::span(bytes).subspan(at, std::min(step, bytes.size() - at)));
+            for (auto one = splitter.next(); !one.empty(); one = splitter.next())
+                all.emplace_back(one.begin(), one.end());
+        }
+        return all;
+    };
+    require(pictures(1 + bytes.size() % 5) == pictures(bytes.size()), "the cuts matter");
+}
+
+/// Whatever timestamps a file or a camera gives, times rise in the one, and are finite in the other.
+void clocks(const std::string& bytes) {
+    struct Stamps {
+        std::int32_t ticks, wall_ms;
+        std::uint16_t waited_ms, flags;
+    };
+    constexpr double period_s = 0.04;
+    FrameClock file(period_s, 10);
+    StreamClock stream(period_s, bytes.size() % 4 != 0);
+    double last_s = -INFINITY;
+    double arrival_s = 1000;
+    for (std::size_t at = 0; at + sizeof(Stamps) <= bytes.size(); at += sizeof(Stamps)) {
+        Stamps next{};
+        std::memcpy(&next, &bytes[at], sizeof next);
+        const auto stamp_s = (next.flags & 1U) != 0 ? std::nullopt : std::optional(next.ticks / 9e4);
+        const auto wall_s = (next.flags & 2U) != 0 ? std::optional(arrival_s + next.wall_ms / 1e3) : std::nullopt;
+        const double time_s = file.time_of(stamp_s);
+        require(time_s > last_s, "a file's time does not rise");
+        last_s = time_s;
+        arrival_s += (1 + next.waited_ms % 3000) / 1e3;
+        const double position_s = stream.note({arrival_s, stamp_s, wall_s});
+        require(stream.period_s() > 0 && std::isfinite(stream.period_s()), "a stream has no period");
+        require(!stream.is_settled() || std::isfinite(stream.time_of(position_s)), "a frame has no time");
+    }
 }
 
 }  // namespace
 }  // namespace vs::test
 
+extern "C" int socket(int /*domain*/, int /*type*/, int /*protocol*/) {
+    std::abort();
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     using namespace vs::test;
     static const std::map<std::string, void (*)(const std::string&)> parsers{
-        {"scene", scene}, {"calibration", calibration}, {"colmap", colmap}, {"cloud", cloud}, {"table", table},
-        {"names", names}};
+        {"scene", scene},   {"calibration", calibration},
+        {"colmap", colmap}, {"cloud", cloud},
+        {"table", table},   {"names", names},
+        {"mjpeg", mjpeg},   {"clocks", clocks}};
     static const char* const chosen = std::getenv("VOXELSCOPE_FUZZ");
     static const auto parse = parsers.at(chosen != nullptr ? chosen : "scene");
     try {
