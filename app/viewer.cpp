@@ -10,6 +10,7 @@
 #include "app/layout.hpp"
 #include "core/error.hpp"
 #include "io/exports.hpp"
+#include "io/world_sources.hpp"
 
 namespace vs {
 namespace {
@@ -76,6 +77,38 @@ std::vector<std::string> Viewer::open_and_wait(const Scene& scene, std::optional
     parts.renderer.wait();
     parts.work.receive(parts.handover.take()->snapshot);
     return warnings;
+}
+
+void Viewer::show(Playback& playback, std::optional<std::size_t> through) {
+    Parts& parts = *parts_;
+    ImageLayout layout;
+    layout.volume = playback.scene().settings.grid.size;
+    for (const Camera& camera : playback.cameras()) {
+        const glm::ivec2 size = camera.lens.size;
+        const int side = Player::least_picture_side * (through == layout.cameras.size() ? 8 : 2);
+        const int shrink = divide_up(std::max(size.x, size.y), side);
+        layout.cameras.emplace_back(divide_up(size.x, shrink), divide_up(size.y, shrink));
+    }
+    layout.extras = playback.extras();
+    Handover::Slot& slot = parts.handover.claim(layout);
+    playback.describe(slot.snapshot);
+    playback.paint(*slot.surfaces, slot.images->next_paint());
+
+    // The panels take a camera without a source for one that is only planned.
+    Scene scene = playback.scene();
+    for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
+        SceneCamera& camera = scene.cameras[index];
+        if (!has_source(camera) && playback.aligner().used(index) > 0) camera.source = {"pushed frames"};
+    }
+    slot.snapshot.scene = std::make_shared<const Scene>(std::move(scene));
+    slot.snapshot.opening = slot.snapshot.serial = 1;
+    parts.handover.publish();
+    parts.work.receive(parts.handover.take()->snapshot);
+}
+
+Orbit& Viewer::orbit(bool keep_framed) {
+    parts_->work.keep_framed = parts_->work.keep_framed && keep_framed;
+    return parts_->work.orbit;
 }
 
 void Viewer::drop(std::vector<std::string> paths) {

@@ -141,6 +141,17 @@ void Aligner::advance() {
     chosen_s_.reset();
 }
 
+void Aligner::put(double time_s, std::span<const FramePtr> frames, std::span<const double> lags_s) {
+    for (std::size_t index = 0; index < lanes_.size(); ++index) {
+        Lane& lane = lanes_[index];
+        if (std::isfinite(time_s_)) lane.note_interval(time_s - time_s_);
+        frames_[index] = frames[index];
+        lags_s_[index] = lags_s[index];
+        if (frames[index] && lane.used++ == 0) lane.info.size = frames[index]->planes.size;
+    }
+    time_s_ = time_s;
+}
+
 void Aligner::seek(double time_s) {
     for (Lane& lane : lanes_) {
         lane.restart();

@@ -29,6 +29,8 @@ public:
     std::optional<double> next_time();
     /// Goes to that moment, which must exist.
     void advance();
+    /// In place of advance(), where there are no sources: a later moment, with a frame or null for each camera.
+    void put(double time_s, std::span<const FramePtr> frames, std::span<const double> lags_s);
     /// The next moment will be the first at or after `time_s`. Not for live cameras.
     void seek(double time_s);
     /// The last moment before `time_s`, or that time if there is none. A seek() must follow.

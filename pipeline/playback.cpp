@@ -174,6 +174,10 @@ void Playback::fit_lens(std::size_t camera) {
 
 void Playback::load_next() {
     aligner_.advance();
+    load_moment();
+}
+
+void Playback::load_moment() {
     const double now_s = aligner_.time_s();
     const auto is_gap = [&](double since_s, double period_s) {
         return now_s - since_s > std::max(longest_gap_s, longest_gap_frames * period_s);
@@ -236,6 +240,16 @@ bool Playback::step(Pass pass) {
     compute(is_preview_ ? Pass::preview : Pass::commit);
     if (aligner_.is_live()) note_live_moment();
     return true;
+}
+
+void Playback::push(double time_s, std::span<const FramePtr> frames, std::span<const double> lags_s) {
+    aligner_.put(time_s, frames, lags_s);
+    for (std::size_t index = 0; index < frames.size(); ++index) {
+        if (frames[index] && aligner_.used(index) == 1) note_sources();
+    }
+    load_moment();
+    processor_.load(frames_, aligner_.lags_s());
+    compute(Pass::commit);
 }
 
 void Playback::note_live_moment() {

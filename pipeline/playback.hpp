@@ -30,6 +30,8 @@ public:
     /// committed when the next one comes. The last moment is always a preview. With live cameras, false means only that
     /// no moment is ready yet.
     bool step(Pass pass = Pass::commit);
+    /// Commits a moment whose frames are the caller's, in a scene without sources. As Aligner::put() takes them.
+    void push(double time_s, std::span<const FramePtr> frames, std::span<const double> lags_s);
     /// Previews the moment nearest to `time_s`, after running through enough of the past for backgrounds, tracks and
     /// trails to be as in playing. Gives up and returns false when `interrupted` says so. Live cameras cannot go back,
     /// so it runs them up to that time, for a minute at most.
@@ -74,6 +76,7 @@ private:
     void note_sources();
     void fit_lens(std::size_t camera);
     void load_next();
+    void load_moment();
     void forget();
     void note_live_moment();
     void show_nothing();
