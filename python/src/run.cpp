@@ -1,0 +1,251 @@
+#include "python/src/run.hpp"
+
+#include <bit>
+
+#include "app/inputs.hpp"
+#include "core/error.hpp"
+#include "io/mask.hpp"
+#include "io/open_source.hpp"
+#include "io/tracks.hpp"
+
+namespace vs::python {
+namespace {
+
+TrackRow row_of(const TrackPoint& point) {
+    return {point.time_s, point.id,      point.position, point.velocity, std::popcount(point.cameras),
+            point.score,  point.error_m, point.cameras};
+}
+
+struct Borrowed : Frame {
+    std::shared_ptr<const void> owner;
+};
+
+Levels levels_of(Scalar type) {
+    const float white = type == Scalar::u8 ? 255 : 65535;
+    return {0, white, 0, white};
+}
+
+/// Whether it is a plane of luma as it is.
+bool is_plane(const Array& array) {
+    const int sample = bytes_of(array.type);
+    return array.shape.size() == 2 && (array.type == Scalar::u8 || array.type == Scalar::u16) &&
+           array.strides[1] == sample && array.strides[0] >= array.shape[1] * sample && array.strides[0] < 1 << 30;
+}
+
+/// Whether a GPU's kernels, which read whole words, stay within it.
+bool has_whole_words(const Array& array) {
+    return reinterpret_cast<std::uintptr_t>(array.data) % 16 == 0 && array.strides[0] % 16 == 0 &&
+           array.shape[1] * bytes_of(array.type) % 16 == 0;
+}
+
+}  // namespace
+
+Warn Warnings::sink() {
+    return [this](const std::string& line) {
+        constexpr std::size_t most = 256;
+        const std::lock_guard lock(mutex_);
+        if (lines_.size() < most) lines_.push_back(hide_passwords(line));
+    };
+}
+
+std::vector<std::string> Warnings::take() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(lines_, {});
+}
+
+Run::Run(std::shared_ptr<Device> device, const Scene& scene, bool keeps_history)
+    : device_(std::move(device)),
+      playback_(scene, device_->backend(), warnings_.sink()),
+      keeps_history_(keeps_history),
+      sink_([this](const TrackPoint& point) { tracks_.push_back(row_of(point)); }),
+      log_(sink_),
+      pools_(scene.cameras.size()) {
+    playback_.keep_tracks();
+}
+
+void Run::note_moment() {
+    device_->wait();
+    if (!keeps_history_) return;
+    log_.add(playback_.aligner().time_s(), playback_.processor().tracks());
+    const std::vector<DetectionRow> found = detections();
+    detections_.insert(detections_.end(), found.begin(), found.end());
+}
+
+bool Run::step() {
+    if (!playback_.step()) return false;
+    note_moment();
+    return true;
+}
+
+void Run::seek(double time_s, const std::function<void()>& meanwhile) {
+    tracks_.clear();
+    detections_.clear();
+    log_ = TrackLog(sink_);
+    playback_.seek(time_s, [&] {
+        meanwhile();
+        return false;
+    });
+    note_moment();
+}
+
+/// Playback would find the same faults, but only once it has moved on.
+void Run::check_size(std::size_t camera, glm::ivec2 size) {
+    const Scene& scene = playback_.scene();
+    const SceneCamera& described = scene.cameras[camera];
+    const bool is_first = playback_.aligner().used(camera) == 0;
+    if (!is_first && size == playback_.cameras()[camera].lens.size) return;
+    Calibration calibration = described.calibration;
+    if (!calibration.resolution) calibration.resolution = is_first ? size : playback_.aligner().info(camera).size;
+    try {
+        with_context(fmt::format("camera \"{}\"", described.name), [&] { make_lens(calibration, size); });
+        if (is_first) open_mask(scene, described, size);
+    } catch (const Error& error) {
+        throw std::invalid_argument(error.what());
+    }
+}
+
+FramePtr Run::frame_of(std::size_t camera, const Array& given, const FrameLevels& levels) {
+    const glm::ivec2 size = given.picture_size();
+    check_size(camera, size);
+    const bool is_uploaded = given.gpu != device_->gpu();
+    // That model reads a frame again with the next, by when the caller may have filled the array anew.
+    const bool is_read_again = motion_in_use(playback_.scene().settings).model == MotionModel::difference;
+    if (!levels && is_plane(given) &&
+        (is_uploaded || (!is_read_again && (given.gpu == host || has_whole_words(given))))) {
+        const auto frame = std::make_shared<Borrowed>();
+        frame->planes = {size, bytes_of(given.type), given.data, static_cast<int>(given.strides[0])};
+        frame->planes.levels = levels_of(given.type);
+        frame->on_device = given.gpu != host;
+        frame->owner = given.owner;
+        return frame;
+    }
+
+    Array grey = device_->within_reach(given, &staging_);
+    const bool is_colour = grey.shape.size() == 3 && grey.shape[2] >= 3;
+    const std::int64_t colour_stride = is_colour ? grey.strides[2] : 0;
+    grey.shape.resize(2);
+    grey.strides.resize(2);
+    const auto [black, white] = levels.value_or(std::array{0.0, given.type == Scalar::u16 ? 65535.0 : 255.0});
+    Conversion job = reading(grey);
+    job.is_colour = is_colour;
+    job.colour_stride = colour_stride;
+    job.to_type = given.type == Scalar::u8 && !levels ? Scalar::u8 : Scalar::u16;
+    job.scale = levels_of(job.to_type).white / (white - black);
+    job.shift = -black * job.scale;
+    job.to_pitch = round_up(size.x * bytes_of(job.to_type), 128);
+
+    const std::shared_ptr<Converted> frame = pools_[camera].take();
+    if (const auto bytes = static_cast<std::size_t>(job.to_pitch * size.y); frame->store.bytes < bytes) {
+        frame->store = device_->backend().allocate(bytes);
+        device_->wait();
+    }
+    job.to = frame->store.as<std::uint8_t>();
+    const Findings findings = device_->kernels().convert(job);
+    const std::string& name = playback_.scene().cameras[camera].name;
+    if (findings.not_finite != 0)
+        throw std::invalid_argument(fmt::format("the frame of camera \"{}\" holds NaN or infinity", name));
+    const bool is_float = given.type == Scalar::f32 || given.type == Scalar::f64;
+    if (is_float && !levels && findings.above_one == 0 && !std::exchange(has_warned_of_range_, true)) {
+        warnings_.sink()(fmt::format(
+            "the frame of camera \"{}\" is nowhere above 1, and white is 255; if white is 1, pass levels=(0, 1)",
+            name));
+    }
+    frame->planes = {size, bytes_of(job.to_type), job.to, static_cast<int>(job.to_pitch)};
+    frame->planes.levels = levels_of(job.to_type);
+    frame->on_device = device_->gpu() != host;
+    return frame;
+}
+
+void Run::push(double time_s, const std::vector<std::optional<Array>>& frames, const std::vector<double>& lags_s,
+               const FrameLevels& levels) {
+    if (frames.size() != pools_.size() || lags_s.size() != pools_.size() || playback_.aligner().has_sources())
+        throw std::logic_error("these frames cannot be pushed");
+    device_->kernels().wait();
+    std::vector<FramePtr> loaded(frames.size());
+    for (std::size_t camera = 0; camera < frames.size(); ++camera) {
+        if (frames[camera]) loaded[camera] = frame_of(camera, *frames[camera], levels);
+    }
+    playback_.push(time_s, loaded, lags_s);
+    note_moment();
+}
+
+void Run::apply(const Scene& scene) {
+    const Scene& before = playback_.scene();
+    if (alters_sources(before, scene)) throw std::invalid_argument("other sources or cameras need a new Pipeline");
+    Scene next = scene;
+    // Moving a camera would move a volume that the scene leaves open.
+    if (std::ranges::count(next.volume_is_open, true) > 0) next.complete_volume(before.settings.grid);
+    for (std::size_t index = 0; index < next.cameras.size(); ++index) {
+        SceneCamera& camera = next.cameras[index];
+        const glm::ivec2 size = playback_.aligner().info(index).size;
+        camera.mask_picture = camera.mask == before.cameras[index].mask
+                                  ? before.cameras[index].mask_picture
+                                  : open_mask(next, camera, size.x > 0 ? std::optional(size) : std::nullopt);
+    }
+    playback_.apply(std::move(next));
+    device_->wait();
+}
+
+std::vector<TrackRow> Run::tracks() {
+    std::vector<TrackRow> rows;
+    for (const Track& track : playback_.processor().tracks()) {
+        if (track.id != 0) rows.push_back(row_of(point_of(track, playback_.aligner().time_s())));
+    }
+    std::ranges::sort(rows, {}, &TrackRow::id);
+    return rows;
+}
+
+std::vector<DetectionRow> Run::detections() {
+    std::vector<DetectionRow> rows;
+    for (const Detection& found : playback_.processor().detections()) {
+        rows.push_back(
+            {playback_.aligner().time_s(), found.position, std::popcount(found.cameras), found.score, found.cameras});
+    }
+    return rows;
+}
+
+std::vector<TrackRow> Run::all_tracks() {
+    // A copy of the log is finished, so that the points that wait can still become part of a track.
+    const std::size_t settled = tracks_.size();
+    TrackLog(log_).finish();
+    std::vector<TrackRow> rows = tracks_;
+    tracks_.resize(settled);
+    return rows;
+}
+
+Array Run::volume() {
+    const Volume& volume = playback_.processor().volume();
+    Array dense = device_->allocate(Scalar::f32, {volume.size.x, volume.size.y, volume.size.z});
+    device_->kernels().unbrick(volume, reinterpret_cast<float*>(dense.data));
+    return dense;
+}
+
+std::optional<Array> Run::picture(std::size_t camera) {
+    const FramePtr frame = playback_.aligner().frames()[camera];
+    if (!frame || frame->planes.luma == nullptr) return std::nullopt;
+    const Planes planes = frame->on_device ? frame->planes : device_->backend().upload(frame->planes, staging_);
+    const Scalar type = planes.sample_bytes == 1 ? Scalar::u8 : Scalar::u16;
+    Array luma = Array::packed(nullptr, const_cast<std::uint8_t*>(planes.luma), type, {planes.size.y, planes.size.x});
+    luma.strides[0] = planes.luma_pitch;
+    Array picture = device_->allocate(type, luma.shape);
+    Conversion job = reading(luma);
+    job.to = picture.data;
+    job.to_type = type;
+    job.to_pitch = picture.strides[0];
+    job.scale = static_cast<double>(levels_of(type).white) / (planes.levels.white - planes.levels.black);
+    job.shift = -planes.levels.black * job.scale;
+    device_->kernels().convert(job);
+    return picture;
+}
+
+void write_tracks(const Path& path, const Array& rows, const Scene* scene) {
+    if (scene != nullptr) refuse_to_overwrite(*scene, path);
+    const std::unique_ptr<TracksWriter> writer = open_tracks(path, {.site = scene ? scene->site : std::nullopt});
+    for (const TrackRow& row :
+         std::span(reinterpret_cast<const TrackRow*>(rows.data), rows.packed_bytes() / sizeof(TrackRow))) {
+        writer->add({row.time_s, row.id, row.position, row.velocity, row.seen_by, row.score, row.error_m});
+    }
+    writer->commit();
+}
+
+}  // namespace vs::python

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <mutex>
+
+#include "core/frame_pool.hpp"
+#include "pipeline/playback.hpp"
+#include "python/src/device.hpp"
+
+namespace vs::python {
+
+// The package's dtypes describe these two.
+struct TrackRow {
+    double time_s;
+    std::int32_t id;
+    glm::dvec3 position, velocity;
+    std::int32_t cameras;
+    float score, error_m;
+    std::uint32_t seen_by;
+};
+
+struct DetectionRow {
+    double time_s;
+    glm::dvec3 position;
+    std::int32_t cameras;
+    float score;
+    std::uint32_t seen_by;
+};
+
+/// Warnings from any thread, until Python comes for them.
+class Warnings {
+public:
+    /// It must not outlive this.
+    Warn sink();
+    std::vector<std::string> take();
+
+private:
+    std::mutex mutex_;
+    std::vector<std::string> lines_;
+};
+
+/// The values of black and of white in pushed frames.
+using FrameLevels = std::optional<std::array<double, 2>>;
+
+struct ViewRequest {
+    std::array<int, 2> size{};
+    std::optional<std::size_t> through;
+    std::optional<double> heading_deg, tilt_deg, distance_m;
+    std::optional<std::array<double, 3>> target;
+    std::optional<int> track;
+    bool panels = false;
+};
+
+/// A Playback whose frames and results are Arrays. One thread uses it at a time, and the package has checked the
+/// arguments' shapes and types.
+class Run {
+public:
+    Run(std::shared_ptr<Device> device, const Scene& scene, bool keeps_history);
+
+    [[nodiscard]] Playback& playback() { return playback_; }
+    [[nodiscard]] Warnings& warnings() { return warnings_; }
+
+    /// As Playback's.
+    bool step();
+    /// The history starts again. `meanwhile` is called often, and may throw to give up.
+    void seek(double time_s, const std::function<void()>& meanwhile);
+    /// One of each for each camera. If it throws for a frame, nothing has changed.
+    void push(double time_s, const std::vector<std::optional<Array>>& frames, const std::vector<double>& lags_s,
+              const FrameLevels& levels);
+    /// Takes on a scene with the same sources.
+    void apply(const Scene& scene);
+
+    /// Of the present moment.
+    [[nodiscard]] std::vector<TrackRow> tracks();
+    [[nodiscard]] std::vector<DetectionRow> detections();
+    /// Of every moment so far, as `process` would write them if it stopped here.
+    [[nodiscard]] std::vector<TrackRow> all_tracks();
+    [[nodiscard]] const std::vector<DetectionRow>& all_detections() const { return detections_; }
+
+    /// Both are copies in the backend's memory.
+    Array volume();
+    std::optional<Array> picture(std::size_t camera);
+    /// RGB, indexed [y][x].
+    Array render(const ViewRequest& request);
+
+private:
+    struct Converted : Frame {
+        Buffer store;
+    };
+
+    FramePtr frame_of(std::size_t camera, const Array& given, const FrameLevels& levels);
+    void check_size(std::size_t camera, glm::ivec2 size);
+    void note_moment();
+
+    std::shared_ptr<Device> device_;
+    Warnings warnings_;
+    Playback playback_;
+    bool keeps_history_;
+    std::vector<TrackRow> tracks_;
+    std::vector<DetectionRow> detections_;
+    TrackLog::Sink sink_;
+    TrackLog log_;
+    std::vector<FramePool<Converted>> pools_;
+    Buffer staging_;
+    bool has_warned_of_range_ = false;
+};
+
+/// To a .csv, .kml or .geojson file. `rows` holds TrackRows, in order of time.
+void write_tracks(const Path& path, const Array& rows, const Scene* scene);
+
+}  // namespace vs::python

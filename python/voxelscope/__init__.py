@@ -1,0 +1,43 @@
+"""Finds small moving things in 3D from several ordinary cameras.
+
+>>> import voxelscope
+>>> tracks = voxelscope.track(voxelscope.Scene.load("scene.toml"))
+
+Units are metres, seconds and degrees; x is east, y north and z up. A fault in a file, a source or the machine raises
+`Error`, and a wrong argument `TypeError` or `ValueError`. Other threads run while a call works.
+"""
+
+from ._arrays import CudaArray
+from ._core import Error
+from ._core import version as __version__
+from ._engine import Gpu, SourceWarning, gpus
+from ._pipeline import Moment, Pipeline, track
+from ._scene import Camera, Scene
+from ._tables import DETECTION, TRACK, positions, velocities, write_tracks
+from ._world import Fused, elevation, filter_depth, fuse_clouds, fuse_scene, rasterise, read_cloud
+
+__all__ = [
+    "DETECTION",
+    "TRACK",
+    "Camera",
+    "CudaArray",
+    "Error",
+    "Fused",
+    "Gpu",
+    "Moment",
+    "Pipeline",
+    "Scene",
+    "SourceWarning",
+    "__version__",
+    "elevation",
+    "filter_depth",
+    "fuse_clouds",
+    "fuse_scene",
+    "gpus",
+    "positions",
+    "rasterise",
+    "read_cloud",
+    "track",
+    "velocities",
+    "write_tracks",
+]

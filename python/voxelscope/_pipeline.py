@@ -1,0 +1,265 @@
+"""From frames to tracks."""
+
+import contextlib
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _checks, _core
+from ._arrays import CudaArray, as_numpy, borrow, check_picture, give
+from ._engine import HOST, Backend, Engine, warn_of
+from ._scene import Camera, Scene, native_of
+from ._tables import DETECTION, TRACK, Table, table_of
+
+_LONGEST_S = 1e10
+
+
+class Moment(NamedTuple):
+    """What was found at one time: a row for each confirmed track that was seen, and for each detection."""
+
+    time: float
+    tracks: Table
+    detections: Table
+
+
+class Pipeline:
+    """A scene that is being computed, one moment after another.
+
+    Iterate over it to play the scene's sources, or `push` frames into a scene that has none. `backend` is CUDA where
+    that works, and `device` the number of a GPU. With `history=False`, `tracks()` and `detections()` are not kept, so
+    memory stays flat in a run without an end. Calls from several threads take turns.
+    """
+
+    def __init__(
+        self, scene: Scene, *, backend: Backend | None = None, device: int | None = None, history: bool = True
+    ) -> None:
+        native = native_of(scene)
+        self._scene = scene
+        self._engine = Engine(backend, device)
+        self._keeps_history = bool(history)
+        self._names = [camera.name for camera in scene.cameras]
+        with self._engine as held:
+            self._run: _core.Run | None = _core.Run(held, native, self._keeps_history)
+            lines = self._run.take_warnings()
+        warn_of(lines, 2)
+
+    @contextlib.contextmanager
+    def _turn(self) -> Iterator[tuple[_core.Run, _core.Device]]:
+        with self._engine as device:
+            if self._run is None:
+                raise ValueError("the pipeline is closed")
+            yield self._run, device
+            lines = self._run.take_warnings()
+        warn_of(lines, 4)
+
+    def close(self) -> None:
+        """Lets go of the sources and the memory. Results that were handed out stay valid."""
+        with self._engine:
+            self._run = None
+
+    def __enter__(self) -> "Pipeline":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def scene(self) -> Scene:
+        """With what `update` has changed."""
+        return self._scene
+
+    @property
+    def backend(self) -> Backend:
+        """Where it computes."""
+        return "cpu" if self._engine.gpu == HOST else "cuda"
+
+    @property
+    def cameras(self) -> tuple[Camera, ...]:
+        """With the sizes of their present frames."""
+        with self._turn() as (run, _):
+            return tuple(Camera(**camera) for camera in run.cameras())
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """As `Scene.settings`, with the volume as it was fitted to clouds or depth."""
+        with self._turn() as (run, _):
+            return run.settings()
+
+    def __iter__(self) -> "Pipeline":
+        return self
+
+    def __next__(self) -> Moment:
+        """Computes the next moment. Live cameras have no end: it waits for them."""
+        while True:
+            with self._turn() as (run, _):
+                _require_sources(run)
+                if run.step():
+                    return _moment_of(run)
+                has_ended = not run.is_live
+            if has_ended:
+                raise StopIteration
+
+    def seek(self, time: float) -> Moment:
+        """Goes to the moment nearest to `time`, by way of the three seconds before it. The history starts again."""
+        time = _checks.number(time, "time", -_LONGEST_S, _LONGEST_S)
+        with self._turn() as (run, _):
+            _require_sources(run)
+            if run.is_live:
+                raise ValueError("live cameras cannot go to another time")
+            run.seek(time)
+            return _moment_of(run)
+
+    def push(
+        self,
+        frames: Sequence[Any] | Mapping[str, Any] | NDArray[Any],
+        time: float | ArrayLike,
+        *,
+        levels: tuple[float, float] | None = None,
+    ) -> Moment:
+        """Computes a moment from a frame for each camera, in their order or by name. None is for one that has none.
+
+        A frame has the shape (height, width), or (height, width, channels) with grey or red, green and blue first. It
+        is a NumPy array, or a CUDA array with `__dlpack__`, which stays on the GPU. White is 65535 for uint16 and
+        otherwise 255, unless `levels` gives black and white. A frame may be overwritten once the call has returned.
+
+        `time` must rise. For cameras that are not synchronised it is a list, whose first entry is the moment's time.
+        """
+        arrays = [self._frame(name, frame) for name, frame in zip(self._names, self._listed(frames), strict=True)]
+        times = np.broadcast_to(_checks.numbers(time, "time", (), (len(arrays),)), len(arrays))
+        now = _checks.number(times[0] if arrays else 0, "time", -_LONGEST_S, _LONGEST_S)
+        if np.ptp(times) > 10:
+            raise ValueError("the times of one moment's frames must lie within 10 s")
+        shades = None if levels is None else _checks.numbers(levels, "levels", (2,)).tolist()
+        if shades is not None and not shades[1] - shades[0] > 1e-30:
+            raise ValueError(f"levels must be black and then a higher white, not {levels}")
+        with self._turn() as (run, _):
+            if run.has_sources:
+                raise ValueError("this scene has sources of its own; push into Pipeline(scene.without_sources())")
+            if not now - run.time >= 1e-6:
+                raise ValueError(f"time must rise by a microsecond or more, but {now} follows {run.time}")
+            run.push(now, arrays, (times - now).tolist(), shades)
+            return _moment_of(run)
+
+    def _listed(self, frames: Any) -> list[Any]:
+        if not self._names:
+            raise ValueError("the scene has no camera to push frames for")
+        if isinstance(frames, Mapping):
+            by_index = {self._index_of(name): frame for name, frame in frames.items()}
+            return [by_index.get(index) for index in range(len(self._names))]
+        listed = _checks.items(frames, "frames")
+        if len(listed) != len(self._names):
+            raise ValueError(f"frames must have one entry for each of the {len(self._names)} cameras, not {len(listed)}")
+        return listed
+
+    def _frame(self, camera: str, frame: Any) -> _core.Array | None:
+        if frame is None:
+            return None
+        name = f'the frame of camera "{camera}"'
+        array = borrow(frame, name, self._engine)
+        check_picture(array, name, "(height, width) or (height, width, channels)", (2, 3))
+        if array.shape[2:] and not 1 <= array.shape[2] <= 4:
+            raise ValueError(f"{name} must have 1 to 4 channels, as its last axis, not the shape {tuple(array.shape)}")
+        return array
+
+    def _index_of(self, camera: str | int) -> int:
+        if not isinstance(camera, str):
+            return _checks.integer(camera, "camera", 0, len(self._names) - 1)
+        if camera not in self._names:
+            raise ValueError(f'there is no camera "{camera}"; the scene has {", ".join(self._names) or "none"}')
+        return self._names.index(camera)
+
+    def update(self, settings: Mapping[str, Any]) -> None:
+        """Changes settings, poses or lenses from the next moment on, as `Scene.updated` names them."""
+        with self._turn() as (run, _):
+            scene = self._scene.updated(settings)
+            run.apply(native_of(scene))
+            self._scene = scene
+
+    def _history(self, dtype: np.dtype[Any]) -> Table:
+        if not self._keeps_history:
+            raise ValueError("this pipeline keeps no history; each Moment has its own rows")
+        with self._turn() as (run, _):
+            return table_of(run.tracks(True) if dtype is TRACK else run.detections(True), dtype)
+
+    def tracks(self) -> Table:
+        """The rows so far, as `voxelscope process` writes them: each confirmed track from its first detection."""
+        return self._history(TRACK)
+
+    def detections(self) -> Table:
+        """The rows so far."""
+        return self._history(DETECTION)
+
+    @overload
+    def volume(self, *, on_gpu: Literal[False] = False) -> NDArray[np.float32]: ...
+    @overload
+    def volume(self, *, on_gpu: Literal[True]) -> CudaArray: ...
+    def volume(self, *, on_gpu: bool = False) -> NDArray[np.float32] | CudaArray:
+        """The present volume, indexed [x][y][z]. With `on_gpu` it does not pass through the host."""
+        if on_gpu and self._engine.gpu == HOST:
+            raise ValueError(f"on_gpu needs the CUDA backend. {self._engine.description}")
+        with self._turn() as (run, device):
+            return give(run.volume(), device, on_gpu)
+
+    def picture(self, camera: str | int) -> NDArray[Any] | None:
+        """A camera's present frame in grey, as uint8 or uint16; None if it has none."""
+        with self._turn() as (run, device):
+            picture = run.picture(self._index_of(camera))
+            return None if picture is None else give(picture, device, False)
+
+    def render(
+        self,
+        size: tuple[int, int] = (1280, 720),
+        *,
+        camera: str | int | None = None,
+        heading: float | None = None,
+        tilt: float | None = None,
+        distance: float | None = None,
+        target: ArrayLike | None = None,
+        track: int | None = None,
+        panels: bool = False,
+    ) -> NDArray[np.uint8]:
+        """Draws the present moment as the window would, in RGB with the shape (height, width, 3). It needs no display.
+
+        The view is through `camera`, or else along `heading` and `tilt` from `distance` at `target`; what is left out
+        is chosen to show everything. `track` selects a track and centres on it, and `panels` adds the window's panels.
+        """
+        with self._turn() as (run, _):
+            if not math.isfinite(run.time):
+                raise ValueError("there is nothing to draw before the first moment")
+            picture = run.render(
+                _checks.size(size, "size", 16, 8192),
+                None if camera is None else self._index_of(camera),
+                None if heading is None else _checks.number(heading, "heading", -720, 720),
+                None if tilt is None else min(max(_checks.number(tilt, "tilt", -90, 90), -89.9), 89.9),
+                None if distance is None else _checks.number(distance, "distance", 1e-6, 1e9),
+                None if target is None else _checks.numbers(target, "target", (3,)).tolist(),
+                None if track is None else _checks.integer(track, "track", 1, 2**31 - 1),
+                bool(panels),
+            )
+            return as_numpy(picture)
+
+
+def _require_sources(run: _core.Run) -> None:
+    if not run.has_sources:
+        raise ValueError("the scene has no source to play; give its cameras one, or push frames")
+
+
+def _moment_of(run: _core.Run) -> Moment:
+    return Moment(run.time, table_of(run.tracks(False), TRACK), table_of(run.detections(False), DETECTION))
+
+
+def track(
+    scene: Scene, *, duration: float | None = None, backend: Backend | None = None, device: int | None = None
+) -> Table:
+    """Plays a scene to its end, or for `duration` seconds, and returns its tracks."""
+    longest = math.inf if duration is None else _checks.number(duration, "duration", 0)
+    with Pipeline(scene, backend=backend, device=device) as pipeline:
+        start = math.inf
+        for moment in pipeline:
+            start = min(start, moment.time)
+            if moment.time - start >= longest:
+                break
+        return pipeline.tracks()

@@ -1,0 +1,172 @@
+"""Scenes, and their cameras."""
+
+import dataclasses
+import json
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _checks, _core
+from ._arrays import as_numpy
+
+
+def _toml_key(key: object) -> str:
+    return key if isinstance(key, str) and re.fullmatch(r"[\w-]+", key, re.ASCII) else _toml_value(str(key), "a key")
+
+
+def _toml_value(value: Any, name: str, depth: int = 0) -> str:
+    if isinstance(value, os.PathLike):
+        value = os.fsdecode(value)
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, str | bool):
+        # JSON's strings are TOML's, but for this one character.
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    if isinstance(value, int | float):
+        return repr(value)
+    if isinstance(value, list | tuple) and depth < 2:
+        return "[" + ", ".join(_toml_value(item, name, depth + 1) for item in value) + "]"
+    raise TypeError(f"{name} must be text, a path, a number, or a list or matrix of those, not {type(value).__name__}")
+
+
+def _toml_table(header: str, name: str, table: Any) -> str:
+    if not isinstance(table, Mapping):
+        raise TypeError(f"{name} must be a dict, not {type(table).__name__}")
+    given = {key: value for key, value in table.items() if value is not None}
+    lines = [f"{_toml_key(key)} = {_toml_value(value, f'{name}[{key!r}]')}" for key, value in given.items()]
+    return "\n".join(["", header, *lines, ""])
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _map_rows(values: ArrayLike, name: str, length: int, work: Callable[[_core.Array], _core.Array]) -> NDArray[Any]:
+    rows = _checks.reals(values, name)
+    if rows.shape[-1:] != (length,):
+        raise ValueError(f"{name} must have the shape (..., {length}), not {rows.shape}")
+    mapped = as_numpy(work(_core.Array.from_buffer(rows.reshape(-1, length))))
+    return mapped.reshape(*rows.shape[:-1], mapped.shape[1])
+
+
+@dataclasses.dataclass(frozen=True)
+class Camera:
+    """A camera as the pipeline sees it, with OpenCV's axes. The centre of the top-left pixel is (0, 0)."""
+
+    name: str
+    position: tuple[float, float, float]
+    rotation: tuple[tuple[float, float, float], ...]
+    """Row by row: x_camera = rotation @ (x - position)."""
+    resolution: tuple[int, int]
+    intrinsics: tuple[float, float, float, float]
+    """fx, fy, cx and cy, at that resolution."""
+    lens: str
+    distortion: tuple[float, ...]
+    _optics: _core.Optics = dataclasses.field(repr=False, compare=False)
+
+    def project(self, points: ArrayLike) -> NDArray[np.float64]:
+        """The pixels (..., 2) of points (..., 3). They may lie outside the picture; NaN is for one behind the lens."""
+        return _map_rows(points, "points", 3, self._optics.project)
+
+    def rays(self, pixels: ArrayLike) -> NDArray[np.float64]:
+        """The unit directions (..., 3) in the world through pixels (..., 2); NaN where the lens has none."""
+        return _map_rows(pixels, "pixels", 2, self._optics.rays)
+
+
+class Scene:
+    """Cameras, clouds and settings, as a scene file has them. It never changes: `updated` gives another.
+
+    Each camera, cloud and table is a dict with the file's keys, and paths are relative to `folder`:
+
+    >>> Scene([{"source": "a.mp4", "position": [0, -50, 2], "look_at": [0, 0, 20]}, ...], targets={"max_size": 0.4})
+
+    Cameras whose frames are pushed need no source.
+    """
+
+    def __init__(
+        self,
+        cameras: Sequence[Mapping[str, Any]] = (),
+        *,
+        clouds: Sequence[Mapping[str, Any]] = (),
+        folder: _checks.PathLike = ".",
+        **tables: Mapping[str, Any],
+    ) -> None:
+        text = "format = 1\n"
+        text += "".join(_toml_table(f"[{_toml_key(name)}]", name, table) for name, table in tables.items())
+        for kind, listed in (("camera", cameras), ("cloud", clouds)):
+            for index, table in enumerate(_checks.items(listed, f"{kind}s")):
+                text += _toml_table(f"[[{kind}]]", f"{kind}s[{index}]", table)
+        file = os.path.join(os.path.normpath(_checks.path(folder, "folder")), b"<Scene>")
+        self._read: Callable[[list[bytes]], _core.Scene] = lambda sets: _core.Scene.parse(_encoded(text), file, sets)
+        self._overrides: list[bytes] = []
+        self._native = self._read([])
+
+    @classmethod
+    def _from(cls, read: Callable[[list[bytes]], _core.Scene], overrides: list[bytes]) -> "Scene":
+        scene = cls.__new__(cls)
+        scene._read, scene._overrides, scene._native = read, overrides, read(overrides)
+        return scene
+
+    @classmethod
+    def _of_file(cls, path: bytes) -> "Scene":
+        loaded = _core.Scene.load(path, [])
+        if not loaded.text:  # a volume
+            return cls._from(lambda sets: _core.Scene.load(path, sets), [])
+        return cls._from(lambda sets: _core.Scene.parse(loaded.text, loaded.file, sets), [])
+
+    @classmethod
+    def load(cls, path: _checks.PathLike) -> "Scene":
+        """Reads a scene file, a folder that holds a scene.toml, or a volume. It opens no source."""
+        return cls._of_file(_checks.path(path, "path"))
+
+    @classmethod
+    def demo(cls) -> "Scene":
+        """The built-in demo, whose pictures are drawn as they are needed."""
+        return cls._of_file(b"")
+
+    def updated(self, settings: Mapping[str, Any]) -> "Scene":
+        """The same with other values, as `--set` names them: `{"motion.threshold": 8, "camera.north.tilt": 19}`."""
+        if not isinstance(settings, Mapping):
+            raise TypeError(f"settings must be a dict, not {type(settings).__name__}")
+        more = [_encoded(f"{key}={_toml_value(value, str(key))}") for key, value in settings.items()]
+        return self._from(self._read, self._overrides + more)
+
+    def without_sources(self) -> "Scene":
+        """The same cameras and settings, for frames that are pushed."""
+        read = self._read
+        return self._from(lambda sets: read(sets).without_sources(), self._overrides)
+
+    def save(self, path: _checks.PathLike) -> None:
+        """Writes a scene file, with the comments of the one that was read and paths that hold from the new place."""
+        self._native.save(_checks.path(path, "path"))
+
+    @property
+    def cameras(self) -> tuple[Camera, ...]:
+        """For pictures of each one's `resolution`. Where it has none, `Pipeline.cameras` knows the real size."""
+        return tuple(Camera(**camera) for camera in self._native.cameras())
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The volume's, motion's, projection's, targets' and view's, by names such as "volume.voxel"."""
+        return self._native.settings()
+
+    def to_geodetic(self, points: ArrayLike) -> NDArray[np.float64]:
+        """Latitude, longitude and height above the WGS84 ellipsoid of points (..., 3), in a scene with a site."""
+        return _map_rows(points, "points", 3, self._native.to_geodetic)
+
+    def terrain(self) -> NDArray[np.float64]:
+        """The points (rows, columns, 3) of the scene's terrain, in the world; NaN for no-data."""
+        return as_numpy(self._native.terrain())
+
+    def __repr__(self) -> str:
+        return f"<Scene with the cameras {[camera.name for camera in self.cameras]}>"
+
+
+def native_of(scene: Scene) -> _core.Scene:
+    if not isinstance(scene, Scene):
+        raise TypeError(f"scene must be a Scene, such as Scene.load(path) gives, not {type(scene).__name__}")
+    return scene._native
