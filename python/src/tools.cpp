@@ -51,7 +51,8 @@ FusedArrays fuse_arrays(Device& device, const std::vector<Array>& clouds, const 
     const std::int64_t fields = clouds.at(0).shape.at(1);
     const bool are_floats = std::ranges::all_of(clouds, [](const Array& cloud) { return cloud.type == Scalar::f32; });
     // Further out, a float has lost its millimetres.
-    const bool are_near = std::ranges::all_of(poses, [](const Pose& pose) { return glm::length(pose.position) < 4096; });
+    const bool are_near =
+        std::ranges::all_of(poses, [](const Pose& pose) { return glm::length(pose.position) < 4096; });
     const Scalar type = are_floats && are_near ? Scalar::f32 : Scalar::f64;
     std::vector<Array> near;
     std::vector<CloudLayout> layouts;

@@ -1,6 +1,7 @@
 // `rays`, and volumes in files.
 #include <fstream>
 
+#include <fmt/format.h>
 #include <stb_image.h>
 
 #include "io/volume_file.hpp"

@@ -239,8 +239,8 @@ TEST_P(Terrains, RaysEndAtTheGround) {
             const glm::dvec3 at = valley.settings.grid.to_world(glm::dvec3(voxel) + 0.5);
             const double above_crest = at.z - (30 + 2 * at.y / 60);
             ASSERT_GT(open.at(voxel), 0);
-            if (std::abs(above_crest) > 1)
-                ASSERT_NEAR(found.at(voxel), above_crest > 0 ? open.at(voxel) : 0, 1e-3 * open.at(voxel));
+            if (std::abs(above_crest) <= 1) return;
+            ASSERT_NEAR(found.at(voxel), above_crest > 0 ? open.at(voxel) : 0, 1e-3 * open.at(voxel));
         });
     }
 }

@@ -13,6 +13,7 @@ class Cheat final : public Relay, WorldKernels {
 public:
     explicit Cheat(Backend& inner) : Relay(inner), kernels_(inner.world()) {}
     WorldKernels& world() override { return *this; }
+    DenseKernels& dense() override { return kernels_.dense(); }
 
     void convert_rgbd(std::span<const RgbdJob> jobs, const DepthFilter& filter) override {
         kernels_.convert_rgbd(jobs, {filter.patch - 2, filter.threshold_m, filter.blend});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include <fmt/format.h>
 #include <glm/geometric.hpp>
 
 #include "io/degrees.hpp"
