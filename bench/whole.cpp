@@ -207,9 +207,13 @@ Result Rig::frame() {
     Result result = with_vulkan(backend_, [&](const Gpu& gpu, const auto& used_bytes) -> Result {
         Stand stand(gpu, backend_, sky.cameras, Film::settings(sky), full_hd / scale_.view_shrink);
         std::vector<std::unique_ptr<FilmSource>> films;
-        for (std::size_t camera = 0; camera < sky.cameras.size(); ++camera)
-            films.push_back(
-                std::make_unique<FilmSource>(sky, camera, allocate_paged(Film::canvas_bytes(scale_.picture))));
+        // Pinned, so that making the frames does not sweep them through this thread's caches.
+        const std::shared_ptr<Inlet> inlet = backend_.open_inlet();
+        const std::size_t bytes = Film::canvas_bytes(scale_.picture);
+        for (std::size_t camera = 0; camera < sky.cameras.size(); ++camera) {
+            Buffer canvas = inlet ? inlet->allocate_pinned(bytes) : allocate_paged(bytes);
+            films.push_back(std::make_unique<FilmSource>(sky, camera, std::move(canvas)));
+        }
         // The background model never reads an earlier frame, so one set of them is enough.
         std::vector<Buffer> stores(films.size());
         std::vector<FramePtr> frames(films.size());

@@ -8,6 +8,7 @@
 #include <glm/geometric.hpp>
 
 #include "core/consensus.hpp"
+#include "core/matrix.hpp"
 #include "core/screen.hpp"
 
 namespace vs {
@@ -72,9 +73,9 @@ void Detector::ask_about(const Prior& prior, const Settings& settings) {
         const glm::vec3 point = view.to_camera(at);
         Footprint footprint;
         if (!find_footprint(view, point, footprint)) continue;
-        if (prior.confirmed) known_[index].push_back(queries_.size());
+        if (prior.confirmed) known_[index].push_back({footprint.centre, queries_.size()});
         const glm::dvec3 ray = glm::normalize(at - glm::dvec3(view.eye));
-        const double across_m = std::sqrt((doubt[0][0] + doubt[1][1] + doubt[2][2] - glm::dot(ray, doubt * ray)) / 2);
+        const double across_m = std::sqrt((trace(doubt) - glm::dot(ray, doubt * ray)) / 2);
         const auto spread =
             static_cast<float>(std::min(across_m / grid.voxel * view.lens.focal.x / point.z + 1, widest_spread_px));
         queries_.push_back({static_cast<int>(index), view.motion.tiles_around(footprint.centre, glm::vec2(2 * spread)),
@@ -88,11 +89,13 @@ void Detector::ask_about(const Prior& prior, const Settings& settings) {
 std::optional<glm::vec2> Detector::neighbour_of(std::size_t query) const {
     std::optional<glm::vec2> neighbour;
     float nearest = static_cast<float>(blobs_[query].reach) + 2.5F;
-    for (const std::size_t other : known_[view_of(query)]) {
-        const float distance = glm::distance(queries_[other].expected, queries_[query].expected);
-        if (other == query || distance >= nearest) continue;
+    const glm::vec2 own = queries_[query].expected;
+    for (const Known& other : known_[view_of(query)]) {
+        if (std::abs(other.expected.x - own.x) >= nearest || other.query == query) continue;
+        const float distance = glm::distance(other.expected, own);
+        if (distance >= nearest) continue;
         nearest = distance;
-        neighbour = queries_[other].expected;
+        neighbour = other.expected;
     }
     return neighbour;
 }

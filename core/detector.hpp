@@ -43,6 +43,12 @@ private:
         [[nodiscard]] bool is_known() const { return prior != nullptr && prior->confirmed; }
     };
 
+    /// A confirmed track in one view.
+    struct Known {
+        glm::vec2 expected;
+        std::size_t query;
+    };
+
     void ask_about(const Peak& peak, const Settings& settings);
     void ask_about(const Prior& prior, const Settings& settings);
     void sight(Candidate& candidate, const Guidance& guidance);
@@ -61,7 +67,7 @@ private:
     std::vector<Blob> blobs_;
     std::vector<Sighting> sightings_;
     std::array<Claims, max_cameras> claims_;
-    std::array<std::vector<std::size_t>, max_cameras> known_;  ///< Each view's queries for confirmed tracks.
+    std::array<std::vector<Known>, max_cameras> known_;
     std::vector<Detection> detections_;
 };
 

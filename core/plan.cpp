@@ -10,6 +10,7 @@
 
 #include "core/consensus.hpp"
 #include "core/coverage.hpp"
+#include "core/matrix.hpp"
 #include "core/world/terrain.hpp"
 
 namespace vs {
@@ -30,10 +31,6 @@ std::array<glm::dvec3, 2> pixel_gradients(const Camera& camera, glm::dvec3 point
     const glm::dvec3 of_x = glm::dvec3(1, 0, -n.x) / local.z * camera.pose.camera_from_world;
     const glm::dvec3 of_y = glm::dvec3(0, 1, -n.y) / local.z * camera.pose.camera_from_world;
     return {along_x.x * of_x + along_y.x * of_y, along_x.y * of_x + along_y.y * of_y};
-}
-
-double trace(const glm::dmat3& matrix) {
-    return matrix[0][0] + matrix[1][1] + matrix[2][2];
 }
 
 double median(std::vector<double> values) {

@@ -6,16 +6,14 @@
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 
+#include "core/matrix.hpp"
+
 namespace vs {
 namespace {
 
 /// A squared Mahalanobis distance in three dimensions that chance exceeds about once in 10,000 times.
 constexpr double gate = 21;
 constexpr float first_variance_px = 0.25F;
-
-double trace(const glm::dmat3& matrix) {
-    return matrix[0][0] + matrix[1][1] + matrix[2][2];
-}
 
 double log_score(const Detection& detection) {
     return std::log(std::max(detection.score, 1e-3F));

@@ -13,6 +13,8 @@
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 
+#include "core/matrix.hpp"
+
 namespace vs::refine {
 namespace {
 
@@ -115,7 +117,7 @@ void find_doubts(const Bundle& bundle, const std::deque<RayCost>& costs, Adjustm
             }
         }
         if (bundle.fixed_points) continue;
-        const double damping = 1e-10 * (information[0][0] + information[1][1] + information[2][2]);
+        const double damping = 1e-10 * trace(information);
         const glm::dmat3 covariance = glm::inverse(information + glm::dmat3(damping));
         for (const auto& [row, a] : coupling) {
             if (point == 0) first_coupling.emplace_back(row, covariance * a);

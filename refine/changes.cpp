@@ -3,6 +3,8 @@
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
 
+#include "core/matrix.hpp"
+
 namespace vs::refine {
 namespace {
 
@@ -20,7 +22,7 @@ void zoom(Calibration& calibration, double factor) {
 }  // namespace
 
 double size_of(const glm::dmat3& covariance) {
-    return std::sqrt(covariance[0][0] + covariance[1][1] + covariance[2][2]);
+    return std::sqrt(trace(covariance));
 }
 
 CameraChange carry_over(const Station& before, const Station& after, const Adjustment::Doubt& doubt,
