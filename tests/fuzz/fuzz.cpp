@@ -11,12 +11,14 @@
 #include "core/error.hpp"
 #include "io/calibration/import.hpp"
 #include "io/cloud.hpp"
+#include "io/degrees.hpp"
 #include "io/live/connection.hpp"
 #include "io/live/segment.hpp"
 #include "io/open_source.hpp"
 #include "io/terrain/rpc.hpp"
 #include "io/text.hpp"
 #include "io/video/clock.hpp"
+#include "io/volume_file.hpp"
 #include "io/world_sources.hpp"
 #include "refine/landmarks.hpp"
 
@@ -88,6 +90,10 @@ void cloud(const std::string& bytes) {
     parse_cloud(bytes, bytes.starts_with('k') ? "cloud.bin" : "cloud");
 }
 
+void volume(const std::string& bytes) {
+    read_volume(put(bytes.starts_with("NRRD") ? "volume.nrrd" : "volume.bin", bytes));
+}
+
 void table(const std::string& text) {
     if (text.starts_with('p')) {
         read_pose_file(put("pose.txt", text.substr(1)));
@@ -108,6 +114,7 @@ void names(const std::string& text) {
     Address::may_hold_secret(text);
     std::ignore = Address::parse(text).written();
     if (is_address(text)) check_live_source(text);
+    with_coordinates({}, text, Coordinate::latitude);
 }
 
 /// Where the stream is cut makes no difference.
@@ -165,7 +172,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
         {"scene", scene},   {"calibration", calibration},
         {"colmap", colmap}, {"cloud", cloud},
         {"table", table},   {"names", names},
-        {"mjpeg", mjpeg},   {"clocks", clocks}};
+        {"mjpeg", mjpeg},   {"clocks", clocks},
+        {"volume", volume}};
     static const char* const chosen = std::getenv("VOXELSCOPE_FUZZ");
     static const auto parse = parsers.at(chosen != nullptr ? chosen : "scene");
     try {
