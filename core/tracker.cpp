@@ -124,8 +124,10 @@ void Tracker::pair(Round round, std::span<const Detection> detections, const Set
             const bool is_vague = round == Round::jolted || track.misses > 3;
             if (is_vague && (detection.compactness < 0.5 || unlike > std::log(8))) continue;
             const double cost = state.surprise_at(detection).size2();
-            // Of two tracks that want the same detection, the one that saw it last is likelier right.
-            if (cost < gate) assignment_.offer(index, 0.7 * cost + (track.misses > 1 ? 0.25 * gate : 0));
+            // Of two tracks that want the same detection, the one that saw it last is likelier right. One that has no
+            // velocity yet goes by looks too, or it could take the mark that its target left in a young background.
+            const double doubt = (track.misses > 1 ? 0.25 * gate : 0) + (track.hits == 1 ? std::min(unlike, 1.0) : 0);
+            if (cost < gate) assignment_.offer(index, 0.7 * cost + doubt);
         }
         assignment_.end_row();
         rows_.push_back(&track);
