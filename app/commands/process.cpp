@@ -144,7 +144,7 @@ void run(const Common& common, const ProcessOptions& options) {
                          scene.title()));
 
     Progress progress;
-    (live ? run_live : run_files)(playback, options, results, progress);
+    if (!scene.is_only_volume()) (live ? run_live : run_files)(playback, options, results, progress);
     results.commit(playback, options);
 
     for (std::size_t camera = 0; camera < scene.cameras.size(); ++camera) {
@@ -156,7 +156,7 @@ void run(const Common& common, const ProcessOptions& options) {
         say(fmt::format("camera \"{}\": {} frames fell between those of the first camera, and were not used", name,
                         aligner.skipped(camera)));
     }
-    say(results.describe(progress.elapsed_s()));
+    if (!scene.is_only_volume()) say(results.describe(progress.elapsed_s()));
 }
 
 }  // namespace

@@ -61,6 +61,7 @@ Run::Run(std::shared_ptr<Device> device, const Scene& scene, bool keeps_history)
       log_(sink_),
       pools_(scene.cameras.size()) {
     playback_.keep_tracks();
+    if (scene.is_only_volume()) playback_.recompute();
 }
 
 void Run::note_moment() {

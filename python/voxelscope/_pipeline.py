@@ -227,8 +227,6 @@ class Pipeline:
         is chosen to show everything. `track` selects a track and centres on it, and `panels` adds the window's panels.
         """
         with self._turn() as (run, _):
-            if not math.isfinite(run.time):
-                raise ValueError("there is nothing to draw before the first moment")
             picture = run.render(
                 _checks.size(size, "size", 16, 8192),
                 None if camera is None else self._index_of(camera),

@@ -218,7 +218,7 @@ TEST_F(RealWindow, ADroppedVolumeIsShownAndExported) {
     ASSERT_NO_FATAL_FAILURE(drop({file}));
     ASSERT_TRUE(eventually([&] { return ball_pixels() > 3 * ball; }));
     click(115, 19);   // File
-    click(200, 333);  // Export the volume as NRRD
+    click(200, 385);  // Export the volume as NRRD
     ASSERT_TRUE(eventually([&] { return has_form(); }));
     enter(folder / "v.nrrd");
     ASSERT_TRUE(eventually([&] { return exists(folder / "v.nrrd"); }));

@@ -216,8 +216,7 @@ def test_tracks_are_written_as_a_map(tmp_path):
 
 def test_a_view_shows_the_target_where_the_camera_sees_it(backend):
     pipeline = vs.Pipeline(rig.scene(), backend=backend)
-    with pytest.raises(ValueError, match="first moment"):
-        pipeline.render()
+    assert pipeline.render((64, 48)).any()
     moment = rig.fly(pipeline)
     view = pipeline.render((640, 480), camera="a").astype(int)
     assert view.shape == (480, 640, 3)
@@ -234,6 +233,16 @@ def test_a_view_shows_the_target_where_the_camera_sees_it(backend):
     assert len(np.unique(pipeline.render((820, 520), panels=True, track=1).reshape(-1, 3), axis=0)) > 200
     with pytest.raises(vs.Error, match="no track 7"):
         pipeline.render(track=7)
+
+
+def test_a_volume_from_a_file_is_drawn(backend, tmp_path):
+    volume = np.zeros((9, 10, 11), np.float32)
+    volume[3:6, 4:7, 5:8] = 40
+    np.save(tmp_path / "a.npy", volume)
+    pipeline = vs.Pipeline(vs.Scene.load(tmp_path / "a.npy"), backend=backend)
+    np.testing.assert_array_equal(pipeline.volume(), volume)
+    view = pipeline.render((200, 150)).astype(int)
+    assert (view[..., 0] - view[..., 2] > 60).sum() > 50
 
 
 def test_other_threads_run_during_a_call(footage):
