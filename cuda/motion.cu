@@ -15,13 +15,7 @@ namespace {
 
 constexpr int motion_threads = 128;
 
-// From compute capability 9.0, a kernel's blocks can take their places while the kernel before it ends.
-__device__ __forceinline__ void admit_next_kernel() {
-#if __CUDA_ARCH__ >= 900
-    cudaTriggerProgrammaticLaunchCompletion();
-#endif
-}
-
+// From compute capability 9.0, a kernel can be launched while the one before it still runs.
 __device__ __forceinline__ void await_last_kernel() {
 #if __CUDA_ARCH__ >= 900
     cudaGridDependencySynchronize();
@@ -51,7 +45,6 @@ __global__ void hold_pixels(const __grid_constant__ PerCamera<MotionJob> jobs, c
 template <class Sample, class Walk>
 __global__ void __launch_bounds__(motion_threads, Walk::resident_blocks)
     find_tile_motion(const __grid_constant__ PerCamera<MotionJob> jobs, std::uint32_t* tallies) {
-    admit_next_kernel();
     const MotionJob& job = jobs.items[blockIdx.z];
     const MotionMap& map = job.map;
     const int band = blockIdx.y;
@@ -97,7 +90,6 @@ __global__ void __launch_bounds__(warp_lanes* most_runs)
     scan_bands(const __grid_constant__ PerCamera<MotionJob> jobs, std::uint32_t* tallies) {
     __shared__ unsigned runs[most_runs][warp_lanes];
     await_last_kernel();
-    admit_next_kernel();
     const MotionJob& job = jobs.items[blockIdx.y];
     const MotionMap& map = job.map;
     const int x = blockIdx.x * warp_lanes + threadIdx.x;
