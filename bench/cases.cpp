@@ -168,7 +168,8 @@ Result Rig::histogram() {
 
 std::span<const Case> all_cases() {
     static constexpr std::array cases{
-        Case{"frame", false, [](Rig& rig) { return rig.frame(); }},
+        Case{"frame", false, [](Rig& rig) { return rig.frame(true); }},
+        Case{"frame-latency", false, [](Rig& rig) { return rig.frame(false); }},
         Case{"motion", false, [](Rig& rig) { return rig.motion(Scene::sky); }},
         Case{"background", false, [](Rig& rig) { return rig.background(Scene::sky); }},
         Case{"sky", false, [](Rig& rig) { return rig.consensus(Scene::sky); }},

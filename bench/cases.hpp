@@ -23,7 +23,8 @@ public:
     Result histogram();
     // These need Vulkan, and are skipped without it.
     Result march();
-    Result frame();
+    /// Unless they are `overlapped`, each frame is drawn before the next is started.
+    Result frame(bool overlapped);
     Result upload(bool pinned);
     Result decode();
 

@@ -46,21 +46,33 @@ void Stand::show(std::span<const FramePtr> frames, double time_s) {
     processor_.compute(Pass::commit, time_s - std::exchange(last_s_, time_s));
     history_.add(time_s, processor_.tracks(), processor_.settings().targets);
 
+    drawer_.wait();
     Handover::Slot& slot = handover_.claim(layout_);
     slot.snapshot.detections.assign(processor_.detections().begin(), processor_.detections().end());
     slot.snapshot.tracks.assign(history_.records().begin(), history_.records().end());
     slot.snapshot.histogram = backend_.histogram(processor_.volume());
-    brightest_ = bright_end(slot.snapshot.histogram);
     const std::array changed = processor_.changed_pixels();
     for (std::size_t index = 0; index < changed.size(); ++index) changed_[index] += changed[index];
     processor_.paint(*slot.surfaces, slot.images->next_paint());
     handover_.publish();
-
-    renderer_.wait();
-    draw(*handover_.take()->images);
+    drawer_.start([this] {
+        renderer_.wait();
+        const Handover::Slot& shown = *handover_.take();
+        draw(*shown.images, shown.snapshot);
+    });
 }
 
-void Stand::draw(SharedImages& images) {
+void Stand::wait() {
+    drawer_.wait();
+    renderer_.wait();
+}
+
+Picture Stand::read_back() {
+    wait();
+    return renderer_.read_back();
+}
+
+void Stand::draw(SharedImages& images, const Snapshot& snapshot) {
     const Site site(processor_.settings().grid, cameras_);
     sketch_.start(viewpoint_, site.grid.voxel, 1);
     if (with_scenery) {
@@ -69,25 +81,27 @@ void Stand::draw(SharedImages& images) {
         sketch_box(sketch_, site);
         for (std::size_t index = 0; index < cameras_.size(); ++index)
             sketch_camera(sketch_, site, cameras_[index], index, "");
-        sketch_detections(sketch_, site, processor_.detections(), true);
+        sketch_detections(sketch_, site, snapshot.detections, true);
     }
     renderer_.begin(&images);
     ImGui::NewFrame();
-    renderer_.draw_view({site.grid, with_range(processor_.settings().view, brightest_)}, sketch_);
+    renderer_.draw_view({site.grid, with_range(processor_.settings().view, bright_end(snapshot.histogram))}, sketch_);
     ImGui::GetBackgroundDrawList()->AddImage(renderer_.view_texture(), {0, 0}, ImGui::GetIO().DisplaySize);
     ImGui::Render();
     renderer_.finish(*ImGui::GetDrawData(), nullptr);
 }
 
-double Stand::timed_draw(SharedImages& images) {
-    draw(images);
+/// Null is for the images that are shown.
+double Stand::timed_draw(SharedImages* images) {
+    wait();
+    const Handover::Slot& shown = *handover_.take();
+    draw(images != nullptr ? *images : *shown.images, shown.snapshot);
     renderer_.wait();
     return renderer_.march_ms();
 }
 
 double Stand::redraw_ms() {
-    renderer_.wait();
-    return timed_draw(*handover_.take()->images);
+    return timed_draw(nullptr);
 }
 
 double Stand::redraw_unskipped_ms() {
@@ -98,7 +112,7 @@ double Stand::redraw_unskipped_ms() {
         std::fill_n(static_cast<std::uint16_t*>(set.bricks.host), Grid{.size = set.bricks.size}.voxel_count(),
                     static_cast<std::uint16_t>(glm::packHalf2x16({brightest_texel, 0})));
     }
-    return timed_draw(*unskipped_);
+    return timed_draw(unskipped_.get());
 }
 
 }  // namespace vs::bench

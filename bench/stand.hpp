@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bench/worker.hpp"
 #include "bench/workload.hpp"
 #include "core/processor.hpp"
 #include "pipeline/handover.hpp"
@@ -9,21 +10,22 @@ struct ImGuiContext;
 
 namespace vs::bench {
 
-/// What the window does with each moment, less its panels and its threads: computing, the hand-over and a view.
+/// What the window does with each moment, less its panels: computing, the hand-over, and a view on another thread.
 class Stand {
 public:
     /// `gpu` and `backend` must outlive it.
     Stand(const Gpu& gpu, Backend& backend, const std::vector<Camera>& cameras, const Settings& settings,
           glm::ivec2 view_size);
 
-    /// Returns once the view has been started, so that the next moment is computed while it is drawn.
+    /// Returns after the hand-over, so that the next moment is computed while this one is drawn. None is skipped.
     void show(std::span<const FramePtr> frames, double time_s);
     /// Draws the last moment again; returns the GPU's time for the march.
     double redraw_ms();
     /// The same from a copy of the volume in which no brick is known to be dark.
     double redraw_unskipped_ms();
-    void wait() { renderer_.wait(); }
-    Picture read_back() { return renderer_.read_back(); }
+    /// Until the view is complete.
+    void wait();
+    Picture read_back();
 
     [[nodiscard]] Processor& processor() { return processor_; }
     [[nodiscard]] const Camera& viewpoint() const { return viewpoint_; }
@@ -32,8 +34,8 @@ public:
     bool with_scenery = true;
 
 private:
-    void draw(SharedImages& images);
-    double timed_draw(SharedImages& images);
+    void draw(SharedImages& images, const Snapshot& snapshot);
+    double timed_draw(SharedImages* images);
 
     const Gpu& gpu_;
     Backend& backend_;
@@ -45,11 +47,11 @@ private:
     Sketch sketch_;
     double last_s_ = -INFINITY;
     std::array<std::uint64_t, max_cameras> changed_{};
-    double brightest_ = 0;
     std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> context_;
     Handover handover_;
     std::unique_ptr<SharedImages> unskipped_;
     Renderer renderer_;
+    Worker drawer_;
 };
 
 }  // namespace vs::bench

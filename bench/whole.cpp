@@ -9,6 +9,7 @@
 #include "bench/with_vulkan.hpp"
 #include "core/error.hpp"
 #include "core/inlet.hpp"
+#include "core/world/kernels.hpp"
 #include "io/admitted.hpp"
 #include "io/video/sources.hpp"
 #include "pipeline/aligner.hpp"
@@ -34,18 +35,23 @@ double ms_since(Clock::time_point start) {
     return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
 }
 
-/// The milliseconds a frame, in the median of runs that follow each other without a pause, after a warm-up.
+template <class Run>
+double median_of_runs(const Run& run) {
+    std::array<double, timed_runs> times{};
+    for (double& ms : times) ms = run();
+    std::sort(times.begin(), times.end());
+    return times[timed_runs / 2];
+}
+
+/// The milliseconds a frame, in runs that follow each other without a pause, after a warm-up.
 template <class Step>
 double throughput_ms(const Step& step) {
     for (int frame = 0; frame < warm_up_frames; ++frame) step();
-    std::array<double, timed_runs> times{};
-    for (double& ms : times) {
+    return median_of_runs([&] {
         const Clock::time_point start = Clock::now();
         for (int frame = 0; frame < run_frames; ++frame) step();
-        ms = ms_since(start) / run_frames;
-    }
-    std::sort(times.begin(), times.end());
-    return times[timed_runs / 2];
+        return ms_since(start) / run_frames;
+    });
 }
 
 /// Of the targets inside the picture that three cameras see, nine in ten must pass `test`.
@@ -88,6 +94,7 @@ void verify_film(Stand& stand, const Footage& footage, int frame) {
                    glm::distance(track.state.position, target) < stand.processor().settings().targets.max_size / 2;
         });
     });
+    stand.wait();
     stand.with_scenery = false;
     stand.redraw_ms();
     verify_view(stand, stand.read_back(), footage, targets);
@@ -202,7 +209,7 @@ Result Rig::march() {
     });
 }
 
-Result Rig::frame() {
+Result Rig::frame(bool overlapped) {
     const Footage& sky = footage(Scene::sky);
     Result result = with_vulkan(backend_, [&](const Gpu& gpu, const auto& used_bytes) -> Result {
         Stand stand(gpu, backend_, sky.cameras, Film::settings(sky), full_hd / scale_.view_shrink);
@@ -214,25 +221,35 @@ Result Rig::frame() {
             Buffer canvas = inlet ? inlet->allocate_pinned(bytes) : allocate_paged(bytes);
             films.push_back(std::make_unique<FilmSource>(sky, camera, std::move(canvas)));
         }
-        // The background model never reads an earlier frame, so one set of them is enough.
-        std::vector<Buffer> stores(films.size());
-        std::vector<FramePtr> frames(films.size());
+        std::vector<Buffer> stores(films.size() * run_frames);
+        const std::size_t pixels = sky.pictures[0][0].size();
+        std::vector<std::vector<FramePtr>> sets(run_frames);
         int count = 0;
-        const auto step = [&] {
-            for (std::size_t camera = 0; camera < films.size(); ++camera) {
-                Frame frame = *films[camera]->next();
-                frame.planes = backend_.upload(frame.planes, stores[camera]);
-                frame.on_device = true;
-                frames[camera] = std::make_shared<Frame>(frame);
+        // Puts that many sets of frames on the device, and then times them, up to the end of the last one's view.
+        const auto play_ms_each = [&](std::size_t length) {
+            for (std::size_t set = 0; set < length; ++set) {
+                sets[set].clear();
+                for (std::size_t camera = 0; camera < films.size(); ++camera) {
+                    Frame frame = *films[camera]->next();
+                    Buffer& store = stores[set * films.size() + camera];
+                    // The CPU would read it from the canvas, which the next frame changes.
+                    if (!inlet) frame.planes.luma = send_to(backend_, std::span(frame.planes.luma, pixels), store);
+                    frame.planes = backend_.upload(frame.planes, store);
+                    frame.on_device = true;
+                    sets[set].push_back(std::make_shared<Frame>(frame));
+                }
+                stand.processor().changed_pixels();  // waits for those copies
             }
-            stand.processor().changed_pixels();  // waits for those copies
             const Clock::time_point start = Clock::now();
-            stand.show(frames, count++ / Film::frame_rate);
+            for (std::size_t set = 0; set < length; ++set) stand.show(sets[set], count++ / Film::frame_rate);
             stand.wait();
-            return ms_since(start);
+            return ms_since(start) / static_cast<double>(length);
         };
-        while (count < warm_up_frames) step();
-        const Result timed{.ms = median_ms(step), .gpu_bytes = used_bytes()};
+        // The background model never reads an earlier frame, so one set is all the memory that the pipeline needs.
+        while (count < warm_up_frames) play_ms_each(1);
+        Result timed{.gpu_bytes = used_bytes()};
+        timed.ms = overlapped ? median_of_runs([&] { return play_ms_each(run_frames); })
+                              : median_ms([&] { return play_ms_each(1); });
         verify_film(stand, sky, count - 1);
         return timed;
     });

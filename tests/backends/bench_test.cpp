@@ -13,7 +13,7 @@ constexpr bench::Scale small{.cameras = 4, .picture = {160, 96}, .grid = 12};
 constexpr bench::Scale roomy{.cameras = 4, .picture = {1920, 1080}, .grid = 160, .view_shrink = 10};
 
 bool draws(std::string_view name) {
-    return name == "frame" || name == "march-4k" || name.starts_with("upload") || name == "decode";
+    return name.starts_with("frame") || name == "march-4k" || name.starts_with("upload") || name == "decode";
 }
 
 /// Saves time by leaving out a little of every job.
