@@ -12,11 +12,25 @@ constexpr auto stronger = [](const Peak& a, const Peak& b) {
     return std::tie(a.at.z, a.at.y, a.at.x) < std::tie(b.at.z, b.at.y, b.at.x);
 };
 
+/// Falls as the value rises.
+std::uint32_t rank_of(const Peak& peak) {
+    return 0x7FFFFFFFU - (peak.value > 0 ? bits_of(peak.value) : 0);
+}
+
+/// One pass of a radix sort. `starts` has a place for each digit.
+template <class Digit>
+void distribute(std::span<const Peak> from, Peak* to, std::span<std::uint32_t> starts, const Digit& digit_of) {
+    std::ranges::fill(starts, 0);
+    for (const Peak& peak : from) ++starts[digit_of(peak)];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    for (const Peak& peak : from) to[starts[digit_of(peak)]++] = peak;
+}
+
 }  // namespace
 
 /// The leading bits of its value: 128 grades to a doubling, the strongest first.
 std::size_t PeakFinder::grade_of(const Peak& peak) {
-    return grades - 1 - (peak.value > 0 ? bits_of(peak.value) >> 16U : 0);
+    return rank_of(peak) >> 16U;
 }
 
 std::span<const Peak> PeakFinder::find(Backend& backend, const Volume& volume, float floor) {
@@ -43,19 +57,22 @@ std::span<const Peak> PeakFinder::find(Backend& backend, const Volume& volume, f
 
 /// Moves the ones to keep to the front, strongest first.
 void PeakFinder::thin_out(std::span<Peak> found, const Volume& volume) {
-    std::ranges::fill(grade_ends_, 0);
-    for (const Peak& peak : found) ++grade_ends_[grade_of(peak)];
-    std::exclusive_scan(grade_ends_.begin(), grade_ends_.end(), grade_ends_.begin(), 0U);
-    for (const Peak& peak : found) graded_[grade_ends_[grade_of(peak)]++] = peak;
+    const std::span bytes = std::span(grade_ends_).first(256);
+    distribute(found, graded_.data(), bytes, [](const Peak& peak) { return rank_of(peak) & 0xFFU; });
+    distribute({graded_.data(), found.size()}, found.data(), bytes,
+               [](const Peak& peak) { return rank_of(peak) >> 8U & 0xFFU; });
+    distribute(found, graded_.data(), grade_ends_, [](const Peak& peak) { return grade_of(peak); });
 
     std::array<std::size_t, 256> quotas{};  // by place in their brick
     in_brick_.assign(static_cast<std::size_t>(volume.brick_count()), 0);
-    // Once enough bricks have had their strongest, the weaker ones need no sorting.
+    // Once enough bricks have had their strongest, the weaker ones do not matter.
     std::size_t sorted = 0;
     while (sorted < found.size() && quotas[0] < max_peaks) {
-        const std::span<Peak> grade(&graded_[sorted], grade_ends_[grade_of(graded_[sorted])] - sorted);
-        std::sort(grade.begin(), grade.end(), stronger);
-        for (const Peak& peak : grade) {
+        std::size_t end = sorted + 1;
+        while (end < found.size() && rank_of(graded_[end]) == rank_of(graded_[sorted])) ++end;
+        const std::span<Peak> equals(&graded_[sorted], end - sorted);
+        if (equals.size() > 1) std::sort(equals.begin(), equals.end(), stronger);
+        for (const Peak& peak : equals) {
             std::uint8_t& seen = in_brick_[static_cast<std::size_t>(volume.brick_of(peak.at))];
             ++quotas[places_[sorted++] = seen];
             seen = static_cast<std::uint8_t>(std::min(seen + 1, 255));
