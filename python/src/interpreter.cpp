@@ -82,6 +82,7 @@ Scalar type_of(char kind, int bytes) {
 template <class Item, class Release>
 std::shared_ptr<Item> held(Item* item, Release release) {
     return {item, [release](Item* own) {
+                if (Py_IsInitialized() == 0) return;  // it is shutting down, and has no lock to give
                 const Locked locked;
                 const py::error_scope keeps_exception;
                 release(own);
@@ -117,6 +118,12 @@ void wait_for_work_at_exit() {
 }
 
 std::function<void()> signal_checker() {
+    if (gettid() != getpid()) {
+        // Only the main thread handles signals. Another could be asking for the lock when that has ended.
+        return [] {
+            if (Py_IsInitialized() == 0) throw std::runtime_error("the interpreter has ended");
+        };
+    }
     // Not every time: the lock can take milliseconds to get.
     return [last = Clock::now()]() mutable {
         if (Clock::now() - last < std::chrono::milliseconds(50)) return;
