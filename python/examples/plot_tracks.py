@@ -22,5 +22,5 @@ for number in np.unique(tracks["id"]):
     paths.plot(rows["x"], rows["y"], rows["z"])
     speeds.plot(rows["time"], speed, label=f"track {number}")
     print(f"track {number}: {len(rows)} points, {np.median(speed):.1f} m/s")
-figure.legend(loc="center left")
+speeds.legend(loc="upper left", bbox_to_anchor=(1, 1))
 figure.savefig(sys.argv[1])

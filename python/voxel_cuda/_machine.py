@@ -45,8 +45,8 @@ def _ring(count: int, width: int, height: int) -> CameraStreamManager:
     for index in range(count):
         angle = 2 * math.pi * index / count
         position = np.array([1400 * math.cos(angle), 1400 * math.sin(angle), 2])
-        back = position - [0, 0, 500]
-        back /= np.linalg.norm(back)
+        away = position - np.array([0.0, 0.0, 500.0])
+        back = away / np.linalg.norm(away)
         right = np.array([-math.sin(angle), math.cos(angle), 0])
         manager.set_camera(index, position, np.column_stack([right, np.cross(back, right), back]), 1.0, width, height)
     return manager

@@ -1,9 +1,9 @@
 # The compiled module, which python/src/module.cpp defines. It trusts its arguments.
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
-_Numbers = Sequence[float]
-_Cloud = tuple[Array, int, list[tuple[str, str, int, float]], _Numbers, _Numbers]
+_Numbers: TypeAlias = Sequence[float]
+_Cloud: TypeAlias = tuple[Array, int, list[tuple[str, str, int, float]], _Numbers, _Numbers]
 
 version: str
 limits: dict[str, int]

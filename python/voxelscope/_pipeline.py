@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, overload
+from typing import Any, Literal, NamedTuple, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -60,7 +60,7 @@ class Pipeline:
         with self._engine:
             self._run = None
 
-    def __enter__(self) -> "Pipeline":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -88,7 +88,7 @@ class Pipeline:
         with self._turn() as (run, _):
             return run.settings()
 
-    def __iter__(self) -> "Pipeline":
+    def __iter__(self) -> Self:
         return self
 
     def __next__(self) -> Moment:
@@ -151,7 +151,9 @@ class Pipeline:
             return [by_index.get(index) for index in range(len(self._names))]
         listed = _checks.items(frames, "frames")
         if len(listed) != len(self._names):
-            raise ValueError(f"frames must have one entry for each of the {len(self._names)} cameras, not {len(listed)}")
+            raise ValueError(
+                f"frames must have one entry for each of the {len(self._names)} cameras, not {len(listed)}"
+            )
         return listed
 
     def _frame(self, camera: str, frame: Any) -> _core.Array | None:

@@ -157,7 +157,9 @@ def serve_http(clips: dict[str, Clip], port: int, paths: list[Path]) -> None:
                     self.wfile.write(contents)
                     return
                 head, foot = DIALECTS[dialect]
-                self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame" if head else "video/x-jpeg")
+                self.send_header(
+                    "Content-Type", "multipart/x-mixed-replace; boundary=frame" if head else "video/x-jpeg"
+                )
                 self.end_headers()
                 for buffer, _ in clips[path].play():
                     picture = buffer.extract_dup(0, buffer.get_size())

@@ -38,7 +38,9 @@ def data():
 @pytest.fixture(scope="session")
 def command():
     def run(*words):
-        done = subprocess.run([os.environ["VOXELSCOPE_PROGRAM"], *map(str, words)], capture_output=True, text=True)
+        done = subprocess.run(
+            [os.environ["VOXELSCOPE_PROGRAM"], *map(str, words)], capture_output=True, text=True, check=False
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout
 

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+
 import rig
 import voxel_cuda as vc
-
 import voxelscope as vs
 from voxelscope._arrays import borrow
 from voxelscope._engine import shared_engine

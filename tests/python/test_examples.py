@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import voxel_cuda
 
+import voxel_cuda
 import voxelscope
 from voxelscope import _core
 

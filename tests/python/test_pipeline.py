@@ -7,8 +7,8 @@ import threading
 
 import numpy as np
 import pytest
-import rig
 
+import rig
 import voxelscope as vs
 
 
@@ -294,5 +294,7 @@ def test_threads_take_turns_with_one_pipeline(backend, footage):
 def test_the_interpreter_can_end_in_the_middle_of_work(ending):
     start = "import signal, sys, threading, time, voxelscope as vs\n"
     start += "pipeline = vs.Pipeline(vs.Scene.demo(), backend='cpu')\n"
-    done = subprocess.run([sys.executable, "-c", start + ending], capture_output=True, text=True, timeout=120)
+    done = subprocess.run(
+        [sys.executable, "-c", start + ending], capture_output=True, text=True, timeout=120, check=False
+    )
     assert (done.returncode, done.stderr) == (0, "")

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import rig
 
+import rig
 import voxelscope as vs
 
 PLAIN = {"position": [0, 0, 0], "heading": 0}

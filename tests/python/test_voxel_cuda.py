@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-import voxel_cuda as vc
 
+import voxel_cuda as vc
 import voxelscope as vs
 
 N, VOXEL, CENTER = 7, 1.5, np.array([1.0, -2, 3])
@@ -116,7 +116,11 @@ ONES = np.ones((2, 2, 2), np.float32)
         (lambda grid: vc.CameraStreamManager(2).process_frames(ONES, ONES, grid, 2), ValueError, "set_camera"),
         (lambda grid: looking_down(3).process_frames(ONES, ONES, grid, 2), ValueError, "each of the 3"),
         (lambda grid: looking_down(2).process_frames(ONES, ONES[:, :1], grid, 2), ValueError, r"needs \(2, 2\)"),
-        (lambda grid: looking_down(2).process_frames(ONES, [9 * ONES[0], ONES[0] * np.inf], grid), ValueError, r"\[1\]"),
+        (
+            lambda grid: looking_down(2).process_frames(ONES, [9 * ONES[0], ONES[0] * np.inf], grid),
+            ValueError,
+            r"\[1\]",
+        ),
         (lambda grid: looking_down(2).process_frames(ONES, ONES, ONES, 2), TypeError, "VoxelGridGPU"),
         (lambda grid: looking_down(2).process_frames(None, ONES, grid, 2), TypeError, "prev_frames"),
         (lambda grid: looking_down().process_single_frame(0, ONES, grid, 0), ValueError, "shape"),
