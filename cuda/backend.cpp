@@ -54,7 +54,7 @@ public:
         check(cudaMemsetAsync(buffer.memory.get(), 0, bytes, stream), "clear memory");
         return buffer;
     }
-    void download(const void* from, std::span<std::byte> to) override { courier_->fetch(queue(), from, to); }
+    void download(const void* from, std::span<std::byte> to) override { courier_->fetch(queue(), {{from, to}}); }
     Planes upload(const Planes& planes, Buffer& store) override {
         const PlaneLayout layout(planes);
         reserve(store, layout.bytes());
@@ -111,9 +111,13 @@ public:
         reserve(results_, peaks.size_bytes());
         cuda::find_peaks(queue(), volume, floor, {results_.as<Peak>(), peaks.size()}, counters_.as<std::uint32_t>());
         std::uint32_t count = 0;
-        download(counters_.memory.get(), std::as_writable_bytes(std::span(&count, 1)));
-        const std::span<Peak> stored = peaks.first(std::min<std::size_t>(count, peaks.size()));
-        if (!stored.empty()) download(results_.memory.get(), std::as_writable_bytes(stored));
+        // With the count come about as many as last time. Asking again could mean waiting for Vulkan's turn to end.
+        const std::span<Peak> likely = peaks.first(std::min(last_peaks_ + last_peaks_ / 4 + 64, peaks.size()));
+        courier_->fetch(queue(), {{counters_.memory.get(), std::as_writable_bytes(std::span(&count, 1))},
+                                  {results_.memory.get(), std::as_writable_bytes(likely)}});
+        last_peaks_ = std::min<std::size_t>(count, peaks.size());
+        if (last_peaks_ > likely.size())
+            download(results_.memory.get(), std::as_writable_bytes(peaks.first(last_peaks_)));
         return count;
     }
     void screen_peaks(std::span<const View> views, std::span<const Peak> peaks, Screening screening,
@@ -180,6 +184,7 @@ private:
     int device_;
     DeviceInfo info_;
     int multiprocessors_ = 0;
+    std::size_t last_peaks_ = 0;
     Stream stream_;
     std::optional<Courier> courier_;
     std::array<Event, stage_count> begun_, ended_;

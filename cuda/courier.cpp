@@ -23,15 +23,26 @@ void Courier::send(Queue queue, std::span<const std::byte> from, void* to) {
     check(cudaEventRecord(sent_.get(), queue.stream), "record an event");
 }
 
-void Courier::fetch(Queue queue, const void* from, std::span<std::byte> to) {
-    const bool small = is_small(from, to.size());
-    if (small) {
-        copy_bytes(queue, from, inbox_.memory.get(), to.size());
-    } else {
-        check(cudaMemcpyAsync(to.data(), from, to.size(), cudaMemcpyDeviceToHost, queue.stream), "read a result");
-    }
+void Courier::fetch(Queue queue, std::initializer_list<Parcel> parcels) {
+    // Calls `visit(parcel, place)`, with its place in the inbox, or null for one that goes straight to the host.
+    const auto for_each_parcel = [&](const auto& visit) {
+        std::size_t used = 0;
+        for (const Parcel& parcel : parcels) {
+            if (parcel.to.empty()) continue;
+            const bool fits = is_small(parcel.from, used + parcel.to.size());
+            visit(parcel, fits ? inbox_.as<std::byte>() + used : nullptr);
+            if (fits) used += (parcel.to.size() + 15) / 16 * 16;
+        }
+    };
+    for_each_parcel([&](const Parcel& parcel, std::byte* place) {
+        if (place != nullptr) return copy_bytes(queue, parcel.from, place, parcel.to.size());
+        check(cudaMemcpyAsync(parcel.to.data(), parcel.from, parcel.to.size(), cudaMemcpyDeviceToHost, queue.stream),
+              "read a result");
+    });
     check(cudaStreamSynchronize(queue.stream), "finish its work");
-    if (small) std::memcpy(to.data(), inbox_.memory.get(), to.size());
+    for_each_parcel([](const Parcel& parcel, const std::byte* place) {
+        if (place != nullptr) std::memcpy(parcel.to.data(), place, parcel.to.size());
+    });
 }
 
 }  // namespace vs::cuda

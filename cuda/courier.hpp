@@ -12,8 +12,12 @@ public:
 
     /// `from` may change on return.
     void send(Queue queue, std::span<const std::byte> from, void* to);
-    /// Waits for the queue.
-    void fetch(Queue queue, const void* from, std::span<std::byte> to);
+    struct Parcel {
+        const void* from;
+        std::span<std::byte> to;
+    };
+    /// Waits for the queue, once.
+    void fetch(Queue queue, std::initializer_list<Parcel> parcels);
 
 private:
     Buffer outbox_, inbox_;
