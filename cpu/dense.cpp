@@ -47,10 +47,13 @@ public:
                     rows[static_cast<std::size_t>(row)].push_back({job.direction(x, job.top + row), amount});
             }
         });
-        const int thickness = divide_up(volume.size.x, most_slabs);
-        for_each_index(divide_up(volume.size.x, thickness), 1, [&](int index) {
-            const glm::ivec3 corner(index * thickness, 0, 0);
-            const glm::ivec3 extent(std::min(thickness, volume.size.x - corner.x), volume.size.y, volume.size.z);
+        const int thickness = std::max(divide_up(volume.size.x, most_slabs), 2);
+        // A camera on the face between two slabs would start its rays in neither's voxel.
+        const int shift = std::fmod(job.eye.x, static_cast<float>(thickness)) == 0 ? 1 : 0;
+        for_each_index(divide_up(volume.size.x + shift, thickness), 1, [&](int index) {
+            const glm::ivec3 corner(std::max(index * thickness - shift, 0), 0, 0);
+            const int end = std::min((index + 1) * thickness - shift, volume.size.x);
+            const glm::ivec3 extent(end - corner.x, volume.size.y, volume.size.z);
             add_to_slab(rows, job.eye - glm::vec3(corner), job.attenuation, {volume.at(corner), extent});
         });
     }

@@ -57,6 +57,15 @@ std::optional<double> entry_into(glm::dvec3 low, glm::dvec3 high, glm::dvec3 eye
 const Grid cube{{0, 0, 0}, {4, 4, 4}, 1};
 const RayCamera above{{0.5, 0.5, 10}};
 
+TEST_P(RayGrids, ACameraOnAFaceStartsEveryRayInTheVoxelBeyondIt) {
+    const std::vector<float> frame(16, 5);
+    for (int x = 1; x < 40; ++x) {
+        RayGrid rays(backend(), {{20, 2, 2}, {40, 4, 4}, 1});
+        rays.add({{x, 1.5, 3.5}}, image_of(frame, {4, 4}), {});
+        EXPECT_EQ(values_of(rays).at((x * 4 + 1) * 4 + 3), 16 * 5) << x;
+    }
+}
+
 TEST_P(RayGrids, EachVoxelGetsTheRaysThatCrossItsBox) {
     Random random(8);
     const Grid grid{{3, -2, 40}, {19, 12, 15}, 0.7};
