@@ -1,33 +1,15 @@
 #include "app/workspace.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include <imgui.h>
 
 #include "io/open_source.hpp"
 #include "io/world_sources.hpp"
 #include "pipeline/world_state.hpp"
+#include "render/view_range.hpp"
 
 namespace vs {
-namespace {
-
-// A wider range would show the faint rim of everything, and a lower top would burn out its core.
-constexpr double automatic_contrast = 14;
-constexpr double automatic_headroom = 1.25;
-
-/// The value that all but the brightest few of the lit voxels are below; 0 if none is lit.
-double bright_end(const Histogram& histogram) {
-    double above = 0.003 * std::accumulate(histogram.counts.begin(), histogram.counts.end(), 0.0);
-    for (int bin = Histogram::bins - 1; bin >= 0; --bin) {
-        const double count = histogram.counts[static_cast<std::size_t>(bin)];
-        if (count > above) return std::lerp(Histogram::edge(bin + 1), Histogram::edge(bin), above / count);
-        above -= count;
-    }
-    return 0;
-}
-
-}  // namespace
 
 void Workspace::take_opened(const Snapshot& latest) {
     // A first frame shows nothing, as nothing has moved yet. The caller decides for the first scene.
@@ -117,12 +99,7 @@ void Workspace::follow_histogram() {
 }
 
 ViewSettings Workspace::view_settings() const {
-    ViewSettings view = scene.settings.view;
-    if (view.high == automatic)
-        view.high = std::clamp(brightest_ > 0 ? automatic_headroom * brightest_ : 10, 1e-2, 6e4);
-    if (view.low == automatic) view.low = view.high / automatic_contrast;
-    view.high = std::max(view.high, 1.05 * view.low);
-    return view;
+    return with_range(scene.settings.view, brightest_);
 }
 
 void Workspace::send() {
