@@ -164,8 +164,8 @@ Result measure_depth(Backend& backend, const Scale& scale) {
                         canvases[image],
                         canvases[image + 1]});
     }
-    const Result result{.ms = time_on(backend, [&] { backend.world().convert_rgbd(jobs, cameras[0].filter); }),
-                        .baseline_ms = arena.baseline()->depth(cameras)};
+    Result result{.ms = time_on(backend, [&] { backend.world().convert_rgbd(jobs, cameras[0].filter); }),
+                  .baseline_ms = arena.baseline()->depth(cameras)};
 
     const auto& images = canvases.read();
     for (std::size_t camera = 0; camera < cameras.size(); ++camera) {
@@ -203,8 +203,8 @@ Result measure_fusion(Backend& backend, const Scale& scale) {
             {&from, reinterpret_cast<const std::uint8_t*>(points), static_cast<std::uint32_t>(count), pose});
     }
     Fuser fuser(backend);
-    const Result result{.ms = time_on(backend, [&] { fuser.start(clouds, to, crop, glm::dvec3(0)); }),
-                        .baseline_ms = arena.baseline()->fusion(work)};
+    Result result{.ms = time_on(backend, [&] { fuser.start(clouds, to, crop, glm::dvec3(0)); }),
+                  .baseline_ms = arena.baseline()->fusion(work)};
 
     fuser.finish();
     const auto expected_count = static_cast<int>(download(backend, kept_count, 1)[0]);
@@ -226,11 +226,11 @@ Result measure_terrain(Backend& backend, const Scale& scale) {
     Arena arena(backend);
     const TerrainWork work{arena.copy(project_town(side)), side, arena.room<float>(square(side))};
     const Raster raster{arena.room<float>(square(side)), {side, side}};
-    const Result result{.ms = time_on(backend,
-                                      [&] {
-                                          backend.world().rasterise({work.vertices, raster.size}, raster);
-                                      }),
-                        .baseline_ms = arena.baseline()->terrain(work)};
+    Result result{.ms = time_on(backend,
+                                [&] {
+                                    backend.world().rasterise({work.vertices, raster.size}, raster);
+                                }),
+                  .baseline_ms = arena.baseline()->terrain(work)};
 
     const std::vector<float> expected = download(backend, work.heights, square(side));
     const std::vector<float> found = download(backend, raster.values, square(side));
