@@ -89,6 +89,10 @@ bool read_pixeltovoxel(const Node& root, Reading& reading) {
             reading.note(
                 fmt::format("{} lacks frames that others have, so its later ones come too early.", camera.name));
     }
+    std::size_t pictures = 0;
+    for (const auto& [index, shots] : cameras) pictures += shots.size();
+    if (cameras.size() > 1 && pictures == moments.size())
+        reading.note("No two cameras share a frame_index, so they never see the same moment; set each time_offset.");
     guess_targets(reading.result.scene, reading);
     suit_patience(reading.result.scene.settings.targets, std::ssize(moments), reading);
     return true;

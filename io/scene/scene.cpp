@@ -83,10 +83,19 @@ Scene load_scene(const Path& file, std::span<const std::string> overrides, IfEmp
     if (has_volume_extension(path)) {
         Scene scene = parse_scene("", {}, overrides, IfEmpty::allow);
         scene.world.volume.source = path.string();
-        scene.complete_volume(read_volume_grid(path));
+        const Grid stored = read_volume_grid(path);
+        scene.complete_volume(stored);
+        scene.settings.grid.size = stored.size;
         return scene;
     }
-    return parse_scene(read_file(path, max_scene_bytes), path, overrides, if_empty);
+    std::string text = read_file(path, max_scene_bytes);
+    try {
+        return parse_scene(std::move(text), path, overrides, if_empty);
+    } catch (const Error&) {
+        constexpr std::array foreign{".json", ".yaml", ".yml", ".xml"};
+        if (std::ranges::count(foreign, path.extension()) == 0) throw;
+        throw Error("{}: not a scene file; `voxelscope import` makes one from a calibration or a job", path.string());
+    }
 }
 
 }  // namespace vs
