@@ -109,7 +109,7 @@ Array Device::copy(const Array& array, Scalar type) {
 
 bool Device::is_finite(const Array& array) {
     if (array.count() == 0 || (array.type != Scalar::f32 && array.type != Scalar::f64)) return true;
-    return kernels_->convert(reading(within_reach(array))).not_finite == 0;
+    return kernels_->convert(reading(within_reach(array)));
 }
 
 Array Device::to_host(const Array& array) {

@@ -7,11 +7,6 @@
 
 namespace vs::python {
 
-/// What a Conversion came across. Each is 0 or 1.
-struct Findings {
-    int not_finite = 0, above_one = 0;
-};
-
 /// Reads an array of any type and strides, and writes rows without gaps.
 struct Conversion {
     const std::uint8_t* from = nullptr;
@@ -29,16 +24,15 @@ struct Conversion {
     [[nodiscard]] VS_HD const std::uint8_t* row(std::int64_t index) const {
         return from + index / shape[1] * strides[0] + index % shape[1] * strides[1];
     }
-    /// `source` is row(y).
-    VS_HD void convert(const std::uint8_t* source, std::int64_t y, std::int64_t x, Findings& findings) const {
+    /// `source` is row(y). Clears `is_finite` for what cannot be a finite float.
+    VS_HD void convert(const std::uint8_t* source, std::int64_t y, std::int64_t x, bool& is_finite) const {
         source += x * strides[2];
         double value = load_scalar(source, from_type);
         if (is_colour) {
             value = 0.299 * value + 0.587 * load_scalar(source + colour_stride, from_type) +
                     0.114 * load_scalar(source + 2 * colour_stride, from_type);
         }
-        findings.not_finite |= fabs(value) <= 3.4028234663852886e38 ? 0 : 1;
-        findings.above_one |= value > 1.001 ? 1 : 0;
+        is_finite = is_finite && fabs(value) <= 3.4028234663852886e38;
         if (to == nullptr) return;
         value = value * scale + shift;
         std::uint8_t* target = to + y * to_pitch + x * bytes_of(to_type);
@@ -59,7 +53,8 @@ class ArrayKernels {
 public:
     virtual ~ArrayKernels() = default;
 
-    virtual Findings convert(const Conversion& job) = 0;
+    /// Returns whether all was finite.
+    virtual bool convert(const Conversion& job) = 0;
     virtual void unbrick(const Volume& volume, float* to) = 0;
 
     /// The CUDA stream on which other libraries are asked to make their arrays ready. Any thread may ask.

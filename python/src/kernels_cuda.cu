@@ -8,19 +8,15 @@ namespace {
 
 using namespace cuda;
 
-__global__ void __launch_bounds__(block_threads)
-    convert_elements(const __grid_constant__ Conversion job, Findings* all) {
+__global__ void __launch_bounds__(block_threads) convert_elements(const __grid_constant__ Conversion job, int* faults) {
     const std::int64_t count = job.rows() * job.shape[2];
     const std::int64_t step = std::int64_t{gridDim.x} * block_threads;
-    Findings own;
+    bool is_finite = true;
     for (std::int64_t index = std::int64_t{blockIdx.x} * block_threads + threadIdx.x; index < count; index += step) {
         const std::int64_t y = index / job.shape[2];
-        job.convert(job.row(y), y, index - y * job.shape[2], own);
+        job.convert(job.row(y), y, index - y * job.shape[2], is_finite);
     }
-    const int not_finite = __syncthreads_or(own.not_finite);
-    const int above_one = __syncthreads_or(own.above_one);
-    if (threadIdx.x == 0 && not_finite != 0) atomicOr(&all->not_finite, 1);
-    if (threadIdx.x == 0 && above_one != 0) atomicOr(&all->above_one, 1);
+    if (__syncthreads_and(is_finite) == 0 && threadIdx.x == 0) atomicAdd(faults, 1);
 }
 
 __global__ void __launch_bounds__(block_threads) unpack_bricks(Volume volume, float* to) {
@@ -36,21 +32,21 @@ public:
         check(cudaSetDevice(device), "select the device");
         check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device), "query the device");
         stream_ = make_stream();
-        findings_ = allocate_on_device(sizeof(Findings));
+        faults_ = allocate_on_device(sizeof(int));
     }
 
-    Findings convert(const Conversion& job) override {
+    bool convert(const Conversion& job) override {
         const Queue on = queue();
         const std::int64_t blocks =
             std::min<std::int64_t>(job.rows() * job.shape[2] / block_threads + 1, 16 * multiprocessors_);
-        check(cudaMemsetAsync(findings_.memory.get(), 0, sizeof(Findings), on.stream), "clear memory");
-        convert_elements<<<static_cast<unsigned>(blocks), block_threads, 0, on.stream>>>(job, findings_.as<Findings>());
+        check(cudaMemsetAsync(faults_.memory.get(), 0, sizeof(int), on.stream), "clear memory");
+        convert_elements<<<static_cast<unsigned>(blocks), block_threads, 0, on.stream>>>(job, faults_.as<int>());
         check_launch("convert an array");
-        Findings findings;
-        check(cudaMemcpyAsync(&findings, findings_.memory.get(), sizeof findings, cudaMemcpyDeviceToHost, on.stream),
+        int faults = 0;
+        check(cudaMemcpyAsync(&faults, faults_.memory.get(), sizeof faults, cudaMemcpyDeviceToHost, on.stream),
               "convert an array");
         wait();
-        return findings;
+        return faults == 0;
     }
 
     void unbrick(const Volume& volume, float* to) override {
@@ -76,7 +72,7 @@ private:
     int device_;
     int multiprocessors_ = 0;
     Stream stream_;
-    Buffer findings_;
+    Buffer faults_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "io/mask.hpp"
 #include "io/open_source.hpp"
 #include "io/tracks.hpp"
+#include "io/volume_file.hpp"
 
 namespace vs::python {
 namespace {
@@ -141,15 +142,9 @@ FramePtr Run::frame_of(std::size_t camera, const Array& given, const FrameLevels
         device_->wait();
     }
     job.to = frame->store.as<std::uint8_t>();
-    const Findings findings = device_->kernels().convert(job);
-    const std::string& name = playback_.scene().cameras[camera].name;
-    if (findings.not_finite != 0)
-        throw std::invalid_argument(fmt::format("the frame of camera \"{}\" holds NaN or infinity", name));
-    const bool is_float = given.type == Scalar::f32 || given.type == Scalar::f64;
-    if (is_float && !levels && findings.above_one == 0 && !std::exchange(has_warned_of_range_, true)) {
-        warnings_.sink()(fmt::format(
-            "the frame of camera \"{}\" is nowhere above 1, and white is 255; if white is 1, pass levels=(0, 1)",
-            name));
+    if (!device_->kernels().convert(job)) {
+        throw std::invalid_argument(
+            fmt::format("the frame of camera \"{}\" holds NaN or infinity", playback_.scene().cameras[camera].name));
     }
     frame->planes = {size, bytes_of(job.to_type), job.to, static_cast<int>(job.to_pitch)};
     frame->planes.levels = levels_of(job.to_type);
@@ -190,7 +185,7 @@ void Run::apply(const Scene& scene) {
 std::vector<TrackRow> Run::tracks() {
     std::vector<TrackRow> rows;
     for (const Track& track : playback_.processor().tracks()) {
-        if (track.id != 0) rows.push_back(row_of(point_of(track, playback_.aligner().time_s())));
+        if (track.id != 0 && track.misses == 0) rows.push_back(row_of(point_of(track, playback_.aligner().time_s())));
     }
     std::ranges::sort(rows, {}, &TrackRow::id);
     return rows;
@@ -215,6 +210,16 @@ std::vector<TrackRow> Run::all_tracks() {
 }
 
 Array Run::volume() {
+    // What is shown of a stored volume is scaled, and lacks its negative values.
+    if (const Scene& scene = playback_.scene(); scene.is_only_volume()) {
+        const HostVolume stored = read_volume(scene.resolve(scene.world.volume.source));
+        const Array values = allocate_on_host(Scalar::f32, {stored.size().x, stored.size().y, stored.size().z});
+        for (int x = 0; x < stored.size().x; ++x) {
+            auto* slice = reinterpret_cast<float*>(values.at(x).data);
+            stored.get_slice(HostVolume::Across::x, x, {slice, stored.slice_voxels(HostVolume::Across::x)});
+        }
+        return device_->within_reach(values);
+    }
     const Volume& volume = playback_.processor().volume();
     Array dense = device_->allocate(Scalar::f32, {volume.size.x, volume.size.y, volume.size.z});
     device_->kernels().unbrick(volume, reinterpret_cast<float*>(dense.data));

@@ -101,7 +101,6 @@ private:
     TrackLog log_;
     std::vector<FramePool<Converted>> pools_;
     Buffer staging_;
-    bool has_warned_of_range_ = false;
 };
 
 /// To a .csv, .kml or .geojson file. `rows` holds TrackRows, in order of time.

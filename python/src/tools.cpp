@@ -118,7 +118,16 @@ Array blurred(Device& device, const Array& volume, const std::string& name, doub
 }
 
 Array difference(Device& device, const Array& before, const Array& now) {
-    return device.adopt(absolute_difference(device.backend(), image_of(before), image_of(now)), Scalar::f32, now.shape);
+    Backend& backend = device.backend();
+    if (now.shape.size() == 2)
+        return device.adopt(absolute_difference(backend, image_of(before), image_of(now)), Scalar::f32, now.shape);
+    Array result = device.allocate(Scalar::f32, now.shape);
+    for (std::int64_t index = 0; index < now.shape[0]; ++index) {
+        backend.world().dense().difference({image_of(now.at(index)), image_of(before.at(index))},
+                                           reinterpret_cast<float*>(result.at(index).data));
+    }
+    device.wait();
+    return result;
 }
 
 Rays::Rays(std::shared_ptr<Device> device, const Grid& grid)

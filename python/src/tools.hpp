@@ -25,7 +25,7 @@ Array rasterise(Device& device, const Array& vertices, glm::ivec2 size);
 /// Both throw std::invalid_argument, with that name, for NaN or infinity.
 Array checked_frames(Device& device, const Array& frames, const std::string& name);
 Array blurred(Device& device, const Array& volume, const std::string& name, double sigma);
-/// Of pictures that checked_frames() gave.
+/// Of pictures, or stacks of them, that checked_frames() gave.
 Array difference(Device& device, const Array& before, const Array& now);
 
 /// A RayGrid that other libraries may look into.

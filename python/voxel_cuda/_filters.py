@@ -9,11 +9,12 @@ from ._grid import VoxelGridGPU
 
 
 def detect_motion(prev_frame: Any, curr_frame: Any, threshold: float = 2.0) -> Any:
-    """The absolute difference of two frames (H, W), as float32. Differences up to `threshold` are kept too."""
+    """The absolute difference of frames (H, W) or (cameras, H, W), as float32, also below `threshold`."""
     _checks.number(threshold, "threshold")
     engine, on_gpu = engine_for([prev_frame, curr_frame], None, None)
     before, now = borrow(prev_frame, "prev_frame", engine), borrow(curr_frame, "curr_frame", engine)
-    check_picture(before, "prev_frame")
+    is_stack = len(before.shape) == 3 and before.shape[0] > 0
+    check_picture(before.at(0) if is_stack else before, "prev_frame", "(H, W) or (cameras, H, W)")
     if before.shape != now.shape:
         raise ValueError(f"curr_frame has the shape {tuple(now.shape)}, but prev_frame has {tuple(before.shape)}")
     with engine as device:

@@ -117,6 +117,10 @@ def engine_for(values: Iterable[Any], backend: Backend | None, device: int | Non
 
 
 def _borrow_from_host(value: Any, must_be_packed: bool) -> _core.Array:
+    if np.ma.is_masked(value):
+        if value.dtype.kind != "f":
+            raise TypeError("it has masked integers; choose their value with filled()")
+        value = value.filled(np.nan)
     array = np.asarray(value)
     if array.dtype.kind not in "iuf":
         raise TypeError(f"its elements must be numbers, not {array.dtype}")

@@ -41,6 +41,7 @@ class Pipeline:
         self._engine = Engine(backend, device)
         self._keeps_history = bool(history)
         self._names = [camera.name for camera in scene.cameras]
+        self._unseen = set(range(len(self._names)))
         with self._engine as held:
             self._run: _core.Run | None = _core.Run(held, native, self._keeps_history)
             lines = self._run.take_warnings()
@@ -141,7 +142,16 @@ class Pipeline:
             if not now - run.time >= 1e-6:
                 raise ValueError(f"time must rise by a microsecond or more, but {now} follows {run.time}")
             run.push(now, arrays, (times - now).tolist(), shades)
-            return _moment_of(run)
+            moment = _moment_of(run)
+            first = [index for index in self._unseen if arrays[index] is not None]
+            self._unseen -= set(first)
+        if levels is None:
+            doubtful = [self._names[index] for index in first if _lacks_range(self.picture(index))]
+            advice = (
+                "is nearly all black, white or one grey; if its values have another range, pass levels=(black, white)"
+            )
+            warn_of([f'the first frame of camera "{name}" {advice}' for name in doubtful[:1]], 2)
+        return moment
 
     def _listed(self, frames: Any) -> list[Any]:
         if not self._names:
@@ -245,6 +255,15 @@ class Pipeline:
 def _require_sources(run: _core.Run) -> None:
     if not run.has_sources:
         raise ValueError("the scene has no source to play; give its cameras one, or push frames")
+
+
+def _lacks_range(picture: NDArray[Any] | None) -> bool:
+    if picture is None or picture.dtype == np.uint8:
+        return False
+    level = 257
+    dark, light = int(picture.min()), int(picture.max())
+    is_faint = light > dark and (light < 16 * level or light - dark < 2 * level)
+    return is_faint or np.count_nonzero(picture == 255 * level) > picture.size / 2
 
 
 def _moment_of(run: _core.Run) -> Moment:

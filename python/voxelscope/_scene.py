@@ -77,6 +77,22 @@ class Camera:
         return _map_rows(pixels, "pixels", 2, self._optics.rays)
 
 
+@dataclasses.dataclass(frozen=True)
+class _Recipe:
+    """All that a Scene is made from, in a form that can be pickled."""
+
+    text: bytes
+    """Empty for a volume."""
+    file: bytes
+    overrides: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    has_sources: bool = True
+
+    def read(self) -> _core.Scene:
+        sets = [_encoded(f"{key}={value}") for key, value in self.overrides.items()]
+        native = _core.Scene.parse(self.text, self.file, sets) if self.text else _core.Scene.load(self.file, sets)
+        return native if self.has_sources else native.without_sources()
+
+
 class Scene:
     """Cameras, clouds and settings, as a scene file has them. It never changes: `updated` gives another.
 
@@ -101,22 +117,24 @@ class Scene:
             for index, table in enumerate(_checks.items(listed, f"{kind}s")):
                 text += _toml_table(f"[[{kind}]]", f"{kind}s[{index}]", table)
         file = os.path.join(os.path.normpath(_checks.path(folder, "folder")), b"<Scene>")
-        self._read: Callable[[list[bytes]], _core.Scene] = lambda sets: _core.Scene.parse(_encoded(text), file, sets)
-        self._overrides: list[bytes] = []
-        self._native = self._read([])
+        self.__setstate__(_Recipe(_encoded(text), file))
+
+    def __getstate__(self) -> _Recipe:
+        return self._recipe
+
+    def __setstate__(self, recipe: _Recipe) -> None:
+        self._recipe, self._native = recipe, recipe.read()
 
     @classmethod
-    def _from(cls, read: Callable[[list[bytes]], _core.Scene], overrides: list[bytes]) -> "Scene":
+    def _from(cls, recipe: _Recipe) -> "Scene":
         scene = cls.__new__(cls)
-        scene._read, scene._overrides, scene._native = read, overrides, read(overrides)
+        scene.__setstate__(recipe)
         return scene
 
     @classmethod
     def _of_file(cls, path: bytes) -> "Scene":
         loaded = _core.Scene.load(path, [])
-        if not loaded.text:  # a volume
-            return cls._from(lambda sets: _core.Scene.load(path, sets), [])
-        return cls._from(lambda sets: _core.Scene.parse(loaded.text, loaded.file, sets), [])
+        return cls._from(_Recipe(loaded.text, loaded.file if loaded.text else path))
 
     @classmethod
     def load(cls, path: _checks.PathLike) -> "Scene":
@@ -132,13 +150,13 @@ class Scene:
         """The same with other values, as `--set` names them: `{"motion.threshold": 8, "camera.north.tilt": 19}`."""
         if not isinstance(settings, Mapping):
             raise TypeError(f"settings must be a dict, not {type(settings).__name__}")
-        more = [_encoded(f"{key}={_toml_value(value, str(key))}") for key, value in settings.items()]
-        return self._from(self._read, self._overrides + more)
+        more = {str(key): _toml_value(value, str(key)) for key, value in settings.items()}
+        kept = {key: value for key, value in self._recipe.overrides.items() if key not in more}
+        return self._from(dataclasses.replace(self._recipe, overrides=kept | more))
 
     def without_sources(self) -> "Scene":
         """The same cameras and settings, for frames that are pushed."""
-        read = self._read
-        return self._from(lambda sets: read(sets).without_sources(), self._overrides)
+        return self._from(dataclasses.replace(self._recipe, has_sources=False))
 
     def save(self, path: _checks.PathLike) -> None:
         """Writes a scene file, with the comments of the one that was read and paths that hold from the new place."""

@@ -71,6 +71,7 @@ FORMS = {
 }
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("form", FORMS)
 def test_pushed_frames_of_any_form_give_the_track(backend, form):
     convert, levels = FORMS[form]
@@ -172,9 +173,17 @@ def test_a_wrong_push_is_named_and_changes_nothing(backend, frames, time, kind, 
     rig.assert_follows(pipeline.tracks())
 
 
-def test_floats_up_to_1_get_a_warning(backend):
-    with pytest.warns(vs.SourceWarning, match="levels"):
-        vs.Pipeline(rig.scene(), backend=backend).push(rig.frames(0) / 255, 0)
+@pytest.mark.parametrize("kind, factor, offset", [("f8", 1 / 255, 0), ("f4", 257, 0), ("u2", 1, 0), ("u2", 1, 9000)])
+def test_frames_in_another_range_get_one_warning(backend, kind, factor, offset):
+    with pytest.warns(vs.SourceWarning, match="levels") as caught:
+        rig.fly(vs.Pipeline(rig.scene(), backend=backend), lambda frame: frame.astype(kind) * factor + offset)
+    assert len(caught) == 1
+
+
+def test_a_moment_has_no_row_for_a_target_that_was_not_seen(backend):
+    pipeline = vs.Pipeline(rig.scene(), backend=backend)
+    assert len(rig.fly(pipeline).tracks) == 1
+    assert len(pipeline.push(rig.frames(0), rig.FRAMES / rig.RATE).tracks) == 0
 
 
 def test_an_update_takes_effect_and_a_refused_one_does_not(backend):
@@ -237,9 +246,13 @@ def test_a_view_shows_the_target_where_the_camera_sees_it(backend):
 
 def test_a_volume_from_a_file_is_drawn(backend, tmp_path):
     volume = np.zeros((9, 10, 11), np.float32)
-    volume[3:6, 4:7, 5:8] = 40
+    volume[3:6, 4:7, 5:8] = 4e-4
+    volume[0, 1, 2] = -3
     np.save(tmp_path / "a.npy", volume)
-    pipeline = vs.Pipeline(vs.Scene.load(tmp_path / "a.npy"), backend=backend)
+    scene = vs.Scene.load(tmp_path / "a.npy").updated({"volume.voxel": 2})
+    assert scene.settings["volume.size"] == volume.shape
+    with pytest.warns(vs.SourceWarning, match="shown"):
+        pipeline = vs.Pipeline(scene, backend=backend)
     np.testing.assert_array_equal(pipeline.volume(), volume)
     view = pipeline.render((200, 150)).astype(int)
     assert (view[..., 0] - view[..., 2] > 60).sum() > 50

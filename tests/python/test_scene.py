@@ -1,4 +1,5 @@
 import os
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +57,20 @@ def test_paths_hold_after_a_change_of_directory_and_after_saving_elsewhere(tmp_p
     rig.assert_follows(vs.track(vs.Scene.load(tmp_path)))
     with pytest.raises(vs.Error, match="a00.pgm"):
         scene.save(footage / "a00.pgm")
+
+
+def test_a_scene_can_be_sent_to_another_process():
+    scene = vs.Scene.demo().without_sources().updated({"camera.north.tilt": 5}).updated({"camera.north.tilt": 7})
+    again = pickle.loads(pickle.dumps(scene))
+    assert again.cameras == scene.cameras
+    assert again.cameras[0].rotation[2][2] == pytest.approx(np.sin(np.radians(7)))
+    assert vs.Pipeline(again).push({}, 0).time == 0
+
+
+def test_another_tools_file_is_sent_to_import(tmp_path):
+    (tmp_path / "metadata.json").write_text('[{"camera_index": 0}]')
+    with pytest.raises(vs.Error, match="metadata.json.*voxelscope import"):
+        vs.Scene.load(tmp_path / "metadata.json")
 
 
 def test_a_site_gives_latitudes():

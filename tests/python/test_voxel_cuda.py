@@ -74,6 +74,8 @@ def test_motion_is_the_absolute_difference():
     for kind in ("u1", "u2", "f4"):
         found = vc.detect_motion(prev_frame=np.array([[200, 3, 5]], kind), curr_frame=np.array([[10, 4, 9]], kind))
         assert (found.dtype, found.tolist()) == (np.float32, [[190, 1, 4]])
+    before, now = np.random.default_rng(0).integers(256, size=(2, 3, 4, 5))
+    np.testing.assert_array_equal(vc.detect_motion(before, now.astype("u1")), abs(now - before))
 
 
 def test_the_blur_is_gaussian_and_leaves_its_input():

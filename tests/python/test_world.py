@@ -83,6 +83,13 @@ def test_a_plane_is_rasterised(backend):
     np.testing.assert_allclose(heights, np.where(inside, 2 * columns - rows, np.nan), atol=1e-3)
 
 
+def test_masked_heights_are_no_data():
+    vertices = np.dstack([*np.meshgrid([-1.0, 4], [-1.0, 4]), [[1, 1], [1, -9999]]])
+    assert np.nanmin(vs.rasterise(np.ma.masked_less(vertices, -5), (3, 3)), initial=1) == 1
+    with pytest.raises(TypeError, match="filled"):
+        vs.filter_depth(np.ma.masked_less(np.uint16([[1, 9]]), 5))
+
+
 def test_terrain_is_read_and_drawn_into_a_satellite_image(data):
     folder = data / "terrain/reunion"
     heights = vs.elevation(folder / "dsm.tif", folder / "image.tif")
