@@ -86,7 +86,7 @@ Cloud parse_floats(std::string contents, std::size_t unread, bool has_ring) {
     Cloud cloud{.format = has_ring ? "nuscenes bin" : "kitti bin"};
     for (const char* name : {"x", "y", "z", "intensity"}) cloud.layout.add(name, Scalar::f32);
     if (has_ring) cloud.layout.add("ring", Scalar::f32);
-    const auto stride = static_cast<std::size_t>(cloud.layout.stride);
+    const std::size_t stride = (has_ring ? 5 : 4) * sizeof(float);
     const std::size_t size = contents.size() + unread;
     if (size % stride != 0) {
         throw Error("it is truncated, or not {} format: its {} bytes are not a whole number of points of {}",

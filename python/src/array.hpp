@@ -25,9 +25,9 @@ struct Array {
     static Array packed(std::shared_ptr<const void> owner, void* data, Scalar type, Shape shape, int gpu = host);
     /// Takes over `items`, as numbers of `type`.
     template <class Items>
-    static Array of(Items items, Scalar type, Shape shape) {
+    static Array of(Items items, Scalar type, const Shape& shape) {
         const auto owner = std::make_shared<Items>(std::move(items));
-        return packed(owner, owner->data(), type, std::move(shape));
+        return packed(owner, owner->data(), type, shape);
     }
     /// The bytes of `items`, for NumPy to view as records.
     template <class Items>

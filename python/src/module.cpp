@@ -245,6 +245,7 @@ void define_world(py::module_& module) {
         [](Device& device, const std::vector<Array>& clouds, const std::vector<Matrix>& rotations,
            const std::vector<Three>& shifts, const std::array<Three, 2>& crop, std::uint32_t most) {
             std::vector<Pose> poses;
+            poses.reserve(rotations.size());
             for (const Matrix& rotation : rotations)
                 poses.push_back({vector_of(shifts.at(poses.size())), glm::transpose(matrix_of(rotation))});
             FusedArrays fused = fuse_arrays(device, clouds, poses, {vector_of(crop[0]), vector_of(crop[1])}, most);

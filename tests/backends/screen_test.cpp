@@ -56,6 +56,7 @@ TEST_P(Screened, MostGhostsGoAndNoDetection) {
         Random random(static_cast<unsigned>(count));
         const std::vector<Camera> cameras = ring_of_cameras(count, 50, size);
         std::vector<Image> images;
+        images.reserve(cameras.size());
         for (int camera = 0; camera < count; ++camera) images.push_back(speckled_image(size, 500, random));
         std::array screeners{Screener(backend(), false), Screener(backend(), true)};
         std::array<std::vector<glm::dvec3>, 2> found;

@@ -2,6 +2,7 @@
 // any report from a sanitizer, any hang and any socket is a finding. scripts/fuzz runs them.
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>

@@ -156,7 +156,7 @@ TEST(CloudFile, AHeaderThatClaimsBillionsIsRefusedByItsCount) {
 TEST(CloudFile, ALargeFileIsJudgedByItsHeaderBeforeItIsRead) {
     const Scratch folder;
     const auto put = [&](const std::string& start, std::uintmax_t size, const char* name = "a") {
-        const Path file = folder.put(name, start);
+        Path file = folder.put(name, start);
         resize_file(file, size);
         return file;
     };

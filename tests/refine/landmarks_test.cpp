@@ -168,8 +168,8 @@ TEST(LandmarkFile, ReadsTheSameHoweverItWasSaved) {
     const std::vector<Landmark> wanted{{"S\u00FCd", "", {404.5, 1233}, {-10.564, 1070.25, 33}}};
     const std::vector<std::string> texts{
         "camera,u,v,x,y,z\nS\u00FCd,404.5,1233,-10.564,1070.25,33",
-        "\uFEFFCamera, U ,V,X (m),Y (m),Z "
-        "(m),,\r\n\r\n\"S\u00FCd\",\"404.5\",\"1,233\",\u221210.564,\"1,070.25\",3.3E+01,,\r\n,,,,,\r\n",
+        std::string("\uFEFFCamera, U ,V,X (m),Y (m),Z (m),,") +
+            "\r\n\r\n\"S\u00FCd\",\"404.5\",\"1,233\",\u221210.564,\"1,070.25\",3.3E+01,,\r\n,,,,,\r\n",
         "sep=;\nSurvey, second day\ncamera;u;v;x;y;z\nS\374d;404,5;1.233;-10,564;1.070,25;33\n",
         "z\ty\tx\tnote\tv\tu\tcamera\r33\t1 070,25\t-10,564\t\"a\tb\"\t1233\t404,5\tS\u00FCd\r",
         "camera,u,v,x [mm],y [cm],z\nS\u00FCd,404.5,1233,-10564,107025,+33\ncamera,u,v,x,y,z\n"};
