@@ -1,5 +1,6 @@
 #include "cpu/backend.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
@@ -41,7 +42,9 @@ public:
         if (!buffer.memory) throw Error("out of memory: cannot allocate {}", describe_bytes(bytes));
         return buffer;
     }
-    void download(const void* from, std::span<std::byte> to) override { std::memcpy(to.data(), from, to.size()); }
+    void download(const void* from, std::span<std::byte> to) override {
+        std::copy_n(static_cast<const std::byte*>(from), to.size(), to.data());
+    }
     Planes upload(const Planes& planes, Buffer& /*store*/) override { return planes; }
 
     void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) override { cpu::hold(jobs, holds); }

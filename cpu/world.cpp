@@ -70,7 +70,9 @@ void gather_over_ground(std::span<const View> views, int min_cameras, const Volu
 
 class CpuWorld final : public WorldKernels {
 public:
-    void send(std::span<const std::byte> from, void* to) override { std::memcpy(to, from.data(), from.size()); }
+    void send(std::span<const std::byte> from, void* to) override {
+        std::ranges::copy(from, static_cast<std::byte*>(to));
+    }
 
     void convert_rgbd(std::span<const RgbdJob> jobs, const DepthFilter& filter) override {
         for (const RgbdJob& job : jobs) convert(job, filter);
