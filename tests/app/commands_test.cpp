@@ -133,6 +133,9 @@ TEST_F(Commands, BadInputNamesTheFileTheLineAndTheCause) {
 }
 
 TEST_F(Commands, AVolumeBeyondTheMemoryIsRefused) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    GTEST_SKIP() << "a sanitizer cannot start under a limit of addresses";
+#endif
     edit("[24, 20, 16]", "[2048, 2048, 2048]");
     // The limit makes it too large on any machine.
     Words command{"sh", "-c", "ulimit -v 8000000; exec \"$@\"", "sh"};

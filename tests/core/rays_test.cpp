@@ -42,7 +42,7 @@ void check_walk(glm::vec3 origin, glm::vec3 target, glm::ivec3 size) {
     for (std::size_t index = 0; index < steps.size(); ++index) {
         const glm::ivec3 voxel = steps[index].voxel;
         RC_ASSERT(Volume{size}.contains(voxel));
-        RC_ASSERT(index == 0U || sum_abs(voxel - steps[index - 1].voxel) == 1);
+        if (index > 0) RC_ASSERT(sum_abs(voxel - steps[index - 1].voxel) == 1);
         const glm::dvec2 span = span_in_box(origin, direction, voxel, voxel + 1);
         RC_ASSERT(std::abs(span.x - reached) < slack && std::abs(span.x - steps[index].distance) < slack);
         reached = span.y;
