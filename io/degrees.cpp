@@ -44,6 +44,11 @@ std::optional<double> degrees_in(std::string_view text, Coordinate which) {
     const std::string plain = compact(text);
     // GeographicLib would work out 47-22-36 as a difference, and take -33 S for north.
     if (has_sign({std::ranges::find_if(plain, is_digit), plain.end()})) return std::nullopt;
+    // It also writes past its arrays at a colon that follows the seconds.
+    if (const auto colons = std::ranges::count(plain, ':'); colons > 0) {
+        const std::size_t other = plain.find_first_not_of("0123456789.:NSEWnsew", plain.find_first_of("0123456789."));
+        if (colons > 2 || other != std::string::npos) return std::nullopt;
+    }
     try {
         DMS::flag side = DMS::NONE;
         const double degrees = DMS::Decode(plain, side);

@@ -79,8 +79,8 @@ TEST(Degrees, AreReadAsMapsAndReceiversShowThem) {
         EXPECT_NEAR(place.longitude, -70.67, 1e-12) << text;
         EXPECT_EQ(place.height, 3) << text;
     }
-    for (const char* text :
-         {"", "nan", "91", "8,5 E", "-33 S", "47-22-36", "47d61'", "north", "120.5, 30.2", "1.2.3"}) {
+    for (const char* text : {"", "nan", "91", "8,5 E", "-33 S", "47-22-36", "47d61'", "north", "120.5, 30.2", "1.2.3",
+                             "0323 023 001 1 001 1 0", "1:2:3:4:5", "1d2'3\"4:5:6"}) {
         EXPECT_TRUE(has_text(error_of([&] { with_coordinates({}, text, Coordinate::latitude); }), "is not a latitude"))
             << text;
     }
