@@ -273,7 +273,7 @@ Result Rig::upload(bool pinned) {
             inputs.push_back({admitted(std::make_unique<FilmSource>(sky, camera, std::move(canvas)), inlet)});
         }
         Aligner aligner(std::move(inputs));
-        const Result timed{.ms = play_ms(aligner, stand), .gpu_bytes = used_bytes()};
+        Result timed{.ms = play_ms(aligner, stand), .gpu_bytes = used_bytes()};
         verify_film(stand, sky, static_cast<int>(std::lround(aligner.time_s() * Film::frame_rate)));
         return timed;
     });
@@ -305,7 +305,7 @@ Result Rig::decode() {
         for (Camera& camera : cameras) camera.lens = workload_lens(clip.size);
         Stand stand(gpu, backend_, cameras, Film::settings(sky), full_hd / scale_.view_shrink);
         Aligner aligner(open_streams());
-        const Result timed{.ms = play_ms(aligner, stand), .gpu_bytes = used_bytes()};
+        Result timed{.ms = play_ms(aligner, stand), .gpu_bytes = used_bytes()};
         const std::array changed = stand.changed_in_all();
         for (std::size_t camera = 0; camera < cameras.size(); ++camera) {
             if (aligner.used(camera) != played_frames || changed[camera] != changed[0])
