@@ -95,9 +95,7 @@ Connection::Connection(const LiveAddress& address, const std::atomic<bool>& stop
     } else {
         const std::string scheme = scheme_of(address.source);
         const std::string name = scheme + address.source.substr(scheme.size());
-        const Options rtsp{
-            {"protocol_whitelist", "rtsp,rtsps,tcp,tls"}, {"rtsp_transport", "tcp"}, {"allowed_media_types", "video"}};
-        code = scheme.starts_with("rtsp") ? open(name, nullptr, rtsp) : open_web(name);
+        code = scheme.starts_with("rtsp") ? open_rtsp(name) : open_web(name);
     }
     if (code < 0) fail(code);
     is_open_ = true;
@@ -137,6 +135,20 @@ int Connection::open_device(const LiveAddress& address) {
     Options compressed = plain;
     compressed.emplace_back("input_format", "mjpeg");
     return open(address.source, v4l2_format(), compressed) >= 0 ? 0 : open(address.source, v4l2_format(), plain);
+}
+
+/// TCP loses nothing, but the cheapest cameras refuse it, or answer as if UDP had been asked for.
+int Connection::open_rtsp(const std::string& name) {
+    const auto over = [&](const char* transport, const char* protocols) {
+        return open(name, nullptr,
+                    {{"protocol_whitelist", protocols},
+                     {"rtsp_transport", transport},
+                     {"allowed_media_types", "video"},
+                     {"buffer_size", "4194304"}});  // a keyframe comes in one burst
+    };
+    const int code = over("tcp", "rtsp,rtsps,tcp,tls");
+    const bool is_refused = code == AVERROR(EPROTONOSUPPORT) || code == AVERROR_INVALIDDATA;
+    return is_refused && name.starts_with("rtsp:") ? over("udp", "rtsp,tcp,rtp,udp") : code;
 }
 
 /// Without a proxy, which would see the password, and without playlists, which could name other places.

@@ -47,6 +47,7 @@ private:
     AVIOInterruptCB interrupter();
     int open(const std::string& name, const AVInputFormat* kind, const Options& options);
     int open_device(const LiveAddress& address);
+    int open_rtsp(const std::string& name);
     int open_web(const std::string& name);
     void allow(double limit_s);
     [[nodiscard]] bool is_interrupted() const;

@@ -12,6 +12,8 @@ protected:
     static constexpr double rate = 20;
     static constexpr double circle_s = 4;
     static constexpr const char* h264 = "-c:v libx264 -preset ultrafast -crf 18 -g 10 -pix_fmt yuv420p";
+    static constexpr const char* hevc =
+        "-c:v libx265 -preset ultrafast -x265-params log-level=none:bframes=0:keyint=10:crf=18 -pix_fmt yuv420p";
     static constexpr const char* mjpeg = "-c:v mjpeg -huffman default -q:v 2 -pix_fmt yuvj420p";
     static constexpr std::array<const char*, 3> names{"south", "east", "west"};
 

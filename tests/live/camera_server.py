@@ -8,6 +8,7 @@ import argparse
 import base64
 import http.server
 import math
+import ssl
 import threading
 import time
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ import gi
 gi.require_version("Gst", "1.0")
 gi.require_version("GstRtsp", "1.0")
 gi.require_version("GstRtspServer", "1.0")
-from gi.repository import GLib, Gst, GstRtsp, GstRtspServer  # noqa: E402
+from gi.repository import Gio, GLib, Gst, GstRtsp, GstRtspServer  # noqa: E402
 
 PAYLOADERS = {
     "video/x-h264": "rtph264pay config-interval=-1",
@@ -110,40 +111,57 @@ def feed(media: GstRtspServer.RTSPMedia, clip: Clip, wrong_clock: bool) -> None:
     threading.Thread(target=push, daemon=True).start()
 
 
-def serve_rtsp(clips: dict[str, Clip], port: int, login: str | None, digest: bool, wrong_clock: bool) -> None:
-    server = GstRtspServer.RTSPServer(address="127.0.0.1", service=str(port))
-    if login:
-        token = GstRtspServer.RTSPToken()
-        token.set_string("media.factory.role", "viewer")
-        auth = GstRtspServer.RTSPAuth()
-        if digest:
-            auth.set_supported_methods(GstRtsp.RTSPAuthMethod.DIGEST)
-            auth.add_digest(*login.split(":", 1), token)
-        else:
-            auth.add_basic(base64.b64encode(login.encode()).decode(), token)
-        server.set_auth(auth)
+def encoded(login: str) -> str:
+    return base64.b64encode(login.encode()).decode()
+
+
+def guard(options: argparse.Namespace) -> GstRtspServer.RTSPAuth:
+    token = GstRtspServer.RTSPToken()
+    token.set_string("media.factory.role", "viewer")
+    auth = GstRtspServer.RTSPAuth()
+    if options.digest:
+        auth.set_supported_methods(GstRtsp.RTSPAuthMethod.DIGEST)
+        auth.add_digest(*options.login.split(":", 1), token)
+    else:
+        auth.add_basic(encoded(options.login), token)
+    if options.certificate:
+        auth.set_tls_certificate(Gio.TlsCertificate.new_from_file(options.certificate))
+    return auth
+
+
+def serve_rtsp(clips: dict[str, Clip], options: argparse.Namespace) -> None:
+    server = GstRtspServer.RTSPServer(address="127.0.0.1", service=str(options.port))
+    if options.login:
+        server.set_auth(guard(options))
     for path, clip in clips.items():
         factory = GstRtspServer.RTSPMediaFactory()
         payloader = PAYLOADERS[clip.caps.get_structure(0).get_name()]
         factory.set_launch(f"( appsrc name=source is-live=true format=time ! {payloader} name=pay0 )")
         rights = "viewer, media.factory.access=true, media.factory.construct=true"
         factory.add_role_from_structure(Gst.Structure.new_from_string(rights))
-        factory.connect("media-configure", lambda _, media, clip=clip: feed(media, clip, wrong_clock))
+        if options.udp:
+            factory.set_protocols(GstRtsp.RTSPLowerTrans.UDP)
+        factory.connect("media-configure", lambda _, media, clip=clip: feed(media, clip, options.wrong_clock))
         server.get_mount_points().add_factory(path, factory)
     if server.attach(None) == 0:
-        raise SystemExit(f"cannot listen on port {port}")
+        raise SystemExit(f"cannot listen on port {options.port}")
     print("ready", flush=True)
     GLib.MainLoop().run()
 
 
-def serve_http(clips: dict[str, Clip], port: int, paths: list[Path]) -> None:
-    documents = DOCUMENTS | {f"/{path.name}": ("application/octet-stream", path.read_bytes()) for path in paths}
+def serve_http(clips: dict[str, Clip], options: argparse.Namespace) -> None:
+    documents = DOCUMENTS | {f"/{path.name}": ("application/octet-stream", path.read_bytes()) for path in options.file}
 
     class Handler(http.server.BaseHTTPRequestHandler):
         disable_nagle_algorithm = True
 
         def do_GET(self) -> None:
             path, _, dialect = self.path.partition("?")
+            if options.login and self.headers["Authorization"] != f"Basic {encoded(options.login)}":
+                self.send_response(401)
+                self.send_header("WWW-Authenticate", 'Basic realm="camera"')
+                self.end_headers()
+                return
             if path not in clips and path not in documents:
                 self.send_error(404)
                 return
@@ -164,10 +182,14 @@ def serve_http(clips: dict[str, Clip], port: int, paths: list[Path]) -> None:
                 for buffer, _ in clips[path].play():
                     picture = buffer.extract_dup(0, buffer.get_size())
                     self.wfile.write(head.replace(b"LENGTH", b"%d" % len(picture)) + picture + foot)
-            except ConnectionError:
+            except (ConnectionError, ssl.SSLError):
                 pass
 
-    server = http.server.ThreadingHTTPServer(("127.0.0.1", port), Handler)
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", options.port), Handler)
+    if options.certificate:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(options.certificate)
+        server.socket = context.wrap_socket(server.socket, server_side=True)
     print("ready", flush=True)
     server.serve_forever()
 
@@ -180,16 +202,15 @@ def main() -> None:
     parser.add_argument("--speed", type=float, default=1)
     parser.add_argument("--http", action="store_true", help="the clips must be MJPEG")
     parser.add_argument("--file", type=Path, action="append", default=[], help="served whole over HTTP, at its name")
-    parser.add_argument("--login", help="USER:PASSWORD, for RTSP")
+    parser.add_argument("--login", help="USER:PASSWORD")
+    parser.add_argument("--certificate", help="a PEM file with its key, for TLS; RTSP then needs a login")
+    parser.add_argument("--udp", action="store_true", help="refuse to send RTSP's frames over TCP")
     parser.add_argument("--digest", action="store_true", help="ask for the login as a digest")
     parser.add_argument("--wrong-clock", action="store_true", help="report a wall clock that was never set")
     options = parser.parse_args()
     Gst.init(None)
     clips = {f"/{path.stem}": Clip(path, options.epoch, options.speed) for path in options.clips}
-    if options.http:
-        serve_http(clips, options.port, options.file)
-    else:
-        serve_rtsp(clips, options.port, options.login, options.digest, options.wrong_clock)
+    (serve_http if options.http else serve_rtsp)(clips, options)
 
 
 if __name__ == "__main__":

@@ -39,15 +39,12 @@ std::ostream& operator<<(std::ostream& stream, const Kind& kind) {
 class EachKindOfCamera : public LiveProcess, public testing::WithParamInterface<Kind> {
 public:
     static std::vector<Kind> all() {
-        return {
-            {"H264", h264, {}, "timed by its own clock"},
-            {"ReorderedH264", std::string(h264) + " -bf 2", {}, "timed by its own clock"},
-            {"HevcWithAWrongClock",
-             "-c:v libx265 -preset ultrafast -x265-params log-level=none:bframes=0:keyint=10:crf=18 -pix_fmt yuv420p",
-             {"--wrong-clock"},
-             "timed by their arrival"},
-            {"MjpegOverRtsp", std::string(mjpeg) + " -force_duplicated_matrix 1", {}, "timed by its own clock"},
-            {"MjpegOverHttp", mjpeg, {"--http"}, "timed by their arrival"}};
+        return {{"H264", h264, {}, "timed by its own clock"},
+                {"H264OverUdpAlone", h264, {"--udp"}, "timed by its own clock"},
+                {"ReorderedH264", std::string(h264) + " -bf 2", {}, "timed by its own clock"},
+                {"HevcWithAWrongClock", hevc, {"--wrong-clock"}, "timed by their arrival"},
+                {"MjpegOverRtsp", std::string(mjpeg) + " -force_duplicated_matrix 1", {}, "timed by its own clock"},
+                {"MjpegOverHttp", mjpeg, {"--http"}, "timed by their arrival"}};
     }
 };
 
@@ -119,6 +116,43 @@ TEST_F(LiveProcess, FilesOnAWebServerPlayAtTheirOwnPace) {
         EXPECT_NEAR(std::stoi(outcome.err.substr(outcome.err.rfind(start) + start.size())), 45, 20) << outcome;
     }
     EXPECT_TRUE(ends(run_voxelscope({"check", scratch / "rec", "--duration", "0"}), 0, {"west: 160 x 120"}));
+}
+
+TEST_F(LiveProcess, EachContainerIsReadFromAWebServer) {
+    film(mjpeg);
+    scratch.ffmpeg(
+        fmt::format("-i south.mkv {0} a.flv {0} a.mkv {0} a.asf {0} -movflags faststart a.mp4 {1} a.hevc", h264, hevc));
+    const Words files{"a.flv", "a.mkv", "a.asf", "a.mp4", "a.hevc"};
+    Words options{"--http"};
+    for (const std::string& file : files) options.insert(options.end(), {"--file", scratch / file});
+    const auto server = serve(port, {0}, options);
+    for (const std::string& file : files) {
+        const Path scene = write_scene({port.address(file, "http://"), port.address("south", "http://")});
+        const Outcome outcome = run_voxelscope({"check", scene});
+        EXPECT_TRUE(has_text(outcome.out, "south: 160 x 120, ")) << file << outcome;
+    }
+}
+
+TEST_F(LiveProcess, CamerasWithACertificateOfTheirOwnAndALoginAreTrackedOverTls) {
+    film(mjpeg + std::string(" -force_duplicated_matrix 1"));
+    const Outcome made = Process({"openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=camera",
+                                  "-keyout", scratch / "key", "-out", scratch / "certificate"})
+                             .finish();
+    ASSERT_EQ(made.status, 0) << made;
+    Words options{"--login", "user:a b", "--certificate",
+                  scratch.put("both.pem", scratch.get("key") + scratch.get("certificate"))};
+    const auto rtsp = serve(port, {0}, options);
+    options.emplace_back("--http");
+    const auto web = serve(other_port, {1, 2}, options);
+    const Path scene =
+        write_scene({port.address("south", "rtsps://user:a%20b@"), other_port.address("east", "https://user:a%20b@"),
+                     other_port.address("west", "https://user:wrong@")});
+    Process process(voxelscope({"process", scene, "--tracks", "-"}));
+    ASSERT_TRUE(tracks_on(process, 0)) << process.so_far();
+    ASSERT_TRUE(tracks_on(process, 2)) << process.so_far();
+    const Outcome outcome = stop(process);
+    EXPECT_TRUE(follows_ball(outcome.out, 20));
+    EXPECT_TRUE(has_text(outcome.err, "west is absent: it refuses the user or the password"));
 }
 
 TEST_F(LiveProcess, ALookUpOfANameThatNeverEndsHoldsNothingUp) {
