@@ -259,7 +259,7 @@ void Playback::note_live_moment() {
         watches_[index].delay_s = std::lerp(watches_[index].delay_s, delay_s, 0.1);
     }
     // Each outage and backlog leaves holes in the heap, which the allocator would keep all night.
-    constexpr double tidy_period_s = 5;
+    constexpr double tidy_period_s = 1;
     if (std::abs(aligner_.time_s() - tidied_s_) < tidy_period_s) return;
     tidied_s_ = aligner_.time_s();
     malloc_trim(0);
