@@ -1,7 +1,6 @@
 #include "app/drop.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "app/importer.hpp"
 #include "app/panels/world.hpp"
@@ -9,19 +8,15 @@
 #include "io/cloud.hpp"
 #include "io/live/recorder.hpp"
 #include "io/open_source.hpp"
+#include "io/text.hpp"
 #include "io/video/sources.hpp"
 #include "io/volume_file.hpp"
 
 namespace vs {
 namespace {
 
-std::string lowered(std::string text) {
-    for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return text;
-}
-
 bool has_extension(const Path& path, std::initializer_list<std::string_view> extensions) {
-    return std::ranges::count(extensions, lowered(path.extension().string())) > 0;
+    return std::ranges::count(extensions, extension_of(path)) > 0;
 }
 
 /// A folder of several videos stands for them.
@@ -81,7 +76,8 @@ void take_sources(Workspace& work, std::vector<std::string> sources) {
         const std::string stem = Path(source).stem().string();
         auto named = std::ranges::find(cameras, stem, &SceneCamera::name);
         if (named == cameras.end())
-            named = std::ranges::find(cameras, lowered(stem), [](const SceneCamera& one) { return lowered(one.name); });
+            named = std::ranges::find(cameras, lower_case(stem),
+                                      [](const SceneCamera& one) { return lower_case(one.name); });
         if (named != cameras.end()) give(static_cast<std::size_t>(named - cameras.begin()), source);
         return named != cameras.end();
     });

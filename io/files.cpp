@@ -8,6 +8,7 @@
 #include <cctype>
 
 #include "core/error.hpp"
+#include "io/text.hpp"
 
 namespace vs {
 namespace {
@@ -35,6 +36,10 @@ std::string describe_errno(int code) {
     std::string words = std::generic_category().message(code);
     words[0] = static_cast<char>(std::tolower(words[0]));
     return words;
+}
+
+std::string extension_of(const Path& file) {
+    return lower_case(file.extension().string());
 }
 
 std::string read_file(const Path& path, std::size_t limit) {

@@ -14,6 +14,9 @@ using Path = std::filesystem::path;
 /// The system's words for `errno`, in lower case: "no such file or directory".
 std::string describe_errno(int code);
 
+/// In lower case, with its dot.
+std::string extension_of(const Path& file);
+
 /// The whole of a regular file. Throws an Error that names it if it is unreadable or longer than `limit` bytes.
 std::string read_file(const Path& path, std::size_t limit);
 

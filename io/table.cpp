@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include <fmt/format.h>
 
@@ -30,9 +29,7 @@ std::string trimmed(std::string_view text) {
 
 std::string name_of(std::string_view heading) {
     heading.remove_prefix(heading.starts_with('#') ? 1 : 0);
-    std::string name = trimmed(heading.substr(0, heading.find_first_of("([")));
-    for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return name;
+    return lower_case(trimmed(heading.substr(0, heading.find_first_of("(["))));
 }
 
 /// Reads one row at a time. A quote that is never closed takes the rest of the text.

@@ -46,6 +46,13 @@ std::string utf8_or_western(const std::string& text) {
     return convert_from("UTF-8", text) ? text : readable(convert_from("WINDOWS-1252", text));
 }
 
+std::string lower_case(std::string text) {
+    for (char& letter : text) {
+        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+    }
+    return text;
+}
+
 std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
     std::string result;
     for (std::size_t at = 0; (at = text.find(from)) != std::string_view::npos; text.remove_prefix(at + from.size()))

@@ -19,6 +19,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 /// Nothing unless all of `word` is a finite number.
 std::optional<double> number_in(std::string_view word);
 
+/// Changes ASCII letters alone.
+std::string lower_case(std::string text);
+
 /// With every `from` changed to `to`.
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 

@@ -28,7 +28,7 @@ std::vector<Path> files_of(const Scene& scene, const std::vector<std::string>& w
 
 std::vector<Path> pose_files(const Scene& scene, const SceneCamera& camera) {
     std::error_code ignored;
-    const auto is_text = [](const Path& file) { return clouds::extension_of(file) == ".txt"; };
+    const auto is_text = [](const Path& file) { return extension_of(file) == ".txt"; };
     const auto is_any = [](const Path& /*file*/) { return true; };
     return files_of(scene, {camera.poses}, is_directory(scene.resolve(camera.poses), ignored) ? +is_text : +is_any,
                     "pose");

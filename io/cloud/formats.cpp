@@ -106,10 +106,4 @@ std::string excerpt(std::string_view word) {
     return shown;
 }
 
-std::string extension_of(const Path& file) {
-    std::string extension = file.extension().string();
-    for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return extension;
-}
-
 }  // namespace vs::clouds

@@ -47,7 +47,5 @@ std::uint32_t checked_count(std::uint64_t claimed, std::size_t least_bytes_each,
 void add_field(CloudLayout& layout, std::string name, Scalar type, bool is_text);
 /// A few printable characters of a word from a file, for a message.
 std::string excerpt(std::string_view word);
-/// In lower case, with its dot.
-std::string extension_of(const Path& file);
 
 }  // namespace vs::clouds

@@ -15,9 +15,9 @@ constexpr std::size_t max_header_bytes = std::size_t{1} << 20U;
 
 Cloud parse_by_format(std::string contents, std::size_t unread, const Path& name) {
     if (contents.empty()) throw Error("it is empty");
-    const std::string extension = clouds::extension_of(name);
+    const std::string extension = extension_of(name);
     if (extension == ".bin")
-        return clouds::parse_floats(std::move(contents), unread, clouds::extension_of(name.stem()) == ".pcd");
+        return clouds::parse_floats(std::move(contents), unread, extension_of(name.stem()) == ".pcd");
     if (contents.starts_with("LASF")) return clouds::parse_las(std::move(contents), unread);
     // Only text starts with a byte order mark, or has no newline.
     if (static_cast<unsigned char>(contents[0]) >= 0xEF || contents.find('\n') == std::string::npos)
@@ -114,7 +114,7 @@ Cloud read_cloud(const Path& file) {
 }
 
 bool is_cloud_file(const Path& file) {
-    const std::string extension = clouds::extension_of(file);
+    const std::string extension = extension_of(file);
     return extension == ".pcd" || extension == ".ply" || extension == ".las" || extension == ".bin";
 }
 

@@ -71,7 +71,7 @@ std::string pcd_header(const CloudLayout& layout, std::uint64_t count) {
 }
 
 bool names_pcd(const Path& file) {
-    const std::string extension = clouds::extension_of(file);
+    const std::string extension = extension_of(file);
     if (extension != ".pcd" && extension != ".ply")
         throw Error("cannot write {}: a cloud's name must end in .ply or .pcd", file.string());
     return extension == ".pcd";

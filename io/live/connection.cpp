@@ -14,16 +14,12 @@ extern "C" {
 }
 
 #include "io/open_source.hpp"
+#include "io/text.hpp"
 
 namespace vs {
 namespace {
 
 constexpr std::chrono::milliseconds poll_pause(2);
-
-std::string lower_case(std::string text) {
-    for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return text;
-}
 
 std::string scheme_of(const std::string& address) {
     return lower_case(address.substr(0, address.find("://")));

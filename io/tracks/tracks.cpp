@@ -1,7 +1,6 @@
 #include "io/tracks.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <ctime>
 
@@ -16,8 +15,7 @@ std::string TracksWriter::utc_of(const TrackPoint& point) const {
 }
 
 std::unique_ptr<TracksWriter> open_tracks(const Path& path, const TracksOptions& options) {
-    std::string extension = path.extension().string();
-    std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    const std::string extension = extension_of(path);
     if (extension == ".kmz") throw Error("cannot write {}: name it .kml, which Google Earth opens too", path.string());
     if (extension != ".kml" && extension != ".geojson") return std::make_unique<TracksCsv>(path, options);
     if (!options.site) {

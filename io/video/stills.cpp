@@ -15,9 +15,7 @@ bool is_picture(const Path& path) {
     constexpr auto extensions =
         std::to_array<std::string_view>({".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".pnm",
                                          ".webp", ".jp2", ".exr", ".tga", ".dpx"});
-    std::string extension = path.extension().string();
-    for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return std::find(extensions.begin(), extensions.end(), extension) != extensions.end();
+    return std::find(extensions.begin(), extensions.end(), extension_of(path)) != extensions.end();
 }
 
 class StillsSource final : public Source {

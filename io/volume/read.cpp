@@ -76,8 +76,7 @@ auto converter_for(const Header& header) {
 }  // namespace
 
 VolumeFormat volume_format_of(const Path& file, VolumeFormat otherwise) {
-    std::string extension = file.extension().string();
-    for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const std::string extension = extension_of(file);
     if (extension == ".bin") return VolumeFormat::bin;
     if (extension == ".npy") return VolumeFormat::npy;
     return extension == ".nrrd" ? VolumeFormat::nrrd : otherwise;
