@@ -15,6 +15,9 @@ namespace vs {
 /// about to send its frame, and for no other. Files then play along.
 class Aligner {
 public:
+    /// A live camera that is further behind a moment sits it out.
+    static constexpr double longest_wait_s = 2;
+
     /// With neither a source nor a camera, it never has a frame.
     struct Input {
         std::unique_ptr<Source> source;

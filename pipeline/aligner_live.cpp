@@ -9,8 +9,8 @@ namespace {
 constexpr double patience_s = 0.05;
 /// When computing falls further behind than this, the oldest frames go.
 constexpr double longest_backlog_s = 1;
-/// A camera that is further behind a moment sits it out.
-constexpr double longest_wait_s = 2;
+/// Faster cameras do not wait for one with a longer period, as their own frames would grow stale.
+constexpr double longest_awaited_period_s = 1.25;
 /// The first moment waits this long for cameras that are still connecting.
 constexpr double gathering_s = 0.75;
 
@@ -36,13 +36,16 @@ std::optional<double> Aligner::next_live_time() {
 /// All cameras drop up to the same time, so that what is left still makes moments.
 void Aligner::drop_stale_frames() {
     double reach_s = INFINITY;
+    double slowest_s = period_s();  // moments come in bursts of this length, which are no backlog
     for (Lane& lane : lanes_) {
         if (!lane.camera) continue;
         lane.flow = lane.camera->flow();
         lane.period_s = lane.flow.period_s;
-        if (lane.flow.is_flowing) reach_s = std::min(reach_s, lane.flow.reach_s + lane.offset_s + lane.period_s);
+        if (!lane.flow.is_flowing) continue;
+        reach_s = std::min(reach_s, lane.flow.reach_s + lane.offset_s + lane.period_s);
+        slowest_s = std::max(slowest_s, lane.period_s);
     }
-    if (std::isfinite(reach_s)) floor_s_ = std::max(floor_s_, reach_s - longest_backlog_s - period_s());
+    if (std::isfinite(reach_s)) floor_s_ = std::max(floor_s_, reach_s - longest_backlog_s - slowest_s);
     for (Lane& lane : lanes_) {
         if (!lane.camera) continue;
         const double stale_s = std::max({start_s(), floor_s_, time_s_}) - 0.55 * lane.period_s;
@@ -78,7 +81,8 @@ std::optional<double> Aligner::choose_live_time() {
         if (!lane.camera || &lane == &*lead) continue;
         while (lane.next_time().value_or(INFINITY) <= moment_s) lane.take(true);
         const bool has_nearest = lane.held && lane.held->time_s + lane.offset_s >= moment_s - 0.5 * lane.period_s;
-        is_complete = is_complete && (lane.ahead || has_nearest || !lane.is_awaited(moment_s));
+        const bool is_too_slow = lane.period_s > std::max(longest_awaited_period_s, 2 * lead->period_s);
+        is_complete = is_complete && (lane.ahead || has_nearest || is_too_slow || !lane.is_awaited(moment_s));
     }
     if (!is_complete) return std::nullopt;
     lead_ = static_cast<std::size_t>(lead - lanes_.begin());

@@ -25,8 +25,22 @@ constexpr int most_frames_for_decay = 600;
 /// After a gap of both this many seconds and frames, backgrounds and tracks no longer hold.
 constexpr double longest_gap_s = 2, longest_gap_frames = 10;
 
+void warn_of_far_offsets(const Scene& scene, const Warn& warn) {
+    double latest_s = -INFINITY;
+    for (const SceneCamera& camera : scene.cameras) {
+        if (is_live(camera)) latest_s = std::max(latest_s, camera.time_offset_s);
+    }
+    for (const SceneCamera& camera : scene.cameras) {
+        const double behind_s = latest_s - camera.time_offset_s;
+        if (!warn || !is_live(camera) || behind_s <= Aligner::longest_wait_s) continue;
+        warn(fmt::format("{}: its time_offset is {:g} s below another's, and a live camera is awaited for only {:g} s",
+                         scene.place(camera), behind_s, Aligner::longest_wait_s));
+    }
+}
+
 std::vector<Aligner::Input> open_sources(const Scene& scene, World& world, Backend& backend, const Warn& warn,
                                          std::vector<std::shared_ptr<LiveCamera>> connected) {
+    warn_of_far_offsets(scene, warn);
     std::erase(connected, nullptr);
     const auto timebase = connected.empty() ? std::make_shared<Timebase>() : connected[0]->timebase();
     std::vector<std::future<std::unique_ptr<Source>>> opening;
@@ -153,7 +167,7 @@ void Playback::note_sources() {
     sources_ = std::make_shared<const std::vector<SourceInfo>>(std::move(sources));
 }
 
-/// A live camera whose pictures do not fit sits out, so that the others go on.
+/// A live camera whose pictures do not fit sits out, so that the others go on. It does so in its recording too.
 void Playback::fit_lens(std::size_t camera) {
     const SourceInfo& info = aligner_.info(camera);
     const bool is_first = watches_[camera].seen_s == INFINITY && info.is_live;
@@ -166,7 +180,7 @@ void Playback::fit_lens(std::size_t camera) {
         }
         watches_[camera].misfit.clear();
     } catch (const Error& error) {
-        if (!info.is_live) throw;
+        if (!info.is_live && !info.utc_zero_s) throw;
         frames_[camera].reset();
         if (std::exchange(watches_[camera].misfit, error.what()) != error.what() && warn_) warn_(error.what());
     }

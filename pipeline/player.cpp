@@ -294,6 +294,12 @@ void Player::change_sources(Scene scene) {
         if (!std::isfinite(time_s)) changed->step(Pass::preview);
         paint(*changed, opening_);
         if (changed->aligner().is_live() && !playback_->aligner().is_live()) set_playing(true);
+        for (std::size_t index = 0; recorder_ && index < changed->scene().cameras.size(); ++index) {
+            const std::shared_ptr<LiveCamera>& camera = changed->aligner().live_camera(index);
+            if (!camera || recorder_->holds(*camera)) continue;
+            tell(Message::Kind::warning, fmt::format("Camera \"{}\" is not being recorded. Stop, and record again",
+                                                     changed->scene().cameras[index].name));
+        }
         playback_ = std::move(changed);
         lost_goal_s_.reset();
         replay_at_ = Clock::now() + replay_delay;

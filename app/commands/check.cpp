@@ -128,7 +128,7 @@ void check_times(const Scene& scene, const Sources& sources) {
     double earliest_end_s = INFINITY;
     for (std::size_t index = 0; index < sources.size(); ++index) {
         const std::optional<SourceInfo>& info = sources[index];
-        if (!info) continue;
+        if (!info || !std::isfinite(info->start_s)) continue;
         const double offset_s = scene.cameras[index].time_offset_s;
         latest_start_s = std::max(latest_start_s, offset_s + info->start_s);
         if (info->duration_s > 0) earliest_end_s = std::min(earliest_end_s, offset_s + info->duration_s);

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "app/commands/commands.hpp"
 #include "app/terminal.hpp"
 #include "app/unattended.hpp"
@@ -31,8 +33,28 @@ void finish(Recorder& recorder, const Scene& scene, const LiveRun& run, const St
     fmt::print("{}: {} frames, {}\n", status.folder.string(), status.frames, describe_bytes(status.bytes));
 }
 
+/// The footage is kept all the same, as the calibration may be what is wrong.
+void warn_of_misfits(const Scene& scene, const std::vector<glm::ivec2>& sizes, std::vector<glm::ivec2>& known) {
+    for (std::size_t index = 0; index < sizes.size(); ++index) {
+        if (std::exchange(known[index], sizes[index]) == sizes[index] || sizes[index].x == 0) continue;
+        try {
+            intrinsics_for(scene.cameras[index].calibration, sizes[index]);
+        } catch (const Error& error) {
+            warn_with_time(fmt::format("{}: {}", scene.place(scene.cameras[index]), error.what()));
+        }
+    }
+}
+
+/// One that does not open is likely a mistyped address, and would keep the recording from playing.
+void try_files(const Scene& scene) {
+    for (const SceneCamera& camera : scene.cameras) {
+        if (!is_live(camera) && !camera.source.empty()) open_source(scene, camera, warn);
+    }
+}
+
 /// Nothing is decoded, so a small machine can record many cameras.
 void record_all(const Scene& scene, const RecordOptions& options) {
+    if (is_live(scene)) try_files(scene);
     const auto timebase = std::make_shared<Timebase>();
     std::vector<std::shared_ptr<LiveCamera>> cameras;
     for (const SceneCamera& camera : scene.cameras)
@@ -44,8 +66,11 @@ void record_all(const Scene& scene, const RecordOptions& options) {
     };
     Recorder recorder(scene, cameras, options.recording);
     const LiveRun run(timebase, options.duration_s);
-    for (Progress progress; !run.is_over(); std::this_thread::sleep_for(std::chrono::milliseconds(50)))
+    std::vector<glm::ivec2> sizes(cameras.size());
+    for (Progress progress; !run.is_over(); std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
         watch(recorder, run, progress, statuses);
+        warn_of_misfits(scene, recorder.status().sizes, sizes);
+    }
     finish(recorder, scene, run, statuses());
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "io/open_source.hpp"
+#include "io/text.hpp"
 
 namespace vs {
 namespace {
@@ -20,12 +21,21 @@ std::string without_secrets(std::string_view rest) {
     return parameters == std::string_view::npos ? shown : shown + rest[parameters] + "***";
 }
 
+bool names_scheme(std::string_view word) {
+    const std::string lower = lower_case(std::string(word));
+    return lower.find("rtsp") != std::string::npos || lower.find("http") != std::string::npos;
+}
+
 /// A mistyped address is taken for a path: rtsp:/user:password@host.
 std::string without_logins(std::string_view text) {
     std::string shown;
     while (!text.empty()) {
-        const std::string_view word = text.substr(0, std::min(text.find(' '), text.size() - 1) + 1);
+        std::string_view word = text.substr(0, std::min(text.find(' '), text.size() - 1) + 1);
         const std::size_t colon = word.find(':');
+        // Its password may hold spaces.
+        if (const std::size_t last = text.rfind('@'); last != std::string_view::npos && last >= word.size() &&
+                                                      colon < word.size() - 2 && names_scheme(word.substr(0, colon)))
+            word = text.substr(0, last + 1);
         const std::size_t at = word.rfind('@');
         if (at != std::string_view::npos && colon < at) {
             shown.append(word.substr(0, colon)).append(":***").append(word.substr(at));

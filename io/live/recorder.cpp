@@ -36,8 +36,13 @@ void refuse_other_addresses(const Scene& scene) {
         add(camera.depth.source);
         add({camera.poses});
     }
-    if (const auto found = std::ranges::find_if(paths, is_address); found != paths.end())
-        throw Error("{}: {} is an address, where only a file can be read", scene.title(), hide_passwords(*found));
+    const auto is_no_file = [&](const std::string& path) {
+        std::error_code ignored;
+        return is_address(path) || (hide_passwords(path) != path && !exists(scene.resolve(path), ignored));
+    };
+    if (const auto found = std::ranges::find_if(paths, is_no_file); found != paths.end())
+        throw Error("{}: {} is a mistyped address, or one where only a file can be read", scene.title(),
+                    hide_passwords(*found));
 }
 
 }  // namespace
@@ -56,7 +61,8 @@ struct Recorder::Reel {
     // The writing thread's own.
     PacketQueue undecided;
     Span kept{-INFINITY, -INFINITY};  ///< In the camera's time.
-    std::shared_ptr<const StreamHeader> header, completed;
+    std::shared_ptr<const StreamHeader> header;
+    CompleteHeader completed;
     std::optional<SegmentWriter> segment;
     std::uint64_t bytes = 0, frames = 0;
 
@@ -67,8 +73,8 @@ struct Recorder::Reel {
     void write(const Packet& packet, double segment_s) {
         if (packet.header != header) {
             close();
-            completed = packet.is_key() ? complete_header(packet) : nullptr;
-            if (!completed) return;
+            completed = packet.is_key() ? complete_header(packet) : CompleteHeader();
+            if (!completed.header) return;
             header = packet.header;
         }
         if (segment && packet.is_key() && packet.time_s - segment->start_s() >= segment_s - 1e-3) close();
@@ -76,7 +82,7 @@ struct Recorder::Reel {
             if (!packet.is_key()) return;
             const SegmentName name{std::round(packet.time_s * 1e3) / 1e3,
                                    *camera->timebase()->utc_zero_s() + packet.time_s};
-            segment.emplace(folder / name.text(), *completed, name.time_s);
+            segment.emplace(folder / name.text(), *completed.header, name.time_s);
         }
         segment->write(packet);
         bytes += static_cast<std::uint64_t>(packet.data->size);
@@ -103,6 +109,7 @@ Recorder::Recorder(const Scene& scene, std::span<const std::shared_ptr<LiveCamer
     const Path& folder = options_.folder;
     if (folder.empty()) throw Error("the name of the folder to record in is empty");
     refuse_other_addresses(scene);
+    status_.sizes.resize(cameras.size());
     std::vector<Path> needed{folder / "scene.toml"};
     for (std::size_t index = 0; index < cameras.size(); ++index) {
         if (!cameras[index]) continue;
@@ -205,6 +212,9 @@ void Recorder::write_round() {
         if (reel->segment) reel->segment->flush();
         bytes += reel->bytes;
         frames += reel->frames;
+        lock.lock();
+        status_.sizes[reel->index] = reel->completed.upright_size;
+        lock.unlock();
     }
     lock.lock();
     status_.bytes = bytes;
@@ -239,6 +249,10 @@ void Recorder::finish() {
     if (has_heard_) return;
     std::error_code ignored;
     for (const Path& path : made_) remove(path, ignored);
+}
+
+bool Recorder::holds(const LiveCamera& camera) const {
+    return std::ranges::any_of(reels_, [&](const auto& reel) { return reel->camera.get() == &camera; });
 }
 
 Recorder::Status Recorder::status() const {

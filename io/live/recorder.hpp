@@ -21,8 +21,9 @@ public:
         Path folder;
         double elapsed_s = 0;
         std::uint64_t bytes = 0, frames = 0;
-        std::uint64_t dropped = 0;  ///< Frames for which the disk was too slow.
-        std::string fault;          ///< What ended the recording; empty while it goes on.
+        std::uint64_t dropped = 0;      ///< Frames for which the disk was too slow.
+        std::string fault;              ///< What ended the recording; empty while it goes on.
+        std::vector<glm::ivec2> sizes;  ///< Of each camera's pictures; 0 until one has been written.
     };
 
     /// `cameras` has one entry for each of the scene's, which is null if that is not live. Throws an Error if the
@@ -38,6 +39,7 @@ public:
     void keep(double time_s, double period_s, std::span<const Track> tracks);
     /// Closes the files. If no camera ever sent a frame, it removes the scene too.
     void finish();
+    [[nodiscard]] bool holds(const LiveCamera& camera) const;
     [[nodiscard]] Status status() const;
 
 private:

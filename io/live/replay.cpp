@@ -53,6 +53,7 @@ public:
         if (!open_from(0)) {
             if (options_.warn) options_.warn(fmt::format("{} holds no frames", folder.string()));
             info_.format = "an empty recording";
+            info_.start_s = INFINITY;
             return;
         }
         const SegmentName& first = segments_[current_].name;

@@ -11,6 +11,7 @@ extern "C" {
 }
 
 #include "core/error.hpp"
+#include "io/video/converter.hpp"
 
 namespace vs {
 namespace {
@@ -74,14 +75,14 @@ std::string SegmentName::text() const {
                        utc.tm_mon + 1, utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec, milliseconds % 1000);
 }
 
-std::shared_ptr<const StreamHeader> complete_header(const Packet& keyframe) {
+CompleteHeader complete_header(const Packet& keyframe) {
     auto header = std::make_shared<StreamHeader>(keyframe.header->stream());
     const Owned<AVCodecContext> codec = open_codec(header->stream(), {});
     const Owned<AVFrame> picture(av_frame_alloc());
     codec->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
     avcodec_send_packet(codec.get(), keyframe.data.get());
     avcodec_send_packet(codec.get(), nullptr);
-    if (avcodec_receive_frame(codec.get(), picture.get()) < 0) return nullptr;
+    if (avcodec_receive_frame(codec.get(), picture.get()) < 0) return {};
     AVCodecParameters& parameters = *header->stream().codecpar;
     parameters.width = picture->width;
     parameters.height = picture->height;
@@ -90,7 +91,7 @@ std::shared_ptr<const StreamHeader> complete_header(const Packet& keyframe) {
     const bool is_raw = parameters.codec_id == AV_CODEC_ID_RAWVIDEO;
     parameters.codec_tag = is_raw ? avcodec_pix_fmt_to_codec_tag(static_cast<AVPixelFormat>(picture->format)) : 0;
     if (parameters.extradata_size == 0) take_parameter_sets(keyframe, parameters);
-    return header;
+    return {header, Converter::upright_size(*picture, header->stream())};
 }
 
 void SegmentWriter::Close::operator()(AVFormatContext* format) const {
@@ -106,6 +107,7 @@ SegmentWriter::SegmentWriter(Path path, const StreamHeader& header, double start
     AVStream* stream = avformat_new_stream(format, nullptr);
     if (stream == nullptr) throw std::bad_alloc();
     copy_description(header.stream(), *stream);
+    tag_rotation(*stream);
     stream->time_base = StreamHeader::tick;
     check(avio_open(&format->pb, ("file:" + path_.string()).c_str(), AVIO_FLAG_WRITE));
     AVDictionary* options = nullptr;

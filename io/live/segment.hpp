@@ -3,6 +3,8 @@
 
 #include <optional>
 
+#include <glm/vec2.hpp>
+
 #include "io/live/packet.hpp"
 
 namespace vs {
@@ -19,8 +21,13 @@ struct SegmentName {
     [[nodiscard]] std::string text() const;
 };
 
+struct CompleteHeader {
+    std::shared_ptr<const StreamHeader> header;
+    glm::ivec2 upright_size{0};
+};
+
 /// `keyframe`'s header, completed by what only the picture says. Null if that cannot be decoded.
-std::shared_ptr<const StreamHeader> complete_header(const Packet& keyframe);
+CompleteHeader complete_header(const Packet& keyframe);
 
 /// Writes packets as they are. Each call throws an Error that names the file if it fails.
 class SegmentWriter {

@@ -141,6 +141,11 @@ std::string Converter::describe(const AVFrame& decoded, const AVStream& stream) 
                        decoded.format == AV_PIX_FMT_CUDA ? ", NVDEC" : "");
 }
 
+glm::ivec2 Converter::upright_size(const AVFrame& decoded, const AVStream& stream) {
+    return turn_of(decoded, stream).transpose ? glm::ivec2(decoded.height, decoded.width)
+                                              : glm::ivec2(decoded.width, decoded.height);
+}
+
 void Converter::make_planar(const AVFrame& from, AVFrame& to) {
     const AVPixFmtDescriptor& layout = layout_of(from);
     const bool deep = layout.comp[0].depth > 8;

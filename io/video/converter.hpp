@@ -20,6 +20,7 @@ public:
     FramePtr convert(AVFrame& decoded, const AVStream& stream, double time_s);
     /// Such as "h264, yuv420p", or "hevc, nv12, NVDEC".
     static std::string describe(const AVFrame& decoded, const AVStream& stream);
+    static glm::ivec2 upright_size(const AVFrame& decoded, const AVStream& stream);
 
 private:
     struct OwnedFrame : Frame {

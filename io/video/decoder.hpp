@@ -35,6 +35,9 @@ struct CodecOptions {
 /// A decoder for the stream's packets. Throws an Error that gives the cause.
 Owned<AVCodecContext> open_codec(const AVStream& stream, const CodecOptions& options);
 
+/// FFmpeg 5 writes no rotation to Matroska. This puts the stream's in a tag, from which a Decoder takes it.
+void tag_rotation(AVStream& stream);
+
 /// The pictures in one file, as FFmpeg gives them.
 class Decoder {
 public:

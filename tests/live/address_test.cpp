@@ -14,6 +14,8 @@ TEST(HidePasswords, LeavesTheHostAndThePath) {
              {"rtsp://host/user=admin_password=secret_channel=1.sdp", "rtsp://host/user=***"},
              {"http://host/video?password=a@secret", "http://***"},
              {"cannot open a/rtsp:/user:secret@host/x: no such file", "cannot open a/rtsp:***@host/x: no such file"},
+             {"a/RTSP:/user:my own secret@host/x: no such file", "a/RTSP:***@host/x: no such file"},
+             {"http.toml: cannot open me@2x.mp4", "http.toml: cannot open me@2x.mp4"},
              {"s.toml:3: cannot open me@2x.mp4: no such file", "s.toml:3: cannot open me@2x.mp4: no such file"}}) {
         EXPECT_EQ(hide_passwords(text), shown);
         EXPECT_EQ(hide_passwords(shown), shown);

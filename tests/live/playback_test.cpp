@@ -1,6 +1,7 @@
 // Live cameras as the window uses them.
 #include <thread>
 
+#include <fmt/format.h>
 #include <glm/geometric.hpp>
 
 #include "pipeline/player.hpp"
@@ -80,6 +81,25 @@ TEST_P(LivePlayback, CamerasOfOtherRatesAndAFileMeetAtTheirNearestFrames) {
     EXPECT_NEAR(aligner.live_status(1)->rate, 0.4 * rate, 0.5);
 }
 
+TEST_P(LivePlayback, ASlowCameraCostsTheOthersNoFrames) {
+    film(h264 + std::string(" -g 1"));
+    const auto fast = serve(port, {0, 1});
+    for (const double slow_rate : {1.0, 0.5}) {
+        const auto slow = serve(other_port, {2}, {fmt::format("--speed={}", slow_rate / rate)});
+        const Path scene = write_scene({port.address("south"), port.address("east"), other_port.address("west")});
+        Playback playback(load_scene(scene, Words{fmt::format("camera.west.frame_rate={}", slow_rate)}), *backend, {});
+        const Aligner& aligner = playback.aligner();
+        ASSERT_TRUE(play_until(playback, [&] { return aligner.live_status(2)->state == LiveStatus::State::live; }));
+        const std::uint64_t dropped = aligner.live_status(0)->dropped;
+        const double end_s = aligner.timebase()->now_s().value_or(0) + 4;
+        ASSERT_TRUE(play_until(playback, [&] { return aligner.time_s() > end_s; }));
+        EXPECT_LE(aligner.live_status(0)->dropped, dropped + 4) << slow_rate;
+        if (slow_rate == 1) {
+            EXPECT_GE(aligner.used(2), 3);
+        }
+    }
+}
+
 TEST_P(LivePlayback, APlannedSceneGainsLiveCamerasRecordsThemAndShowsTheirLoss) {
     film(h264);
     auto server = serve(port, {0, 1, 2});
@@ -121,6 +141,8 @@ TEST_P(LivePlayback, APlannedSceneGainsLiveCamerasRecordsThemAndShowsTheirLoss) 
     scene.cameras.erase(scene.cameras.begin());
     scene.cameras[0].name = "renamed";
     EXPECT_GE(change_to(scene).states[0].live->received, tracked.states[1].live->received);
+    scene.cameras.push_back(live.cameras[0]);
+    change_to(scene);
     player.seek(0);
     player.set_playing(false);
     player.wait_idle();
@@ -140,6 +162,8 @@ TEST_P(LivePlayback, APlannedSceneGainsLiveCamerasRecordsThemAndShowsTheirLoss) 
         return said.find("camera \"renamed\": rtsp:") != std::string::npos;
     }));
     EXPECT_TRUE(has_text(said, "Recorded "));
+    EXPECT_TRUE(has_text(said, "\"south\" is not being recorded"));
+    EXPECT_EQ(said.find("\"renamed\" is not being recorded"), std::string::npos);
     EXPECT_EQ(shown().opening, 1);
 }
 

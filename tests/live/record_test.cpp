@@ -129,6 +129,50 @@ TEST_F(Recording, AroundTracksKeepsTheFlightAndNotTheEmptySky) {
     EXPECT_TRUE(follows_ball(run_voxelscope({"process", folder, "--tracks", "-"}).out, 60));
 }
 
+TEST_F(Recording, AMistypedAddressIsRefusedAtTheStart) {
+    for (const char* setting : {"source=rtsp:/user:s3cr et@127.0.0.1/x", "source=user:s3cr@127.0.0.1/x",
+                                "source=rtsp//127.0.0.1/x", "poses=http:/user:s3cr@127.0.0.1/x"}) {
+        const Outcome outcome = run_voxelscope({"record", write_scene(port), "-o", folder, "--duration", "0.1", "--set",
+                                                std::string("camera.east.") + setting});
+        EXPECT_TRUE(ends(outcome, 1, {"127.0.0.1/x"}));
+        EXPECT_EQ(outcome.err.find("s3cr"), std::string::npos) << outcome;
+        EXPECT_FALSE(exists(folder)) << setting;
+    }
+}
+
+TEST_F(Recording, KeepsTheRotationAndWarnsOfPicturesThatDoNotFit) {
+    film(h264);
+    scratch.ffmpeg("-i south.mkv -c copy -metadata:s:v rotate=90 -movflags faststart turned.mp4");
+    const auto server = serve(port, {1}, {"--http", "--file", scratch / "turned.mp4"});
+    const Outcome outcome = run_voxelscope({"record", write_scene({port.address("turned.mp4", "http://")}), "-o",
+                                            folder, "--duration", "2", "--set", "camera.south.resolution=160,120"});
+    EXPECT_TRUE(ends(outcome, 0));
+    EXPECT_TRUE(has_text(outcome.err, "\"south\": the picture is 120 x 160, but the calibration is for 160 x 120"));
+
+    Scene scene = load_scene(folder, Words{"camera.south.resolution=120,160"});
+    const FramePtr recorded = open_source(scene, scene.cameras[0], {})->next();
+    scene.cameras[0].source = {scratch / "turned.mp4"};
+    const FramePtr original = open_source(scene, scene.cameras[0], {})->next();
+    ASSERT_EQ(recorded->planes.size, glm::ivec2(120, 160));
+    EXPECT_TRUE(
+        std::equal(recorded->planes.luma, recorded->planes.luma + std::size_t{120} * 160, original->planes.luma));
+}
+
+TEST_F(Recording, ReplaysFromItsFirstFrameThoughOneCameraHasNoneAndAnotherChangesShape) {
+    film(h264);
+    for (const char* name : names) create_directories(scratch / (std::string(name) + ".segments"));
+    scratch.ffmpeg("-i east.mkv -c copy east.segments/000100.000s_20300101T000140.000Z.mkv");
+    scratch.ffmpeg("-i west.mkv -t 1 " + std::string(h264) + " west.segments/000100.000s_20300101T000140.000Z.mkv");
+    scratch.ffmpeg("-i west.mkv -s 160x90 " + std::string(h264) +
+                   " west.segments/000101.000s_20300101T000141.000Z.mkv");
+    const Path scene = write_scene({"south.segments", "east.segments", "west.segments"});
+    const Outcome first = run_voxelscope({"process", scene, "--duration", "0.5"});
+    EXPECT_TRUE(has_text(first.err, "\n10 frames in "));
+    const Outcome whole = run_voxelscope({"process", scene});
+    EXPECT_TRUE(ends(whole, 0));
+    EXPECT_TRUE(has_text(whole.err, "\"west\": the picture is 160 x 90"));
+}
+
 /// fake_v4l2.cpp stands in for the kernel's driver.
 class Webcam : public Recording {
 protected:
