@@ -42,7 +42,7 @@ public:
         if (options.detections) detections_.emplace(*options.detections);
         if (options.volume) volume_.emplace(*options.volume);
         if (!is_live) return;
-        for (const std::optional<std::string>& file : {options.tracks, options.detections}) {
+        for (const std::optional<std::string>& file : {options.tracks, options.detections, options.volume}) {
             if (file) set_aside(*file);
         }
         flush(0);
@@ -93,15 +93,11 @@ private:
     int last_id_ = 0;  ///< Ids count from 1.
 };
 
-double frames_wanted(const ProcessOptions& options) {
-    return options.frames ? static_cast<double>(*options.frames) : INFINITY;
-}
-
 void run_files(Playback& playback, const ProcessOptions& options, Results& results, Progress& progress) {
     Aligner& aligner = playback.aligner();
     const double start_s = aligner.start_s();
     const double duration_s = options.duration_s.value_or(INFINITY);
-    const double frames = frames_wanted(options);
+    const double frames = options.frames ? static_cast<double>(*options.frames) : INFINITY;
     while (static_cast<double>(aligner.used(0)) < frames &&
            aligner.next_time().value_or(INFINITY) - start_s < duration_s - 1e-9) {
         throw_if_stopped();
@@ -116,7 +112,8 @@ void run_live(Playback& playback, const ProcessOptions& options, Results& result
     const Aligner& aligner = playback.aligner();
     const LiveRun run(aligner.timebase(), options.duration_s);
     const auto show = [&] { progress.show([&] { return run.describe(live_statuses(aligner)); }); };
-    while (static_cast<double>(aligner.used(0)) < frames_wanted(options) && run.step(playback, show))
+    // Moments are counted, as the first camera may be away.
+    for (std::int64_t count = 0; count < options.frames.value_or(INT64_MAX) && run.step(playback, show); ++count)
         results.add(playback);
     run.sum_up(playback.scene(), live_statuses(aligner));
 }

@@ -149,11 +149,12 @@ void LiveCamera::Shared::read_all(double patience_s) {
     for (double limit_s = std::max(patience_s - (steady_now_s() - began_s), 1.0);; limit_s = stall_s) {
         auto [packet, reading] = connection->read(std::max(limit_s, 2.5 * clock.period_s()));
         const double position_s = clock.note(reading);
-        has_keyframe = has_keyframe || packet->is_key();
+        const bool is_first_keyframe = packet->is_key() && !std::exchange(has_keyframe, true);
         bool is_starved = false;
         {
             const std::lock_guard lock(mutex);
-            if (std::exchange(connected, packet->header) != packet->header) delivered_at_s = packet->arrival_s;
+            if (std::exchange(connected, packet->header) != packet->header || is_first_keyframe)
+                delivered_at_s = packet->arrival_s;
             info.frame_rate = status.rate = 1 / clock.period_s();
             status.follows_wall_clock = clock.follows_wall_clock();
             is_starved = frames.empty() && packet->arrival_s - delivered_at_s > stall_s + 6 * clock.period_s();

@@ -233,6 +233,36 @@ TEST_F(LiveProcess, RowsSurviveAKillAndTheNextRunKeepsThem) {
     EXPECT_TRUE(last_time_s(paths) > 2 && last_time_s(paths) < 3) << again;
 }
 
+TEST_F(LiveProcess, FramesAreCountedWithoutTheFirstCameraAndAnEarlierVolumeIsKept) {
+    film(h264);
+    const auto server = serve(port, {1, 2});
+    const Path scene = write_scene({other_port.address("south"), port.address("east"), port.address("west")});
+    const Outcome outcome =
+        run_voxelscope({"process", scene, "--frames", "7", "--volume", scratch.put("v.npy", "old")});
+    EXPECT_TRUE(ends(outcome, 0));
+    EXPECT_TRUE(has_text(outcome.err, "\n7 frames in "));
+    EXPECT_EQ(scratch.get("v.1.npy"), "old");
+}
+
+TEST_F(LiveProcess, ACameraWhoseKeyframeIsLongInComingIsNotCalledUndecodable) {
+    film(h264 + std::string(" -g 1000 -sc_threshold 0"), 4);
+    epoch_s = unix_now_s() - 1;
+    const auto server = serve(port, {0});
+    Process process(voxelscope({"process", write_scene({port.address("south")})}));
+    ASSERT_TRUE(says(process, "joined after")) << process.so_far();
+    EXPECT_EQ(stop(process).err.find("cannot be decoded"), std::string::npos) << process.so_far();
+}
+
+TEST_F(LiveProcess, OffsetsTooFarApartAreNamed) {
+    const Path scene = write_scene(port);
+    const auto said_with = [&](const std::string& offset) {
+        return run_voxelscope({"process", scene, "--duration", "0.1", "--set", "camera.east.time_offset=" + offset})
+            .err;
+    };
+    EXPECT_TRUE(has_text(said_with("-3"), "\"east\": its time_offset is 3 s below another's"));
+    EXPECT_EQ(said_with("-1.9").find("time_offset"), std::string::npos);
+}
+
 TEST_F(LiveProcess, CamerasThatNeverAnswerHoldNothingUp) {
     port.listen_in_silence();
     const Path scene = write_scene({port.address("a"), port.address("b", "http://"), other_port.address("c")});
