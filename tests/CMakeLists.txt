@@ -6,6 +6,14 @@ file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(vs_test_support STATIC ${support})
 target_link_libraries(vs_test_support PUBLIC vs_cpu vs_cuda GTest::gtest rapidcheck)
 
+# Sanitizers slow the CPU backend down many times.
+if(VOXELSCOPE_SANITIZE)
+    set(timeout_s 7200)
+else()
+    set(timeout_s 600)
+endif()
+set_source_files_properties(support/process.cpp PROPERTIES COMPILE_DEFINITIONS VOXELSCOPE_TEST_TIMEOUT_S=${timeout_s})
+
 # One program a folder, test_FOLDER, from every source in it.
 function(vs_tests folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -15,7 +23,7 @@ function(vs_tests folder)
     add_executable(test_${folder} ${sources})
     target_link_libraries(test_${folder} PRIVATE vs_test_support GTest::gtest_main ${ARGN})
     target_compile_options(test_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)  # builds in half the time
-    gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+    gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${timeout_s})
 endfunction()
 
 vs_tests(live vs_pipeline)

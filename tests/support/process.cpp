@@ -111,7 +111,8 @@ Outcome Process::finish() {
         so_far();
         return ended;
     };
-    while (!eventually(has_ended, 500)) send(SIGKILL);
+    // Before the test itself is ended, so that it can tell what the program wrote.
+    while (!eventually(has_ended, VOXELSCOPE_TEST_TIMEOUT_S - 100)) send(SIGKILL);
     return outcome_;
 }
 
