@@ -48,10 +48,15 @@ TEST_F(LiveSky, IsTrackedLiveAndFromItsRecordingWithOneCameraJoiningLate) {
     for (Process* one : {&recorder, &process}) one->send(SIGTERM);
     EXPECT_TRUE(ends(recorder.finish(), 0));
     const Outcome live = process.finish();
+    EXPECT_TRUE(ends(live, 0));
     EXPECT_TRUE(has_text(live.err, "\"cam0\": joined"));
 
     const Paths reference = parse_paths(scratch.get("sky/reference.csv"));
-    for (const Outcome& outcome : {live, run_voxelscope({"process", scratch / "rec", "--tracks", "-"})}) {
+    std::vector<Outcome> outcomes{run_voxelscope({"process", scratch / "rec", "--tracks", "-"})};
+#ifndef __SANITIZE_THREAD__  // under which the live run is too slow even for this pace, and drops most frames
+    outcomes.push_back(live);
+#endif
+    for (const Outcome& outcome : outcomes) {
         Paths tracks = paths_by_utc(outcome.out, epoch_s);
         for (auto& [id, rows] : tracks) {
             for (Row& row : rows) row.time_s = row.time_s * speed - still_s;
