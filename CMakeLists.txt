@@ -4,7 +4,8 @@ find_program(CCACHE ccache)
 if(CCACHE)
     foreach(language C CXX CUDA)
         # With relative paths, pip's copy of the source finds what ./run has compiled.
-        set(CMAKE_${language}_COMPILER_LAUNCHER env CCACHE_BASEDIR=${CMAKE_SOURCE_DIR} ${CCACHE} CACHE STRING "")
+        set(CMAKE_${language}_COMPILER_LAUNCHER env CCACHE_BASEDIR=${CMAKE_SOURCE_DIR}
+                                                CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
     endforeach()
 endif()
 
@@ -33,29 +34,13 @@ include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/sanitize.cmake)
 
-# Warnings and the include path for the project's own code.
-add_library(vs_options INTERFACE)
-target_include_directories(vs_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_options(vs_options INTERFACE
-    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-fno-math-errno;-fno-trapping-math>"
-    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${VOXELSCOPE_WERROR}>>:-Werror>")
+include(cmake/libraries.cmake)
 
-# One library a folder, from every source in it.
-function(vs_library folder)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-    add_library(vs_${folder} STATIC ${sources})
-    target_link_libraries(vs_${folder} PUBLIC vs_options ${ARGN})
-endfunction()
-
-vs_library(core glm::glm fmt::fmt)
-vs_library(cpu vs_core PRIVATE TBB::tbb PkgConfig::highway)
-vs_library(io vs_core PRIVATE PkgConfig::ffmpeg PkgConfig::tomlplusplus PkgConfig::stb ${CMAKE_DL_LIBS})
-target_link_libraries(vs_io PRIVATE PkgConfig::geographiclib PkgConfig::proj yaml-cpp pugixml::pugixml
-                                    nlohmann_json::nlohmann_json)
-
+# One library a folder. docs/architecture.md says which may include which, and scripts/check-includes holds them to it.
+vs_library(core full glm::glm fmt::fmt PRIVATE PkgConfig::geographiclib)
+vs_library(cpu full vs_core PRIVATE TBB::tbb PkgConfig::highway)
 if(VOXELSCOPE_HAS_CUDA)
-    file(GLOB kernels CONFIGURE_DEPENDS cuda/*.cu cuda/*.cpp)
+    file(GLOB_RECURSE kernels CONFIGURE_DEPENDS cuda/*.cu cuda/*.cpp)
     list(FILTER kernels EXCLUDE REGEX "/absent\\.cpp$")
     add_library(vs_cuda STATIC ${kernels})
     target_link_libraries(vs_cuda PUBLIC vs_core PRIVATE vs_cuda_toolkit)
@@ -63,23 +48,30 @@ else()
     add_library(vs_cuda STATIC cuda/absent.cpp)
     target_link_libraries(vs_cuda PUBLIC vs_core)
 endif()
-
-vs_library(render vs_core volk PRIVATE imgui)
-vs_embed_shaders(vs_render march.comp overlay.vert overlay.frag)
-include(cmake/world.cmake)
-vs_library(pipeline vs_io vs_render PRIVATE vs_cpu vs_cuda Threads::Threads)
-vs_library(refine vs_pipeline PRIVATE Ceres::ceres)
+vs_set_effort(vs_cuda full)
+vs_library(scene light vs_core PRIVATE PkgConfig::tomlplusplus)
+vs_library(io light vs_scene PRIVATE PkgConfig::ffmpeg PkgConfig::tomlplusplus PkgConfig::stb PkgConfig::proj yaml-cpp
+                               pugixml::pugixml nlohmann_json::nlohmann_json ${lzf_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
+vs_optimise_fully(io/video/converter.cpp)
+target_include_directories(vs_io SYSTEM PRIVATE ${gdal_INCLUDE_DIRS})
+vs_library(track full vs_core)
+vs_library(calibrate full vs_scene vs_track PRIVATE Ceres::ceres)
+vs_library(store light vs_scene)
+vs_library(demo full vs_io)
+vs_library(engine light vs_calibrate vs_store vs_demo PRIVATE PkgConfig::stb vs_cpu vs_cuda Threads::Threads)
+vs_library(render light vs_core volk PRIVATE imgui)
+vs_embed_shaders(vs_render march.comp overlay.vert overlay.frag points_splat.comp points_colour.comp points.vert
+                           points.frag terrain.vert terrain.frag)
 add_subdirectory(bench)
-include(bench/world.cmake)
-vs_library(app vs_refine PRIVATE vs_bench vs_cuda imgui nlohmann_json::nlohmann_json)
+vs_library(app light vs_engine vs_render PRIVATE vs_bench vs_cuda imgui nlohmann_json::nlohmann_json)
 vs_embed(vs_app font_regular ${FONT_REGULAR})
 vs_embed(vs_app font_bold ${FONT_BOLD})
 vs_embed(vs_app font_icons ${FONT_ICONS})
 
 add_executable(voxelscope app/main.cpp)
+vs_set_effort(voxelscope light)
 target_link_libraries(voxelscope PRIVATE vs_app CLI11::CLI11)
 target_compile_definitions(voxelscope PRIVATE VOXELSCOPE_VERSION="${PROJECT_VERSION}")
-target_compile_options(voxelscope PRIVATE $<$<CONFIG:Release>:-O1>)  # CLI11 is slow to optimise
 
 if(VOXELSCOPE_TESTS)
     enable_testing()

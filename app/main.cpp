@@ -1,11 +1,11 @@
 // The command line. CLI11 is slow to compile, so no other file includes it.
 #include <CLI/CLI.hpp>
 
-#include "app/commands/commands.hpp"
-#include "app/terminal.hpp"
-#include "core/error.hpp"
-#include "io/open_source.hpp"
-#include "render/instance.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/support/terminal.hpp"
+#include "core/base/error.hpp"
+#include "render/vulkan/instance.hpp"
+#include "scene/address.hpp"
 
 namespace vs::commands {
 namespace {

@@ -1,9 +1,12 @@
-add_library(vs_bench STATIC baseline_cpu.cpp bench.cpp cases.cpp dense.cpp
-                            stand.cpp verify.cpp whole.cpp workload.cpp)
-target_link_libraries(vs_bench PUBLIC vs_core PRIVATE vs_pipeline imgui)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
 if(VOXELSCOPE_HAS_CUDA)
-    target_sources(vs_bench PRIVATE baseline_cuda.cu)
-    target_link_libraries(vs_bench PRIVATE vs_cuda vs_cuda_toolkit)
+    list(FILTER sources EXCLUDE REGEX "absent\\.cpp$")
 else()
-    target_sources(vs_bench PRIVATE baseline_absent.cpp)
+    list(FILTER sources EXCLUDE REGEX "\\.cu$")
 endif()
+add_library(vs_bench STATIC ${sources})
+target_link_libraries(vs_bench PUBLIC vs_engine PRIVATE vs_render imgui $<TARGET_NAME_IF_EXISTS:vs_cuda_toolkit>)
+vs_set_effort(vs_bench light)
+vs_embed_shaders(vs_bench plain_points.vert plain_points.frag)
+# A baseline is only fair if it is optimised as the product's loops are.
+vs_optimise_fully(baseline/*.cpp workload/*.cpp cases/verify.cpp)

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "bench/cases.hpp"
-#include "core/error.hpp"
+#include "bench/cases/cases.hpp"
+#include "core/base/error.hpp"
 
 namespace vs::bench {
 namespace {
@@ -43,11 +43,11 @@ void run(Backend& backend, const Options& options, const std::function<void(cons
     const Scale scale = scale_for(options);
     const auto baseline = options.cuda_device ? make_cuda_baseline(*options.cuda_device) : make_cpu_baseline();
     const bool spare_time = !options.cuda_device && options.only.empty() && scale.grid > largest_quick_grid;
-    Rig rig(backend, *baseline, scale, options.video);
+    Cases cases(backend, *baseline, scale, options.video);
     for (const Case& entry : all_cases()) {
         if (!options.only.empty() && !lists(options.only, entry.name)) continue;
         Result result{.skipped = "its baseline is slow on a CPU with a grid this large; name it with --only to run it"};
-        if (!entry.heavy || !spare_time) result = with_context(entry.name, [&] { return entry.measure(rig); });
+        if (!entry.heavy || !spare_time) result = with_context(entry.name, [&] { return entry.measure(cases); });
         result.name = entry.name;
         report(result);
     }

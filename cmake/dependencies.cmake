@@ -15,6 +15,8 @@ find_package(yaml-cpp REQUIRED)
 find_package(pugixml REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(lzf REQUIRED liblzf)
+pkg_check_modules(gdal REQUIRED gdal)
 find_program(GLSLC glslc REQUIRED)
 
 set(font_folders /usr/share/fonts/opentype/inter /usr/share/fonts/truetype/font-awesome)

@@ -1,6 +1,6 @@
 # Writes THIRD-PARTY-NOTICES.txt into the build folder, from the licences of the very copies that are built with.
 set(notices_file ${PROJECT_BINARY_DIR}/THIRD-PARTY-NOTICES.txt)
-file(READ ${PROJECT_SOURCE_DIR}/packaging/notices-preface.txt notices)
+file(READ ${PROJECT_SOURCE_DIR}/assets/notices-preface.txt notices)
 set(common_licences "")
 
 # The first of the files that exists has the full text.

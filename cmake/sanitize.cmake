@@ -11,13 +11,13 @@ if(VOXELSCOPE_SANITIZE)
                                                                 COMPILE_DEFINITIONS VOXELSCOPE_THREAD_SANITIZER)
     endif()
     # Under AddressSanitizer Eigen would allocate in another way than the installed Ceres does.
-    file(GLOB with_eigen refine/*.cpp)
+    file(GLOB with_eigen calibrate/fit/*.cpp calibrate/*.cpp)
     set_source_files_properties(${with_eigen} PROPERTIES COMPILE_DEFINITIONS EIGEN_MALLOC_ALREADY_ALIGNED=1)
     add_library(vs_sanitizer_defaults OBJECT tests/sanitizer_defaults.cpp)
     link_libraries($<TARGET_OBJECTS:vs_sanitizer_defaults>)
 endif()
 
 # Always a target, so that the linter knows its flags, but only Clang with fuzzer-no-link can link it.
-add_executable(fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzz.cpp app/address.cpp refine/landmark_file.cpp)
-target_link_libraries(fuzz PRIVATE vs_io)
+add_executable(fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzz.cpp app/window/address.cpp)
+target_link_libraries(fuzz PRIVATE vs_engine)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

@@ -8,8 +8,8 @@
 
 #include <tbb/info.h>
 
-#include "core/error.hpp"
-#include "core/storage.hpp"
+#include "core/backend/storage.hpp"
+#include "core/base/error.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/world.hpp"
 
@@ -78,12 +78,12 @@ public:
                       std::span<bool> may_be_real) override {
         cpu::screen_peaks(views, peaks, screening, may_be_real);
     }
-    void measure_blobs(std::span<const View> views, std::span<const BlobQuery> queries,
-                       std::span<Blob> blobs) override {
+    void measure_spots(std::span<const View> views, std::span<const SpotQuery> queries,
+                       std::span<Observation> spots) override {
         for_each_index(static_cast<int>(queries.size()), 32, [&](int index) {
-            const BlobQuery& query = queries[static_cast<std::size_t>(index)];
-            blobs[static_cast<std::size_t>(index)] =
-                measure_blob(views[static_cast<std::size_t>(query.view)].motion, query);
+            const SpotQuery& query = queries[static_cast<std::size_t>(index)];
+            spots[static_cast<std::size_t>(index)] =
+                measure_spot(views[static_cast<std::size_t>(query.view)].motion, query);
         });
     }
 

@@ -1,6 +1,6 @@
 // For rays, the changed pixels are listed first. Then one task owns a slab of the volume and walks
 // each of their rays through it, so that adding needs no atomics and gives the same sums on any number of cores.
-#include "core/dense.hpp"
+#include "core/stages/dense.hpp"
 
 #include <algorithm>
 

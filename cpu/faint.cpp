@@ -1,5 +1,5 @@
 // One task takes rows of a camera's evidence, a run of bricks, or a run of probes.
-#include "core/faint.hpp"
+#include "core/stages/faint.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "core/backend.hpp"
+#include "core/backend/backend.hpp"
 
 /// Compiles a loop for several vector widths, and picks one when the program starts. Sanitizers start too late
 /// for that choice.

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/consensus.hpp"
-#include "core/rays.hpp"
+#include "core/stages/consensus.hpp"
+#include "core/stages/rays.hpp"
 #include "cpu/kernels.hpp"
 
 namespace vs::cpu {

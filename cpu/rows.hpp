@@ -1,7 +1,7 @@
 // Passes over rows of bytes in which whole vectors are usually still, and can be skipped.
 #pragma once
 
-#include "core/motion.hpp"
+#include "core/stages/motion.hpp"
 
 namespace vs::cpu {
 

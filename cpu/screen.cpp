@@ -1,6 +1,6 @@
-#include "core/screen.hpp"
+#include "core/stages/screen.hpp"
 
-#include "core/consensus.hpp"
+#include "core/stages/consensus.hpp"
 #include "cpu/kernels.hpp"
 
 namespace vs::cpu {
@@ -12,8 +12,8 @@ void screen_peaks(std::span<const View> views, std::span<const Peak> peaks, Scre
         std::array<Glimpse, max_cameras> glimpses{};
         int seeing = 0;
         for (const View& view : views) {
-            if (BlobQuery query; query_under(view, 0, peaks[peak].at, screening.target_size, query))
-                glimpses[static_cast<std::size_t>(seeing++)] = glimpse_of(view, measure_blob(view.motion, query));
+            if (SpotQuery query; query_under(view, 0, peaks[peak].at, screening.target_size, query))
+                glimpses[static_cast<std::size_t>(seeing++)] = glimpse_of(view, measure_spot(view.motion, query));
         }
         const int needed = cameras_needed(seeing, screening.min_cameras);
         int agreeing = 0;

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "core/world/kernels.hpp"
-#include "core/world/over_ground.hpp"
+#include "core/backend/kernels.hpp"
+#include "core/stages/over_ground.hpp"
 #include "cpu/kernels.hpp"
 
 namespace vs::cpu {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/backend.hpp"
-#include "core/dense.hpp"
+#include "core/backend/backend.hpp"
+#include "core/stages/dense.hpp"
 
 namespace vs::cpu {
 

@@ -1,5 +1,5 @@
 // Stands in for the backend in a build without the CUDA Toolkit.
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "cuda/backend.hpp"
 
 namespace vs::cuda {

@@ -5,7 +5,7 @@
 
 #include <nvtx3/nvToolsExt.h>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "cuda/courier.hpp"
 #include "cuda/inlet.hpp"
 #include "cuda/surfaces.hpp"
@@ -33,9 +33,9 @@ public:
         }
         tallies_ = allocate(max_cameras * sizeof(std::uint32_t));
         counters_ = allocate(sizeof(Histogram));
-        constexpr std::size_t most_blobs = std::size_t{5120} * max_cameras;
-        reserve(queries_, most_blobs * sizeof(BlobQuery));
-        reserve(results_, most_blobs * sizeof(Blob));
+        constexpr std::size_t most_spots = std::size_t{5120} * max_cameras;
+        reserve(queries_, most_spots * sizeof(SpotQuery));
+        reserve(results_, most_spots * sizeof(Observation));
     }
 
     [[nodiscard]] std::string description() const override { return "CUDA on " + info_.name; }
@@ -128,12 +128,12 @@ public:
         cuda::screen_peaks(queue(), views, send(peaks), screening, results_.as<bool>());
         download(results_.memory.get(), std::as_writable_bytes(may_be_real));
     }
-    void measure_blobs(std::span<const View> views, std::span<const BlobQuery> queries,
-                       std::span<Blob> blobs) override {
+    void measure_spots(std::span<const View> views, std::span<const SpotQuery> queries,
+                       std::span<Observation> spots) override {
         if (queries.empty()) return;
-        reserve(results_, blobs.size_bytes());
-        cuda::measure_blobs(queue(), views, send(queries), results_.as<Blob>());
-        download(results_.memory.get(), std::as_writable_bytes(blobs));
+        reserve(results_, spots.size_bytes());
+        cuda::measure_spots(queue(), views, send(queries), results_.as<Observation>());
+        download(results_.memory.get(), std::as_writable_bytes(spots));
     }
 
     std::unique_ptr<Surfaces> attach(const SurfaceSet& set) override {

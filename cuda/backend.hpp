@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/backend.hpp"
+#include "core/backend/backend.hpp"
 
 namespace vs::cuda {
 

@@ -2,7 +2,7 @@
 // not, and where motion is sparse they settle almost every lookup.
 #pragma once
 
-#include "core/motion.hpp"
+#include "core/stages/motion.hpp"
 
 namespace vs::cuda {
 

@@ -9,7 +9,7 @@
 //    constants are then read once for the warp. A cell is 256 contiguous bytes, written only if it is lit or was.
 #include <glm/gtc/type_precision.hpp>
 
-#include "core/consensus.hpp"
+#include "core/stages/consensus.hpp"
 #include "cuda/coarse_table.cuh"
 #include "cuda/launch.cuh"
 

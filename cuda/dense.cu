@@ -1,6 +1,6 @@
 // A thread takes one pixel or one voxel. For rays a warp takes a patch of 8 x 4 pixels, which tend to change together,
 // and adds to the voxels atomically.
-#include "core/dense.hpp"
+#include "core/stages/dense.hpp"
 #include "cuda/launch.cuh"
 #include "cuda/world.hpp"
 

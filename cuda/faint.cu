@@ -2,7 +2,7 @@
 //
 // A warp also takes one brick. Few of its cells deserve the fine search, so it queues them in shared memory until
 // there is one for every lane.
-#include "core/faint.hpp"
+#include "core/stages/faint.hpp"
 #include "cuda/launch.cuh"
 
 namespace vs::cuda {

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "core/frame_pool.hpp"
+#include "core/base/pool.hpp"
 
 namespace vs::cuda {
 namespace {
@@ -120,7 +120,7 @@ private:
     Stream stream_ = make_stream();
     Event event_ = make_event(cudaEventDisableTiming | cudaEventBlockingSync);  // a thread a camera must not spin
     Buffer sum_, sum_on_host_, staging_;
-    FramePool<Held> pool_;
+    Pool<Held> pool_;
 };
 
 }  // namespace

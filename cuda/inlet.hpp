@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/inlet.hpp"
+#include "core/backend/inlet.hpp"
 #include "cuda/kernels.hpp"
 
 namespace vs::cuda {

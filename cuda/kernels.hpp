@@ -1,7 +1,7 @@
 // Launches of the kernels. Each does what the Backend function of its name promises; pointers are to the device.
 #pragma once
 
-#include "core/backend.hpp"
+#include "core/backend/backend.hpp"
 #include "cuda/runtime.hpp"
 
 namespace vs {
@@ -51,7 +51,7 @@ void find_peaks(Queue queue, const Volume& volume, float floor, std::span<Peak> 
 /// `peaks` are in device memory.
 void screen_peaks(Queue queue, std::span<const View> views, std::span<const Peak> peaks, Screening screening,
                   bool* may_be_real);
-void measure_blobs(Queue queue, std::span<const View> views, std::span<const BlobQuery> queries, Blob* blobs);
+void measure_spots(Queue queue, std::span<const View> views, std::span<const SpotQuery> queries, Observation* spots);
 void paint_volume(Queue queue, const Volume& volume, cudaSurfaceObject_t voxels, cudaSurfaceObject_t bricks);
 void paint_cameras(Queue queue, std::span<const PaintJob> jobs, std::span<const CameraSurfaces> surfaces);
 

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "core/consensus.hpp"
+#include "core/stages/consensus.hpp"
 
 namespace vs::cuda {
 

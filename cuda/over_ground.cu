@@ -1,6 +1,6 @@
 // A lane tests one brick. For each that survives, eight lanes test its cells, and a lane then gathers two voxels of
 // each cell that is left. The volume starts dark, so only lit cells are written.
-#include "core/world/over_ground.hpp"
+#include "core/stages/over_ground.hpp"
 #include "cuda/launch.cuh"
 #include "cuda/world_kernels.hpp"
 

@@ -1,7 +1,7 @@
 // One tile's motion under the `difference` and `none` models.
 #pragma once
 
-#include "core/motion.hpp"
+#include "core/stages/motion.hpp"
 
 namespace vs::cuda {
 

@@ -7,7 +7,7 @@
 // a patch of 8 x 4 pixels, which tend to change together.
 #include <cub/block/block_scan.cuh>
 
-#include "core/rays.hpp"
+#include "core/stages/rays.hpp"
 #include "cuda/launch.cuh"
 #include "cuda/outline.hpp"
 

@@ -1,7 +1,7 @@
 #include "cuda/runtime.hpp"
 
-#include "core/error.hpp"
-#include "core/storage.hpp"
+#include "core/backend/storage.hpp"
+#include "core/base/error.hpp"
 
 namespace vs::cuda {
 

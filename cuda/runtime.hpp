@@ -6,7 +6,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "core/backend.hpp"
+#include "core/backend/backend.hpp"
 
 namespace vs::cuda {
 

@@ -1,6 +1,6 @@
 // What happens to a frame as it arrives. A thread copies 16 bytes of a row of an upright plane from wherever the
 // decoder has those samples, or adds words of the luma to a hash.
-#include "core/inlet.hpp"
+#include "core/backend/inlet.hpp"
 #include "cuda/launch.cuh"
 
 namespace vs::cuda {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/dense.hpp"
+#include "core/stages/dense.hpp"
 #include "cuda/kernels.hpp"
 
 namespace vs::cuda {

@@ -1,7 +1,7 @@
 // Launches of the kernels. Each does what the WorldKernels function of its name promises; pointers are to the device.
 #pragma once
 
-#include "core/world/kernels.hpp"
+#include "core/backend/kernels.hpp"
 #include "cuda/kernels.hpp"
 
 namespace vs::cuda {

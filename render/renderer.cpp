@@ -2,8 +2,8 @@
 
 #include <imgui_impl_vulkan.h>
 
-#include "render/points_pass.hpp"
-#include "render/terrain_pass.hpp"
+#include "render/passes/points_pass.hpp"
+#include "render/passes/terrain_pass.hpp"
 
 namespace vs {
 namespace {
@@ -81,7 +81,7 @@ void Renderer::begin(SharedImages* images) {
     }
 }
 
-void Renderer::draw_view(const MarchRequest& request, const Sketch& sketch, const WorldRequest& world) {
+void Renderer::draw_view(const MarchRequest& request, const Sketch& sketch, const LayerRequest& world) {
     const bool has_points = world.points.count() > 0;
     if (has_points && !points_) points_ = std::make_unique<PointsPass>(gpu_);
     if (world.terrain && !terrain_) terrain_ = std::make_unique<TerrainPass>(gpu_);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/picture.hpp"
-#include "render/march_pass.hpp"
-#include "render/swapchain.hpp"
-#include "render/world_request.hpp"
+#include "core/pictures/picture.hpp"
+#include "render/passes/layer_request.hpp"
+#include "render/passes/march_pass.hpp"
+#include "render/vulkan/swapchain.hpp"
 
 struct ImDrawData;
 
@@ -26,7 +26,7 @@ public:
     /// `images` may be null. They must stay as they are until the next wait() has returned.
     void begin(SharedImages* images);
     /// At most once a frame, and only with images. The result stays in view_texture() until the next call.
-    void draw_view(const MarchRequest& request, const Sketch& sketch, const WorldRequest& world = {});
+    void draw_view(const MarchRequest& request, const Sketch& sketch, const LayerRequest& world = {});
     /// Returns whether the frame reached `window`, which may be null.
     bool finish(ImDrawData& interface, Swapchain* window);
     /// The last finished frame.

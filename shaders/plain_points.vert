@@ -1,7 +1,7 @@
 #version 460
 // The benchmark's baseline: a list of points through the GPU's own rasteriser.
 #extension GL_GOOGLE_include_directive : require
-#include "world_view.glsl"
+#include "layer_view.glsl"
 
 layout(binding = 2) uniform usampler2D points;
 layout(location = 0) out vec3 colour;

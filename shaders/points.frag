@@ -2,7 +2,7 @@
 // Lays the coloured points into the overlay, with their depth. A point is darker beside nearer ones, which shows
 // shape where there are no normals to light.
 #extension GL_GOOGLE_include_directive : require
-#include "world_view.glsl"
+#include "layer_view.glsl"
 
 layout(binding = 6, rgba32ui) uniform readonly uimage2D shown;
 layout(location = 0) out vec4 premultiplied;

@@ -1,4 +1,4 @@
-#include "world_view.glsl"
+#include "layer_view.glsl"
 
 layout(binding = 2) uniform Style { PointStyle style; };
 layout(binding = 3) uniform usampler2D points;

@@ -19,7 +19,7 @@ vec3 colour_of(uint index) {
     if (by == by_source) return unpackUnorm4x8(style.sources[source].z).rgb;
     if (by == by_intensity) return vec3(0.2 + 0.8 * fields.a);
     float level = clamp((uintBitsToFloat(point.z) - style.heights.x) * style.heights.y, 0, 1);
-    return style.colours[int(level * (world_colours - 1) + 0.5)].rgb;
+    return style.colours[int(level * (layer_colours - 1) + 0.5)].rgb;
 }
 
 void main() {

@@ -1,6 +1,6 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-#include "world_view.glsl"
+#include "layer_view.glsl"
 
 layout(binding = 3) uniform sampler2D picture;
 

@@ -1,7 +1,7 @@
 #version 460
 // An instance is a strip of triangles between two rows of the ground's points.
 #extension GL_GOOGLE_include_directive : require
-#include "world_view.glsl"
+#include "layer_view.glsl"
 
 layout(binding = 2) uniform usampler2D ground;
 

@@ -6,9 +6,9 @@
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 
-#include "core/axes.hpp"
+#include "core/base/text.hpp"
+#include "core/geometry/axes.hpp"
 #include "io/calibration/reader.hpp"
-#include "io/text.hpp"
 
 namespace vs::calibration {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <glm/geometric.hpp>
 
-#include "core/coverage.hpp"
-#include "core/frame.hpp"
+#include "core/base/text.hpp"
+#include "core/geometry/coverage.hpp"
+#include "core/pictures/frame.hpp"
 #include "io/calibration/reader.hpp"
-#include "io/text.hpp"
 
 namespace vs {
 namespace {

@@ -1,8 +1,8 @@
 // Other tools' calibrations as scenes, which docs/import.md describes.
 #pragma once
 
-#include "core/error.hpp"
-#include "io/scene.hpp"
+#include "core/base/error.hpp"
+#include "scene/scene.hpp"
 
 namespace vs {
 

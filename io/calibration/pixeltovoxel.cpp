@@ -5,9 +5,10 @@
 
 #include <glm/geometric.hpp>
 
-#include "core/axes.hpp"
+#include "core/geometry/axes.hpp"
+#include "core/settings.hpp"
+#include "engine/pixeltovoxel/ray_job.hpp"
 #include "io/calibration/reader.hpp"
-#include "io/ray_job.hpp"
 
 namespace vs::calibration {
 namespace {
@@ -27,12 +28,12 @@ void guess_targets(Scene& scene, Reading& reading) {
     }
     pixel_m = std::clamp(pixel_m * reading.options.scale, 1e-6, 1e4);
     const double digit = std::pow(10.0, 1 - std::floor(std::log10(pixel_m)));
-    scene.settings.targets = {width_px * std::round(pixel_m * digit) / digit,
-                              step_px * std::round(pixel_m * digit) / digit};
+    scene.settings->targets = {width_px * std::round(pixel_m * digit) / digit,
+                               step_px * std::round(pixel_m * digit) / digit};
     reading.note(
         fmt::format("The job has no times, so its frames are a second apart. Targets are taken to be up to {:g} m "
                     "wide, and to fly up to {:g} m a frame.",
-                    scene.settings.targets.max_size, scene.settings.targets.max_speed));
+                    scene.settings->targets.max_size, scene.settings->targets.max_speed));
 }
 
 /// The first frame shows no motion, and a target may be missed in one more.
@@ -94,7 +95,7 @@ bool read_pixeltovoxel(const Node& root, Reading& reading) {
     if (cameras.size() > 1 && pictures == moments.size())
         reading.note("No two cameras share a frame_index, so they never see the same moment; set each time_offset.");
     guess_targets(reading.result.scene, reading);
-    suit_patience(reading.result.scene.settings.targets, std::ssize(moments), reading);
+    suit_patience(reading.result.scene.settings->targets, std::ssize(moments), reading);
     return true;
 }
 

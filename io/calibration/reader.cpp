@@ -6,8 +6,8 @@
 #include <glm/gtc/quaternion.hpp>
 #include <glm/matrix.hpp>
 
-#include "core/frame.hpp"
-#include "io/text.hpp"
+#include "core/base/text.hpp"
+#include "core/pictures/frame.hpp"
 #include "io/video/sources.hpp"
 
 namespace vs::calibration {

@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/calibration/tree.hpp"
-#include "io/scene/document.hpp"
+#include "scene/file/document.hpp"
 
 namespace vs::calibration {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/error.hpp"
-#include "io/text.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
 
 namespace vs::calibration {
 namespace {

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <charconv>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace vs::clouds {
 namespace {

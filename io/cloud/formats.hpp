@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "core/world/cloud.hpp"
-#include "io/files.hpp"
+#include "core/base/files.hpp"
+#include "core/clouds/cloud.hpp"
 
 namespace vs::clouds {
 

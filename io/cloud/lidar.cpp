@@ -1,7 +1,7 @@
 // The formats whose layouts are fixed: ASPRS LAS 1.0 to 1.4, and the bare floats of KITTI and nuScenes.
 #include <array>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/cloud/formats.hpp"
 
 namespace vs::clouds {

@@ -3,7 +3,7 @@
 
 #include <liblzf/lzf.h>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/cloud/formats.hpp"
 
 namespace vs::clouds {

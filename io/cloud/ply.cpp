@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/cloud/formats.hpp"
 
 namespace vs::clouds {

@@ -2,10 +2,10 @@
 #include <fstream>
 #include <map>
 
-#include "core/error.hpp"
-#include "io/cloud.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "io/cloud/cloud.hpp"
 #include "io/cloud/formats.hpp"
-#include "io/text.hpp"
 
 namespace vs {
 namespace {

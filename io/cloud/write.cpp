@@ -4,8 +4,8 @@
 
 #include <glm/common.hpp>
 
-#include "core/error.hpp"
-#include "io/cloud.hpp"
+#include "core/base/error.hpp"
+#include "io/cloud/cloud.hpp"
 #include "io/cloud/formats.hpp"
 
 namespace vs {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/inlet.hpp"
+#include "core/backend/inlet.hpp"
 #include "io/live/connection.hpp"
-#include "io/open_source.hpp"
 #include "io/video/converter.hpp"
+#include "scene/address.hpp"
 
 namespace vs {
 namespace {

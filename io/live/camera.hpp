@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "io/live/status.hpp"
+#include "core/results/live_status.hpp"
 #include "io/live/timebase.hpp"
 #include "io/video/sources.hpp"
 

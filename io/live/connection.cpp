@@ -13,8 +13,8 @@ extern "C" {
 #include <libavutil/opt.h>
 }
 
-#include "io/open_source.hpp"
-#include "io/text.hpp"
+#include "core/base/text.hpp"
+#include "scene/address.hpp"
 
 namespace vs {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/live/camera.hpp"
 #include "io/live/jpeg_splitter.hpp"
 #include "io/live/packet.hpp"

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "io/export/save_scene.hpp"
 #include "io/live/segment.hpp"
-#include "io/mask.hpp"
-#include "io/open_source.hpp"
+#include "io/video/mask.hpp"
+#include "scene/address.hpp"
 
 namespace vs {
 namespace {
@@ -28,9 +29,9 @@ std::string plain_name(std::string name) {
 
 /// An address that is not a live camera's source would be saved with its password, in a scene that cannot replay.
 void refuse_other_addresses(const Scene& scene) {
-    std::vector<std::string> paths{scene.world.terrain.source, scene.world.terrain.image};
+    std::vector<std::string> paths{scene.terrain.source, scene.terrain.image};
     const auto add = [&](const std::vector<std::string>& more) { paths.insert(paths.end(), more.begin(), more.end()); };
-    for (const SceneCloud& cloud : scene.world.clouds) add(cloud.source);
+    for (const SceneCloud& cloud : scene.clouds) add(cloud.source);
     for (const SceneCamera& camera : scene.cameras) {
         if (!is_live(camera)) add(camera.source);
         add(camera.depth.source);
@@ -184,9 +185,9 @@ void Recorder::keep(double from_s, double to_s) {
     wanted_ = wanted_ ? Span{std::min(wanted_->from_s, span.from_s), std::max(wanted_->to_s, span.to_s)} : span;
 }
 
-void Recorder::keep(double time_s, double period_s, std::span<const Track> tracks) {
-    for (const Track& track : tracks) {
-        if (track.id != 0 && track.misses == 0) keep(time_s - track.hits * period_s, time_s);
+void Recorder::keep(double time_s, double period_s, std::span<const TrackState> tracks) {
+    for (const TrackState& track : tracks) {
+        if (track.is_reported()) keep(time_s - track.hits * period_s, time_s);
     }
 }
 

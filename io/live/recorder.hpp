@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "core/tracker.hpp"
+#include "core/results/track.hpp"
 #include "io/live/camera.hpp"
-#include "io/scene.hpp"
+#include "scene/scene.hpp"
 
 namespace vs {
 
@@ -36,7 +36,7 @@ public:
     /// Keeps these scene times, which may reach a few seconds back.
     void keep(double from_s, double to_s);
     /// Keeps each confirmed track, from its first detection to this moment.
-    void keep(double time_s, double period_s, std::span<const Track> tracks);
+    void keep(double time_s, double period_s, std::span<const TrackState> tracks);
     /// Closes the files. If no camera ever sent a frame, it removes the scene too.
     void finish();
     [[nodiscard]] bool holds(const LiveCamera& camera) const;

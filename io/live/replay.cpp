@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/live/recorder.hpp"
 #include "io/live/segment.hpp"
 
@@ -59,6 +59,7 @@ public:
         const SegmentName& first = segments_[current_].name;
         info_ = video_->info();
         info_.start_s = first.time_s;
+        info_.is_recording = true;
         info_.utc_zero_s = first.utc_s - first.time_s;
         measure();
     }

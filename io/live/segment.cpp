@@ -10,7 +10,7 @@ extern "C" {
 #include <libavcodec/bsf.h>
 }
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/video/converter.hpp"
 
 namespace vs {

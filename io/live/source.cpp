@@ -1,8 +1,8 @@
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/live/camera.hpp"
-#include "io/open_source.hpp"
+#include "scene/address.hpp"
 
 namespace vs {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <glm/common.hpp>
 
-#include "core/error.hpp"
-#include "core/paint.hpp"
+#include "core/base/error.hpp"
+#include "core/stages/paint.hpp"
 
 namespace vs {
 namespace {

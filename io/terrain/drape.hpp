@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/picture.hpp"
+#include "core/pictures/picture.hpp"
 #include "io/terrain/surface_model.hpp"
 
 namespace vs {

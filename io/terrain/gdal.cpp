@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace vs {
 namespace {

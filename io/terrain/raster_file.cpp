@@ -6,7 +6,7 @@
 #include <glm/mat2x2.hpp>
 #include <glm/matrix.hpp>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/terrain/gdal.hpp"
 
 namespace vs {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "io/files.hpp"
+#include "core/base/files.hpp"
 #include "io/terrain/rpc.hpp"
 
 namespace vs {

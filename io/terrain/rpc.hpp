@@ -7,7 +7,7 @@
 
 #include <glm/vec2.hpp>
 
-#include "io/geodesy.hpp"
+#include "core/geometry/geodesy.hpp"
 
 namespace vs {
 

@@ -4,7 +4,7 @@
 
 #include <glm/common.hpp>
 
-#include "core/hd.hpp"
+#include "core/base/hd.hpp"
 
 namespace vs {
 namespace {

@@ -1,11 +1,11 @@
-#include "io/terrain.hpp"
+#include "io/terrain/terrain.hpp"
 
 #include <algorithm>
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/terrain/drape.hpp"
 
 namespace vs {
@@ -46,7 +46,7 @@ GeoSite site_at_centre(const RasterFile& file) {
 
 /// Twice the stretch of the raster that the volume and the cameras cover, and more while the limit allows.
 RasterWindow window_for(const Scene& scene, const RasterFile& file, const std::optional<GeoSite>& site) {
-    const Grid& grid = scene.settings.grid;
+    const Grid& grid = scene.grid();
     std::vector<glm::dvec3> points;
     points.reserve(4 + scene.cameras.size());
     for (int corner = 0; corner < 4; ++corner)
@@ -95,7 +95,7 @@ void place_points(const SurfaceModel& model, PlacedTerrain& terrain) {
 }
 
 std::shared_ptr<const PlacedTerrain> load(const Scene& scene) {
-    const RasterFile file(scene.resolve(scene.world.terrain.source));
+    const RasterFile file(scene.resolve(scene.terrain.source));
     if (file.size().x < 2 || file.size().y < 2) throw Error("{}: it has fewer than 2 x 2 cells", file.path().string());
     auto terrain = std::make_shared<PlacedTerrain>();
     if (file.is_on_earth()) terrain->site = scene.site ? *scene.site : site_at_centre(file);
@@ -107,7 +107,7 @@ std::shared_ptr<const PlacedTerrain> load(const Scene& scene) {
     if (!std::isfinite(terrain->low.x))
         throw Error("{}: its cells near the scene are all no-data", file.path().string());
     terrain->relief = shade_relief(*terrain);
-    if (const std::string& image = scene.world.terrain.image; !image.empty())
+    if (const std::string& image = scene.terrain.image; !image.empty())
         terrain->drape = drape(model, file.is_on_earth(), RasterFile(scene.resolve(image)), terrain->relief);
     return terrain;
 }
@@ -115,7 +115,7 @@ std::shared_ptr<const PlacedTerrain> load(const Scene& scene) {
 }  // namespace
 
 std::shared_ptr<const PlacedTerrain> load_terrain(const Scene& scene) {
-    return with_context(scene.place(scene.world.terrain.line) + ": terrain", [&] { return load(scene); });
+    return with_context(scene.place(scene.terrain.line) + ": terrain", [&] { return load(scene); });
 }
 
 }  // namespace vs

@@ -8,8 +8,8 @@ extern "C" {
 #include <libswscale/swscale.h>
 }
 
-#include "core/error.hpp"
-#include "core/inlet.hpp"
+#include "core/backend/inlet.hpp"
+#include "core/base/error.hpp"
 
 namespace vs {
 namespace {

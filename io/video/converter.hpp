@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "io/source.hpp"
+#include "io/source/source.hpp"
 #include "io/video/decoder.hpp"
 
 struct SwsContext;
@@ -36,7 +36,7 @@ private:
     void narrow_levels(Planes& planes);
 
     Inlet* inlet_ = nullptr;
-    FramePool<OwnedFrame> pool_;
+    Pool<OwnedFrame> pool_;
     std::unique_ptr<SwsContext, ScalerFree> scaler_;
     std::optional<Levels> narrowed_;
 };

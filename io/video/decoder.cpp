@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "core/error.hpp"
-#include "core/frame.hpp"
-#include "io/text.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/pictures/frame.hpp"
 #include "io/video/nvdec.hpp"
 
 namespace vs {

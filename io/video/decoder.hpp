@@ -5,7 +5,7 @@ extern "C" {
 #include <libavformat/avformat.h>
 }
 
-#include "io/files.hpp"
+#include "core/base/files.hpp"
 
 namespace vs {
 

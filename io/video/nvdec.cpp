@@ -15,7 +15,7 @@ extern "C" {
 #include <libavutil/pixdesc.h>
 }
 
-#include "core/inlet.hpp"
+#include "core/backend/inlet.hpp"
 
 namespace vs {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "io/files.hpp"
-#include "io/source.hpp"
+#include "core/base/files.hpp"
+#include "io/source/source.hpp"
 
 namespace vs {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/error.hpp"
-#include "io/sequence.hpp"
+#include "core/base/error.hpp"
+#include "io/source/sequence.hpp"
 #include "io/video/converter.hpp"
 #include "io/video/sources.hpp"
 

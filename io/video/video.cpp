@@ -5,7 +5,7 @@ extern "C" {
 #include <libavutil/parseutils.h>
 }
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/video/clock.hpp"
 #include "io/video/converter.hpp"
 #include "io/video/sources.hpp"

@@ -5,8 +5,8 @@
 
 #include <glm/geometric.hpp>
 
-#include "core/error.hpp"
-#include "io/text.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
 
 namespace vs::volumes {
 namespace {

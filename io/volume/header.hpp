@@ -1,7 +1,7 @@
 // What each format's header says, in one form.
 #pragma once
 
-#include "io/volume_file.hpp"
+#include "io/volume/volume_file.hpp"
 
 namespace vs::volumes {
 

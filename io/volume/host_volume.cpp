@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "io/volume_file.hpp"
+#include "io/volume/volume_file.hpp"
 
 namespace vs {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <glm/gtc/packing.hpp>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/volume/header.hpp"
 
 namespace vs {

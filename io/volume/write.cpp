@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "io/volume_file.hpp"
+#include "io/volume/volume_file.hpp"
 
 namespace vs {
 namespace {

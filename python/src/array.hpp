@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/world/fusion.hpp"
+#include "core/stages/fusion.hpp"
 
 namespace vs::python {
 

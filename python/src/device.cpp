@@ -4,9 +4,9 @@
 #include <climits>
 #include <cstdlib>
 
-#include "core/error.hpp"
-#include "core/storage.hpp"
-#include "core/world/kernels.hpp"
+#include "core/backend/kernels.hpp"
+#include "core/backend/storage.hpp"
+#include "core/base/error.hpp"
 #include "cpu/backend.hpp"
 
 namespace vs::python {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/backends.hpp"
+#include "engine/backends.hpp"
 #include "python/src/array.hpp"
 #include "python/src/kernels.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "core/world/fusion.hpp"
+#include "core/stages/fusion.hpp"
 
 namespace vs::python {
 

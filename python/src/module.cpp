@@ -4,17 +4,19 @@
 #include <pybind11/stl.h>
 #include <glm/matrix.hpp>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "cuda/backend.hpp"
-#include "io/cloud.hpp"
-#include "io/open_source.hpp"
-#include "io/terrain.hpp"
-#include "pipeline/elevation.hpp"
-#include "pipeline/scene_fuser.hpp"
+#include "engine/load_scene.hpp"
+#include "engine/tools/elevation.hpp"
+#include "engine/tools/scene_fuser.hpp"
+#include "io/cloud/cloud.hpp"
+#include "io/terrain/terrain.hpp"
 #include "python/src/interpreter.hpp"
 #include "python/src/run.hpp"
 #include "python/src/scenes.hpp"
 #include "python/src/tools.hpp"
+#include "scene/address.hpp"
+#include "scene/settings_table.hpp"
 
 namespace py = pybind11;
 using namespace pybind11::literals;
@@ -194,7 +196,7 @@ void define_scenes(py::module_& module) {
             "save", [](const Scene& scene, const std::string& file) { save(scene, file); }, Working())
         .def("terrain", terrain_points, Working())
         .def("to_geodetic", to_geodetic, Working())
-        .def("settings", [](const Scene& scene) { return describe_settings(scene.settings); })
+        .def("settings", [](const Scene& scene) { return describe_settings(*scene.settings); })
         .def("cameras", [](const Scene& scene) { return describe_cameras(scene, nominal_cameras(scene)); })
         .def_property_readonly("text", [](const Scene& scene) { return py::bytes(scene.text); })
         .def_property_readonly("file", [](const Scene& scene) { return py::bytes(scene.file.string()); });
@@ -205,14 +207,14 @@ void define_runs(py::module_& module) {
         .def(py::init([](std::shared_ptr<Device> device, const Scene& scene, bool keeps_history) {
             return unlocked([&] { return new Run(std::move(device), scene, keeps_history); });
         }))
-        .def_property_readonly("has_sources", [](Run& run) { return run.playback().aligner().has_sources(); })
-        .def_property_readonly("is_live", [](Run& run) { return run.playback().aligner().is_live(); })
-        .def_property_readonly("time", [](Run& run) { return run.playback().aligner().time_s(); })
-        .def("settings", [](Run& run) { return describe_settings(run.playback().scene().settings); })
-        .def("cameras", [](Run& run) { return describe_cameras(run.playback().scene(), run.playback().cameras()); })
+        .def_property_readonly("has_sources", [](Run& run) { return run.engine().aligner().has_sources(); })
+        .def_property_readonly("is_live", [](Run& run) { return run.engine().aligner().is_live(); })
+        .def_property_readonly("time", [](Run& run) { return run.engine().aligner().time_s(); })
+        .def("settings", [](Run& run) { return describe_settings(*run.engine().scene().settings); })
+        .def("cameras", [](Run& run) { return describe_cameras(run.engine().scene(), run.engine().rig().cameras); })
         .def("take_warnings", [](Run& run) { return texts_of(run.warnings().take()); })
         .def(
-            "next_time", [](Run& run) { return run.playback().aligner().next_time(); }, Working())
+            "next_time", [](Run& run) { return run.engine().aligner().next_time(); }, Working())
         .def("step", &Run::step, Working())
         .def(
             "seek", [](Run& run, double time_s) { run.seek(time_s, signal_checker()); }, Working())
@@ -239,7 +241,7 @@ void define_runs(py::module_& module) {
     module.attr("row_bytes") = py::make_tuple(sizeof(TrackRow), sizeof(DetectionRow));
 }
 
-void define_world(py::module_& module) {
+void define_clouds(py::module_& module) {
     module.def(
         "fuse_arrays",
         [](Device& device, const std::vector<Array>& clouds, const std::vector<Matrix>& rotations,
@@ -336,6 +338,6 @@ PYBIND11_MODULE(_core, module) {
     define_arrays(module);
     define_scenes(module);
     define_runs(module);
-    define_world(module);
+    define_clouds(module);
     define_rays(module);
 }

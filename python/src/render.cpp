@@ -1,6 +1,6 @@
-#include "app/viewer.hpp"
+#include "app/window/viewer.hpp"
 #include "python/src/run.hpp"
-#include "render/viewpoint.hpp"
+#include "render/view/viewpoint.hpp"
 
 namespace vs::python {
 
@@ -11,7 +11,7 @@ Array Run::render(const ViewRequest& request) {
     const Instance instance;
     const Gpu gpu(instance, device_->backend().uuid());
     Viewer viewer(gpu, device_->choice(), {});
-    viewer.show(playback_, request.through);
+    viewer.show(engine_, request.through);
     if (request.track) viewer.select_track(*request.track);
 
     const glm::ivec2 size(request.size[0], request.size[1]);

@@ -2,12 +2,14 @@
 
 #include <bit>
 
-#include "app/inputs.hpp"
-#include "core/error.hpp"
-#include "io/mask.hpp"
-#include "io/open_source.hpp"
-#include "io/tracks.hpp"
-#include "io/volume_file.hpp"
+#include "core/base/error.hpp"
+#include "engine/seek.hpp"
+#include "engine/sources/overwriting.hpp"
+#include "io/export/tracks.hpp"
+#include "io/video/mask.hpp"
+#include "io/volume/volume_file.hpp"
+#include "scene/address.hpp"
+#include "scene/diff.hpp"
 
 namespace vs::python {
 namespace {
@@ -15,6 +17,12 @@ namespace {
 TrackRow row_of(const TrackPoint& point) {
     return {point.time_s, point.id,      point.position, point.velocity, std::popcount(point.cameras),
             point.score,  point.error_m, point.cameras};
+}
+
+void append_rows(std::span<const TrackPoint> points, double from_s, std::vector<TrackRow>& rows) {
+    for (const TrackPoint& point : points) {
+        if (point.time_s >= from_s) rows.push_back(row_of(point));
+    }
 }
 
 struct Borrowed : Frame {
@@ -56,48 +64,46 @@ std::vector<std::string> Warnings::take() {
 
 Run::Run(std::shared_ptr<Device> device, const Scene& scene, bool keeps_history)
     : device_(std::move(device)),
-      playback_(scene, device_->backend(), warnings_.sink()),
+      engine_(scene, device_->backend(), {Task::watch, warnings_.sink()}),
       keeps_history_(keeps_history),
-      sink_([this](const TrackPoint& point) { tracks_.push_back(row_of(point)); }),
-      log_(sink_),
       pools_(scene.cameras.size()) {
-    playback_.keep_tracks();
-    if (scene.is_only_volume()) playback_.recompute();
+    if (scene.is_only_volume()) engine_.recompute();
 }
 
-void Run::note_moment() {
+void Run::note(const Moment& moment) {
     device_->wait();
     if (!keeps_history_) return;
-    log_.add(playback_.aligner().time_s(), playback_.processor().tracks());
+    append_rows(moment.rows, first_s_, tracks_);
     const std::vector<DetectionRow> found = detections();
     detections_.insert(detections_.end(), found.begin(), found.end());
 }
 
 bool Run::step() {
-    if (!playback_.step()) return false;
-    note_moment();
-    return true;
+    const MomentPtr moment = engine_.step();
+    if (moment) note(*moment);
+    return moment != nullptr;
 }
 
 void Run::seek(double time_s, const std::function<void()>& meanwhile) {
     tracks_.clear();
     detections_.clear();
-    log_ = TrackLog(sink_);
-    playback_.seek(time_s, [&] {
+    engine_.erase_tracks();
+    vs::seek(engine_, time_s, [&] {
         meanwhile();
         return false;
     });
-    note_moment();
+    first_s_ = engine_.moment()->time_s;
+    note(*engine_.moment());
 }
 
-/// Playback would find the same faults, but only once it has moved on.
+/// The engine would find the same faults, but only once it has moved on.
 void Run::check_size(std::size_t camera, glm::ivec2 size) {
-    const Scene& scene = playback_.scene();
+    const Scene& scene = engine_.scene();
     const SceneCamera& described = scene.cameras[camera];
-    const bool is_first = playback_.aligner().used(camera) == 0;
-    if (!is_first && size == playback_.cameras()[camera].lens.size) return;
+    const bool is_first = engine_.aligner().used(camera) == 0;
+    if (!is_first && size == engine_.rig().cameras[camera].lens.size) return;
     Calibration calibration = described.calibration;
-    if (!calibration.resolution) calibration.resolution = is_first ? size : playback_.aligner().info(camera).size;
+    if (!calibration.resolution) calibration.resolution = is_first ? size : engine_.aligner().info(camera).size;
     try {
         with_context(fmt::format("camera \"{}\"", described.name), [&] { make_lens(calibration, size); });
         if (is_first) open_mask(scene, described, size);
@@ -111,7 +117,7 @@ FramePtr Run::frame_of(std::size_t camera, const Array& given, const FrameLevels
     check_size(camera, size);
     const bool is_uploaded = given.gpu != device_->gpu();
     // That model reads a frame again with the next, by when the caller may have filled the array anew.
-    const bool is_read_again = motion_in_use(playback_.scene().settings).model == MotionModel::difference;
+    const bool is_read_again = motion_model_in_use(*engine_.scene().settings) == MotionModel::difference;
     if (!levels && is_plane(given) &&
         (is_uploaded || (!is_read_again && (given.gpu == host || has_whole_words(given))))) {
         const auto frame = std::make_shared<Borrowed>();
@@ -144,7 +150,7 @@ FramePtr Run::frame_of(std::size_t camera, const Array& given, const FrameLevels
     job.to = frame->store.as<std::uint8_t>();
     if (!device_->kernels().convert(job)) {
         throw std::invalid_argument(
-            fmt::format("the frame of camera \"{}\" holds NaN or infinity", playback_.scene().cameras[camera].name));
+            fmt::format("the frame of camera \"{}\" holds NaN or infinity", engine_.scene().cameras[camera].name));
     }
     frame->planes = {size, bytes_of(job.to_type), job.to, static_cast<int>(job.to_pitch)};
     frame->planes.levels = levels_of(job.to_type);
@@ -154,38 +160,38 @@ FramePtr Run::frame_of(std::size_t camera, const Array& given, const FrameLevels
 
 void Run::push(double time_s, const std::vector<std::optional<Array>>& frames, const std::vector<double>& lags_s,
                const FrameLevels& levels) {
-    if (frames.size() != pools_.size() || lags_s.size() != pools_.size() || playback_.aligner().has_sources())
+    if (frames.size() != pools_.size() || lags_s.size() != pools_.size() || engine_.aligner().has_sources())
         throw std::logic_error("these frames cannot be pushed");
     device_->kernels().wait();
     std::vector<FramePtr> loaded(frames.size());
     for (std::size_t camera = 0; camera < frames.size(); ++camera) {
         if (frames[camera]) loaded[camera] = frame_of(camera, *frames[camera], levels);
     }
-    playback_.push(time_s, loaded, lags_s);
-    note_moment();
+    note(*engine_.step(time_s, loaded, lags_s));
 }
 
 void Run::apply(const Scene& scene) {
-    const Scene& before = playback_.scene();
-    if (alters_sources(before, scene)) throw std::invalid_argument("other sources or cameras need a new Pipeline");
+    const Scene& before = engine_.scene();
+    if (diff(before, scene).cost == Cost::reopen)
+        throw std::invalid_argument("other sources or cameras need a new Pipeline");
     Scene next = scene;
     // Moving a camera would move a volume that the scene leaves open.
-    if (std::ranges::count(next.volume_is_open, true) > 0) next.complete_volume(before.settings.grid);
+    if (std::ranges::count(next.volume_is_open, true) > 0) next.complete_volume(before.grid());
     for (std::size_t index = 0; index < next.cameras.size(); ++index) {
         SceneCamera& camera = next.cameras[index];
-        const glm::ivec2 size = playback_.aligner().info(index).size;
+        const glm::ivec2 size = engine_.aligner().info(index).size;
         camera.mask_picture = camera.mask == before.cameras[index].mask
                                   ? before.cameras[index].mask_picture
                                   : open_mask(next, camera, size.x > 0 ? std::optional(size) : std::nullopt);
     }
-    playback_.apply(std::move(next));
+    engine_.apply(std::move(next));
     device_->wait();
 }
 
 std::vector<TrackRow> Run::tracks() {
     std::vector<TrackRow> rows;
-    for (const Track& track : playback_.processor().tracks()) {
-        if (track.id != 0 && track.misses == 0) rows.push_back(row_of(point_of(track, playback_.aligner().time_s())));
+    for (const TrackState& track : engine_.moment()->tracks) {
+        if (track.is_reported()) rows.push_back(row_of(track.point));
     }
     std::ranges::sort(rows, {}, &TrackRow::id);
     return rows;
@@ -193,26 +199,23 @@ std::vector<TrackRow> Run::tracks() {
 
 std::vector<DetectionRow> Run::detections() {
     std::vector<DetectionRow> rows;
-    for (const Detection& found : playback_.processor().detections()) {
+    for (const Detection& found : engine_.moment()->detections) {
         rows.push_back(
-            {playback_.aligner().time_s(), found.position, std::popcount(found.cameras), found.score, found.cameras});
+            {engine_.moment()->time_s, found.position, std::popcount(found.cameras), found.score, found.cameras});
     }
     return rows;
 }
 
 std::vector<TrackRow> Run::all_tracks() {
-    // A copy of the log is finished, so that the points that wait can still become part of a track.
-    const std::size_t settled = tracks_.size();
-    TrackLog(log_).finish();
     std::vector<TrackRow> rows = tracks_;
-    tracks_.resize(settled);
+    append_rows(engine_.store().waiting_rows(), first_s_, rows);
     return rows;
 }
 
 Array Run::volume() {
     // What is shown of a stored volume is scaled, and lacks its negative values.
-    if (const Scene& scene = playback_.scene(); scene.is_only_volume()) {
-        const HostVolume stored = read_volume(scene.resolve(scene.world.volume.source));
+    if (const Scene& scene = engine_.scene(); scene.is_only_volume()) {
+        const HostVolume stored = read_volume(scene.resolve(scene.volume_source));
         const Array values = allocate_on_host(Scalar::f32, {stored.size().x, stored.size().y, stored.size().z});
         for (int x = 0; x < stored.size().x; ++x) {
             auto* slice = reinterpret_cast<float*>(values.at(x).data);
@@ -220,14 +223,14 @@ Array Run::volume() {
         }
         return device_->within_reach(values);
     }
-    const Volume& volume = playback_.processor().volume();
+    const Volume& volume = engine_.volume();
     Array dense = device_->allocate(Scalar::f32, {volume.size.x, volume.size.y, volume.size.z});
     device_->kernels().unbrick(volume, reinterpret_cast<float*>(dense.data));
     return dense;
 }
 
 std::optional<Array> Run::picture(std::size_t camera) {
-    const FramePtr frame = playback_.aligner().frames()[camera];
+    const FramePtr frame = engine_.aligner().frames()[camera];
     if (!frame || frame->planes.luma == nullptr) return std::nullopt;
     const Planes planes = frame->on_device ? frame->planes : device_->backend().upload(frame->planes, staging_);
     const Scalar type = planes.sample_bytes == 1 ? Scalar::u8 : Scalar::u16;

@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "core/frame_pool.hpp"
-#include "pipeline/playback.hpp"
+#include "core/base/pool.hpp"
+#include "engine/engine.hpp"
 #include "python/src/device.hpp"
 
 namespace vs::python {
@@ -50,16 +50,16 @@ struct ViewRequest {
     bool panels = false;
 };
 
-/// A Playback whose frames and results are Arrays. One thread uses it at a time, and the package has checked the
+/// An Engine whose frames and results are Arrays. One thread uses it at a time, and the package has checked the
 /// arguments' shapes and types.
 class Run {
 public:
     Run(std::shared_ptr<Device> device, const Scene& scene, bool keeps_history);
 
-    [[nodiscard]] Playback& playback() { return playback_; }
+    [[nodiscard]] Engine& engine() { return engine_; }
     [[nodiscard]] Warnings& warnings() { return warnings_; }
 
-    /// As Playback's.
+    /// As Engine's.
     bool step();
     /// The history starts again. `meanwhile` is called often, and may throw to give up.
     void seek(double time_s, const std::function<void()>& meanwhile);
@@ -89,17 +89,16 @@ private:
 
     FramePtr frame_of(std::size_t camera, const Array& given, const FrameLevels& levels);
     void check_size(std::size_t camera, glm::ivec2 size);
-    void note_moment();
+    void note(const Moment& moment);
 
     std::shared_ptr<Device> device_;
     Warnings warnings_;
-    Playback playback_;
+    Engine engine_;
     bool keeps_history_;
     std::vector<TrackRow> tracks_;
     std::vector<DetectionRow> detections_;
-    TrackLog::Sink sink_;
-    TrackLog log_;
-    std::vector<FramePool<Converted>> pools_;
+    double first_s_ = -INFINITY;  ///< The history starts here.
+    std::vector<Pool<Converted>> pools_;
     Buffer staging_;
 };
 

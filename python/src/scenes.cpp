@@ -2,9 +2,10 @@
 
 #include <span>
 
-#include "app/inputs.hpp"
-#include "core/error.hpp"
-#include "io/terrain.hpp"
+#include "core/base/error.hpp"
+#include "engine/sources/overwriting.hpp"
+#include "io/export/save_scene.hpp"
+#include "io/terrain/terrain.hpp"
 
 namespace vs::python {
 namespace {
@@ -36,7 +37,7 @@ Scene without_sources(Scene scene) {
         camera.depth = {};
         camera.poses.clear();
     }
-    scene.world.clouds.clear();
+    scene.clouds.clear();
     return scene;
 }
 
@@ -69,7 +70,7 @@ Array to_geodetic(const Scene& scene, const Array& points) {
 }
 
 Array terrain_points(const Scene& scene) {
-    if (scene.world.terrain.source.empty()) throw Error("{}: the scene has no [terrain]", scene.title());
+    if (scene.terrain.source.empty()) throw Error("{}: the scene has no [terrain]", scene.title());
     const std::shared_ptr<const PlacedTerrain> terrain = load_terrain(scene);
     std::vector<glm::dvec3> points;
     points.reserve(terrain->points.size());

@@ -1,9 +1,9 @@
 // What a scene can say without being played. Points are packed doubles on the host, one to a row.
 #pragma once
 
-#include "core/world/cloud.hpp"
-#include "io/scene.hpp"
+#include "core/clouds/cloud.hpp"
 #include "python/src/array.hpp"
+#include "scene/scene.hpp"
 
 namespace vs::python {
 

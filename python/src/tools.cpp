@@ -4,8 +4,8 @@
 
 #include <glm/geometric.hpp>
 
-#include "core/error.hpp"
-#include "core/world/fuser.hpp"
+#include "core/base/error.hpp"
+#include "engine/stages/fuser.hpp"
 
 namespace vs::python {
 namespace {

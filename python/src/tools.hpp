@@ -2,8 +2,8 @@
 // types. Results are in the backend's memory.
 #pragma once
 
-#include "core/camera.hpp"
-#include "core/ray_grid.hpp"
+#include "core/geometry/camera.hpp"
+#include "engine/pixeltovoxel/ray_grid.hpp"
 #include "python/src/device.hpp"
 
 namespace vs::python {

@@ -14,7 +14,7 @@ from ._engine import Gpu, SourceWarning, gpus
 from ._pipeline import Moment, Pipeline, track
 from ._scene import Camera, Scene
 from ._tables import DETECTION, TRACK, positions, velocities, write_tracks
-from ._world import Fused, elevation, filter_depth, fuse_clouds, fuse_scene, rasterise, read_cloud
+from ._clouds import Fused, elevation, filter_depth, fuse_clouds, fuse_scene, rasterise, read_cloud
 
 __all__ = [
     "DETECTION",

@@ -3,8 +3,10 @@
 
 #include <glm/geometric.hpp>
 
-#include "io/files.hpp"
-#include "io/scene.hpp"
+#include "core/base/files.hpp"
+#include "core/settings.hpp"
+#include "engine/load_scene.hpp"
+#include "scene/scene.hpp"
 #include "tests/accuracy/score.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/places.hpp"
@@ -75,7 +77,7 @@ TEST_P(Footage, TracksTheShuttleAmongThePlayers) {
 
 TEST_P(Footage, LightsVoxelsAroundThePerson) {
     const Path scene = folder / "balance/scene.toml";
-    const Grid grid = load_scene(scene).settings.grid;
+    const Grid grid = load_scene(scene).settings->grid;
     const std::vector<Row> reference = read_paths(folder / "balance/reference.csv").at(0);
     std::vector<double> errors;
     for (const std::size_t frames : {10, 30, 50, 70, 90}) {

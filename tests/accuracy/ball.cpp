@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 #include <glm/geometric.hpp>
 
+#include "engine/load_scene.hpp"
+
 namespace vs::test {
 
 glm::dvec3 BallSite::ball_at(double time_s) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/scene.hpp"
+#include "scene/scene.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 

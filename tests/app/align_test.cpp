@@ -1,6 +1,7 @@
 // What the window's Align tab does, without a window.
-#include "app/corrector.hpp"
-#include "app/diagnostician.hpp"
+#include "app/window/corrector.hpp"
+#include "app/window/diagnostician.hpp"
+#include "engine/load_scene.hpp"
 #include "tests/app/small_scene.hpp"
 
 namespace vs::test {
@@ -10,16 +11,16 @@ class Align : public SmallScene {
 protected:
     /// The problems after playing four seconds in which the cameras stay in these states.
     std::string problems_with(const std::vector<CameraState>& states) {
-        Snapshot now{.scene = std::make_shared<const Scene>(load_scene(scene)), .period_s = 0.1, .states = states};
+        Moment now{.scene = std::make_shared<const Scene>(load_scene(scene)), .period_s = 0.1, .states = states};
         for (const SceneCamera& camera : now.scene->cameras)
-            now.cameras.push_back({camera.pose, make_lens(camera.calibration, {160, 120})});
+            now.rig.cameras.push_back({camera.pose, make_lens(camera.calibration, {160, 120})});
         Diagnostician diagnostician;
         for (int moment = 0; moment < 40; ++moment) {
             now.time_s = 0.1 * moment;
-            diagnostician.examine(now, false);
+            diagnostician.examine(now, 0, false);
         }
         std::string texts;
-        for (const Problem& problem : diagnostician.examine(now, false)) texts += problem.text + "\n";
+        for (const Problem& problem : diagnostician.examine(now, 0, false)) texts += problem.text + "\n";
         return texts;
     }
 };
@@ -39,7 +40,7 @@ TEST_F(Align, ABumpedCameraIsNamed) {
 
 TEST_F(Align, SelfCorrectionSaysWhyItChangedNothingAndIsSilentWhenCancelled) {
     Corrector corrector;
-    corrector.options.backend.name = "cpu";
+    corrector.backend.name = "cpu";
     std::optional<Correction> outcome;
     const auto ends = [&] {
         outcome = corrector.finish();

@@ -6,7 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/demo/demo.hpp"
+#include "demo/demo.hpp"
 #include "tests/app/small_scene.hpp"
 
 namespace vs::test {

@@ -1,16 +1,19 @@
 // The window's parts that need no window.
 #include <glm/geometric.hpp>
 
-#include "app/address.hpp"
-#include "app/history.hpp"
-#include "app/mask_editor.hpp"
-#include "app/planner.hpp"
-#include "app/preferences.hpp"
-#include "app/rig.hpp"
-#include "io/mask.hpp"
+#include "app/window/address.hpp"
+#include "app/window/history.hpp"
+#include "app/window/mask_editor.hpp"
+#include "app/window/planner.hpp"
+#include "app/window/preferences.hpp"
+#include "app/window/rig.hpp"
+#include "core/settings.hpp"
+#include "engine/load_scene.hpp"
+#include "io/export/save_scene.hpp"
+#include "io/video/mask.hpp"
 #include "tests/app/small_scene.hpp"
-#include "tests/core/property.hpp"
 #include "tests/support/environment.hpp"
+#include "tests/support/property.hpp"
 
 namespace vs::test {
 namespace {
@@ -43,7 +46,7 @@ TEST_F(Undo, ARefusedChangeLeavesNoStep) {
     const Document first{load_scene(scene)};
     History history(first);
     Document huge = first;
-    huge.scene.settings.grid.size = glm::ivec3(2048);
+    huge.scene.grid().size = glm::ivec3(2048);
     history.note(huge);
     history.amend(first);
     EXPECT_EQ(history.undoable() + history.redoable(), "");
@@ -53,11 +56,11 @@ TEST_F(Undo, KeepsTheLastTwoHundredSteps) {
     Document now{load_scene(scene)};
     History history(now);
     for (int step = 1; step <= 250; ++step) {
-        now.scene.settings.motion.threshold = step;
+        now.scene.settings->motion.threshold = step;
         history.note(now);
     }
     while (!history.undoable().empty()) now = history.undo();
-    EXPECT_EQ(now.scene.settings.motion.threshold, 50);
+    EXPECT_EQ(now.scene.settings->motion.threshold, 50);
 }
 
 TEST_F(Undo, AStateFromBeforeASaveElsewhereIsSavedWithItsSourcesMaskAndComments) {

@@ -2,9 +2,9 @@
 #include <glm/geometric.hpp>
 #include <nlohmann/json.hpp>
 
-#include "core/error.hpp"
-#include "io/exports.hpp"
-#include "io/text.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "io/export/png.hpp"
 #include "tests/app/small_scene.hpp"
 
 namespace vs::test {

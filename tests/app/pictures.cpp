@@ -7,7 +7,7 @@
 #include <glm/geometric.hpp>
 #include <glm/packing.hpp>
 
-#include "io/exports.hpp"
+#include "io/export/png.hpp"
 #include "tests/support/places.hpp"
 
 namespace vs::test {

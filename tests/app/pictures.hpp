@@ -4,8 +4,8 @@
 #include <gtest/gtest.h>
 #include <glm/vec4.hpp>
 
-#include "core/picture.hpp"
-#include "io/files.hpp"
+#include "core/base/files.hpp"
+#include "core/pictures/picture.hpp"
 
 namespace vs::test {
 

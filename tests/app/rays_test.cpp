@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 #include <stb_image.h>
 
-#include "io/volume_file.hpp"
+#include "core/settings.hpp"
+#include "engine/load_scene.hpp"
+#include "io/volume/volume_file.hpp"
 #include "tests/app/pictures.hpp"
 #include "tests/app/real_window.hpp"
 #include "tests/support/backends.hpp"
@@ -203,7 +205,7 @@ TEST_F(SmallScene, AVolumeFileIsConvertedExactlyAndNeverReplaced) {
 TEST_F(SmallScene, TheNrrdOfAMomentHasTheBallInItsPlace) {
     ASSERT_TRUE(ends(run_voxelscope({"process", scene, "--volume", folder / "v.nrrd"}), 0));
     const Grid grid = read_volume_grid(folder / "v.nrrd");
-    EXPECT_EQ(grid, load_scene(scene).settings.grid);
+    EXPECT_EQ(grid, load_scene(scene).settings->grid);
     const glm::ivec3 ball(grid.to_grid({2.25, -1.25, 1.25}));
     std::vector<float> slice(static_cast<std::size_t>(grid.size.y) * grid.size.z);
     read_volume(folder / "v.nrrd").get_slice(HostVolume::Across::x, ball.x, slice);

@@ -8,7 +8,8 @@
 
 #include <glm/vec4.hpp>
 
-#include "io/scene.hpp"
+#include "engine/load_scene.hpp"
+#include "scene/scene.hpp"
 #include "tests/app/small_scene.hpp"
 
 namespace vs::test {

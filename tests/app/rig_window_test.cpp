@@ -7,10 +7,13 @@
 
 #include <glm/geometric.hpp>
 
-#include "app/preferences.hpp"
-#include "io/video_writer.hpp"
-#include "refine/landmarks.hpp"
-#include "render/scenery.hpp"
+#include "app/window/preferences.hpp"
+#include "calibrate/landmarks.hpp"
+#include "engine/load_scene.hpp"
+#include "io/calibration/landmark_file.hpp"
+#include "io/export/video_writer.hpp"
+#include "render/view/scenery.hpp"
+#include "scene/settings_table.hpp"
 #include "tests/app/real_window.hpp"
 
 namespace vs::test {
@@ -71,7 +74,7 @@ TEST_F(RigWindowWithAFlight, BuildsAWorkingSceneFromAnEmptyOne) {
     open_tab(Tab::plan);
     act({"mousemove", "700", "500", "click", "--repeat", "9", "--delay", "1", "5"});
     click(960, 555);  // Fit
-    ASSERT_TRUE(saves([](const Scene& saved) { return saved.settings.grid.extent().x < 40; }));
+    ASSERT_TRUE(saves([](const Scene& saved) { return saved.grid().extent().x < 40; }));
     quit();
 
     const Scene built = load_scene(scene);

@@ -1,8 +1,8 @@
 // The demo against the pictures in expected/, which scripts/update-screenshots renews, and CUDA against the CPU.
 #include <algorithm>
 
-#include "io/demo/fliers.hpp"
-#include "io/demo/site.hpp"
+#include "demo/fliers.hpp"
+#include "demo/site.hpp"
 #include "tests/app/pictures.hpp"
 #include "tests/app/small_scene.hpp"
 #include "tests/support/backends.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/exports.hpp"
+#include "io/export/png.hpp"
 
 namespace vs::test {
 namespace {

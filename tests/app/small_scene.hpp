@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "io/files.hpp"
+#include "core/base/files.hpp"
 #include "tests/support/places.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"

@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <csignal>
 
-#include "io/mask.hpp"
+#include "core/settings.hpp"
+#include "engine/load_scene.hpp"
+#include "io/video/mask.hpp"
 #include "io/video/sources.hpp"
 #include "tests/app/real_window.hpp"
 
@@ -19,8 +21,8 @@ TEST_F(RealWindow, AThresholdDraggedWhilePausedChangesThePictureAndIsSaved) {
     // Ctrl goes down first, and the rest of the chord falls within one frame, as it does on a slow machine.
     act({"keydown", "ctrl", "sleep", "0.5", "keydown", "--delay", "0", "s", "keyup", "--delay", "0", "ctrl", "keyup",
          "s"});
-    ASSERT_TRUE(eventually([&] { return load_scene(scene).settings.motion.threshold != 20; }));
-    EXPECT_NEAR(load_scene(scene).settings.motion.threshold, 190, 30);
+    ASSERT_TRUE(eventually([&] { return load_scene(scene).settings->motion.threshold != 20; }));
+    EXPECT_NEAR(load_scene(scene).settings->motion.threshold, 190, 30);
     EXPECT_TRUE(contents_of(scene).starts_with("# A ball"));
     quit();
 }

@@ -1,8 +1,8 @@
-#include "core/coverage.hpp"
+#include "core/geometry/coverage.hpp"
 
 #include <array>
 
-#include "tests/core/property.hpp"
+#include "tests/support/property.hpp"
 
 namespace vs::test {
 namespace {

@@ -3,9 +3,9 @@
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
 
-#include "core/camera.hpp"
-#include "core/error.hpp"
-#include "tests/core/property.hpp"
+#include "core/base/error.hpp"
+#include "core/geometry/camera.hpp"
+#include "tests/support/property.hpp"
 
 namespace vs::test {
 namespace {

@@ -1,10 +1,10 @@
-#include "core/rays.hpp"
+#include "core/stages/rays.hpp"
 
 #include <algorithm>
 
 #include <glm/geometric.hpp>
 
-#include "tests/core/property.hpp"
+#include "tests/support/property.hpp"
 
 namespace vs::test {
 namespace {

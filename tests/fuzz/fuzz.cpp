@@ -8,20 +8,23 @@
 #include <fstream>
 #include <map>
 
-#include "app/address.hpp"
-#include "core/error.hpp"
+#include "app/window/address.hpp"
+#include "calibrate/landmarks.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/settings.hpp"
 #include "io/calibration/import.hpp"
-#include "io/cloud.hpp"
-#include "io/degrees.hpp"
+#include "io/calibration/landmark_file.hpp"
+#include "io/calibration/pose_file.hpp"
+#include "io/cloud/cloud.hpp"
+#include "io/export/save_scene.hpp"
 #include "io/live/connection.hpp"
 #include "io/live/segment.hpp"
-#include "io/open_source.hpp"
 #include "io/terrain/rpc.hpp"
-#include "io/text.hpp"
 #include "io/video/clock.hpp"
-#include "io/volume_file.hpp"
-#include "io/world_sources.hpp"
-#include "refine/landmarks.hpp"
+#include "io/volume/volume_file.hpp"
+#include "scene/address.hpp"
+#include "scene/degrees.hpp"
 
 namespace vs::test {
 namespace {
@@ -64,7 +67,7 @@ void scene(const std::string& text) {
     if (end != std::string::npos && text.find('=', end) != std::string::npos) overrides.push_back(text.substr(end + 1));
     Scene read = parse_scene(text.substr(0, end), put("scene.toml", ""), overrides, IfEmpty::allow);
     // Saving edits the text, whatever its layout.
-    read.settings.decay_s = 2;
+    read.settings->decay_s = 2;
     if (!read.cameras.empty()) {
         read.cameras.back().time_offset_s = 0.5;
         if (text.size() % 3 == 0) std::ranges::reverse(read.cameras);

@@ -4,10 +4,12 @@
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 
+#include "core/base/text.hpp"
+#include "engine/load_scene.hpp"
 #include "io/calibration/import.hpp"
-#include "io/text.hpp"
-#include "tests/core/property.hpp"
+#include "io/export/save_scene.hpp"
 #include "tests/support/places.hpp"
+#include "tests/support/property.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace vs::test {

@@ -1,10 +1,10 @@
-#include "io/cloud.hpp"
+#include "io/cloud/cloud.hpp"
 
 #include <algorithm>
 #include <random>
 
-#include "core/error.hpp"
-#include "core/world/fuser.hpp"
+#include "core/base/error.hpp"
+#include "engine/stages/fuser.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace vs::test {

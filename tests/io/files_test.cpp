@@ -2,9 +2,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/storage.hpp"
+#include "core/backend/storage.hpp"
 #include "cpu/backend.hpp"
-#include "io/exports.hpp"
+#include "io/export/csv.hpp"
+#include "io/export/png.hpp"
+#include "io/volume/volume_file.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace vs::test {
@@ -96,7 +98,7 @@ TEST_F(Output, AVolumeIsAnNpyArrayIndexedByXFirst) {
         expected[index] = volume.at({index / 27, index / 3 % 9, index % 3}) = static_cast<float>(index);
     }
     OutputFile file(scratch / "a.npy");
-    write_npy(file, *backend, volume);
+    write_volume(file, VolumeFormat::npy, HostVolume(*backend, volume), {.size = volume.size});
     file.commit();
 
     std::string header("\x93NUMPY\1\0\x76\0", 10);

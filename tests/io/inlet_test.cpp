@@ -1,8 +1,8 @@
 // Frames that reach the GPU through an inlet, decoded there or not, must be the software decoder's.
-#include "core/inlet.hpp"
+#include "core/backend/inlet.hpp"
 
-#include "core/error.hpp"
-#include "io/admitted.hpp"
+#include "core/base/error.hpp"
+#include "io/source/admitted.hpp"
 #include "io/video/sources.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/environment.hpp"

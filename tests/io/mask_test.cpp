@@ -1,5 +1,7 @@
-#include "io/mask.hpp"
+#include "io/video/mask.hpp"
 
+#include "engine/load_scene.hpp"
+#include "io/export/save_scene.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace vs::test {

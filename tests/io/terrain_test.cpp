@@ -1,9 +1,9 @@
-#include "io/terrain.hpp"
+#include "io/terrain/terrain.hpp"
 
 #include <glm/geometric.hpp>
 
+#include "core/base/text.hpp"
 #include "io/terrain/surface_model.hpp"
-#include "io/text.hpp"
 #include "tests/support/places.hpp"
 #include "tests/support/rasters.hpp"
 

@@ -1,4 +1,4 @@
-#include "io/tracks.hpp"
+#include "io/export/tracks.hpp"
 
 #include <algorithm>
 #include <sstream>
@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 #include <glm/geometric.hpp>
 
-#include "io/degrees.hpp"
-#include "io/geoid.hpp"
-#include "io/scene.hpp"
-#include "tests/core/property.hpp"
+#include "io/export/geoid.hpp"
+#include "scene/degrees.hpp"
+#include "scene/scene.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/property.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace vs::test {

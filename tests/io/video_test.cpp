@@ -2,11 +2,11 @@
 #include <numeric>
 #include <set>
 
-#include "core/error.hpp"
-#include "io/open_source.hpp"
+#include "core/base/error.hpp"
+#include "engine/sources/open_source.hpp"
 #include "io/video/clock.hpp"
 #include "io/video/sources.hpp"
-#include "tests/core/property.hpp"
+#include "tests/support/property.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace vs::test {

@@ -1,9 +1,11 @@
-#include "io/volume_file.hpp"
+#include "io/volume/volume_file.hpp"
 
 #include <random>
 
-#include "core/error.hpp"
-#include "io/scene.hpp"
+#include "core/base/error.hpp"
+#include "engine/load_scene.hpp"
+#include "io/export/save_scene.hpp"
+#include "scene/scene.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace vs::test {
@@ -149,12 +151,12 @@ TEST_F(VolumeFile, ItsSceneIsSavedElsewhereAndFindsItAgain) {
     const Scene scene = load_scene(file, std::vector<std::string>{"volume.voxel=4"});
     EXPECT_TRUE(scene.file.empty());  // or saving would replace the volume
     EXPECT_EQ(scene.title(), file.string());
-    EXPECT_EQ(scene.settings.grid.voxel, 4);
+    EXPECT_EQ(scene.grid().voxel, 4);
     create_directory(folder / "other");
     save_scene(scene, folder / "other/scene.toml");
     const Scene again = load_scene(folder / "other");
-    EXPECT_EQ(again.settings, scene.settings);
-    EXPECT_TRUE(equivalent(again.resolve(again.world.volume.source), file));
+    EXPECT_EQ(again.settings, *scene.settings);
+    EXPECT_TRUE(equivalent(again.resolve(again.volume_source), file));
 }
 
 }  // namespace

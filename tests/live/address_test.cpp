@@ -1,6 +1,6 @@
 // Text only: nothing here connects to anything.
-#include "io/open_source.hpp"
-#include "tests/core/property.hpp"
+#include "scene/address.hpp"
+#include "tests/support/property.hpp"
 
 namespace vs::test {
 namespace {

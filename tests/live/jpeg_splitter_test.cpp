@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "tests/core/property.hpp"
+#include "core/base/error.hpp"
+#include "tests/support/property.hpp"
 
 namespace vs::test {
 namespace {

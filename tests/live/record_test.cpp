@@ -1,7 +1,8 @@
 #include <csignal>
 #include <thread>
 
-#include "io/open_source.hpp"
+#include "engine/load_scene.hpp"
+#include "engine/sources/open_source.hpp"
 #include "tests/app/small_scene.hpp"
 #include "tests/live/rig.hpp"
 

@@ -1,4 +1,4 @@
-#include "render/colour_map.hpp"
+#include "core/pictures/colour_map.hpp"
 
 #include <gtest/gtest.h>
 #include <glm/gtc/color_space.hpp>

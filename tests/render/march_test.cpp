@@ -2,8 +2,8 @@
 
 #include <glm/geometric.hpp>
 
-#include "render/colour_map.hpp"
-#include "render/viewpoint.hpp"
+#include "core/pictures/colour_map.hpp"
+#include "render/view/viewpoint.hpp"
 #include "tests/render/studio.hpp"
 
 namespace vs::test {

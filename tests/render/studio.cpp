@@ -4,7 +4,7 @@
 
 #include <glm/packing.hpp>
 
-#include "core/world/fusion.hpp"
+#include "core/stages/fusion.hpp"
 
 namespace vs::test {
 namespace {

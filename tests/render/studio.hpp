@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <imgui.h>
 
+#include "core/results/layers.hpp"
 #include "render/renderer.hpp"
 #include "tests/support/environment.hpp"
 
@@ -28,7 +29,7 @@ protected:
     /// Not a cube, and not of whole bricks.
     MarchRequest request{{{1, -2, 3}, {43, 37, 29}, 0.25}, {.colours = ColourMap::grey, .low = 1, .high = 100}};
     Sketch sketch;
-    WorldRequest world;
+    LayerRequest world;
 
 private:
     ScopedVariable validation_{"VOXELSCOPE_VALIDATE", "1"};

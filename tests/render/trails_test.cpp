@@ -1,8 +1,8 @@
-#include "render/trails.hpp"
+#include "render/view/trails.hpp"
 
 #include <gtest/gtest.h>
 
-#include "render/viewpoint.hpp"
+#include "render/view/viewpoint.hpp"
 
 namespace vs::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "render/viewpoint.hpp"
+#include "render/view/viewpoint.hpp"
 
 #include <random>
 

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "cpu/backend.hpp"
 #include "cuda/backend.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include "core/backend.hpp"
+#include "core/backend/backend.hpp"
 
 namespace vs::test {
 

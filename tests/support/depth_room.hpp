@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 #include <glm/geometric.hpp>
 
-#include "core/camera.hpp"
+#include "core/geometry/camera.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace vs::test {

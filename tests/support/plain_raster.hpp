@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/hd.hpp"
+#include "core/base/hd.hpp"
 
 namespace vs::test {
 

@@ -1,0 +1,50 @@
+#include <algorithm>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/support/terminal.hpp"
+#include "core/base/error.hpp"
+#include "engine/tools/elevation.hpp"
+
+namespace vs::commands {
+namespace {
+
+struct ElevationOptions {
+    std::string model, image, output;
+};
+
+void run(const Common& common, const ElevationOptions& options) {
+    const Elevation elevation(options.model, options.image);
+    const RasterFile& image = elevation.image();
+    for (const RasterFile* input : {&elevation.model(), &image}) {
+        std::error_code ignored;
+        if (std::ranges::any_of(input->files(),
+                                [&](const Path& file) { return equivalent(file, options.output, ignored); }))
+            throw Error("cannot write {}: it is an input", options.output);
+    }
+    OutputFile output(options.output);
+    const BackendChoice choice = choose_backend(common.backend);
+    say(choice.explain());
+    const std::vector<float> heights = elevation.draw(*choice.backend, throw_if_stopped);
+    const auto seen = std::ranges::count_if(heights, [](float height) { return !std::isnan(height); });
+    write_tiff(output, image.size(), heights, image.rpc());
+    throw_if_stopped();
+    output.commit();
+    if (seen == 0) warn(fmt::format("{} and {} do not overlap, so every pixel is NaN", options.model, options.image));
+    say(fmt::format("{} of {} x {} pixels have a height", seen, image.size().x, image.size().y));
+}
+
+}  // namespace
+
+Action elevation(Arguments& arguments, Common& common) {
+    using Count = Arguments::Count;
+    auto options = std::make_shared<ElevationOptions>();
+    arguments.text("dsm", options->model, "DSM", "A surface model, in metres above the WGS84 ellipsoid",
+                   Count::required);
+    arguments.text("image", options->image, "IMAGE", "A satellite image with an RPC", Count::required);
+    arguments.text("-o,--output", options->output, "F.tif", "The heights to write, one for each pixel",
+                   Count::required);
+    add_backend(arguments, common);
+    return [=, &common] { run(common, *options); };
+}
+
+}  // namespace vs::commands

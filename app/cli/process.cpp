@@ -1,0 +1,181 @@
+#include <algorithm>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/support/terminal.hpp"
+#include "app/cli/support/unattended.hpp"
+#include "core/base/error.hpp"
+#include "core/geometry/coverage.hpp"
+#include "core/settings.hpp"
+#include "engine/engine.hpp"
+#include "engine/load_scene.hpp"
+#include "engine/sources/overwriting.hpp"
+#include "engine/tools/save_volume.hpp"
+#include "io/export/csv.hpp"
+#include "scene/address.hpp"
+
+namespace vs::commands {
+namespace {
+
+void check_outputs(const Scene& scene, std::initializer_list<std::optional<std::string>> outputs) {
+    std::vector<Path> taken;
+    for (const std::optional<std::string>& output : outputs) {
+        if (!output || *output == "/dev/null") continue;
+        refuse_to_overwrite(scene, *output);
+        std::error_code ignored;
+        const Path path = weakly_canonical(absolute(Path(*output == "-" ? "/dev/stdout" : *output), ignored), ignored);
+        if (std::find(taken.begin(), taken.end(), path) != taken.end())
+            throw Error("cannot write two results to {}", *output);
+        taken.push_back(path);
+    }
+}
+
+struct ProcessOptions {
+    std::optional<std::string> tracks, detections, volume;
+    std::optional<std::int64_t> frames;
+    std::optional<double> duration_s;
+};
+
+/// The files that a run writes. From live cameras, rows are in their files as soon as they are known.
+class Results {
+public:
+    Results(const Scene& scene, const ProcessOptions& options, bool is_live, bool has_utc) : is_live_(is_live) {
+        if (options.tracks) tracks_ = open_tracks(*options.tracks, {.site = scene.site, .has_utc = has_utc});
+        if (options.detections) detections_.emplace(*options.detections);
+        if (options.volume) volume_.emplace(*options.volume);
+        if (!is_live) return;
+        for (const std::optional<std::string>& file : {options.tracks, options.detections, options.volume}) {
+            if (file) set_aside(*file);
+        }
+        flush(0);
+    }
+
+    void add(const Moment& moment) {
+        if (moment.utc_zero_s && tracks_) tracks_->set_utc_zero(*moment.utc_zero_s);
+        if (detections_) detections_->add(moment.time_s, moment.detections);
+        ++moments_;
+        found_ += moment.detections.size();
+        if (!is_live_) {
+            for (const TrackPoint& point : moment.rows) add(point);
+            return;
+        }
+        // A live row waits for nothing, so a track is given from its confirmation.
+        for (const TrackState& track : moment.tracks) {
+            if (track.is_reported()) add(track.point);
+        }
+        flush(moment.time_s);
+    }
+
+    void commit(const Engine& engine, Backend& backend, const ProcessOptions& options) {
+        if (!is_live_) {
+            for (const TrackPoint& point : engine.store().waiting_rows()) add(point);
+        }
+        if (volume_ && options.volume) save_volume(engine, backend, *volume_, *options.volume);
+        if (volume_) volume_->commit();
+        if (detections_) detections_->commit();
+        if (tracks_) tracks_->commit();
+    }
+
+    [[nodiscard]] std::string describe(double elapsed_s) const {
+        return fmt::format("{} frames in {:.1f} s ({:.0f} a second), {} detections, {} {}", moments_, elapsed_s,
+                           static_cast<double>(moments_) / elapsed_s, found_, last_id_,
+                           last_id_ == 1 ? "track" : "tracks");
+    }
+
+private:
+    void add(const TrackPoint& point) {
+        last_id_ = std::max(last_id_, point.id);
+        if (tracks_) tracks_->add(point);
+    }
+
+    void flush(double time_s) {
+        if (tracks_) tracks_->flush(time_s);
+        if (detections_) detections_->commit();
+    }
+
+    bool is_live_;
+    std::unique_ptr<TracksWriter> tracks_;
+    std::optional<DetectionsCsv> detections_;
+    std::optional<OutputFile> volume_;
+    std::size_t moments_ = 0, found_ = 0;
+    int last_id_ = 0;  ///< Ids count from 1.
+};
+
+void run_files(Engine& engine, const ProcessOptions& options, Results& results, Progress& progress) {
+    Aligner& aligner = engine.aligner();
+    const double start_s = aligner.start_s();
+    const double duration_s = options.duration_s.value_or(INFINITY);
+    const double frames = options.frames ? static_cast<double>(*options.frames) : INFINITY;
+    while (static_cast<double>(aligner.used(0)) < frames &&
+           aligner.next_time().value_or(INFINITY) - start_s < duration_s - 1e-9) {
+        throw_if_stopped();
+        results.add(*engine.step());
+        progress.show(std::max((aligner.time_s() - start_s) / std::min(aligner.end_s() - start_s, duration_s),
+                               static_cast<double>(aligner.used(0)) / frames));
+    }
+}
+
+void run_live(Engine& engine, const ProcessOptions& options, Results& results, Progress& progress) {
+    const Aligner& aligner = engine.aligner();
+    const LiveRun run(aligner.timebase(), options.duration_s);
+    const auto show = [&] { progress.show([&] { return run.describe(live_statuses(aligner)); }); };
+    // Moments are counted, as the first camera may be away.
+    for (std::int64_t count = 0; count < options.frames.value_or(INT64_MAX); ++count) {
+        const MomentPtr moment = run.step(engine, show);
+        if (!moment) break;
+        results.add(*moment);
+    }
+    run.sum_up(engine.scene(), live_statuses(aligner));
+}
+
+void run(const Common& common, const ProcessOptions& options) {
+    const Scene scene = load_scene(common.scene, common.overrides);
+    check_outputs(scene, {options.tracks, options.detections, options.volume});
+    for (const SceneCamera& camera : scene.cameras) {
+        if (camera.source.empty() && camera.depth.source.empty())
+            throw Error("{}: source is missing", scene.place(camera));
+    }
+    const bool live = is_live(scene);
+    const BackendChoice choice = choose_backend(common.backend);
+    Engine engine(scene, *choice.backend, {.warn = live ? warn_with_time : warn});
+    const Aligner& aligner = engine.aligner();
+    Results results(scene, options, live, live || aligner.utc_zero_s());
+    say(choice.explain());
+    const bool has_depth =
+        std::ranges::any_of(scene.cameras, [](const auto& one) { return !one.depth.source.empty(); });
+    if (has_depth && scene.settings->projection.mode == ProjectionMode::faint)
+        warn("depth cameras take no part in faint mode");
+    if (scene.settings->projection.mode != ProjectionMode::rays && !has_depth && !scene.cameras.empty() &&
+        measure_coverage(engine.rig().cameras, scene.grid()).by_two == 0)
+        warn(fmt::format("{}: two cameras share next to none of the volume; `voxelscope check` tells more",
+                         scene.title()));
+
+    Progress progress;
+    if (!scene.is_only_volume()) (live ? run_live : run_files)(engine, options, results, progress);
+    results.commit(engine, *choice.backend, options);
+
+    for (std::size_t camera = 0; camera < scene.cameras.size(); ++camera) {
+        const std::string& name = scene.cameras[camera].name;
+        const std::optional<LiveStatus> status = aligner.live_status(camera);
+        if (aligner.used(camera) == 0 && (!status || status->dropped > 0))
+            warn(fmt::format("camera \"{}\" had no frame in this time; check its time_offset", name));
+        if (aligner.skipped(camera) == 0) continue;
+        say(fmt::format("camera \"{}\": {} frames fell between those of the first camera, and were not used", name,
+                        aligner.skipped(camera)));
+    }
+    if (!scene.is_only_volume()) say(results.describe(progress.elapsed_s()));
+}
+
+}  // namespace
+
+Action process(Arguments& arguments, Common& common) {
+    auto options = std::make_shared<ProcessOptions>();
+    add_scene(arguments, common, true);
+    arguments.text("--tracks", options->tracks, "F.csv|F.kml|F.geojson", "Write tracks; - is CSV on standard output");
+    arguments.text("--detections", options->detections, "F.csv", "Write detections as CSV; - is standard output");
+    arguments.text("--volume", options->volume, "F.npy|F.nrrd", "Write the volume at the last frame");
+    arguments.number("--frames", options->frames, 1, 1e15, "N", "Stop after this many frames of the first camera");
+    arguments.number("--duration", options->duration_s, 1e-6, 1e9, "S", "Stop after this many seconds of the scene");
+    return [=, &common] { run(common, *options); };
+}
+
+}  // namespace vs::commands

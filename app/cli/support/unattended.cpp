@@ -1,0 +1,89 @@
+#include "app/cli/support/unattended.hpp"
+
+#include <algorithm>
+
+#include "app/cli/support/terminal.hpp"
+#include "core/base/error.hpp"
+#include "io/export/tracks.hpp"
+
+namespace vs {
+
+void warn_with_time(const std::string& line) {
+    warn(fmt::format("{}: {}", iso_8601(steady_now_s() + unix_minus_steady_s()), line));
+}
+
+bool LiveRun::is_over() const {
+    return stop_requested() || elapsed_s() >= duration_s_;
+}
+
+MomentPtr LiveRun::step(Engine& engine, const std::function<void()>& meanwhile) const {
+    // The last frames of the duration are still on their way when it ends.
+    constexpr double grace_s = 1.5;
+    // Whoever started the run is still there to put it right.
+    constexpr double attended_s = 10;
+    Aligner& aligner = engine.aligner();
+    MomentPtr moment;
+    while (!moment) {
+        meanwhile();
+        const std::optional<double> next_s = aligner.next_time();
+        const bool has_ended = next_s ? *next_s - aligner.start_s() >= duration_s_
+                                      : elapsed_s() >= duration_s_ + (timebase_->now_s() ? grace_s : 0);
+        if (stop_requested() || has_ended) return nullptr;
+        if (next_s) moment = engine.step();
+    }
+    for (const CameraState& state : moment->states) {
+        if (!state.misfit.empty() && steady_now_s() - began_s_ < attended_s) throw Error("{}", state.misfit);
+    }
+    return moment;
+}
+
+void LiveRun::sum_up(const Scene& scene, std::span<const std::optional<LiveStatus>> cameras) const {
+    for (std::size_t index = 0; index < cameras.size(); ++index) {
+        const std::optional<LiveStatus>& status = cameras[index];
+        if (!status) continue;
+        const std::string& name = scene.cameras[index].name;
+        if (status->received == 0) {
+            warn(fmt::format("camera \"{}\" sent no frame", name));
+            continue;
+        }
+        say(fmt::format("camera \"{}\": {} frames received, {} dropped, {} {}; timed by {}", name, status->received,
+                        status->dropped, status->outages, status->outages == 1 ? "outage" : "outages",
+                        status->follows_wall_clock ? "its own clock" : "their arrival"));
+    }
+    if (!timebase_->now_s() && !stop_requested()) throw Error("{}: no camera sent a frame", scene.title());
+}
+
+std::string LiveRun::describe(std::span<const std::optional<LiveStatus>> cameras) const {
+    int all = 0;
+    int live = 0;
+    std::uint64_t dropped = 0;
+    for (const std::optional<LiveStatus>& status : cameras) {
+        if (!status) continue;
+        ++all;
+        live += status->state == LiveStatus::State::live ? 1 : 0;
+        dropped += status->dropped;
+    }
+    const auto seconds = static_cast<std::int64_t>(elapsed_s());
+    return fmt::format("{}:{:02}:{:02}, {} of {} cameras, {} frames dropped", seconds / 3600, seconds / 60 % 60,
+                       seconds % 60, live, all, dropped);
+}
+
+std::vector<std::optional<LiveStatus>> live_statuses(const Aligner& aligner) {
+    std::vector<std::optional<LiveStatus>> all;
+    while (all.size() < aligner.frames().size()) all.push_back(aligner.live_status(all.size()));
+    return all;
+}
+
+void set_aside(const Path& file) {
+    std::error_code error;
+    if (file == "-" || file == "/dev/stdout" || !is_regular_file(file, error) || file_size(file, error) == 0) return;
+    const Path real = is_symlink(file, error) ? canonical(file, error) : file;
+    Path free;
+    for (int number = 1; free.empty() || exists(free, error); ++number)
+        free = real.parent_path() / fmt::format("{}.{}{}", real.stem().string(), number, real.extension().string());
+    if (rename(real, free, error); error)
+        throw Error("cannot rename {} to keep it: {}", real.string(), describe_errno(error.value()));
+    say(fmt::format("the earlier {} is kept as {}", file.string(), free.string()));
+}
+
+}  // namespace vs

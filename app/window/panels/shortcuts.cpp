@@ -1,0 +1,145 @@
+// The keys, and the window that lists them.
+#include <algorithm>
+
+#include <imgui_internal.h>
+
+#include "app/window/importer.hpp"
+#include "app/window/panels/panels.hpp"
+#include "app/window/rig.hpp"
+
+namespace vs::panels {
+namespace {
+
+struct Shortcut {
+    const char* keys;  ///< Null for another chord of the entry before.
+    const char* effect;
+    ImGuiKeyChord chord = 0;
+    void (*act)(Workspace&) = nullptr;
+    bool repeats = false;
+};
+
+void change_speed(Workspace& work, int steps) {
+    const auto& speeds = Player::speeds;
+    const auto index = std::find(speeds.begin(), speeds.end(), work.status.speed) - speeds.begin() + steps;
+    work.player.set_speed(
+        speeds[static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(index, 0, std::ssize(speeds) - 1))]);
+}
+
+void frame_all(Workspace& work) {
+    work.look_through(std::nullopt);
+    work.keep_framed = true;
+}
+
+void look_from(Workspace& work, double heading_deg, double tilt_deg) {
+    work.orbit.heading_deg = heading_deg;
+    work.orbit.tilt_deg = tilt_deg;
+    frame_all(work);
+}
+
+void escape(Workspace& work) {
+    if (!work.notices.empty()) return work.notices.pop_back();
+    if (work.is_painting()) return work.toggle_painting();
+    if (std::exchange(work.marking, false)) return;
+    work.through ? work.look_through(std::nullopt) : work.select_track(0);
+}
+
+void redo(Workspace& work) {
+    work.redo();
+}
+
+void enlarge(Workspace& work) {
+    work.preferences.step_zoom(1);
+}
+
+void shrink(Workspace& work) {
+    work.preferences.step_zoom(-1);
+}
+
+constexpr auto table = std::to_array<Shortcut>({
+    {"Drag", "Orbit"},
+    {"Right-drag, Shift+drag", "Pan"},
+    {"Wheel", "Zoom towards the pointer"},
+    {"Click", "Select a track, and follow it"},
+    {"Double-click", "Centre on a detection, or look through a camera"},
+    {"F", "Frame everything", ImGuiKey_F, frame_all},
+    {"T", "Look from the top", ImGuiKey_T, [](Workspace& work) { look_from(work, 0, -90); }},
+    {"R", "Reset the view", ImGuiKey_R,
+     [](Workspace& work) {
+         look_from(work, Orbit::suited_to(work.moment->rig.cameras).heading_deg, Orbit{}.tilt_deg);
+     }},
+    {"1 to 9", "Look through a camera"},
+    {"Esc", "Dismiss a message; stop painting, marking, looking through or selecting", ImGuiKey_Escape, escape},
+    {"M", "Show or hide motion on the pictures", ImGuiKey_M,
+     [](Workspace& work) { work.layers.motion = !work.layers.motion; }},
+    {"B", "Paint a camera's mask", ImGuiKey_B, [](Workspace& work) { work.toggle_painting(); }},
+    {"E", "Switch between painting and erasing", ImGuiKey_E,
+     [](Workspace& work) { work.masks.erases = work.masks.erases != work.is_painting(); }},
+    {"Space", "Play or pause", ImGuiKey_Space, [](Workspace& work) { work.player.set_playing(!work.status.playing); }},
+    {"Left", "Back one frame", ImGuiKey_LeftArrow, [](Workspace& work) { work.player.step(-1); }, true},
+    {"Right", "On one frame", ImGuiKey_RightArrow, [](Workspace& work) { work.player.step(1); }, true},
+    {"Home", "Go to the start", ImGuiKey_Home, [](Workspace& work) { work.player.seek(work.moment->start_s); }},
+    {"[", "Slower", ImGuiKey_LeftBracket, [](Workspace& work) { change_speed(work, -1); }},
+    {"]", "Faster", ImGuiKey_RightBracket, [](Workspace& work) { change_speed(work, 1); }},
+    {"L", "Loop", ImGuiKey_L, [](Workspace& work) { work.player.set_looping(!work.status.looping); }},
+    {"Ctrl+Z", "Undo", ImGuiMod_Ctrl | ImGuiKey_Z, [](Workspace& work) { work.undo(); }, true},
+    {"Ctrl+Shift+Z, Ctrl+Y", "Redo", ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Z, redo, true},
+    {nullptr, nullptr, ImGuiMod_Ctrl | ImGuiKey_Y, redo, true},
+    {"A", "Add a camera", ImGuiKey_A, [](Workspace& work) { add_camera(work); }},
+    {"Ctrl+N", "Start a new scene", ImGuiMod_Ctrl | ImGuiKey_N, [](Workspace& work) { work.start_new(); }},
+    {"Ctrl+I", "Import a calibration", ImGuiMod_Ctrl | ImGuiKey_I, [](Workspace& work) { ask_to_import(work, false); }},
+    {"Ctrl+O", "Open a scene", ImGuiMod_Ctrl | ImGuiKey_O, [](Workspace& work) { work.ask_to_open(); }},
+    {"Ctrl+S", "Save the scene", ImGuiMod_Ctrl | ImGuiKey_S, [](Workspace& work) { work.save(false); }},
+    {"Ctrl+Shift+S", "Save it under another name", ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_S,
+     [](Workspace& work) { work.save(true); }},
+    {"Ctrl+E", "Export the tracks", ImGuiMod_Ctrl | ImGuiKey_E, [](Workspace& work) { work.ask_to_export(".csv"); }},
+    {"F12", "Save a screenshot", ImGuiKey_F12, [](Workspace& work) { work.ask_for_screenshot(); }},
+    {"Shift+F12", "Export a video of the view", ImGuiMod_Shift | ImGuiKey_F12, ask_for_video},
+    {"Ctrl+Plus, Ctrl+Minus", "Larger or smaller text and controls", ImGuiMod_Ctrl | ImGuiKey_Equal, enlarge},
+    {nullptr, nullptr, ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Equal, enlarge},
+    {nullptr, nullptr, ImGuiMod_Ctrl | ImGuiKey_KeypadAdd, enlarge},
+    {nullptr, nullptr, ImGuiMod_Ctrl | ImGuiKey_Minus, shrink},
+    {nullptr, nullptr, ImGuiMod_Ctrl | ImGuiKey_KeypadSubtract, shrink},
+    {"F1", "This list", ImGuiKey_F1, [](Workspace& work) { work.show_help = true; }},
+    {"Ctrl+Q", "Quit", ImGuiMod_Ctrl | ImGuiKey_Q,
+     [](Workspace& work) { work.leave_scene([&work] { work.done = true; }); }},
+});
+
+void obey_keys(Workspace& work) {
+    if (ImGui::GetIO().WantTextInput || ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) return;
+    for (const Shortcut& shortcut : table) {
+        const ImGuiInputFlags flags = ImGuiInputFlags_RouteAlways | (shortcut.repeats ? ImGuiInputFlags_Repeat : 0);
+        if (shortcut.act != nullptr && ImGui::Shortcut(shortcut.chord, flags)) shortcut.act(work);
+    }
+    for (std::size_t camera = 0; camera < std::min<std::size_t>(work.scene.cameras.size(), 9); ++camera) {
+        if (!ImGui::IsKeyChordPressed(ImGuiKey_1 + static_cast<int>(camera))) continue;
+        work.look_through(work.through == camera ? std::nullopt : std::optional(camera));
+    }
+}
+
+}  // namespace
+
+void shortcuts(Workspace& work) {
+    obey_keys(work);
+    if (ImGui::IsKeyPressed(ImGuiKey_Escape, false)) ImGui::ClosePopupsExceptModals();
+    if (std::exchange(work.show_help, false)) ImGui::OpenPopup("shortcuts");
+    ImGui::SetNextWindowPos(ImGui::GetIO().DisplaySize / 2, ImGuiCond_Always, {0.5F, 0.5F});
+    if (!ImGui::BeginPopup("shortcuts")) return;
+    const bool has_two_columns = ImGui::GetIO().DisplaySize.x > ui::px(1100);
+    ImGui::BeginGroup();
+    for (const Shortcut& shortcut : table) {
+        if (shortcut.keys == nullptr) continue;
+        if (has_two_columns && shortcut.chord == ImGuiKey_LeftBracket) {
+            ImGui::EndGroup();
+            ImGui::SameLine(0, ui::px(28));
+            ImGui::BeginGroup();
+        }
+        ui::text(shortcut.keys, theme::accent);
+        ImGui::SameLine(ui::px(170));
+        ui::text(shortcut.effect);
+    }
+    ImGui::EndGroup();
+    if (!ImGui::IsWindowAppearing() && ImGui::IsKeyPressed(ImGuiKey_F1, false)) ImGui::CloseCurrentPopup();
+    ImGui::EndPopup();
+}
+
+}  // namespace vs::panels

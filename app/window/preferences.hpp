@@ -1,0 +1,90 @@
+// What the window keeps from one run to the next.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include <glm/vec2.hpp>
+
+#include "core/base/files.hpp"
+
+namespace vs {
+
+struct Layers {
+    bool ground = true, axes = true, box = true, cameras = true, detections = true, labels = true, motion = true;
+    bool tracks = true, masks = true;
+    bool points = true, terrain = true, drape = true;  ///< The World tab has these, and they are not kept.
+    bool operator==(const Layers&) const = default;
+};
+
+struct LayerSwitch {
+    const char* key;
+    const char* label;
+    bool Layers::*shown;
+};
+
+inline constexpr auto all_layers = std::to_array<LayerSwitch>({
+    {"ground", "Ground grid", &Layers::ground},
+    {"axes", "Axes", &Layers::axes},
+    {"box", "Volume's box", &Layers::box},
+    {"cameras", "Cameras", &Layers::cameras},
+    {"detections", "Detections", &Layers::detections},
+    {"tracks", "Tracks", &Layers::tracks},
+    {"labels", "Labels", &Layers::labels},
+    {"motion", "Motion on pictures", &Layers::motion},
+    {"masks", "Masks on pictures", &Layers::masks},
+});
+
+enum class Tab : std::uint8_t { plan, cameras, align, settings, tracks, world };
+enum class PlanQuantity : std::uint8_t { cameras, error, pixels };
+
+struct Limits {
+    double least, most;
+};
+
+struct Preferences {
+    static constexpr Limits left_limits{150, 640}, right_limits{320, 640}, zoom_limits{0.5, 3}, brush_limits{4, 400};
+    static constexpr Limits target_limits{1e-4, 1e4}, sigma_limits{0.01, 20};
+    static constexpr std::size_t most_recent = 10;
+
+    /// Puts a scene file first among the recent ones.
+    void note_recent(const Path& file);
+    /// By quarters.
+    void step_zoom(int steps);
+
+    glm::ivec2 window_size{0};  ///< 0 until the window has been opened.
+    bool maximised = false;
+    float zoom = 1;                 ///< On top of the screen's own scale.
+    float left = 252, right = 340;  ///< The side panels' widths before scaling.
+    Tab tab = Tab::settings;
+    std::vector<std::string> closed_sections;
+    Layers layers;
+    float brush = 48;  ///< The width of the mask's brush on the screen, before scaling.
+    PlanQuantity plan_quantity = PlanQuantity::cameras;
+    bool plan_dots = true;
+    double target_m = 0.5, sigma_px = 0.5;
+    std::vector<Path> recent;
+
+    bool operator==(const Preferences&) const = default;
+};
+
+/// voxelscope/window.json in the user's XDG configuration folder. Nothing if the user has no home.
+std::optional<Path> preferences_path();
+
+/// A value that is damaged or missing reads as its default. A file of a newer format is neither read nor replaced.
+class PreferenceFile {
+public:
+    explicit PreferenceFile(std::optional<Path> path);
+
+    [[nodiscard]] const Preferences& stored() const { return stored_; }
+    /// Does nothing if they are as stored. Takes on the recent files that another window has added since.
+    /// Throws an Error if the file cannot be written, and then tries no more.
+    void store(Preferences& preferences);
+
+private:
+    std::optional<Path> path_;
+    Preferences stored_;
+};
+
+}  // namespace vs

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "app/window/preferences.hpp"
+#include "core/pictures/picture.hpp"
+#include "engine/backends.hpp"
+#include "render/vulkan/swapchain.hpp"
+#include "scene/scene.hpp"
+
+namespace vs {
+
+class Engine;
+struct Orbit;
+
+/// The pipeline, the renderer and the panels, joined in one frame loop. It needs no window.
+class Viewer {
+public:
+    /// `wake` is called from another thread when a frame is worth drawing.
+    Viewer(const Gpu& gpu, const BackendChoice& choice, std::function<void()> wake,
+           const Preferences& preferences = {});
+    ~Viewer();
+    Viewer(const Viewer&) = delete;
+    Viewer& operator=(const Viewer&) = delete;
+
+    /// Must succeed before the first frame. Throws an Error if the scene does not open, and returns its warnings.
+    std::vector<std::string> open_and_wait(const Scene& scene, std::optional<double> time_s);
+    /// In place of that, for stills: the present moment of an engine on the same backend, which stays the caller's.
+    /// `through` names a camera whose picture is wanted at its full size.
+    void show(Engine& engine, std::optional<std::size_t> through);
+    /// Without `keep_framed`, the next frames leave its target and distance as they are.
+    [[nodiscard]] Orbit& orbit(bool keep_framed);
+    /// Scenes, calibrations, videos or landmarks, in the next frame. A fault is shown in the window.
+    void drop(std::vector<std::string> paths);
+    /// Shown in the window.
+    void warn(const std::string& text);
+    void play();
+    /// Where self-correction computes.
+    void correct_on(const BackendRequest& backend);
+    /// Throws an Error if there is no such track at this moment.
+    void select_track(int id);
+    /// Asks about unsaved changes first.
+    void quit();
+
+    /// Draws at ImGui's display size. Returns whether there was input, which may need another frame to settle.
+    bool frame(float scale, Swapchain* window);
+    /// Runs frames without a window until the layout and the pictures' sizes have settled.
+    Picture still(glm::ivec2 size, bool with_panels, std::optional<std::size_t> through);
+
+    [[nodiscard]] Preferences& preferences();
+    [[nodiscard]] bool is_done() const;
+    /// Whether it changes without input.
+    [[nodiscard]] bool is_animated() const;
+    [[nodiscard]] std::string title() const;
+    [[nodiscard]] double time_s() const;
+    [[nodiscard]] std::string describe_handover() const;
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace vs

@@ -1,0 +1,11 @@
+// Stands in for the GPU's baseline in a build without the CUDA Toolkit.
+#include "bench/baseline/ranging.hpp"
+#include "core/base/error.hpp"
+
+namespace vs::bench {
+
+std::unique_ptr<WorldBaseline> make_cuda_world_baseline() {
+    throw Error("this program was built without the CUDA Toolkit");
+}
+
+}  // namespace vs::bench

@@ -1,0 +1,330 @@
+// The cases that run the engine as the window does, up to a drawn view.
+#include <chrono>
+
+#include <glm/geometric.hpp>
+
+#include "bench/cases/cases.hpp"
+#include "bench/cases/offscreen_view.hpp"
+#include "bench/cases/with_vulkan.hpp"
+#include "bench/timing.hpp"
+#include "core/backend/inlet.hpp"
+#include "core/backend/kernels.hpp"
+#include "core/base/error.hpp"
+#include "core/settings.hpp"
+#include "engine/timing/aligner.hpp"
+#include "io/source/admitted.hpp"
+#include "io/video/sources.hpp"
+
+namespace vs::bench {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr glm::ivec2 full_hd(1920, 1080);
+/// Until the backgrounds have settled and the tracks are confirmed.
+constexpr int warm_up_frames = 30;
+/// Throughput is timed over runs of this many frames.
+constexpr int run_frames = 10;
+constexpr int timed_runs = 7;
+constexpr int played_frames = warm_up_frames + run_frames * timed_runs;
+
+int cores() {
+    return static_cast<int>(std::thread::hardware_concurrency());
+}
+
+double ms_since(Clock::time_point start) {
+    return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+template <class Run>
+double median_of_runs(const Run& run) {
+    std::array<double, timed_runs> times{};
+    for (double& ms : times) ms = run();
+    std::sort(times.begin(), times.end());
+    return times[timed_runs / 2];
+}
+
+/// The milliseconds a frame, in runs that follow each other without a pause, after a warm-up.
+template <class Step>
+double throughput_ms(const Step& step) {
+    for (int frame = 0; frame < warm_up_frames; ++frame) step();
+    return median_of_runs([&] {
+        const Clock::time_point start = Clock::now();
+        for (int frame = 0; frame < run_frames; ++frame) step();
+        return ms_since(start) / run_frames;
+    });
+}
+
+/// Of the targets inside the picture that three cameras see, nine in ten must pass `test`.
+template <class Test>
+void verify_targets(const Footage& footage, std::span<const glm::dvec3> targets, const char* what, const Test& test) {
+    int seen = 0;
+    int passed = 0;
+    for (const glm::dvec3& target : targets) {
+        if (std::ranges::count_if(footage.cameras, [&](const Camera& camera) { return camera.sees(target); }) <
+            std::min<std::ptrdiff_t>(3, std::ssize(footage.cameras)))
+            continue;
+        ++seen;
+        passed += test(target) ? 1 : 0;
+    }
+    if (10 * passed < 9 * seen) throw Error("only {} of {} targets are {}", passed, seen, what);
+}
+
+void verify_view(OffscreenView& view, const Picture& picture, const Footage& footage,
+                 std::span<const glm::dvec3> targets) {
+    constexpr std::uint32_t above_empty = 60;
+    verify_targets(footage, targets, "drawn", [&](glm::dvec3 target) {
+        if (!view.viewpoint().sees(target)) return false;
+        const glm::ivec2 at = *view.viewpoint().project(target) + 0.5F;
+        return (row_of(picture.pixels.data(), picture.size.x, at.y)[at.x] & 0xFFU) > above_empty;
+    });
+}
+
+void verify_every_camera_moves(const Moment& moment) {
+    for (std::size_t camera = 0; camera < moment.states.size(); ++camera) {
+        if (moment.states[camera].changed_share == 0) throw Error("camera {} has no motion", camera);
+    }
+}
+
+void verify_film(OffscreenView& view, const Moment& moment, const Footage& footage) {
+    const std::vector<glm::dvec3> targets =
+        Film::targets(footage, static_cast<int>(std::lround(moment.time_s * Film::frame_rate)));
+    verify_every_camera_moves(moment);
+    verify_targets(footage, targets, "tracked", [&](glm::dvec3 target) {
+        return std::ranges::any_of(moment.tracks, [&](const TrackState& track) {
+            return track.point.id != 0 &&
+                   glm::distance(track.point.position, target) < moment.scene->settings->targets.max_size / 2;
+        });
+    });
+    view.wait();
+    view.with_scenery = false;
+    view.redraw_ms();
+    verify_view(view, view.read_back(), footage, targets);
+}
+
+/// It has one canvas, so each frame has to be copied before the next is asked for.
+class FilmSource final : public Source {
+public:
+    FilmSource(const Footage& footage, std::size_t camera, Buffer canvas)
+        : canvas_(std::move(canvas)),
+          film_(footage, camera, canvas_.as<std::uint8_t>()),
+          info_{footage.cameras[camera].lens.size, Film::frame_rate} {}
+
+    [[nodiscard]] const SourceInfo& info() const override { return info_; }
+    FramePtr next() override {
+        *frame_ = film_.shoot(count_++);
+        return frame_;
+    }
+    void seek(double time_s) override { count_ = static_cast<int>(std::max(time_s, 0.0) * Film::frame_rate); }
+
+private:
+    Buffer canvas_;
+    Film film_;
+    SourceInfo info_;
+    std::shared_ptr<Frame> frame_ = std::make_shared<Frame>();
+    int count_ = 0;
+};
+
+/// Plays a clip again and again. Its frames are the inlet's own, and may be given other times.
+class LoopedSource final : public Source {
+public:
+    explicit LoopedSource(std::unique_ptr<Source> clip) : clip_(std::move(clip)) {}
+
+    [[nodiscard]] const SourceInfo& info() const override { return clip_->info(); }
+    FramePtr next() override {
+        FramePtr frame = clip_->next();
+        if (!frame) {
+            clip_->seek(1e-4);  // to 0 would open the file and its decoder anew
+            frame = clip_->next();
+        }
+        if (frame) std::const_pointer_cast<Frame>(frame)->time_s = count_++ / info().frame_rate;
+        return frame;
+    }
+    void seek(double /*time_s*/) override { throw std::logic_error("a looped clip cannot seek"); }
+
+private:
+    std::unique_ptr<Source> clip_;
+    int count_ = 0;
+};
+
+Buffer allocate_paged(std::size_t bytes) {
+    return {{::operator new(bytes), [](void* memory) { ::operator delete(memory); }}, bytes};
+}
+
+/// `look` gets each moment.
+double play_ms(Engine& engine, OffscreenView& view, const std::function<void(const Moment&)>& look = {}) {
+    return throughput_ms([&] {
+        const MomentPtr moment = engine.step();
+        if (!moment) throw Error("the clip cannot be played again");
+        if (look) look(*moment);
+        view.show();
+    });
+}
+
+/// The frames were all taken at that time.
+void push(Engine& engine, OffscreenView& view, std::span<const FramePtr> frames, double time_s) {
+    static constexpr std::array<double, max_cameras> on_time{};
+    engine.step(time_s, frames, on_time);
+    view.show();
+}
+
+/// The first frames, as the GPU has them, must be those of a software decoder.
+void verify_decoding(Backend& backend, const Path& video) {
+    const auto expected = open_video(video, {.threads = std::clamp(cores(), 1, 8)});
+    const auto found = open_video(video, {.inlet = backend.open_inlet()});
+    std::vector<std::byte> luma;
+    for (int frame = 0; frame < 3; ++frame) {
+        const FramePtr right = expected->next();
+        const FramePtr got = found->next();
+        if (!right && !got) return;
+        if (!right || !got || got->planes.size != right->planes.size) throw Error("NVDEC's frame {} is amiss", frame);
+        const Planes& planes = got->planes;
+        luma.resize(static_cast<std::size_t>(planes.luma_pitch) * static_cast<std::size_t>(planes.size.y));
+        backend.download(planes.luma, luma);
+        for (int y = 0; y < planes.size.y; ++y) {
+            if (std::memcmp(row_of(luma.data(), planes.luma_pitch, y),
+                            row_of(right->planes.luma, right->planes.luma_pitch, y),
+                            static_cast<std::size_t>(planes.size.x) * planes.sample_bytes) != 0)
+                throw Error("row {} of NVDEC's frame {} is not a software decoder's", y, frame);
+        }
+    }
+}
+
+/// What the decoders give when nothing else runs: the time for a frame from every stream.
+double decoders_alone_ms(Backend& backend, const SourceMaker& open_stream, std::size_t streams) {
+    std::vector<Aligner::Input> inputs;
+    while (inputs.size() < streams) inputs.push_back({open_stream(inputs.size(), backend.open_inlet())});
+    Aligner aligner(std::move(inputs));
+    return throughput_ms([&] {
+        if (!aligner.next_time()) throw Error("the clip cannot be played again");
+        aligner.advance();
+    });
+}
+
+}  // namespace
+
+Result Cases::march() {
+    const Footage& sky = footage(Activity::sky);
+    return with_vulkan(backend_, [&](const Gpu& gpu, const auto& /*used_bytes*/) -> Result {
+        if (gpu.info().limits.timestampComputeAndGraphics != VK_TRUE) return {.skipped = "the device has no timer"};
+        Engine engine(scene_of(sky, sky.settings), backend_, {Task::watch});
+        OffscreenView view(gpu, backend_, engine, 2 * full_hd / scale_.view_shrink);
+        view.with_scenery = false;
+        for (std::size_t moment = 0; moment < 2; ++moment)
+            push(engine, view, place_frames(backend_, sky, moment), static_cast<double>(moment));
+        const double ms = median_ms([&] { return view.redraw_ms(); });
+        const Picture picture = view.read_back();
+        verify_every_camera_moves(*engine.moment());
+        verify_view(view, picture, sky, sky.targets);
+        const double baseline_ms = median_ms([&] { return view.redraw_unskipped_ms(); });
+        if (view.read_back().pixels != picture.pixels) throw Error("skipping empty space changes the picture");
+        return {.ms = ms, .baseline_ms = baseline_ms};
+    });
+}
+
+Result Cases::frame(bool overlapped) {
+    const Footage& sky = footage(Activity::sky);
+    Result result = with_vulkan(backend_, [&](const Gpu& gpu, const auto& used_bytes) -> Result {
+        Engine engine(scene_of(sky, Film::settings(sky)), backend_, {Task::watch});
+        OffscreenView view(gpu, backend_, engine, full_hd / scale_.view_shrink);
+        std::vector<std::unique_ptr<FilmSource>> films;
+        // Pinned, so that making the frames does not sweep them through this thread's caches.
+        const std::shared_ptr<Inlet> inlet = backend_.open_inlet();
+        const std::size_t bytes = Film::canvas_bytes(scale_.picture);
+        for (std::size_t camera = 0; camera < sky.cameras.size(); ++camera) {
+            Buffer canvas = inlet ? inlet->allocate_pinned(bytes) : allocate_paged(bytes);
+            films.push_back(std::make_unique<FilmSource>(sky, camera, std::move(canvas)));
+        }
+        std::vector<Buffer> stores(films.size() * run_frames);
+        const std::size_t pixels = sky.pictures[0][0].size();
+        std::vector<std::vector<FramePtr>> sets(run_frames);
+        int count = 0;
+        // Puts that many sets of frames on the device, and then times them, up to the end of the last one's view.
+        const auto play_ms_each = [&](std::size_t length) {
+            for (std::size_t set = 0; set < length; ++set) {
+                sets[set].clear();
+                for (std::size_t camera = 0; camera < films.size(); ++camera) {
+                    Frame frame = *films[camera]->next();
+                    Buffer& store = stores[set * films.size() + camera];
+                    // The CPU would read it from the canvas, which the next frame changes.
+                    if (!inlet) frame.planes.luma = send_to(backend_, std::span(frame.planes.luma, pixels), store);
+                    frame.planes = backend_.upload(frame.planes, store);
+                    frame.on_device = true;
+                    sets[set].push_back(std::make_shared<Frame>(frame));
+                }
+                std::byte first{};
+                backend_.download(sets[set].back()->planes.luma, {&first, 1});  // waits for those copies
+            }
+            const Clock::time_point start = Clock::now();
+            for (std::size_t set = 0; set < length; ++set) push(engine, view, sets[set], count++ / Film::frame_rate);
+            view.wait();
+            return ms_since(start) / static_cast<double>(length);
+        };
+        // The background model never reads an earlier frame, so one set is all the memory that the engine needs.
+        while (count < warm_up_frames) play_ms_each(1);
+        Result timed{.gpu_bytes = used_bytes()};
+        timed.ms = overlapped ? median_of_runs([&] { return play_ms_each(run_frames); })
+                              : median_ms([&] { return play_ms_each(1); });
+        verify_film(view, *engine.moment(), sky);
+        return timed;
+    });
+    if (result.skipped.empty()) {
+        const Timed<Dense>& rays = baseline_rays(Activity::sky);
+        result.baseline_ms = rays.ms + baseline_.count_peaks(rays.value).ms + baseline_.histogram(rays.value).ms;
+    }
+    return result;
+}
+
+Result Cases::upload(bool pinned) {
+    if (!backend_.open_inlet()) return {.skipped = "the CPU reads frames where they are"};
+    const Footage& sky = footage(Activity::sky);
+    const std::size_t bytes = Film::canvas_bytes(scale_.picture);
+    Result result = with_vulkan(backend_, [&](const Gpu& gpu, const auto& used_bytes) -> Result {
+        const auto film = [&](std::size_t camera, const std::shared_ptr<Inlet>& inlet) {
+            Buffer canvas = pinned ? inlet->allocate_pinned(bytes) : allocate_paged(bytes);
+            return admitted(std::make_unique<FilmSource>(sky, camera, std::move(canvas)), inlet);
+        };
+        Engine engine(scene_of(sky, Film::settings(sky)), backend_, {Task::watch, {}, film});
+        OffscreenView view(gpu, backend_, engine, full_hd / scale_.view_shrink);
+        Result timed{.ms = play_ms(engine, view), .gpu_bytes = used_bytes()};
+        verify_film(view, *engine.moment(), sky);
+        return timed;
+    });
+    result.baseline_ms = bare_copy_ms(sky.pictures[0][0].size(), sky.cameras.size());
+    return result;
+}
+
+Result Cases::decode() {
+    if (!backend_.open_inlet()) return {.skipped = "the CPU has no NVDEC"};
+    if (video_.empty()) return {.skipped = "it needs a clip: --video FILE"};
+    const SourceInfo clip = open_video(video_, {.inlet = backend_.open_inlet()})->info();
+    if (!clip.format.ends_with("NVDEC"))
+        return {.skipped = fmt::format("this GPU does not decode {} ({}, {} x {})", video_, clip.format, clip.size.x,
+                                       clip.size.y)};
+    verify_decoding(backend_, video_);
+
+    const auto open_stream = [&](std::size_t /*camera*/, const std::shared_ptr<Inlet>& inlet) {
+        const SourceOptions options{.threads = std::clamp(cores() / scale_.cameras, 1, 8), .inlet = inlet};
+        return std::make_unique<LoopedSource>(admitted(open_video(video_, options), inlet));
+    };
+    const Footage& sky = footage(Activity::sky);
+    Result result = with_vulkan(backend_, [&](const Gpu& gpu, const auto& used_bytes) -> Result {
+        Engine engine(scene_of(sky, Film::settings(sky)), backend_, {Task::watch, {}, open_stream});
+        OffscreenView view(gpu, backend_, engine, full_hd / scale_.view_shrink);
+        std::vector<double> changed(sky.cameras.size());
+        const auto add_up = [&](const Moment& moment) {
+            for (std::size_t camera = 0; camera < changed.size(); ++camera)
+                changed[camera] += moment.states[camera].changed_share;
+        };
+        Result timed{.ms = play_ms(engine, view, add_up), .gpu_bytes = used_bytes()};
+        for (std::size_t camera = 0; camera < changed.size(); ++camera) {
+            if (engine.moment()->states[camera].used != played_frames || changed[camera] != changed[0])
+                throw Error("camera {} did not see the same motion as the others", camera);
+        }
+        return timed;
+    });
+    if (result.skipped.empty()) result.baseline_ms = decoders_alone_ms(backend_, open_stream, sky.cameras.size());
+    return result;
+}
+
+}  // namespace vs::bench

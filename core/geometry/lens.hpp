@@ -1,0 +1,115 @@
+// A lens maps directions to pixels. A direction is given in normalised coordinates: (x / z, y / z) in OpenCV's
+// camera axes. The centre of the top-left pixel is (0, 0).
+#pragma once
+
+#include "core/base/hd.hpp"
+
+namespace vs {
+
+enum class LensKind : std::uint8_t { pinhole, fisheye };
+
+/// Made by make_lens(), which also derives the limits.
+struct Lens {
+    glm::ivec2 size{0};
+    glm::vec2 focal{1};
+    glm::vec2 centre{0};
+    float skew = 0;
+
+    bool distorted = false;
+    bool tilted = false;
+    LensKind kind = LensKind::pinhole;
+    glm::vec3 radial{0};   ///< k1, k2, k3
+    glm::vec3 divisor{0};  ///< k4, k5, k6; a fisheye has only k4, as its fourth power
+    glm::vec2 tangential{0};
+    glm::vec2 prism_x{0}, prism_y{0};
+    glm::mat3 tilt{1};
+
+    float fold2 = 0;                   ///< Squared radius past which the distortion turns back on itself.
+    glm::vec2 low{0}, high{0};         ///< Bounds of the directions that land in the image.
+    glm::vec2 slope_u{0}, slope_v{0};  ///< Largest |du/dx|, |du/dy| and |dv/dx|, |dv/dy| within those bounds.
+};
+
+/// How much the radial distortion stretches a direction of squared radius `r2`.
+VS_HD float magnification(const Lens& lens, float r2) {
+    const glm::vec3 k = lens.radial;
+    const glm::vec3 d = lens.divisor;
+    if (lens.kind == LensKind::fisheye) {
+        if (r2 < 1e-12F) return 1;
+        const float r = sqrtf(r2);
+        const float angle = atanf(r);
+        const float a2 = angle * angle;
+        return angle * (1 + a2 * (k.x + a2 * (k.y + a2 * (k.z + a2 * d.x)))) / r;
+    }
+    return (1 + r2 * (k.x + r2 * (k.y + r2 * k.z))) * reciprocal(1 + r2 * (d.x + r2 * (d.y + r2 * d.z)));
+}
+
+VS_HD glm::vec2 distort(const Lens& lens, glm::vec2 n, float r2, float stretch) {
+    const glm::vec2 p = lens.tangential;
+    const float xy = 2 * n.x * n.y;
+    const float x = n.x * stretch + p.x * xy + p.y * (r2 + 2 * n.x * n.x) + r2 * (lens.prism_x.x + r2 * lens.prism_x.y);
+    const float y = n.y * stretch + p.y * xy + p.x * (r2 + 2 * n.y * n.y) + r2 * (lens.prism_y.x + r2 * lens.prism_y.y);
+    if (!lens.tilted) return {x, y};
+    const glm::vec3 t = lens.tilt * glm::vec3(x, y, 1);
+    return {t.x / t.z, t.y / t.z};
+}
+
+VS_HD glm::vec2 distort(const Lens& lens, glm::vec2 n) {
+    if (!lens.distorted) return n;
+    const float r2 = n.x * n.x + n.y * n.y;
+    return distort(lens, n, r2, magnification(lens, r2));
+}
+
+VS_HD glm::vec2 pixel_of_distorted(const Lens& lens, glm::vec2 d) {
+    return {lens.focal.x * d.x + (lens.skew * d.y + lens.centre.x), lens.focal.y * d.y + lens.centre.y};
+}
+
+/// Meaningful only within the fold.
+VS_HD glm::vec2 pixel_of(const Lens& lens, glm::vec2 n) {
+    return pixel_of_distorted(lens, distort(lens, n));
+}
+
+/// False for a point behind the camera or past the fold. The pixel may lie outside the image.
+VS_HD bool project(const Lens& lens, glm::vec3 point, glm::vec2& pixel) {
+    if (!(point.z > 0)) return false;
+    const glm::vec2 n(point.x / point.z, point.y / point.z);
+    if (!(n.x * n.x + n.y * n.y <= lens.fold2)) return false;
+    pixel = pixel_of(lens, n);
+    return true;
+}
+
+VS_HD bool in_image(const Lens& lens, glm::vec2 pixel) {
+    const glm::vec2 end = glm::vec2(lens.size) - 0.5F;
+    return pixel.x >= -0.5F && pixel.y >= -0.5F && pixel.x < end.x && pixel.y < end.y;
+}
+
+/// `n`, or the nearest direction to it within the fold.
+VS_HD glm::vec2 within_fold(const Lens& lens, glm::vec2 n) {
+    const float r2 = n.x * n.x + n.y * n.y;
+    return r2 > lens.fold2 ? n * sqrtf(0.9999F * lens.fold2 / r2) : n;
+}
+
+/// The direction that lands on `pixel`, by Newton's method. False where none within the fold does.
+VS_HD bool unproject(const Lens& lens, glm::vec2 pixel, glm::vec2& n) {
+    const float y = (pixel.y - lens.centre.y) / lens.focal.y;
+    const glm::vec2 wanted((pixel.x - lens.centre.x - lens.skew * y) / lens.focal.x, y);
+    n = wanted;
+    if (!lens.distorted) return true;
+    // A pincushion lens can put `wanted` beyond its fold, where the slope is no guide.
+    if (n.x * n.x + n.y * n.y > 0.5F * lens.fold2) n = 0.7F * within_fold(lens, n);
+    float miss = 0;
+    for (int step = 0; step < 24; ++step) {
+        const glm::vec2 at = distort(lens, n);
+        const glm::vec2 e = wanted - at;
+        miss = fabsf(e.x) + fabsf(e.y);
+        if (miss < 3e-7F) break;
+        const float h = 1e-3F * (1 + fabsf(n.x) + fabsf(n.y));
+        const glm::vec2 dx = distort(lens, {n.x + h, n.y}) - at;
+        const glm::vec2 dy = distort(lens, {n.x, n.y + h}) - at;
+        const float determinant = dx.x * dy.y - dx.y * dy.x;
+        if (!(determinant > 0)) break;
+        n = within_fold(lens, n + glm::vec2(e.x * dy.y - e.y * dy.x, e.y * dx.x - e.x * dx.y) * (h / determinant));
+    }
+    return miss < 2e-5F;
+}
+
+}  // namespace vs

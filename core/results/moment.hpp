@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/backend/backend.hpp"
+#include "core/geometry/rig_state.hpp"
+#include "core/results/detection.hpp"
+#include "core/results/drift.hpp"
+#include "core/results/layers.hpp"
+#include "core/results/live_status.hpp"
+#include "core/results/observation.hpp"
+#include "core/results/source_info.hpp"
+#include "core/results/track.hpp"
+#include "core/stages/filter.hpp"
+
+namespace vs {
+
+struct Scene;
+
+/// How one camera is doing.
+struct CameraState {
+    bool present = false;  ///< It has a frame at this moment.
+    double changed_share = 0;
+    std::uint64_t used = 0;     ///< Frames that a moment has shown.
+    std::uint64_t skipped = 0;  ///< Frames that fell between moments.
+    double lag_s = 0;           ///< How long after the moment its frame was taken.
+    Drift drift;
+    std::optional<LiveStatus> live;
+    double delay_s = 0;  ///< From a live camera's frame to the end of its computing, lately.
+    std::string misfit;  ///< Why its pictures are not used, though they arrive; empty if they are.
+    SourceInfo source;   ///< With the calibration's size until there has been a picture.
+};
+
+/// The result of one step of the engine. It never changes, so any thread may keep and read it.
+struct Moment {
+    std::shared_ptr<const Scene> scene;  ///< As it was computed.
+    double time_s = 0, start_s = 0, end_s = 0, period_s = 0;
+    bool is_live = false;              ///< Time cannot be moved.
+    std::optional<double> utc_zero_s;  ///< The Unix time of time 0, where it is known.
+
+    RigState rig;
+    std::vector<CameraState> states;
+    std::vector<Observation> observations;
+    std::vector<Detection> detections;  ///< Strongest first.
+    std::vector<TrackState> tracks;     ///< Tentative ones included.
+    /// The points that have become final with this step, in order of time. They may be a few seconds old.
+    std::vector<TrackPoint> rows;
+
+    // The rest costs time that only a view has a use for, so it is filled in when the moment is painted.
+    std::vector<TrackRecord> records;  ///< The tracks so far, which after a jump back reach beyond this moment.
+    std::uint64_t records_epoch = 0;   ///< Rises when they are erased, after which an id may mean another track.
+    bool records_are_trimmed = false;
+    Histogram histogram;
+    ShownPoints points;
+    ShownTerrain terrain;
+    double decode_ms = 0;  ///< Spent waiting for the decoders.
+    std::array<double, stage_count> stage_ms{};
+};
+
+using MomentPtr = std::shared_ptr<const Moment>;
+
+}  // namespace vs

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/base/hd.hpp"
+
+namespace vs {
+
+/// One spot of motion in one picture. It is plain data, which can be sent and stored.
+///
+/// The kernels measure where it is and what it looks like. Whoever asked for it adds the camera, the time and the
+/// covariance.
+struct Observation {
+    double time_s = 0;  ///< The scene time at which it was exposed.
+    glm::vec2 pixel{0};
+    glm::vec3 covariance{0};    ///< Of `pixel`: uu, uv and vv, in pixels squared.
+    float radius_px = 0;        ///< The RMS distance of its motion from `pixel`.
+    float contrast = 0;         ///< The sum of its motion; 0 if there is none.
+    std::uint8_t camera = 0;    ///< Its index in the scene.
+    std::uint8_t reach_px = 0;  ///< Half the side of the window that holds it.
+    bool whole = false;         ///< False if motion goes on beyond the widest window.
+    bool alone = false;         ///< It is most of the motion within a few target widths.
+};
+
+}  // namespace vs

@@ -1,0 +1,134 @@
+// Consensus projection: each voxel looks up its footprint in every camera, and lights where enough agree.
+// Bricks, then cells, are tested whole first. Those tests only ever discard voxels that would have been dark.
+#pragma once
+
+#include "core/stages/view.hpp"
+
+namespace vs {
+
+/// How many of the `seeing` cameras must agree.
+VS_HD int cameras_needed(int seeing, int min_cameras) {
+    return clamped(seeing, 2, min_cameras);
+}
+
+/// What one camera has to do with a cube of voxels.
+struct Sight {
+    bool some = false;    ///< It may see some of them.
+    bool all = false;     ///< It surely sees every one.
+    bool moving = false;  ///< There may be motion in a footprint.
+};
+
+/// Whether a cube lies wholly on the positive side of the plane through the eye with the normal `axis`.
+VS_HD bool beyond_plane(glm::vec3 axis, glm::vec3 offset, float half) {
+    return inner(axis, offset) > half * sum_abs(axis);
+}
+
+/// Whether there may be motion in `rect`. A tall one is widened to every fourth row of the table, which leaves a
+/// quarter as much for the cache to hold.
+VS_HD bool may_hold_motion(const MotionMap& map, TileRect rect) {
+    if (rect.high.y - rect.low.y >= 16) {
+        rect.low.y &= ~3;
+        rect.high.y = lesser((rect.high.y + 3) & ~3, map.tile_count.y);
+    }
+    return map.sum(rect) != 0;
+}
+
+/// The sight of the `side`^3 voxels that start at `corner`. `may_move(rect)` must hold where there is motion.
+template <class MayMove>
+VS_HD Sight sight_of_cube(const View& view, glm::ivec3 corner, int side, const MayMove& may_move) {
+    const Lens& lens = view.lens;
+    const float half = 0.5F * static_cast<float>(side - 1);  // to the outermost voxel centres
+    const glm::vec3 middle = glm::vec3(corner) + (half + 0.5F);
+    const glm::vec3 point = view.to_camera(middle);
+    const float depth = sum_abs(view.forward);
+    const float nearest = point.z - half * depth;
+    if (point.z + half * depth <= nearest_depth) return {};
+    if (nearest < 2 * half) {
+        const glm::vec3 offset = middle - view.eye;
+        const bool outside = beyond_plane(view.right - lens.high.x * view.forward, offset, half) ||
+                             beyond_plane(lens.low.x * view.forward - view.right, offset, half) ||
+                             beyond_plane(view.down - lens.high.y * view.forward, offset, half) ||
+                             beyond_plane(lens.low.y * view.forward - view.down, offset, half);
+        return {!outside, false, !outside};
+    }
+
+    const float inverse = reciprocal(nearest);
+    const glm::vec2 n = glm::vec2(point.x, point.y) * reciprocal(point.z);
+    const glm::vec2 width = view.cube_width(n);
+    const glm::vec2 spread = width * (half * inverse);
+    const glm::vec2 low(greater(n.x - spread.x, lens.low.x), greater(n.y - spread.y, lens.low.y));
+    const glm::vec2 high(lesser(n.x + spread.x, lens.high.x), lesser(n.y + spread.y, lens.high.y));
+    if (low.x > high.x || low.y > high.y) return {};
+
+    // No direction in the box lands further from its middle than the lens's steepest slopes allow.
+    const glm::vec2 box = 0.5F * (high - low);
+    const glm::vec2 pixel = pixel_of(lens, within_fold(lens, low + box));
+    const glm::vec2 reach(lens.slope_u.x * box.x + lens.slope_u.y * box.y + 0.5F,
+                          lens.slope_v.x * box.x + lens.slope_v.y * box.y + 0.5F);
+    const glm::vec2 voxel = (width + spread * depth) * glm::vec2(lens.slope_u.x, lens.slope_v.y) * (0.5F * inverse);
+    const bool uncut = low.x > lens.low.x && low.y > lens.low.y && high.x < lens.high.x && high.y < lens.high.y &&
+                       square(fabsf(n.x) + spread.x) + square(fabsf(n.y) + spread.y) < lens.fold2;
+    return {true, uncut && in_image(lens, pixel - reach) && in_image(lens, pixel + reach),
+            may_move(view.motion.tiles_around(pixel, reach + voxel))};
+}
+
+VS_HD Sight sight_of_cube(const View& view, glm::ivec3 corner, int side) {
+    return sight_of_cube(view, corner, side, [&](TileRect rect) { return may_hold_motion(view.motion, rect); });
+}
+
+/// Sets of cameras, one bit each, by their Sight of a cube.
+struct Sights {
+    std::uint32_t some = 0, all = 0, moving = 0;
+
+    VS_HD void add(int camera, Sight sight) {
+        some |= static_cast<std::uint32_t>(sight.some) << camera;
+        all |= static_cast<std::uint32_t>(sight.all) << camera;
+        moving |= static_cast<std::uint32_t>(sight.moving) << camera;
+    }
+    /// The cameras that each voxel has to ask. The others either see none of the cube, or all of it and no motion.
+    [[nodiscard]] VS_HD std::uint32_t to_ask() const { return moving | (some & ~all); }
+    [[nodiscard]] VS_HD int still() const { return count(all & ~moving); }
+    [[nodiscard]] VS_HD bool may_light(int min_cameras) const {
+        return count(moving) >= cameras_needed(count(all), min_cameras);
+    }
+    [[nodiscard]] VS_HD static int count(std::uint32_t cameras) {
+#ifdef __CUDA_ARCH__
+        return __popc(cameras);
+#else
+        return __builtin_popcount(cameras);
+#endif
+    }
+};
+
+/// One voxel's votes.
+struct Tally {
+    int seeing = 0;
+    int agreeing = 0;
+    /// A sum of logarithms. A float's bits serve as its logarithm: they follow log2 in straight pieces, cost nothing
+    /// and invert exactly.
+    std::uint32_t evidence = 0;
+
+    /// `sum` is the motion in a footprint of `tiles` tiles.
+    VS_HD void add(std::uint32_t sum, int tiles) {
+        ++seeing;
+        agreeing += sum != 0 ? 1 : 0;
+        evidence += bits_of(1 + static_cast<float>(sum) * reciprocal(static_cast<float>(tiles))) - bits_of(1);
+    }
+    VS_HD void ask(const View& view, glm::vec3 point) {
+        Footprint footprint;
+        if (!find_footprint(view, point, footprint)) return;
+        const TileRect rect = view.motion.tiles_around(footprint.centre, footprint.reach);
+        add(view.motion.sum(rect), rect.area());
+    }
+    /// The geometric mean of the cameras' motion per pixel, so that one that sees little pulls it far down, times
+    /// the cube of half the number that agree, as few agree by chance. Two cameras with motion m give m.
+    [[nodiscard]] VS_HD float value(int min_cameras) const {
+        const auto mean_bits =
+            static_cast<int>(static_cast<float>(evidence) * reciprocal(static_cast<float>(greater(seeing, 1))));
+        const float per_tile = greater(float_of(bits_of(1) + static_cast<std::uint32_t>(mean_bits)) - 1, 1e-6F);
+        const float value = per_tile * static_cast<float>(agreeing * square(agreeing)) / (8 * square(tile_side));
+        return agreeing < cameras_needed(seeing, min_cameras) ? 0 : value;
+    }
+};
+
+}  // namespace vs

@@ -1,0 +1,203 @@
+// What counts as motion in one pixel, and the map that a camera's motion is kept in.
+//
+// The models use integers throughout, so the backends agree bit for bit. "Fixed" values are code values times 128.
+#pragma once
+
+#include <type_traits>
+
+#include "core/pictures/frame.hpp"
+#include "core/settings_fwd.hpp"
+
+namespace vs {
+
+inline constexpr int fixed_one = 128;
+inline constexpr int tile_side = 4;
+/// Rows of tiles whose column sums the CUDA backend keeps, to build the summed-area table in one more pass.
+inline constexpr int band_tiles = 8;
+
+/// Tiles from `low` up to, and not including, `high`.
+struct TileRect {
+    glm::ivec2 low{0}, high{0};
+    [[nodiscard]] VS_HD int area() const { return (high.x - low.x) * (high.y - low.y); }
+};
+
+struct MotionMap {
+    glm::ivec2 size{0};
+    glm::ivec2 tile_count{0};
+    int tile_pitch = 0;  ///< For `tiles`, `sums` and `bands`; above tile_count.x, and a multiple of 8.
+    /// 0 where nothing changed, otherwise how much. Holds stale values in tiles whose sum is 0, which saves
+    /// writing a picture that is almost all zeros.
+    std::uint8_t* pixels = nullptr;
+    std::uint16_t* tiles = nullptr;
+    /// Entry (x, y) is the sum of the tiles left of x and above y. It may wrap around; differences stay right.
+    std::uint32_t* sums = nullptr;
+    std::uint32_t* bands = nullptr;
+
+    [[nodiscard]] VS_HD int pixel_pitch() const { return tile_pitch * tile_side; }
+    [[nodiscard]] VS_HD int band_count() const { return divide_up(tile_count.y, band_tiles); }
+    [[nodiscard]] VS_HD int tile(int x, int y) const { return tiles[y * tile_pitch + x]; }
+    [[nodiscard]] VS_HD int pixel(int x, int y) const {
+        return tile(x >> 2, y >> 2) != 0 ? pixels[y * pixel_pitch() + x] : 0;
+    }
+    [[nodiscard]] VS_HD std::uint32_t sum(const TileRect& rect) const {
+        const int top = rect.low.y * tile_pitch;
+        const int bottom = rect.high.y * tile_pitch;
+        return sums[bottom + rect.high.x] - sums[bottom + rect.low.x] - sums[top + rect.high.x] +
+               sums[top + rect.low.x];
+    }
+    /// The tiles under the pixel coordinates `centre` +- `reach`, cut to the image. Never empty.
+    [[nodiscard]] VS_HD TileRect tiles_around(glm::vec2 centre, glm::vec2 reach) const {
+        const glm::vec2 at = centre * 0.25F + 0.125F;
+        const glm::vec2 last(tile_count - 1);
+        return {{static_cast<int>(clamped(at.x - 0.25F * reach.x, 0.0F, last.x)),
+                 static_cast<int>(clamped(at.y - 0.25F * reach.y, 0.0F, last.y))},
+                {static_cast<int>(clamped(at.x + 0.25F * reach.x, 0.0F, last.x)) + 1,
+                 static_cast<int>(clamped(at.y + 0.25F * reach.y, 0.0F, last.y)) + 1}};
+    }
+};
+
+/// The motion settings in one camera's code values.
+struct MotionRule {
+    int threshold = 0;  ///< Codes for `difference` and `none`; fixed for `background`, where it adds to `margin`.
+    int margin = 0;     ///< Multiples of the noise, times 16.
+    int noise_floor = fixed_one;
+    int leeway = 0;          ///< 1 to allow for shake and changes of gain, otherwise 0.
+    int rate = 0;            ///< The share of each frame that the background takes on, times 256.
+    int dark = 0;            ///< The code that `none` counts from.
+    int saturation = 255;    ///< The change, in codes, that gives motion 255.
+    std::uint32_t gain = 0;  ///< Motion per code, times 65536.
+    bool first = false;      ///< The background starts from this frame.
+    bool learn = false;      ///< Write the background back.
+};
+
+/// `frames_learnt` counts the frames that the background has taken on so far.
+MotionRule make_motion_rule(const MotionSettings& settings, const Levels& levels, int frames_learnt);
+
+/// Motion for a change of `codes`, under the `difference` and `none` models.
+VS_HD int plain_motion(int codes, const MotionRule& rule) {
+    const auto change = static_cast<std::uint32_t>(lesser(codes, rule.saturation));
+    const int motion = clamped(static_cast<int>((change * rule.gain + 0x8000U) >> 16U), 1, 255);
+    return codes > rule.threshold ? motion : 0;
+}
+
+/// One pixel's background: the mean of its contrast and the noise in that, both fixed. The lowest bit of the noise
+/// asks for the next frame not to be learnt, because a target is there.
+template <class Sample>
+struct alignas(4 * sizeof(Sample)) Background {
+    using Mean = std::conditional_t<sizeof(Sample) == 1, std::int16_t, std::int32_t>;
+    Mean mean;
+    std::make_unsigned_t<Mean> noise;
+
+    VS_HD void set(int new_mean, int new_noise) {
+        mean = static_cast<Mean>(new_mean);
+        noise = static_cast<std::make_unsigned_t<Mean>>(sizeof(Sample) == 1 ? lesser(new_noise, 0xFFFE) : new_noise);
+    }
+};
+
+/// A pixel's surroundings reach this far. Along each axis they are weighted 1, 2, 2, 2, 2, 2, 2, 2, 1.
+inline constexpr int surround_reach = 4;
+
+/// What the `background` model sees of a pixel.
+struct Texture {
+    /// Fixed: the pixel after a 3 x 3 binomial blur, less its surroundings. Clouds and changes of light cancel in it.
+    int contrast = 0;
+    int shake = 0;  ///< Fixed: the change that moving the picture by a quarter of a pixel makes.
+
+    /// From weighted sums of code values: the two blurs, and Sobel's two slopes.
+    VS_HD static Texture of(int centre, int surround, int slope_x, int slope_y) {
+        return {(16 * centre - surround) >> 1, 4 * (magnitude(slope_x) + magnitude(slope_y))};
+    }
+};
+
+VS_HD int background_sigma(int noise, const MotionRule& rule) {
+    return greater(noise & ~1, rule.noise_floor);
+}
+
+/// A change up to this is never motion. The allowance for shake and gain comes on top.
+VS_HD int least_limit(int sigma, const MotionRule& rule) {
+    return rule.threshold + ((sigma * rule.margin) >> 4);
+}
+
+/// Motion under the `background` model: how far the change is past its limit, in halves of the pixel's noise.
+/// Updates `mean` and `noise`.
+VS_HD int background_motion(Texture now, int& mean, int& noise, const MotionRule& rule) {
+    constexpr int noise_ceiling = 1 << 20;  // keeps the products below within 31 bits
+    const int sigma = background_sigma(noise, rule);
+    const int change = now.contrast - mean;
+    const int size = magnitude(change);
+    const int limit = least_limit(sigma, rule) + rule.leeway * (now.shake + (magnitude(mean) >> 2));
+
+    // A target adds contrast. Where there is less than in the background, something has left, and is soon forgotten.
+    const bool has_arrived = magnitude(now.contrast) >= magnitude(mean);
+    const int rate = (noise & 1) != 0 && has_arrived ? 0 : rule.rate;
+    // Outliers are clipped, so a passing target neither stains the mean nor deafens the pixel. For Gaussian noise,
+    // sigma is 5 / 4 of the mean absolute change.
+    const int usual = has_arrived && size > 4 * sigma ? sigma + (sigma >> 1) : lesser(size, 3 * sigma);
+    mean += (clamped(change, -4 * sigma + 1, 4 * sigma - 1) * rate + 128) >> 8;
+    noise &= ~1;
+    noise = lesser(noise + 2 * (((usual + (usual >> 2) - noise) * rate + 256) >> 9), noise_ceiling);
+
+#ifdef __CUDA_ARCH__
+    if (size <= limit) return 0;  // spares most warps the division; on the host a branch would stop vectorisation
+#endif
+    const int motion =
+        lesser(static_cast<int>(static_cast<float>(2 * (size - limit)) / static_cast<float>(sigma)) + 1, 255);
+    return size > limit ? motion : 0;
+}
+
+/// Evidence counts this much for one sigma.
+inline constexpr int evidence_one = 24;
+
+/// A pixel's signed change in units of its noise, with no threshold. Takes the background before it learns.
+VS_HD std::int8_t evidence_of(Texture now, int mean, int noise, const MotionRule& rule) {
+    const auto sigma = static_cast<float>(greater(noise & ~1, rule.noise_floor / 2));
+    return static_cast<std::int8_t>(
+        clamped(static_cast<float>(evidence_one * (now.contrast - mean)) / sigma, -127.0F, 127.0F));
+}
+
+/// The pixels that are ignored: one word a tile, one bit a pixel.
+struct Mask {
+    const std::uint16_t* words = nullptr;  ///< Null for none.
+    int pitch = 0;
+
+    [[nodiscard]] VS_HD static std::uint16_t bit_of(int x, int y) {
+        return static_cast<std::uint16_t>(1U << (4 * (y & 3) + (x & 3)));
+    }
+    [[nodiscard]] VS_HD bool hides(int x, int y) const {
+        return words != nullptr && (row_of(words, pitch, y >> 2)[x >> 2] & bit_of(x, y)) != 0;
+    }
+    /// The bytes to keep of the four pixels in `row` of a tile.
+    [[nodiscard]] VS_HD std::uint32_t kept(int tile_x, int tile_y, int row) const {
+        const std::uint32_t bits = words == nullptr ? 0 : (row_of(words, pitch, tile_y)[tile_x] >> (4 * row)) & 0xFU;
+        return ~(((bits * 0x00204081U) & 0x01010101U) * 0xFFU);
+    }
+};
+
+/// Pixels of one camera that keep their background for a frame: `low` up to, and not including, `high`.
+struct Hold {
+    int job = 0;
+    glm::ivec2 low{0}, high{0};
+};
+
+/// One camera's part in Backend::find_motion().
+struct MotionJob {
+    Planes now;
+    const std::uint8_t* before = nullptr;  ///< The luma that `difference` compares with.
+    int before_pitch = 0;
+    void* background = nullptr;  ///< Background<Sample>, with the pitch of the map's pixels.
+    MotionRule rule;
+    MotionMap map;
+    std::uint32_t* changed = nullptr;  ///< Receives the number of changed pixels.
+    Mask mask;
+    std::int8_t* evidence = nullptr;  ///< Optional, under the `background` model; with the pitch of the map's pixels.
+
+    VS_HD void hold(int x, int y) const {
+        if (now.sample_bytes == 1) {
+            row_of(static_cast<Background<std::uint8_t>*>(background), map.pixel_pitch(), y)[x].noise |= 1U;
+        } else {
+            row_of(static_cast<Background<std::uint16_t>*>(background), map.pixel_pitch(), y)[x].noise |= 1U;
+        }
+    }
+};
+
+}  // namespace vs

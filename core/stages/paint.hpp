@@ -1,0 +1,90 @@
+// The texels of the images that show a camera. They are smaller than its picture by a whole factor.
+#pragma once
+
+#include "core/stages/motion.hpp"
+#include "core/geometry/volume.hpp"
+
+namespace vs {
+
+/// One camera's part in Backend::paint().
+struct PaintJob {
+    Planes planes;  ///< Without luma, the camera has no picture at this moment.
+    MotionMap motion;
+};
+
+/// The factor by which a picture of `size` shrinks to fit a texture of `texels`.
+VS_HD int shrink_factor(glm::ivec2 size, glm::ivec2 texels) {
+    return greater(divide_up(size.x, texels.x), divide_up(size.y, texels.y));
+}
+
+VS_HD std::uint32_t pack_rgba(int red, int green, int blue, int alpha) {
+    return static_cast<std::uint32_t>(clamped(red, 0, 255)) | static_cast<std::uint32_t>(clamped(green, 0, 255)) << 8U |
+           static_cast<std::uint32_t>(clamped(blue, 0, 255)) << 16U | static_cast<std::uint32_t>(alpha) << 24U;
+}
+
+/// The conversion of one picture to sRGB, in integers scaled by 2^20.
+struct Palette {
+    int shrink = 1;
+    int dark = 0, bright = 0, chroma_zero = 0;
+    int luma = 0, red_cr = 0, green_cb = 0, green_cr = 0, blue_cb = 0;
+
+    Palette() = default;
+    Palette(const Planes& planes, glm::ivec2 texels)
+        : shrink(shrink_factor(planes.size, texels)),
+          dark(static_cast<int>(planes.levels.dark)),
+          bright(static_cast<int>(planes.levels.bright)),
+          chroma_zero(static_cast<int>(planes.chroma_zero)) {
+        const double red = planes.bt709 ? 0.2126 : 0.299;
+        const double blue = planes.bt709 ? 0.0722 : 0.114;
+        const auto fixed = [](double gain) { return static_cast<int>(std::lround(gain * 255 * (1 << 20))); };
+        const double chroma = 2.0 / planes.chroma_span;
+        luma = fixed(1.0 / (bright - dark));
+        red_cr = fixed(chroma * (1 - red));
+        blue_cb = fixed(chroma * (1 - blue));
+        green_cr = fixed(chroma * red * (1 - red) / (1 - red - blue));
+        green_cb = fixed(chroma * blue * (1 - blue) / (1 - red - blue));
+    }
+};
+
+/// RGBA8, from the mean luma of the pixels under the texel and the chroma at its middle.
+VS_HD std::uint32_t picture_texel(const Planes& planes, const Palette& palette, int x, int y) {
+    if (planes.luma == nullptr) return pack_rgba(0, 0, 0, 255);
+    const glm::ivec2 low(lesser(x * palette.shrink, planes.size.x - 1), lesser(y * palette.shrink, planes.size.y - 1));
+    const glm::ivec2 high(lesser(low.x + palette.shrink, planes.size.x), lesser(low.y + palette.shrink, planes.size.y));
+    int sum = 0;
+    for (int v = low.y; v < high.y; ++v) {
+        const std::uint8_t* row = row_of(planes.luma, planes.luma_pitch, v);
+        for (int u = low.x; u < high.x; ++u) sum += planes.sample(row, u);
+    }
+    const int mean = palette.shrink == 1 ? sum : sum / ((high.x - low.x) * (high.y - low.y));
+    const int grey = (clamped(mean, palette.dark, palette.bright) - palette.dark) * palette.luma + (1 << 19);
+    int cb = 0;
+    int cr = 0;
+    if (planes.cb != nullptr) {
+        const int u = ((low.x + high.x - 1) / 2) >> planes.chroma_shift.x;
+        const int v = ((low.y + high.y - 1) / 2) >> planes.chroma_shift.y;
+        cb = planes.sample(row_of(planes.cb, planes.chroma_pitch, v), u) - palette.chroma_zero;
+        cr = planes.sample(row_of(planes.cr, planes.chroma_pitch, v), u) - palette.chroma_zero;
+    }
+    return pack_rgba((grey + palette.red_cr * cr) >> 20, (grey - palette.green_cb * cb - palette.green_cr * cr) >> 20,
+                     (grey + palette.blue_cb * cb) >> 20, 255);
+}
+
+/// RGBA8: white, and opaque by the strongest motion under the texel, so that a single pixel survives shrinking.
+VS_HD std::uint32_t motion_texel(const MotionMap& map, int shrink, int x, int y) {
+    int strongest = 0;
+    const glm::ivec2 low(x * shrink, y * shrink);
+    const glm::ivec2 high(lesser(low.x + shrink, map.size.x), lesser(low.y + shrink, map.size.y));
+    if (low.x < high.x && low.y < high.y &&
+        map.sum({{low.x >> 2, low.y >> 2}, {(high.x + 3) >> 2, (high.y + 3) >> 2}}) != 0) {
+        for (int v = low.y; v < high.y; ++v) {
+            for (int u = low.x; u < high.x; ++u) strongest = greater(strongest, map.pixel(u, v));
+        }
+    }
+    return pack_rgba(255, 255, 255, strongest == 0 ? 0 : lesser(128 + 8 * strongest, 255));
+}
+
+/// The volume's texels are half floats, and this is the largest.
+inline constexpr float brightest_texel = 65504;
+
+}  // namespace vs

@@ -1,0 +1,89 @@
+// Ray projection: a changed pixel adds its motion to every voxel that its ray crosses.
+#pragma once
+
+#include "core/stages/view.hpp"
+
+namespace vs {
+
+/// One axis of a walk through the grid.
+struct WalkAxis {
+    int at = 0;
+    int step = 0;
+    float origin = 0;
+    float inverse = 0;  ///< 1 / direction; 0 for a ray parallel to this axis's faces.
+    float next = 0;     ///< The distance at which the ray leaves voxel `at`.
+
+    /// Narrows `enter` and `leave` to where the ray is within 0..size on this axis.
+    VS_HD void clip(float start, float direction, int size, float& enter, float& leave) {
+        origin = start;
+        if (fabsf(direction) < 1e-12F) {
+            if (start < 0 || start >= static_cast<float>(size)) leave = -1;
+            return;
+        }
+        step = direction > 0 ? 1 : -1;
+        inverse = 1 / direction;
+        const float first = -start * inverse;
+        const float last = (static_cast<float>(size) - start) * inverse;
+        enter = greater(enter, lesser(first, last));
+        leave = lesser(leave, greater(first, last));
+    }
+    VS_HD void start(float position, int size) {
+        at = clamped(static_cast<int>(floorf(position)), 0, size - 1);
+        aim();
+    }
+    /// From the index each time, as adding up steps drifts over a long ray.
+    VS_HD void aim() { next = step == 0 ? INFINITY : (static_cast<float>(at + (step > 0 ? 1 : 0)) - origin) * inverse; }
+    VS_HD bool advance(int size, float& distance) {
+        distance = greater(distance, next);
+        at += step;
+        aim();
+        return at >= 0 && at < size;
+    }
+};
+
+/// Calls `visit(voxel, distance)` for each voxel that a ray crosses, in order, with the distance at which it enters.
+/// `direction` has length 1.
+template <class Visit>
+VS_HD void walk_ray(glm::vec3 origin, glm::vec3 direction, glm::ivec3 size, Visit&& visit) {
+    WalkAxis x;
+    WalkAxis y;
+    WalkAxis z;
+    float distance = 0;
+    float leave = INFINITY;
+    x.clip(origin.x, direction.x, size.x, distance, leave);
+    y.clip(origin.y, direction.y, size.y, distance, leave);
+    z.clip(origin.z, direction.z, size.z, distance, leave);
+    if (!(distance < leave) || leave == INFINITY) return;
+    x.start(origin.x + distance * direction.x, size.x);
+    y.start(origin.y + distance * direction.y, size.y);
+    z.start(origin.z + distance * direction.z, size.z);
+    bool inside = true;
+    while (inside) {
+        visit(glm::ivec3(x.at, y.at, z.at), distance);
+        if (x.next < y.next && x.next < z.next) {
+            inside = x.advance(size.x, distance);
+        } else if (y.next < z.next) {
+            inside = y.advance(size.y, distance);
+        } else {
+            inside = z.advance(size.z, distance);
+        }
+    }
+}
+
+/// What a ray adds to a voxel that it enters at `distance`.
+VS_HD float attenuated(float amount, float attenuation, float distance) {
+    return attenuation == 0 ? amount : amount * reciprocal(1 + attenuation * distance);
+}
+
+/// Calls `add(voxel, amount)` along the ray of one pixel. `attenuation` is per voxel.
+template <class Add>
+VS_HD void cast_pixel(const View& view, int x, int y, glm::ivec3 size, float attenuation, Add&& add) {
+    const auto motion = static_cast<float>(view.motion.pixel(x, y));
+    glm::vec2 n;
+    if (motion == 0 || !unproject(view.lens, glm::vec2(x, y), n)) return;
+    const glm::vec3 direction = (n.x * view.right + n.y * view.down + view.forward) / sqrtf(1 + n.x * n.x + n.y * n.y);
+    walk_ray(view.eye, direction, size,
+             [&](glm::ivec3 voxel, float distance) { add(voxel, attenuated(motion, attenuation, distance)); });
+}
+
+}  // namespace vs

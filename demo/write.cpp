@@ -1,0 +1,51 @@
+// Saves the demo as an ordinary scene, with the truth beside it.
+#include "core/base/error.hpp"
+#include "demo/demo.hpp"
+#include "demo/fliers.hpp"
+#include "demo/site.hpp"
+#include "io/export/video_writer.hpp"
+
+namespace vs::demo {
+namespace {
+
+std::string reference_text() {
+    std::string text = "time,id,x,y,z\n";
+    for (int frame = 0; frame < frame_count; ++frame) {
+        const double time_s = static_cast<double>(frame) / frame_rate;
+        for (int flier = 0; flier < flier_count; ++flier) {
+            const glm::dvec3 at = flier_position(flier, time_s);
+            text += fmt::format("{:.5f},{},{:.4f},{:.4f},{:.4f}\n", time_s, flier, at.x, at.y, at.z);
+        }
+    }
+    return text;
+}
+
+}  // namespace
+
+void write(const Path& folder, const std::function<void(double)>& progress) {
+    std::error_code error;
+    create_directories(folder, error);
+    if (error) throw Error("cannot create the folder {}: {}", folder.string(), describe_errno(error.value()));
+    const Path scene = folder / "scene.toml";
+    const std::string scene_text = describe_scene(Footage::videos);
+    if (exists(scene, error) &&
+        (file_size(scene, error) != scene_text.size() || read_file(scene, scene_text.size()) != scene_text))
+        throw Error("cannot write {}: another scene is there; remove it, or choose another folder", scene.string());
+
+    const auto total = static_cast<double>(stations().size() * frame_count);
+    int done = 0;
+    for (const Station& station : stations()) {
+        VideoWriter video(folder / station.video_name(), picture_size, frame_rate);
+        const std::unique_ptr<Source> source = open_source(station.name);
+        while (const FramePtr frame = source->next()) {
+            video.write(frame->planes);
+            if (progress) progress(++done / total);
+        }
+        video.commit();
+    }
+    write_file(folder / "reference.csv", reference_text());
+    // Last, so that an interrupted run leaves no scene that lacks its videos.
+    write_file(scene, scene_text);
+}
+
+}  // namespace vs::demo

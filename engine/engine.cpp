@@ -1,0 +1,295 @@
+#include "engine/engine.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "core/base/error.hpp"
+#include "core/settings.hpp"
+#include "engine/fit_volume.hpp"
+#include "engine/layers/points.hpp"
+#include "engine/layers/stored_volume.hpp"
+#include "engine/layers/terrain.hpp"
+#include "engine/stages/observer.hpp"
+#include "io/video/mask.hpp"
+#include "scene/address.hpp"
+#include "scene/diff.hpp"
+
+namespace vs {
+namespace {
+
+/// Settles the scene's volume too. One that is being edited keeps the volume that it has, unless it gains a stored one.
+std::vector<std::unique_ptr<Layer>> open_layers(Scene& scene, Backend& backend, Sensors& sensors, const Warn& warn,
+                                                const Engine* before) {
+    std::vector<std::unique_ptr<Layer>> layers;
+    if (before != nullptr)
+        scene.volume_is_open.fill(!scene.volume_source.empty() && before->scene().volume_source.empty());
+    std::unique_ptr<Layer> stored =
+        scene.volume_source.empty() ? nullptr : std::make_unique<StoredVolume>(backend, scene, warn);
+    fit_volume(scene, backend, sensors);
+    layers.push_back(std::make_unique<PointLayer>(backend));
+    if (stored) layers.push_back(std::move(stored));
+    layers.push_back(std::make_unique<TerrainLayer>(backend, warn));
+    for (const auto& layer : layers) layer->configure(scene);
+    return layers;
+}
+
+Settings settings_for(Task task, const Scene& scene) {
+    return task == Task::observe ? Observer::settings_for(*scene.settings) : *scene.settings;
+}
+
+Processor make_processor(Task task, const Scene& scene, Backend& backend) {
+    return with_context(scene.place(scene.volume_line),
+                        [&] { return Processor(backend, scene.cameras.size(), settings_for(task, scene)); });
+}
+
+Opening opening_for(const EngineOptions& options, const Engine* before) {
+    Opening opening{options.warn, options.make_source};
+    if (before != nullptr) opening.connected = before->live_cameras();
+    std::erase(opening.connected, nullptr);
+    opening.timebase = opening.connected.empty() ? std::make_shared<Timebase>() : opening.connected[0]->timebase();
+    return opening;
+}
+
+/// A scene that is being edited has its masks already.
+Scene with_masks(Scene scene, const Aligner& aligner, bool is_edited) {
+    for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
+        SceneCamera& camera = scene.cameras[index];
+        if (camera.mask_is_painted || (is_edited && camera.mask_picture)) continue;
+        const glm::ivec2 size = aligner.info(index).size;
+        camera.mask_picture =
+            open_mask(scene, camera, size.x > 0 && !is_live(camera) ? std::optional(size) : std::nullopt);
+    }
+    return scene;
+}
+
+}  // namespace
+
+Engine::Engine(Scene scene, Backend& backend, const EngineOptions& options, const Engine* before)
+    : backend_(backend),
+      task_(options.task),
+      sensors_(backend, scene, options.warn),
+      layers_(open_layers(scene, backend, sensors_, options.warn, before)),
+      processor_(make_processor(task_, scene, backend)),
+      aligner_(sensors_.open(scene, opening_for(options, before))),
+      observer_(task_ == Task::observe ? std::make_unique<Observer>(backend, scene.cameras.size()) : nullptr),
+      store_(task_ == Task::watch ? std::optional(TrackStore::Limits{}) : std::nullopt) {
+    for (std::size_t index = 0; index < scene.cameras.size(); ++index)
+        sensors_[index].place(scene, aligner_.info(index), processor_.rig());
+    scene_ = std::make_shared<const Scene>(with_masks(std::move(scene), aligner_, before != nullptr));
+}
+
+Engine::~Engine() = default;
+
+std::vector<std::shared_ptr<LiveCamera>> Engine::live_cameras() const {
+    std::vector<std::shared_ptr<LiveCamera>> all;
+    for (std::size_t index = 0; index < scene_->cameras.size(); ++index) all.push_back(aligner_.live_camera(index));
+    return all;
+}
+
+MomentPtr Engine::step(Pass pass) {
+    if (!aligner_.next_time()) {
+        const auto is_shown = [](const Evidence::Picture& picture) { return picture.frame != nullptr; };
+        if (aligner_.is_live() && std::ranges::any_of(evidence_.pictures, is_shown) && !is_any_sending(aligner_))
+            show_nothing();
+        return nullptr;
+    }
+    if (is_preview_) compute(Pass::commit);
+    const auto start = std::chrono::steady_clock::now();
+    advance();
+    const bool is_last = !aligner_.is_live() && !aligner_.next_time();
+    decode_ms_ = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    compute(is_last ? Pass::preview : pass);
+    if (aligner_.is_live()) upkeep_.note(aligner_);
+    return moment();
+}
+
+MomentPtr Engine::step(double time_s, std::span<const FramePtr> frames, std::span<const double> lags_s) {
+    aligner_.put(time_s, frames, lags_s);
+    load();
+    compute(Pass::commit);
+    return moment();
+}
+
+void Engine::advance() {
+    aligner_.advance();
+    load();
+}
+
+void Engine::load() {
+    is_preview_ = false;
+    if (is_gap(aligner_.time_s() - last_s_, aligner_.period_s())) last_s_ = -INFINITY;
+    sensors_.load(*scene_, aligner_, processor_.rig());
+}
+
+void Engine::gather(Pass pass) {
+    sensors_.gather(*scene_, pass, evidence_);
+    for (const auto& layer : layers_) layer->follow(*scene_, rig(), evidence_);
+    computed_scene_ = scene_;
+    changed_pixels_.reset();
+    moment_.reset();
+}
+
+void Engine::learn() {
+    gather(Pass::commit);
+    processor_.load(evidence_);
+    processor_.find_motion(Pass::commit);
+}
+
+void Engine::run_stages(Pass pass, double elapsed_s) {
+    gather(pass);
+    if (observer_) return observer_->observe(processor_, evidence_, *scene_->settings);
+    processor_.load(evidence_);
+    processor_.compute(pass, elapsed_s, layers_);
+    tracks_.clear();
+    for (const Track& track : processor_.tracks()) tracks_.push_back(track.at(rig().time_s));
+}
+
+void Engine::compute(Pass pass) {
+    const double now_s = aligner_.time_s();
+    is_preview_ = pass == Pass::preview;
+    run_stages(pass, now_s - last_s_);
+    // A preview counts too, so that it shows its tracks. Committing it then adds nothing.
+    store_.add(now_s, tracks_, scene_->settings->targets.max_size);
+    if (is_preview_) return;
+    last_s_ = now_s;
+    if (task_ == Task::watch) drift_.add(backend_, processor_.outlook(), processor_.tracks(), *scene_->settings);
+}
+
+void Engine::recompute() {
+    if (is_preview_) return compute(Pass::preview);
+    run_stages(Pass::preview, 0);
+    store_.identify(tracks_);
+}
+
+void Engine::show_nothing() {
+    for (std::size_t index = 0; index < scene_->cameras.size(); ++index)
+        sensors_[index].load(*scene_, {nullptr, aligner_.info(index)}, processor_.rig());
+    forget();
+    is_preview_ = false;
+    recompute();
+}
+
+void Engine::forget() {
+    sensors_.forget();
+    processor_.forget();
+}
+
+void Engine::jump(double time_s, double last_s) {
+    aligner_.seek(time_s);
+    sensors_.jump();
+    store_.jump();
+    if (!std::isfinite(last_s)) drift_.forget();
+    last_s_ = last_s;
+    is_preview_ = false;
+}
+
+void Engine::erase_tracks() {
+    store_.erase(can_seek() ? TrackStore::Ids::restart : TrackStore::Ids::go_on);
+    store_.identify(tracks_);
+    moment_.reset();
+}
+
+void Engine::apply(Scene scene) {
+    const SceneDiff change = diff(*scene_, scene);
+    if (change.cost == Cost::reopen) throw std::logic_error("other sources need a new engine");
+    RigState placed = rig();
+    for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
+        if (scene.cameras[index] != scene_->cameras[index]) sensors_[index].place(scene, aligner_.info(index), placed);
+    }
+    try {
+        for (const auto& layer : layers_) layer->configure(scene);
+        processor_.configure(settings_for(task_, scene));
+    } catch (const Error&) {
+        for (const auto& layer : layers_) layer->configure(*scene_);
+        throw;
+    }
+    processor_.rig() = std::move(placed);
+    for (std::size_t index = 0; index < scene.cameras.size(); ++index)
+        aligner_.set_offset(index, rig().clocks[index].offset_s);
+    if (change.cost == Cost::relearn) drift_.forget();
+    // A live camera's new offset starts the moments afresh.
+    if (aligner_.is_live() && !std::isfinite(aligner_.time_s())) {
+        last_s_ = -INFINITY;
+        is_preview_ = false;
+        store_.jump();
+    }
+    scene_ = std::make_shared<const Scene>(std::move(scene));
+}
+
+std::vector<Trail> Engine::take_trails(std::size_t camera) {
+    return observer_ ? observer_->take_trails(camera) : std::vector<Trail>();
+}
+
+void Engine::describe(Moment& moment) {
+    if (!computed_scene_) show_nothing();
+    moment.scene = scene_;
+    moment.time_s = std::isfinite(aligner_.time_s()) ? aligner_.time_s() : aligner_.start_s();
+    moment.start_s = aligner_.start_s();
+    moment.end_s = aligner_.end_s();
+    moment.period_s = aligner_.period_s();
+    moment.is_live = aligner_.is_live();
+    moment.utc_zero_s = aligner_.utc_zero_s();
+    moment.rig = rig();
+
+    if (!changed_pixels_) changed_pixels_ = processor_.changed_pixels();
+    moment.states.resize(scene_->cameras.size());
+    for (std::size_t index = 0; index < moment.states.size(); ++index) {
+        CameraState& state = moment.states[index];
+        const auto is_it = [&](const Evidence::Depth& depth) { return depth.camera == index && depth.present; };
+        const auto depth = std::ranges::find_if(evidence_.depths, is_it);
+        const glm::dvec2 size = (depth != evidence_.depths.end() ? depth->placed : rig().cameras[index]).lens.size;
+        state.changed_share = (*changed_pixels_)[index] / (size.x * size.y);
+        state.used = aligner_.used(index);
+        state.skipped = aligner_.skipped(index);
+        state.drift = drift_.of(index);
+        state.live = aligner_.live_status(index);
+        state.delay_s = upkeep_.delay_s(index);
+        state.source = aligner_.info(index);
+        if (state.source.size.x == 0) state.source.size = nominal_size(scene_->cameras[index].calibration);
+    }
+    sensors_.describe(moment);
+
+    const std::span<const Observation> observations = observer_ ? observer_->observations() : processor_.observations();
+    moment.observations.assign(observations.begin(), observations.end());
+    moment.detections.assign(processor_.detections().begin(), processor_.detections().end());
+    moment.tracks = tracks_;
+}
+
+const MomentPtr& Engine::moment() {
+    if (moment_) return moment_;
+    const std::shared_ptr<Moment> moment = moments_.take();
+    describe(*moment);
+    store_.take_rows(moment->rows);
+    return moment_ = moment;
+}
+
+void Engine::paint(Display& display, const PictureSides& sides, Showing showing) {
+    const std::shared_ptr<Moment> moment = painted_moments_.take();
+    describe(*moment);
+    moment->records.assign(store_.records().begin(), store_.records().end());
+    moment->records_epoch = store_.epoch();
+    moment->records_are_trimmed = store_.is_trimmed();
+    moment->histogram = backend_.histogram(volume());
+    moment->decode_ms = decode_ms_;
+    // For painting, that is the last one's time, so as not to wait for this one.
+    for (std::size_t stage = 0; stage < stage_count; ++stage)
+        moment->stage_ms[stage] = backend_.elapsed_ms(static_cast<Stage>(stage), static_cast<Stage>(stage));
+
+    layout_.volume = volume().size;
+    layout_.cameras.clear();
+    layout_.extras.clear();
+    for (const Camera& camera : rig().cameras) {
+        const glm::ivec2 size = camera.lens.size;
+        const int shrink = divide_up(std::max(size.x, size.y), sides[layout_.cameras.size()]);
+        layout_.cameras.emplace_back(divide_up(size.x, shrink), divide_up(size.y, shrink));
+    }
+    for (const auto& layer : layers_) layer->describe(*moment, layout_);
+
+    const Display::Target target = display.claim(layout_);
+    for (const auto& layer : layers_) layer->paint(target.surfaces, target.order);
+    processor_.paint(target.surfaces, target.order);
+    showing.moment = moment;
+    display.publish(std::move(showing));
+}
+
+}  // namespace vs

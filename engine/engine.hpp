@@ -1,0 +1,116 @@
+#pragma once
+
+#include "core/backend/display.hpp"
+#include "core/base/pool.hpp"
+#include "engine/sensors/sensors.hpp"
+#include "engine/stages/processor.hpp"
+#include "engine/timing/live_upkeep.hpp"
+#include "scene/scene.hpp"
+#include "store/track_store.hpp"
+#include "track/drift.hpp"
+#include "track/trails.hpp"
+
+namespace vs {
+
+class Observer;
+
+/// How far an engine goes, and what it keeps.
+enum class Task : std::uint8_t {
+    observe,  ///< Every spot in every picture, joined into trails. The cameras need not agree.
+    track,    ///< The volume, detections and tracks. Memory is flat, as only the rows are passed on.
+    watch,    ///< The same for a view: it also keeps the tracks' records, and notices cameras that drift.
+};
+
+struct EngineOptions {
+    Task task = Task::track;
+    Warn warn;
+    SourceMaker make_source;  ///< Empty for the scene's own sources.
+};
+
+/// Takes a scene's sensors through the stages, moment by moment, on the caller's thread. Every way of using the
+/// program runs one.
+class Engine {
+public:
+    /// Opens every source and allocates the volume, or throws an Error with the place in the scene file. It does not
+    /// wait for live cameras, and shares those that `before` has. A camera without a source has no frames.
+    Engine(Scene scene, Backend& backend, const EngineOptions& options = {}, const Engine* before = nullptr);
+    ~Engine();
+
+    /// Computes the next moment; null at the end. A moment computed as a preview can be changed by apply(), and is
+    /// committed when the next one comes. The last moment is always a preview. With live cameras, null means only that
+    /// no moment is ready yet.
+    MomentPtr step(Pass pass = Pass::commit);
+    /// The same for frames that are the caller's, in a scene without sources. As Aligner::put() takes them.
+    MomentPtr step(double time_s, std::span<const FramePtr> frames, std::span<const double> lags_s);
+    /// What was computed last; an empty moment before the first.
+    const MomentPtr& moment();
+    /// Paints that moment, and publishes it with all that a view needs. `showing` gives its counters.
+    void paint(Display& display, const PictureSides& sides, Showing showing = {});
+
+    /// Takes on a change that costs less than reopening. It shows at the next step() or recompute(), and the tracks so
+    /// far stay. If it throws, nothing has changed.
+    void apply(Scene scene);
+    void recompute();
+    /// Footage that can be played again is then numbered from 1, as a new run would number it.
+    void erase_tracks();
+
+    // The parts of step(), for engine/seek.hpp.
+    /// Drops the backgrounds and ends the tracks.
+    void forget();
+    /// The next moment will be the first at or after `time_s`. Tracks go on into it if `last_s` says when the present
+    /// moment is to have been.
+    void jump(double time_s, double last_s = -INFINITY);
+    /// Goes to the next moment, which must exist, and computes nothing.
+    void advance();
+    /// Only teaches the backgrounds that moment.
+    void learn();
+    void compute(Pass pass);
+
+    [[nodiscard]] const Scene& scene() const { return *scene_; }
+    [[nodiscard]] const RigState& rig() const { return processor_.rig(); }
+    [[nodiscard]] const TrackStore& store() const { return store_; }
+    [[nodiscard]] Aligner& aligner() { return aligner_; }
+    /// In the backend's memory, until the next moment is computed.
+    [[nodiscard]] const Volume& volume() const { return processor_.volume(); }
+    /// For Task::observe: a camera's trails so far, in the pixels of its first frame's size.
+    std::vector<Trail> take_trails(std::size_t camera);
+    [[nodiscard]] bool can_seek() const { return aligner_.has_sources() && !aligner_.is_live(); }
+    [[nodiscard]] bool is_preview() const { return is_preview_; }
+    /// One for each camera; null where it is not live.
+    [[nodiscard]] std::vector<std::shared_ptr<LiveCamera>> live_cameras() const;
+
+private:
+    void load();
+    void gather(Pass pass);
+    void run_stages(Pass pass, double elapsed_s);
+    void show_nothing();
+    void describe(Moment& moment);
+
+    Backend& backend_;
+    Task task_;
+    // These two first, as they may settle the scene's volume.
+    Sensors sensors_;
+    std::vector<std::unique_ptr<Layer>> layers_;
+    std::shared_ptr<const Scene> scene_;
+    Processor processor_;
+    Aligner aligner_;
+    std::unique_ptr<Observer> observer_;  ///< For Task::observe.
+    TrackStore store_;
+    DriftMeter drift_;
+    LiveUpkeep upkeep_;
+
+    // Of the moment that was computed last.
+    Evidence evidence_;
+    std::shared_ptr<const Scene> computed_scene_;  ///< Null before the first. The layers refer to it.
+    std::vector<TrackState> tracks_;
+    std::optional<std::array<std::uint32_t, max_cameras>> changed_pixels_;  ///< Once they have been fetched.
+    MomentPtr moment_;                                                      ///< Null until it is asked for.
+    bool is_preview_ = false;
+    double last_s_ = -INFINITY;  ///< The time of the last committed moment.
+    double decode_ms_ = 0;
+
+    Pool<Moment> moments_, painted_moments_;
+    ImageLayout layout_;
+};
+
+}  // namespace vs

@@ -1,0 +1,38 @@
+// A job of Pixeltovoxelprojector's ray_voxel: metadata.json and its pictures. docs/pixeltovoxel.md describes it.
+#pragma once
+
+#include <map>
+
+#include "core/base/files.hpp"
+#include "engine/pixeltovoxel/ray_grid.hpp"
+#include "io/calibration/tree.hpp"
+
+namespace vs {
+
+struct Shot {
+    RayCamera camera;
+    Path picture;
+};
+
+/// By camera_index, and then by frame_index. Shots with the same of both stay in the file's order.
+using Shots = std::map<double, std::multimap<double, Shot>>;
+
+/// `folder` holds the pictures, which are not looked at. Each Error names the entry.
+Shots shots_in(const calibration::Node& root, const Path& folder);
+/// Also sees that every picture is there. Each Error names the file.
+Shots read_shots(const Path& metadata, const Path& folder);
+
+/// A picture in grey, as ray_voxel would make it of one with 8 bits, and as it is stored: never turned upright.
+struct GreyFile {
+    GreyImage image;  ///< On a scale of 0 to 255, whatever its depth.
+    std::shared_ptr<const void> owner;
+};
+
+/// Throws an Error that names the file.
+GreyFile read_grey(const Path& file);
+
+/// Adds each shot's difference from the one before. `progress` is called after each with the share that is done.
+void cast_shots(const Shots& shots, const RayOptions& options, RayGrid& grid,
+                const std::function<void(double)>& progress = {});
+
+}  // namespace vs

@@ -1,0 +1,377 @@
+#include "engine/player.hpp"
+
+#include <algorithm>
+
+#include "core/backend/storage.hpp"
+#include "core/base/error.hpp"
+#include "engine/engine.hpp"
+#include "engine/seek.hpp"
+#include "engine/tools/save_volume.hpp"
+#include "scene/address.hpp"
+
+namespace vs {
+namespace {
+
+/// A change while paused shows at once in the present moment. This long after the last one, the past is replayed too.
+constexpr std::chrono::milliseconds replay_delay(250);
+/// Live cameras' states are shown this often when there is no moment to show.
+constexpr std::chrono::milliseconds refresh_period(400);
+constexpr std::size_t most_messages = 100;
+
+}  // namespace
+
+Player::Player(Backend& backend, Display& display, std::function<void()> wake)
+    : backend_(backend), display_(display), wake_(std::move(wake)) {
+    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+Player::~Player() = default;
+
+template <class Edit>
+void Player::request(Edit&& edit) {
+    const std::lock_guard lock(mutex_);
+    edit();
+    status_.busy = status_.busy || requests_.any();
+    changed_.notify_all();
+}
+
+void Player::open(Scene scene, std::optional<double> time_s) {
+    request([&] {
+        requests_ = {.open = std::move(scene), .seek_s = time_s};
+        status_.opening = true;
+    });
+}
+
+void Player::change(Scene scene, std::uint64_t opening) {
+    request([&] {
+        requests_.change = std::move(scene);
+        requests_.changed_opening = opening;
+    });
+}
+
+void Player::set_playing(bool playing) {
+    request([&] {
+        requests_.resume = playing && (requests_.resume || !status_.playing);
+        status_.playing = playing;
+        requests_.refresh = true;
+    });
+}
+
+void Player::set_looping(bool looping) {
+    request([&] { status_.looping = looping; });
+}
+
+void Player::set_speed(double speed) {
+    request([&] {
+        status_.speed = std::clamp(speed, speeds.front(), speeds.back());
+        requests_.refresh = true;
+    });
+}
+
+void Player::step(int moments) {
+    request([&] {
+        status_.playing = false;
+        requests_.steps += moments;
+    });
+}
+
+void Player::seek(double time_s, bool scrubbing) {
+    request([&] {
+        status_.seeking_s = requests_.seek_s = time_s;
+        requests_.scrubbing = scrubbing;
+        requests_.steps = 0;
+    });
+}
+
+void Player::record(std::optional<RecordingOptions> options) {
+    request([&] {
+        requests_.record = true;
+        requests_.recording = std::move(options);
+    });
+}
+
+void Player::export_volume(Path file) {
+    request([&] { requests_.volume_file = std::move(file); });
+}
+
+void Player::set_picture_sides(const PictureSides& sides) {
+    request([&] { requests_.refresh = std::exchange(sides_, sides) != sides || requests_.refresh; });
+}
+
+Player::Status Player::status() const {
+    const std::lock_guard lock(mutex_);
+    return status_;
+}
+
+std::vector<Message> Player::take_messages() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(messages_, {});
+}
+
+void Player::wait_idle() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return !status_.busy; });
+}
+
+void Player::tell(Message::Kind kind, const std::string& text) {
+    const std::lock_guard lock(mutex_);
+    if (messages_.size() == most_messages) {
+        if (kind != Message::Kind::error) return;
+        messages_.erase(messages_.begin());
+    }
+    messages_.push_back({kind, hide_passwords(text)});
+}
+
+EngineOptions Player::engine_options() {
+    return {Task::watch, [this](const std::string& text) { tell(Message::Kind::warning, text); }};
+}
+
+MomentPtr Player::step_engine(bool commits) {
+    MomentPtr moment = engine_->step(commits ? Pass::commit : Pass::preview);
+    tracks_are_stale_ = tracks_are_stale_ && !moment;
+    return moment;
+}
+
+void Player::run(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (!stop.stop_requested()) {
+        Clock::time_point until = replay_at_.value_or(Clock::now() + std::chrono::hours(1));
+        if (engine_ && engine_->aligner().is_live()) {
+            until = status_.playing ? Clock::now() : Clock::now() + refresh_period;
+        } else if (engine_ && engine_->can_seek() && status_.playing) {
+            until = due_;
+        }
+        changed_.wait_until(lock, stop, until, [&] { return requests_.any(); });
+        if (stop.stop_requested()) break;
+        Requests requests = std::exchange(requests_, {});
+        now_ = status_;
+        lock.unlock();
+        try {
+            serve(std::move(requests), stop);
+        } catch (const std::exception& error) {
+            tell(Message::Kind::error, error.what());
+            replay_at_.reset();
+            request([&] { status_.playing = false; });
+        }
+        const auto recording = recorder_ ? std::optional(recorder_->status()) : std::nullopt;
+        lock.lock();
+        status_.rate = now_.rate;
+        status_.recording = recording;
+        status_.opening = requests_.open.has_value();
+        status_.busy = requests_.any() || replay_at_;
+        if (!requests_.seek_s && !lost_goal_s_) status_.seeking_s.reset();
+        changed_.notify_all();
+        lock.unlock();
+        if (wake_) wake_();
+        lock.lock();
+    }
+    lock.unlock();
+    recorder_.reset();
+    engine_.reset();
+}
+
+void Player::serve(Requests requests, const std::stop_token& stop) {
+    const bool asked = requests.any();
+    if (requests.open) open_now(std::move(*requests.open), std::exchange(requests.seek_s, std::nullopt), stop);
+    if (!engine_) return;
+    if (!requests.volume_file.empty()) write_volume(requests.volume_file);
+    if (requests.changed_opening != opening_) requests.change.reset();
+    const SceneDiff change = requests.change ? diff(engine_->scene(), *requests.change) : SceneDiff{};
+    if (change.cost == Cost::reopen) change_sources(*std::exchange(requests.change, std::nullopt));
+    if (!engine_->can_seek()) {
+        if (requests.change) change_now(std::move(*requests.change), change.cost);
+        return serve_live(std::move(requests));
+    }
+    stop_recording();
+    Aligner& aligner = engine_->aligner();
+
+    if (lost_goal_s_ && !requests.seek_s) {
+        requests.seek_s = lost_goal_s_;
+        requests.scrubbing = requests.steps == 0 && !now_.playing;
+    }
+    lost_goal_s_.reset();
+    // Moments are committed as they play, so a pause goes on to one that changes can still alter.
+    if (!now_.playing && !engine_->is_preview() && !requests.seek_s && requests.steps == 0) requests.steps = 1;
+    const double left_s = aligner.time_s();
+    const bool steps_back = requests.steps < 0 && !requests.seek_s;
+    if (requests.steps < 0 || (requests.steps > 0 && requests.seek_s)) {
+        requests.seek_s =
+            requests.seek_s.value_or(aligner.time_s()) + std::exchange(requests.steps, 0) * aligner.period_s();
+        requests.scrubbing = true;
+    }
+    for (; requests.steps > 0; --requests.steps) step_engine(false);
+
+    if (requests.change) {
+        if (change.moves_clocks && !requests.seek_s) {
+            requests.seek_s = aligner.time_s();
+            requests.scrubbing = true;
+        }
+        change_now(std::move(*requests.change), change.cost);
+    }
+    if (requests.seek_s && requests.scrubbing) {
+        skip_to(*engine_, *requests.seek_s);
+        // After a gap, the moment nearest to one period back is the same one.
+        if (steps_back && aligner.time_s() > left_s - 1e-6) skip_to(*engine_, aligner.moment_before(left_s));
+        replay_at_ = Clock::now() + replay_delay;
+    } else if (requests.seek_s || (replay_at_ && !now_.playing && Clock::now() >= *replay_at_)) {
+        go_to(requests.seek_s.value_or(aligner.time_s()), stop);
+        if (lost_goal_s_) return;
+    } else if (now_.playing) {
+        if (Clock::now() < due_ && !asked) return;
+        if (requests.refresh) due_ = std::min(due_, Clock::now());
+        if (Clock::now() >= due_) return play_one(requests.resume);
+        engine_->recompute();
+    }
+    paint(*engine_, opening_);
+}
+
+/// Also for a scene without sources, which has no moments.
+void Player::serve_live(Requests requests) {
+    const bool asked = requests.any();
+    Aligner& aligner = engine_->aligner();
+    replay_at_.reset();
+    lost_goal_s_.reset();
+    if (requests.record || !aligner.is_live() || (recorder_ && !recorder_->status().fault.empty())) stop_recording();
+    try {
+        if (requests.recording)
+            recorder_ = std::make_unique<Recorder>(engine_->scene(), engine_->live_cameras(), *requests.recording);
+    } catch (const Error& error) {
+        tell(Message::Kind::error, error.what());
+    }
+
+    const bool goes_on = now_.playing || requests.steps > 0 || !engine_->is_preview();
+    const MomentPtr stepped = goes_on ? step_engine(now_.playing) : nullptr;
+    if (stepped) note_step();
+    if (recorder_ && stepped) recorder_->keep(stepped->time_s, stepped->period_s, stepped->tracks);
+    // Nothing is tracked while paused, so nothing can be ruled out.
+    if (const auto now_s = recorder_ && !now_.playing ? aligner.timebase()->now_s() : std::nullopt)
+        recorder_->keep(*now_s, *now_s);
+    if (asked || (stepped && !display_.is_waiting()) || Clock::now() >= painted_ + refresh_period)
+        paint(*engine_, opening_);
+}
+
+void Player::stop_recording() {
+    if (!recorder_) return;
+    recorder_->finish();
+    const Recorder::Status last = std::exchange(recorder_, nullptr)->status();
+    if (!last.fault.empty()) return tell(Message::Kind::error, "The recording has stopped: " + last.fault);
+    if (last.frames == 0) return tell(Message::Kind::note, "Nothing was recorded");
+    tell(Message::Kind::note, fmt::format("Recorded {} in {}", describe_bytes(last.bytes), last.folder.string()));
+    if (last.dropped > 0)
+        tell(Message::Kind::warning, fmt::format("The disk was too slow for {} frames", last.dropped));
+}
+
+void Player::write_volume(const Path& path) {
+    try {
+        OutputFile file(path);
+        save_volume(*engine_, backend_, file, path);
+        file.commit();
+        tell(Message::Kind::note, "Saved " + path.string());
+    } catch (const Error& error) {
+        tell(Message::Kind::error, error.what());
+    }
+}
+
+void Player::open_now(Scene scene, std::optional<double> time_s, const std::stop_token& stop) {
+    try {
+        auto opened = std::make_unique<Engine>(std::move(scene), backend_, engine_options());
+        if (!time_s) opened->step(Pass::preview);
+        if (time_s && !vs::seek(*opened, *time_s, [&] { return stop.stop_requested(); })) return;
+        with_context(opened->scene().place(opened->scene().volume_line), [&] { paint(*opened, opening_ + 1); });
+        stop_recording();
+        engine_ = std::move(opened);
+        ++opening_;
+        lost_goal_s_.reset();
+        replay_at_.reset();
+    } catch (const Error& error) {
+        tell(Message::Kind::error, error.what());
+    }
+}
+
+void Player::change_sources(Scene scene) {
+    try {
+        auto changed = std::make_unique<Engine>(std::move(scene), backend_, engine_options(), engine_.get());
+        const double time_s = engine_->can_seek() ? engine_->aligner().time_s() : -INFINITY;
+        if (std::isfinite(time_s)) skip_to(*changed, std::max(time_s, changed->aligner().start_s()));
+        if (!std::isfinite(time_s)) changed->step(Pass::preview);
+        paint(*changed, opening_);
+        if (changed->aligner().is_live() && !engine_->aligner().is_live()) set_playing(true);
+        for (std::size_t index = 0; recorder_ && index < changed->scene().cameras.size(); ++index) {
+            const std::shared_ptr<LiveCamera>& camera = changed->aligner().live_camera(index);
+            if (!camera || recorder_->holds(*camera)) continue;
+            tell(Message::Kind::warning, fmt::format("Camera \"{}\" is not being recorded. Stop, and record again",
+                                                     changed->scene().cameras[index].name));
+        }
+        engine_ = std::move(changed);
+        lost_goal_s_.reset();
+        replay_at_ = Clock::now() + replay_delay;
+    } catch (const Error& error) {
+        tell(Message::Kind::error, error.what());
+        ++refusals_;
+        paint(*engine_, opening_);
+    }
+}
+
+void Player::change_now(Scene scene, Cost cost) {
+    Scene before = engine_->scene();
+    try {
+        const bool resized = scene.grid().size != before.grid().size;
+        if (cost >= Cost::recompute) replay_at_ = Clock::now() + replay_delay;
+        engine_->apply(std::move(scene));
+        if (cost == Cost::relearn) {
+            engine_->erase_tracks();
+            tracks_are_stale_ = engine_->is_preview();
+        }
+        if (!now_.playing || resized) engine_->recompute();
+        if (resized) paint(*engine_, opening_);
+    } catch (const Error& error) {
+        tell(Message::Kind::error, error.what());
+        ++refusals_;
+        engine_->apply(std::move(before));
+        engine_->recompute();
+    }
+}
+
+void Player::go_to(double time_s, const std::stop_token& stop) {
+    replay_at_.reset();
+    if (std::exchange(tracks_are_stale_, false)) engine_->erase_tracks();
+    const bool arrived = vs::seek(*engine_, time_s, [&] {
+        const std::lock_guard lock(mutex_);
+        return requests_.any() || stop.stop_requested();
+    });
+    if (!arrived) lost_goal_s_ = time_s;
+}
+
+void Player::play_one(bool resumed) {
+    Aligner& aligner = engine_->aligner();
+    replay_at_.reset();
+    if (!aligner.next_time() && (now_.looping || resumed)) rewind(*engine_);
+    step_engine(true);
+    const std::optional<double> next_s = aligner.next_time();
+    const bool stops = !next_s && !now_.looping;
+    // A moment that the window has not taken yet is left there: painting over it would only cost time.
+    if (stops || resumed || !display_.is_waiting()) paint(*engine_, opening_);
+    if (stops) request([&] { status_.playing = false; });
+
+    // No frame is dropped: a machine that cannot keep up plays more slowly.
+    const Clock::time_point now = Clock::now();
+    const double wait_s = std::min(next_s ? *next_s - aligner.time_s() : aligner.period_s(), 2.0) / now_.speed;
+    due_ = std::max(due_ + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(wait_s)), now);
+    note_step();
+}
+
+void Player::note_step() {
+    const Clock::time_point now = Clock::now();
+    const double took_s = std::chrono::duration<double>(now - std::exchange(last_step_, now)).count();
+    if (took_s < 2) now_.rate = now_.rate > 0 ? 1 / std::lerp(1 / now_.rate, took_s, 0.05) : 1 / took_s;
+}
+
+void Player::paint(Engine& engine, std::uint64_t opening) {
+    std::unique_lock lock(mutex_);
+    const PictureSides sides = sides_;
+    lock.unlock();
+    engine.paint(display_, sides, {nullptr, opening, refusals_, ++serial_});
+    painted_ = Clock::now();
+}
+
+}  // namespace vs

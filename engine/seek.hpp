@@ -1,0 +1,22 @@
+// Taking an engine to another time.
+#pragma once
+
+#include <functional>
+
+namespace vs {
+
+class Engine;
+
+/// How far back the trails of tracks reach, and so how much a seek computes in full.
+inline constexpr double track_trail_s = 3;
+
+/// Previews the moment nearest to `time_s`, after running through enough of the past for backgrounds, tracks and trails
+/// to be as in playing. Gives up and returns false when `interrupted` says so. Live cameras cannot go back, so it runs
+/// them up to that time, for a minute at most.
+bool seek(Engine& engine, double time_s, const std::function<bool()>& interrupted = {});
+/// The same at once, with the backgrounds as they are and no trails.
+void skip_to(Engine& engine, double time_s);
+/// The next step computes the first moment.
+void rewind(Engine& engine);
+
+}  // namespace vs

@@ -1,0 +1,97 @@
+#include "engine/sources/open_source.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "core/base/error.hpp"
+#include "demo/demo.hpp"
+#include "engine/sources/rich_source.hpp"
+#include "io/live/recorder.hpp"
+#include "io/source/admitted.hpp"
+#include "io/source/sequence.hpp"
+#include "io/video/sources.hpp"
+#include "scene/address.hpp"
+
+namespace vs {
+namespace {
+
+/// A stream's size is its own affair, so another resolution in the scene needs no other connection.
+LiveAddress address_of(const SceneCamera& camera) {
+    const std::string& source = camera.source[0];
+    return {source, is_address(source) ? std::nullopt : camera.calibration.resolution, camera.frame_rate};
+}
+
+Warn naming(const SceneCamera& camera, const Warn& warn) {
+    return [warn, name = camera.name](const std::string& what) {
+        if (warn) warn(fmt::format("camera \"{}\": {}", name, what));
+    };
+}
+
+SourceOptions options_for(const Scene& scene, const SceneCamera& camera, const Warn& warn,
+                          const std::shared_ptr<Inlet>& inlet) {
+    const std::size_t share = std::thread::hardware_concurrency() / std::max<std::size_t>(scene.cameras.size(), 1);
+    return {camera.frame_rate, std::clamp(static_cast<int>(share), 1, 8), naming(camera, warn), inlet};
+}
+
+std::unique_ptr<Source> open_by_kind(const Scene& scene, const SceneCamera& camera, const SourceOptions& options) {
+    if (camera.source.empty()) throw Error("source is missing");
+    if (is_live(camera)) return open_live(address_of(camera), options);
+    if (std::ranges::any_of(camera.source, is_address)) throw Error("one of its stills is an address, not a file");
+    if (camera.source.size() > 1) {
+        std::vector<Path> files;
+        for (const std::string& path : camera.source) files.push_back(scene.resolve(path));
+        return open_stills(std::move(files), options);
+    }
+    const std::string& written = camera.source[0];
+    if (written.starts_with(demo_source_prefix)) return demo::open_source(written.substr(demo_source_prefix.size()));
+
+    const Path path = scene.resolve(written);
+    if (is_recording(path)) return open_recording(path, options);
+    return is_folder_or_pattern(path) ? open_stills(list_stills(path), options) : open_video(path, options);
+}
+
+}  // namespace
+
+std::unique_ptr<Source> open_source(const Scene& scene, const SceneCamera& camera, const Warn& warn,
+                                    const std::shared_ptr<Inlet>& inlet) {
+    if (is_rich(camera)) return open_rich_source(scene, camera, warn);
+    return with_context(scene.place(camera), [&] {
+        std::unique_ptr<Source> source = open_by_kind(scene, camera, options_for(scene, camera, warn, inlet));
+        if (source->info().size.x > 0) intrinsics_for(camera.calibration, source->info().size);
+        return admitted(std::move(source), inlet);
+    });
+}
+
+std::shared_ptr<LiveCamera> connect(const Scene& scene, const SceneCamera& camera, const Warn& warn,
+                                    std::shared_ptr<Timebase> timebase, const std::shared_ptr<Inlet>& inlet,
+                                    bool decodes) {
+    return with_context(scene.place(camera), [&] {
+        return std::make_shared<LiveCamera>(address_of(camera), std::move(timebase),
+                                            options_for(scene, camera, warn, inlet), decodes);
+    });
+}
+
+bool take_over(LiveCamera& connected, const SceneCamera& camera, const Warn& warn) {
+    if (!is_live(camera) || connected.address() != address_of(camera)) return false;
+    connected.set_warn(naming(camera, warn));
+    return true;
+}
+
+bool is_source_of(const Scene& scene, const SceneCamera& camera, const Path& file) {
+    std::error_code ignored;
+    if (!exists(file, ignored)) return false;
+    const auto is_it = [&](const Path& path) { return equivalent(file, path, ignored); };
+    return std::ranges::any_of(camera.source, [&](const std::string& written) {
+        const Path path = scene.resolve(written);
+        if (is_it(path)) return true;
+        if (is_recording(path))
+            return equivalent(absolute(file, ignored).parent_path(), path, ignored) && file.extension() == ".mkv";
+        try {
+            return is_folder_or_pattern(path) && std::ranges::any_of(list_stills(path), is_it);
+        } catch (const Error&) {
+            return false;  // opening the source reports that
+        }
+    });
+}
+
+}  // namespace vs

@@ -1,0 +1,119 @@
+#include "engine/stages/channel.hpp"
+
+#include <algorithm>
+
+#include <glm/common.hpp>
+
+#include "core/settings.hpp"
+
+namespace vs {
+
+void Channel::load(Backend& backend, const FramePtr& frame) {
+    present_ = frame != nullptr;
+    if (!present_ || frame == now_.frame) return;
+    const Planes& planes = frame->planes;
+    const Planes& last = now_.planes;
+    const bool alike = now_.frame && planes.size == last.size && planes.sample_bytes == last.sample_bytes &&
+                       planes.levels == last.levels;
+    if (!alike) frames_learnt_ = 0;
+    if (planes.size != motion().size || planes.sample_bytes != last.sample_bytes) {
+        motion_ = MotionStore(backend, planes.size);
+        background_ = {};
+        evidence_ = {};
+        mask_ = {};
+    }
+    std::swap(now_, before_);
+    if (!alike) before_.frame.reset();
+    now_.planes = frame->on_device ? planes : backend.upload(planes, now_.store);
+    now_.frame = frame;
+    committed_ = false;
+    stale_ = true;
+}
+
+void Channel::set_mask(std::shared_ptr<const MaskPicture> mask) {
+    if (mask == mask_picture_) return;
+    mask_picture_ = std::move(mask);
+    mask_ = {};
+    stale_ = true;
+}
+
+void Channel::forget() {
+    now_.frame.reset();
+    before_.frame.reset();
+    present_ = false;
+}
+
+void Channel::settings_changed(bool other_model) {
+    stale_ = true;
+    if (!other_model) return;
+    background_ = {};
+    frames_learnt_ = 0;
+    committed_ = false;
+}
+
+void Channel::upload_mask(Backend& backend) {
+    const MotionMap& map = motion();
+    const MaskPicture& picture = *mask_picture_;
+    mask_words_.assign(static_cast<std::size_t>(map.tile_count.x) * static_cast<std::size_t>(map.tile_count.y), 0);
+    for (int y = 0; y < map.size.y; ++y) {
+        const std::uint8_t* row =
+            row_of(picture.pixels.data(), picture.size.x, (2 * y + 1) * picture.size.y / (2 * map.size.y));
+        std::uint16_t* words = row_of(mask_words_.data(), map.tile_count.x, y / tile_side);
+        for (int x = 0; x < map.size.x; ++x) {
+            if (row[(2 * x + 1) * picture.size.x / (2 * map.size.x)] == 0) words[x / tile_side] |= Mask::bit_of(x, y);
+        }
+    }
+    const Planes sent = backend.upload(
+        {map.tile_count, 2, reinterpret_cast<const std::uint8_t*>(mask_words_.data()), 2 * map.tile_count.x},
+        mask_store_);
+    mask_ = {reinterpret_cast<const std::uint16_t*>(sent.luma), sent.luma_pitch / 2};
+}
+
+std::optional<MotionJob> Channel::next_job(Backend& backend, const MotionSettings& settings, bool with_evidence,
+                                           bool commit) {
+    const bool has_background = settings.model == MotionModel::background;
+    const bool learn = has_background && commit && !committed_;
+    if (!present_ || !(stale_ || learn)) return std::nullopt;
+    const Planes& now = now_.planes;
+    const Planes& before = before_.frame ? before_.planes : now;
+    if (has_background && !background_.memory) {
+        const std::size_t entry =
+            now.sample_bytes == 1 ? sizeof(Background<std::uint8_t>) : sizeof(Background<std::uint16_t>);
+        background_ = backend.allocate(motion_.pixel_count() * entry);
+    }
+    if (!with_evidence) evidence_ = {};
+    if (with_evidence && !evidence_.memory) evidence_ = backend.allocate(4 * motion_.pixel_count());
+    if (mask_picture_ && mask_.words == nullptr) upload_mask(backend);
+
+    MotionRule rule = make_motion_rule(settings, now.levels, frames_learnt_);
+    rule.learn = learn;
+    stale_ = false;
+    committed_ = committed_ || learn;
+    if (learn) frames_learnt_ = std::min(frames_learnt_ + 1, 1 << 20);
+    return MotionJob{now,     before.luma, before.luma_pitch,          background_.memory.get(), rule, motion(),
+                     nullptr, mask_,       evidence_.as<std::int8_t>()};
+}
+
+std::optional<Hold> Channel::hold_for(const Camera& camera, const Prior& prior, double size_m) const {
+    const glm::dvec3 at = prior.position + prior.velocity * lag_s;
+    const std::optional<glm::vec2> pixel = camera.project(at);
+    if (!pixel || !in_image(camera.lens, *pixel)) return std::nullopt;
+    const int reach =
+        static_cast<int>(std::min(0.5 * size_m * camera.lens.focal.x / camera.pose.to_camera(at).z, 32.0)) + 2;
+    const glm::ivec2 middle = *pixel + 0.5F;
+    return Hold{0, glm::max(middle - reach, 0), glm::min(middle + reach + 1, motion().size)};
+}
+
+EvidenceMap Channel::evidence() const {
+    auto* raw = evidence_.as<std::int8_t>();
+    const std::size_t count = motion_.pixel_count();
+    return {motion().size,
+            motion().pixel_pitch(),
+            raw,
+            raw + count,
+            reinterpret_cast<EvidenceMap::Extremes*>(raw + 2 * count),
+            mask_,
+            motion()};
+}
+
+}  // namespace vs

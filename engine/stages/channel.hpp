@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/backend/storage.hpp"
+#include "core/geometry/camera.hpp"
+#include "core/pictures/picture.hpp"
+#include "core/results/detection.hpp"
+
+namespace vs {
+
+/// One camera's frames, background and motion, in a backend's memory.
+class Channel {
+public:
+    double lag_s = 0;  ///< How long after the moment its frame was taken.
+    bool is_searched = true;
+    GroundMap ground;
+
+    /// Null means that it has no frame; the same frame again, that it has no newer one.
+    void load(Backend& backend, const FramePtr& frame);
+    /// Null for none.
+    void set_mask(std::shared_ptr<const MaskPicture> mask);
+    /// Drops the frames, so that the background starts again.
+    void forget();
+    void settings_changed(bool other_model);
+
+    /// The work that brings its motion up to date, and with `commit` its background; nothing if there is none.
+    std::optional<MotionJob> next_job(Backend& backend, const MotionSettings& settings, bool with_evidence,
+                                      bool commit);
+    /// The pixels around a target of `size_m`; nothing if it is out of sight.
+    [[nodiscard]] std::optional<Hold> hold_for(const Camera& camera, const Prior& prior, double size_m) const;
+
+    [[nodiscard]] bool present() const { return present_; }
+    [[nodiscard]] const Planes& planes() const { return now_.planes; }
+    [[nodiscard]] const MotionMap& motion() const { return motion_.map(); }
+    /// After a job with evidence.
+    [[nodiscard]] EvidenceMap evidence() const;
+
+private:
+    struct Held {
+        FramePtr frame;
+        Planes planes;  ///< Where kernels can read them.
+        Buffer store;
+    };
+
+    void upload_mask(Backend& backend);
+
+    Held now_, before_;
+    bool present_ = false;
+    bool committed_ = false;  ///< `now_` is in the background already.
+    bool stale_ = true;       ///< The motion map does not show `now_` under the present settings.
+    int frames_learnt_ = 0;
+    MotionStore motion_;
+    Buffer background_, evidence_, mask_store_;
+    std::shared_ptr<const MaskPicture> mask_picture_;
+    std::vector<std::uint16_t> mask_words_;
+    Mask mask_;
+};
+
+}  // namespace vs

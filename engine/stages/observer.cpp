@@ -1,0 +1,66 @@
+#include "engine/stages/observer.hpp"
+
+#include <glm/geometric.hpp>
+
+#include "core/settings.hpp"
+
+namespace vs {
+namespace {
+
+/// In the middle of the volume.
+double pixels_a_metre(const Camera& camera, const Grid& grid) {
+    const double range_m = glm::distance(camera.pose.position, grid.center);
+    return camera.lens.focal.x / std::max(range_m, 0.25 * glm::length(grid.extent()));
+}
+
+}  // namespace
+
+Settings Observer::settings_for(const Settings& settings) {
+    // A difference of frames shows each target twice.
+    return {.motion = settings.motion.model == MotionModel::difference ? MotionSettings{} : settings.motion};
+}
+
+void Observer::observe(Processor& processor, Evidence& evidence, const Settings& settings) {
+    const RigState& rig = processor.rig();
+    holds_.clear();
+    for (std::size_t index = 0; index < watches_.size(); ++index) {
+        Evidence::Picture& picture = evidence.pictures[index];
+        Watch& watch = watches_[index];
+        const double time_s = rig.time_s + picture.lag_s;
+        if (time_s <= watch.last_s + same_moment_s) picture.frame.reset();
+        if (!picture.frame) continue;
+        watch.last_s = time_s;
+        const Camera& camera = rig.cameras[index];
+        if (!watch.trails) {
+            watch.trails.emplace(2 * settings.targets.max_speed * pixels_a_metre(camera, settings.grid));
+            watch.first_size = camera.lens.size;
+            watch.widest_px = 1.25 * settings.targets.max_size * pixels_a_metre(camera, settings.grid);
+        }
+        if (camera.lens.size == watch.first_size)
+            watch.trails->add_holds(static_cast<int>(index), time_s, watch.first_size, holds_);
+    }
+    processor.load(evidence);
+    processor.find_motion(Pass::commit, {}, holds_);
+
+    observations_.clear();
+    const Outlook outlook = processor.outlook();
+    for (std::size_t view = 0; view < outlook.views.size(); ++view) {
+        Watch& watch = watches_[static_cast<std::size_t>(outlook.cameras[view])];
+        const double scale = static_cast<double>(watch.first_size.x) / outlook.views[view].lens.size.x;
+        const auto first = std::ssize(observations_);
+        spots_.find(backend_, outlook, view, static_cast<float>(watch.widest_px / scale), observations_);
+        scaled_.assign(observations_.begin() + first, observations_.end());
+        for (Observation& spot : scaled_) {
+            spot.pixel = (glm::dvec2(spot.pixel) + 0.5) * scale - 0.5;
+            spot.radius_px *= static_cast<float>(scale);
+        }
+        watch.trails->add(watch.last_s, scaled_);
+    }
+}
+
+std::vector<Trail> Observer::take_trails(std::size_t camera) {
+    std::optional<TrailFinder>& trails = watches_.at(camera).trails;
+    return trails ? trails->finish() : std::vector<Trail>();
+}
+
+}  // namespace vs

@@ -1,0 +1,262 @@
+#include "engine/stages/processor.hpp"
+
+#include <algorithm>
+
+#include "core/backend/kernels.hpp"
+#include "core/base/error.hpp"
+#include "core/settings.hpp"
+
+namespace vs {
+namespace {
+
+bool blurs(const Settings& settings) {
+    return 3 * settings.blur >= 1;
+}
+
+}  // namespace
+
+MotionModel motion_model_in_use(const Settings& settings) {
+    return settings.projection.mode == ProjectionMode::faint ? MotionModel::background : settings.motion.model;
+}
+
+Processor::Processor(Backend& backend, std::size_t cameras, const Settings& settings)
+    : backend_(backend), rig_(cameras), depth_search_(backend) {
+    if (cameras > max_cameras) throw Error("{} cameras are more than the limit of {}", cameras, max_cameras);
+    channels_.resize(cameras);
+    changed_ = backend.allocate(max_cameras * sizeof(std::uint32_t));
+    motion_jobs_.reserve(cameras);
+    paint_jobs_.reserve(cameras);
+    views_.reserve(cameras);
+    camera_of_view_.reserve(cameras);
+    lag_of_view_.reserve(cameras);
+    faint_views_.reserve(cameras);
+    holds_.reserve(cameras * Tracker::max_tracks);
+    configure(settings);
+}
+
+void Processor::configure(const Settings& settings) {
+    const glm::ivec3 size = settings.grid.size;
+    const std::array stores{&volume_, &blur_scratch_, &past_};
+    const std::array wanted{true, blurs(settings), settings.decay_s > 0};
+    const auto is_missing = [&](std::size_t index) {
+        return wanted[index] && (stores[index]->empty() || stores[index]->volume().size != size);
+    };
+
+    std::size_t bytes = 0;
+    for (std::size_t index = 0; index < stores.size(); ++index) {
+        bytes += is_missing(index) ? VolumeStore::bytes_for(size) : 0;
+    }
+    if (const std::size_t available = bytes > 0 ? backend_.free_bytes() : 0; bytes > available) {
+        throw Error("a volume of {} x {} x {} voxels needs {} of memory, but {} has only {} free", size.x, size.y,
+                    size.z, describe_bytes(bytes), backend_.description(), describe_bytes(available));
+    }
+    std::array<VolumeStore, 3> fresh;
+    for (std::size_t index = 0; index < stores.size(); ++index) {
+        if (is_missing(index)) fresh[index] = VolumeStore(backend_, size);
+    }
+    for (std::size_t index = 0; index < stores.size(); ++index) {
+        if (!wanted[index] || !fresh[index].empty()) *stores[index] = std::move(fresh[index]);
+    }
+
+    const bool other_volume =
+        settings.grid != settings_->grid || settings.projection.mode != settings_->projection.mode;
+    if (other_volume && !past_.empty()) backend_.clear(past_.volume());
+    const bool other_mode = settings.projection.mode != settings_->projection.mode;
+    if (other_mode) {
+        // The two trackers take turns, and no serial may come twice.
+        tracker_.forget(faint_tracker_.last_serial());
+        faint_tracker_.forget(tracker_.last_serial());
+    }
+    if (other_mode || settings.motion != settings_->motion) {
+        for (Channel& channel : channels_)
+            channel.settings_changed(motion_model_in_use(settings) != motion_model_in_use(*settings_));
+    }
+    *settings_ = settings;
+}
+
+bool Processor::is_faint() const {
+    return settings_->projection.mode == ProjectionMode::faint;
+}
+
+std::span<const Evidence::Depth> Processor::depths() const {
+    return evidence_ != nullptr ? evidence_->depths : std::span<const Evidence::Depth>();
+}
+
+std::span<const Track> Processor::tracks() const {
+    return is_faint() ? faint_tracker_.tracks() : tracker_.tracks();
+}
+
+void Processor::load(const Evidence& evidence) {
+    const StageScope scope(backend_, Stage::upload);
+    evidence_ = &evidence;
+    for (std::size_t index = 0; index < channels_.size(); ++index) {
+        const Evidence::Picture& picture = evidence.pictures[index];
+        Channel& channel = channels_[index];
+        if (picture.follows_gap) channel.forget();
+        channel.set_mask(picture.mask);
+        channel.load(backend_, picture.frame);
+        channel.lag_s = picture.lag_s;
+        channel.is_searched = picture.is_searched;
+        channel.ground = picture.ground;
+    }
+}
+
+void Processor::set_mask(std::size_t camera, std::shared_ptr<const MaskPicture> mask) {
+    channels_.at(camera).set_mask(std::move(mask));
+}
+
+void Processor::load(std::span<const FramePtr> frames, std::span<const double> lags_s) {
+    const StageScope scope(backend_, Stage::upload);
+    for (std::size_t index = 0; index < channels_.size(); ++index) {
+        channels_[index].load(backend_, frames[index]);
+        channels_[index].lag_s = lags_s.empty() ? 0 : lags_s[index];
+    }
+}
+
+void Processor::forget() {
+    tracker_.forget();
+    faint_tracker_.forget();
+    for (Channel& channel : channels_) channel.forget();
+    if (!past_.empty()) backend_.clear(past_.volume());
+}
+
+void Processor::gather_views() {
+    views_.clear();
+    camera_of_view_.clear();
+    lag_of_view_.clear();
+    for (std::size_t index = 0; index < channels_.size(); ++index) {
+        const Channel& channel = channels_[index];
+        if (!channel.present() || !channel.is_searched) continue;
+        const Camera& camera = rig_.cameras[index];
+        const Pose& pose = camera.pose;
+        views_.push_back({settings_->grid.to_grid(pose.position), pose.axis(0), pose.axis(1), pose.axis(2),
+                          channel.motion(), camera.lens, channel.ground});
+        views_.back().ground.unit_m = static_cast<float>(settings_->grid.voxel);
+        camera_of_view_.push_back(static_cast<int>(index));
+        lag_of_view_.push_back(channel.lag_s);
+    }
+}
+
+void Processor::find_motion(Pass pass, std::span<const Prior> priors, std::span<const Hold> holds) {
+    const StageScope scope(backend_, Stage::motion);
+    MotionSettings motion = settings_->motion;
+    motion.model = motion_model_in_use(*settings_);
+    if (evidence_ != nullptr) measure_depths(backend_, *evidence_);
+    motion_jobs_.clear();
+    holds_.clear();
+    for (std::size_t index = 0; index < channels_.size(); ++index) {
+        if (!channels_[index].is_searched) continue;
+        std::optional<MotionJob> job = channels_[index].next_job(backend_, motion, is_faint(), pass == Pass::commit);
+        if (!job) continue;
+        for (const Prior& prior : priors) {
+            const auto hold = job->rule.learn && prior.holds
+                                  ? channels_[index].hold_for(rig_.cameras[index], prior, settings_->targets.max_size)
+                                  : std::nullopt;
+            if (hold) holds_.push_back({static_cast<int>(motion_jobs_.size()), hold->low, hold->high});
+        }
+        for (const Hold& hold : holds) {
+            if (job->rule.learn && hold.job == static_cast<int>(index))
+                holds_.push_back({static_cast<int>(motion_jobs_.size()), hold.low, hold.high});
+        }
+        job->changed = changed_.as<std::uint32_t>() + index;
+        motion_jobs_.push_back(*job);
+    }
+    if (!motion_jobs_.empty()) {
+        backend_.hold(motion_jobs_, holds_);
+        backend_.find_motion(motion.model, motion_jobs_);
+    }
+    gather_views();
+}
+
+void Processor::search_faint() {
+    faint_views_.clear();
+    for (std::size_t index = 0; index < views_.size(); ++index) {
+        const Channel& channel = channels_[static_cast<std::size_t>(camera_of_view_[index])];
+        faint_views_.push_back({views_[index], channel.evidence(), 0, static_cast<float>(channel.lag_s)});
+    }
+    // Each camera's sigma is measured, as blurring and compression change it.
+    std::array<Loudness, max_cameras> loudness{};
+    backend_.match_evidence(faint_views_, loudness);
+    for (std::size_t index = 0; index < faint_views_.size(); ++index) {
+        const double variance =
+            static_cast<double>(loudness[index].squares) / static_cast<double>(loudness[index].pixels + 1);
+        faint_views_[index].gain = static_cast<float>(1 / std::max(std::sqrt(variance), 0.25 * evidence_one));
+        faint_views_[index].usual_high = faint_views_[index].gain * static_cast<float>(loudness[index].spans) /
+                                         static_cast<float>(2 * loudness[index].pixels + 1);
+    }
+    backend_.project_faint(faint_views_, FaintTracker::plan(faint_views_, settings_->grid), volume());
+}
+
+void Processor::project() {
+    const StageScope scope(backend_, Stage::project);
+    for (const View& view : views_) {
+        if (view.lens.size != view.motion.size) throw std::logic_error("lens and frame differ in size");
+    }
+    const ProjectionSettings& projection = settings_->projection;
+    if (is_faint()) {
+        search_faint();
+    } else if (projection.mode == ProjectionMode::rays) {
+        backend_.project_rays(views_, static_cast<float>(projection.attenuation * settings_->grid.voxel), volume());
+    } else if (std::ranges::any_of(views_, [](const View& view) { return view.ground.nearness != nullptr; })) {
+        backend_.world().project_over_ground(views_, projection.min_cameras, volume());
+    } else {
+        backend_.project_consensus(views_, projection.min_cameras, volume());
+    }
+    if (!is_faint()) depth_search_.light(depths(), settings_->grid, volume());
+}
+
+void Processor::blur() {
+    const StageScope scope(backend_, Stage::filter);
+    for (int axis = 0; axis < 3 && blurs(*settings_); ++axis) {
+        backend_.blur(volume(), BlurPass(settings_->blur, axis), blur_scratch_.volume());
+        std::swap(volume_, blur_scratch_);
+    }
+}
+
+void Processor::compute(Pass pass, double elapsed_s, std::span<const std::unique_ptr<Layer>> layers) {
+    const Guidance& guidance = tracker_.predict(elapsed_s, *settings_);
+    find_motion(pass, is_faint() ? faint_tracker_.predict(elapsed_s, *settings_) : guidance.priors);
+    project();
+    blur();
+    // Before the trails are laid under the volume, where they could only hide maxima.
+    const StageScope scope(backend_, Stage::detect);
+    if (is_faint()) {
+        faint_tracker_.update(backend_, volume(), faint_views_, camera_of_view_, *settings_);
+        observations_ = {};
+        detections_ = faint_tracker_.detections();
+        if (pass == Pass::commit) faint_tracker_.commit();
+    } else {
+        detections_ = depth_search_.join(
+            depths(), detector_.detect(backend_, volume(), outlook(), guidance, *settings_), *settings_);
+        observations_ = detector_.observations();
+        tracker_.update(detections_, *settings_);
+        if (pass == Pass::commit) tracker_.commit();
+    }
+    for (const auto& layer : layers) layer->add_to(volume());
+    if (!past_.empty()) {
+        const auto keep = static_cast<float>(std::exp2(-elapsed_s / settings_->decay_s));
+        backend_.fade(volume(), past_.volume(), keep, pass == Pass::commit);
+    }
+}
+
+void Processor::paint(Surfaces& surfaces, PaintOrder order) {
+    const StageScope scope(backend_, Stage::paint);
+    paint_jobs_.clear();
+    for (const Channel& channel : channels_) {
+        paint_jobs_.push_back(channel.present() ? PaintJob{channel.planes(), channel.motion()} : PaintJob{});
+    }
+    backend_.paint(surfaces, volume(), paint_jobs_, order);
+}
+
+std::array<std::uint32_t, max_cameras> Processor::changed_pixels() {
+    std::array<std::uint32_t, max_cameras> counts{};
+    backend_.download(changed_.memory.get(), std::as_writable_bytes(std::span(counts)));
+    for (std::size_t index = 0; index < channels_.size(); ++index) {
+        if (!channels_[index].present()) counts[index] = 0;
+    }
+    for (std::size_t index = 0; index < depths().size(); ++index)
+        counts[depths()[index].camera] = depth_search_.moving_pixels(index);
+    return counts;
+}
+
+}  // namespace vs

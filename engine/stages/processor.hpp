@@ -1,0 +1,89 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/layers/layer.hpp"
+#include "engine/stages/channel.hpp"
+#include "engine/stages/depth_search.hpp"
+#include "track/detector.hpp"
+#include "track/faint_tracker.hpp"
+
+namespace vs {
+
+/// Faint evidence is measured against a background, whatever the model.
+MotionModel motion_model_in_use(const Settings& settings);
+
+/// Runs the stages that take one moment's evidence to a volume, detections and tracks, on a backend. Memory is
+/// allocated when a size or a setting changes, never for a frame.
+class Processor {
+public:
+    /// `backend` must outlive it.
+    Processor(Backend& backend, std::size_t cameras, const Settings& settings);
+
+    /// Throws an Error, and changes nothing, if the volume does not fit in memory.
+    void configure(const Settings& settings);
+    /// The one copy that every stage reads. Each lens must be for the size of the frames that its camera is given.
+    [[nodiscard]] RigState& rig() { return rig_; }
+    [[nodiscard]] const RigState& rig() const { return rig_; }
+
+    /// It must stay as it is until the moment has been computed.
+    void load(const Evidence& evidence);
+    // The same for plain cameras alone, part by part.
+    void load(std::span<const FramePtr> frames, std::span<const double> lags_s = {});
+    void set_mask(std::size_t camera, std::shared_ptr<const MaskPicture> mask);
+    void set_ground(std::size_t camera, const GroundMap& ground) { channels_.at(camera).ground = ground; }
+    /// Drops the backgrounds, earlier frames, trails and tracks, as after a jump in time.
+    void forget();
+
+    /// Every stage, `elapsed_s` after the last committed moment.
+    void compute(Pass pass, double elapsed_s, std::span<const std::unique_ptr<Layer>> layers = {});
+    /// The first stage alone. The background does not learn the targets that `priors` expect, nor the pixels in
+    /// `holds`, whose jobs are cameras.
+    void find_motion(Pass pass, std::span<const Prior> priors = {}, std::span<const Hold> holds = {});
+    /// The second.
+    void project();
+    void paint(Surfaces& surfaces, PaintOrder order);
+
+    /// After find_motion().
+    [[nodiscard]] Outlook outlook() const { return {views_, camera_of_view_, lag_of_view_, &rig_}; }
+    [[nodiscard]] std::span<const View> views() const { return views_; }
+    /// The number of changed pixels in each camera. Of a depth camera, only those within the volume count.
+    std::array<std::uint32_t, max_cameras> changed_pixels();
+    [[nodiscard]] const Volume& volume() const { return volume_.volume(); }
+    /// Faint mode has none, as its targets make no spot.
+    [[nodiscard]] std::span<const Observation> observations() const { return observations_; }
+    [[nodiscard]] std::span<const Detection> detections() const { return detections_; }
+    /// Tentative ones included.
+    [[nodiscard]] std::span<const Track> tracks() const;
+    [[nodiscard]] const Settings& settings() const { return *settings_; }
+
+private:
+    void gather_views();
+    void blur();
+    void search_faint();
+    [[nodiscard]] bool is_faint() const;
+    [[nodiscard]] std::span<const Evidence::Depth> depths() const;
+
+    Backend& backend_;
+    BoxedSettings settings_;
+    RigState rig_;
+    const Evidence* evidence_ = nullptr;
+    std::vector<Channel> channels_;
+    Buffer changed_;
+    VolumeStore volume_, blur_scratch_, past_;
+    Detector detector_;
+    DepthSearch depth_search_;
+    Tracker tracker_;
+    FaintTracker faint_tracker_;
+    std::vector<FaintView> faint_views_;
+    std::vector<Hold> holds_;
+    std::vector<MotionJob> motion_jobs_;
+    std::vector<PaintJob> paint_jobs_;
+    std::vector<View> views_;
+    std::vector<int> camera_of_view_;
+    std::vector<double> lag_of_view_;
+    std::span<const Observation> observations_;
+    std::span<const Detection> detections_;
+};
+
+}  // namespace vs

@@ -1,0 +1,203 @@
+#include "engine/timing/aligner.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace vs {
+namespace {
+
+/// A picture that stays the same for longer shows a scene at rest, not a recorder that fills up its frame rate.
+constexpr double longest_repeat_s = 0.11;
+
+bool is_repeat(const Frame& before, const Frame& after) {
+    const Planes& a = before.planes;
+    const Planes& b = after.planes;
+    if (a.luma == nullptr || a.size != b.size || a.sample_bytes != b.sample_bytes) return false;
+    if (before.on_device || after.on_device) return before.fingerprint != 0 && before.fingerprint == after.fingerprint;
+    const std::size_t bytes = static_cast<std::size_t>(a.size.x) * a.sample_bytes;
+    for (int y = 0; y < a.size.y; ++y) {
+        if (std::memcmp(row_of(a.luma, a.luma_pitch, y), row_of(b.luma, b.luma_pitch, y), bytes) != 0) return false;
+    }
+    return true;
+}
+
+}  // namespace
+
+FramePtr Aligner::Lane::peek() {
+    if (feed) return feed->peek();
+    if (camera && !ahead) {
+        ahead = camera->take();
+        if (ahead && info.size.x == 0) info = camera->info();
+    }
+    return ahead;
+}
+
+void Aligner::Lane::pop() {
+    feed ? feed->pop() : ahead.reset();
+}
+
+void Aligner::Lane::take(bool count_skipped) {
+    FramePtr next = peek();
+    if (held && feed) note_interval(next->time_s - held->time_s);
+    skipped += !held_is_used && count_skipped ? 1 : 0;
+    if (!held || !is_repeat(*held, *next)) first_shown_s = next->time_s;
+    held = std::move(next);
+    held_is_used = false;
+    pop();
+}
+
+void Aligner::Lane::restart() {
+    held.reset();
+    held_is_used = true;
+    period_s = 1 / info.frame_rate;
+    intervals_s.fill(period_s);
+}
+
+void Aligner::Lane::note_interval(double interval_s) {
+    std::shift_left(intervals_s.begin(), intervals_s.end(), 1);
+    intervals_s.back() = interval_s;
+    std::array sorted = intervals_s;
+    std::sort(sorted.begin(), sorted.end());
+    period_s = sorted[sorted.size() / 2];
+}
+
+std::optional<double> Aligner::Lane::next_time() {
+    const FramePtr frame = peek();
+    return frame ? std::optional(frame->time_s + offset_s) : std::nullopt;
+}
+
+double Aligner::Lane::taken_s() const {
+    return offset_s + (held->time_s - first_shown_s <= longest_repeat_s ? first_shown_s : held->time_s);
+}
+
+FramePtr Aligner::Lane::frame_at(double time_s, bool count_skipped) {
+    const double own_s = time_s - offset_s;
+    FramePtr next;
+    // A frame at the very moment cannot be bettered, so there is no need to wait for the one after it.
+    while (!(held && held->time_s >= own_s - 1e-9) && (next = peek())) {
+        const double ahead_s = next->time_s - own_s;
+        // A near tie, as at a dropped frame with rounded stamps, goes to the earlier frame: the next has its own
+        // moment.
+        const double behind_s = held ? own_s - held->time_s : 0;
+        const double margin_s = behind_s > 0.9 * period_s ? 0.1 * period_s : 0;
+        if (ahead_s > (held ? std::min(behind_s - margin_s, 1.05 * period_s) : 0.55 * period_s)) break;
+        take(count_skipped);
+    }
+    if (!held || own_s - held->time_s > (next ? 1.05 : 0.55) * period_s) return nullptr;
+    used += held_is_used ? 0 : 1;
+    held_is_used = true;
+    return held;
+}
+
+Aligner::Aligner(std::vector<Input> inputs) : frames_(inputs.size()), lags_s_(inputs.size()) {
+    for (Input& input : inputs) {
+        Lane& lane = lanes_.emplace_back(Lane{nullptr, input.offset_s, std::move(input.camera)});
+        if (input.source) lane.feed = std::make_unique<Feed>(std::move(input.source));
+        if (lane.feed) lane.info = lane.feed->info();
+        if (lane.camera) {
+            lane.info = lane.camera->info();
+            timebase_ = lane.camera->timebase();
+        }
+        lane.restart();
+    }
+    while (lead_ + 1 < lanes_.size() && (is_live() ? !lanes_[lead_].camera : !lanes_[lead_].feed)) ++lead_;
+    if (const std::optional<double> now_s = is_live() ? timebase_->now_s() : std::nullopt) {
+        for (const Lane& lane : lanes_) {
+            if (lane.feed) lane.feed->seek(std::max(*now_s - lane.offset_s - 1, 0.0));
+        }
+    }
+}
+
+std::optional<double> Aligner::next_time() {
+    if (is_live()) return next_live_time();
+    if (!has_sources()) return std::nullopt;
+    for (Lane& lane : lanes_) {
+        const double early_s = &lane == &lanes_[lead_] ? 1e-6 : lane.period_s;
+        while (lane.next_time().value_or(INFINITY) < floor_s_ - early_s) lane.pop();
+    }
+    const std::optional<double> lead_s = lanes_[lead_].next_time();
+    if (lead_s && *lead_s < std::max(time_s_ + 1.75 * period_s(), floor_s_ + 1.05 * period_s())) return lead_s;
+
+    // Without the first camera, a moment needs two others.
+    std::array<double, 2> soonest{INFINITY, INFINITY};
+    for (Lane& lane : std::span(lanes_).subspan(lead_ + 1)) {
+        // After a seek, a lane may still hold one frame from before the goal, which must not make a moment.
+        const double next_s = lane.next_time().value_or(INFINITY);
+        soonest[1] = std::min(soonest[1], next_s < floor_s_ - 1e-6 ? next_s + lane.period_s : next_s);
+        if (soonest[1] < soonest[0]) std::swap(soonest[0], soonest[1]);
+    }
+    const double stand_in_s = std::max({soonest[1], time_s_ + period_s(), floor_s_});
+    return stand_in_s < lead_s.value_or(INFINITY) - 0.75 * period_s() ? stand_in_s : lead_s;
+}
+
+void Aligner::advance() {
+    time_s_ = next_time().value();
+    for (std::size_t index = 0; index < lanes_.size(); ++index) {
+        const FramePtr& frame = frames_[index] = lanes_[index].frame_at(time_s_, !just_sought_);
+        lags_s_[index] = frame ? lanes_[index].taken_s() - time_s_ : 0;
+    }
+    just_sought_ = false;
+    chosen_s_.reset();
+}
+
+void Aligner::put(double time_s, std::span<const FramePtr> frames, std::span<const double> lags_s) {
+    for (std::size_t index = 0; index < lanes_.size(); ++index) {
+        Lane& lane = lanes_[index];
+        if (std::isfinite(time_s_)) lane.note_interval(time_s - time_s_);
+        frames_[index] = frames[index];
+        lags_s_[index] = lags_s[index];
+        if (frames[index] && lane.used++ == 0) lane.info.size = frames[index]->planes.size;
+    }
+    time_s_ = time_s;
+}
+
+void Aligner::seek(double time_s) {
+    for (Lane& lane : lanes_) {
+        lane.restart();
+        if (lane.feed) lane.feed->seek(std::max(time_s - lane.offset_s - lane.period_s, lane.info.start_s));
+    }
+    floor_s_ = time_s > start_s() ? time_s : -INFINITY;
+    time_s_ = -INFINITY;
+    just_sought_ = true;
+}
+
+double Aligner::moment_before(double time_s) {
+    for (double back_s = 2 * period_s();; back_s *= 2) {
+        seek(time_s - back_s);
+        while (next_time().value_or(INFINITY) < time_s - 1e-6) advance();
+        if (std::isfinite(time_s_)) return time_s_;
+        if (time_s - back_s <= start_s()) return time_s;
+    }
+}
+
+void Aligner::set_offset(std::size_t camera, double offset_s) {
+    if (std::exchange(lanes_[camera].offset_s, offset_s) == offset_s || !is_live()) return;
+    time_s_ = floor_s_ = -INFINITY;
+    chosen_s_.reset();
+}
+
+std::optional<double> Aligner::utc_zero_s() const {
+    if (is_live()) return timebase_->utc_zero_s();
+    const auto known = std::ranges::find_if(lanes_, [](const Lane& lane) { return lane.info.utc_zero_s.has_value(); });
+    return known == lanes_.end() ? std::nullopt : known->info.utc_zero_s;
+}
+
+double Aligner::start_s() const {
+    double start = INFINITY;
+    for (const Lane& lane : lanes_) {
+        const bool counts = is_live() ? lane.camera != nullptr : lane.feed != nullptr;
+        if (counts) start = std::min(start, lane.offset_s + lane.info.start_s);
+    }
+    return std::isfinite(start) ? start : 0;
+}
+
+double Aligner::end_s() const {
+    double end = time_s_;
+    for (const Lane& lane : lanes_) {
+        if (lane.feed && !is_live()) end = std::max(end, lane.offset_s + lane.info.duration_s - lane.period_s);
+    }
+    return std::max(end, start_s());
+}
+
+}  // namespace vs

@@ -1,0 +1,92 @@
+// How the Aligner chooses moments from live cameras.
+#include <algorithm>
+
+#include "engine/timing/aligner.hpp"
+
+namespace vs {
+namespace {
+
+constexpr double patience_s = 0.05;
+/// When computing falls further behind than this, the oldest frames go.
+constexpr double longest_backlog_s = 1;
+/// Faster cameras do not wait for one with a longer period, as their own frames would grow stale.
+constexpr double longest_awaited_period_s = 1.25;
+/// The first moment waits this long for cameras that are still connecting.
+constexpr double gathering_s = 0.75;
+
+}  // namespace
+
+bool Aligner::Lane::is_awaited(double time_s) const {
+    return flow.is_flowing && flow.reach_s + offset_s > time_s - longest_wait_s - period_s;
+}
+
+std::optional<LiveStatus> Aligner::live_status(std::size_t camera) const {
+    const Lane& lane = lanes_[camera];
+    if (!lane.camera) return std::nullopt;
+    LiveStatus status = lane.camera->status();
+    status.dropped += lane.dropped;
+    return status;
+}
+
+std::optional<double> Aligner::next_live_time() {
+    if (!chosen_s_) timebase_->wait(patience_s, [&] { return (chosen_s_ = choose_live_time()).has_value(); });
+    return chosen_s_;
+}
+
+/// All cameras drop up to the same time, so that what is left still makes moments.
+void Aligner::drop_stale_frames() {
+    double reach_s = INFINITY;
+    double slowest_s = period_s();  // moments come in bursts of this length, which are no backlog
+    for (Lane& lane : lanes_) {
+        if (!lane.camera) continue;
+        lane.flow = lane.camera->flow();
+        lane.period_s = lane.flow.period_s;
+        if (!lane.flow.is_flowing) continue;
+        reach_s = std::min(reach_s, lane.flow.reach_s + lane.offset_s + lane.period_s);
+        slowest_s = std::max(slowest_s, lane.period_s);
+    }
+    if (std::isfinite(reach_s)) floor_s_ = std::max(floor_s_, reach_s - longest_backlog_s - slowest_s);
+    for (Lane& lane : lanes_) {
+        if (!lane.camera) continue;
+        const double stale_s = std::max({start_s(), floor_s_, time_s_}) - 0.55 * lane.period_s;
+        for (; lane.next_time().value_or(INFINITY) < stale_s; ++lane.dropped) lane.pop();
+        // These are too near the last moment to make one of their own.
+        while (lane.next_time().value_or(INFINITY) < time_s_ + 0.4 * period_s()) lane.take(true);
+    }
+}
+
+/// Nothing while a frame that could matter is still to come.
+std::optional<double> Aligner::choose_live_time() {
+    const auto is_connecting = [](const Lane& lane) {
+        return lane.camera && lane.camera->status().state == LiveStatus::State::connecting;
+    };
+    if (!std::isfinite(time_s_) && timebase_->now_s().value_or(0) < gathering_s &&
+        std::ranges::any_of(lanes_, is_connecting))
+        return std::nullopt;
+    drop_stale_frames();
+
+    // From here on only the frames that were just looked at count, as one that comes now may be stale.
+    const auto next_of = [](const Lane& lane) { return lane.ahead ? lane.ahead->time_s + lane.offset_s : INFINITY; };
+    double earliest_s = INFINITY;
+    for (const Lane& lane : lanes_) earliest_s = std::min(earliest_s, next_of(lane));
+    if (!std::isfinite(earliest_s)) return std::nullopt;
+    const auto lead = std::ranges::find_if(lanes_, [&](const Lane& lane) {
+        return lane.ahead ? next_of(lane) <= earliest_s + 1.25 * lane.period_s : lane.is_awaited(earliest_s);
+    });
+    if (!lead->ahead) return std::nullopt;
+
+    const double moment_s = next_of(*lead);
+    bool is_complete = true;
+    for (Lane& lane : lanes_) {
+        if (!lane.camera || &lane == &*lead) continue;
+        while (lane.next_time().value_or(INFINITY) <= moment_s) lane.take(true);
+        const bool has_nearest = lane.held && lane.held->time_s + lane.offset_s >= moment_s - 0.5 * lane.period_s;
+        const bool is_too_slow = lane.period_s > std::max(longest_awaited_period_s, 2 * lead->period_s);
+        is_complete = is_complete && (lane.ahead || has_nearest || is_too_slow || !lane.is_awaited(moment_s));
+    }
+    if (!is_complete) return std::nullopt;
+    lead_ = static_cast<std::size_t>(lead - lanes_.begin());
+    return moment_s;
+}
+
+}  // namespace vs

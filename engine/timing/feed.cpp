@@ -1,0 +1,57 @@
+#include "engine/timing/feed.hpp"
+
+#include <utility>
+
+namespace vs {
+
+Feed::Feed(std::unique_ptr<Source> source) : source_(std::move(source)), info_(source_->info()) {
+    queue_.reserve(depth);
+    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+void Feed::run(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (changed_.wait(lock, stop, [&] { return !ended_ && queue_.size() < depth; }) && !stop.stop_requested()) {
+        const std::optional<double> seek_s = std::exchange(wanted_s_, std::nullopt);
+        lock.unlock();
+        FramePtr frame;
+        std::exception_ptr fault;
+        try {
+            if (seek_s) source_->seek(*seek_s);
+            frame = source_->next();
+        } catch (...) {
+            fault = std::current_exception();
+        }
+        lock.lock();
+        if (wanted_s_) continue;  // a seek came meanwhile
+        fault_ = fault;
+        ended_ = !frame;
+        if (frame) queue_.push_back(std::move(frame));
+        changed_.notify_all();
+    }
+}
+
+FramePtr Feed::peek() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return ended_ || !queue_.empty(); });
+    if (!queue_.empty()) return queue_.front();
+    if (fault_) std::rethrow_exception(std::exchange(fault_, nullptr));
+    return nullptr;
+}
+
+void Feed::pop() {
+    const std::lock_guard lock(mutex_);
+    queue_.erase(queue_.begin());
+    changed_.notify_all();
+}
+
+void Feed::seek(double time_s) {
+    const std::lock_guard lock(mutex_);
+    wanted_s_ = time_s;
+    queue_.clear();
+    ended_ = false;
+    fault_ = nullptr;
+    changed_.notify_all();
+}
+
+}  // namespace vs

@@ -1,0 +1,70 @@
+#include "engine/tools/scene_fuser.hpp"
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "engine/sources/rich_source.hpp"
+#include "engine/stages/depth_search.hpp"
+#include "io/cloud/source.hpp"
+
+namespace vs {
+namespace {
+
+/// One for each sensor; null for a camera without depth.
+std::vector<std::unique_ptr<Feed>> open_feeds(const Scene& scene, const Warn& warn) {
+    if (scene.clouds.empty() && std::ranges::none_of(scene.cameras, has_depth))
+        throw Error("{}: there is nothing to fuse; add a [[cloud]], or a camera with depth", scene.title());
+    std::vector<std::unique_ptr<Feed>> feeds;
+    for (const SceneCamera& camera : scene.cameras)
+        feeds.push_back(has_depth(camera) ? std::make_unique<Feed>(open_rich_source(scene, camera, warn)) : nullptr);
+    for (const SceneCloud& cloud : scene.clouds)
+        feeds.push_back(std::make_unique<Feed>(open_cloud_source(scene, cloud)));
+    return feeds;
+}
+
+CloudLayout layout_for(const Scene& scene, std::span<const PlacedCloud> clouds) {
+    std::vector<const CloudLayout*> sources;
+    for (const PlacedCloud& cloud : clouds) {
+        if (cloud.layout != nullptr) sources.push_back(cloud.layout);
+    }
+    return with_context(scene.title() + ": fusion.fields",
+                        [&] { return fused_layout(scene.fusion.fields.value_or(usual_fields(sources)), sources); });
+}
+
+}  // namespace
+
+SceneFuser::SceneFuser(Scene scene, Backend& backend, const Warn& warn)
+    : backend_(backend),
+      scene_(std::move(scene)),
+      feeds_(open_feeds(scene_, warn)),
+      sensors_(backend, scene_, warn, Sensors::Scans::pass),
+      rig_(scene_.cameras.size()),
+      fuser_(backend) {}
+
+std::optional<Cloud> SceneFuser::next() {
+    bool has_any = false;
+    for (std::size_t sensor = 0; sensor < feeds_.size(); ++sensor) {
+        if (!feeds_[sensor]) continue;
+        const FramePtr frame = feeds_[sensor]->peek();
+        if (frame) feeds_[sensor]->pop();
+        sensors_[sensor].load(scene_, {frame, feeds_[sensor]->info()}, rig_);
+        has_any = has_any || frame;
+    }
+    if (!has_any && frames_ > 0) return std::nullopt;
+    sensors_.gather(scene_, Pass::commit, evidence_);
+    measure_depths(backend_, evidence_);
+    if (frames_++ == 0) layout_ = layout_for(scene_, evidence_.clouds);
+    with_context(fmt::format("{}: frame {}", scene_.title(), frames_),
+                 [&] { fuser_.fuse(evidence_.clouds, layout_, scene_.fusion.crop.value_or(Box{}), glm::dvec3(0)); });
+    return fuser_.download(layout_);
+}
+
+double SceneFuser::expected_frames() const {
+    double longest = 1;
+    for (const auto& feed : feeds_) {
+        if (feed) longest = std::max(longest, feed->info().duration_s * feed->info().frame_rate);
+    }
+    return longest;
+}
+
+}  // namespace vs

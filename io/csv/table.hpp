@@ -1,0 +1,47 @@
+// CSV as people and their spreadsheets save it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/base/files.hpp"
+
+namespace vs {
+
+/// Cells may be parted by commas, semicolons, tabs or bars, and quoted. Rows above the header, empty rows and repeats
+/// of the header are passed over. Errors name the file and the line.
+class Table {
+public:
+    /// The header is the first row that has all of `columns`, which are in lower case. Names are compared without
+    /// their case, or a unit in brackets. The columns named in `numbers` show which decimal mark is in use.
+    Table(const Path& file, std::size_t max_bytes, const std::vector<std::string>& columns,
+          const std::vector<std::string>& numbers);
+
+    [[nodiscard]] std::size_t size() const { return rows_.size(); }
+    [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
+    /// What the header gives in brackets, or nothing.
+    [[nodiscard]] std::string unit(std::size_t column) const;
+    /// The inverse of csv_cell().
+    [[nodiscard]] std::string text(std::size_t row, std::size_t column) const;
+    /// With a decimal point or comma, as the table's other numbers show. Throws an Error if it could be either.
+    [[nodiscard]] double number(std::size_t row, std::size_t column) const;
+    /// `landmarks.csv:14`.
+    [[nodiscard]] std::string place(std::size_t row) const;
+
+    struct Row {
+        unsigned line = 0;
+        std::vector<std::string> cells;
+    };
+
+private:
+    std::string title_;
+    char separator_ = ',';
+    bool has_decimal_points_ = false, has_decimal_commas_ = false;
+    Row header_;
+    std::vector<Row> rows_;
+};
+
+/// Quoted where needed, and with an apostrophe before what a spreadsheet would take for a formula.
+std::string csv_cell(std::string_view text);
+
+}  // namespace vs

@@ -1,0 +1,32 @@
+// A map holds one line for each track.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "io/export/tracks.hpp"
+
+namespace vs {
+
+struct MapLine {
+    int id = 0;
+    std::vector<double> times_s;
+    std::vector<Geodetic> places;    ///< One for each time, and at least two.
+    std::string start_utc, end_utc;  ///< Empty if unknown.
+    double length_m = 0;
+    double speed = 0;    ///< The mean, in metres a second.
+    double error_m = 0;  ///< The mean.
+};
+
+struct MapFormat {
+    std::string head, between, foot;
+    std::function<std::string(const MapLine&)> line;
+};
+
+/// Throws an Error if the geoid is not installed.
+MapFormat kml_format();
+MapFormat geojson_format();
+
+std::unique_ptr<TracksWriter> open_map(const Path& path, const GeoSite& site, MapFormat format);
+
+}  // namespace vs

@@ -1,0 +1,29 @@
+#include "io/export/save_scene.hpp"
+
+#include <list>
+#include <utility>
+
+#include "core/base/error.hpp"
+#include "io/export/png.hpp"
+#include "io/video/mask.hpp"
+
+namespace vs {
+
+Scene save_scene(const Scene& scene, const Path& file, PoseForm form) {
+    OutputFile output(file);
+    Scene moved = moved_scene(scene, file);
+    std::list<OutputFile> masks;
+    for (SceneCamera& camera : moved.cameras) {
+        if (!std::exchange(camera.mask_is_painted, false)) continue;
+        camera.mask = camera.mask_picture ? name_for_mask(moved, camera) : "";
+        if (camera.mask_picture) write_png(masks.emplace_back(file.parent_path() / camera.mask), *camera.mask_picture);
+    }
+    Scene saved = with_context("not saved, as it would not open again", [&] { return with_text(moved, form); });
+    output.write(saved.text);
+    // The masks first, so that the scene never names a file that is not there.
+    for (OutputFile& mask : masks) mask.commit();
+    output.commit();
+    return saved;
+}
+
+}  // namespace vs

@@ -1,0 +1,46 @@
+// Tracks as files: CSV, and KML and GeoJSON for maps.
+#pragma once
+
+#include <optional>
+
+#include "core/base/files.hpp"
+#include "core/geometry/geodesy.hpp"
+#include "core/results/track.hpp"
+
+namespace vs {
+
+struct TracksOptions {
+    std::optional<GeoSite> site;  ///< Adds latitude, longitude and height. KML and GeoJSON need it.
+    bool has_utc = false;         ///< Adds the time of day, which is empty until set_utc_zero() is called.
+};
+
+/// Nothing replaces the file at its path before the first flush() or commit().
+class TracksWriter {
+public:
+    virtual ~TracksWriter() = default;
+
+    /// In order of time.
+    virtual void add(const TrackPoint& point) = 0;
+    /// Leaves a whole file that outlives a crash: every row of a CSV, or a map's tracks that ended well before
+    /// `time_s`.
+    virtual void flush(double time_s) = 0;
+    /// Writes all that is left.
+    virtual void commit() = 0;
+    /// The Unix time of the scene's time 0, for the points that are added from now on.
+    void set_utc_zero(double unix_s) { utc_zero_s_ = unix_s; }
+
+protected:
+    /// Empty while it is unknown.
+    [[nodiscard]] std::string utc_of(const TrackPoint& point) const;
+
+private:
+    std::optional<double> utc_zero_s_;
+};
+
+/// KML for .kml, GeoJSON for .geojson, and otherwise CSV. Throws an Error at once if it cannot be written.
+std::unique_ptr<TracksWriter> open_tracks(const Path& path, const TracksOptions& options = {});
+
+/// Such as 2024-05-01T12:00:00.250Z.
+std::string iso_8601(double unix_s);
+
+}  // namespace vs

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/terrain/terrain.hpp"
+#include "scene/scene.hpp"
+
+namespace vs {
+
+/// The most points along a side of the terrain that is kept. Of a larger raster, that is the part around the volume
+/// and the cameras, thinned out if even that is larger.
+inline constexpr int max_terrain_side = 1024;
+
+/// Reads the scene's [terrain], which must have a source. Throws an Error with the place in the scene file.
+std::shared_ptr<const PlacedTerrain> load_terrain(const Scene& scene);
+
+}  // namespace vs

@@ -1,0 +1,164 @@
+#include "render/view/scenery.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+namespace vs {
+namespace {
+
+constexpr std::uint32_t ground_rgb = 0x8A97AD;
+
+/// The least of 1, 2 and 5 times a power of ten that is at least `length`.
+double round_length(double length) {
+    const double power = std::pow(10.0, std::floor(std::log10(length)));
+    for (const double factor : {1, 2, 5}) {
+        if (factor * power >= length) return factor * power;
+    }
+    return 10 * power;
+}
+
+/// The ground grid's first and last lines, in steps.
+std::pair<glm::dvec2, glm::dvec2> ground_span(const Site& site) {
+    return {glm::floor(glm::dvec2(site.low) / site.step_m), glm::ceil(glm::dvec2(site.high) / site.step_m)};
+}
+
+}  // namespace
+
+Site::Site(const Grid& volume, std::span<const Camera> cameras)
+    : grid(volume), low(volume.corner()), high(volume.corner() + volume.extent()) {
+    double nearest_pair = INFINITY;
+    for (const Camera& camera : cameras) {
+        low = glm::min(low, camera.pose.position);
+        high = glm::max(high, camera.pose.position);
+        for (const Camera& other : cameras) {
+            if (&other != &camera)
+                nearest_pair = std::min(nearest_pair, glm::distance(camera.pose.position, other.pose.position));
+        }
+    }
+    const double span = glm::distance(low, high);
+    step_m = round_length(std::max({high.x - low.x, high.y - low.y, 0.3 * span}) / 16);
+    ground_m = low.z - span < 0 && high.z > 0 ? 0 : std::floor(low.z / step_m) * step_m;
+    frustum_m = std::clamp(0.7 * nearest_pair, 0.04 * span, 0.1 * span);
+}
+
+std::uint32_t camera_rgb(std::size_t camera) {
+    constexpr std::array<std::uint32_t, 8> colours{0x6CB2FF, 0xF2B65C, 0x8BD67F, 0xF08CB4,
+                                                   0xB9A0FF, 0xF58E6B, 0xD4D96A, 0x7FD4E8};
+    return colours[camera % colours.size()];
+}
+
+std::array<glm::dvec3, 8> corners_of(const Grid& grid) {
+    std::array<glm::dvec3, 8> corners{};
+    for (unsigned index = 0; index < 8; ++index) {
+        corners[index] = grid.corner() + grid.extent() * glm::dvec3(index & 1U, index >> 1U & 1U, index >> 2U);
+    }
+    return corners;
+}
+
+glm::dvec3 frustum_point(const Site& site, const Camera& camera, glm::vec2 share) {
+    // A flat sheet with the picture's own proportions, whatever the distortion. Wide lenses get it nearer.
+    const glm::vec2 n = (share * glm::vec2(camera.lens.size) - 0.5F - camera.lens.centre) / camera.lens.focal;
+    const double width = glm::length(glm::vec2(camera.lens.size) / camera.lens.focal);
+    const double depth = site.frustum_m * std::clamp(1.2 / width, 0.0, 1.5);
+    return camera.pose.position + (glm::dvec3(n, 1) * depth) * camera.pose.camera_from_world;
+}
+
+void sketch_ground(Sketch& sketch, const Site& site) {
+    const auto [first, last] = ground_span(site);
+    const glm::dvec2 eye = glm::dvec2(sketch.viewpoint().pose.position) / site.step_m;
+    for (int axis = 0; axis < 2; ++axis) {
+        const int other = 1 - axis;
+        const auto point = [&](double along, double across) {
+            return glm::dvec3((axis == 0 ? glm::dvec2(along, across) : glm::dvec2(across, along)) * site.step_m,
+                              site.ground_m);
+        };
+        // Figures go along the edge that is nearer the eye.
+        const double edge = eye[other] < 0.5 * (first[other] + last[other]) ? first[other] - 0.55 : last[other] + 0.55;
+        const int count = static_cast<int>(last[axis] - first[axis]);
+        for (int index = 0; index <= count; ++index) {
+            const double at = first[axis] + index;
+            const bool major = std::fmod(at, count > 8 ? 2 : 1) == 0;
+            sketch.line(point(at, first[other]), point(at, last[other]), {rgba(ground_rgb, major ? 0.26 : 0.13), 1});
+            if (major)
+                sketch.label(point(at, edge), fmt::format("{:.10g} m", at * site.step_m + 0.0), rgba(ground_rgb, 0.85));
+        }
+    }
+}
+
+void sketch_axes(Sketch& sketch, const Site& site) {
+    constexpr std::array<std::uint32_t, 3> colours{0xF2716B, 0x7DCB73, 0x6CA6FF};
+    const auto [first, last] = ground_span(site);
+    // At the origin, or the point of the grid that is nearest to it.
+    const glm::dvec3 origin(glm::clamp(glm::dvec2(0), first, last) * site.step_m, site.ground_m);
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::uint32_t colour = rgba(colours[static_cast<std::size_t>(axis)]);
+        const glm::dvec3 arm = glm::dmat3(site.step_m)[axis];
+        sketch.line(origin, origin + arm, {colour, 2});
+        sketch.label(origin + 1.25 * arm, std::string(1, "xyz"[axis]), colour);
+    }
+}
+
+void sketch_box(Sketch& sketch, const Site& site) {
+    const std::array corners = corners_of(site.grid);
+    for (unsigned corner = 0; corner < 8; ++corner) {
+        for (const unsigned axis : {1U, 2U, 4U}) {
+            if ((corner & axis) == 0) sketch.line(corners[corner], corners[corner | axis], {rgba(0xA9B6CC, 0.5), 1.1F});
+        }
+    }
+}
+
+void sketch_camera(Sketch& sketch, const Site& site, const Camera& camera, std::size_t index, const std::string& name,
+                   bool with_picture) {
+    constexpr int side = 5;
+    std::array<glm::dvec3, std::size_t{side} * side> lattice{};
+    for (std::size_t point = 0; point < lattice.size(); ++point) {
+        lattice[point] = frustum_point(site, camera, glm::vec2(point % side, point / side) / (side - 1.0F));
+    }
+    const Pen pen{rgba(camera_rgb(index), 0.85), 1.2F};
+    const std::array corners{lattice[0], lattice[side - 1], lattice.back(), lattice[lattice.size() - side]};
+    if (with_picture) {
+        sketch.picture(index, lattice, side);
+    } else {
+        sketch.fill({corners[0], corners[1], corners[3], corners[2]}, rgba(camera_rgb(index), 0.16));
+    }
+    // The frame lies in the picture's plane: a step towards the eye keeps it in front.
+    const auto lifted = [&](glm::dvec3 point) { return glm::mix(point, sketch.viewpoint().pose.position, 0.004); };
+    for (std::size_t corner = 0; corner < corners.size(); ++corner) {
+        sketch.line(camera.pose.position, corners[corner], pen);
+        sketch.line(lifted(corners[corner]), lifted(corners[(corner + 1) % corners.size()]), pen);
+    }
+    sketch.ring(camera.pose.position, 1.5F, {pen.colour, 3});
+    sketch.tag(camera.pose.position, name, rgba(camera_rgb(index)));
+}
+
+void sketch_marker(Sketch& sketch, const Site& site, glm::dvec3 at, float radius_px, Pen pen) {
+    const glm::dvec3 eye = sketch.viewpoint().pose.position;
+    const glm::dvec3 lifted = glm::mix(at, eye, std::min(10 * site.grid.voxel / glm::distance(at, eye), 0.5));
+    sketch.ring(lifted, radius_px, {rgba(0x06090D, 0.55 * (pen.colour >> 24U) / 255), pen.width + 2});
+    sketch.ring(lifted, radius_px, pen);
+}
+
+void sketch_stem(Sketch& sketch, const Site& site, glm::dvec3 at, float radius_px, std::uint32_t rgb, double weight) {
+    const glm::dvec3 foot(at.x, at.y, site.ground_m);
+    const double gap_m = radius_px * sketch.unit_m(at);
+    if (std::abs(at.z - foot.z) <= gap_m) return;
+    sketch.line(glm::mix(at, foot, gap_m / std::abs(at.z - foot.z)), foot, {rgba(rgb, 0.3 * weight), 1},
+                rgba(rgb, 0.1 * weight));
+    sketch.ring(foot, 0.5F, {rgba(rgb, 0.6 * weight), 2});
+}
+
+void sketch_detections(Sketch& sketch, const Site& site, std::span<const Detection> detections, bool with_stems) {
+    // A crowd shrinks to dots, so that it does not hide the volume.
+    const bool is_crowd = detections.size() > 12;
+    const float radius_px = is_crowd ? 1 : 6;
+    for (const Detection& detection : detections) {
+        const double weight = std::clamp(std::sqrt(3.0 * detection.score / detections[0].score), 0.5, 0.8);
+        sketch_marker(sketch, site, detection.position, radius_px, {rgba(detection_rgb, weight), 1.3F});
+        if (with_stems && !is_crowd) sketch_stem(sketch, site, detection.position, radius_px, detection_rgb, weight);
+    }
+}
+
+}  // namespace vs

@@ -1,0 +1,30 @@
+#include "render/view/view_range.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/settings.hpp"
+
+namespace vs {
+
+double bright_end(const Histogram& histogram) {
+    double above = 0.003 * std::accumulate(histogram.counts.begin(), histogram.counts.end(), 0.0);
+    for (int bin = Histogram::bins - 1; bin >= 0; --bin) {
+        const double count = histogram.counts[static_cast<std::size_t>(bin)];
+        if (count > above) return std::lerp(Histogram::edge(bin + 1), Histogram::edge(bin), above / count);
+        above -= count;
+    }
+    return 0;
+}
+
+ViewSettings with_range(ViewSettings view, double brightest) {
+    // A wider range would show the faint rim of everything, and a lower top would burn out its core.
+    constexpr double contrast = 14;
+    constexpr double headroom = 1.25;
+    if (view.high == automatic) view.high = std::clamp(brightest > 0 ? headroom * brightest : 10, 1e-2, 6e4);
+    if (view.low == automatic) view.low = view.high / contrast;
+    view.high = std::max(view.high, 1.05 * view.low);
+    return view;
+}
+
+}  // namespace vs

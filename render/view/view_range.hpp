@@ -1,0 +1,15 @@
+// The range of values that a view shows when the scene leaves it automatic.
+#pragma once
+
+#include "core/settings.hpp"
+#include "core/settings_fwd.hpp"
+#include "core/stages/filter.hpp"
+
+namespace vs {
+
+/// The value that all but the brightest few of the lit voxels are below; 0 if none is lit.
+double bright_end(const Histogram& histogram);
+/// With numbers for `low` and `high`. `brightest` is a bright_end().
+ViewSettings with_range(ViewSettings view, double brightest);
+
+}  // namespace vs

@@ -1,0 +1,14 @@
+// [site], and the geodetic values that go with it.
+#pragma once
+
+#include "core/geometry/geodesy.hpp"
+#include "scene/file/fields.hpp"
+
+namespace vs {
+
+Geodetic read_geodetic(const Fields& fields, std::string_view key);
+std::optional<GeoSite> read_site(const Fields& root);
+/// To a hundredth of a millimetre.
+std::string geodetic_text(const Geodetic& place);
+
+}  // namespace vs

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "core/results/track.hpp"
+
+namespace vs {
+
+/// The one owner of track ids and of the tracks so far. It gives them in two forms: as rows in order of time, which is
+/// how files hold them, and as a record for each track. Both have a track from its first detection.
+class TrackStore {
+public:
+    /// Past either, the records that ended first are dropped, and then the older half of the longest.
+    struct Limits {
+        std::size_t tracks = 2000;
+        std::size_t points = 500'000;
+    };
+
+    /// Without limits it keeps no records, so that a run which only passes rows on has flat memory.
+    explicit TrackStore(std::optional<Limits> limits) : limits_(limits) {}
+
+    /// Takes one moment's tracks, and gives the confirmed ones their ids. Times must rise until the next jump(); the
+    /// same moment again only gets its ids. `size_m` is the width of the largest target.
+    void add(double time_s, std::span<TrackState> tracks, double size_m);
+    /// Gives tracks the ids that they have already.
+    void identify(std::span<TrackState> tracks) const;
+    /// The next moment does not follow the last. When a stretch of time is played again, its
+    /// targets keep their ids and records.
+    void jump();
+    /// Drops every track. Ids go on rising unless the same footage is to be numbered afresh.
+    enum class Ids : std::uint8_t { go_on, restart };
+    void erase(Ids ids);
+
+    /// Replaces `rows` by those that have become final since the last call.
+    void take_rows(std::vector<TrackPoint>& rows);
+    /// The rows that would follow those if the footage ended here.
+    [[nodiscard]] std::vector<TrackPoint> waiting_rows() const;
+    /// In order of id.
+    [[nodiscard]] std::span<const TrackRecord> records() const { return records_; }
+    /// Rises with each erase(), after which an id may mean another track.
+    [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
+    /// Whether the limits have cost anything.
+    [[nodiscard]] bool is_trimmed() const { return is_trimmed_; }
+
+private:
+    /// Rows are numbered from 1 as they come, and 0 stands for none.
+    struct Row {
+        TrackPoint point;
+        std::uint64_t serial = 0;
+        std::uint64_t before = 0;  ///< The same track's row before it.
+    };
+    /// One of the tracker's tracks.
+    struct Followed {
+        std::uint64_t serial = 0;
+        int id = 0;
+        double last_s = 0;
+        std::uint64_t last_row = 0;
+    };
+
+    Followed& follow(std::uint64_t serial);
+    [[nodiscard]] const Followed* find(std::uint64_t serial) const;
+    /// Null once it no longer waits.
+    Row* waiting(std::uint64_t number);
+    std::vector<TrackPoint> waiting_points(const Followed& track);
+    void name(Followed& track, int id);
+    void release(double time_s);
+
+    std::vector<TrackRecord>::iterator record_of(int id);
+    [[nodiscard]] bool is_followed(int id) const;
+    TrackRecord* twin_of(const TrackPoint& point, double size_m);
+    void record(Followed& track, const TrackPoint& point, double size_m);
+    void trim(const Limits& limits);
+
+    std::optional<Limits> limits_;
+    std::vector<Followed> followed_;  ///< In order of serial.
+    std::vector<Row> rows_;           ///< The first `released_` of them no longer wait.
+    std::size_t released_ = 0;
+    std::uint64_t first_number_ = 1;  ///< That of `rows_[0]`.
+    std::vector<TrackPoint> final_rows_;
+    std::vector<TrackRecord> records_;
+    double now_s_ = -INFINITY;
+    int last_id_ = 0;
+    int last_earlier_id_ = 0;  ///< The last that was given before the last jump.
+    std::uint64_t epoch_ = 0;
+    bool is_trimmed_ = false;
+};
+
+}  // namespace vs

@@ -1,0 +1,90 @@
+#include "bench/cases/cases.hpp"
+#include "core/base/error.hpp"
+#include "cpu/backend.hpp"
+#include "tests/support/scenes/scenes.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace vs::test {
+namespace {
+
+constexpr bench::Scale small{.cameras = 4, .picture = {160, 96}, .grid = 12};
+
+/// Targets need room to be tracked.
+constexpr bench::Scale roomy{.cameras = 4, .picture = {1920, 1080}, .grid = 160, .view_shrink = 10};
+
+bool draws(std::string_view name) {
+    return name.starts_with("frame") || name == "march-4k" || name.starts_with("upload") || name == "decode";
+}
+
+/// Saves time by leaving out a little of every job.
+class Cheat : public Relay {
+public:
+    using Relay::Relay;
+    void find_motion(MotionModel model, std::span<const MotionJob> jobs) override {
+        Relay::find_motion(model, jobs.subspan(1));
+    }
+    void blur(const Volume& from, const BlurPass& pass, const Volume& to) override {
+        BlurPass shorter = pass;
+        --shorter.radius;
+        Relay::blur(from, shorter, to);
+    }
+    Histogram histogram(const Volume& volume) override {
+        Volume part = volume;
+        --part.bricks.z;
+        return Relay::histogram(part);
+    }
+    std::size_t find_peaks(const Volume& volume, float floor, std::span<Peak> peaks) override {
+        return Relay::find_peaks(volume, floor, peaks.first(0));
+    }
+};
+
+class Bench : public OnEachBackend {
+protected:
+    static std::unique_ptr<bench::Baseline> make_baseline() {
+        return GetParam() == "cuda" ? bench::make_cuda_baseline(0) : bench::make_cpu_baseline();
+    }
+};
+
+TEST_P(Bench, EveryCasePassesItsOwnCheckAndCatchesABackendThatCheats) {
+    const auto baseline = make_baseline();
+    const Scratch scratch;
+    scratch.ffmpeg("-f lavfi -i testsrc=r=30:d=1:s=320x180 -c:v libx264 -pix_fmt yuv420p clip.mp4");
+    Cheat cheat(backend());
+    for (const bench::Case& entry : bench::all_cases()) {
+        if (entry.name == std::string_view("depth")) break;  // WorldBench has the rest
+        SCOPED_TRACE(entry.name);
+        const bench::Scale& scale = draws(entry.name) ? roomy : small;
+        bench::Cases honest(backend(), *baseline, scale, scratch / "clip.mp4");
+        bench::Result result;
+        EXPECT_NO_THROW(result = entry.measure(honest));
+        const std::string_view name = entry.name;
+        const bool needs_gpu = name.starts_with("upload") || name == "decode";
+        ASSERT_EQ(!result.skipped.empty(), needs_gpu && GetParam() == "cpu") << result.skipped;
+        if (!result.skipped.empty()) continue;
+        bench::Cases cheating(cheat, *baseline, scale, scratch / "clip.mp4");
+        EXPECT_THROW(entry.measure(cheating), Error);
+    }
+}
+
+VS_ON_EACH_BACKEND(Bench);
+
+std::vector<std::string> names_reported(const bench::Options& options) {
+    std::vector<std::string> names;
+    bench::run(*cpu::make_backend(), options, [&](const bench::Result& result) { names.push_back(result.name); });
+    return names;
+}
+
+TEST(BenchOptions, OnlyTheNamedCasesRun) {
+    EXPECT_EQ(names_reported({.only = {"blur", "histogram", "fusion"}, .grid = 8}),
+              (std::vector<std::string>{"blur", "histogram", "fusion"}));
+}
+
+TEST(BenchOptions, AnUnknownCaseOrAnImpossibleScaleIsAnError) {
+    EXPECT_THROW(names_reported({.only = {"skye"}}), Error);
+    EXPECT_THROW(names_reported({.cameras = 1}), Error);
+    EXPECT_THROW(names_reported({.cameras = 33}), Error);
+    EXPECT_THROW(names_reported({.grid = 0}), Error);
+}
+
+}  // namespace
+}  // namespace vs::test

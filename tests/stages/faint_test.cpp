@@ -1,0 +1,306 @@
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include "core/settings.hpp"
+#include "cpu/backend.hpp"
+#include "tests/support/counting/allocations.hpp"
+#include "tests/support/scenes/watcher.hpp"
+
+namespace vs::test {
+namespace {
+
+constexpr glm::ivec2 picture(112, 84);
+constexpr double frame_s = 1.0 / 30;
+constexpr double noise_levels = 3;
+/// About 2.5 sigma in one camera after the best filter, and so about 7 in eight.
+constexpr double faint_levels = 1.6 * noise_levels;
+constexpr int frames_to_learn = 30;
+
+/// Keeps what the Processor last passed for the faint search.
+class Spy : public Budgeted {
+public:
+    using Budgeted::Budgeted;
+    void match_evidence(std::span<const FaintView> given, std::span<Loudness> found) override {
+        Relay::match_evidence(given, found);
+        loudness = found[0];
+    }
+    void project_faint(std::span<const FaintView> given, const FaintSearch& search, const Volume& volume) override {
+        views.assign(given.begin(), given.end());
+        Relay::project_faint(given, search, volume);
+    }
+
+    std::vector<FaintView> views;
+    Loudness loudness;
+};
+
+struct Spot {
+    glm::dvec3 position{0};
+    double levels = 0;
+    std::uint32_t cameras = ~0U;
+};
+
+/// Eight cameras whose noise has been learnt.
+class NoisySky {
+public:
+    explicit NoisySky(Backend& backend) : spy(backend), processor(make_processor(spy, cameras, settings)) {
+        for (int frame = 0; frame < frames_to_learn; ++frame) {
+            processor.load(film({}));
+            processor.find_motion(Pass::commit);
+        }
+    }
+    std::vector<FramePtr> film(const Spot& spot) {
+        std::vector<FramePtr> frames;
+        for (const Camera& camera : cameras) {
+            const glm::dvec2 pixel = camera.project(spot.position).value();
+            const double levels = (spot.cameras >> frames.size() & 1U) != 0 ? spot.levels : 0;
+            frames.push_back(frame_of(noisy_image(picture, noise_levels, random_,
+                                                  [&](int x, int y) { return 120 + levels * spot_at(x, y, pixel); })));
+        }
+        return frames;
+    }
+    void play(std::span<const FramePtr> frames) {
+        processor.load(frames);
+        processor.compute(Pass::commit, frame_s);
+        for (const Track& track : processor.tracks()) {
+            if (track.confirmed && std::ranges::count(confirmed, track.serial) == 0) confirmed.push_back(track.serial);
+        }
+    }
+    Dense search(const FaintSearch& how) {
+        spy.Relay::project_faint(spy.views, how, processor.volume());
+        return read_volume(spy, processor.volume());
+    }
+    std::vector<Posterior> ask(std::span<const Probe> probes) {
+        std::vector<Posterior> posteriors(probes.size());
+        spy.probe(spy.views, probes, posteriors);
+        return posteriors;
+    }
+
+    const Settings settings{.grid = {.size = {23, 20, 17}, .voxel = 0.42}, .projection = {ProjectionMode::faint}};
+    const std::vector<Camera> cameras = ring_of_cameras(8, 18, picture);
+    Spy spy;
+    Processor processor;
+    std::vector<std::uint64_t> confirmed;  ///< The serials of the tracks that were.
+
+private:
+    Random random_{1};
+};
+
+glm::dvec3 flier_at(int frame) {
+    return glm::dvec3(-3.5, 2, -1) + glm::dvec3(4, -2.5, 1) * (frame_s * frame);
+}
+
+template <class Visit>
+void for_each_neighbour(const Image& image, glm::ivec2 pixel, int reach, const Visit& visit) {
+    for_each_pixel(glm::ivec2(2 * reach + 1), [&](int u, int v) {
+        const glm::ivec2 at = glm::clamp(pixel + glm::ivec2(u, v) - reach, glm::ivec2(0), image.size - 1);
+        visit(image.at(at.x, at.y), u - reach, v - reach);
+    });
+}
+
+/// Each voxel's strongest evidence at `side`^3 places, every one projected by itself, with no cell ruled out.
+Dense sigmas_everywhere(NoisySky& sky, int side) {
+    std::vector<Image> matched;
+    for (const FaintView& view : sky.spy.views) {
+        matched.push_back(read_image(sky.spy, view.evidence.matched, picture, view.evidence.pitch));
+    }
+    Dense sigmas(sky.settings.grid.size);
+    for_each_voxel(sigmas.size * side, [&](glm::ivec3 place) {
+        double sum = 0;
+        for (std::size_t camera = 0; camera < matched.size(); ++camera) {
+            const glm::dvec3 point = sky.settings.grid.to_world((glm::dvec3(place) + 0.5) / static_cast<double>(side));
+            const glm::ivec2 pixel =
+                glm::clamp(glm::ivec2(sky.cameras[camera].project(point).value() + 0.5F), glm::ivec2(0), picture - 1);
+            sum += 1.0 * sky.spy.views[camera].gain * matched[camera].at(pixel.x, pixel.y);
+        }
+        float& best = sigmas.at(place / side);
+        best = std::max(best, static_cast<float>(std::abs(sum) / std::sqrt(matched.size())));
+    });
+    return sigmas;
+}
+
+using Faint = OnEachBackend;
+
+TEST_P(Faint, MatchedAndPooledEvidenceAndLoudnessAreThoseOfPlainLoops) {
+    Random random(2);
+    for (const glm::ivec2 size : {glm::ivec2(1, 1), glm::ivec2(2, 7), glm::ivec2(67, 41), glm::ivec2(259, 9)}) {
+        for (const int fewest : {0, 1}) {
+            Spy spy(backend());
+            const Image mask = noise_image(size, fewest, 5, random);
+            Processor processor = make_processor(spy, std::array{camera_at({0, -9, 0}, {0, 0, 0}, size)},
+                                                 {.projection = {ProjectionMode::faint}});
+            if (fewest == 0) processor.set_mask(0, mask_of(mask));
+            for (const int range : {10, 10, 10, 25}) {
+                load_images(processor, std::array{noise_image(size, 0, range, random)});
+                processor.find_motion(Pass::commit);
+            }
+            processor.project();
+            const EvidenceMap& map = spy.views.at(0).evidence;
+            const Image raw = read_image(spy, map.raw, size, map.pitch);
+            const Image motion = HostMotion(spy, map.motion).image();
+            const auto is_halo = [&](int x, int y) {
+                int around = 0;
+                for_each_pixel(size, [&](int u, int v) {
+                    if (std::abs(u / 4 - x / 4) <= 2 && std::abs(v / 4 - y / 4) <= 2) around += motion.at(u, v);
+                });
+                return around >= 64 && 48 * motion.at(x, y) < around;
+            };
+            Image matched(size);
+            for_each_pixel(size, [&](int x, int y) {
+                double sum = 0;
+                for_each_neighbour(raw, {x, y}, 1, [&](int value, int dx, int dy) {
+                    sum += value * (dx == 0 ? 0.5 : 0.25) * (dy == 0 ? 0.5 : 0.25);
+                });
+                const int clipped = std::clamp(static_cast<int>(std::floor(sum + 0.5)), -72, 72);
+                matched.at(x, y) = mask.at(x, y) != 0 && !is_halo(x, y) ? clipped : 0;
+            });
+            Image high(size, -128);
+            Image low(size, 127);
+            Loudness loudness{.pixels = count_changed(matched)};
+            for_each_pixel(size, [&](int x, int y) {
+                for_each_neighbour(matched, {x, y}, 2, [&](int value, int, int) {
+                    high.at(x, y) = std::max(high.at(x, y), value);
+                    low.at(x, y) = std::min(low.at(x, y), value);
+                });
+                loudness.squares += static_cast<unsigned>(square(matched.at(x, y)));
+                loudness.spans += static_cast<unsigned>(high.at(x, y) - low.at(x, y));
+            });
+            SCOPED_TRACE(testing::Message() << size.x << " wide");
+            ASSERT_GE(4 * count_changed(matched) + 3, matched.values.size());
+            const auto* pooled = reinterpret_cast<const std::int8_t*>(map.pooled);
+            EXPECT_EQ(largest_gap(read_image(spy, map.matched, size, map.pitch), matched), 0);
+            EXPECT_EQ(largest_gap(read_image(spy, pooled, size, map.pitch, 2), high), 0);
+            EXPECT_EQ(largest_gap(read_image(spy, pooled + 1, size, map.pitch, 2), low), 0);
+            EXPECT_EQ(std::tie(spy.loudness.squares, spy.loudness.pixels, spy.loudness.spans),
+                      std::tie(loudness.squares, loudness.pixels, loudness.spans));
+        }
+    }
+}
+
+TEST_P(Faint, TheSearchLightsWhatAnUnculledOneFindsAndLeavesNoneBehind) {
+    NoisySky sky(backend());
+    for (const FaintSearch search : {FaintSearch{1, 3, 3.5F}, FaintSearch{2, 1, 3.5F}}) {
+        const Spot spot{flier_at(20 * search.coarse), (search.coarse == 1 ? 1.5 : -1.5) * faint_levels};
+        sky.play(sky.film(spot));
+        const Dense found = sky.search(search);
+        const Dense sigmas = sigmas_everywhere(sky, search.coarse * search.fine);
+        ASSERT_GT(sigmas.at(sky.settings.grid.to_grid(spot.position)), 6);
+        std::size_t unlike = 0;
+        for_each_voxel(found.size, [&](glm::ivec3 voxel) {
+            ASSERT_TRUE(found.at(voxel) > 0 || sigmas.at(voxel) < 6);
+            if (found.at(voxel) == 0) return;
+            const float stated = search.floor + 0.5F * std::log2(16 * found.at(voxel));
+            if (std::abs(stated - sigmas.at(voxel)) > 0.01F) ++unlike;
+        });
+        ASSERT_GT(count_lit(found), 10U);
+        // Taking projection as linear now and then picks the next pixel.
+        EXPECT_LE(unlike, count_lit(found) / 5);
+    }
+    EXPECT_EQ(count_lit(sky.search({1, 1, 30})), 0U);
+}
+
+TEST_P(Faint, UnderNoiseAloneAProbesLikelihoodRatioAveragesOne) {
+    NoisySky sky(backend());
+    Random random(3);
+    std::vector<Probe> probes(300);
+    double mean = 0;
+    for (int frame = 0; frame < 10; ++frame) {
+        sky.play(sky.film({}));
+        for (Probe& probe : probes) {
+            probe = {sky.settings.grid.to_grid(random.in_cube(3)), glm::vec3(0), glm::mat3(0.5F),
+                     random.below(2) == 0 ? 2.0F : -2.0F};
+        }
+        for (const Posterior& posterior : sky.ask(probes)) mean += std::exp(posterior.log_ratio) / 3000;
+    }
+    // Interpolating between pixels smooths the noise a little, which errs on the safe side.
+    EXPECT_GT(mean, 0.6);
+    EXPECT_LT(mean, 1.1);
+}
+
+TEST_P(Faint, AProbeFindsASpotOfItsOwnSign) {
+    NoisySky sky(backend());
+    const Spot spot{{1.1, -0.7, 0.4}, -1.5 * faint_levels};
+    sky.play(sky.film(spot));
+    const glm::vec3 truth = sky.settings.grid.to_grid(spot.position);
+    const Probe dark{truth + glm::vec3(0.6, -0.5, 0.4), glm::vec3(0), glm::mat3(0.6F), -6};
+    Probe bright = dark;
+    bright.strength = 6;
+    const std::vector<Posterior> found = sky.ask(std::array{dark, bright});
+    EXPECT_GT(found[0].log_ratio, 10);
+    EXPECT_LT(glm::distance(dark.centre + dark.spread * found[0].offset, truth), 0.4);
+    EXPECT_LT(found[0].covariance[0][0], 0.3);
+    EXPECT_EQ(found[0].seeing, 0xFFU);
+    EXPECT_TRUE(std::all_of(found[0].sigmas, found[0].sigmas + 8, [](float sigmas) { return sigmas > 0; }));
+    EXPECT_LT(found[1].log_ratio, 0);
+
+    Probe partial = dark;
+    partial.ignored = 0x3E;
+    const Posterior from_three = sky.ask(std::array{partial})[0];
+    EXPECT_EQ(from_three.seeing, 0xC1U);
+    EXPECT_LT(from_three.log_ratio, found[0].log_ratio);
+}
+
+TEST_P(Faint, TracksATargetThatNoOneCameraShowsAndAllocatesNothingForAFrame) {
+    NoisySky sky(backend());
+    std::size_t news = 0;
+    for (int frame = 0; frame < 45; ++frame) {
+        const std::vector<FramePtr> frames = sky.film({flier_at(frame), faint_levels});
+        sky.confirmed.reserve(8);
+        if (frame == 2) news = sky.spy.allocations = 0;
+        const std::size_t before = count_of_news();
+        sky.play(frames);
+        news += count_of_news() - before;
+        if (frame < 25) continue;
+        const auto track = std::ranges::find(sky.processor.tracks(), true, &Track::confirmed);
+        ASSERT_NE(track, sky.processor.tracks().end()) << "frame " << frame;
+        EXPECT_LT(glm::distance(track->state.position, flier_at(frame)), 0.4) << "frame " << frame;
+    }
+    EXPECT_EQ(sky.confirmed.size(), 1U);
+    EXPECT_EQ(news, 0U);
+    EXPECT_EQ(sky.spy.allocations, 0);
+}
+
+TEST_P(Faint, NoiseMakesNoTrack) {
+    NoisySky sky(backend());
+    for (int frame = 0; frame < 60; ++frame) sky.play(sky.film({}));
+    EXPECT_EQ(sky.confirmed.size(), 0U);
+}
+
+TEST_P(Faint, SomethingBrightInOneCameraMakesNoTrack) {
+    NoisySky sky(backend());
+    for (int frame = 0; frame < 45; ++frame) sky.play(sky.film({flier_at(frame), 100, 0b100}));
+    EXPECT_EQ(sky.confirmed.size(), 0U);
+}
+
+VS_ON_EACH_BACKEND(Faint);
+
+TEST(CudaAgainstCpu, FaintSearchesAndProbesAgree) {
+    const auto cuda = backend_named("cuda");
+    if (!cuda) return;
+    const auto cpu = cpu::make_backend();
+    NoisySky on_cuda(*cuda);
+    NoisySky on_cpu(*cpu);
+    for (NoisySky* sky : {&on_cuda, &on_cpu}) sky->play(sky->film({flier_at(9), faint_levels}));
+    for (std::size_t camera = 0; camera < on_cpu.cameras.size(); ++camera) {
+        const auto matched = [&](NoisySky& sky) {
+            const EvidenceMap& map = sky.spy.views[camera].evidence;
+            return read_image(sky.spy, map.matched, map.size, map.pitch);
+        };
+        EXPECT_EQ(largest_gap(matched(on_cuda), matched(on_cpu)), 0);
+    }
+    for (const FaintSearch search : {FaintSearch{1, 2, 3}, FaintSearch{3, 3, 1}}) {
+        EXPECT_LT(relative_l1(on_cuda.search(search).values, on_cpu.search(search).values), 1e-3);
+    }
+    Random random(4);
+    std::vector<Probe> probes(100);
+    for (Probe& probe : probes) probe = {10.0 + random.in_cube(25), glm::vec3(0), glm::mat3(0.5F), 4};
+    const std::vector<Posterior> found = on_cuda.ask(probes);
+    const std::vector<Posterior> expected = on_cpu.ask(probes);
+    for (std::size_t index = 0; index < probes.size(); ++index) {
+        EXPECT_NEAR(found[index].log_ratio, expected[index].log_ratio, 1e-2);
+        EXPECT_LT(glm::distance(found[index].offset, expected[index].offset), 1e-2);
+        EXPECT_EQ(found[index].seeing, expected[index].seeing);
+    }
+}
+
+}  // namespace
+}  // namespace vs::test

@@ -1,0 +1,103 @@
+// Targets fly side by side along x, at 10 m/s and 10 frames a second. Each is confirmed at its sixth detection.
+#include "store/track_store.hpp"
+
+#include <gtest/gtest.h>
+
+namespace vs::test {
+namespace {
+
+class Records : public testing::Test {
+protected:
+    /// New tracks, as the tracker would give them, from frame `first` to `last`.
+    void fly(int first, int last, const std::vector<double>& lanes_m) {
+        std::vector<TrackState> tracks(lanes_m.size());
+        for (TrackState& track : tracks) track.serial = ++serial_;
+        for (int frame = first; frame <= last; ++frame) {
+            for (std::size_t index = 0; index < tracks.size(); ++index) {
+                TrackState& track = tracks[index];
+                track.point = {
+                    frame / 10.0, 0, {frame, lanes_m[index], 7}, {++track.hits == 1 ? 0 : 10, 0, 0}, 0b111, 0, 0.0173F};
+                track.is_confirmed = track.hits >= 6;
+            }
+            store.add(frame / 10.0, tracks, 1.5);
+            store.add(frame / 10.0, tracks, 1.5);  // previewed, and then committed
+        }
+    }
+    void expect_record(std::size_t index, int id, int first, int last, double lane_m) {
+        ASSERT_LT(index, store.records().size());
+        const std::span<const TrackPoint> points = store.records()[index].points();
+        ASSERT_EQ(std::ssize(points), last - first + 1);
+        for (const TrackPoint& point : points) {
+            EXPECT_EQ(point.id, id);
+            EXPECT_EQ(point.position, glm::dvec3(first++, lane_m, 7));
+        }
+    }
+
+    TrackStore store{TrackStore::Limits{}};
+
+private:
+    std::uint64_t serial_ = 0;
+};
+
+TEST_F(Records, ATrackShowsFromItsFirstDetectionAsSoonAsItIsConfirmed) {
+    fly(0, 4, {0});
+    EXPECT_TRUE(store.records().empty());
+    fly(5, 10, {3});
+    expect_record(0, 1, 5, 10, 3);
+    const TrackRecord& record = store.records()[0];
+    EXPECT_DOUBLE_EQ(record.means().speed, 10);
+    EXPECT_EQ(record.at(0.7)->cameras, 0b111U);
+    EXPECT_EQ(record.at(1.1)->cameras, 0U);
+    EXPECT_NEAR(record.at(1.1)->position.x, 11, 1e-9);
+    EXPECT_FALSE(record.at(0.4) || record.at(1.5));
+}
+
+TEST_F(Records, PlayingAStretchAgainExtendsItsRecordsAndAddsOnlyNewTargets) {
+    fly(20, 40, {0, 2});
+    store.jump();
+    fly(0, 30, {2, 0});
+    store.jump();
+    fly(30, 60, {9, 2});
+    ASSERT_EQ(store.records().size(), 3U);
+    expect_record(0, 1, 0, 40, 0);
+    expect_record(1, 2, 0, 60, 2);
+    EXPECT_EQ(store.records()[2].points()[0].position.y, 9);
+}
+
+TEST_F(Records, AfterErasingIdsStartAtOneOrGoOn) {
+    fly(0, 9, {0, 2});
+    store.erase(TrackStore::Ids::restart);
+    fly(0, 9, {5});
+    EXPECT_EQ(store.records().size(), 1U);
+    expect_record(0, 1, 0, 9, 5);
+    store.erase(TrackStore::Ids::go_on);
+    fly(10, 19, {5});
+    expect_record(0, 2, 10, 19, 5);
+}
+
+TEST_F(Records, ACopySharesItsPointsAndStaysAsItWas) {
+    fly(0, 9, {0});
+    const TrackRecord copy = store.records()[0];
+    EXPECT_EQ(copy.points().data(), store.records()[0].points().data());
+    store.jump();
+    fly(0, 200, {0});
+    expect_record(0, 1, 0, 200, 0);
+    EXPECT_EQ(copy.points().size(), 10U);
+    EXPECT_EQ(copy.points().back().position.x, 9);
+}
+
+TEST_F(Records, PastTheLimitsEndedTracksGoFirstAndThenOldPoints) {
+    store = TrackStore(TrackStore::Limits{.tracks = 2, .points = 100});
+    fly(0, 9, {0});
+    fly(10, 19, {0});
+    EXPECT_FALSE(store.is_trimmed());
+    fly(20, 29, {0});
+    expect_record(0, 2, 10, 19, 0);
+    fly(30, 140, {0});
+    EXPECT_EQ(store.records().size(), 1U);
+    expect_record(0, 4, 80, 140, 0);
+    EXPECT_TRUE(store.is_trimmed());
+}
+
+}  // namespace
+}  // namespace vs::test
