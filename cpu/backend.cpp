@@ -10,8 +10,7 @@
 
 #include "core/backend/storage.hpp"
 #include "core/base/error.hpp"
-#include "cpu/kernels.hpp"
-#include "cpu/world.hpp"
+#include "cpu/stages.hpp"
 
 namespace vs::cpu {
 namespace {
@@ -42,58 +41,26 @@ public:
         if (!buffer.memory) throw Error("out of memory: cannot allocate {}", describe_bytes(bytes));
         return buffer;
     }
+    void send(std::span<const std::byte> from, void* to) override {
+        std::ranges::copy(from, static_cast<std::byte*>(to));
+    }
     void download(const void* from, std::span<std::byte> to) override {
         std::copy_n(static_cast<const std::byte*>(from), to.size(), to.data());
     }
     Planes upload(const Planes& planes, Buffer& /*store*/) override { return planes; }
 
-    void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) override { cpu::hold(jobs, holds); }
-    void find_motion(MotionModel model, std::span<const MotionJob> jobs) override { cpu::find_motion(model, jobs); }
-    void project_consensus(std::span<const View> views, int min_cameras, const Volume& volume) override {
-        cpu::project_consensus(views, min_cameras, volume);
-    }
-    void project_rays(std::span<const View> views, float attenuation, const Volume& volume) override {
-        cpu::project_rays(views, attenuation, volume);
-    }
-    void match_evidence(std::span<const FaintView> views, std::span<Loudness> loudness) override {
-        cpu::match_evidence(views, loudness);
-    }
-    void project_faint(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) override {
-        cpu::project_faint(views, search, volume);
-    }
-    void probe(std::span<const FaintView> views, std::span<const Probe> probes,
-               std::span<Posterior> posteriors) override {
-        cpu::probe(views, probes, posteriors);
-    }
-    void clear(const Volume& volume) override { cpu::clear(volume); }
-    void blur(const Volume& from, const BlurPass& pass, const Volume& to) override { cpu::blur(from, pass, to); }
-    void fade(const Volume& present, const Volume& past, float keep, bool remember) override {
-        cpu::fade(present, past, keep, remember);
-    }
-    Histogram histogram(const Volume& volume) override { return cpu::histogram(volume); }
-    std::size_t find_peaks(const Volume& volume, float floor, std::span<Peak> peaks) override {
-        return cpu::find_peaks(volume, floor, peaks);
-    }
-    void screen_peaks(std::span<const View> views, std::span<const Peak> peaks, Screening screening,
-                      std::span<bool> may_be_real) override {
-        cpu::screen_peaks(views, peaks, screening, may_be_real);
-    }
-    void measure_spots(std::span<const View> views, std::span<const SpotQuery> queries,
-                       std::span<Observation> spots) override {
-        for_each_index(static_cast<int>(queries.size()), 32, [&](int index) {
-            const SpotQuery& query = queries[static_cast<std::size_t>(index)];
-            spots[static_cast<std::size_t>(index)] =
-                measure_spot(views[static_cast<std::size_t>(query.view)].motion, query);
-        });
-    }
-
-    std::unique_ptr<Surfaces> attach(const SurfaceSet& set) override { return std::make_unique<HostSurfaces>(set); }
-    void paint(Surfaces& surfaces, const Volume& volume, std::span<const PaintJob> cameras,
-               PaintOrder /*order*/) override {
-        cpu::paint(dynamic_cast<HostSurfaces&>(surfaces).set, volume, cameras);
-    }
-
-    WorldKernels& world() override { return *world_; }
+    MotionKernels& motion() override { return *motion_; }
+    ConsensusKernels& consensus() override { return *consensus_; }
+    RayKernels& rays() override { return *rays_; }
+    FaintKernels& faint() override { return *faint_; }
+    FilterKernels& filter() override { return *filter_; }
+    PeakKernels& peaks() override { return *peaks_; }
+    SpotKernels& spots() override { return *spots_; }
+    PaintKernels& paint() override { return *paint_; }
+    DepthKernels& depth() override { return *depth_; }
+    FusionKernels& fusion() override { return *fusion_; }
+    TerrainKernels& terrain() override { return *terrain_; }
+    PixeltovoxelKernels& pixeltovoxel() override { return *pixeltovoxel_; }
 
     void begin_stage(Stage stage) override { begun_[static_cast<std::size_t>(stage)] = Clock::now(); }
     void end_stage(Stage stage) override { ended_[static_cast<std::size_t>(stage)] = Clock::now(); }
@@ -104,7 +71,18 @@ public:
 
 private:
     std::array<Clock::time_point, stage_count> begun_, ended_;
-    std::shared_ptr<WorldKernels> world_ = make_world_kernels();
+    std::shared_ptr<MotionKernels> motion_ = make_motion();
+    std::shared_ptr<ConsensusKernels> consensus_ = make_consensus();
+    std::shared_ptr<RayKernels> rays_ = make_rays();
+    std::shared_ptr<FaintKernels> faint_ = make_faint();
+    std::shared_ptr<FilterKernels> filter_ = make_filter();
+    std::shared_ptr<PeakKernels> peaks_ = make_peaks();
+    std::shared_ptr<SpotKernels> spots_ = make_spots();
+    std::shared_ptr<PaintKernels> paint_ = make_paint();
+    std::shared_ptr<DepthKernels> depth_ = make_depth();
+    std::shared_ptr<FusionKernels> fusion_ = make_fusion();
+    std::shared_ptr<TerrainKernels> terrain_ = make_terrain();
+    std::shared_ptr<PixeltovoxelKernels> pixeltovoxel_ = make_pixeltovoxel();
 };
 
 }  // namespace

@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "cpu/kernels.hpp"
+#include "cpu/parallel.hpp"
+#include "cpu/stages.hpp"
 
 namespace vs::cpu {
 namespace {
@@ -119,29 +120,37 @@ VS_VECTORISED Posterior answer(std::span<const FaintView> views, const Probe& pr
     return sums.finish(views.data(), count, probe);
 }
 
+class CpuFaint final : public FaintKernels {
+public:
+    void match_evidence(std::span<const FaintView> views, std::span<Loudness> loudness) override {
+        for (std::size_t index = 0; index < views.size(); ++index) {
+            const EvidenceMap& map = views[index].evidence;
+            Loudness& total = loudness[index] = {};
+            for_each_index(map.size.y, 32, [&](int y) {
+                const Loudness row = match_row(map, y);
+                std::atomic_ref(total.squares) += row.squares;
+                std::atomic_ref(total.pixels) += row.pixels;
+            });
+            for_each_index(map.size.y, 32, [&](int y) { std::atomic_ref(total.spans) += pool_row(map, y); });
+        }
+    }
+
+    void project(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) override {
+        for_each_index(volume.brick_count(), 8, [&](int brick) { search_brick(views, search, volume, brick); });
+    }
+
+    void probe(std::span<const FaintView> views, std::span<const Probe> probes,
+               std::span<Posterior> posteriors) override {
+        for_each_index(static_cast<int>(probes.size()), 8, [&](int index) {
+            posteriors[static_cast<std::size_t>(index)] = answer(views, probes[static_cast<std::size_t>(index)]);
+        });
+    }
+};
+
 }  // namespace
 
-void match_evidence(std::span<const FaintView> views, std::span<Loudness> loudness) {
-    for (std::size_t index = 0; index < views.size(); ++index) {
-        const EvidenceMap& map = views[index].evidence;
-        Loudness& total = loudness[index] = {};
-        for_each_index(map.size.y, 32, [&](int y) {
-            const Loudness row = match_row(map, y);
-            std::atomic_ref(total.squares) += row.squares;
-            std::atomic_ref(total.pixels) += row.pixels;
-        });
-        for_each_index(map.size.y, 32, [&](int y) { std::atomic_ref(total.spans) += pool_row(map, y); });
-    }
-}
-
-void project_faint(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) {
-    for_each_index(volume.brick_count(), 8, [&](int brick) { search_brick(views, search, volume, brick); });
-}
-
-void probe(std::span<const FaintView> views, std::span<const Probe> probes, std::span<Posterior> posteriors) {
-    for_each_index(static_cast<int>(probes.size()), 8, [&](int index) {
-        posteriors[static_cast<std::size_t>(index)] = answer(views, probes[static_cast<std::size_t>(index)]);
-    });
+std::shared_ptr<FaintKernels> make_faint() {
+    return std::make_shared<CpuFaint>();
 }
 
 }  // namespace vs::cpu

@@ -1,9 +1,12 @@
 // One task takes a run of bricks, and skips those that are dark.
+#include "cpu/filter.hpp"
+
 #include <algorithm>
-#include <atomic>
 #include <mutex>
 
-#include "cpu/kernels.hpp"
+#include "core/stages/filter.hpp"
+#include "cpu/parallel.hpp"
+#include "cpu/stages.hpp"
 
 namespace vs::cpu {
 namespace {
@@ -26,62 +29,56 @@ VS_VECTORISED void blur_brick(const Volume& from, const BlurPass& pass, const Vo
     to.lit[brick] = lit ? all_cells : 0;
 }
 
+class CpuFilter final : public FilterKernels {
+public:
+    void clear(const Volume& volume) override { cpu::clear(volume); }
+
+    void blur(const Volume& from, const BlurPass& pass, const Volume& to) override {
+        for_each_index(from.brick_count(), bricks_a_task, [&](int brick) { blur_brick(from, pass, to, brick); });
+    }
+
+    void fade(const Volume& present, const Volume& past, float keep, bool remember) override {
+        for_each_index(present.brick_count(), bricks_a_task, [&](int brick) {
+            if ((present.lit[brick] | past.lit[brick]) == 0) return;
+            float* now = present.brick_values(brick);
+            float* before = past.brick_values(brick);
+            std::transform(now, now + brick_voxels, before, now, [=](float a, float b) { return faded(a, b, keep); });
+            present.lit[brick] =
+                std::any_of(now, now + brick_voxels, [](float value) { return value > 0; }) ? all_cells : 0;
+            if (!remember) return;
+            std::copy_n(now, brick_voxels, before);
+            past.lit[brick] = present.lit[brick];
+        });
+    }
+
+    Histogram histogram(const Volume& volume) override {
+        struct {
+            Histogram total;
+            std::mutex mutex;
+        } shared;
+        run_ranges(volume.brick_count(), 1024, [&](int begin, int end) {
+            Histogram part;
+            for (int brick = begin; brick < end; ++brick) {
+                if (volume.lit[brick] == 0) continue;
+                for (const float value : std::span(volume.brick_values(brick), brick_voxels)) {
+                    if (value > 0) ++part.counts[static_cast<std::size_t>(Histogram::bin_of(value))];
+                }
+            }
+            const std::lock_guard lock(shared.mutex);
+            for (std::size_t bin = 0; bin < Histogram::bins; ++bin) shared.total.counts[bin] += part.counts[bin];
+        });
+        return shared.total;
+    }
+};
+
 }  // namespace
 
 void clear(const Volume& volume) {
     for_each_index(volume.brick_count(), bricks_a_task, [&](int brick) { clear_brick(volume, brick); });
 }
 
-void blur(const Volume& from, const BlurPass& pass, const Volume& to) {
-    for_each_index(from.brick_count(), bricks_a_task, [&](int brick) { blur_brick(from, pass, to, brick); });
-}
-
-void fade(const Volume& present, const Volume& past, float keep, bool remember) {
-    for_each_index(present.brick_count(), bricks_a_task, [&](int brick) {
-        if ((present.lit[brick] | past.lit[brick]) == 0) return;
-        float* now = present.brick_values(brick);
-        float* before = past.brick_values(brick);
-        std::transform(now, now + brick_voxels, before, now, [=](float a, float b) { return faded(a, b, keep); });
-        present.lit[brick] =
-            std::any_of(now, now + brick_voxels, [](float value) { return value > 0; }) ? all_cells : 0;
-        if (!remember) return;
-        std::copy_n(now, brick_voxels, before);
-        past.lit[brick] = present.lit[brick];
-    });
-}
-
-Histogram histogram(const Volume& volume) {
-    struct {
-        Histogram total;
-        std::mutex mutex;
-    } shared;
-    run_ranges(volume.brick_count(), 1024, [&](int begin, int end) {
-        Histogram part;
-        for (int brick = begin; brick < end; ++brick) {
-            if (volume.lit[brick] == 0) continue;
-            for (const float value : std::span(volume.brick_values(brick), brick_voxels)) {
-                if (value > 0) ++part.counts[static_cast<std::size_t>(Histogram::bin_of(value))];
-            }
-        }
-        const std::lock_guard lock(shared.mutex);
-        for (std::size_t bin = 0; bin < Histogram::bins; ++bin) shared.total.counts[bin] += part.counts[bin];
-    });
-    return shared.total;
-}
-
-std::size_t find_peaks(const Volume& volume, float floor, std::span<Peak> peaks) {
-    std::atomic<std::size_t> count = 0;
-    for_each_index(volume.brick_count(), bricks_a_task, [&](int brick) {
-        if (volume.lit[brick] == 0) return;
-        const glm::ivec3 corner = volume.brick_corner(brick);
-        const float* values = volume.brick_values(brick);
-        for (int slot = 0; slot < brick_voxels; ++slot) {
-            Peak peak;
-            if (values[slot] <= floor || !find_peak(volume, corner + slot_voxel(slot), values[slot], peak)) continue;
-            if (const std::size_t index = count++; index < peaks.size()) peaks[index] = peak;
-        }
-    });
-    return count;
+std::shared_ptr<FilterKernels> make_filter() {
+    return std::make_shared<CpuFilter>();
 }
 
 }  // namespace vs::cpu

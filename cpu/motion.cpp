@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <atomic>
 
-#include "cpu/kernels.hpp"
-#include "cpu/rows.hpp"
+#include "core/stages/motion.hpp"
+#include "cpu/motion_rows.hpp"
+#include "cpu/parallel.hpp"
+#include "cpu/stages.hpp"
 
 namespace vs::cpu {
 namespace {
@@ -131,24 +133,31 @@ void sum_tiles(const MotionMap& map) {
     }
 }
 
-}  // namespace
-
-void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) {
-    for (const Hold& one : holds) {
-        for (int y = one.low.y; y < one.high.y; ++y) {
-            for (int x = one.low.x; x < one.high.x; ++x) jobs[static_cast<std::size_t>(one.job)].hold(x, y);
+class CpuMotion final : public MotionKernels {
+public:
+    void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) override {
+        for (const Hold& one : holds) {
+            for (int y = one.low.y; y < one.high.y; ++y) {
+                for (int x = one.low.x; x < one.high.x; ++x) jobs[static_cast<std::size_t>(one.job)].hold(x, y);
+            }
         }
     }
-}
 
-void find_motion(MotionModel model, std::span<const MotionJob> jobs) {
-    for_each_index(static_cast<int>(jobs.size()), 1, [&](int camera) {
-        const MotionJob& job = jobs[static_cast<std::size_t>(camera)];
-        std::atomic<std::uint32_t> changed = 0;
-        for_each_index(job.map.tile_count.y, 16, [&](int y) { changed += motion_of_tile_row(model, job, y); });
-        *job.changed = changed;
-        sum_tiles(job.map);
-    });
+    void find(MotionModel model, std::span<const MotionJob> jobs) override {
+        for_each_index(static_cast<int>(jobs.size()), 1, [&](int camera) {
+            const MotionJob& job = jobs[static_cast<std::size_t>(camera)];
+            std::atomic<std::uint32_t> changed = 0;
+            for_each_index(job.map.tile_count.y, 16, [&](int y) { changed += motion_of_tile_row(model, job, y); });
+            *job.changed = changed;
+            sum_tiles(job.map);
+        });
+    }
+};
+
+}  // namespace
+
+std::shared_ptr<MotionKernels> make_motion() {
+    return std::make_shared<CpuMotion>();
 }
 
 }  // namespace vs::cpu

@@ -3,10 +3,17 @@
 
 #include <glm/common.hpp>
 
-#include "cpu/kernels.hpp"
+#include "core/stages/paint.hpp"
+#include "cpu/parallel.hpp"
+#include "cpu/stages.hpp"
 
 namespace vs::cpu {
 namespace {
+
+struct HostSurfaces : Surfaces {
+    explicit HostSurfaces(SurfaceSet images) : set(std::move(images)) {}
+    SurfaceSet set;
+};
 
 /// For a value that is not negative. Rounds ties to even, as a GPU does; GLM rounds them up.
 std::uint16_t half_of(float value) {
@@ -48,16 +55,37 @@ VS_VECTORISED void paint_row(const PaintJob& job, const Palette& palette, const 
     for (int x = 0; x < width; ++x) texels[x] = motion_texel(own.motion, colours.shrink, x, y);
 }
 
+class CpuPaint final : public PaintKernels {
+public:
+    std::unique_ptr<Surfaces> attach(const SurfaceSet& set) override { return std::make_unique<HostSurfaces>(set); }
+
+    std::span<const Canvas> open_extras(Surfaces& surfaces, PaintOrder /*order*/) override {
+        canvases_.clear();
+        for (const SurfaceImage& image : dynamic_cast<HostSurfaces&>(surfaces).set.extras)
+            canvases_.push_back({0, image.host, image.size});
+        return canvases_;
+    }
+
+    void write(Surfaces& surfaces, const Volume& volume, std::span<const PaintJob> cameras,
+               PaintOrder /*order*/) override {
+        const SurfaceSet& set = dynamic_cast<HostSurfaces&>(surfaces).set;
+        for_each_index(volume.brick_count(), 64, [&](int brick) { paint_brick(set, volume, brick); });
+        for (std::size_t camera = 0; camera < cameras.size(); ++camera) {
+            const SurfaceImage& picture = set.pictures[camera];
+            const Palette palette(cameras[camera].planes, picture.size);
+            for_each_index(picture.size.y, 16,
+                           [&](int y) { paint_row(cameras[camera], palette, picture, set.motions[camera], y); });
+        }
+    }
+
+private:
+    std::vector<Canvas> canvases_;
+};
+
 }  // namespace
 
-void paint(const SurfaceSet& set, const Volume& volume, std::span<const PaintJob> cameras) {
-    for_each_index(volume.brick_count(), 64, [&](int brick) { paint_brick(set, volume, brick); });
-    for (std::size_t camera = 0; camera < cameras.size(); ++camera) {
-        const SurfaceImage& picture = set.pictures[camera];
-        const Palette palette(cameras[camera].planes, picture.size);
-        for_each_index(picture.size.y, 16,
-                       [&](int y) { paint_row(cameras[camera], palette, picture, set.motions[camera], y); });
-    }
+std::shared_ptr<PaintKernels> make_paint() {
+    return std::make_shared<CpuPaint>();
 }
 
 }  // namespace vs::cpu

@@ -1,7 +1,7 @@
+#include "cpu/parallel.hpp"
+
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
-
-#include "cpu/kernels.hpp"
 
 #ifdef VOXELSCOPE_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>

@@ -6,10 +6,8 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include "core/base/error.hpp"
-#include "cuda/courier.hpp"
-#include "cuda/inlet.hpp"
-#include "cuda/surfaces.hpp"
-#include "cuda/world.hpp"
+#include "cuda/device/inlet.hpp"
+#include "cuda/stages.hpp"
 
 namespace vs::cuda {
 namespace {
@@ -18,12 +16,8 @@ constexpr int oldest_capability = 75;
 
 class CudaBackend final : public Backend {
 public:
-    CudaBackend(int device, DeviceInfo info) : device_(device), info_(std::move(info)) {
-        check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device), "query the device");
-        check(cudaSetDevice(device), "start the device");
-        stream_ = make_stream(true);
-        courier_.emplace();
-        cudaStream_t stream = stream_.get();
+    CudaBackend(int device, DeviceInfo info) : info_(std::move(info)), context_(device) {
+        cudaStream_t stream = context_.stream();
         for (Event& event : begun_) event = make_event();
         for (Event& event : ended_) event = make_event();
         // Events that were never recorded cannot be timed.
@@ -31,11 +25,6 @@ public:
             check(cudaEventRecord(begun_[stage].get(), stream), "record an event");
             check(cudaEventRecord(ended_[stage].get(), stream), "record an event");
         }
-        tallies_ = allocate(max_cameras * sizeof(std::uint32_t));
-        counters_ = allocate(sizeof(Histogram));
-        constexpr std::size_t most_spots = std::size_t{5120} * max_cameras;
-        reserve(queries_, most_spots * sizeof(SpotQuery));
-        reserve(results_, most_spots * sizeof(Observation));
     }
 
     [[nodiscard]] std::string description() const override { return "CUDA on " + info_.name; }
@@ -44,115 +33,48 @@ public:
     [[nodiscard]] std::size_t free_bytes() const override {
         std::size_t free = 0;
         std::size_t total = 0;
-        use_device();
+        context_.use_device();
         check(cudaMemGetInfo(&free, &total), "query the memory");
         return free;
     }
-    Buffer allocate(std::size_t bytes) override {
-        cudaStream_t stream = queue().stream;
-        Buffer buffer = allocate_on_device(bytes);
-        check(cudaMemsetAsync(buffer.memory.get(), 0, bytes, stream), "clear memory");
-        return buffer;
+    Buffer allocate(std::size_t bytes) override { return context_.allocate(bytes); }
+    // From pageable memory, the call returns only when the bytes have been taken.
+    void send(std::span<const std::byte> from, void* to) override {
+        check(cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyHostToDevice, context_.queue().stream),
+              "upload data");
     }
-    void download(const void* from, std::span<std::byte> to) override { courier_->fetch(queue(), {{from, to}}); }
+    void download(const void* from, std::span<std::byte> to) override { context_.fetch({{from, to}}); }
     Planes upload(const Planes& planes, Buffer& store) override {
         const PlaneLayout layout(planes);
-        reserve(store, layout.bytes());
-        send_planes(planes, layout.at(store), queue().stream);
+        context_.reserve(store, layout.bytes());
+        send_planes(planes, layout.at(store), context_.queue().stream);
         return layout.at(store);
     }
-    [[nodiscard]] std::shared_ptr<Inlet> open_inlet() const override { return make_inlet(device_, queue()); }
-
-    void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) override {
-        if (!holds.empty()) cuda::hold(queue(), jobs, send(holds));
-    }
-    void find_motion(MotionModel model, std::span<const MotionJob> jobs) override {
-        cuda::find_motion(queue(), model, jobs, tallies_.as<std::uint32_t>());
-    }
-    void project_consensus(std::span<const View> views, int min_cameras, const Volume& volume) override {
-        reserve(lists_, consensus_scratch_bytes(views, volume));
-        cuda::project_consensus(queue(), views, min_cameras, volume, lists_.memory.get());
-    }
-    void project_rays(std::span<const View> views, float attenuation, const Volume& volume) override {
-        reserve(row_sums_, row_sums_bytes(views, attenuation));
-        reserve(lists_, static_cast<std::size_t>(volume.brick_count()) * sizeof(int));
-        cuda::project_rays(queue(), views, attenuation, volume, {lists_.as<int>(), counters_.as<int>()},
-                           row_sums_.as<std::uint32_t>());
-    }
-    void match_evidence(std::span<const FaintView> views, std::span<Loudness> loudness) override {
-        if (views.empty()) return;
-        cuda::match_evidence(queue(), views, results_.as<Loudness>());
-        download(results_.memory.get(), std::as_writable_bytes(loudness.first(views.size())));
-    }
-    void project_faint(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) override {
-        cuda::project_faint(queue(), views, search, volume);
-    }
-    void probe(std::span<const FaintView> views, std::span<const Probe> probes,
-               std::span<Posterior> posteriors) override {
-        if (probes.empty()) return;
-        reserve(results_, posteriors.size_bytes());
-        cuda::probe(queue(), views, send(probes), results_.as<Posterior>());
-        download(results_.memory.get(), std::as_writable_bytes(posteriors));
-    }
-    void clear(const Volume& volume) override { cuda::clear(queue(), volume); }
-    void blur(const Volume& from, const BlurPass& pass, const Volume& to) override {
-        cuda::blur(queue(), from, pass, to);
-    }
-    void fade(const Volume& present, const Volume& past, float keep, bool remember) override {
-        cuda::fade(queue(), present, past, keep, remember);
-    }
-    Histogram histogram(const Volume& volume) override {
-        Histogram result;
-        cuda::histogram(queue(), volume, counters_.as<std::uint32_t>());
-        download(counters_.memory.get(), std::as_writable_bytes(std::span(result.counts)));
-        return result;
-    }
-    std::size_t find_peaks(const Volume& volume, float floor, std::span<Peak> peaks) override {
-        reserve(results_, peaks.size_bytes());
-        cuda::find_peaks(queue(), volume, floor, {results_.as<Peak>(), peaks.size()}, counters_.as<std::uint32_t>());
-        std::uint32_t count = 0;
-        // With the count come about as many as last time. Asking again could mean waiting for Vulkan's turn to end.
-        const std::span<Peak> likely = peaks.first(std::min(last_peaks_ + last_peaks_ / 4 + 64, peaks.size()));
-        courier_->fetch(queue(), {{counters_.memory.get(), std::as_writable_bytes(std::span(&count, 1))},
-                                  {results_.memory.get(), std::as_writable_bytes(likely)}});
-        last_peaks_ = std::min<std::size_t>(count, peaks.size());
-        if (last_peaks_ > likely.size())
-            download(results_.memory.get(), std::as_writable_bytes(peaks.first(last_peaks_)));
-        return count;
-    }
-    void screen_peaks(std::span<const View> views, std::span<const Peak> peaks, Screening screening,
-                      std::span<bool> may_be_real) override {
-        constexpr std::size_t worth_a_wait = 64;
-        if (peaks.size() < worth_a_wait) return;
-        reserve(results_, may_be_real.size_bytes());
-        cuda::screen_peaks(queue(), views, send(peaks), screening, results_.as<bool>());
-        download(results_.memory.get(), std::as_writable_bytes(may_be_real));
-    }
-    void measure_spots(std::span<const View> views, std::span<const SpotQuery> queries,
-                       std::span<Observation> spots) override {
-        if (queries.empty()) return;
-        reserve(results_, spots.size_bytes());
-        cuda::measure_spots(queue(), views, send(queries), results_.as<Observation>());
-        download(results_.memory.get(), std::as_writable_bytes(spots));
+    [[nodiscard]] std::shared_ptr<Inlet> open_inlet() const override {
+        return make_inlet(context_.device(), context_.queue());
     }
 
-    std::unique_ptr<Surfaces> attach(const SurfaceSet& set) override {
-        return std::make_unique<CudaSurfaces>(device_, set, queue().stream);
-    }
-    void paint(Surfaces& surfaces, const Volume& volume, std::span<const PaintJob> cameras, PaintOrder order) override {
-        dynamic_cast<CudaSurfaces&>(surfaces).paint(queue(), volume, cameras, order);
-    }
-
-    WorldKernels& world() override { return *world_; }
+    MotionKernels& motion() override { return *motion_; }
+    ConsensusKernels& consensus() override { return *consensus_; }
+    RayKernels& rays() override { return *rays_; }
+    FaintKernels& faint() override { return *faint_; }
+    FilterKernels& filter() override { return *filter_; }
+    PeakKernels& peaks() override { return *peaks_; }
+    SpotKernels& spots() override { return *spots_; }
+    PaintKernels& paint() override { return *paint_; }
+    DepthKernels& depth() override { return *depth_; }
+    FusionKernels& fusion() override { return *fusion_; }
+    TerrainKernels& terrain() override { return *terrain_; }
+    PixeltovoxelKernels& pixeltovoxel() override { return *pixeltovoxel_; }
 
     void begin_stage(Stage stage) override {
         const auto index = static_cast<std::size_t>(stage);
-        check(cudaEventRecord(begun_[index].get(), queue().stream), "record an event");
+        check(cudaEventRecord(begun_[index].get(), context_.queue().stream), "record an event");
         nvtxRangePushA(stage_names[index]);
     }
     void end_stage(Stage stage) override {
         // Called from a destructor. A fault here is sticky, so the next call reports it.
-        cudaEventRecord(ended_[static_cast<std::size_t>(stage)].get(), stream_.get());
+        cudaEventRecord(ended_[static_cast<std::size_t>(stage)].get(), context_.stream());
         nvtxRangePop();
     }
     double elapsed_ms(Stage first, Stage last) override {
@@ -164,32 +86,21 @@ public:
     }
 
 private:
-    /// The current device belongs to the thread, and the caller's thread may change between calls.
-    void use_device() const { check(cudaSetDevice(device_), "select the device"); }
-    [[nodiscard]] Queue queue() const {
-        use_device();
-        return {stream_.get(), multiprocessors_};
-    }
-    /// A copy on the device, which lasts until the next one.
-    template <class Item>
-    std::span<const Item> send(std::span<const Item> items) {
-        reserve(queries_, items.size_bytes());
-        courier_->send(queue(), std::as_bytes(items), queries_.memory.get());
-        return {queries_.as<Item>(), items.size()};
-    }
-    void reserve(Buffer& buffer, std::size_t bytes) {
-        if (buffer.bytes < bytes) buffer = allocate(bytes);
-    }
-
-    int device_;
     DeviceInfo info_;
-    int multiprocessors_ = 0;
-    std::size_t last_peaks_ = 0;
-    Stream stream_;
-    std::optional<Courier> courier_;
+    Context context_;
     std::array<Event, stage_count> begun_, ended_;
-    Buffer tallies_, counters_, lists_, row_sums_, queries_, results_;
-    std::shared_ptr<WorldKernels> world_ = make_world_kernels(*this, [this] { return queue(); });
+    std::shared_ptr<FilterKernels> filter_ = make_filter(context_);
+    std::shared_ptr<MotionKernels> motion_ = make_motion(context_);
+    std::shared_ptr<ConsensusKernels> consensus_ = make_consensus(context_);
+    std::shared_ptr<RayKernels> rays_ = make_rays(context_);
+    std::shared_ptr<FaintKernels> faint_ = make_faint(context_);
+    std::shared_ptr<PeakKernels> peaks_ = make_peaks(context_);
+    std::shared_ptr<SpotKernels> spots_ = make_spots(context_);
+    std::shared_ptr<PaintKernels> paint_ = make_paint(context_);
+    std::shared_ptr<DepthKernels> depth_ = make_depth(context_);
+    std::shared_ptr<FusionKernels> fusion_ = make_fusion(*this, context_);
+    std::shared_ptr<TerrainKernels> terrain_ = make_terrain(context_);
+    std::shared_ptr<PixeltovoxelKernels> pixeltovoxel_ = make_pixeltovoxel(context_);
 };
 
 }  // namespace

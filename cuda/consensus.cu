@@ -10,8 +10,10 @@
 #include <glm/gtc/type_precision.hpp>
 
 #include "core/stages/consensus.hpp"
-#include "cuda/coarse_table.cuh"
-#include "cuda/launch.cuh"
+#include "cuda/consensus_coarse_table.cuh"
+#include "cuda/device/launch.cuh"
+#include "cuda/filter.hpp"
+#include "cuda/stages.hpp"
 
 namespace vs::cuda {
 namespace {
@@ -279,43 +281,92 @@ std::size_t region_count(const Volume& volume) {
     return std::size_t{regions.x} * regions.y * regions.z;
 }
 
-}  // namespace
-
-std::size_t consensus_scratch_bytes(std::span<const View> views, const Volume& volume) {
+std::size_t scratch_bytes(std::span<const View> views, const Volume& volume) {
     std::size_t bytes = sizeof(Counts) + (sizeof(RegionTask) + sizeof(RegionCells)) * region_count(volume);
     for (const View& view : views) bytes += sizeof(std::uint32_t) * CoarseTable::at(nullptr, view.motion).entries();
     return bytes;
 }
 
-void project_consensus(Queue queue, std::span<const View> views, int min_cameras, const Volume& volume, void* scratch) {
-    if (views.empty()) return clear(queue, volume);
-    Lists lists{static_cast<Counts*>(scratch)};
-    lists.regions = reinterpret_cast<RegionTask*>(lists.counts + 1);
-    lists.cells = reinterpret_cast<RegionCells*>(lists.regions + region_count(volume));
-    auto* tables = reinterpret_cast<std::uint32_t*>(lists.cells + region_count(volume));
-    const bool coarsens = views.size() >= many_cameras;
-    std::array<Eye, max_cameras> all;
-    glm::ivec2 largest(0);
-    for (std::size_t index = 0; index < views.size(); ++index) {
-        const CoarseTable coarse =
-            coarsens ? CoarseTable::at(tables, views[index].motion) : CoarseTable{nullptr, {0, 0}};
-        all[index] = {views[index], coarse, glm::vec2(views[index].lens.size) - 0.5F};
-        tables += coarse.entries();
-        largest = {std::max(largest.x, coarse.size.x), std::max(largest.y, coarse.size.y)};
+/// Over terrain, a lane tests one brick. For each that survives, eight lanes test its cells, and a lane then gathers
+/// two voxels of each cell that is left. The volume starts dark, so only lit cells are written.
+__global__ void __launch_bounds__(block_threads)
+    gather_over_ground(const __grid_constant__ PerCamera<View> views, int min_cameras, Volume volume) {
+    const auto wanted = [&](int brick) {
+        return may_light_over_ground(views.items, views.count, volume.brick_corner(brick), brick_side);
+    };
+    for_each_brick(volume, wanted, [&](int brick) {
+        const glm::ivec3 corner = volume.brick_corner(brick);
+        const bool may_light =
+            lane_index() < brick_cells &&
+            may_light_over_ground(views.items, views.count, corner + cell_corner(lane_index()), cell_side);
+        unsigned lit = 0;
+        for (unsigned cells = __ballot_sync(all_lanes, may_light); cells != 0; cells &= cells - 1) {
+            const int cell = __ffs(cells) - 1;
+            for (int slot = cell * cell_voxels + lane_index(); slot < (cell + 1) * cell_voxels; slot += warp_lanes) {
+                const glm::ivec3 voxel = corner + slot_voxel(slot);
+                const float value =
+                    volume.contains(voxel) ? value_over_ground(views.items, views.count, min_cameras, voxel) : 0;
+                if (value > 0) volume.brick_values(brick)[slot] = value;
+                if (__any_sync(all_lanes, value > 0)) lit |= 1U << cell;
+            }
+        }
+        if (lane_index() == 0) volume.lit[brick] = static_cast<std::uint8_t>(lit);
+    });
+}
+
+class CudaConsensus final : public ConsensusKernels {
+public:
+    explicit CudaConsensus(Context& context) : context_(context) {}
+
+    void project(std::span<const View> views, int min_cameras, const Volume& volume) override {
+        context_.reserve(context_.lists, scratch_bytes(views, volume));
+        const Queue queue = context_.queue();
+        if (views.empty()) return clear(queue, volume);
+        Lists lists{context_.lists.as<Counts>()};
+        lists.regions = reinterpret_cast<RegionTask*>(lists.counts + 1);
+        lists.cells = reinterpret_cast<RegionCells*>(lists.regions + region_count(volume));
+        auto* tables = reinterpret_cast<std::uint32_t*>(lists.cells + region_count(volume));
+        const bool coarsens = views.size() >= many_cameras;
+        std::array<Eye, max_cameras> all;
+        glm::ivec2 largest(0);
+        for (std::size_t index = 0; index < views.size(); ++index) {
+            const CoarseTable coarse =
+                coarsens ? CoarseTable::at(tables, views[index].motion) : CoarseTable{nullptr, {0, 0}};
+            all[index] = {views[index], coarse, glm::vec2(views[index].lens.size) - 0.5F};
+            tables += coarse.entries();
+            largest = {std::max(largest.x, coarse.size.x), std::max(largest.y, coarse.size.y)};
+        }
+        const PerCamera<Eye> eyes({all.data(), views.size()});
+        const dim3 regions = regions_of(volume);
+        if (!coarsens) check(cudaMemsetAsync(lists.counts, 0, sizeof(Counts), queue.stream), "clear memory");
+        if (coarsens)
+            coarsen<<<dim3(divide_up(largest.x, warp_lanes), divide_up(largest.y, 16), eyes.count),
+                      dim3(warp_lanes, 16), 0, queue.stream>>>(eyes, lists.counts);
+        list_regions<<<dim3(divide_up(regions.x, 4), divide_up(regions.y, 4), divide_up(regions.z, 2)),
+                       dim3(warp_lanes, region_rows), 0, queue.stream>>>(eyes, min_cameras, volume, lists);
+        list_cells<<<3 * queue.multiprocessors, region_cells, 0, queue.stream>>>(eyes, min_cameras, volume, lists);
+        const auto gather = coarsens ? gather_cells<true> : gather_cells<false>;
+        gather<<<region_count(volume) * (region_cells / run_cells), gather_threads, 0, queue.stream>>>(
+            eyes, min_cameras, volume, lists);
+        check_launch("project the motion");
     }
-    const PerCamera<Eye> eyes({all.data(), views.size()});
-    const dim3 regions = regions_of(volume);
-    if (!coarsens) check(cudaMemsetAsync(lists.counts, 0, sizeof(Counts), queue.stream), "clear memory");
-    if (coarsens)
-        coarsen<<<dim3(divide_up(largest.x, warp_lanes), divide_up(largest.y, 16), eyes.count), dim3(warp_lanes, 16), 0,
-                  queue.stream>>>(eyes, lists.counts);
-    list_regions<<<dim3(divide_up(regions.x, 4), divide_up(regions.y, 4), divide_up(regions.z, 2)),
-                   dim3(warp_lanes, region_rows), 0, queue.stream>>>(eyes, min_cameras, volume, lists);
-    list_cells<<<3 * queue.multiprocessors, region_cells, 0, queue.stream>>>(eyes, min_cameras, volume, lists);
-    const auto gather = coarsens ? gather_cells<true> : gather_cells<false>;
-    gather<<<region_count(volume) * (region_cells / run_cells), gather_threads, 0, queue.stream>>>(eyes, min_cameras,
-                                                                                                   volume, lists);
-    check_launch("project the motion");
+
+    void project_over_ground(std::span<const View> views, int min_cameras, const Volume& volume) override {
+        const Queue queue = context_.queue();
+        clear(queue, volume);
+        gather_over_ground<<<brick_blocks(queue, volume), block_threads, 0, queue.stream>>>(PerCamera<View>(views),
+                                                                                            min_cameras, volume);
+        check_launch("project the motion over terrain");
+    }
+
+private:
+    Context& context_;
+};
+
+}  // namespace
+
+std::shared_ptr<ConsensusKernels> make_consensus(Context& context) {
+    return std::make_shared<CudaConsensus>(context);
 }
 
 }  // namespace vs::cuda

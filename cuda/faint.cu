@@ -3,7 +3,8 @@
 // A warp also takes one brick. Few of its cells deserve the fine search, so it queues them in shared memory until
 // there is one for every lane.
 #include "core/stages/faint.hpp"
-#include "cuda/launch.cuh"
+#include "cuda/device/launch.cuh"
+#include "cuda/stages.hpp"
 
 namespace vs::cuda {
 namespace {
@@ -120,31 +121,56 @@ __global__ void __launch_bounds__(warp_lanes)
     if (lane_index() == 0) posteriors[blockIdx.x] = sums.finish(views.items, views.count, probe);
 }
 
+class CudaFaint final : public FaintKernels {
+public:
+    explicit CudaFaint(Context& context) : context_(context) {}
+
+    void match_evidence(std::span<const FaintView> views, std::span<Loudness> loudness) override {
+        if (views.empty()) return;
+        context_.reserve(context_.results, views.size() * sizeof(Loudness));
+        auto* sums = context_.results.as<Loudness>();
+        const Queue queue = context_.queue();
+        constexpr int threads = 128;
+        const Views batch(views);
+        glm::ivec2 largest(1);
+        for (const FaintView& view : views) {
+            largest = {std::max(largest.x, view.evidence.size.x), std::max(largest.y, view.evidence.size.y)};
+        }
+        const dim3 blocks(divide_up(largest.x, threads), divide_up(largest.y, rows_a_thread), batch.count);
+        check(cudaMemsetAsync(sums, 0, views.size() * sizeof(Loudness), queue.stream), "reset the sums of evidence");
+        match_pixels<<<blocks, threads, 0, queue.stream>>>(batch, sums);
+        pool_pixels<<<blocks, threads, 0, queue.stream>>>(batch, sums);
+        check_launch("match the evidence");
+        context_.fetch(context_.results, loudness.first(views.size()));
+    }
+
+    void project(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) override {
+        const Queue queue = context_.queue();
+        search_bricks<<<divide_up(volume.brick_count(), search_warps), search_warps * warp_lanes, 0, queue.stream>>>(
+            Views(views), search, volume);
+        check_launch("search for faint targets");
+    }
+
+    void probe(std::span<const FaintView> views, std::span<const Probe> probes,
+               std::span<Posterior> posteriors) override {
+        if (probes.empty()) return;
+        context_.reserve(context_.results, posteriors.size_bytes());
+        const Probe* sent = context_.send(probes);
+        const Queue queue = context_.queue();
+        answer_probes<<<probes.size(), warp_lanes, 0, queue.stream>>>(Views(views), sent,
+                                                                      context_.results.as<Posterior>());
+        check_launch("probe for faint targets");
+        context_.fetch(context_.results, posteriors);
+    }
+
+private:
+    Context& context_;
+};
+
 }  // namespace
 
-void match_evidence(Queue queue, std::span<const FaintView> views, Loudness* loudness) {
-    constexpr int threads = 128;
-    const Views batch(views);
-    glm::ivec2 largest(1);
-    for (const FaintView& view : views) {
-        largest = {std::max(largest.x, view.evidence.size.x), std::max(largest.y, view.evidence.size.y)};
-    }
-    const dim3 blocks(divide_up(largest.x, threads), divide_up(largest.y, rows_a_thread), batch.count);
-    check(cudaMemsetAsync(loudness, 0, views.size() * sizeof(Loudness), queue.stream), "reset the sums of evidence");
-    match_pixels<<<blocks, threads, 0, queue.stream>>>(batch, loudness);
-    pool_pixels<<<blocks, threads, 0, queue.stream>>>(batch, loudness);
-    check_launch("match the evidence");
-}
-
-void project_faint(Queue queue, std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) {
-    search_bricks<<<divide_up(volume.brick_count(), search_warps), search_warps * warp_lanes, 0, queue.stream>>>(
-        Views(views), search, volume);
-    check_launch("search for faint targets");
-}
-
-void probe(Queue queue, std::span<const FaintView> views, std::span<const Probe> probes, Posterior* posteriors) {
-    answer_probes<<<probes.size(), warp_lanes, 0, queue.stream>>>(Views(views), probes.data(), posteriors);
-    check_launch("probe for faint targets");
+std::shared_ptr<FaintKernels> make_faint(Context& context) {
+    return std::make_shared<CudaFaint>(context);
 }
 
 }  // namespace vs::cuda

@@ -1,6 +1,9 @@
 // A warp takes one brick at a time, and never visits a dark one. Where it needs the whole brick, each lane loads
 // four rows of four voxels, so the warp reads the brick's 2 kB in four contiguous sweeps.
-#include "cuda/launch.cuh"
+#include "core/stages/filter.hpp"
+#include "cuda/device/launch.cuh"
+#include "cuda/filter.hpp"
+#include "cuda/stages.hpp"
 
 namespace vs::cuda {
 namespace {
@@ -64,22 +67,40 @@ __global__ void __launch_bounds__(block_threads) count_values(Volume volume, std
     if (bins[threadIdx.x] != 0) atomicAdd(counts + threadIdx.x, bins[threadIdx.x]);
 }
 
-__global__ void __launch_bounds__(block_threads)
-    find_maxima(Volume volume, float floor, Peak* peaks, unsigned capacity, std::uint32_t* count) {
-    const auto wanted = [&](int brick) { return volume.lit[brick] != 0; };
-    for_each_brick(volume, wanted, [&](int brick) {
-        const glm::ivec3 corner = volume.brick_corner(brick);
-        for (unsigned cells = volume.lit[brick]; cells != 0; cells &= cells - 1) {
-            for (int half = 0; half < 2; ++half) {
-                const int slot = (__ffs(cells) - 1) * cell_voxels + half * warp_lanes + lane_index();
-                const float value = volume.brick_values(brick)[slot];
-                Peak peak;
-                if (value <= floor || !find_peak(volume, corner + slot_voxel(slot), value, peak)) continue;
-                if (const unsigned index = atomicAdd(count, 1); index < capacity) peaks[index] = peak;
-            }
-        }
-    });
-}
+class CudaFilter final : public FilterKernels {
+public:
+    explicit CudaFilter(Context& context) : context_(context) { context.reserve(context.counters, sizeof(Histogram)); }
+
+    void clear(const Volume& volume) override { cuda::clear(context_.queue(), volume); }
+
+    void blur(const Volume& from, const BlurPass& pass, const Volume& to) override {
+        const Queue queue = context_.queue();
+        const std::array kernels{blur_bricks<0>, blur_bricks<1>, blur_bricks<2>};
+        kernels[pass.axis]<<<divide_up(from.brick_count(), block_warps), block_threads, 0, queue.stream>>>(from, pass,
+                                                                                                           to);
+        check_launch("blur the volume");
+    }
+
+    void fade(const Volume& present, const Volume& past, float keep, bool remember) override {
+        const Queue queue = context_.queue();
+        fade_bricks<<<brick_blocks(queue, present), block_threads, 0, queue.stream>>>(present, past, keep, remember);
+        check_launch("fade the volume");
+    }
+
+    Histogram histogram(const Volume& volume) override {
+        const Queue queue = context_.queue();
+        auto* counts = context_.counters.as<std::uint32_t>();
+        check(cudaMemsetAsync(counts, 0, sizeof(Histogram), queue.stream), "reset the histogram");
+        count_values<<<brick_blocks(queue, volume), block_threads, 0, queue.stream>>>(volume, counts);
+        check_launch("count the voxels");
+        Histogram result;
+        context_.fetch(context_.counters, std::span<std::uint32_t>(result.counts));
+        return result;
+    }
+
+private:
+    Context& context_;
+};
 
 }  // namespace
 
@@ -88,28 +109,8 @@ void clear(Queue queue, const Volume& volume) {
     check_launch("clear the volume");
 }
 
-void blur(Queue queue, const Volume& from, const BlurPass& pass, const Volume& to) {
-    const std::array kernels{blur_bricks<0>, blur_bricks<1>, blur_bricks<2>};
-    kernels[pass.axis]<<<divide_up(from.brick_count(), block_warps), block_threads, 0, queue.stream>>>(from, pass, to);
-    check_launch("blur the volume");
-}
-
-void fade(Queue queue, const Volume& present, const Volume& past, float keep, bool remember) {
-    fade_bricks<<<brick_blocks(queue, present), block_threads, 0, queue.stream>>>(present, past, keep, remember);
-    check_launch("fade the volume");
-}
-
-void histogram(Queue queue, const Volume& volume, std::uint32_t* counts) {
-    check(cudaMemsetAsync(counts, 0, sizeof(Histogram), queue.stream), "reset the histogram");
-    count_values<<<brick_blocks(queue, volume), block_threads, 0, queue.stream>>>(volume, counts);
-    check_launch("count the voxels");
-}
-
-void find_peaks(Queue queue, const Volume& volume, float floor, std::span<Peak> peaks, std::uint32_t* count) {
-    check(cudaMemsetAsync(count, 0, sizeof *count, queue.stream), "reset the count of maxima");
-    find_maxima<<<brick_blocks(queue, volume), block_threads, 0, queue.stream>>>(
-        volume, floor, peaks.data(), static_cast<unsigned>(peaks.size()), count);
-    check_launch("find maxima");
+std::shared_ptr<FilterKernels> make_filter(Context& context) {
+    return std::make_shared<CudaFilter>(context);
 }
 
 }  // namespace vs::cuda

@@ -3,8 +3,10 @@
 // lays out its points in shared memory, and so writes whole lines whatever the fields.
 #include <cuda/atomic>
 
-#include "cuda/launch.cuh"
-#include "cuda/world_kernels.hpp"
+#include "core/backend/surfaces.hpp"
+#include "core/stages/fusion.hpp"
+#include "cuda/device/launch.cuh"
+#include "cuda/stages.hpp"
 
 namespace vs::cuda {
 namespace {
@@ -135,40 +137,62 @@ __global__ void paint_point_texels(const uint4* points, int count, Canvas image)
     if (index < count) surf2Dwrite(points[index], image.surface, index % image.size.x * 16, index / image.size.x);
 }
 
-}  // namespace
-
-std::size_t fusion_scratch_bytes(std::span<const CloudJob> jobs) {
+std::size_t scratch_bytes(std::span<const CloudJob> jobs) {
     std::size_t words = 1;
     for (const CloudJob& job : jobs) words += tiles_of(job);
     return jobs.size_bytes() + words * sizeof(std::uint32_t);
 }
 
-void fuse(Queue queue, std::span<const CloudJob> jobs, const FusionPlan& plan, std::uint8_t* fused, std::uint32_t* ends,
-          void* scratch) {
-    static_assert(sizeof(CloudJob) % 8 == 0 && sizeof(CloudJob) / 8 <= block_threads);
-    auto* sent = static_cast<CloudJob*>(scratch);
-    auto* ticket = reinterpret_cast<std::uint32_t*>(sent + jobs.size());
-    Batch batch{plan, {}, sent, ticket, ticket + 1, fused, ends};
-    int tiles = 0;
-    for (std::size_t job = 0; job < jobs.size(); ++job) batch.tile_ends[job] = tiles += tiles_of(jobs[job]);
-    check(cudaMemcpyAsync(sent, jobs.data(), jobs.size_bytes(), cudaMemcpyHostToDevice, queue.stream), "fuse clouds");
-    check(cudaMemsetAsync(ticket, 0, (tiles + 1) * sizeof(std::uint32_t), queue.stream), "fuse clouds");
-    fuse_tiles<<<tiles, block_threads, block_threads * plan.stride, queue.stream>>>(batch);
-    check_launch("fuse clouds");
-}
+class CudaFusion final : public FusionKernels {
+public:
+    CudaFusion(Backend& backend, Context& context) : backend_(backend), context_(context) {}
 
-void deposit(Queue queue, std::span<const ViewPoint> points, float voxels_per_m, const Volume& volume) {
-    const auto count = static_cast<int>(points.size());
-    deposit_points<<<divide_up(count, block_threads), block_threads, 0, queue.stream>>>(points.data(), count,
-                                                                                        voxels_per_m, volume);
-    check_launch("add points to the volume");
-}
+    void fuse(std::span<const CloudJob> jobs, const FusionPlan& plan, std::uint8_t* fused,
+              std::uint32_t* ends) override {
+        if (jobs.empty()) return;
+        make_room(backend_, scratch_, scratch_bytes(jobs));
+        const Queue queue = context_.queue();
+        static_assert(sizeof(CloudJob) % 8 == 0 && sizeof(CloudJob) / 8 <= block_threads);
+        auto* sent = scratch_.as<CloudJob>();
+        auto* ticket = reinterpret_cast<std::uint32_t*>(sent + jobs.size());
+        Batch batch{plan, {}, sent, ticket, ticket + 1, fused, ends};
+        int tiles = 0;
+        for (std::size_t job = 0; job < jobs.size(); ++job) batch.tile_ends[job] = tiles += tiles_of(jobs[job]);
+        check(cudaMemcpyAsync(sent, jobs.data(), jobs.size_bytes(), cudaMemcpyHostToDevice, queue.stream),
+              "fuse clouds");
+        check(cudaMemsetAsync(ticket, 0, (tiles + 1) * sizeof(std::uint32_t), queue.stream), "fuse clouds");
+        fuse_tiles<<<tiles, block_threads, block_threads * plan.stride, queue.stream>>>(batch);
+        check_launch("fuse clouds");
+    }
 
-void paint_points(Queue queue, std::span<const ViewPoint> points, const Canvas& image) {
-    const auto count = static_cast<int>(points.size());
-    paint_point_texels<<<divide_up(count, block_threads), block_threads, 0, queue.stream>>>(
-        reinterpret_cast<const uint4*>(points.data()), count, image);
-    check_launch("paint points");
+    void deposit(std::span<const ViewPoint> points, float voxels_per_m, const Volume& volume) override {
+        if (points.empty()) return;
+        const Queue queue = context_.queue();
+        const auto count = static_cast<int>(points.size());
+        deposit_points<<<divide_up(count, block_threads), block_threads, 0, queue.stream>>>(points.data(), count,
+                                                                                            voxels_per_m, volume);
+        check_launch("add points to the volume");
+    }
+
+    void paint_points(std::span<const ViewPoint> points, const Canvas& image) override {
+        if (points.empty()) return;
+        const Queue queue = context_.queue();
+        const auto count = static_cast<int>(points.size());
+        paint_point_texels<<<divide_up(count, block_threads), block_threads, 0, queue.stream>>>(
+            reinterpret_cast<const uint4*>(points.data()), count, image);
+        check_launch("paint points");
+    }
+
+private:
+    Backend& backend_;
+    Context& context_;
+    Buffer scratch_;
+};
+
+}  // namespace
+
+std::shared_ptr<FusionKernels> make_fusion(Backend& backend, Context& context) {
+    return std::make_shared<CudaFusion>(backend, context);
 }
 
 }  // namespace vs::cuda

@@ -7,8 +7,10 @@
 //    table is written once and never read back.
 #include <cub/warp/warp_scan.cuh>
 
-#include "cuda/background_walk.cuh"
-#include "cuda/launch.cuh"
+#include "core/stages/motion.hpp"
+#include "cuda/device/launch.cuh"
+#include "cuda/motion_background.cuh"
+#include "cuda/stages.hpp"
 
 namespace vs::cuda {
 namespace {
@@ -193,34 +195,53 @@ auto tile_kernel(MotionModel model, bool with_evidence) {
     }
 }
 
+class CudaMotion final : public MotionKernels {
+public:
+    explicit CudaMotion(Context& context) : context_(context) {}
+
+    void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) override {
+        if (holds.empty()) return;
+        const Hold* sent = context_.send(holds);
+        const Queue queue = context_.queue();
+        hold_pixels<<<holds.size(), dim3(16, 4), 0, queue.stream>>>(PerCamera<MotionJob>(jobs), sent);
+        check_launch("hold the background");
+    }
+
+    void find(MotionModel model, std::span<const MotionJob> jobs) override {
+        const Queue queue = context_.queue();
+        auto* tallies = tallies_.as<std::uint32_t>();
+        const PerCamera<MotionJob> batch(jobs);
+        int columns = 0;
+        int bands = 0;
+        int depths = 0;
+        for (const MotionJob& job : jobs) {
+            columns = std::max(columns, job.map.tile_count.x);
+            bands = std::max(bands, job.map.band_count());
+            depths |= job.now.sample_bytes;
+        }
+        const dim3 blocks(divide_up(columns, motion_threads), bands, batch.count);
+        if ((depths & 1) != 0)
+            tile_kernel<std::uint8_t>(model, jobs[0].evidence != nullptr)<<<blocks, motion_threads, 0, queue.stream>>>(
+                batch, tallies);
+        if ((depths & 2) != 0)
+            tile_kernel<std::uint16_t>(model, jobs[0].evidence != nullptr)<<<blocks, motion_threads, 0, queue.stream>>>(
+                batch, tallies);
+        const dim3 runs(warp_lanes, divide_up(bands, bands_a_thread));
+        launch_early(queue, scan_bands, dim3(divide_up(columns, warp_lanes), batch.count), runs, batch, tallies);
+        launch_early(queue, sum_tiles, dim3(bands, batch.count), scan_threads, batch);
+        check_launch("find motion");
+    }
+
+private:
+    Context& context_;
+    /// One zero for each job, which find() leaves so.
+    Buffer tallies_ = context_.allocate(max_cameras * sizeof(std::uint32_t));
+};
+
 }  // namespace
 
-void hold(Queue queue, std::span<const MotionJob> jobs, std::span<const Hold> holds) {
-    hold_pixels<<<holds.size(), dim3(16, 4), 0, queue.stream>>>(PerCamera<MotionJob>(jobs), holds.data());
-    check_launch("hold the background");
-}
-
-void find_motion(Queue queue, MotionModel model, std::span<const MotionJob> jobs, std::uint32_t* tallies) {
-    const PerCamera<MotionJob> batch(jobs);
-    int columns = 0;
-    int bands = 0;
-    int depths = 0;
-    for (const MotionJob& job : jobs) {
-        columns = std::max(columns, job.map.tile_count.x);
-        bands = std::max(bands, job.map.band_count());
-        depths |= job.now.sample_bytes;
-    }
-    const dim3 blocks(divide_up(columns, motion_threads), bands, batch.count);
-    if ((depths & 1) != 0)
-        tile_kernel<std::uint8_t>(model, jobs[0].evidence != nullptr)<<<blocks, motion_threads, 0, queue.stream>>>(
-            batch, tallies);
-    if ((depths & 2) != 0)
-        tile_kernel<std::uint16_t>(model, jobs[0].evidence != nullptr)<<<blocks, motion_threads, 0, queue.stream>>>(
-            batch, tallies);
-    const dim3 runs(warp_lanes, divide_up(bands, bands_a_thread));
-    launch_early(queue, scan_bands, dim3(divide_up(columns, warp_lanes), batch.count), runs, batch, tallies);
-    launch_early(queue, sum_tiles, dim3(bands, batch.count), scan_threads, batch);
-    check_launch("find motion");
+std::shared_ptr<MotionKernels> make_motion(Context& context) {
+    return std::make_shared<CudaMotion>(context);
 }
 
 }  // namespace vs::cuda

@@ -1,8 +1,11 @@
 // Writes the renderer's images through surfaces. A warp paints one brick, if it is lit or the image still shows
 // something there. A thread paints one texel of a camera's picture and of its motion.
-#include "cuda/launch.cuh"
-
 #include <cuda_fp16.h>
+
+#include "core/stages/paint.hpp"
+#include "cuda/device/launch.cuh"
+#include "cuda/paint_surfaces.hpp"
+#include "cuda/stages.hpp"
 
 namespace vs::cuda {
 namespace {
@@ -49,6 +52,31 @@ __global__ void paint_texels(const __grid_constant__ PerCamera<CameraPaint> came
     surf2Dwrite(motion_texel(camera.job.motion, camera.palette.shrink, x, y), camera.to.motion, x * 4, y);
 }
 
+class CudaPaint final : public PaintKernels {
+public:
+    explicit CudaPaint(Context& context) : context_(context) {}
+
+    std::unique_ptr<Surfaces> attach(const SurfaceSet& set) override {
+        return std::make_unique<CudaSurfaces>(context_.device(), set, context_.queue().stream);
+    }
+
+    std::span<const Canvas> open_extras(Surfaces& surfaces, PaintOrder order) override {
+        auto& own = dynamic_cast<CudaSurfaces&>(surfaces);
+        own.wait_for_release(context_.queue(), order);
+        canvases_.clear();
+        for (const CudaSurfaces::Extra& extra : own.extras()) canvases_.push_back({extra.surface, nullptr, extra.size});
+        return canvases_;
+    }
+
+    void write(Surfaces& surfaces, const Volume& volume, std::span<const PaintJob> cameras, PaintOrder order) override {
+        dynamic_cast<CudaSurfaces&>(surfaces).paint(context_.queue(), volume, cameras, order);
+    }
+
+private:
+    Context& context_;
+    std::vector<Canvas> canvases_;
+};
+
 }  // namespace
 
 void paint_volume(Queue queue, const Volume& volume, cudaSurfaceObject_t voxels, cudaSurfaceObject_t bricks) {
@@ -69,6 +97,10 @@ void paint_cameras(Queue queue, std::span<const PaintJob> jobs, std::span<const 
     const dim3 blocks(divide_up(largest.x, 32), divide_up(largest.y, 8), batch.count);
     paint_texels<<<blocks, dim3(32, 8), 0, queue.stream>>>(batch);
     check_launch("paint the cameras");
+}
+
+std::shared_ptr<PaintKernels> make_paint(Context& context) {
+    return std::make_shared<CudaPaint>(context);
 }
 
 }  // namespace vs::cuda

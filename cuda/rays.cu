@@ -1,18 +1,27 @@
 // Ray projection, one camera after another, in one of two ways.
 //
-// Gathering (outline.hpp) takes three launches: a block sums four rows of pixels across; a thread lists a brick that
-// motion may reach; a thread sums one voxel's outline. A block keeps to one brick, whose outlines overlap in cache.
+// Gathering (rays_outline.hpp) takes three launches: a block sums four rows of pixels across; a thread lists a brick
+// that motion may reach; a thread sums one voxel's outline. A block keeps to one brick, whose outlines overlap in
+// cache.
 //
 // Where that would not be exact, a thread walks the ray of one pixel and adds to the voxels atomically. A warp takes
 // a patch of 8 x 4 pixels, which tend to change together.
 #include <cub/block/block_scan.cuh>
 
 #include "core/stages/rays.hpp"
-#include "cuda/launch.cuh"
-#include "cuda/outline.hpp"
+#include "cuda/device/launch.cuh"
+#include "cuda/filter.hpp"
+#include "cuda/rays_outline.hpp"
+#include "cuda/stages.hpp"
 
 namespace vs::cuda {
 namespace {
+
+/// The bricks that a camera's rays may reach.
+struct BrickList {
+    int* bricks = nullptr;   ///< Room for every brick.
+    int* lengths = nullptr;  ///< Of the part that grows from the front, and of that from the back.
+};
 
 __global__ void __launch_bounds__(block_threads) sum_rows(MotionMap map, RowSums rows) {
     using Scan = cub::BlockScan<unsigned, block_threads, cub::BLOCK_SCAN_WARP_SCANS>;
@@ -90,8 +99,6 @@ bool can_gather(const View& view, float attenuation) {
     return attenuation == 0 && !view.lens.distorted;
 }
 
-}  // namespace
-
 std::size_t row_sums_bytes(std::span<const View> views, float attenuation) {
     std::size_t pixels = 0;
     for (const View& view : views) {
@@ -101,24 +108,42 @@ std::size_t row_sums_bytes(std::span<const View> views, float attenuation) {
     return pixels * sizeof(std::uint32_t);
 }
 
-void project_rays(Queue queue, std::span<const View> views, float attenuation, const Volume& volume, BrickList list,
-                  std::uint32_t* row_sums) {
-    clear(queue, volume);
-    for (const View& view : views) {
-        const MotionMap& map = view.motion;
-        if (!can_gather(view, attenuation)) {
-            const dim3 blocks(divide_up(map.size.x, 8), divide_up(map.size.y, 16));
-            cast_rays<<<blocks, dim3(8, 16), 0, queue.stream>>>(view, attenuation, volume);
-            continue;
+class CudaRays final : public RayKernels {
+public:
+    explicit CudaRays(Context& context) : context_(context) { context.reserve(context.counters, 2 * sizeof(int)); }
+
+    void project(std::span<const View> views, float attenuation, const Volume& volume) override {
+        context_.reserve(row_sums_, row_sums_bytes(views, attenuation));
+        context_.reserve(context_.lists, static_cast<std::size_t>(volume.brick_count()) * sizeof(int));
+        const BrickList list{context_.lists.as<int>(), context_.counters.as<int>()};
+        const Queue queue = context_.queue();
+        clear(queue, volume);
+        for (const View& view : views) {
+            const MotionMap& map = view.motion;
+            if (!can_gather(view, attenuation)) {
+                const dim3 blocks(divide_up(map.size.x, 8), divide_up(map.size.y, 16));
+                cast_rays<<<blocks, dim3(8, 16), 0, queue.stream>>>(view, attenuation, volume);
+                continue;
+            }
+            const RowSums rows{row_sums_.as<std::uint32_t>(), map.pixel_pitch()};
+            const int blocks = std::min(volume.brick_count(), queue.multiprocessors * 64);
+            check(cudaMemsetAsync(list.lengths, 0, 2 * sizeof(int), queue.stream), "reset the list of bricks");
+            sum_rows<<<map.tile_count.y, block_threads, 0, queue.stream>>>(map, rows);
+            list_reached_bricks<<<regions_of(volume), region_bricks, 0, queue.stream>>>(view, volume, list);
+            gather_outlines<<<blocks, brick_voxels, 0, queue.stream>>>(view, rows, volume, list);
         }
-        const RowSums rows{row_sums, map.pixel_pitch()};
-        const int blocks = std::min(volume.brick_count(), queue.multiprocessors * 64);
-        check(cudaMemsetAsync(list.lengths, 0, 2 * sizeof(int), queue.stream), "reset the list of bricks");
-        sum_rows<<<map.tile_count.y, block_threads, 0, queue.stream>>>(map, rows);
-        list_reached_bricks<<<regions_of(volume), region_bricks, 0, queue.stream>>>(view, volume, list);
-        gather_outlines<<<blocks, brick_voxels, 0, queue.stream>>>(view, rows, volume, list);
+        check_launch("cast rays");
     }
-    check_launch("cast rays");
+
+private:
+    Context& context_;
+    Buffer row_sums_;
+};
+
+}  // namespace
+
+std::shared_ptr<RayKernels> make_rays(Context& context) {
+    return std::make_shared<CudaRays>(context);
 }
 
 }  // namespace vs::cuda

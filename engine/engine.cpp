@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/settings.hpp"
+#include "core/stages/filter.hpp"
 #include "engine/fit_volume.hpp"
 #include "engine/layers/points.hpp"
 #include "engine/layers/stored_volume.hpp"
@@ -269,7 +270,7 @@ void Engine::paint(Display& display, const PictureSides& sides, Showing showing)
     moment->records.assign(store_.records().begin(), store_.records().end());
     moment->records_epoch = store_.epoch();
     moment->records_are_trimmed = store_.is_trimmed();
-    moment->histogram = backend_.histogram(volume());
+    moment->histogram = backend_.filter().histogram(volume());
     moment->decode_ms = decode_ms_;
     // For painting, that is the last one's time, so as not to wait for this one.
     for (std::size_t stage = 0; stage < stage_count; ++stage)

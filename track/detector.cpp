@@ -10,7 +10,8 @@
 #include "core/base/matrix.hpp"
 #include "core/settings.hpp"
 #include "core/stages/consensus.hpp"
-#include "core/stages/screen.hpp"
+#include "core/stages/peaks.hpp"
+#include "core/stages/spots.hpp"
 
 namespace vs {
 namespace {
@@ -214,14 +215,14 @@ std::span<const Detection> Detector::detect(Backend& backend, const Volume& volu
     const std::span<const Peak> peaks = peaks_.find(backend, volume);
     std::array<bool, PeakFinder::max_peaks> may_be_real{};
     may_be_real.fill(true);
-    backend.screen_peaks(outlook.views, peaks, {target_size(settings), settings.projection.min_cameras},
-                         std::span(may_be_real).first(peaks.size()));
+    backend.peaks().screen(outlook.views, peaks, {target_size(settings), settings.projection.min_cameras},
+                           std::span(may_be_real).first(peaks.size()));
     for (std::size_t index = 0; index < peaks.size(); ++index) {
         if (may_be_real[index]) ask_about(peaks[index], settings);
     }
     spots_.resize(queries_.size());
     sightings_.resize(queries_.size());
-    backend.measure_spots(outlook.views, queries_, spots_);
+    backend.spots().measure(outlook.views, queries_, spots_);
 
     const auto needed = [&](const Candidate& candidate) {
         return cameras_needed(candidate.seeing, settings.projection.min_cameras);

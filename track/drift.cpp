@@ -7,6 +7,7 @@
 #include <glm/trigonometric.hpp>
 
 #include "core/settings.hpp"
+#include "core/stages/spots.hpp"
 
 namespace vs {
 namespace {
@@ -129,7 +130,7 @@ void DriftMeter::add(Backend& backend, const Outlook& outlook, std::span<const T
         }
     }
     spots_.resize(queries_.size());
-    if (!queries_.empty()) backend.measure_spots(outlook.views, queries_, spots_);
+    if (!queries_.empty()) backend.spots().measure(outlook.views, queries_, spots_);
     for (std::size_t query = 0; query < queries_.size(); ++query) {
         Look& look = *asking_[query / cells];
         const Observation& spot = spots_[query];

@@ -4,6 +4,7 @@
 
 #include "core/backend/backend.hpp"
 #include "core/results/drift.hpp"
+#include "core/stages/spots.hpp"
 #include "track/outlook.hpp"
 #include "track/tracker.hpp"
 

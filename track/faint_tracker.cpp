@@ -8,6 +8,7 @@
 #include <glm/matrix.hpp>
 
 #include "core/settings.hpp"
+#include "core/stages/faint.hpp"
 
 namespace vs {
 namespace {
@@ -248,7 +249,7 @@ void FaintTracker::update(Backend& backend, const Volume& volume, std::span<cons
             ask({peak.at, glm::vec3(0), spread, static_cast<float>(sign * strength)}, false);
     }
     posteriors_.resize(probes_.size());
-    backend.probe(views, probes_, posteriors_);
+    backend.faint().probe(views, probes_, posteriors_);
 
     follow(settings);
     start(first_birth, settings);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/stages/faint.hpp"
 #include "track/peaks.hpp"
 #include "track/tracker.hpp"
 

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "core/stages/peaks.hpp"
+
 namespace vs {
 namespace {
 
@@ -36,7 +38,7 @@ std::size_t PeakFinder::grade_of(const Peak& peak) {
 std::span<const Peak> PeakFinder::find(Backend& backend, const Volume& volume, float floor) {
     const std::size_t capacity = peaks_.size();
     in_brick_.reserve(static_cast<std::size_t>(volume.brick_count()));
-    std::size_t count = backend.find_peaks(volume, floor, peaks_);
+    std::size_t count = backend.peaks().find(volume, floor, peaks_);
     while (count > capacity) {
         // What fitted is a sample of the rest: raise the floor to where about half a buffer should remain.
         const auto cut = peaks_.begin() + static_cast<std::ptrdiff_t>(capacity * capacity / 2 / count);
@@ -44,7 +46,7 @@ std::span<const Peak> PeakFinder::find(Backend& backend, const Volume& volume, f
         const float raised = std::nextafter(cut->value, 0.0F);
         if (raised <= floor) break;
         floor = raised;
-        count = backend.find_peaks(volume, floor, peaks_);
+        count = backend.peaks().find(volume, floor, peaks_);
     }
     const std::span<Peak> found(peaks_.data(), std::min(count, capacity));
     if (found.size() > max_peaks) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/backend/backend.hpp"
+#include "core/stages/peaks.hpp"
 
 namespace vs {
 

@@ -31,7 +31,7 @@ void SpotFinder::find(Backend& backend, const Outlook& outlook, std::size_t view
                       std::vector<Observation>& found) {
     ask_about_maxima(backend, outlook.views[view].motion, widest_px);
     spots_.resize(queries_.size());
-    if (!queries_.empty()) backend.measure_spots(outlook.views.subspan(view, 1), queries_, spots_);
+    if (!queries_.empty()) backend.spots().measure(outlook.views.subspan(view, 1), queries_, spots_);
     std::ranges::stable_sort(spots_, std::greater(), &Observation::contrast);
     claims_.clear();
     for (const Observation& spot : spots_) {

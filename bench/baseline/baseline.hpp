@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/workload/workload.hpp"
+#include "core/results/histogram.hpp"
 
 namespace vs::bench {
 

@@ -3,7 +3,7 @@
 #include "bench/baseline/textbook.hpp"
 #include "bench/timing.hpp"
 #include "core/settings.hpp"
-#include "cuda/runtime.hpp"
+#include "cuda/device/runtime.hpp"
 
 namespace vs::bench {
 namespace {

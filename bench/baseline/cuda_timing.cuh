@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bench/timing.hpp"
-#include "cuda/runtime.hpp"
+#include "cuda/device/runtime.hpp"
 
 namespace vs::bench {
 

@@ -53,9 +53,9 @@ struct TerrainWork {
 };
 
 /// Each returns its milliseconds.
-class WorldBaseline {
+class RangingBaseline {
 public:
-    virtual ~WorldBaseline() = default;
+    virtual ~RangingBaseline() = default;
     /// For each camera: a pass for colour, one for metres, and one that reads each pixel's whole patch.
     virtual double depth(std::span<const DepthWork> cameras) = 0;
     /// For each cloud: a pass that moves its points, and one that appends those in the box by an atomic counter.
@@ -65,8 +65,8 @@ public:
 };
 
 /// Scalar, on one thread.
-std::unique_ptr<WorldBaseline> make_cpu_world_baseline();
+std::unique_ptr<RangingBaseline> make_cpu_ranging_baseline();
 /// On the current device.
-std::unique_ptr<WorldBaseline> make_cuda_world_baseline();
+std::unique_ptr<RangingBaseline> make_cuda_ranging_baseline();
 
 }  // namespace vs::bench

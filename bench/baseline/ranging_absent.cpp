@@ -4,7 +4,7 @@
 
 namespace vs::bench {
 
-std::unique_ptr<WorldBaseline> make_cuda_world_baseline() {
+std::unique_ptr<RangingBaseline> make_cuda_ranging_baseline() {
     throw Error("this program was built without the CUDA Toolkit");
 }
 

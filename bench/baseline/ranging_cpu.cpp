@@ -23,7 +23,7 @@ struct OneThread {
 
 }  // namespace
 
-std::unique_ptr<WorldBaseline> make_cpu_world_baseline() {
+std::unique_ptr<RangingBaseline> make_cpu_ranging_baseline() {
     return std::make_unique<Textbook<OneThread>>();
 }
 

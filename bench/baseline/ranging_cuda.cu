@@ -25,7 +25,7 @@ struct OneThreadEach {
 
 }  // namespace
 
-std::unique_ptr<WorldBaseline> make_cuda_world_baseline() {
+std::unique_ptr<RangingBaseline> make_cuda_ranging_baseline() {
     return std::make_unique<Textbook<OneThreadEach>>();
 }
 

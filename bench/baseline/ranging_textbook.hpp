@@ -102,7 +102,7 @@ struct DrawTriangle : TerrainWork {
 
 /// `Device` has `each(count, pass)`, and `time_ms(work)` for work that calls it.
 template <class Device>
-class Textbook final : public WorldBaseline {
+class Textbook final : public RangingBaseline {
 public:
     double depth(std::span<const DepthWork> cameras) override {
         return Device::time_ms([&] {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/workload/workload.hpp"
+#include "core/stages/filter.hpp"
 #include "core/stages/rays.hpp"
 
 namespace vs::bench {

@@ -6,6 +6,8 @@
 #include "bench/timing.hpp"
 #include "core/base/error.hpp"
 #include "core/settings.hpp"
+#include "core/stages/filter.hpp"
+#include "core/stages/peaks.hpp"
 
 namespace vs::bench {
 namespace {
@@ -130,7 +132,7 @@ Result Cases::peaks(Activity activity) {
 
     std::vector<Peak> found(expected.value);
     std::size_t count = 0;
-    const double ms = time_stage(backend_, Stage::detect, [&] { count = backend_.find_peaks(volume, 0, found); });
+    const double ms = time_stage(backend_, Stage::detect, [&] { count = backend_.peaks().find(volume, 0, found); });
     if (count != expected.value) throw Error("there are {} maxima, not {}", count, expected.value);
     for (const Peak& peak : found) {
         const glm::ivec3 voxel = peak.at;
@@ -148,9 +150,9 @@ Result Cases::blur() {
     const VolumeStore to(backend_, input.size);
     const VolumeStore scratch(backend_, input.size);
     const double ms = time_stage(backend_, Stage::filter, [&] {
-        backend_.blur(from.volume(), BlurPass(blur_sigma, 0), to.volume());
-        backend_.blur(to.volume(), BlurPass(blur_sigma, 1), scratch.volume());
-        backend_.blur(scratch.volume(), BlurPass(blur_sigma, 2), to.volume());
+        backend_.filter().blur(from.volume(), BlurPass(blur_sigma, 0), to.volume());
+        backend_.filter().blur(to.volume(), BlurPass(blur_sigma, 1), scratch.volume());
+        backend_.filter().blur(scratch.volume(), BlurPass(blur_sigma, 2), to.volume());
     });
     const Timed<Dense> expected = baseline_.blur(input, blur_sigma);
     verify_close(read_volume(backend_, to.volume()).values, expected.value.values, 1e-5);
@@ -161,7 +163,8 @@ Result Cases::histogram() {
     const Dense input = make_dense_volume(scale_.grid);
     const PlacedVolume placed(backend_, input);
     Histogram found;
-    const double ms = time_stage(backend_, Stage::detect, [&] { found = backend_.histogram(placed.volume()); });
+    const double ms =
+        time_stage(backend_, Stage::detect, [&] { found = backend_.filter().histogram(placed.volume()); });
     const Timed<Histogram> expected = baseline_.histogram(input);
     if (found.counts != expected.value.counts) throw Error("the histogram differs from the baseline's");
     return {.ms = ms, .baseline_ms = expected.ms};

@@ -4,6 +4,7 @@
 #include <glm/packing.hpp>
 
 #include "core/settings.hpp"
+#include "core/stages/paint.hpp"
 #include "render/view/scenery.hpp"
 #include "render/view/view_range.hpp"
 #include "render/view/viewpoint.hpp"
@@ -25,7 +26,7 @@ public:
 
     Target claim(const ImageLayout& layout) override {
         images = std::make_unique<SharedImages>(gpu_, layout, false);
-        surfaces_ = backend_.attach(images->surfaces());
+        surfaces_ = backend_.paint().attach(images->surfaces());
         return {*surfaces_, images->next_paint()};
     }
     void publish(Showing /*showing*/) override { surfaces_.reset(); }

@@ -8,6 +8,8 @@
 #include "bench/timing.hpp"
 #include "core/base/error.hpp"
 #include "core/results/layers.hpp"
+#include "core/stages/fusion.hpp"
+#include "core/stages/terrain.hpp"
 #include "render/passes/points_pass.hpp"
 #include "render/vulkan/pipelines.hpp"
 

@@ -10,6 +10,9 @@
 #include "bench/timing.hpp"
 #include "core/backend/storage.hpp"
 #include "core/base/error.hpp"
+#include "core/stages/depth.hpp"
+#include "core/stages/paint.hpp"
+#include "core/stages/terrain.hpp"
 #include "engine/stages/fuser.hpp"
 
 namespace vs::bench {
@@ -29,9 +32,9 @@ public:
         return send_to<Item>(backend_, items, buffers_.emplace_back());
     }
     /// Once the backend has finished all that it was given.
-    std::unique_ptr<WorldBaseline> baseline() {
+    std::unique_ptr<RangingBaseline> baseline() {
         download(backend_, buffers_.back().as<std::uint8_t>(), 1);
-        return backend_.uuid() ? make_cuda_world_baseline() : make_cpu_world_baseline();
+        return backend_.uuid() ? make_cuda_ranging_baseline() : make_cpu_ranging_baseline();
     }
 
 private:
@@ -132,13 +135,13 @@ HostCanvases::HostCanvases(Backend& backend, std::span<const TexelFormat> format
         texels_.emplace_back(Raster{nullptr, size}.count() * texel_bytes(format) / sizeof(std::uint32_t));
         set.extras.push_back({format, {size, 1}, false, texels_.back().data()});
     }
-    surfaces_ = backend.attach(set);
-    const std::span<const Canvas> opened = backend.world().open_extras(*surfaces_, {});
+    surfaces_ = backend.paint().attach(set);
+    const std::span<const Canvas> opened = backend.paint().open_extras(*surfaces_, {});
     canvases_.assign(opened.begin(), opened.end());
 }
 
 const std::vector<std::vector<std::uint32_t>>& HostCanvases::read() {
-    backend_.paint(*surfaces_, VolumeStore(backend_, {1, 1, 1}).volume(), {}, {});
+    backend_.paint().write(*surfaces_, VolumeStore(backend_, {1, 1, 1}).volume(), {}, {});
     return texels_;
 }
 
@@ -164,7 +167,7 @@ Result measure_depth(Backend& backend, const Scale& scale) {
                         canvases[image],
                         canvases[image + 1]});
     }
-    Result result{.ms = time_on(backend, [&] { backend.world().convert_rgbd(jobs, cameras[0].filter); }),
+    Result result{.ms = time_on(backend, [&] { backend.depth().convert(jobs, cameras[0].filter); }),
                   .baseline_ms = arena.baseline()->depth(cameras)};
 
     const auto& images = canvases.read();
@@ -228,7 +231,7 @@ Result measure_terrain(Backend& backend, const Scale& scale) {
     const Raster raster{arena.room<float>(square(side)), {side, side}};
     Result result{.ms = time_on(backend,
                                 [&] {
-                                    backend.world().rasterise({work.vertices, raster.size}, raster);
+                                    backend.terrain().rasterise({work.vertices, raster.size}, raster);
                                 }),
                   .baseline_ms = arena.baseline()->terrain(work)};
 

@@ -3,7 +3,7 @@
 
 #include "bench/bench.hpp"
 #include "bench/workload/workload.hpp"
-#include "core/backend/kernels.hpp"
+#include "core/backend/backend.hpp"
 
 namespace vs::bench {
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/backend/backend.hpp"
+#include "core/geometry/volume.hpp"
 
 namespace vs::bench {
 

@@ -7,6 +7,7 @@
 #include "bench/workload/dense.hpp"
 #include "core/geometry/camera.hpp"
 #include "core/settings.hpp"
+#include "core/stages/view.hpp"
 #include "scene/scene.hpp"
 
 namespace vs::bench {

@@ -5,13 +5,6 @@
 #include "core/base/error.hpp"
 
 namespace vs {
-namespace {
-
-std::size_t count_of(glm::ivec3 size) {
-    return Grid{.size = size}.voxel_count();
-}
-
-}  // namespace
 
 std::string describe_bytes(std::size_t bytes) {
     const auto amount = static_cast<double>(bytes);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "core/backend/backend.hpp"
+#include "core/geometry/volume.hpp"
+#include "core/stages/motion.hpp"
 
 namespace vs {
 

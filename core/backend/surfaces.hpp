@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/stages/paint.hpp"
+#include "core/base/hd.hpp"
 
 namespace vs {
 
@@ -39,13 +39,22 @@ struct SurfaceSet {
     std::vector<SurfaceImage> motions;
     /// Timeline semaphores; set when the images are exported.
     Exporter export_released, export_painted;
-    std::vector<SurfaceImage> extras;  ///< Those that WorldKernels write.
+    std::vector<SurfaceImage> extras;  ///< Those that the depth and fusion kernels write.
 };
 
 /// A backend's hold on a SurfaceSet. It must be destroyed before the set's owner, and may outlive the backend.
 class Surfaces {
 public:
     virtual ~Surfaces() = default;
+};
+
+/// One of the renderer's images as a kernel writes it: through a CUDA surface, or as packed texels on the host.
+struct Canvas {
+    std::uint64_t surface = 0;
+    void* host = nullptr;
+    glm::ivec2 size{0};
+
+    [[nodiscard]] VS_HD bool exists() const { return size.x > 0; }
 };
 
 /// Values on the timeline semaphores: painting waits for `released`, and then signals `painted`.

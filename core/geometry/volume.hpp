@@ -13,6 +13,11 @@ inline constexpr int cell_voxels = 64;
 inline constexpr int brick_voxels = 512;
 inline constexpr std::uint8_t all_cells = 0xFF;
 
+/// The number of items in a box of this size, which may be more than an int holds.
+inline std::size_t count_of(glm::ivec3 size) {
+    return static_cast<std::size_t>(size.x) * static_cast<std::size_t>(size.y) * static_cast<std::size_t>(size.z);
+}
+
 /// Where the voxels are in the world. Voxel (i, j, k) spans grid coordinates i..i+1, j..j+1, k..k+1.
 struct Grid {
     glm::dvec3 center{0};
@@ -23,9 +28,7 @@ struct Grid {
     [[nodiscard]] glm::dvec3 corner() const { return center - 0.5 * extent(); }
     [[nodiscard]] glm::dvec3 to_world(glm::dvec3 at) const { return corner() + at * voxel; }
     [[nodiscard]] glm::dvec3 to_grid(glm::dvec3 world) const { return (world - corner()) / voxel; }
-    [[nodiscard]] std::size_t voxel_count() const {
-        return static_cast<std::size_t>(size.x) * static_cast<std::size_t>(size.y) * static_cast<std::size_t>(size.z);
-    }
+    [[nodiscard]] std::size_t voxel_count() const { return count_of(size); }
     bool operator==(const Grid&) const = default;
 };
 

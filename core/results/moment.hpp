@@ -1,15 +1,15 @@
 #pragma once
 
-#include "core/backend/backend.hpp"
 #include "core/geometry/rig_state.hpp"
 #include "core/results/detection.hpp"
 #include "core/results/drift.hpp"
+#include "core/results/histogram.hpp"
 #include "core/results/layers.hpp"
 #include "core/results/live_status.hpp"
 #include "core/results/observation.hpp"
 #include "core/results/source_info.hpp"
+#include "core/results/stage.hpp"
 #include "core/results/track.hpp"
-#include "core/stages/filter.hpp"
 
 namespace vs {
 

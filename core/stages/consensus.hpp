@@ -2,6 +2,8 @@
 // Bricks, then cells, are tested whole first. Those tests only ever discard voxels that would have been dark.
 #pragma once
 
+#include <span>
+
 #include "core/stages/view.hpp"
 
 namespace vs {
@@ -129,6 +131,31 @@ struct Tally {
         const float value = per_tile * static_cast<float>(agreeing * square(agreeing)) / (8 * square(tile_side));
         return agreeing < cameras_needed(seeing, min_cameras) ? 0 : value;
     }
+};
+
+// Over terrain, a camera from which the ground hides a voxel has no vote on it.
+
+/// The ground may hide any camera that sees no motion, so only those that do can rule a cube out.
+VS_HD bool may_light_over_ground(const View* views, int count, glm::ivec3 corner, int side) {
+    int moving = 0;
+    for (int camera = 0; camera < count; ++camera) moving += sight_of_cube(views[camera], corner, side).moving ? 1 : 0;
+    return moving >= 2;
+}
+
+VS_HD float value_over_ground(const View* views, int count, int min_cameras, glm::ivec3 voxel) {
+    Tally tally;
+    for (const View* view = views; view != views + count; ++view)
+        tally.ask(*view, view->to_camera(glm::vec3(voxel) + 0.5F));
+    return tally.value(min_cameras);
+}
+
+class ConsensusKernels {
+public:
+    virtual ~ConsensusKernels() = default;
+
+    virtual void project(std::span<const View> views, int min_cameras, const Volume& volume) = 0;
+    /// For views with ground maps. It is apart so that scenes without pay nothing.
+    virtual void project_over_ground(std::span<const View> views, int min_cameras, const Volume& volume) = 0;
 };
 
 }  // namespace vs

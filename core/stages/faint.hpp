@@ -4,6 +4,8 @@
 // by the root of n, is then in sigmas again, and a target stands out by the root of n more than in one camera.
 #pragma once
 
+#include <span>
+
 #include "core/stages/view.hpp"
 
 namespace vs {
@@ -15,7 +17,7 @@ struct EvidenceMap {
     };
     glm::ivec2 size{0};
     int pitch = 0;
-    std::int8_t* raw = nullptr;  ///< From find_motion().
+    std::int8_t* raw = nullptr;  ///< From MotionKernels::find().
     std::int8_t* matched = nullptr;
     Extremes* pooled = nullptr;  ///< Of `matched` over 5 x 5 pixels.
     Mask mask;
@@ -254,6 +256,17 @@ struct ProbeSums {
         }
         return result;
     }
+};
+
+class FaintKernels {
+public:
+    virtual ~FaintKernels() = default;
+
+    /// Fills the views' matched and pooled evidence from the raw, and measures how loud each is.
+    virtual void match_evidence(std::span<const FaintView> views, std::span<Loudness> loudness) = 0;
+    virtual void project(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) = 0;
+    virtual void probe(std::span<const FaintView> views, std::span<const Probe> probes,
+                       std::span<Posterior> posteriors) = 0;
 };
 
 }  // namespace vs

@@ -1,10 +1,11 @@
-// What happens to one voxel after projection: blur, decay, the histogram and the search for maxima.
+// What happens to one voxel after projection: blur, decay and the histogram.
 #pragma once
 
 #include <array>
 
-#include "core/settings_fwd.hpp"
 #include "core/geometry/volume.hpp"
+#include "core/results/histogram.hpp"
+#include "core/settings_fwd.hpp"
 
 namespace vs {
 
@@ -104,49 +105,15 @@ VS_HD float faded(float present, float past, float keep) {
     return greater(present, trail < faintest_trail ? 0.0F : trail);
 }
 
-/// Counts of the lit voxels. There are eight bins of equal width in each octave from 2^-10 to 2^22, and the first
-/// and last take what lies beyond.
-struct Histogram {
-    static constexpr int bins = 256;
-    std::array<std::uint32_t, bins> counts{};
+class FilterKernels {
+public:
+    virtual ~FilterKernels() = default;
 
-    [[nodiscard]] VS_HD static int bin_of(float value) {
-        return clamped(static_cast<int>(bits_of(value) >> 20U) - (127 - 10) * 8, 0, bins - 1);
-    }
-    [[nodiscard]] static float edge(int bin) { return std::ldexp(1 + static_cast<float>(bin % 8) / 8, bin / 8 - 10); }
+    virtual void clear(const Volume& volume) = 0;
+    virtual void blur(const Volume& from, const BlurPass& pass, const Volume& to) = 0;
+    /// Lays `past`, times `keep`, under `present`. With `remember`, the result becomes `past` too.
+    virtual void fade(const Volume& present, const Volume& past, float keep, bool remember) = 0;
+    virtual Histogram histogram(const Volume& volume) = 0;
 };
-
-/// A local maximum, in grid coordinates.
-struct Peak {
-    glm::vec3 at{0};
-    float value = 0;
-};
-
-/// Where a parabola through a maximum and its two neighbours along `step` peaks, relative to the maximum.
-VS_HD float peak_offset(const Volume& volume, glm::ivec3 voxel, glm::ivec3 step) {
-    if (!volume.contains(voxel - step) || !volume.contains(voxel + step)) return 0;
-    const float before = volume.at(voxel - step);
-    const float after = volume.at(voxel + step);
-    const float bend = 2 * volume.at(voxel) - before - after;
-    // Beside an equal neighbour the top is on their common face, which would count as the neighbour's voxel.
-    return bend > 0 ? lesser(0.5F * (after - before) / bend, 0.499F) : 0;
-}
-
-/// Whether `voxel`, which holds `value`, is a maximum among its 26 neighbours. Of equal neighbours the first in
-/// z, y, x order wins, so a plateau counts once.
-VS_HD bool find_peak(const Volume& volume, glm::ivec3 voxel, float value, Peak& peak) {
-    for (int index = 0; index < 27; ++index) {
-        // Starts at the neighbours in the same layer, which are the likeliest to be in cache.
-        const int order = index < 9 ? index + 9 : (index < 18 ? index - 9 : index);
-        const glm::ivec3 other = voxel + glm::ivec3(order % 3 - 1, order / 3 % 3 - 1, order / 9 - 1);
-        if (order == 13 || !volume.contains(other)) continue;
-        const float rival = volume.at(other);
-        if (rival > value || (rival == value && order < 13)) return false;
-    }
-    const glm::vec3 offset(peak_offset(volume, voxel, {1, 0, 0}), peak_offset(volume, voxel, {0, 1, 0}),
-                           peak_offset(volume, voxel, {0, 0, 1}));
-    peak = {glm::vec3(voxel) + 0.5F + offset, value};
-    return true;
-}
 
 }  // namespace vs

@@ -1,10 +1,14 @@
 // Cloud fusion for one point. Positions are doubles until they are stored, so map coordinates keep their millimetres.
 #pragma once
 
+#include <span>
+
 #include "core/clouds/options.hpp"
 #include "core/geometry/volume.hpp"
 
 namespace vs {
+
+struct Canvas;
 
 enum class Scalar : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, none };
 
@@ -77,7 +81,7 @@ inline constexpr int max_fused_stride = 160;
 /// In one cloud, and in all that are fused at once.
 inline constexpr std::uint32_t max_cloud_points = 500'000'000;
 
-/// One cloud's part in WorldKernels::fuse().
+/// One cloud's part in FusionKernels::fuse().
 struct CloudJob {
     const std::uint8_t* data = nullptr;
     std::uint32_t count = 0;
@@ -160,5 +164,19 @@ VS_HD bool voxel_of(const ViewPoint& point, const Volume& volume, float voxels_p
     voxel = glm::ivec3(at);
     return true;
 }
+
+class FusionKernels {
+public:
+    virtual ~FusionKernels() = default;
+
+    /// Writes the points that are kept to `fused`, which has room for every sample: cloud after cloud, each in its own
+    /// order. `ends` receives, for each job, how many were kept up to its end. At most max_clouds jobs, none empty.
+    virtual void fuse(std::span<const CloudJob> jobs, const FusionPlan& plan, std::uint8_t* fused,
+                      std::uint32_t* ends) = 0;
+    /// Adds 1 to the voxel of each point.
+    virtual void deposit(std::span<const ViewPoint> points, float voxels_per_m, const Volume& volume) = 0;
+    /// Row after row, into an image of 16-byte texels that has room for them.
+    virtual void paint_points(std::span<const ViewPoint> points, const Canvas& image) = 0;
+};
 
 }  // namespace vs

@@ -3,6 +3,7 @@
 // The models use integers throughout, so the backends agree bit for bit. "Fixed" values are code values times 128.
 #pragma once
 
+#include <span>
 #include <type_traits>
 
 #include "core/pictures/frame.hpp"
@@ -179,7 +180,7 @@ struct Hold {
     glm::ivec2 low{0}, high{0};
 };
 
-/// One camera's part in Backend::find_motion().
+/// One camera's part in MotionKernels::find().
 struct MotionJob {
     Planes now;
     const std::uint8_t* before = nullptr;  ///< The luma that `difference` compares with.
@@ -198,6 +199,15 @@ struct MotionJob {
             row_of(static_cast<Background<std::uint16_t>*>(background), map.pixel_pitch(), y)[x].noise |= 1U;
         }
     }
+};
+
+class MotionKernels {
+public:
+    virtual ~MotionKernels() = default;
+
+    /// Marks pixels in the jobs' backgrounds, for the next find() that learns.
+    virtual void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) = 0;
+    virtual void find(MotionModel model, std::span<const MotionJob> jobs) = 0;
 };
 
 }  // namespace vs

@@ -1,12 +1,16 @@
 // The texels of the images that show a camera. They are smaller than its picture by a whole factor.
 #pragma once
 
-#include "core/stages/motion.hpp"
+#include <memory>
+#include <span>
+
+#include "core/backend/surfaces.hpp"
 #include "core/geometry/volume.hpp"
+#include "core/stages/motion.hpp"
 
 namespace vs {
 
-/// One camera's part in Backend::paint().
+/// One camera's part in PaintKernels::write().
 struct PaintJob {
     Planes planes;  ///< Without luma, the camera has no picture at this moment.
     MotionMap motion;
@@ -86,5 +90,18 @@ VS_HD std::uint32_t motion_texel(const MotionMap& map, int shrink, int x, int y)
 
 /// The volume's texels are half floats, and this is the largest.
 inline constexpr float brightest_texel = 65504;
+
+class PaintKernels {
+public:
+    virtual ~PaintKernels() = default;
+
+    virtual std::unique_ptr<Surfaces> attach(const SurfaceSet& set) = 0;
+    /// The `extras` of a SurfaceSet, once the renderer has released them. What is written into them is handed over
+    /// by the next write() with the same `order`.
+    virtual std::span<const Canvas> open_extras(Surfaces& surfaces, PaintOrder order) = 0;
+    /// Host images are complete on return; exported ones when `order.painted` is signalled.
+    virtual void write(Surfaces& surfaces, const Volume& volume, std::span<const PaintJob> cameras,
+                       PaintOrder order) = 0;
+};
 
 }  // namespace vs

@@ -1,6 +1,8 @@
 // Ray projection: a changed pixel adds its motion to every voxel that its ray crosses.
 #pragma once
 
+#include <span>
+
 #include "core/stages/view.hpp"
 
 namespace vs {
@@ -85,5 +87,13 @@ VS_HD void cast_pixel(const View& view, int x, int y, glm::ivec3 size, float att
     walk_ray(view.eye, direction, size,
              [&](glm::ivec3 voxel, float distance) { add(voxel, attenuated(motion, attenuation, distance)); });
 }
+
+class RayKernels {
+public:
+    virtual ~RayKernels() = default;
+
+    /// `attenuation` is per voxel.
+    virtual void project(std::span<const View> views, float attenuation, const Volume& volume) = 0;
+};
 
 }  // namespace vs

@@ -1,8 +1,10 @@
 // Measures the patch of motion under a voxel's footprint, to a fraction of a pixel.
 #pragma once
 
+#include <span>
+
 #include "core/results/observation.hpp"
-#include "core/stages/motion.hpp"
+#include "core/stages/view.hpp"
 
 namespace vs {
 
@@ -158,5 +160,13 @@ VS_HD Observation measure_spot(const MotionMap& map, const SpotQuery& query) {
     spot.alone = motion_within(own) >= 0.7F * motion_within(own + clamped(1.5F * query.widest, 4.0F, 512.0F));
     return spot;
 }
+
+class SpotKernels {
+public:
+    virtual ~SpotKernels() = default;
+
+    virtual void measure(std::span<const View> views, std::span<const SpotQuery> queries,
+                         std::span<Observation> spots) = 0;
+};
 
 }  // namespace vs

@@ -5,7 +5,9 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
-#include "core/backend/kernels.hpp"
+#include "core/backend/backend.hpp"
+#include "core/stages/paint.hpp"
+#include "core/stages/terrain.hpp"
 
 namespace vs {
 namespace {
@@ -115,7 +117,7 @@ GroundSight::GroundSight(Backend& backend, const Terrain& terrain, const Camera&
             vertices.push_back(is_seen ? glm::vec3(map(nullptr).place_of(pixel), 1 / local.z) : glm::vec3(NAN));
         }
         Buffer store;
-        backend.world().rasterise({send_to<glm::vec3>(backend, vertices, store), size}, {drawn.as<float>(), size_});
+        backend.terrain().rasterise({send_to<glm::vec3>(backend, vertices, store), size}, {drawn.as<float>(), size_});
         std::vector<float> nearness(count);
         backend.download(drawn.memory.get(), std::as_writable_bytes(std::span(nearness)));
         return nearness;

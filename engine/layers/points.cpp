@@ -4,6 +4,9 @@
 #include <utility>
 
 #include "core/pictures/colour_map.hpp"
+#include "core/stages/depth.hpp"
+#include "core/stages/fusion.hpp"
+#include "core/stages/paint.hpp"
 #include "scene/scene.hpp"
 
 namespace vs {
@@ -33,7 +36,7 @@ void PointLayer::follow(const Scene& scene, const RigState& /*rig*/, Evidence& e
 void PointLayer::add_to(const Volume& volume) {
     if (!scene_->fusion.accumulate || evidence_->clouds.empty()) return;
     fuse_for_view();
-    backend_.world().deposit(shown_.points<ViewPoint>(), static_cast<float>(1 / scene_->grid().voxel), volume);
+    backend_.fusion().deposit(shown_.points<ViewPoint>(), static_cast<float>(1 / scene_->grid().voxel), volume);
 }
 
 /// Into `shown_`, with at most about `most` points in all.
@@ -113,9 +116,8 @@ void PointLayer::describe(Moment& moment, ImageLayout& layout) {
 
 void PointLayer::paint(Surfaces& surfaces, PaintOrder order) {
     if (evidence_->clouds.empty()) return;
-    WorldKernels& kernels = backend_.world();
-    const std::span<const Canvas> canvases = kernels.open_extras(surfaces, order);
-    kernels.paint_points(shown_.points<ViewPoint>(), canvases[0]);
+    const std::span<const Canvas> canvases = backend_.paint().open_extras(surfaces, order);
+    backend_.fusion().paint_points(shown_.points<ViewPoint>(), canvases[0]);
     if (!ramp_.memory) {
         std::array<std::uint32_t, ramp_colours> ramp{};
         for (std::size_t index = 0; index < ramp.size(); ++index) {
@@ -136,7 +138,7 @@ void PointLayer::paint(Surfaces& surfaces, PaintOrder order) {
         job.near_m = depth_views_[index].near_m;
         job.far_m = depth_views_[index].far_m;
     }
-    kernels.convert_rgbd(jobs_, evidence_->depth_filter);
+    backend_.depth().convert(jobs_, evidence_->depth_filter);
 }
 
 }  // namespace vs

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "core/backend/kernels.hpp"
+#include "core/backend/backend.hpp"
 #include "core/base/error.hpp"
+#include "core/stages/filter.hpp"
 #include "io/volume/volume_file.hpp"
 
 namespace vs {
@@ -56,10 +57,10 @@ StoredVolume::StoredVolume(Backend& backend, Scene& scene, const Warn& warn) : b
             hidden += value != 0 && !is_shown(value) ? 1 : 0;
             value = is_shown(value) ? static_cast<float>(std::min(value * scale, 1e30)) : 0;
         }
-        backend.world().send(std::as_bytes(std::span(brick)), store_.volume().brick_values(static_cast<int>(index)));
+        backend.send(std::as_bytes(std::span(brick)), store_.volume().brick_values(static_cast<int>(index)));
         lit[index] = all_cells;
     }
-    backend.world().send(std::as_bytes(std::span(lit)), store_.volume().lit);
+    backend.send(std::as_bytes(std::span(lit)), store_.volume().lit);
 
     if (!warn) return;
     if (scale != 1) warn(fmt::format("{}: its values are shown times {:g}", file.string(), scale));
@@ -73,7 +74,7 @@ void StoredVolume::configure(const Scene& scene) {
 }
 
 void StoredVolume::add_to(const Volume& volume) {
-    backend_.fade(volume, store_.volume(), 1, false);
+    backend_.filter().fade(volume, store_.volume(), 1, false);
 }
 
 }  // namespace vs

@@ -1,6 +1,6 @@
 #include "engine/layers/terrain.hpp"
 
-#include "core/backend/kernels.hpp"
+#include "core/backend/backend.hpp"
 #include "core/base/error.hpp"
 #include "io/terrain/terrain.hpp"
 

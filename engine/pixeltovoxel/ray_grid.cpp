@@ -5,7 +5,7 @@
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 
-#include "core/backend/kernels.hpp"
+#include "core/backend/backend.hpp"
 #include "core/backend/storage.hpp"
 #include "core/base/error.hpp"
 
@@ -28,7 +28,7 @@ std::size_t bytes_for(glm::ivec3 size) {
     if (lesser(size.x, lesser(size.y, size.z)) < 1 || greater(size.x, greater(size.y, size.z)) > max_grid_side) {
         throw Error("a volume has 1 to {} voxels a side, not {} x {} x {}", max_grid_side, size.x, size.y, size.z);
     }
-    return Grid{.size = size}.voxel_count() * sizeof(float);
+    return count_of(size) * sizeof(float);
 }
 
 /// The host would grant more than it has, and end the program when that is used.
@@ -116,13 +116,13 @@ void RayGrid::cast(const RayCamera& camera, const Change& change, const RayOptio
     for (; job.top < size.y; job.top += band) {
         if (options.meanwhile && !is_gpu(*backend_)) options.meanwhile();
         job.rows = lesser(band, size.y - job.top);
-        backend_->world().dense().add_rays(job, {values(), grid_.size});
+        backend_->pixeltovoxel().add_rays(job, {values(), grid_.size});
     }
     wait_for(*backend_, values_);
 }
 
 void RayGrid::clear() {
-    backend_->world().dense().clear({values(), grid_.size});
+    backend_->pixeltovoxel().clear({values(), grid_.size});
     wait_for(*backend_, values_);
 }
 
@@ -137,8 +137,8 @@ Buffer absolute_difference(Backend& backend, const GreyImage& before, const Grey
     Buffer first;
     Buffer second;
     const Change change{within_reach(backend, now, second), within_reach(backend, before, first)};
-    Buffer result = backend.allocate(Grid{.size = {now.size, 1}}.voxel_count() * sizeof(float));
-    backend.world().dense().difference(change, result.as<float>());
+    Buffer result = backend.allocate(count_of({now.size, 1}) * sizeof(float));
+    backend.pixeltovoxel().difference(change, result.as<float>());
     wait_for(backend, result);
     return result;
 }
@@ -159,7 +159,7 @@ Buffer gaussian_blur(Backend& backend, const float* values, bool on_device, glm:
     const float* sent = send_to(backend, std::span<const float>(weights), table);
     for (int axis = 0; axis < 3; ++axis) {
         float* to = (axis == 1 ? scratch : result).as<float>();
-        backend.world().dense().blur({from, to, size, axis, radius, sent});
+        backend.pixeltovoxel().blur({from, to, size, axis, radius, sent});
         from = to;
     }
     wait_for(backend, result);

@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "core/backend/backend.hpp"
-#include "core/stages/dense.hpp"
+#include "core/stages/pixeltovoxel.hpp"
 
 namespace vs {
 

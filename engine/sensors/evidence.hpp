@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/pictures/frame.hpp"
-#include "core/stages/survey.hpp"
+#include "core/stages/depth.hpp"
 #include "core/terrain/ground_map.hpp"
 #include "engine/stages/fuser.hpp"
 

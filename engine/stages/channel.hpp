@@ -4,6 +4,7 @@
 #include "core/geometry/camera.hpp"
 #include "core/pictures/picture.hpp"
 #include "core/results/detection.hpp"
+#include "core/stages/faint.hpp"
 
 namespace vs {
 

@@ -1,6 +1,8 @@
 #include "engine/stages/depth_search.hpp"
 
 #include "core/settings.hpp"
+#include "core/stages/depth.hpp"
+#include "core/stages/fusion.hpp"
 
 namespace vs {
 
@@ -11,9 +13,9 @@ void measure_depths(Backend& backend, const Evidence& evidence) {
     for (const Evidence::Depth& depth : evidence.depths) {
         if (depth.present) jobs[count++] = depth.filtering;
     }
-    backend.world().convert_rgbd(std::span(jobs).first(count), evidence.depth_filter);
+    backend.depth().convert(std::span(jobs).first(count), evidence.depth_filter);
     for (const Evidence::Depth& depth : evidence.depths) {
-        if (depth.present) backend.world().survey(depth.survey);
+        if (depth.present) backend.depth().survey(depth.survey);
     }
 }
 
@@ -23,7 +25,7 @@ void DepthSearch::light(std::span<const Evidence::Depth> depths, const Grid& gri
     clouds_.clear();
     for (const Evidence::Depth& depth : depths) clouds_.push_back(depth.moving);
     moving_.fuse(clouds_, layout, {grid.corner(), grid.corner() + grid.extent()}, grid.center);
-    backend_.world().deposit(moving_.points<ViewPoint>(), static_cast<float>(1 / grid.voxel), volume);
+    backend_.fusion().deposit(moving_.points<ViewPoint>(), static_cast<float>(1 / grid.voxel), volume);
 }
 
 std::uint32_t DepthSearch::moving_pixels(std::size_t depth) const {

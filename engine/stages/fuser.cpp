@@ -7,6 +7,7 @@
 #include <glm/matrix.hpp>
 
 #include "core/base/error.hpp"
+#include "core/stages/fusion.hpp"
 
 namespace vs {
 namespace {
@@ -138,7 +139,7 @@ void Fuser::start(std::span<const PlacedCloud> clouds, const CloudLayout& layout
     const CloudField* normal = layout.find(normals[0]);
     const FusionPlan plan{crop, origin, layout.fields[0].slot.type, layout.stride,
                           normal != nullptr ? normal->slot.offset : -1};
-    backend_.world().fuse(jobs_, plan, fused_.as<std::uint8_t>(), job_ends_.as<std::uint32_t>());
+    backend_.fusion().fuse(jobs_, plan, fused_.as<std::uint8_t>(), job_ends_.as<std::uint32_t>());
 }
 
 void Fuser::finish() {

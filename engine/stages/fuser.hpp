@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/backend/kernels.hpp"
+#include "core/backend/backend.hpp"
 #include "core/clouds/cloud.hpp"
 #include "core/geometry/camera.hpp"
 

@@ -2,9 +2,15 @@
 
 #include <algorithm>
 
-#include "core/backend/kernels.hpp"
+#include "core/backend/backend.hpp"
 #include "core/base/error.hpp"
 #include "core/settings.hpp"
+#include "core/stages/consensus.hpp"
+#include "core/stages/faint.hpp"
+#include "core/stages/filter.hpp"
+#include "core/stages/motion.hpp"
+#include "core/stages/paint.hpp"
+#include "core/stages/rays.hpp"
 
 namespace vs {
 namespace {
@@ -60,7 +66,7 @@ void Processor::configure(const Settings& settings) {
 
     const bool other_volume =
         settings.grid != settings_->grid || settings.projection.mode != settings_->projection.mode;
-    if (other_volume && !past_.empty()) backend_.clear(past_.volume());
+    if (other_volume && !past_.empty()) backend_.filter().clear(past_.volume());
     const bool other_mode = settings.projection.mode != settings_->projection.mode;
     if (other_mode) {
         // The two trackers take turns, and no serial may come twice.
@@ -117,7 +123,7 @@ void Processor::forget() {
     tracker_.forget();
     faint_tracker_.forget();
     for (Channel& channel : channels_) channel.forget();
-    if (!past_.empty()) backend_.clear(past_.volume());
+    if (!past_.empty()) backend_.filter().clear(past_.volume());
 }
 
 void Processor::gather_views() {
@@ -162,8 +168,8 @@ void Processor::find_motion(Pass pass, std::span<const Prior> priors, std::span<
         motion_jobs_.push_back(*job);
     }
     if (!motion_jobs_.empty()) {
-        backend_.hold(motion_jobs_, holds_);
-        backend_.find_motion(motion.model, motion_jobs_);
+        backend_.motion().hold(motion_jobs_, holds_);
+        backend_.motion().find(motion.model, motion_jobs_);
     }
     gather_views();
 }
@@ -176,7 +182,7 @@ void Processor::search_faint() {
     }
     // Each camera's sigma is measured, as blurring and compression change it.
     std::array<Loudness, max_cameras> loudness{};
-    backend_.match_evidence(faint_views_, loudness);
+    backend_.faint().match_evidence(faint_views_, loudness);
     for (std::size_t index = 0; index < faint_views_.size(); ++index) {
         const double variance =
             static_cast<double>(loudness[index].squares) / static_cast<double>(loudness[index].pixels + 1);
@@ -184,7 +190,7 @@ void Processor::search_faint() {
         faint_views_[index].usual_high = faint_views_[index].gain * static_cast<float>(loudness[index].spans) /
                                          static_cast<float>(2 * loudness[index].pixels + 1);
     }
-    backend_.project_faint(faint_views_, FaintTracker::plan(faint_views_, settings_->grid), volume());
+    backend_.faint().project(faint_views_, FaintTracker::plan(faint_views_, settings_->grid), volume());
 }
 
 void Processor::project() {
@@ -196,11 +202,11 @@ void Processor::project() {
     if (is_faint()) {
         search_faint();
     } else if (projection.mode == ProjectionMode::rays) {
-        backend_.project_rays(views_, static_cast<float>(projection.attenuation * settings_->grid.voxel), volume());
+        backend_.rays().project(views_, static_cast<float>(projection.attenuation * settings_->grid.voxel), volume());
     } else if (std::ranges::any_of(views_, [](const View& view) { return view.ground.nearness != nullptr; })) {
-        backend_.world().project_over_ground(views_, projection.min_cameras, volume());
+        backend_.consensus().project_over_ground(views_, projection.min_cameras, volume());
     } else {
-        backend_.project_consensus(views_, projection.min_cameras, volume());
+        backend_.consensus().project(views_, projection.min_cameras, volume());
     }
     if (!is_faint()) depth_search_.light(depths(), settings_->grid, volume());
 }
@@ -208,7 +214,7 @@ void Processor::project() {
 void Processor::blur() {
     const StageScope scope(backend_, Stage::filter);
     for (int axis = 0; axis < 3 && blurs(*settings_); ++axis) {
-        backend_.blur(volume(), BlurPass(settings_->blur, axis), blur_scratch_.volume());
+        backend_.filter().blur(volume(), BlurPass(settings_->blur, axis), blur_scratch_.volume());
         std::swap(volume_, blur_scratch_);
     }
 }
@@ -235,7 +241,7 @@ void Processor::compute(Pass pass, double elapsed_s, std::span<const std::unique
     for (const auto& layer : layers) layer->add_to(volume());
     if (!past_.empty()) {
         const auto keep = static_cast<float>(std::exp2(-elapsed_s / settings_->decay_s));
-        backend_.fade(volume(), past_.volume(), keep, pass == Pass::commit);
+        backend_.filter().fade(volume(), past_.volume(), keep, pass == Pass::commit);
     }
 }
 
@@ -245,7 +251,7 @@ void Processor::paint(Surfaces& surfaces, PaintOrder order) {
     for (const Channel& channel : channels_) {
         paint_jobs_.push_back(channel.present() ? PaintJob{channel.planes(), channel.motion()} : PaintJob{});
     }
-    backend_.paint(surfaces, volume(), paint_jobs_, order);
+    backend_.paint().write(surfaces, volume(), paint_jobs_, order);
 }
 
 std::array<std::uint32_t, max_cameras> Processor::changed_pixels() {

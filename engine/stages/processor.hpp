@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/stages/paint.hpp"
 #include "engine/layers/layer.hpp"
 #include "engine/stages/channel.hpp"
 #include "engine/stages/depth_search.hpp"

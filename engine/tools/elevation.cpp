@@ -1,8 +1,9 @@
 #include "engine/tools/elevation.hpp"
 
-#include "core/backend/kernels.hpp"
+#include "core/backend/backend.hpp"
 #include "core/backend/storage.hpp"
 #include "core/base/error.hpp"
+#include "core/stages/terrain.hpp"
 #include "io/terrain/surface_model.hpp"
 
 namespace vs {
@@ -49,7 +50,7 @@ std::vector<float> Elevation::draw(Backend& backend, const std::function<void()>
     const Mesh mesh{send_to<glm::vec3>(backend, vertices, store), model_.size()};
     meanwhile();
     const Buffer drawn = backend.allocate(pixels_ * sizeof(float));
-    backend.world().rasterise(mesh, {drawn.as<float>(), image_.size()});
+    backend.terrain().rasterise(mesh, {drawn.as<float>(), image_.size()});
     std::vector<float> heights(pixels_);
     backend.download(drawn.memory.get(), std::as_writable_bytes(std::span(heights)));
     for (float& height : heights) {

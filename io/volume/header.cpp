@@ -7,6 +7,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/settings_fwd.hpp"
 
 namespace vs::volumes {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "core/backend/backend.hpp"
 #include "core/base/files.hpp"
+#include "core/geometry/volume.hpp"
 
 namespace vs {
 

@@ -4,7 +4,7 @@
 #include <climits>
 #include <cstdlib>
 
-#include "core/backend/kernels.hpp"
+#include "core/backend/backend.hpp"
 #include "core/backend/storage.hpp"
 #include "core/base/error.hpp"
 #include "cpu/backend.hpp"
@@ -85,8 +85,7 @@ Array Device::within_reach(const Array& array, Buffer* store) {
     if (store != nullptr) make_room(backend(), *store, array.packed_bytes());
     Array sent = store != nullptr ? Array::packed(nullptr, store->memory.get(), array.type, array.shape, gpu_)
                                   : allocate_on(backend(), gpu_, array.type, array.shape);
-    if (array.count() > 0)
-        backend().world().send(std::as_bytes(std::span(array.data, array.packed_bytes())), sent.data);
+    if (array.count() > 0) backend().send(std::as_bytes(std::span(array.data, array.packed_bytes())), sent.data);
     wait();
     return sent;
 }

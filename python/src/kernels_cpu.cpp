@@ -1,6 +1,6 @@
 #include <atomic>
 
-#include "cpu/kernels.hpp"
+#include "cpu/parallel.hpp"
 #include "python/src/kernels.hpp"
 
 namespace vs::python {

@@ -1,6 +1,6 @@
 // A thread converts every so-manieth element, so that a warp's lie side by side in the result. A warp unpacks one lit
 // brick at a time.
-#include "cuda/launch.cuh"
+#include "cuda/device/launch.cuh"
 #include "python/src/kernels.hpp"
 
 namespace vs::python {

@@ -5,6 +5,9 @@
 #include <glm/geometric.hpp>
 
 #include "core/base/error.hpp"
+#include "core/stages/depth.hpp"
+#include "core/stages/pixeltovoxel.hpp"
+#include "core/stages/terrain.hpp"
 #include "engine/stages/fuser.hpp"
 
 namespace vs::python {
@@ -87,7 +90,7 @@ Array filter_depth(Device& device, const Array& depth, const std::optional<Array
     job.depth_gain = {static_cast<float>(scale), static_cast<float>(offset_m)};
     job.previous = reinterpret_cast<const float*>(past.data);
     job.metres = reinterpret_cast<float*>(metres.data);
-    device.backend().world().convert_rgbd({&job, 1}, filter);
+    device.backend().depth().convert({&job, 1}, filter);
     device.wait();
     return metres;
 }
@@ -95,8 +98,8 @@ Array filter_depth(Device& device, const Array& depth, const std::optional<Array
 Array rasterise(Device& device, const Array& vertices, glm::ivec2 size) {
     const Array mesh = device.packed(vertices, Scalar::f32);
     Array raster = device.allocate(Scalar::f32, {size.y, size.x});
-    device.backend().world().rasterise({reinterpret_cast<const glm::vec3*>(mesh.data), mesh.picture_size()},
-                                       {reinterpret_cast<float*>(raster.data), size});
+    device.backend().terrain().rasterise({reinterpret_cast<const glm::vec3*>(mesh.data), mesh.picture_size()},
+                                         {reinterpret_cast<float*>(raster.data), size});
     device.wait();
     return raster;
 }
@@ -123,8 +126,8 @@ Array difference(Device& device, const Array& before, const Array& now) {
         return device.adopt(absolute_difference(backend, image_of(before), image_of(now)), Scalar::f32, now.shape);
     Array result = device.allocate(Scalar::f32, now.shape);
     for (std::int64_t index = 0; index < now.shape[0]; ++index) {
-        backend.world().dense().difference({image_of(now.at(index)), image_of(before.at(index))},
-                                           reinterpret_cast<float*>(result.at(index).data));
+        backend.pixeltovoxel().difference({image_of(now.at(index)), image_of(before.at(index))},
+                                          reinterpret_cast<float*>(result.at(index).data));
     }
     device.wait();
     return result;

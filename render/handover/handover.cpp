@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/error.hpp"
+#include "core/stages/paint.hpp"
 
 namespace vs {
 namespace {
@@ -44,7 +45,7 @@ Display::Target Handover::claim(const ImageLayout& layout) {
         slot.images.reset();
         slot.images = std::make_unique<SharedImages>(gpu_, layout, zero_copy_);
         try {
-            slot.surfaces = backend_.attach(slot.images->surfaces());
+            slot.surfaces = backend_.paint().attach(slot.images->surfaces());
         } catch (const Error& error) {
             if (!zero_copy_) throw;
             const std::lock_guard again(mutex_);

@@ -10,10 +10,6 @@
 namespace vs {
 namespace {
 
-std::size_t count_of(glm::ivec3 size) {
-    return Grid{.size = size}.voxel_count();
-}
-
 Handle<VkSemaphore> make_exported_timeline(const Gpu& gpu) {
     const VkExportSemaphoreCreateInfo exported{VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO, nullptr,
                                                VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT};

@@ -14,9 +14,9 @@ public:
 
     [[nodiscard]] const ImageLayout& layout() const { return layout_; }
     [[nodiscard]] bool exported() const { return exported_; }
-    /// For Backend::attach().
+    /// For PaintKernels::attach().
     [[nodiscard]] SurfaceSet surfaces() const;
-    /// For each Backend::paint().
+    /// For each PaintKernels::write().
     PaintOrder next_paint() { return {released_.value, ++painted_.value}; }
 
     // Commands that read the images go between these two, in one submission.

@@ -1,9 +1,9 @@
 // The range of values that a view shows when the scene leaves it automatic.
 #pragma once
 
+#include "core/results/histogram.hpp"
 #include "core/settings.hpp"
 #include "core/settings_fwd.hpp"
-#include "core/stages/filter.hpp"
 
 namespace vs {
 

@@ -1,5 +1,8 @@
 #include "bench/cases/cases.hpp"
 #include "core/base/error.hpp"
+#include "core/stages/filter.hpp"
+#include "core/stages/motion.hpp"
+#include "core/stages/peaks.hpp"
 #include "cpu/backend.hpp"
 #include "tests/support/scenes/scenes.hpp"
 #include "tests/support/scratch.hpp"
@@ -17,24 +20,41 @@ bool draws(std::string_view name) {
 }
 
 /// Saves time by leaving out a little of every job.
-class Cheat : public Relay {
+class Cheat final : public Relay, MotionKernels, FilterKernels, PeakKernels {
 public:
     using Relay::Relay;
-    void find_motion(MotionModel model, std::span<const MotionJob> jobs) override {
-        Relay::find_motion(model, jobs.subspan(1));
+    MotionKernels& motion() override { return *this; }
+    FilterKernels& filter() override { return *this; }
+    PeakKernels& peaks() override { return *this; }
+
+private:
+    void find(MotionModel model, std::span<const MotionJob> jobs) override {
+        Relay::motion().find(model, jobs.subspan(1));
     }
     void blur(const Volume& from, const BlurPass& pass, const Volume& to) override {
         BlurPass shorter = pass;
         --shorter.radius;
-        Relay::blur(from, shorter, to);
+        Relay::filter().blur(from, shorter, to);
     }
     Histogram histogram(const Volume& volume) override {
         Volume part = volume;
         --part.bricks.z;
-        return Relay::histogram(part);
+        return Relay::filter().histogram(part);
     }
-    std::size_t find_peaks(const Volume& volume, float floor, std::span<Peak> peaks) override {
-        return Relay::find_peaks(volume, floor, peaks.first(0));
+    std::size_t find(const Volume& volume, float floor, std::span<Peak> found) override {
+        return Relay::peaks().find(volume, floor, found.first(0));
+    }
+
+    void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) override {
+        Relay::motion().hold(jobs, holds);
+    }
+    void clear(const Volume& volume) override { Relay::filter().clear(volume); }
+    void fade(const Volume& present, const Volume& past, float keep, bool remember) override {
+        Relay::filter().fade(present, past, keep, remember);
+    }
+    void screen(std::span<const View> views, std::span<const Peak> found, Screening screening,
+                std::span<bool> may_be_real) override {
+        Relay::peaks().screen(views, found, screening, may_be_real);
     }
 };
 
@@ -51,7 +71,7 @@ TEST_P(Bench, EveryCasePassesItsOwnCheckAndCatchesABackendThatCheats) {
     scratch.ffmpeg("-f lavfi -i testsrc=r=30:d=1:s=320x180 -c:v libx264 -pix_fmt yuv420p clip.mp4");
     Cheat cheat(backend());
     for (const bench::Case& entry : bench::all_cases()) {
-        if (entry.name == std::string_view("depth")) break;  // WorldBench has the rest
+        if (entry.name == std::string_view("depth")) break;  // RangingBench has the rest
         SCOPED_TRACE(entry.name);
         const bench::Scale& scale = draws(entry.name) ? roomy : small;
         bench::Cases honest(backend(), *baseline, scale, scratch / "clip.mp4");

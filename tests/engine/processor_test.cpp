@@ -4,6 +4,8 @@
 
 #include "core/base/error.hpp"
 #include "core/settings.hpp"
+#include "core/stages/filter.hpp"
+#include "core/stages/paint.hpp"
 #include "cpu/backend.hpp"
 #include "tests/support/counting/allocations.hpp"
 #include "tests/support/scenes/scenes.hpp"
@@ -178,14 +180,14 @@ TEST_P(Processing, AllocatesNothingForAFrame) {
         Processor processor = make_processor(budgeted, cameras, settings);
         ASSERT_GT(count_of_news(), news_at_start);
         const HostImages images(settings.grid.size, cameras.size(), picture / 2);
-        const auto surfaces = backend().attach(images.set);
+        const auto surfaces = backend().paint().attach(images.set);
         const auto play = [&](std::span<const std::vector<FramePtr>> part) {
             for (const std::vector<FramePtr>& moment : part) {
                 processor.load(moment);
                 processor.compute(Pass::commit, 0.1);
                 processor.paint(*surfaces, {});
                 processor.changed_pixels();
-                backend().histogram(processor.volume());
+                backend().filter().histogram(processor.volume());
             }
         };
         play(std::span(moments).first(4));  // until there is a track to pair

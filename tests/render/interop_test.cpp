@@ -9,6 +9,7 @@
 
 #include "core/backend/inlet.hpp"
 #include "core/settings.hpp"
+#include "core/stages/paint.hpp"
 #include "engine/stages/processor.hpp"
 #include "render/handover/handover.hpp"
 #include "tests/support/backends.hpp"
@@ -122,7 +123,7 @@ public:
         for (std::size_t camera = 0; camera < layout_.cameras.size(); ++camera) {
             jobs.push_back(picture(camera, serial).job);
         }
-        backend_.paint(target.surfaces, volume, jobs, target.order);
+        backend_.paint().write(target.surfaces, volume, jobs, target.order);
         handover.publish({.opening = opening, .serial = serial});
     }
 

@@ -2,6 +2,7 @@
 #include <glm/geometric.hpp>
 
 #include "core/settings.hpp"
+#include "core/stages/faint.hpp"
 #include "cpu/backend.hpp"
 #include "tests/support/counting/allocations.hpp"
 #include "tests/support/scenes/watcher.hpp"
@@ -17,20 +18,26 @@ constexpr double faint_levels = 1.6 * noise_levels;
 constexpr int frames_to_learn = 30;
 
 /// Keeps what the Processor last passed for the faint search.
-class Spy : public Budgeted {
+class Spy final : public Budgeted, FaintKernels {
 public:
     using Budgeted::Budgeted;
-    void match_evidence(std::span<const FaintView> given, std::span<Loudness> found) override {
-        Relay::match_evidence(given, found);
-        loudness = found[0];
-    }
-    void project_faint(std::span<const FaintView> given, const FaintSearch& search, const Volume& volume) override {
-        views.assign(given.begin(), given.end());
-        Relay::project_faint(given, search, volume);
-    }
+    FaintKernels& faint() override { return *this; }
 
     std::vector<FaintView> views;
     Loudness loudness;
+
+private:
+    void match_evidence(std::span<const FaintView> given, std::span<Loudness> found) override {
+        Relay::faint().match_evidence(given, found);
+        loudness = found[0];
+    }
+    void project(std::span<const FaintView> given, const FaintSearch& search, const Volume& volume) override {
+        views.assign(given.begin(), given.end());
+        Relay::faint().project(given, search, volume);
+    }
+    void probe(std::span<const FaintView> given, std::span<const Probe> probes, std::span<Posterior> found) override {
+        Relay::faint().probe(given, probes, found);
+    }
 };
 
 struct Spot {
@@ -66,12 +73,12 @@ public:
         }
     }
     Dense search(const FaintSearch& how) {
-        spy.Relay::project_faint(spy.views, how, processor.volume());
+        spy.Relay::faint().project(spy.views, how, processor.volume());
         return read_volume(spy, processor.volume());
     }
     std::vector<Posterior> ask(std::span<const Probe> probes) {
         std::vector<Posterior> posteriors(probes.size());
-        spy.probe(spy.views, probes, posteriors);
+        spy.faint().probe(spy.views, probes, posteriors);
         return posteriors;
     }
 

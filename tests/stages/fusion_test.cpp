@@ -4,6 +4,7 @@
 #include <glm/matrix.hpp>
 
 #include "bench/cases/ranging.hpp"
+#include "core/stages/fusion.hpp"
 #include "engine/stages/fuser.hpp"
 #include "tests/support/scenes/scenes.hpp"
 #include "tests/support/scratch.hpp"
@@ -143,14 +144,14 @@ TEST_P(Fusion, PointsAreCountedIntoTheirVoxelsAndPaintedInOrder) {
     Buffer store;
     const std::span sent(send_to<ViewPoint>(backend(), points, store), points.size());
     const VolumeStore volume(backend(), {20, 12, 10});
-    backend().world().deposit(sent, 2, volume.volume());
+    backend().fusion().deposit(sent, 2, volume.volume());
     Dense expected({20, 12, 10});
     expected.at({10, 6, 5}) = 2;
     expected.at({0, 11, 0}) = 1;
     EXPECT_EQ(read_volume(backend(), volume.volume()).values, expected.values);
 
     bench::HostCanvases canvases(backend(), std::array{TexelFormat::words4}, {4, 2});
-    backend().world().paint_points(sent, canvases[0]);
+    backend().fusion().paint_points(sent, canvases[0]);
     EXPECT_EQ(std::memcmp(static_cast<const void*>(canvases.read()[0].data()), points.data(), sent.size_bytes()), 0);
 }
 

@@ -2,6 +2,7 @@
 
 #include <glm/gtc/packing.hpp>
 
+#include "core/stages/paint.hpp"
 #include "cpu/backend.hpp"
 #include "tests/support/scenes/scenes.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 
 void paint_volume(Backend& backend, Surfaces& surfaces, const Dense& volume) {
     const PlacedVolume placed(backend, volume);
-    backend.paint(surfaces, placed.volume(), {}, {});
+    backend.paint().write(surfaces, placed.volume(), {}, {});
 }
 
 /// Motion is whatever is brighter than 200.
@@ -18,7 +19,7 @@ void paint_frame(Backend& backend, const FramePtr& frame, const HostImages& imag
     Processor processor(backend, 1, {.motion = {MotionModel::none, 200}});
     processor.load(std::array{frame});
     processor.find_motion(Pass::commit);
-    processor.paint(*backend.attach(images.set), {});
+    processor.paint(*backend.paint().attach(images.set), {});
 }
 
 using Paint = OnEachBackend;
@@ -27,7 +28,7 @@ TEST_P(Paint, ShowsTheVolumeAndEachBricksBrightestVoxelAndWipesTheLastOne) {
     Random random(1);
     const glm::ivec3 size(37, 18, 21);
     const HostImages images(size, 0, {1, 1});
-    const auto surfaces = backend().attach(images.set);
+    const auto surfaces = backend().paint().attach(images.set);
     for (const int one_in : {2, 2000}) {
         const Dense volume = random_volume(size, one_in, random);
         paint_volume(backend(), *surfaces, volume);
@@ -46,7 +47,7 @@ TEST_P(Paint, RoundsToTheNearestEvenHalfFloatAndNeverToInfinity) {
     Dense volume({8, 1, 1});
     volume.values = {1 + 0x1p-11F, 1 + 0x3p-11F, 2 - 0x1p-12F, 1e9F, 0x1p-14F, 0x5p-25F, 0x7p-25F, 0x1p-26F};
     const HostImages images(volume.size, 0, {1, 1});
-    paint_volume(backend(), *backend().attach(images.set), volume);
+    paint_volume(backend(), *backend().paint().attach(images.set), volume);
     EXPECT_EQ(images.volume, (std::vector<std::uint16_t>{0x3C00, 0x3C02, 0x4000, 0x7BFF, 0x0400, 2, 4, 0}));
 }
 
@@ -103,8 +104,8 @@ TEST(CudaAgainstCpu, PaintsTheSameBitForBit) {
     const Dense volume = random_volume({70, 41, 35}, 2, random);
     const HostImages cuda_volume(volume.size, 0, {1, 1});
     const HostImages cpu_volume(volume.size, 0, {1, 1});
-    paint_volume(*cuda, *cuda->attach(cuda_volume.set), volume);
-    paint_volume(*cpu, *cpu->attach(cpu_volume.set), volume);
+    paint_volume(*cuda, *cuda->paint().attach(cuda_volume.set), volume);
+    paint_volume(*cpu, *cpu->paint().attach(cpu_volume.set), volume);
     EXPECT_TRUE(cuda_volume.volume == cpu_volume.volume);
     EXPECT_TRUE(cuda_volume.bricks == cpu_volume.bricks);
 

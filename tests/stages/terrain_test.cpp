@@ -1,13 +1,11 @@
 #include "core/terrain/terrain.hpp"
 
-#include <deque>
-
 #include <glm/geometric.hpp>
 
 #include "calibrate/plan/plan.hpp"
-#include "core/backend/kernels.hpp"
+#include "core/backend/backend.hpp"
 #include "core/settings.hpp"
-#include "core/stages/over_ground.hpp"
+#include "core/stages/terrain.hpp"
 #include "tests/support/plain_raster.hpp"
 #include "tests/support/scenes/scenes.hpp"
 #include "track/drift.hpp"
@@ -73,8 +71,8 @@ protected:
     std::vector<float> rasterise(const std::vector<glm::vec3>& vertices, glm::ivec2 mesh, glm::ivec2 image) {
         Buffer store;
         const Buffer heights = backend().allocate(Raster{nullptr, image}.count() * sizeof(float));
-        backend().world().rasterise({send_to<glm::vec3>(backend(), vertices, store), mesh},
-                                    {heights.as<float>(), image});
+        backend().terrain().rasterise({send_to<glm::vec3>(backend(), vertices, store), mesh},
+                                      {heights.as<float>(), image});
         return bench::download(backend(), heights.as<float>(), image.x * image.y);
     }
 };
@@ -159,42 +157,6 @@ TEST_P(Terrains, CoarseCellsLeaveNoGapAtACamerasFeet) {
         EXPECT_TRUE(sight.hides({ahead.x, ahead.y, -1}, 0.2)) << heading;
         EXPECT_FALSE(sight.hides({ahead.x, ahead.y, 0.1}, 0.2)) << heading;
     }
-}
-
-TEST_P(Terrains, ConsensusOverGroundEqualsAskingEachVoxelAndWithoutGroundThePlainOne) {
-    constexpr glm::ivec2 picture(96, 64);
-    Random random(3);
-    const std::vector<Camera> cameras = ring_of_cameras(5, 60, picture);
-    Processor processor = make_processor(backend(), cameras, plain_settings({37, 30, 21}));
-    const auto project = [&] {
-        std::vector<Image> images;
-        images.reserve(cameras.size());
-        for (std::size_t camera = 0; camera < cameras.size(); ++camera)
-            images.push_back(speckled_image(picture, 30, random));
-        load_images(processor, images);
-        processor.compute(Pass::commit, 1);
-        return read_volume(backend(), processor.volume());
-    };
-    const Dense plain = project();
-    const VolumeStore other(backend(), plain.size);
-    backend().world().project_over_ground(processor.views(), 3, other.volume());
-    EXPECT_LT(relative_l1(read_volume(backend(), other.volume()).values, plain.values), 1e-3);
-
-    // A wall 55 m away fills the lower half of three pictures.
-    std::vector<float> nearness(std::size_t{96} * 64, NAN);
-    std::fill(nearness.begin() + std::ssize(nearness) / 2, nearness.end(), 1 / 55.0F);
-    Buffer store;
-    const float* sent = send_to<float>(backend(), nearness, store);
-    for (const std::size_t camera : {0, 2, 3}) processor.set_ground(camera, {nearness.data(), sent, picture});
-    const Dense found = project();
-    std::deque<HostMotion> motions;
-    std::vector<View> views(processor.views().begin(), processor.views().end());
-    for (View& view : views) view.motion = motions.emplace_back(backend(), view.motion).map();
-    Dense expected(found.size);
-    for_each_voxel(found.size,
-                   [&](glm::ivec3 voxel) { expected.at(voxel) = value_over_ground(views.data(), 5, 3, voxel); });
-    EXPECT_GT(count_lit(expected), 100U);
-    EXPECT_LT(relative_l1(found.values, expected.values), 1e-3);
 }
 
 TEST_P(Terrains, TwoCamerasTrackWhatARidgeHidesFromTheThird) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/stages/paint.hpp"
 #include "engine/engine.hpp"
 
 namespace vs::test {
@@ -39,7 +40,7 @@ private:
         }
         for (const ImageLayout::Extra& extra : layout.extras)
             set.extras.push_back(image(extra.format, {extra.size, 1}, false));
-        surfaces_ = backend_.attach(set);
+        surfaces_ = backend_.paint().attach(set);
     }
 
     Backend& backend_;

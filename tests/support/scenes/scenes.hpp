@@ -105,7 +105,7 @@ private:
 Dense random_volume(glm::ivec3 size, int one_in, Random& random);
 std::size_t count_lit(const Dense& volume);
 
-/// Passes every call on to another backend. Tests override the calls that they watch or spoil.
+/// Passes every call on to another backend. A test puts its own kernels in for the stages that it watches or spoils.
 class Relay : public Backend {
 public:
     explicit Relay(Backend& inner) : inner_(inner) {}
@@ -114,49 +114,22 @@ public:
     [[nodiscard]] std::optional<DeviceUuid> uuid() const override { return inner_.uuid(); }
     [[nodiscard]] std::size_t free_bytes() const override { return inner_.free_bytes(); }
     Buffer allocate(std::size_t bytes) override { return inner_.allocate(bytes); }
+    void send(std::span<const std::byte> from, void* to) override { inner_.send(from, to); }
     void download(const void* from, std::span<std::byte> to) override { inner_.download(from, to); }
     Planes upload(const Planes& planes, Buffer& store) override { return inner_.upload(planes, store); }
     [[nodiscard]] std::shared_ptr<Inlet> open_inlet() const override { return inner_.open_inlet(); }
-    WorldKernels& world() override { return inner_.world(); }
-    void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) override { inner_.hold(jobs, holds); }
-    void find_motion(MotionModel model, std::span<const MotionJob> jobs) override { inner_.find_motion(model, jobs); }
-    void project_consensus(std::span<const View> views, int min_cameras, const Volume& volume) override {
-        inner_.project_consensus(views, min_cameras, volume);
-    }
-    void project_rays(std::span<const View> views, float attenuation, const Volume& volume) override {
-        inner_.project_rays(views, attenuation, volume);
-    }
-    void match_evidence(std::span<const FaintView> views, std::span<Loudness> loudness) override {
-        inner_.match_evidence(views, loudness);
-    }
-    void project_faint(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) override {
-        inner_.project_faint(views, search, volume);
-    }
-    void probe(std::span<const FaintView> views, std::span<const Probe> probes,
-               std::span<Posterior> posteriors) override {
-        inner_.probe(views, probes, posteriors);
-    }
-    void clear(const Volume& volume) override { inner_.clear(volume); }
-    void blur(const Volume& from, const BlurPass& pass, const Volume& to) override { inner_.blur(from, pass, to); }
-    void fade(const Volume& present, const Volume& past, float keep, bool remember) override {
-        inner_.fade(present, past, keep, remember);
-    }
-    Histogram histogram(const Volume& volume) override { return inner_.histogram(volume); }
-    std::size_t find_peaks(const Volume& volume, float floor, std::span<Peak> peaks) override {
-        return inner_.find_peaks(volume, floor, peaks);
-    }
-    void screen_peaks(std::span<const View> views, std::span<const Peak> peaks, Screening screening,
-                      std::span<bool> may_be_real) override {
-        inner_.screen_peaks(views, peaks, screening, may_be_real);
-    }
-    void measure_spots(std::span<const View> views, std::span<const SpotQuery> queries,
-                       std::span<Observation> spots) override {
-        inner_.measure_spots(views, queries, spots);
-    }
-    std::unique_ptr<Surfaces> attach(const SurfaceSet& set) override { return inner_.attach(set); }
-    void paint(Surfaces& surfaces, const Volume& volume, std::span<const PaintJob> cameras, PaintOrder order) override {
-        inner_.paint(surfaces, volume, cameras, order);
-    }
+    MotionKernels& motion() override { return inner_.motion(); }
+    ConsensusKernels& consensus() override { return inner_.consensus(); }
+    RayKernels& rays() override { return inner_.rays(); }
+    FaintKernels& faint() override { return inner_.faint(); }
+    FilterKernels& filter() override { return inner_.filter(); }
+    PeakKernels& peaks() override { return inner_.peaks(); }
+    SpotKernels& spots() override { return inner_.spots(); }
+    PaintKernels& paint() override { return inner_.paint(); }
+    DepthKernels& depth() override { return inner_.depth(); }
+    FusionKernels& fusion() override { return inner_.fusion(); }
+    TerrainKernels& terrain() override { return inner_.terrain(); }
+    PixeltovoxelKernels& pixeltovoxel() override { return inner_.pixeltovoxel(); }
     void begin_stage(Stage stage) override { inner_.begin_stage(stage); }
     void end_stage(Stage stage) override { inner_.end_stage(stage); }
     double elapsed_ms(Stage first, Stage last) override { return inner_.elapsed_ms(first, last); }

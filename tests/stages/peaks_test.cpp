@@ -1,0 +1,187 @@
+#include "core/stages/peaks.hpp"
+
+#include <algorithm>
+
+#include <glm/geometric.hpp>
+
+#include "tests/support/scenes/scenes.hpp"
+
+namespace vs::test {
+namespace {
+
+/// In z, y, x order.
+std::vector<Peak> peaks_on(Backend& backend, const Dense& volume, float floor = 0) {
+    const PlacedVolume placed(backend, volume);
+    std::vector<Peak> peaks(volume.values.size());
+    peaks.resize(backend.peaks().find(placed.volume(), floor, peaks));
+    std::sort(peaks.begin(), peaks.end(), [&](const Peak& a, const Peak& b) {
+        return bench::dense_index(volume.size, a.at) < bench::dense_index(volume.size, b.at);
+    });
+    return peaks;
+}
+
+using Peaks = OnEachBackend;
+
+TEST_P(Peaks, MaximaAreTheVoxelsAboveTheFloorThatNoNeighbourBeats) {
+    Random random(5);
+    const Dense volume = random_volume({21, 17, 26}, 2, random);
+    constexpr float floor = 300;
+    std::vector<glm::ivec3> expected;
+    for_each_voxel(volume.size, [&](glm::ivec3 voxel) {
+        bool best = volume.at(voxel) > floor;
+        for_each_voxel({3, 3, 3}, [&](glm::ivec3 step) {
+            const glm::ivec3 other = voxel + step - 1;
+            if (bench::within(volume.size, other) && volume.at(other) > volume.at(voxel)) best = false;
+        });
+        if (best) expected.push_back(voxel);
+    });
+    const std::vector<Peak> peaks = peaks_on(backend(), volume, floor);
+    ASSERT_EQ(peaks.size(), expected.size());
+    ASSERT_GT(peaks.size(), 100U);
+    for (std::size_t index = 0; index < peaks.size(); ++index) {
+        EXPECT_TRUE(glm::ivec3(peaks[index].at) == expected[index]);
+        EXPECT_EQ(peaks[index].value, volume.at(expected[index]));
+    }
+}
+
+TEST_P(Peaks, CornersCanBeMaxima) {
+    Dense volume({9, 16, 3});
+    volume.at({0, 0, 0}) = 2;
+    volume.at({1, 0, 0}) = 1;
+    volume.at({8, 15, 2}) = 5;
+    const std::vector<Peak> peaks = peaks_on(backend(), volume);
+    ASSERT_EQ(peaks.size(), 2U);
+    EXPECT_TRUE(peaks[0].at == glm::vec3(0.5F));
+    EXPECT_TRUE(peaks[1].at == glm::vec3(8.5F, 15.5F, 2.5F));
+}
+
+TEST_P(Peaks, APlateauAcrossBricksIsOneMaximum) {
+    Dense volume({16, 16, 16});
+    for_each_voxel({3, 4, 2}, [&](glm::ivec3 offset) { volume.at(offset + 7) = 6; });
+    EXPECT_EQ(peaks_on(backend(), volume).size(), 1U);
+}
+
+TEST_P(Peaks, AMaximumStaysInsideItsOwnVoxel) {
+    Dense volume({8, 8, 8});
+    volume.at({3, 3, 3}) = volume.at({4, 3, 3}) = volume.at({3, 4, 3}) = 6;
+    const std::vector<Peak> peaks = peaks_on(backend(), volume);
+    ASSERT_EQ(peaks.size(), 1U);
+    EXPECT_TRUE(glm::ivec3(peaks[0].at) == glm::ivec3(3));
+}
+
+TEST_P(Peaks, AMaximumLiesAtTheTopOfItsParaboloid) {
+    const glm::vec3 top(7.8F, 8.15F, 4.6F);
+    Dense volume({16, 13, 10});
+    for_each_voxel(volume.size, [&](glm::ivec3 voxel) {
+        const glm::vec3 offset = glm::vec3(voxel) + 0.5F - top;
+        volume.at(voxel) = std::max(20 - inner(offset, offset), 0.0F);
+    });
+    const std::vector<Peak> peaks = peaks_on(backend(), volume);
+    ASSERT_EQ(peaks.size(), 1U);
+    EXPECT_LT(sum_abs(peaks[0].at - top), 1e-4);
+}
+
+TEST_P(Peaks, OfTooManyMaximaEachBricksStrongestAreKept) {
+    Dense volume({80, 80, 40});
+    int count = 0;
+    for_each_voxel({40, 40, 20}, [&](glm::ivec3 voxel) { volume.at(2 * voxel) = static_cast<float>(++count); });
+    const PlacedVolume placed(backend(), volume);
+    PeakFinder finder;
+    const std::span<const Peak> peaks = finder.find(backend(), placed.volume());
+    ASSERT_EQ(peaks.size(), PeakFinder::max_peaks);
+    EXPECT_TRUE(std::ranges::is_sorted(peaks, std::greater(), &Peak::value));
+    for_each_voxel(placed.volume().bricks, [&](glm::ivec3 brick) {
+        ASSERT_EQ(std::ranges::count(peaks, volume.at(brick * brick_side + 6), &Peak::value), 1);
+    });
+}
+
+TEST_P(Peaks, WithMoreBricksThanRoomTheStrongestOfTheirBestAreKept) {
+    Random random(8);
+    Dense volume({160, 160, 120});
+    std::vector<float> bests;
+    for_each_voxel(bricks_for(volume.size), [&](glm::ivec3 brick) {
+        const float first = volume.at(brick * brick_side + 1) = static_cast<float>(random.between(1, 100));
+        const float second = volume.at(brick * brick_side + 5) = static_cast<float>(random.between(1, 100));
+        bests.push_back(std::max(first, second));
+    });
+    std::sort(bests.begin(), bests.end(), std::greater());
+    bests.resize(PeakFinder::max_peaks);
+    const PlacedVolume placed(backend(), volume);
+    PeakFinder finder;
+    EXPECT_TRUE(std::ranges::equal(finder.find(backend(), placed.volume()), bests, {}, &Peak::value));
+}
+
+VS_ON_EACH_BACKEND(Peaks);
+
+/// From `eye` towards `point`, but turned by `share` of the tolerance.
+Glimpse glimpse_past(glm::dvec3 eye, glm::dvec3 point, double share, Random& random) {
+    const double tolerance = random.between(1e-3, 3e-2);
+    const glm::dvec3 straight = glm::normalize(point - eye);
+    const glm::dvec3 aside = glm::normalize(glm::cross(straight, random.in_cube(1)));
+    return {eye, glm::normalize(straight + share * tolerance * aside), static_cast<float>(tolerance)};
+}
+
+TEST(Screen, RaysThatPassOnePointMayMeetAndMostOthersMayNot) {
+    Random random(3);
+    int strangers_met = 0;
+    constexpr int trials = 20'000;
+    for (int trial = 0; trial < trials; ++trial) {
+        const glm::dvec3 point = random.in_cube(300);
+        const glm::dvec3 eye = random.in_cube(300);
+        const glm::dvec3 other_eye = eye + random.in_cube(trial % 4 == 0 ? 1 : 300);
+        const Glimpse first = glimpse_past(eye, point, 0.99, random);
+        ASSERT_TRUE(may_meet(first, glimpse_past(other_eye, point, 0.99, random))) << trial;
+        strangers_met += may_meet(first, glimpse_past(other_eye, point, 30, random)) ? 1 : 0;
+    }
+    EXPECT_LT(strangers_met, trials / 5);
+}
+
+class Screener final : public Relay, PeakKernels {
+public:
+    Screener(Backend& inner, bool screens) : Relay(inner), screens_(screens) {}
+    PeakKernels& peaks() override { return *this; }
+
+    std::size_t asked = 0, kept = 0;
+
+private:
+    std::size_t find(const Volume& volume, float floor, std::span<Peak> found) override {
+        return Relay::peaks().find(volume, floor, found);
+    }
+    void screen(std::span<const View> views, std::span<const Peak> found, Screening screening,
+                std::span<bool> may_be_real) override {
+        if (screens_) Relay::peaks().screen(views, found, screening, may_be_real);
+        asked += found.size();
+        kept += static_cast<std::size_t>(std::ranges::count(may_be_real, true));
+    }
+
+    bool screens_;
+};
+
+using Screened = OnEachBackend;
+
+TEST_P(Screened, MostGhostsGoAndNoDetection) {
+    const glm::ivec2 size(1600, 1200);
+    for (const int count : {2, 5, 9}) {
+        Random random(static_cast<unsigned>(count));
+        const std::vector<Camera> cameras = ring_of_cameras(count, 50, size);
+        std::vector<Image> images;
+        images.reserve(cameras.size());
+        for (int camera = 0; camera < count; ++camera) images.push_back(speckled_image(size, 500, random));
+        std::array screeners{Screener(backend(), false), Screener(backend(), true)};
+        std::array<std::vector<glm::dvec3>, 2> found;
+        for (std::size_t index = 0; index < 2; ++index) {
+            Processor processor = make_processor(screeners[index], cameras, plain_settings({40, 40, 40}));
+            load_images(processor, images);
+            processor.compute(Pass::commit, 1);
+            for (const Detection& detection : processor.detections()) found[index].push_back(detection.position);
+        }
+        ASSERT_GT(found[0].size(), 3U) << count;
+        EXPECT_TRUE(found[1] == found[0]) << count << ": " << found[1].size() << " and " << found[0].size();
+        EXPECT_LT(screeners[1].kept, screeners[1].asked * 2 / 3) << count;
+    }
+}
+
+VS_ON_EACH_BACKEND(Screened);
+
+}  // namespace
+}  // namespace vs::test
