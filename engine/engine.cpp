@@ -47,7 +47,9 @@ Opening opening_for(const EngineOptions& options, const Engine* before) {
     Opening opening{options.warn, options.make_source};
     if (before != nullptr) opening.connected = before->live_cameras();
     std::erase(opening.connected, nullptr);
-    opening.timebase = opening.connected.empty() ? std::make_shared<Timebase>() : opening.connected[0]->timebase();
+    opening.timebase =
+        opening.connected.empty() ? std::make_shared<Timebase>(options.clock) : opening.connected[0]->timebase();
+    opening.connector = options.connector;
     return opening;
 }
 

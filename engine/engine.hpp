@@ -24,7 +24,9 @@ enum class Task : std::uint8_t {
 struct EngineOptions {
     Task task = Task::track;
     Warn warn;
-    SourceMaker make_source;  ///< Empty for the scene's own sources.
+    SourceMaker make_source;                                         ///< Empty for the scene's own sources.
+    std::shared_ptr<Clock> clock = std::make_shared<SystemClock>();  ///< For live cameras. Files need none.
+    Connector connector = open_connection;
 };
 
 /// Takes a scene's sensors through the stages, moment by moment, on the caller's thread. Every way of using the

@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "engine/engine.hpp"
 #include "engine/seek.hpp"
+#include "engine/sources/recordable.hpp"
 #include "engine/tools/save_volume.hpp"
 #include "scene/address.hpp"
 
@@ -13,16 +14,21 @@ namespace vs {
 namespace {
 
 /// A change while paused shows at once in the present moment. This long after the last one, the past is replayed too.
-constexpr std::chrono::milliseconds replay_delay(250);
+constexpr double replay_delay_s = 0.25;
 /// Live cameras' states are shown this often when there is no moment to show.
-constexpr std::chrono::milliseconds refresh_period(400);
+constexpr double refresh_period_s = 0.4;
 constexpr std::size_t most_messages = 100;
 
 }  // namespace
 
-Player::Player(Backend& backend, Display& display, std::function<void()> wake)
-    : backend_(backend), display_(display), wake_(std::move(wake)) {
-    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+Player::Player(Backend& backend, Display& display, std::function<void()> wake, std::shared_ptr<Clock> clock,
+               Connector connector)
+    : backend_(backend),
+      display_(display),
+      wake_(std::move(wake)),
+      clock_(std::move(clock)),
+      connector_(std::move(connector)) {
+    thread_ = clock_->start([this](const std::stop_token& stop) { run(stop); });
 }
 
 Player::~Player() = default;
@@ -110,7 +116,7 @@ std::vector<Message> Player::take_messages() {
 
 void Player::wait_idle() {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return !status_.busy; });
+    clock_->wait_until(changed_, lock, {}, INFINITY, [&] { return !status_.busy; });
 }
 
 void Player::tell(Message::Kind kind, const std::string& text) {
@@ -123,7 +129,8 @@ void Player::tell(Message::Kind kind, const std::string& text) {
 }
 
 EngineOptions Player::engine_options() {
-    return {Task::watch, [this](const std::string& text) { tell(Message::Kind::warning, text); }};
+    return {
+        Task::watch, [this](const std::string& text) { tell(Message::Kind::warning, text); }, {}, clock_, connector_};
 }
 
 MomentPtr Player::step_engine(bool commits) {
@@ -135,13 +142,13 @@ MomentPtr Player::step_engine(bool commits) {
 void Player::run(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     while (!stop.stop_requested()) {
-        Clock::time_point until = replay_at_.value_or(Clock::now() + std::chrono::hours(1));
+        double until_s = replay_at_s_.value_or(INFINITY);
         if (engine_ && engine_->aligner().is_live()) {
-            until = status_.playing ? Clock::now() : Clock::now() + refresh_period;
+            until_s = status_.playing ? clock_->now_s() : clock_->now_s() + refresh_period_s;
         } else if (engine_ && engine_->can_seek() && status_.playing) {
-            until = due_;
+            until_s = due_s_;
         }
-        changed_.wait_until(lock, stop, until, [&] { return requests_.any(); });
+        clock_->wait_until(changed_, lock, stop, until_s, [&] { return requests_.any(); });
         if (stop.stop_requested()) break;
         Requests requests = std::exchange(requests_, {});
         now_ = status_;
@@ -150,7 +157,7 @@ void Player::run(const std::stop_token& stop) {
             serve(std::move(requests), stop);
         } catch (const std::exception& error) {
             tell(Message::Kind::error, error.what());
-            replay_at_.reset();
+            replay_at_s_.reset();
             request([&] { status_.playing = false; });
         }
         const auto recording = recorder_ ? std::optional(recorder_->status()) : std::nullopt;
@@ -158,7 +165,7 @@ void Player::run(const std::stop_token& stop) {
         status_.rate = now_.rate;
         status_.recording = recording;
         status_.opening = requests_.open.has_value();
-        status_.busy = requests_.any() || replay_at_;
+        status_.busy = requests_.any() || replay_at_s_;
         if (!requests_.seek_s && !lost_goal_s_) status_.seeking_s.reset();
         changed_.notify_all();
         lock.unlock();
@@ -212,14 +219,14 @@ void Player::serve(Requests requests, const std::stop_token& stop) {
         skip_to(*engine_, *requests.seek_s);
         // After a gap, the moment nearest to one period back is the same one.
         if (steps_back && aligner.time_s() > left_s - 1e-6) skip_to(*engine_, aligner.moment_before(left_s));
-        replay_at_ = Clock::now() + replay_delay;
-    } else if (requests.seek_s || (replay_at_ && !now_.playing && Clock::now() >= *replay_at_)) {
+        replay_at_s_ = clock_->now_s() + replay_delay_s;
+    } else if (requests.seek_s || (replay_at_s_ && !now_.playing && clock_->now_s() >= *replay_at_s_)) {
         go_to(requests.seek_s.value_or(aligner.time_s()), stop);
         if (lost_goal_s_) return;
     } else if (now_.playing) {
-        if (Clock::now() < due_ && !asked) return;
-        if (requests.refresh) due_ = std::min(due_, Clock::now());
-        if (Clock::now() >= due_) return play_one(requests.resume);
+        if (clock_->now_s() < due_s_ && !asked) return;
+        if (requests.refresh) due_s_ = std::min(due_s_, clock_->now_s());
+        if (clock_->now_s() >= due_s_) return play_one(requests.resume);
         engine_->recompute();
     }
     paint(*engine_, opening_);
@@ -229,12 +236,14 @@ void Player::serve(Requests requests, const std::stop_token& stop) {
 void Player::serve_live(Requests requests) {
     const bool asked = requests.any();
     Aligner& aligner = engine_->aligner();
-    replay_at_.reset();
+    replay_at_s_.reset();
     lost_goal_s_.reset();
     if (requests.record || !aligner.is_live() || (recorder_ && !recorder_->status().fault.empty())) stop_recording();
     try {
-        if (requests.recording)
+        if (requests.recording) {
+            check_recordable(engine_->scene());
             recorder_ = std::make_unique<Recorder>(engine_->scene(), engine_->live_cameras(), *requests.recording);
+        }
     } catch (const Error& error) {
         tell(Message::Kind::error, error.what());
     }
@@ -246,7 +255,7 @@ void Player::serve_live(Requests requests) {
     // Nothing is tracked while paused, so nothing can be ruled out.
     if (const auto now_s = recorder_ && !now_.playing ? aligner.timebase()->now_s() : std::nullopt)
         recorder_->keep(*now_s, *now_s);
-    if (asked || (stepped && !display_.is_waiting()) || Clock::now() >= painted_ + refresh_period)
+    if (asked || (stepped && !display_.is_waiting()) || clock_->now_s() >= painted_at_s_ + refresh_period_s)
         paint(*engine_, opening_);
 }
 
@@ -282,7 +291,7 @@ void Player::open_now(Scene scene, std::optional<double> time_s, const std::stop
         engine_ = std::move(opened);
         ++opening_;
         lost_goal_s_.reset();
-        replay_at_.reset();
+        replay_at_s_.reset();
     } catch (const Error& error) {
         tell(Message::Kind::error, error.what());
     }
@@ -304,7 +313,7 @@ void Player::change_sources(Scene scene) {
         }
         engine_ = std::move(changed);
         lost_goal_s_.reset();
-        replay_at_ = Clock::now() + replay_delay;
+        replay_at_s_ = clock_->now_s() + replay_delay_s;
     } catch (const Error& error) {
         tell(Message::Kind::error, error.what());
         ++refusals_;
@@ -316,7 +325,7 @@ void Player::change_now(Scene scene, Cost cost) {
     Scene before = engine_->scene();
     try {
         const bool resized = scene.grid().size != before.grid().size;
-        if (cost >= Cost::recompute) replay_at_ = Clock::now() + replay_delay;
+        if (cost >= Cost::recompute) replay_at_s_ = clock_->now_s() + replay_delay_s;
         engine_->apply(std::move(scene));
         if (cost == Cost::relearn) {
             engine_->erase_tracks();
@@ -333,7 +342,7 @@ void Player::change_now(Scene scene, Cost cost) {
 }
 
 void Player::go_to(double time_s, const std::stop_token& stop) {
-    replay_at_.reset();
+    replay_at_s_.reset();
     if (std::exchange(tracks_are_stale_, false)) engine_->erase_tracks();
     const bool arrived = vs::seek(*engine_, time_s, [&] {
         const std::lock_guard lock(mutex_);
@@ -344,7 +353,7 @@ void Player::go_to(double time_s, const std::stop_token& stop) {
 
 void Player::play_one(bool resumed) {
     Aligner& aligner = engine_->aligner();
-    replay_at_.reset();
+    replay_at_s_.reset();
     if (!aligner.next_time() && (now_.looping || resumed)) rewind(*engine_);
     step_engine(true);
     const std::optional<double> next_s = aligner.next_time();
@@ -354,15 +363,15 @@ void Player::play_one(bool resumed) {
     if (stops) request([&] { status_.playing = false; });
 
     // No frame is dropped: a machine that cannot keep up plays more slowly.
-    const Clock::time_point now = Clock::now();
+    const double now_s = clock_->now_s();
     const double wait_s = std::min(next_s ? *next_s - aligner.time_s() : aligner.period_s(), 2.0) / now_.speed;
-    due_ = std::max(due_ + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(wait_s)), now);
+    due_s_ = std::max(due_s_ + wait_s, now_s);
     note_step();
 }
 
 void Player::note_step() {
-    const Clock::time_point now = Clock::now();
-    const double took_s = std::chrono::duration<double>(now - std::exchange(last_step_, now)).count();
+    const double now_s = clock_->now_s();
+    const double took_s = now_s - std::exchange(stepped_at_s_, now_s);
     if (took_s < 2) now_.rate = now_.rate > 0 ? 1 / std::lerp(1 / now_.rate, took_s, 0.05) : 1 / took_s;
 }
 
@@ -371,7 +380,7 @@ void Player::paint(Engine& engine, std::uint64_t opening) {
     const PictureSides sides = sides_;
     lock.unlock();
     engine.paint(display_, sides, {nullptr, opening, refusals_, ++serial_});
-    painted_ = Clock::now();
+    painted_at_s_ = clock_->now_s();
 }
 
 }  // namespace vs

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <chrono>
-
 #include "core/backend/display.hpp"
 #include "core/results/moment.hpp"
-#include "io/live/recorder.hpp"
+#include "io/live/recording/recorder.hpp"
 #include "scene/diff.hpp"
 
 namespace vs {
@@ -36,7 +34,8 @@ public:
     };
 
     /// `wake` is called from the player's thread when there is something new to show.
-    Player(Backend& backend, Display& display, std::function<void()> wake);
+    Player(Backend& backend, Display& display, std::function<void()> wake,
+           std::shared_ptr<Clock> clock = std::make_shared<SystemClock>(), Connector connector = open_connection);
     ~Player();
 
     /// If it fails, the scene in use stays.
@@ -61,8 +60,6 @@ public:
     void wait_idle();
 
 private:
-    using Clock = std::chrono::steady_clock;
-
     struct Requests {
         std::optional<Scene> open, change;
         std::uint64_t changed_opening = 0;
@@ -101,6 +98,8 @@ private:
     Backend& backend_;
     Display& display_;
     std::function<void()> wake_;
+    std::shared_ptr<Clock> clock_;
+    Connector connector_;
 
     mutable std::mutex mutex_;
     std::condition_variable_any changed_;
@@ -115,10 +114,10 @@ private:
     std::unique_ptr<Recorder> recorder_;
     std::uint64_t opening_ = 0, refusals_ = 0, serial_ = 0;
     std::optional<double> lost_goal_s_;  ///< Where an interrupted seek was going.
-    std::optional<Clock::time_point> replay_at_;
+    std::optional<double> replay_at_s_;
     /// Since a change, the store has only the previewed moment, whose tracks were confirmed under the old settings.
     bool tracks_are_stale_ = false;
-    Clock::time_point due_, last_step_, painted_;
+    double due_s_ = 0, stepped_at_s_ = 0, painted_at_s_ = 0;  ///< On the clock.
     std::jthread thread_;
 };
 

@@ -40,8 +40,9 @@ bool run_live_to(Engine& engine, double time_s, const std::function<bool()>& int
     constexpr double patience_s = 6;
     Aligner& aligner = engine.aligner();
     const double goal_s = std::clamp(time_s, aligner.start_s(), aligner.start_s() + longest_s);
-    const double end_s = steady_now_s() + goal_s - aligner.start_s() + patience_s;
-    while (aligner.time_s() < goal_s - aligner.period_s() / 2 && steady_now_s() < end_s) {
+    const Clock& clock = aligner.timebase()->clock();
+    const double end_s = clock.now_s() + goal_s - aligner.start_s() + patience_s;
+    while (aligner.time_s() < goal_s - aligner.period_s() / 2 && clock.now_s() < end_s) {
         if (interrupted && interrupted()) return false;
         engine.step(aligner.next_time().value_or(-INFINITY) < goal_s - aligner.period_s() / 2 ? Pass::commit
                                                                                               : Pass::preview);

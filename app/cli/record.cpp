@@ -5,8 +5,10 @@
 #include "app/cli/support/unattended.hpp"
 #include "core/base/error.hpp"
 #include "engine/load_scene.hpp"
+#include "engine/sensors/camera.hpp"
 #include "engine/sources/open_source.hpp"
-#include "io/live/recorder.hpp"
+#include "engine/sources/recordable.hpp"
+#include "io/live/recording/recorder.hpp"
 #include "scene/address.hpp"
 
 namespace vs::commands {
@@ -20,8 +22,8 @@ struct RecordOptions {
 using Statuses = std::vector<std::optional<LiveStatus>>;
 
 /// Throws the fault that has ended the recording, if any has.
-void watch(const Recorder& recorder, const LiveRun& run, Progress& progress, const std::function<Statuses()>& cameras) {
-    const Recorder::Status status = recorder.status();
+void watch(const Recorder::Status& status, const LiveRun& run, Progress& progress,
+           const std::function<Statuses()>& cameras) {
     if (!status.fault.empty()) throw Error("{}; what came before is kept", status.fault);
     progress.show([&] { return fmt::format("{}, {} written", run.describe(cameras()), describe_bytes(status.bytes)); });
 }
@@ -40,24 +42,17 @@ void warn_of_misfits(const Scene& scene, const std::vector<glm::ivec2>& sizes, s
     for (std::size_t index = 0; index < sizes.size(); ++index) {
         if (std::exchange(known[index], sizes[index]) == sizes[index] || sizes[index].x == 0) continue;
         try {
-            intrinsics_for(scene.cameras[index].calibration, sizes[index]);
+            lens_for(scene, scene.cameras[index], sizes[index], sizes[index]);
         } catch (const Error& error) {
-            warn_with_time(fmt::format("{}: {}", scene.place(scene.cameras[index]), error.what()));
+            warn_with_time(error.what());
         }
-    }
-}
-
-/// One that does not open is likely a mistyped address, and would keep the recording from playing.
-void try_files(const Scene& scene) {
-    for (const SceneCamera& camera : scene.cameras) {
-        if (!is_live(camera) && !camera.source.empty()) open_source(scene, camera, warn);
     }
 }
 
 /// Nothing is decoded, so a small machine can record many cameras.
 void record_all(const Scene& scene, const RecordOptions& options) {
-    if (is_live(scene)) try_files(scene);
-    const auto timebase = std::make_shared<Timebase>();
+    check_recordable(scene, warn);
+    const auto timebase = std::make_shared<Timebase>(std::make_shared<SystemClock>());
     std::vector<std::shared_ptr<LiveCamera>> cameras;
     for (const SceneCamera& camera : scene.cameras)
         cameras.push_back(is_live(camera) ? connect(scene, camera, warn_with_time, timebase, nullptr, false) : nullptr);
@@ -69,9 +64,10 @@ void record_all(const Scene& scene, const RecordOptions& options) {
     Recorder recorder(scene, cameras, options.recording);
     const LiveRun run(timebase, options.duration_s);
     std::vector<glm::ivec2> sizes(cameras.size());
-    for (Progress progress; !run.is_over(); std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
-        watch(recorder, run, progress, statuses);
-        warn_of_misfits(scene, recorder.status().sizes, sizes);
+    for (Progress progress; !run.is_over(); timebase->clock().sleep(0.05)) {
+        const Recorder::Status status = recorder.status();
+        watch(status, run, progress, statuses);
+        warn_of_misfits(scene, status.sizes, sizes);
     }
     finish(recorder, scene, run, statuses());
 }
@@ -80,12 +76,13 @@ void record_around_tracks(const Common& common, const Scene& scene, const Record
     const BackendChoice choice = choose_backend(common.backend);
     Engine engine(scene, *choice.backend, {.warn = warn_with_time});
     const Aligner& aligner = engine.aligner();
+    check_recordable(engine.scene());
     Recorder recorder(engine.scene(), engine.live_cameras(), options.recording);
     say(choice.explain());
     const LiveRun run(aligner.timebase(), options.duration_s);
     Progress progress;
-    while (const MomentPtr moment =
-               run.step(engine, [&] { watch(recorder, run, progress, [&] { return live_statuses(aligner); }); }))
+    while (const MomentPtr moment = run.step(
+               engine, [&] { watch(recorder.status(), run, progress, [&] { return live_statuses(aligner); }); }))
         recorder.keep(moment->time_s, moment->period_s, moment->tracks);
     finish(recorder, scene, run, live_statuses(aligner));
 }

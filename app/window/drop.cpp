@@ -9,7 +9,7 @@
 #include "engine/load_scene.hpp"
 #include "engine/sources/open_source.hpp"
 #include "io/cloud/cloud.hpp"
-#include "io/live/recorder.hpp"
+#include "io/live/recording/replay.hpp"
 #include "io/video/sources.hpp"
 #include "io/volume/volume_file.hpp"
 #include "scene/address.hpp"

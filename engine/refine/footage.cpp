@@ -1,7 +1,6 @@
 #include "engine/refine/footage.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "engine/engine.hpp"
@@ -69,11 +68,11 @@ Footage watch(const Scene& scene, const RefineOptions& options, const BackendReq
     Aligner& aligner = engine.aligner();
     const bool live = aligner.is_live();
     if (!live && options.from_s) engine.jump(*options.from_s);
-    const auto deadline =
-        std::chrono::steady_clock::now() + std::chrono::duration<double>(options.duration_s + live_patience_s);
+    const Clock* clock = live ? &aligner.timebase()->clock() : nullptr;
+    const double deadline_s = live ? clock->now_s() + options.duration_s + live_patience_s : INFINITY;
     bool has_begun = false;
     double share = 0;
-    while (!live || std::chrono::steady_clock::now() < deadline) {
+    while (!live || clock->now_s() < deadline_s) {
         tick(share);
         const std::optional<double> next_s = aligner.next_time();
         if (!next_s && live) continue;  // it has waited a little

@@ -10,6 +10,12 @@
 
 namespace vs {
 
+Lens lens_for(const Scene& scene, const SceneCamera& camera, glm::ivec2 first_size, glm::ivec2 size) {
+    Calibration calibration = camera.calibration;
+    calibration.resolution = calibration.resolution.value_or(first_size);
+    return with_context(scene.place(camera), [&] { return make_lens(calibration, size); });
+}
+
 std::future<Aligner::Input> CameraSensor::open(const Scene& scene, Opening& opening) {
     const SceneCamera& camera = scene.cameras[index_];
     const double offset_s = camera.time_offset_s;
@@ -25,20 +31,17 @@ std::future<Aligner::Input> CameraSensor::open(const Scene& scene, Opening& open
         if (!is_live(camera)) return Aligner::Input{nullptr, offset_s};
         const auto same = std::ranges::find_if(opening.connected,
                                                [&](const auto& one) { return one && take_over(*one, camera, warn_); });
-        return Aligner::Input{nullptr, offset_s,
-                              same != opening.connected.end()
-                                  ? std::move(*same)
-                                  : connect(scene, camera, warn_, opening.timebase, backend_.open_inlet())};
+        return Aligner::Input{
+            nullptr, offset_s,
+            same != opening.connected.end()
+                ? std::move(*same)
+                : connect(scene, camera, warn_, opening.timebase, backend_.open_inlet(), true, opening.connector)};
     });
 }
 
-/// Where the scene gives no resolution, the calibration is for the source's first size.
 Camera CameraSensor::placed(const Scene& scene, glm::ivec2 first_size, glm::ivec2 size) const {
     const SceneCamera& camera = scene.cameras[index_];
-    Calibration calibration = camera.calibration;
-    calibration.resolution = calibration.resolution.value_or(first_size);
-    return {pose_.value_or(camera.pose),
-            with_context(scene.place(camera), [&] { return make_lens(calibration, size); })};
+    return {pose_.value_or(camera.pose), lens_for(scene, camera, first_size, size)};
 }
 
 void CameraSensor::place(const Scene& scene, const SourceInfo& source, RigState& rig) const {

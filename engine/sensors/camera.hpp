@@ -1,8 +1,13 @@
 #pragma once
 
 #include "engine/sensors/sensor.hpp"
+#include "scene/scene.hpp"
 
 namespace vs {
+
+/// A camera's lens for pictures of `size`. Where the scene gives no resolution, the calibration is for `first_size`.
+/// Throws an Error that names the camera if the pictures do not fit.
+Lens lens_for(const Scene& scene, const SceneCamera& camera, glm::ivec2 first_size, glm::ivec2 size);
 
 /// A camera that gives pictures, from files, a stream or the caller. It may move, if its frames bring poses.
 class CameraSensor : public Sensor {

@@ -18,6 +18,7 @@ struct Opening {
     Warn warn;
     SourceMaker make_source;  ///< Empty for the scene's own.
     std::shared_ptr<Timebase> timebase;
+    Connector connector;
     /// Live cameras that need not connect again. A sensor takes out the one that is its own.
     std::vector<std::shared_ptr<LiveCamera>> connected;
 };

@@ -6,7 +6,8 @@
 #include "core/base/error.hpp"
 #include "demo/demo.hpp"
 #include "engine/sources/rich_source.hpp"
-#include "io/live/recorder.hpp"
+#include "io/live/camera.hpp"
+#include "io/live/recording/replay.hpp"
 #include "io/source/admitted.hpp"
 #include "io/source/sequence.hpp"
 #include "io/video/sources.hpp"
@@ -64,10 +65,10 @@ std::unique_ptr<Source> open_source(const Scene& scene, const SceneCamera& camer
 
 std::shared_ptr<LiveCamera> connect(const Scene& scene, const SceneCamera& camera, const Warn& warn,
                                     std::shared_ptr<Timebase> timebase, const std::shared_ptr<Inlet>& inlet,
-                                    bool decodes) {
+                                    bool decodes, Connector connector) {
     return with_context(scene.place(camera), [&] {
         return std::make_shared<LiveCamera>(address_of(camera), std::move(timebase),
-                                            options_for(scene, camera, warn, inlet), decodes);
+                                            options_for(scene, camera, warn, inlet), decodes, std::move(connector));
     });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/live/connection/connection.hpp"
 #include "io/source/source.hpp"
 #include "scene/scene.hpp"
 
@@ -17,7 +18,7 @@ std::unique_ptr<Source> open_source(const Scene& scene, const SceneCamera& camer
 /// Starts to connect to a live camera, and returns at once.
 std::shared_ptr<LiveCamera> connect(const Scene& scene, const SceneCamera& camera, const Warn& warn,
                                     std::shared_ptr<Timebase> timebase, const std::shared_ptr<Inlet>& inlet = nullptr,
-                                    bool decodes = true);
+                                    bool decodes = true, Connector connector = open_connection);
 /// Whether `connected` is what connect() would make for this camera. If so, its warnings now name this one.
 bool take_over(LiveCamera& connected, const SceneCamera& camera, const Warn& warn);
 

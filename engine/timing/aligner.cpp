@@ -24,8 +24,8 @@ bool is_repeat(const Frame& before, const Frame& after) {
 
 }  // namespace
 
-FramePtr Aligner::Lane::peek() {
-    if (feed) return feed->peek();
+FramePtr Aligner::Stream::peek() {
+    if (file) return file->peek();
     if (camera && !ahead) {
         ahead = camera->take();
         if (ahead && info.size.x == 0) info = camera->info();
@@ -33,13 +33,13 @@ FramePtr Aligner::Lane::peek() {
     return ahead;
 }
 
-void Aligner::Lane::pop() {
-    feed ? feed->pop() : ahead.reset();
+void Aligner::Stream::pop() {
+    file ? file->pop() : ahead.reset();
 }
 
-void Aligner::Lane::take(bool count_skipped) {
+void Aligner::Stream::take(bool count_skipped) {
     FramePtr next = peek();
-    if (held && feed) note_interval(next->time_s - held->time_s);
+    if (held && file) note_interval(next->time_s - held->time_s);
     skipped += !held_is_used && count_skipped ? 1 : 0;
     if (!held || !is_repeat(*held, *next)) first_shown_s = next->time_s;
     held = std::move(next);
@@ -47,14 +47,14 @@ void Aligner::Lane::take(bool count_skipped) {
     pop();
 }
 
-void Aligner::Lane::restart() {
+void Aligner::Stream::restart() {
     held.reset();
     held_is_used = true;
     period_s = 1 / info.frame_rate;
     intervals_s.fill(period_s);
 }
 
-void Aligner::Lane::note_interval(double interval_s) {
+void Aligner::Stream::note_interval(double interval_s) {
     std::shift_left(intervals_s.begin(), intervals_s.end(), 1);
     intervals_s.back() = interval_s;
     std::array sorted = intervals_s;
@@ -62,16 +62,16 @@ void Aligner::Lane::note_interval(double interval_s) {
     period_s = sorted[sorted.size() / 2];
 }
 
-std::optional<double> Aligner::Lane::next_time() {
+std::optional<double> Aligner::Stream::next_time() {
     const FramePtr frame = peek();
     return frame ? std::optional(frame->time_s + offset_s) : std::nullopt;
 }
 
-double Aligner::Lane::taken_s() const {
+double Aligner::Stream::taken_s() const {
     return offset_s + (held->time_s - first_shown_s <= longest_repeat_s ? first_shown_s : held->time_s);
 }
 
-FramePtr Aligner::Lane::frame_at(double time_s, bool count_skipped) {
+FramePtr Aligner::Stream::frame_at(double time_s, bool count_skipped) {
     const double own_s = time_s - offset_s;
     FramePtr next;
     // A frame at the very moment cannot be bettered, so there is no need to wait for the one after it.
@@ -92,19 +92,19 @@ FramePtr Aligner::Lane::frame_at(double time_s, bool count_skipped) {
 
 Aligner::Aligner(std::vector<Input> inputs) : frames_(inputs.size()), lags_s_(inputs.size()) {
     for (Input& input : inputs) {
-        Lane& lane = lanes_.emplace_back(Lane{nullptr, input.offset_s, std::move(input.camera)});
-        if (input.source) lane.feed = std::make_unique<Feed>(std::move(input.source));
-        if (lane.feed) lane.info = lane.feed->info();
-        if (lane.camera) {
-            lane.info = lane.camera->info();
-            timebase_ = lane.camera->timebase();
+        Stream& stream = streams_.emplace_back(Stream{nullptr, input.offset_s, std::move(input.camera)});
+        if (input.source) stream.file = std::make_unique<Prefetcher>(std::move(input.source));
+        if (stream.file) stream.info = stream.file->info();
+        if (stream.camera) {
+            stream.info = stream.camera->info();
+            timebase_ = stream.camera->timebase();
         }
-        lane.restart();
+        stream.restart();
     }
-    while (lead_ + 1 < lanes_.size() && (is_live() ? !lanes_[lead_].camera : !lanes_[lead_].feed)) ++lead_;
+    while (lead_ + 1 < streams_.size() && (is_live() ? !streams_[lead_].camera : !streams_[lead_].file)) ++lead_;
     if (const std::optional<double> now_s = is_live() ? timebase_->now_s() : std::nullopt) {
-        for (const Lane& lane : lanes_) {
-            if (lane.feed) lane.feed->seek(std::max(*now_s - lane.offset_s - 1, 0.0));
+        for (const Stream& stream : streams_) {
+            if (stream.file) stream.file->seek(std::max(*now_s - stream.offset_s - 1, 0.0));
         }
     }
 }
@@ -112,19 +112,19 @@ Aligner::Aligner(std::vector<Input> inputs) : frames_(inputs.size()), lags_s_(in
 std::optional<double> Aligner::next_time() {
     if (is_live()) return next_live_time();
     if (!has_sources()) return std::nullopt;
-    for (Lane& lane : lanes_) {
-        const double early_s = &lane == &lanes_[lead_] ? 1e-6 : lane.period_s;
-        while (lane.next_time().value_or(INFINITY) < floor_s_ - early_s) lane.pop();
+    for (Stream& stream : streams_) {
+        const double early_s = &stream == &streams_[lead_] ? 1e-6 : stream.period_s;
+        while (stream.next_time().value_or(INFINITY) < floor_s_ - early_s) stream.pop();
     }
-    const std::optional<double> lead_s = lanes_[lead_].next_time();
+    const std::optional<double> lead_s = streams_[lead_].next_time();
     if (lead_s && *lead_s < std::max(time_s_ + 1.75 * period_s(), floor_s_ + 1.05 * period_s())) return lead_s;
 
     // Without the first camera, a moment needs two others.
     std::array<double, 2> soonest{INFINITY, INFINITY};
-    for (Lane& lane : std::span(lanes_).subspan(lead_ + 1)) {
-        // After a seek, a lane may still hold one frame from before the goal, which must not make a moment.
-        const double next_s = lane.next_time().value_or(INFINITY);
-        soonest[1] = std::min(soonest[1], next_s < floor_s_ - 1e-6 ? next_s + lane.period_s : next_s);
+    for (Stream& stream : std::span(streams_).subspan(lead_ + 1)) {
+        // After a seek, a stream may still hold one frame from before the goal, which must not make a moment.
+        const double next_s = stream.next_time().value_or(INFINITY);
+        soonest[1] = std::min(soonest[1], next_s < floor_s_ - 1e-6 ? next_s + stream.period_s : next_s);
         if (soonest[1] < soonest[0]) std::swap(soonest[0], soonest[1]);
     }
     const double stand_in_s = std::max({soonest[1], time_s_ + period_s(), floor_s_});
@@ -133,29 +133,29 @@ std::optional<double> Aligner::next_time() {
 
 void Aligner::advance() {
     time_s_ = next_time().value();
-    for (std::size_t index = 0; index < lanes_.size(); ++index) {
-        const FramePtr& frame = frames_[index] = lanes_[index].frame_at(time_s_, !just_sought_);
-        lags_s_[index] = frame ? lanes_[index].taken_s() - time_s_ : 0;
+    for (std::size_t index = 0; index < streams_.size(); ++index) {
+        const FramePtr& frame = frames_[index] = streams_[index].frame_at(time_s_, !just_sought_);
+        lags_s_[index] = frame ? streams_[index].taken_s() - time_s_ : 0;
     }
     just_sought_ = false;
     chosen_s_.reset();
 }
 
 void Aligner::put(double time_s, std::span<const FramePtr> frames, std::span<const double> lags_s) {
-    for (std::size_t index = 0; index < lanes_.size(); ++index) {
-        Lane& lane = lanes_[index];
-        if (std::isfinite(time_s_)) lane.note_interval(time_s - time_s_);
+    for (std::size_t index = 0; index < streams_.size(); ++index) {
+        Stream& stream = streams_[index];
+        if (std::isfinite(time_s_)) stream.note_interval(time_s - time_s_);
         frames_[index] = frames[index];
         lags_s_[index] = lags_s[index];
-        if (frames[index] && lane.used++ == 0) lane.info.size = frames[index]->planes.size;
+        if (frames[index] && stream.used++ == 0) stream.info.size = frames[index]->planes.size;
     }
     time_s_ = time_s;
 }
 
 void Aligner::seek(double time_s) {
-    for (Lane& lane : lanes_) {
-        lane.restart();
-        if (lane.feed) lane.feed->seek(std::max(time_s - lane.offset_s - lane.period_s, lane.info.start_s));
+    for (Stream& stream : streams_) {
+        stream.restart();
+        if (stream.file) stream.file->seek(std::max(time_s - stream.offset_s - stream.period_s, stream.info.start_s));
     }
     floor_s_ = time_s > start_s() ? time_s : -INFINITY;
     time_s_ = -INFINITY;
@@ -172,30 +172,31 @@ double Aligner::moment_before(double time_s) {
 }
 
 void Aligner::set_offset(std::size_t camera, double offset_s) {
-    if (std::exchange(lanes_[camera].offset_s, offset_s) == offset_s || !is_live()) return;
+    if (std::exchange(streams_[camera].offset_s, offset_s) == offset_s || !is_live()) return;
     time_s_ = floor_s_ = -INFINITY;
     chosen_s_.reset();
 }
 
 std::optional<double> Aligner::utc_zero_s() const {
     if (is_live()) return timebase_->utc_zero_s();
-    const auto known = std::ranges::find_if(lanes_, [](const Lane& lane) { return lane.info.utc_zero_s.has_value(); });
-    return known == lanes_.end() ? std::nullopt : known->info.utc_zero_s;
+    const auto known =
+        std::ranges::find_if(streams_, [](const Stream& stream) { return stream.info.utc_zero_s.has_value(); });
+    return known == streams_.end() ? std::nullopt : known->info.utc_zero_s;
 }
 
 double Aligner::start_s() const {
     double start = INFINITY;
-    for (const Lane& lane : lanes_) {
-        const bool counts = is_live() ? lane.camera != nullptr : lane.feed != nullptr;
-        if (counts) start = std::min(start, lane.offset_s + lane.info.start_s);
+    for (const Stream& stream : streams_) {
+        const bool counts = is_live() ? stream.camera != nullptr : stream.file != nullptr;
+        if (counts) start = std::min(start, stream.offset_s + stream.info.start_s);
     }
     return std::isfinite(start) ? start : 0;
 }
 
 double Aligner::end_s() const {
     double end = time_s_;
-    for (const Lane& lane : lanes_) {
-        if (lane.feed && !is_live()) end = std::max(end, lane.offset_s + lane.info.duration_s - lane.period_s);
+    for (const Stream& stream : streams_) {
+        if (stream.file && !is_live()) end = std::max(end, stream.offset_s + stream.info.duration_s - stream.period_s);
     }
     return std::max(end, start_s());
 }

@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "engine/timing/feed.hpp"
+#include "engine/timing/prefetcher.hpp"
 #include "io/live/camera.hpp"
 
 namespace vs {
@@ -47,31 +47,32 @@ public:
     /// How long after the moment each of those was taken. A repeat of the frame before was taken when that was.
     [[nodiscard]] std::span<const double> lags_s() const { return lags_s_; }
     /// The size is 0 until there has been a picture.
-    [[nodiscard]] const SourceInfo& info(std::size_t camera) const { return lanes_[camera].info; }
+    [[nodiscard]] const SourceInfo& info(std::size_t camera) const { return streams_[camera].info; }
     /// Frames that a moment has shown, and frames that fell between moments.
-    [[nodiscard]] std::uint64_t used(std::size_t camera) const { return lanes_[camera].used; }
-    [[nodiscard]] std::uint64_t skipped(std::size_t camera) const { return lanes_[camera].skipped; }
-    [[nodiscard]] double period_s() const { return lanes_.empty() ? 1 / SourceInfo().frame_rate : period_s(lead_); }
-    [[nodiscard]] double period_s(std::size_t camera) const { return lanes_[camera].period_s; }
+    [[nodiscard]] std::uint64_t used(std::size_t camera) const { return streams_[camera].used; }
+    [[nodiscard]] std::uint64_t skipped(std::size_t camera) const { return streams_[camera].skipped; }
+    [[nodiscard]] double period_s() const { return streams_.empty() ? 1 / SourceInfo().frame_rate : period_s(lead_); }
+    [[nodiscard]] double period_s(std::size_t camera) const { return streams_[camera].period_s; }
     [[nodiscard]] double start_s() const;
     /// An estimate.
     [[nodiscard]] double end_s() const;
     /// The Unix time of the scene's time 0, where it is known.
     [[nodiscard]] std::optional<double> utc_zero_s() const;
 
-    [[nodiscard]] bool has_sources() const { return !lanes_.empty() && (is_live() || lanes_[lead_].feed); }
+    [[nodiscard]] bool has_sources() const { return !streams_.empty() && (is_live() || streams_[lead_].file); }
     [[nodiscard]] bool is_live() const { return timebase_ != nullptr; }
     /// Both are null unless it is live.
     [[nodiscard]] const std::shared_ptr<Timebase>& timebase() const { return timebase_; }
     [[nodiscard]] const std::shared_ptr<LiveCamera>& live_camera(std::size_t camera) const {
-        return lanes_[camera].camera;
+        return streams_[camera].camera;
     }
     /// A live camera's own, with the frames that were dropped here.
     [[nodiscard]] std::optional<LiveStatus> live_status(std::size_t camera) const;
 
 private:
-    struct Lane {
-        std::unique_ptr<Feed> feed;
+    /// One input's frames: a source that is read ahead, or a live camera.
+    struct Stream {
+        std::unique_ptr<Prefetcher> file;
         double offset_s = 0;
         std::shared_ptr<LiveCamera> camera;
         SourceInfo info;
@@ -83,7 +84,7 @@ private:
         bool held_is_used = true;
         std::uint64_t used = 0, skipped = 0, dropped = 0;
         FramePtr ahead;  ///< The live camera's next frame.
-        LiveCamera::Flow flow;
+        LiveCamera::Delivery delivery;
 
         /// Waits for a file's decoder, but never for a live camera.
         FramePtr peek();
@@ -104,7 +105,7 @@ private:
     void drop_stale_frames();
     std::optional<double> choose_live_time();
 
-    std::vector<Lane> lanes_;
+    std::vector<Stream> streams_;
     std::size_t lead_ = 0;
     std::shared_ptr<Timebase> timebase_;
     std::optional<double> chosen_s_;  ///< The next live moment.

@@ -16,15 +16,15 @@ constexpr double gathering_s = 0.75;
 
 }  // namespace
 
-bool Aligner::Lane::is_awaited(double time_s) const {
-    return flow.is_flowing && flow.reach_s + offset_s > time_s - longest_wait_s - period_s;
+bool Aligner::Stream::is_awaited(double time_s) const {
+    return delivery.is_sending && delivery.reach_s + offset_s > time_s - longest_wait_s - period_s;
 }
 
 std::optional<LiveStatus> Aligner::live_status(std::size_t camera) const {
-    const Lane& lane = lanes_[camera];
-    if (!lane.camera) return std::nullopt;
-    LiveStatus status = lane.camera->status();
-    status.dropped += lane.dropped;
+    const Stream& stream = streams_[camera];
+    if (!stream.camera) return std::nullopt;
+    LiveStatus status = stream.camera->status();
+    status.dropped += stream.dropped;
     return status;
 }
 
@@ -37,55 +37,58 @@ std::optional<double> Aligner::next_live_time() {
 void Aligner::drop_stale_frames() {
     double reach_s = INFINITY;
     double slowest_s = period_s();  // moments come in bursts of this length, which are no backlog
-    for (Lane& lane : lanes_) {
-        if (!lane.camera) continue;
-        lane.flow = lane.camera->flow();
-        lane.period_s = lane.flow.period_s;
-        if (!lane.flow.is_flowing) continue;
-        reach_s = std::min(reach_s, lane.flow.reach_s + lane.offset_s + lane.period_s);
-        slowest_s = std::max(slowest_s, lane.period_s);
+    for (Stream& stream : streams_) {
+        if (!stream.camera) continue;
+        stream.delivery = stream.camera->delivery();
+        stream.period_s = stream.delivery.period_s;
+        if (!stream.delivery.is_sending) continue;
+        reach_s = std::min(reach_s, stream.delivery.reach_s + stream.offset_s + stream.period_s);
+        slowest_s = std::max(slowest_s, stream.period_s);
     }
     if (std::isfinite(reach_s)) floor_s_ = std::max(floor_s_, reach_s - longest_backlog_s - slowest_s);
-    for (Lane& lane : lanes_) {
-        if (!lane.camera) continue;
-        const double stale_s = std::max({start_s(), floor_s_, time_s_}) - 0.55 * lane.period_s;
-        for (; lane.next_time().value_or(INFINITY) < stale_s; ++lane.dropped) lane.pop();
+    for (Stream& stream : streams_) {
+        if (!stream.camera) continue;
+        const double stale_s = std::max({start_s(), floor_s_, time_s_}) - 0.55 * stream.period_s;
+        for (; stream.next_time().value_or(INFINITY) < stale_s; ++stream.dropped) stream.pop();
         // These are too near the last moment to make one of their own.
-        while (lane.next_time().value_or(INFINITY) < time_s_ + 0.4 * period_s()) lane.take(true);
+        while (stream.next_time().value_or(INFINITY) < time_s_ + 0.4 * period_s()) stream.take(true);
     }
 }
 
 /// Nothing while a frame that could matter is still to come.
 std::optional<double> Aligner::choose_live_time() {
-    const auto is_connecting = [](const Lane& lane) {
-        return lane.camera && lane.camera->status().state == LiveStatus::State::connecting;
+    const auto is_connecting = [](const Stream& stream) {
+        return stream.camera && stream.camera->status().state == LiveStatus::State::connecting;
     };
     if (!std::isfinite(time_s_) && timebase_->now_s().value_or(0) < gathering_s &&
-        std::ranges::any_of(lanes_, is_connecting))
+        std::ranges::any_of(streams_, is_connecting))
         return std::nullopt;
     drop_stale_frames();
 
     // From here on only the frames that were just looked at count, as one that comes now may be stale.
-    const auto next_of = [](const Lane& lane) { return lane.ahead ? lane.ahead->time_s + lane.offset_s : INFINITY; };
+    const auto next_of = [](const Stream& stream) {
+        return stream.ahead ? stream.ahead->time_s + stream.offset_s : INFINITY;
+    };
     double earliest_s = INFINITY;
-    for (const Lane& lane : lanes_) earliest_s = std::min(earliest_s, next_of(lane));
+    for (const Stream& stream : streams_) earliest_s = std::min(earliest_s, next_of(stream));
     if (!std::isfinite(earliest_s)) return std::nullopt;
-    const auto lead = std::ranges::find_if(lanes_, [&](const Lane& lane) {
-        return lane.ahead ? next_of(lane) <= earliest_s + 1.25 * lane.period_s : lane.is_awaited(earliest_s);
+    const auto lead = std::ranges::find_if(streams_, [&](const Stream& stream) {
+        return stream.ahead ? next_of(stream) <= earliest_s + 1.25 * stream.period_s : stream.is_awaited(earliest_s);
     });
     if (!lead->ahead) return std::nullopt;
 
     const double moment_s = next_of(*lead);
     bool is_complete = true;
-    for (Lane& lane : lanes_) {
-        if (!lane.camera || &lane == &*lead) continue;
-        while (lane.next_time().value_or(INFINITY) <= moment_s) lane.take(true);
-        const bool has_nearest = lane.held && lane.held->time_s + lane.offset_s >= moment_s - 0.5 * lane.period_s;
-        const bool is_too_slow = lane.period_s > std::max(longest_awaited_period_s, 2 * lead->period_s);
-        is_complete = is_complete && (lane.ahead || has_nearest || is_too_slow || !lane.is_awaited(moment_s));
+    for (Stream& stream : streams_) {
+        if (!stream.camera || &stream == &*lead) continue;
+        while (stream.next_time().value_or(INFINITY) <= moment_s) stream.take(true);
+        const bool has_nearest =
+            stream.held && stream.held->time_s + stream.offset_s >= moment_s - 0.5 * stream.period_s;
+        const bool is_too_slow = stream.period_s > std::max(longest_awaited_period_s, 2 * lead->period_s);
+        is_complete = is_complete && (stream.ahead || has_nearest || is_too_slow || !stream.is_awaited(moment_s));
     }
     if (!is_complete) return std::nullopt;
-    lead_ = static_cast<std::size_t>(lead - lanes_.begin());
+    lead_ = static_cast<std::size_t>(lead - streams_.begin());
     return moment_s;
 }
 

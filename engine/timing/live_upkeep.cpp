@@ -5,8 +5,8 @@
 namespace vs {
 
 bool is_any_sending(const Aligner& aligner) {
-    for (std::size_t lane = 0; lane < aligner.frames().size(); ++lane) {
-        const std::optional<LiveStatus> status = aligner.live_status(lane);
+    for (std::size_t camera = 0; camera < aligner.frames().size(); ++camera) {
+        const std::optional<LiveStatus> status = aligner.live_status(camera);
         if (status && status->state == LiveStatus::State::live) return true;
     }
     return false;
@@ -14,9 +14,9 @@ bool is_any_sending(const Aligner& aligner) {
 
 void LiveUpkeep::note(const Aligner& aligner) {
     delays_s_.resize(aligner.frames().size());
-    for (std::size_t lane = 0; lane < delays_s_.size(); ++lane) {
-        if (const FramePtr& frame = aligner.frames()[lane])
-            delays_s_[lane] = std::lerp(delays_s_[lane], *aligner.timebase()->now_s() - frame->time_s, 0.1);
+    for (std::size_t camera = 0; camera < delays_s_.size(); ++camera) {
+        if (const FramePtr& frame = aligner.frames()[camera])
+            delays_s_[camera] = std::lerp(delays_s_[camera], *aligner.timebase()->now_s() - frame->time_s, 0.1);
     }
     // Each outage and backlog leaves holes in the heap, which the allocator would keep all night.
     constexpr double tidy_period_s = 1;

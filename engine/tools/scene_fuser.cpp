@@ -11,15 +11,16 @@ namespace vs {
 namespace {
 
 /// One for each sensor; null for a camera without depth.
-std::vector<std::unique_ptr<Feed>> open_feeds(const Scene& scene, const Warn& warn) {
+std::vector<std::unique_ptr<Prefetcher>> open_prefetchers(const Scene& scene, const Warn& warn) {
     if (scene.clouds.empty() && std::ranges::none_of(scene.cameras, has_depth))
         throw Error("{}: there is nothing to fuse; add a [[cloud]], or a camera with depth", scene.title());
-    std::vector<std::unique_ptr<Feed>> feeds;
+    std::vector<std::unique_ptr<Prefetcher>> prefetchers;
     for (const SceneCamera& camera : scene.cameras)
-        feeds.push_back(has_depth(camera) ? std::make_unique<Feed>(open_rich_source(scene, camera, warn)) : nullptr);
+        prefetchers.push_back(has_depth(camera) ? std::make_unique<Prefetcher>(open_rich_source(scene, camera, warn))
+                                                : nullptr);
     for (const SceneCloud& cloud : scene.clouds)
-        feeds.push_back(std::make_unique<Feed>(open_cloud_source(scene, cloud)));
-    return feeds;
+        prefetchers.push_back(std::make_unique<Prefetcher>(open_cloud_source(scene, cloud)));
+    return prefetchers;
 }
 
 CloudLayout layout_for(const Scene& scene, std::span<const PlacedCloud> clouds) {
@@ -36,18 +37,18 @@ CloudLayout layout_for(const Scene& scene, std::span<const PlacedCloud> clouds) 
 SceneFuser::SceneFuser(Scene scene, Backend& backend, const Warn& warn)
     : backend_(backend),
       scene_(std::move(scene)),
-      feeds_(open_feeds(scene_, warn)),
+      prefetchers_(open_prefetchers(scene_, warn)),
       sensors_(backend, scene_, warn, Sensors::Scans::pass),
       rig_(scene_.cameras.size()),
       fuser_(backend) {}
 
 std::optional<Cloud> SceneFuser::next() {
     bool has_any = false;
-    for (std::size_t sensor = 0; sensor < feeds_.size(); ++sensor) {
-        if (!feeds_[sensor]) continue;
-        const FramePtr frame = feeds_[sensor]->peek();
-        if (frame) feeds_[sensor]->pop();
-        sensors_[sensor].load(scene_, {frame, feeds_[sensor]->info()}, rig_);
+    for (std::size_t sensor = 0; sensor < prefetchers_.size(); ++sensor) {
+        if (!prefetchers_[sensor]) continue;
+        const FramePtr frame = prefetchers_[sensor]->peek();
+        if (frame) prefetchers_[sensor]->pop();
+        sensors_[sensor].load(scene_, {frame, prefetchers_[sensor]->info()}, rig_);
         has_any = has_any || frame;
     }
     if (!has_any && frames_ > 0) return std::nullopt;
@@ -61,8 +62,8 @@ std::optional<Cloud> SceneFuser::next() {
 
 double SceneFuser::expected_frames() const {
     double longest = 1;
-    for (const auto& feed : feeds_) {
-        if (feed) longest = std::max(longest, feed->info().duration_s * feed->info().frame_rate);
+    for (const auto& prefetcher : prefetchers_) {
+        if (prefetcher) longest = std::max(longest, prefetcher->info().duration_s * prefetcher->info().frame_rate);
     }
     return longest;
 }

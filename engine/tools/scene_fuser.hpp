@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/sensors/sensors.hpp"
-#include "engine/timing/feed.hpp"
+#include "engine/timing/prefetcher.hpp"
 #include "scene/scene.hpp"
 
 namespace vs {
@@ -21,7 +21,7 @@ public:
 private:
     Backend& backend_;
     Scene scene_;
-    std::vector<std::unique_ptr<Feed>> feeds_;
+    std::vector<std::unique_ptr<Prefetcher>> prefetchers_;
     Sensors sensors_;
     RigState rig_;
     Evidence evidence_;

@@ -4,14 +4,13 @@
 #include <utility>
 
 #include "core/backend/inlet.hpp"
-#include "io/live/connection.hpp"
+#include "io/live/packet.hpp"
 #include "io/video/converter.hpp"
 #include "scene/address.hpp"
 
 namespace vs {
 namespace {
 
-using Seconds = std::chrono::duration<double>;
 using State = LiveStatus::State;
 
 /// A backlog waits undecoded, where it takes little memory.
@@ -28,8 +27,11 @@ constexpr double first_pause_s = 0.25, longest_pause_s = 5, pause_after_refusal_
 }  // namespace
 
 struct LiveCamera::Shared {
-    Shared(LiveAddress its_address, std::shared_ptr<Timebase> its_timebase, bool it_decodes)
-        : address(std::move(its_address)), timebase(std::move(its_timebase)), decodes(it_decodes) {}
+    Shared(LiveAddress its_address, std::shared_ptr<Timebase> its_timebase, bool it_decodes, Connector its_connector)
+        : address(std::move(its_address)),
+          timebase(std::move(its_timebase)),
+          decodes(it_decodes),
+          connector(std::move(its_connector)) {}
 
     void receive();
     std::unique_ptr<Connection> open(double patience_s);
@@ -43,7 +45,9 @@ struct LiveCamera::Shared {
 
     const LiveAddress address;
     const std::shared_ptr<Timebase> timebase;
+    Clock& clock = timebase->clock();
     const bool decodes;
+    const Connector connector;
     std::atomic<bool> stop = false;
 
     std::mutex hooks_mutex;  ///< Held while they run. Taken before `mutex`.
@@ -52,14 +56,14 @@ struct LiveCamera::Shared {
     PacketQueue group;  ///< Since the last keyframe, for a new tap.
 
     std::mutex mutex;
-    std::condition_variable changed;
+    std::condition_variable_any changed;
     std::shared_ptr<const StreamHeader> connected;
     PacketQueue packets;
     std::deque<FramePtr> frames;
     LiveStatus status;
     SourceInfo info{.frame_rate = address.frame_rate.value_or(30), .is_live = true};
     double received_s = -INFINITY, decoded_s = -INFINITY;  ///< The times of the newest packet and frame.
-    double delivered_at_s = 0, lost_at_s = 0;              ///< On the steady clock.
+    double delivered_at_s = 0, lost_at_s = 0;              ///< On the clock.
     bool needs_keyframe = false;
     bool decoder_is_slow = false;
     bool is_stuck = false;  ///< The receiving thread is in a call that nothing interrupts.
@@ -76,15 +80,15 @@ void LiveCamera::Shared::mark(State state, const std::string& cause) {
         const State before = std::exchange(status.state, state);
         if (std::exchange(status.cause, cause) == cause && before == state) return;
         if (state == State::lost) {
-            if (before != State::lost) lost_at_s = steady_now_s();
+            if (before != State::lost) lost_at_s = clock.now_s();
             status.outages += before == State::live ? 1 : 0;
             news = fmt::format("{} is {}: {}; trying again", hide_passwords(address.source),
                                before == State::live ? "lost" : "absent", cause);
         } else if (before == State::lost) {
-            news = fmt::format("{} after {:.0f} s", status.outages > 0 ? "back" : "joined", steady_now_s() - lost_at_s);
+            news = fmt::format("{} after {:.0f} s", status.outages > 0 ? "back" : "joined", clock.now_s() - lost_at_s);
         }
     }
-    timebase->ring();
+    timebase->notify();
     if (warn && !news.empty()) warn(news);
 }
 
@@ -92,7 +96,7 @@ void LiveCamera::Shared::receive() {
     double pause_s = first_pause_s;
     double patience_s = first_patience_s;
     while (!stop) {
-        const double began_s = steady_now_s();
+        const double began_s = clock.now_s();
         std::string cause;
         try {
             read_all(patience_s);
@@ -110,11 +114,11 @@ void LiveCamera::Shared::receive() {
         const bool worked = std::exchange(connected, nullptr) != nullptr;
         lock.unlock();
         if (!stop) mark(State::lost, cause);
-        const double lasted_s = steady_now_s() - began_s;
+        const double lasted_s = clock.now_s() - began_s;
         if (worked && lasted_s > longest_pause_s) pause_s = first_pause_s;
         if (!worked && lasted_s >= patience_s) patience_s = most_patience_s;
         lock.lock();
-        changed.wait_for(lock, Seconds(pause_s), [&] { return stop.load(); });
+        clock.wait_until(changed, lock, {}, clock.now_s() + pause_s, [&] { return stop.load(); });
         pause_s = std::min(1.5 * pause_s, longest_pause_s);
     }
     const std::lock_guard lock(mutex);
@@ -124,46 +128,45 @@ void LiveCamera::Shared::receive() {
 
 /// The look-up of a name outlasts any limit when the name server is away, so another thread keeps the time.
 std::unique_ptr<Connection> LiveCamera::Shared::open(double patience_s) {
-    const std::jthread watchdog([&](const std::stop_token& done) {
-        std::condition_variable_any never;
+    const std::jthread watchdog = clock.start([&](const std::stop_token& done) {
+        if (!clock.sleep(patience_s + 0.3, done)) return;
         std::unique_lock lock(mutex);
-        if (never.wait_for(lock, done, Seconds(patience_s + 0.3), [&] { return done.stop_requested(); })) return;
         is_stuck = true;
         changed.notify_all();
         lock.unlock();
         mark(State::lost, fmt::format("no answer for {:.0f} s", patience_s));
+        clock.sleep(INFINITY, done);
         lock.lock();
-        never.wait(lock, done, [] { return false; });
         is_stuck = false;
     });
-    return std::make_unique<Connection>(address, stop, patience_s);
+    return connector(address, clock, stop, patience_s);
 }
 
 /// Ends only by throwing.
 void LiveCamera::Shared::read_all(double patience_s) {
-    const double began_s = steady_now_s();
+    const double began_s = clock.now_s();
     const std::unique_ptr<Connection> connection = open(patience_s);
-    StreamClock clock(1 / address.frame_rate.value_or(30), connection->has_stamps());
+    StreamClock stream(1 / address.frame_rate.value_or(30), connection->has_stamps());
     std::vector<std::pair<std::shared_ptr<Packet>, double>> untimed;
     bool has_keyframe = false;
-    for (double limit_s = std::max(patience_s - (steady_now_s() - began_s), 1.0);; limit_s = stall_s) {
-        auto [packet, reading] = connection->read(std::max(limit_s, 2.5 * clock.period_s()));
-        const double position_s = clock.note(reading);
+    for (double limit_s = std::max(patience_s - (clock.now_s() - began_s), 1.0);; limit_s = stall_s) {
+        auto [packet, reading] = connection->read(std::max(limit_s, 2.5 * stream.period_s()));
+        const double position_s = stream.note(reading);
         const bool is_first_keyframe = packet->is_key() && !std::exchange(has_keyframe, true);
         bool is_starved = false;
         {
             const std::lock_guard lock(mutex);
             if (std::exchange(connected, packet->header) != packet->header || is_first_keyframe)
                 delivered_at_s = packet->arrival_s;
-            info.frame_rate = status.rate = 1 / clock.period_s();
-            status.follows_wall_clock = clock.follows_wall_clock();
-            is_starved = frames.empty() && packet->arrival_s - delivered_at_s > stall_s + 6 * clock.period_s();
+            info.frame_rate = status.rate = 1 / stream.period_s();
+            status.follows_wall_clock = stream.follows_wall_clock();
+            is_starved = frames.empty() && packet->arrival_s - delivered_at_s > stall_s + 6 * stream.period_s();
         }
         if (is_starved) mark(State::lost, has_keyframe ? "its frames cannot be decoded" : "no keyframe has come yet");
         if (has_keyframe) untimed.emplace_back(std::move(packet), position_s);
-        if (!clock.is_settled() && untimed.size() < 1000) continue;
+        if (!stream.is_settled() && untimed.size() < 1000) continue;
         for (const auto& [ready, its_position_s] : untimed) {
-            ready->time_s = timebase->count(clock.time_of(its_position_s));
+            ready->time_s = timebase->count(stream.time_of(its_position_s));
             ready->data->pts = std::llround(ready->time_s / av_q2d(StreamHeader::tick));
             ready->data->dts = AV_NOPTS_VALUE;
             pass_on(ready);
@@ -210,7 +213,8 @@ void LiveCamera::Shared::enqueue(const PacketPtr& packet) {
 
 PacketPtr LiveCamera::Shared::next_packet() {
     std::unique_lock lock(mutex);
-    changed.wait(lock, [&] { return stop || (!packets.empty() && frames.size() < most_frames); });
+    clock.wait_until(changed, lock, {}, INFINITY,
+                     [&] { return stop || (!packets.empty() && frames.size() < most_frames); });
     return stop ? nullptr : packets.pop();
 }
 
@@ -218,7 +222,7 @@ void LiveCamera::Shared::deliver(FramePtr frame, const Packet& cause) {
     bool is_news = false;
     {
         const std::lock_guard lock(mutex);
-        delivered_at_s = steady_now_s();
+        delivered_at_s = clock.now_s();
         is_news = status.state != State::live && cause.header == connected;
         if (frame->time_s > decoded_s) {
             decoded_s = frame->time_s;
@@ -227,7 +231,7 @@ void LiveCamera::Shared::deliver(FramePtr frame, const Packet& cause) {
             ++status.dropped;  // its clock was put back
         }
     }
-    is_news ? mark(State::live) : timebase->ring();
+    is_news ? mark(State::live) : timebase->notify();
 }
 
 void LiveCamera::Shared::decode(const SourceOptions& options) {
@@ -272,18 +276,20 @@ void LiveCamera::Shared::decode(const SourceOptions& options) {
             mark(State::lost, error.what());
             const std::lock_guard lock(mutex);
             ++status.dropped;
-            delivered_at_s = steady_now_s();  // this cause says more than that there is no picture
+            delivered_at_s = clock.now_s();  // this cause says more than that there is no picture
         }
     }
 }
 
 LiveCamera::LiveCamera(LiveAddress address, std::shared_ptr<Timebase> timebase, const SourceOptions& options,
-                       bool decodes)
-    : shared_(std::make_shared<Shared>(std::move(address), std::move(timebase), decodes)) {
+                       bool decodes, Connector connector)
+    : shared_(std::make_shared<Shared>(std::move(address), std::move(timebase), decodes, std::move(connector))) {
     check_live_source(shared_->address.source);
     shared_->warn = options.warn;
-    if (decodes) decoder_ = std::thread([shared = shared_.get(), options] { shared->decode(options); });
-    receiver_ = std::thread([shared = shared_] { shared->receive(); });
+    Clock& clock = shared_->clock;
+    if (decodes)
+        decoder_ = clock.start([shared = shared_.get(), options](const std::stop_token&) { shared->decode(options); });
+    receiver_ = clock.start([shared = shared_](const std::stop_token&) { shared->receive(); });
 }
 
 LiveCamera::~LiveCamera() {
@@ -292,12 +298,15 @@ LiveCamera::~LiveCamera() {
     std::unique_lock lock(shared_->mutex);
     shared_->stop = true;
     shared_->changed.notify_all();
-    shared_->changed.wait_for(lock, Seconds(1), [&] { return shared_->has_ended || shared_->is_stuck; });
+    Clock& clock = shared_->clock;
+    clock.wait_until(shared_->changed, lock, {}, clock.now_s() + 1,
+                     [&] { return shared_->has_ended || shared_->is_stuck; });
     const bool has_ended = shared_->has_ended;
     lock.unlock();
     // Nothing interrupts the look-up of a name. That thread then ends by itself, and holds no frame.
-    has_ended ? receiver_.join() : receiver_.detach();
-    if (decoder_.joinable()) decoder_.join();
+    if (!has_ended) receiver_.detach();
+    receiver_ = {};
+    decoder_ = {};
     lock.lock();
     shared_->frames.clear();
 }
@@ -308,7 +317,7 @@ FramePtr LiveCamera::take() {
     FramePtr frame = std::move(shared_->frames.front());
     shared_->frames.pop_front();
     // The decoder may have waited for room, which is not the camera's silence.
-    if (!shared_->packets.empty()) shared_->delivered_at_s = steady_now_s();
+    if (!shared_->packets.empty()) shared_->delivered_at_s = shared_->clock.now_s();
     shared_->changed.notify_all();
     return frame;
 }
@@ -344,12 +353,12 @@ LiveStatus LiveCamera::status() const {
     return status;
 }
 
-LiveCamera::Flow LiveCamera::flow() const {
+LiveCamera::Delivery LiveCamera::delivery() const {
     constexpr double longest_silence_s = 0.25;
     Shared& shared = *shared_;
     const std::lock_guard lock(shared.mutex);
     const double period_s = 1 / shared.info.frame_rate;
-    const bool is_silent = steady_now_s() - shared.delivered_at_s > longest_silence_s + 2 * period_s;
+    const bool is_silent = shared.clock.now_s() - shared.delivered_at_s > longest_silence_s + 2 * period_s;
     return {shared.status.state == State::live && (!is_silent || !shared.packets.empty()), period_s,
             shared.frames.size() >= most_frames ? shared.received_s : shared.decoded_s};
 }

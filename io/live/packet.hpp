@@ -28,7 +28,7 @@ void copy_description(const AVStream& from, AVStream& to);
 struct Packet {
     std::shared_ptr<const StreamHeader> header;
     Owned<AVPacket> data{av_packet_alloc()};
-    double arrival_s = 0;  ///< On the steady clock.
+    double arrival_s = 0;  ///< On the Clock.
     double time_s = 0;     ///< From the Timebase's zero.
 
     [[nodiscard]] bool is_key() const { return (data->flags & AV_PKT_FLAG_KEY) != 0; }

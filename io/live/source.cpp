@@ -10,7 +10,9 @@ namespace {
 class LiveSource final : public Source {
 public:
     LiveSource(const LiveAddress& address, const SourceOptions& options)
-        : camera_(address, std::make_shared<Timebase>(), options, true), ahead_(wait()), info_(camera_.info()) {
+        : camera_(address, std::make_shared<Timebase>(std::make_shared<SystemClock>()), options, true),
+          ahead_(wait()),
+          info_(camera_.info()) {
         info_.utc_zero_s = camera_.timebase()->utc_zero_s();
     }
 

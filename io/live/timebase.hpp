@@ -1,65 +1,62 @@
 #pragma once
 
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
+#include <cstdint>
+#include <memory>
 #include <optional>
+
+#include "core/base/clock.hpp"
 
 namespace vs {
 
-/// This machine's steady clock, in seconds.
-inline double steady_now_s() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
-/// Unix time minus that. It changes when the machine's clock is set.
-inline double unix_minus_steady_s() {
-    return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count() - steady_now_s();
-}
-
-/// What the live cameras of a scene share: their zero of time, and a bell for whoever waits for them.
+/// What the live cameras of a scene share: a clock, their zero of time, and a way to wait for any of them.
 class Timebase {
 public:
-    /// The time from the zero. The first call sets that.
-    double count(double steady_s) {
+    explicit Timebase(std::shared_ptr<Clock> clock) : clock_(std::move(clock)) {}
+
+    [[nodiscard]] Clock& clock() const { return *clock_; }
+    /// A time on that clock, counted from the zero. The first call sets the zero.
+    double count(double clock_s) {
         const std::lock_guard lock(mutex_);
-        if (!zero_s_) zero_s_ = steady_s;
-        return steady_s - *zero_s_;
+        if (!zero_s_) zero_s_ = clock_s;
+        return clock_s - *zero_s_;
     }
     /// Nothing before the first frame.
     [[nodiscard]] std::optional<double> now_s() const {
         const std::lock_guard lock(mutex_);
-        return zero_s_ ? std::optional(steady_now_s() - *zero_s_) : std::nullopt;
+        return zero_s_ ? std::optional(clock_->now_s() - *zero_s_) : std::nullopt;
     }
     [[nodiscard]] std::optional<double> utc_zero_s() const {
         const std::lock_guard lock(mutex_);
-        return zero_s_ ? std::optional(*zero_s_ + unix_minus_steady_s()) : std::nullopt;
+        return zero_s_ ? std::optional(*zero_s_ + clock_->unix_zero_s()) : std::nullopt;
     }
 
-    void ring() {
+    /// A camera has a new frame or another state.
+    void notify() {
         const std::lock_guard lock(mutex_);
-        ++rings_;
-        rung_.notify_all();
+        ++changes_;
+        changed_.notify_all();
     }
-    /// Asks `is_ready` now and after each ring, until it says so or `limit_s` have passed. Returns its last answer.
+    /// Asks `is_ready` now and after each notify(), until it says so or `limit_s` have passed. Returns its last answer.
     template <class Condition>
     bool wait(double limit_s, Condition&& is_ready) {
-        const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(limit_s);
+        const double end_s = clock_->now_s() + limit_s;
         for (std::unique_lock lock(mutex_);;) {
-            const std::uint64_t heard = rings_;
+            const std::uint64_t known = changes_;
             lock.unlock();
             if (is_ready()) return true;
             lock.lock();
-            if (std::chrono::steady_clock::now() > end || !rung_.wait_until(lock, end, [&] { return rings_ != heard; }))
+            if (clock_->now_s() > end_s ||
+                !clock_->wait_until(changed_, lock, {}, end_s, [&] { return changes_ != known; }))
                 return false;
         }
     }
 
 private:
+    std::shared_ptr<Clock> clock_;
     mutable std::mutex mutex_;
-    std::condition_variable rung_;
+    std::condition_variable_any changed_;
     std::optional<double> zero_s_;
-    std::uint64_t rings_ = 0;
+    std::uint64_t changes_ = 0;
 };
 
 }  // namespace vs

@@ -50,7 +50,7 @@ def repeat_parameter_sets(_pipeline: Gst.Bin, _parent: Gst.Bin, element: Gst.Ele
 class Clip:
     """A file's frames, still encoded."""
 
-    def __init__(self, path: Path, epoch: float, speed: float) -> None:
+    def __init__(self, path: Path, epoch: float) -> None:
         pipeline = Gst.parse_launch("filesrc name=file ! parsebin ! appsink name=sink sync=false")
         pipeline.get_by_name("file").set_property("location", str(path))
         pipeline.connect("deep-element-added", repeat_parameter_sets)
@@ -60,7 +60,7 @@ class Clip:
             self.caps = sample.get_caps()
             self.buffers.append(sample.get_buffer().copy_deep())
         pipeline.set_state(Gst.State.NULL)
-        stamps = [buffer.pts / Gst.SECOND / speed for buffer in self.buffers]
+        stamps = [buffer.pts / Gst.SECOND for buffer in self.buffers]
         self.taken = [stamp - min(stamps) for stamp in stamps]
         # An encoder that reorders frames cannot send one before it has been taken.
         shown = sorted(self.taken)
@@ -199,7 +199,6 @@ def main() -> None:
     parser.add_argument("clips", nargs="+", type=Path, help="north.mp4 is served at /north")
     parser.add_argument("--port", type=int, required=True)
     parser.add_argument("--epoch", type=float, default=time.time(), help="a Unix time at which the clips start")
-    parser.add_argument("--speed", type=float, default=1)
     parser.add_argument("--http", action="store_true", help="the clips must be MJPEG")
     parser.add_argument("--file", type=Path, action="append", default=[], help="served whole over HTTP, at its name")
     parser.add_argument("--login", help="USER:PASSWORD")
@@ -209,7 +208,7 @@ def main() -> None:
     parser.add_argument("--wrong-clock", action="store_true", help="report a wall clock that was never set")
     options = parser.parse_args()
     Gst.init(None)
-    clips = {f"/{path.stem}": Clip(path, options.epoch, options.speed) for path in options.clips}
+    clips = {f"/{path.stem}": Clip(path, options.epoch) for path in options.clips}
     (serve_http if options.http else serve_rtsp)(clips, options)
 
 

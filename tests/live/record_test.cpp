@@ -1,143 +1,70 @@
-#include <csignal>
-#include <thread>
-
+// `record` on cameras that real servers play.
 #include "engine/load_scene.hpp"
 #include "engine/sources/open_source.hpp"
+#include "io/live/connection/connection.hpp"
 #include "tests/app/small_scene.hpp"
-#include "tests/live/rig.hpp"
+#include "tests/live/served_site.hpp"
 
 namespace vs::test {
 namespace {
 
-class Recording : public LiveSite {
-protected:
-    [[nodiscard]] std::unique_ptr<Source> replay(std::size_t camera) const {
-        const Scene scene = load_scene(folder);
-        return open_source(scene, scene.cameras[camera], {});
-    }
-    /// The times of its frames, from the epoch.
-    [[nodiscard]] std::vector<double> times(std::size_t camera) const {
-        const std::unique_ptr<Source> source = replay(camera);
-        std::vector<double> all;
-        while (const FramePtr frame = source->next())
-            all.push_back(*source->info().utc_zero_s + frame->time_s - epoch_s);
-        return all;
-    }
-    [[nodiscard]] std::vector<Path> segments(const std::string& camera) const {
-        std::error_code ignored;
-        std::vector<Path> all(std::filesystem::directory_iterator(folder / (camera + ".segments"), ignored), {});
-        std::ranges::sort(all);
-        return all;
-    }
-    /// A checksum of each picture, as the ffmpeg program decodes it.
-    [[nodiscard]] std::string checksums(const Path& video) const {
-        scratch.ffmpeg("-y -i '" + video.string() + "' -fps_mode passthrough -f framemd5 sums.txt");
-        std::string sums;
-        std::istringstream lines(scratch.get("sums.txt"));
-        for (std::string line; std::getline(lines, line);) sums += line[0] == '#' ? "" : line.substr(line.size() - 32);
-        return sums;
-    }
+using Recording = ServedSite;
 
-    Port port, other_port;
-    Path folder = scratch / "é night" / "one";
-};
-
-TEST_F(Recording, AfterAKillAllButTheLastTwoSecondsPlayUnaltered) {
+TEST_F(Recording, AfterAKillItPlaysUnaltered) {
     film(h264);
-    const auto server = serve(port, {0, 1, 2});
-    scratch.put("mask.pgm", "P5 4 3 255\n" + std::string(12, '\xFF'));
-    Process recorder(voxelscope(
-        {"record", write_scene(port), "-o", folder, "--segment", "1.4", "--set", "camera.east.mask=mask.pgm"}));
+    const auto server = serve(port, {0});
+    Process recorder(voxelscope({"record", write_scene({port.address("south")}), "-o", folder, "--segment", "0.4"}));
     ASSERT_TRUE(eventually([&] { return segments("south").size() >= 3; })) << recorder.so_far();
-    recorder.send(SIGKILL);
-    const double killed_s = unix_now_s() - epoch_s;
-    recorder.finish();
-    remove(scratch / "mask.pgm");
+    EXPECT_EQ(stop(recorder, SIGKILL).status, -SIGKILL);
 
-    const std::vector<double> all = times(0);
-    ASSERT_GT(all.size(), 2 * rate);
-    EXPECT_GT(all.back(), killed_s - 2);
-    for (std::size_t index = 1; index < all.size(); ++index) EXPECT_NEAR(all[index] - all[index - 1], 1 / rate, 0.01);
     const std::string lap = checksums(clip(0));
     const std::string recorded = checksums(segments("south")[1]);
-    EXPECT_GE(recorded.size(), 32 * rate);
+    EXPECT_FALSE(recorded.empty());
     EXPECT_NE((lap + lap).find(recorded), std::string::npos);
-    EXPECT_TRUE(ends(run_voxelscope({"check", folder}), 0, {"no faults"}));
-
-    // Seeking crosses segments, and the rest keep their times when one is deleted or spoilt.
-    const std::unique_ptr<Source> source = replay(0);
-    for (const double goal_s : {2.9, 0.9, 2.0}) {
-        source->seek(source->info().start_s + goal_s);
-        const double miss_s = source->info().start_s + goal_s - source->next()->time_s;
-        EXPECT_TRUE(miss_s > -1e-3 && miss_s < 0.6) << goal_s << " " << miss_s;
-    }
-    write_file(segments("south")[0], "");
-    const std::vector<double> rest = times(0);
-    EXPECT_LT(rest.size(), all.size() - rate);
-    EXPECT_NEAR(rest.back(), all.back(), 0.003);
-    EXPECT_TRUE(ends(run_voxelscope({"process", folder, "--tracks", segments("east")[0]}), 1, {"is a source of"}));
+    EXPECT_TRUE(ends(run_voxelscope({"process", folder}), 0));
+    EXPECT_TRUE(ends(run_voxelscope({"process", folder, "--tracks", segments("south")[0]}), 1, {"is a source of"}));
 }
 
 TEST_F(Recording, AFullDiskEndsItWithTheCauseAndWhatWasWrittenPlays) {
     film(mjpeg);
-    const auto server = serve(port, {0, 1, 2}, {"--http"});
+    const auto server = serve(port, {0}, {"--http"});
     // To the program, a limit on the size of files is a disk that fills in the middle of a write.
-    Words command = voxelscope({"record", write_scene(port, "http://"), "-o", folder});
-    const std::uintmax_t limit = file_size(clip(0)) * 3 / 4;
+    Words command = voxelscope({"record", write_scene({port.address("south", "http://")}), "-o", folder});
+    const std::uintmax_t limit = file_size(clip(0)) / 4;
     command.insert(command.begin(), {"prlimit", "--fsize=" + std::to_string(limit)});
     EXPECT_TRUE(
         ends(Process(command).finish(), 1, {"cannot write", ".mkv: file too large", "what came before is kept"}));
-    for (std::size_t camera = 0; camera < names.size(); ++camera) EXPECT_GT(times(camera).size(), 2 * rate);
-    EXPECT_TRUE(follows_ball(run_voxelscope({"process", folder, "--tracks", "-"}).out, 20));
+    EXPECT_GT(times(0).size(), circle_s * rate / 6);
 }
 
-TEST_F(Recording, ALateCameraAndAnOutageReplayAtTheirTimes) {
+TEST_F(Recording, AroundTracksKeepsFramesOnlyIfThereIsATrack) {
     film(h264);
-    const auto steady = serve(port, {1, 2});
-    const Path scene = write_scene({other_port.address("south"), port.address("east"), port.address("west")});
-    Process recorder(voxelscope({"record", scene, "-o", folder, "--segment", "1"}));
-    for (const std::size_t count : {2, 6}) {
-        const std::size_t others = segments("east").size();
-        ASSERT_TRUE(eventually([&] { return segments("east").size() > others + 1; }));
-        const auto fickle = serve(other_port, {0});
-        ASSERT_TRUE(eventually([&] { return segments("south").size() >= count; }));
-    }
-    recorder.send(SIGTERM);
-    EXPECT_TRUE(ends(recorder.finish(), 0));
-
-    const std::vector<double> late = times(0);
-    EXPECT_GT(late.front(), times(1).front() + 1);
-    EXPECT_NE(std::ranges::adjacent_find(late, [](double a, double b) { return b - a > 0.9; }), late.end());
-    const Outcome replayed = run_voxelscope({"process", folder, "--tracks", "-"});
-    EXPECT_TRUE(follows_ball(replayed.out, times(1).size() * 3 / 4));
-}
-
-TEST_F(Recording, AroundTracksKeepsTheFlightAndNotTheEmptySky) {
-    film(h264, 30);
-    epoch_s = unix_now_s() + 8;
     const auto server = serve(port, {0, 1, 2});
+    // One camera makes no track.
+    run_voxelscope(
+        {"record", write_scene({port.address("south")}), "-o", folder, "--around-tracks", "1", "--duration", "1"});
+    EXPECT_TRUE(segments("south").empty());
+
+    remove_all(folder);
     Process recorder(voxelscope({"record", write_scene(port), "-o", folder, "--around-tracks", "1"}));
-    std::this_thread::sleep_for(std::chrono::duration<double>(epoch_s + 8 - unix_now_s()));
-    recorder.send(SIGINT);
-    EXPECT_TRUE(ends(recorder.finish(), 0));
-    for (std::size_t camera = 0; camera < names.size(); ++camera) {
-        const std::vector<double> kept = times(camera);
-        ASSERT_FALSE(kept.empty()) << recorder.so_far();
-        EXPECT_NEAR(kept.front(), -1.1, 0.7);  // from a keyframe
-        EXPECT_NEAR(kept.back(), 5, 0.5);
-        EXPECT_NEAR(static_cast<double>(kept.size()), (kept.back() - kept.front()) * rate + 1, 2);
-    }
-    EXPECT_TRUE(follows_ball(run_voxelscope({"process", folder, "--tracks", "-"}).out, 60));
+    ASSERT_TRUE(eventually([&] { return !segments("south").empty(); })) << recorder.so_far();
+    EXPECT_TRUE(ends(stop(recorder, SIGINT), 0));
+    EXPECT_FALSE(times(0).empty());
 }
 
 TEST_F(Recording, AMistypedAddressIsRefusedAtTheStart) {
     for (const char* setting : {"source=rtsp:/user:s3cr et@127.0.0.1/x", "source=user:s3cr@127.0.0.1/x",
                                 "source=rtsp//127.0.0.1/x", "poses=http:/user:s3cr@127.0.0.1/x"}) {
-        const Outcome outcome = run_voxelscope({"record", write_scene(port), "-o", folder, "--duration", "0.1", "--set",
-                                                std::string("camera.east.") + setting});
-        EXPECT_TRUE(ends(outcome, 1, {"127.0.0.1/x"}));
-        EXPECT_EQ(outcome.err.find("s3cr"), std::string::npos) << outcome;
-        EXPECT_FALSE(exists(folder)) << setting;
+        for (const char* option : {"--segment", "--around-tracks"}) {
+            const Outcome outcome = run_voxelscope({"record", write_scene(port), "-o", folder, "--duration", "0.1",
+                                                    option, "1", "--set", std::string("camera.east.") + setting});
+            // Tracking opens the cameras first, and a live one takes no poses at all.
+            const bool is_opened =
+                std::string(setting).starts_with("poses") && option == std::string("--around-tracks");
+            EXPECT_TRUE(ends(outcome, 1, {is_opened ? "poses go only with files" : "127.0.0.1/x"}));
+            EXPECT_EQ(outcome.err.find("s3cr"), std::string::npos) << outcome;
+            EXPECT_FALSE(exists(folder)) << setting;
+        }
     }
 }
 
@@ -145,10 +72,10 @@ TEST_F(Recording, KeepsTheRotationAndWarnsOfPicturesThatDoNotFit) {
     film(h264);
     scratch.ffmpeg("-i south.mkv -c copy -metadata:s:v rotate=90 -movflags faststart turned.mp4");
     const auto server = serve(port, {1}, {"--http", "--file", scratch / "turned.mp4"});
-    const Outcome outcome = run_voxelscope({"record", write_scene({port.address("turned.mp4", "http://")}), "-o",
-                                            folder, "--duration", "2", "--set", "camera.south.resolution=160,120"});
-    EXPECT_TRUE(ends(outcome, 0));
-    EXPECT_TRUE(has_text(outcome.err, "\"south\": the picture is 120 x 160, but the calibration is for 160 x 120"));
+    Process recorder(voxelscope({"record", write_scene({port.address("turned.mp4", "http://")}), "-o", folder, "--set",
+                                 "camera.south.resolution=160,120"}));
+    EXPECT_TRUE(says(recorder, "\"south\": the picture is 120 x 160, but the calibration is for 160 x 120"));
+    EXPECT_TRUE(ends(stop(recorder), 0));
 
     Scene scene = load_scene(folder, Words{"camera.south.resolution=120,160"});
     const FramePtr recorded = open_source(scene, scene.cameras[0], {})->next();
@@ -185,7 +112,9 @@ protected:
 };
 
 TEST_F(Webcam, IsAskedForTheScenesSizeAndRecordedUncompressed) {
-    EXPECT_TRUE(ends(run_voxelscope({"record", scene, "-o", folder, "--duration", "1"}, with_driver("9999")), 0));
+    Process recorder(voxelscope({"record", scene, "-o", folder, "--segment", "0.75"}), with_driver("9999"));
+    ASSERT_TRUE(eventually([&] { return segments("south").size() >= 3; })) << recorder.so_far();
+    EXPECT_TRUE(ends(stop(recorder), 0));
     const std::unique_ptr<Source> source = replay(0);
     EXPECT_EQ(source->info().size, glm::ivec2(160, 120));
     // Each picture has its number for its grey.
@@ -193,16 +122,30 @@ TEST_F(Webcam, IsAskedForTheScenesSizeAndRecordedUncompressed) {
         const FramePtr frame = source->next();
         ASSERT_TRUE(frame);
         EXPECT_EQ(frame->planes.luma[0], 16 + number);
-        EXPECT_NEAR(frame->time_s, number / rate, 0.02);
     }
+}
+
+TEST_F(Webcam, FramesHaveTheDriversTimestamps) {
+    // The driver must be there when a program starts, so this test runs itself once more.
+    if (std::getenv("FAKE_V4L2_FRAMES") == nullptr) {
+        Process again({"/proc/self/exe", "--gtest_filter=Webcam.FramesHaveTheDriversTimestamps"}, with_driver("9999"));
+        EXPECT_TRUE(ends(again.finish(), 0, {"[  PASSED  ] 1 test"}));
+        return;
+    }
+    SystemClock clock;
+    const std::atomic<bool> never = false;
+    const auto connection = open_connection({"/dev/video-fake", glm::ivec2(160, 120)}, clock, never, 120);
+    EXPECT_TRUE(connection->has_stamps());
+    const double first_s = connection->read(120).reading.stamp_s.value();
+    for (int number = 1; number < 15; ++number)
+        EXPECT_NEAR(connection->read(120).reading.stamp_s.value() - first_s, number / rate, 1e-5);
 }
 
 TEST_F(Webcam, ThatStallsIsNoticedAndOpenedAgain) {
     Process process(voxelscope({"process", scene}), with_driver("10"));
     EXPECT_TRUE(says(process, "/dev/video-fake is lost: no frame for 3 s") && says(process, "back after"))
         << process.so_far();
-    process.send(SIGTERM);
-    EXPECT_TRUE(ends(process.finish(), 0));
+    EXPECT_TRUE(ends(stop(process), 0));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "io/live/stream_clock.hpp"
+#include "io/live/connection/stream_clock.hpp"
 
 #include <array>
 #include <cmath>

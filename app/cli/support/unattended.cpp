@@ -9,7 +9,7 @@
 namespace vs {
 
 void warn_with_time(const std::string& line) {
-    warn(fmt::format("{}: {}", iso_8601(steady_now_s() + unix_minus_steady_s()), line));
+    warn(fmt::format("{}: {}", iso_8601(SystemClock().unix_s()), line));
 }
 
 bool LiveRun::is_over() const {
@@ -32,7 +32,7 @@ MomentPtr LiveRun::step(Engine& engine, const std::function<void()>& meanwhile) 
         if (next_s) moment = engine.step();
     }
     for (const CameraState& state : moment->states) {
-        if (!state.misfit.empty() && steady_now_s() - began_s_ < attended_s) throw Error("{}", state.misfit);
+        if (!state.misfit.empty() && age_s() < attended_s) throw Error("{}", state.misfit);
     }
     return moment;
 }

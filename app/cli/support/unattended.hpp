@@ -16,7 +16,7 @@ public:
     LiveRun(std::shared_ptr<Timebase> timebase, std::optional<double> duration_s)
         : timebase_(std::move(timebase)), duration_s_(duration_s.value_or(INFINITY)) {}
 
-    [[nodiscard]] double elapsed_s() const { return timebase_->now_s().value_or(steady_now_s() - began_s_); }
+    [[nodiscard]] double elapsed_s() const { return timebase_->now_s().value_or(age_s()); }
     [[nodiscard]] bool is_over() const;
     /// Computes the next moment within the duration, and waits as long as that takes. Null when there is none.
     /// `meanwhile` is called several times a second. Throws an Error if a camera's first pictures do not fit its lens.
@@ -27,9 +27,11 @@ public:
     [[nodiscard]] std::string describe(std::span<const std::optional<LiveStatus>> cameras) const;
 
 private:
+    [[nodiscard]] double age_s() const { return timebase_->clock().now_s() - began_s_; }
+
     std::shared_ptr<Timebase> timebase_;
     double duration_s_;
-    double began_s_ = steady_now_s();
+    double began_s_ = timebase_->clock().now_s();
 };
 
 /// One for each camera; nothing where it is not live.

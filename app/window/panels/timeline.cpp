@@ -2,6 +2,7 @@
 
 #include "app/window/panels/panels.hpp"
 #include "core/backend/storage.hpp"
+#include "core/base/clock.hpp"
 #include "io/export/tracks.hpp"
 
 namespace vs::panels {
@@ -56,7 +57,7 @@ void speed_menu(Workspace& work, float width) {
 /// It starts at once, as what flies by does not wait for a dialog.
 void start_recording(Workspace& work, bool only_tracks) {
     constexpr double around_tracks_s = 3;
-    std::string stamp = iso_8601(steady_now_s() + unix_minus_steady_s()).substr(0, 19);
+    std::string stamp = iso_8601(SystemClock().unix_s()).substr(0, 19);
     std::erase(stamp, ':');
     const Path folder = work.folder() / ("recording-" + stamp + "Z");
     work.player.record(RecordingOptions{folder, only_tracks ? std::optional(around_tracks_s) : std::nullopt});

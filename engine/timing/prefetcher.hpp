@@ -10,9 +10,9 @@
 namespace vs {
 
 /// Decodes a source on its own thread, a few frames ahead of its one reader.
-class Feed {
+class Prefetcher {
 public:
-    explicit Feed(std::unique_ptr<Source> source);
+    explicit Prefetcher(std::unique_ptr<Source> source);
 
     [[nodiscard]] const SourceInfo& info() const { return info_; }
     /// Waits for the next frame, and leaves it there. Null at the end. Throws what the source threw.

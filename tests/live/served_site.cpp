@@ -1,14 +1,12 @@
-#include "tests/live/rig.hpp"
+#include "tests/live/served_site.hpp"
 
 #include <arpa/inet.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <csignal>
 
 #include <fmt/format.h>
-#include <glm/geometric.hpp>
 
 #include "tests/support/places.hpp"
 
@@ -23,10 +21,6 @@ Words server_command(const Port& port, double epoch_s, const Words& arguments) {
 }
 
 }  // namespace
-
-double unix_now_s() {
-    return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
-}
 
 Port::Port() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
     sockaddr_in place{AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
@@ -69,55 +63,21 @@ void Server::resume() {
     process_.send(SIGCONT);
 }
 
-Paths paths_by_utc(const std::string& csv, double epoch_s) {
-    std::string shifted;
-    std::istringstream lines(csv.substr(0, csv.rfind('\n') + 1));
-    for (std::string line; std::getline(lines, line);) {
-        const std::size_t last = line.rfind(',');
-        std::tm utc{};
-        const char* fraction = strptime(line.c_str() + last + 1, "%Y-%m-%dT%H:%M:%S", &utc);
-        const std::size_t first = line.find(',');
-        shifted += fraction == nullptr
-                       ? "time"
-                       : fmt::format("{:.4f}", static_cast<double>(timegm(&utc)) - epoch_s + std::stod(fraction));
-        shifted += line.substr(first, last - first) + "\n";
-    }
-    return shifted.empty() ? Paths() : parse_paths(shifted);
-}
-
-double last_time_s(const Paths& paths) {
-    double last_s = -INFINITY;
-    for (const auto& [id, rows] : paths) last_s = std::max(last_s, rows.back().time_s);
-    return last_s;
-}
-
-void LiveSite::SetUp() {
+void ServedSite::SetUp() {
     static const bool has_server =
         Process({"/usr/bin/env", source_folder() / "tests/live/camera_server.py", "--help"}).finish().status == 0;
     if (!has_server) GTEST_SKIP() << "needs python3-gi and gir1.2-gst-rtsp-server-1.0";
 }
 
-std::unique_ptr<Server> LiveSite::serve(const Port& port, const std::vector<std::size_t>& cameras,
-                                        Words options) const {
+std::unique_ptr<Server> ServedSite::serve(const Port& where, const std::vector<std::size_t>& cameras,
+                                          Words options) const {
     for (const std::size_t camera : cameras) options.push_back(clip(camera));
-    return std::make_unique<Server>(port, epoch_s, options);
+    return std::make_unique<Server>(where, epoch_s, options);
 }
 
-Path LiveSite::write_scene(const Port& port, const std::string& start) const {
-    return write_scene({port.address(names[0], start), port.address(names[1], start), port.address(names[2], start)});
-}
-
-testing::AssertionResult LiveSite::follows_ball(const std::string& csv, std::size_t rows, double from_s) const {
-    std::vector<double> misses;
-    for (const auto& [id, path] : paths_by_utc(csv, epoch_s)) {
-        for (const Row& row : path) {
-            if (row.time_s >= from_s) misses.push_back(glm::distance(row.position, ball_at(row.time_s)));
-        }
-    }
-    if (misses.size() < rows) return testing::AssertionFailure() << "only " << misses.size() << " rows:\n" << csv;
-    const double usual_m = median(misses);
-    return usual_m <= 0.125 ? testing::AssertionSuccess()
-                            : testing::AssertionFailure() << "half of the rows miss by " << usual_m << " m or more";
+Path ServedSite::write_scene(const Port& where, const std::string& start) const {
+    return write_scene(
+        {where.address(names[0], start), where.address(names[1], start), where.address(names[2], start)});
 }
 
 bool says(Process& process, const std::string& words, int times) {
@@ -129,6 +89,27 @@ bool says(Process& process, const std::string& words, int times) {
     };
     eventually([&] { return !process.is_running() || has_said(); });
     return has_said();
+}
+
+bool has_rows(Process& process) {
+    const auto has_written = [&] { return std::ranges::count(process.so_far().out, '\n') > 1; };
+    eventually([&] { return !process.is_running() || has_written(); });
+    return has_written();
+}
+
+Outcome stop(Process& process, int signal) {
+    process.send(signal);
+    return process.finish();
+}
+
+Outcome run_check(const Path& scene) {
+    Outcome outcome;
+    eventually([&] {
+        outcome = run_voxelscope({"check", scene});
+        return std::ranges::none_of(Words{"no answer for", "no frame for", "no picture came"},
+                                    [&](const std::string& words) { return bool(has_text(outcome.err, words)); });
+    });
+    return outcome;
 }
 
 }  // namespace vs::test

@@ -1,4 +1,4 @@
-#include "io/live/jpeg_splitter.hpp"
+#include "io/live/connection/jpeg_splitter.hpp"
 
 #include <algorithm>
 

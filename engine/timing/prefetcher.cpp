@@ -1,15 +1,15 @@
-#include "engine/timing/feed.hpp"
+#include "engine/timing/prefetcher.hpp"
 
 #include <utility>
 
 namespace vs {
 
-Feed::Feed(std::unique_ptr<Source> source) : source_(std::move(source)), info_(source_->info()) {
+Prefetcher::Prefetcher(std::unique_ptr<Source> source) : source_(std::move(source)), info_(source_->info()) {
     queue_.reserve(depth);
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
 
-void Feed::run(const std::stop_token& stop) {
+void Prefetcher::run(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     while (changed_.wait(lock, stop, [&] { return !ended_ && queue_.size() < depth; }) && !stop.stop_requested()) {
         const std::optional<double> seek_s = std::exchange(wanted_s_, std::nullopt);
@@ -31,7 +31,7 @@ void Feed::run(const std::stop_token& stop) {
     }
 }
 
-FramePtr Feed::peek() {
+FramePtr Prefetcher::peek() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return ended_ || !queue_.empty(); });
     if (!queue_.empty()) return queue_.front();
@@ -39,13 +39,13 @@ FramePtr Feed::peek() {
     return nullptr;
 }
 
-void Feed::pop() {
+void Prefetcher::pop() {
     const std::lock_guard lock(mutex_);
     queue_.erase(queue_.begin());
     changed_.notify_all();
 }
 
-void Feed::seek(double time_s) {
+void Prefetcher::seek(double time_s) {
     const std::lock_guard lock(mutex_);
     wanted_s_ = time_s;
     queue_.clear();

@@ -1,19 +1,18 @@
-#include "io/live/recorder.hpp"
+#include "io/live/recording/recorder.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "core/base/error.hpp"
 #include "io/export/save_scene.hpp"
-#include "io/live/segment.hpp"
+#include "io/live/recording/segment.hpp"
 #include "io/video/mask.hpp"
-#include "scene/address.hpp"
 
 namespace vs {
 namespace {
 
 /// Frames reach the files this often.
-constexpr std::chrono::milliseconds round_time(400);
+constexpr double round_s = 0.4;
 /// How far back keep() can reach: a track waits to be confirmed, and processing runs behind.
 constexpr double hindsight_s = 10;
 /// For each camera: what waits for the disk, and what waits for a track.
@@ -27,29 +26,10 @@ std::string plain_name(std::string name) {
     return name.substr(0, 100);
 }
 
-/// An address that is not a live camera's source would be saved with its password, in a scene that cannot replay.
-void refuse_other_addresses(const Scene& scene) {
-    std::vector<std::string> paths{scene.terrain.source, scene.terrain.image};
-    const auto add = [&](const std::vector<std::string>& more) { paths.insert(paths.end(), more.begin(), more.end()); };
-    for (const SceneCloud& cloud : scene.clouds) add(cloud.source);
-    for (const SceneCamera& camera : scene.cameras) {
-        if (!is_live(camera)) add(camera.source);
-        add(camera.depth.source);
-        add({camera.poses});
-    }
-    const auto is_no_file = [&](const std::string& path) {
-        std::error_code ignored;
-        return is_address(path) || (hide_passwords(path) != path && !exists(scene.resolve(path), ignored));
-    };
-    if (const auto found = std::ranges::find_if(paths, is_no_file); found != paths.end())
-        throw Error("{}: {} is a mistyped address, or one where only a file can be read", scene.title(),
-                    hide_passwords(*found));
-}
-
 }  // namespace
 
-/// One camera's part.
-struct Recorder::Reel {
+/// Writes one camera's segments.
+struct Recorder::Writer {
     std::shared_ptr<LiveCamera> camera;
     std::size_t index = 0;
     Path folder;
@@ -109,7 +89,6 @@ Recorder::Recorder(const Scene& scene, std::span<const std::shared_ptr<LiveCamer
     : options_(std::move(options)), status_{options_.folder} {
     const Path& folder = options_.folder;
     if (folder.empty()) throw Error("the name of the folder to record in is empty");
-    refuse_other_addresses(scene);
     status_.sizes.resize(cameras.size());
     std::vector<Path> needed{folder / "scene.toml"};
     for (std::size_t index = 0; index < cameras.size(); ++index) {
@@ -118,11 +97,11 @@ Recorder::Recorder(const Scene& scene, std::span<const std::shared_ptr<LiveCamer
         const auto path = [&] { return folder / (name + std::string(segments_extension)); };
         while (std::ranges::find(needed, path()) != needed.end()) name += '_';
         needed.push_back(path());
-        reels_.push_back(
-            std::make_unique<Reel>(Reel{cameras[index], index, path(), scene.cameras[index].time_offset_s}));
-        if (!options_.around_tracks_s) reels_.back()->kept.to_s = INFINITY;
+        writers_.push_back(
+            std::make_unique<Writer>(Writer{cameras[index], index, path(), scene.cameras[index].time_offset_s}));
+        if (!options_.around_tracks_s) writers_.back()->kept.to_s = INFINITY;
     }
-    if (reels_.empty()) throw Error("{}: no camera is live, so there is nothing to record", scene.title());
+    if (writers_.empty()) throw Error("{}: no camera is live, so there is nothing to record", scene.title());
     std::error_code error;
     for (const Path& path : needed) {
         if (exists(path, error))
@@ -132,17 +111,22 @@ Recorder::Recorder(const Scene& scene, std::span<const std::shared_ptr<LiveCamer
         throw Error("cannot record in {}: {}", folder.string(), describe_errno(error.value()));
     write_scene(scene);
     made_ = std::move(needed);
-    for (const std::unique_ptr<Reel>& reel : reels_) {
-        if (create_directory(reel->folder, error); error)
-            throw Error("cannot write {}: {}", reel->folder.string(), describe_errno(error.value()));
+    for (const std::unique_ptr<Writer>& writer : writers_) {
+        if (create_directory(writer->folder, error); error)
+            throw Error("cannot write {}: {}", writer->folder.string(), describe_errno(error.value()));
     }
-    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
-    for (const std::unique_ptr<Reel>& reel : reels_)
-        reel->camera->set_tap([this, &own = *reel](const PacketPtr& packet) { accept(own, packet); });
+    began_s_ = clock().now_s();
+    thread_ = clock().start([this](const std::stop_token& stop) { run(stop); });
+    for (const std::unique_ptr<Writer>& writer : writers_)
+        writer->camera->set_tap([this, &own = *writer](const PacketPtr& packet) { accept(own, packet); });
 }
 
 Recorder::~Recorder() {
     finish();
+}
+
+Clock& Recorder::clock() const {
+    return writers_[0]->camera->timebase()->clock();
 }
 
 /// Afresh, as the comments of the original may hold passwords.
@@ -156,25 +140,25 @@ void Recorder::write_scene(const Scene& scene) {
         camera.mask.clear();
     }
     const Path folder = absolute(options_.folder);
-    for (const std::unique_ptr<Reel>& reel : reels_) {
-        SceneCamera& camera = replay.cameras[reel->index];
+    for (const std::unique_ptr<Writer>& writer : writers_) {
+        SceneCamera& camera = replay.cameras[writer->index];
         // Saving makes it relative to the new folder.
         camera.source = {
-            (proximate(folder, absolute(scene.resolve("."))) / reel->folder.filename()).lexically_normal().string()};
+            (proximate(folder, absolute(scene.resolve("."))) / writer->folder.filename()).lexically_normal().string()};
         camera.frame_rate.reset();
     }
     save_scene(replay, folder / "scene.toml");
 }
 
-void Recorder::accept(Reel& reel, const PacketPtr& packet) {
+void Recorder::accept(Writer& writer, const PacketPtr& packet) {
     const std::lock_guard lock(mutex_);
     if (!status_.fault.empty()) return;
     has_heard_ = true;
-    reel.needs_keyframe = reel.arrived.bytes() > most_bytes || (reel.needs_keyframe && !packet->is_key());
-    if (reel.needs_keyframe) {
+    writer.needs_keyframe = writer.arrived.bytes() > most_bytes || (writer.needs_keyframe && !packet->is_key());
+    if (writer.needs_keyframe) {
         ++status_.dropped;
     } else {
-        reel.arrived.push(packet);
+        writer.arrived.push(packet);
     }
 }
 
@@ -197,24 +181,24 @@ void Recorder::write_round() {
     lock.unlock();
     std::uint64_t bytes = 0;
     std::uint64_t frames = 0;
-    for (const std::unique_ptr<Reel>& reel : reels_) {
+    for (const std::unique_ptr<Writer>& writer : writers_) {
         lock.lock();
-        PacketQueue arrived = std::exchange(reel->arrived, {});
+        PacketQueue arrived = std::exchange(writer->arrived, {});
         lock.unlock();
-        while (!arrived.empty()) reel->undecided.push(arrived.pop());
-        reel->write_kept(options_.segment_s);
+        while (!arrived.empty()) writer->undecided.push(arrived.pop());
+        writer->write_kept(options_.segment_s);
         if (wanted) {
-            const double from_s = wanted->from_s - reel->offset_s;
-            reel->kept = {from_s > reel->kept.to_s ? from_s : -INFINITY, wanted->to_s - reel->offset_s};
-            reel->write_kept(options_.segment_s);
+            const double from_s = wanted->from_s - writer->offset_s;
+            writer->kept = {from_s > writer->kept.to_s ? from_s : -INFINITY, wanted->to_s - writer->offset_s};
+            writer->write_kept(options_.segment_s);
         }
-        if (!reel->undecided.empty())
-            reel->forget_before(reel->undecided.packets().back()->time_s - *options_.around_tracks_s - hindsight_s);
-        if (reel->segment) reel->segment->flush();
-        bytes += reel->bytes;
-        frames += reel->frames;
+        if (!writer->undecided.empty())
+            writer->forget_before(writer->undecided.packets().back()->time_s - *options_.around_tracks_s - hindsight_s);
+        if (writer->segment) writer->segment->flush();
+        bytes += writer->bytes;
+        frames += writer->frames;
         lock.lock();
-        status_.sizes[reel->index] = reel->completed.upright_size;
+        status_.sizes[writer->index] = writer->completed.upright_size;
         lock.unlock();
     }
     lock.lock();
@@ -233,19 +217,16 @@ void Recorder::run(const std::stop_token& stop) {
             return false;
         }
     };
-    std::condition_variable_any never;
     for (bool goes_on = true; goes_on;) {
-        std::unique_lock lock(mutex_);
-        goes_on = !never.wait_for(lock, stop, round_time, [&] { return stop.stop_requested(); });
-        lock.unlock();
+        goes_on = clock().sleep(round_s, stop);
         goes_on = attempt([&] { write_round(); }) && goes_on;
     }
-    for (const std::unique_ptr<Reel>& reel : reels_) attempt([&] { reel->close(); });
+    for (const std::unique_ptr<Writer>& writer : writers_) attempt([&] { writer->close(); });
 }
 
 void Recorder::finish() {
     if (!thread_.joinable()) return;
-    for (const std::unique_ptr<Reel>& reel : reels_) reel->camera->set_tap({});
+    for (const std::unique_ptr<Writer>& writer : writers_) writer->camera->set_tap({});
     thread_ = {};
     if (has_heard_) return;
     std::error_code ignored;
@@ -253,13 +234,13 @@ void Recorder::finish() {
 }
 
 bool Recorder::holds(const LiveCamera& camera) const {
-    return std::ranges::any_of(reels_, [&](const auto& reel) { return reel->camera.get() == &camera; });
+    return std::ranges::any_of(writers_, [&](const auto& writer) { return writer->camera.get() == &camera; });
 }
 
 Recorder::Status Recorder::status() const {
     const std::lock_guard lock(mutex_);
     Status status = status_;
-    status.elapsed_s = steady_now_s() - began_s_;
+    status.elapsed_s = clock().now_s() - began_s_;
     return status;
 }
 

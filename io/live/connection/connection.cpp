@@ -1,11 +1,10 @@
-#include "io/live/connection.hpp"
+#include "io/live/connection/connection.hpp"
 
 #include <dlfcn.h>
 
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <thread>
 #include <utility>
 
 extern "C" {
@@ -13,13 +12,16 @@ extern "C" {
 #include <libavutil/opt.h>
 }
 
+#include "core/base/clock.hpp"
 #include "core/base/text.hpp"
+#include "io/live/connection/jpeg_splitter.hpp"
+#include "io/live/packet.hpp"
 #include "scene/address.hpp"
 
 namespace vs {
 namespace {
 
-constexpr std::chrono::milliseconds poll_pause(2);
+constexpr double poll_pause_s = 0.002;
 
 std::string scheme_of(const std::string& address) {
     return lower_case(address.substr(0, address.find("://")));
@@ -43,13 +45,13 @@ const AVInputFormat* v4l2_format() {
     return format;
 }
 
-std::optional<double> wall_clock_s(const AVPacket& packet) {
+std::optional<double> wall_clock_s(const AVPacket& packet, const Clock& clock) {
     AVProducerReferenceTime reference{};
     std::size_t bytes = 0;
     const std::uint8_t* data = av_packet_get_side_data(&packet, AV_PKT_DATA_PRFT, &bytes);
     if (data == nullptr || bytes < sizeof reference) return std::nullopt;
     std::memcpy(&reference, data, sizeof reference);
-    return static_cast<double>(reference.wallclock) / AV_TIME_BASE - unix_minus_steady_s();
+    return static_cast<double>(reference.wallclock) / AV_TIME_BASE - clock.unix_zero_s();
 }
 
 /// A device has few buffers, and they go with it.
@@ -60,29 +62,59 @@ void copy_data(AVPacket& packet) {
     if (code < 0) throw std::bad_alloc();
 }
 
-}  // namespace
+class FfmpegConnection final : public Connection {
+public:
+    FfmpegConnection(const LiveAddress& address, Clock& clock, const std::atomic<bool>& stop, double limit_s);
+    ~FfmpegConnection() override;
+    FfmpegConnection(const FfmpegConnection&) = delete;
+    FfmpegConnection& operator=(const FfmpegConnection&) = delete;
 
-void check_live_source(const std::string& source) {
-    if (!is_address(source)) {
-        if (v4l2_format() == nullptr) throw Error("reading {} needs FFmpeg's libavdevice, which is missing", source);
-        return;
-    }
-    const std::string scheme = scheme_of(source);
-    if (scheme != "rtsp" && scheme != "rtsps" && scheme != "http" && scheme != "https")
-        throw Error("its source is an address that does not start with rtsp://, rtsps://, http:// or https://");
-    const std::string_view rest = std::string_view(source).substr(scheme.size() + 3);
-    const std::string_view authority = rest.substr(0, rest.find_first_of("/?#"));
-    const std::string_view host = authority.substr(authority.rfind('@') + 1);
-    const std::size_t colon = host.find(':', host.starts_with('[') ? host.find(']') : 0);
-    const std::string_view port = colon == std::string_view::npos ? "" : host.substr(colon + 1);
-    if (host.empty() || colon == 0 || port.size() > 5 || port.find_first_not_of("0123456789") != std::string_view::npos)
-        throw Error("its address has no valid host and port; in a password, write / as %2F, ? as %3F and # as %23");
-    if (std::ranges::any_of(source, [](unsigned char letter) { return letter < ' '; }))
-        throw Error("its address holds a control character");
-}
+    Received read(double limit_s) override;
+    /// False where FFmpeg would make them up.
+    [[nodiscard]] bool has_stamps() const override;
 
-Connection::Connection(const LiveAddress& address, const std::atomic<bool>& stop, double limit_s)
-    : stop_(stop), period_s_(1 / address.frame_rate.value_or(30)), is_device_(!is_address(address.source)) {
+private:
+    using Options = std::vector<std::pair<const char*, std::string>>;
+
+    struct CloseReply {
+        void operator()(AVIOContext* reply) const { avio_close(reply); }
+    };
+
+    AVIOInterruptCB interrupter();
+    int open(const std::string& name, const AVInputFormat* kind, const Options& options);
+    int open_device(const LiveAddress& address);
+    int open_rtsp(const std::string& name);
+    int open_web(const std::string& name);
+    void allow(double limit_s);
+    [[nodiscard]] bool is_interrupted() const;
+    [[noreturn]] void fail(int code) const;
+    void read_video(AVPacket& packet);
+    void read_jpeg(AVPacket& packet);
+    /// A file on a web server comes as fast as it is read.
+    void keep_pace(const AVPacket& packet);
+
+    Clock& clock_;
+    const std::atomic<bool>& stop_;
+    double limit_s_ = 0, deadline_s_ = 0;
+    double period_s_;  ///< For a file without timestamps.
+    bool is_device_ = false, is_open_ = false, is_closing_ = false;
+    std::unique_ptr<AVIOContext, CloseReply> reply_;  ///< Of a web server.
+    Owned<AVFormatContext> format_;                   ///< Null for MJPEG from there.
+    JpegSplitter jpegs_;
+    const AVStream* stream_ = nullptr;
+    std::shared_ptr<const StreamHeader> header_;
+    bool is_file_ = false;
+    std::optional<double> pace_s_;
+    double stamp_s_ = 0;
+    std::optional<StreamClock::Reading> begun_;  ///< Of the frame whose first part ended the last one.
+};
+
+FfmpegConnection::FfmpegConnection(const LiveAddress& address, Clock& clock, const std::atomic<bool>& stop,
+                                   double limit_s)
+    : clock_(clock),
+      stop_(stop),
+      period_s_(1 / address.frame_rate.value_or(30)),
+      is_device_(!is_address(address.source)) {
     silence_ffmpeg();
     allow(limit_s);
     int code = 0;
@@ -97,7 +129,7 @@ Connection::Connection(const LiveAddress& address, const std::atomic<bool>& stop
     is_open_ = true;
 }
 
-Connection::~Connection() {
+FfmpegConnection::~FfmpegConnection() {
     // Long enough to say goodbye, as a camera serves only a few sessions.
     is_closing_ = true;
     allow(0.2);
@@ -105,11 +137,11 @@ Connection::~Connection() {
     reply_.reset();
 }
 
-AVIOInterruptCB Connection::interrupter() {
-    return {[](void* self) { return static_cast<Connection*>(self)->is_interrupted() ? 1 : 0; }, this};
+AVIOInterruptCB FfmpegConnection::interrupter() {
+    return {[](void* self) { return static_cast<FfmpegConnection*>(self)->is_interrupted() ? 1 : 0; }, this};
 }
 
-int Connection::open(const std::string& name, const AVInputFormat* kind, const Options& options) {
+int FfmpegConnection::open(const std::string& name, const AVInputFormat* kind, const Options& options) {
     AVFormatContext* format = avformat_alloc_context();
     if (format == nullptr) throw std::bad_alloc();
     format->interrupt_callback = interrupter();
@@ -123,7 +155,7 @@ int Connection::open(const std::string& name, const AVInputFormat* kind, const O
     return code;
 }
 
-int Connection::open_device(const LiveAddress& address) {
+int FfmpegConnection::open_device(const LiveAddress& address) {
     Options plain;
     if (address.size) plain.emplace_back("video_size", fmt::format("{}x{}", address.size->x, address.size->y));
     if (address.frame_rate) plain.emplace_back("framerate", fmt::format("{}", *address.frame_rate));
@@ -134,7 +166,7 @@ int Connection::open_device(const LiveAddress& address) {
 }
 
 /// TCP loses nothing, but the cheapest cameras refuse it, or answer as if UDP had been asked for.
-int Connection::open_rtsp(const std::string& name) {
+int FfmpegConnection::open_rtsp(const std::string& name) {
     const auto over = [&](const char* transport, const char* protocols) {
         return open(name, nullptr,
                     {{"protocol_whitelist", protocols},
@@ -148,7 +180,7 @@ int Connection::open_rtsp(const std::string& name) {
 }
 
 /// Without a proxy, which would see the password, and without playlists, which could name other places.
-int Connection::open_web(const std::string& name) {
+int FfmpegConnection::open_web(const std::string& name) {
     constexpr const char* protocols = "http,https,tcp,tls";
     AVDictionary* dictionary = nullptr;
     av_dict_set(&dictionary, "protocol_whitelist", protocols, 0);
@@ -181,16 +213,16 @@ int Connection::open_web(const std::string& name) {
                  {"formatprobesize", "32768"}});
 }
 
-void Connection::allow(double limit_s) {
+void FfmpegConnection::allow(double limit_s) {
     limit_s_ = limit_s;
-    deadline_s_ = steady_now_s() + limit_s;
+    deadline_s_ = clock_.now_s() + limit_s;
 }
 
-bool Connection::is_interrupted() const {
-    return (stop_ && !is_closing_) || steady_now_s() > deadline_s_;
+bool FfmpegConnection::is_interrupted() const {
+    return (stop_ && !is_closing_) || clock_.now_s() > deadline_s_;
 }
 
-void Connection::fail(int code) const {
+void FfmpegConnection::fail(int code) const {
     if (code == AVERROR_HTTP_UNAUTHORIZED || code == AVERROR_HTTP_FORBIDDEN)
         throw LoginRefused("it refuses the user or the password");
     if (is_interrupted()) throw Error("{} for {:.0f} s", is_open_ ? "no frame" : "no answer", limit_s_);
@@ -201,18 +233,18 @@ void Connection::fail(int code) const {
     throw Error("{}", describe_ffmpeg_fault(code));
 }
 
-bool Connection::has_stamps() const {
+bool FfmpegConnection::has_stamps() const {
     if (!format_) return false;
     const std::string_view name = format_->iformat->name;
     return name != "h264" && name != "hevc";
 }
 
 /// The search for stream parameters is left out: it would hold frames back, and hide when they came.
-void Connection::read_video(AVPacket& packet) {
+void FfmpegConnection::read_video(AVPacket& packet) {
     for (;; av_packet_unref(&packet)) {
         const int code = is_interrupted() ? AVERROR_EXIT : av_read_frame(format_.get(), &packet);
         if (code == AVERROR(EAGAIN)) {
-            std::this_thread::sleep_for(poll_pause);
+            clock_.sleep(poll_pause_s);
             continue;
         }
         // At a fault FFmpeg first hands out the part of a frame that it has.
@@ -226,7 +258,7 @@ void Connection::read_video(AVPacket& packet) {
     }
 }
 
-void Connection::read_jpeg(AVPacket& packet) {
+void FfmpegConnection::read_jpeg(AVPacket& packet) {
     if (!header_) header_ = std::make_shared<const StreamHeader>(AV_CODEC_ID_MJPEG);
     std::span<const std::uint8_t> picture;
     for (std::array<std::uint8_t, 32768> part{}; (picture = jpegs_.next()).empty();) {
@@ -239,15 +271,15 @@ void Connection::read_jpeg(AVPacket& packet) {
     packet.flags |= AV_PKT_FLAG_KEY;
 }
 
-void Connection::keep_pace(const AVPacket& packet) {
+void FfmpegConnection::keep_pace(const AVPacket& packet) {
     const std::int64_t ticks = packet.dts != AV_NOPTS_VALUE ? packet.dts : packet.pts;
     if (has_stamps() && ticks == AV_NOPTS_VALUE) return;
     stamp_s_ = has_stamps() ? static_cast<double>(ticks) * av_q2d(stream_->time_base) : stamp_s_ + period_s_;
-    if (!pace_s_) pace_s_ = steady_now_s() - stamp_s_;
-    while (steady_now_s() < *pace_s_ + stamp_s_ && !is_interrupted()) std::this_thread::sleep_for(poll_pause);
+    if (!pace_s_) pace_s_ = clock_.now_s() - stamp_s_;
+    while (clock_.now_s() < *pace_s_ + stamp_s_ && !is_interrupted()) clock_.sleep(poll_pause_s);
 }
 
-Connection::Received Connection::read(double limit_s) {
+Connection::Received FfmpegConnection::read(double limit_s) {
     allow(limit_s);
     auto packet = std::make_shared<Packet>();
     if (!packet->data) throw std::bad_alloc();
@@ -256,9 +288,9 @@ Connection::Received Connection::read(double limit_s) {
     if (is_device_) copy_data(data);
     if (is_file_) keep_pace(data);
     packet->header = header_;
-    packet->arrival_s = steady_now_s();
+    packet->arrival_s = clock_.now_s();
 
-    StreamClock::Reading reading{packet->arrival_s, std::nullopt, wall_clock_s(data)};
+    StreamClock::Reading reading{packet->arrival_s, std::nullopt, wall_clock_s(data, clock_)};
     if (!format_) return {std::move(packet), reading};
     // A parser knows that a frame is complete when the next begins, and gives it that one's wall clock.
     const AVCodecParserContext* parser = av_stream_get_parser(stream_);
@@ -266,6 +298,32 @@ Connection::Received Connection::read(double limit_s) {
         reading = std::exchange(begun_, reading).value_or(StreamClock::Reading{reading.arrival_s});
     if (data.pts != AV_NOPTS_VALUE) reading.stamp_s = static_cast<double>(data.pts) * av_q2d(stream_->time_base);
     return {std::move(packet), reading};
+}
+
+}  // namespace
+
+std::unique_ptr<Connection> open_connection(const LiveAddress& address, Clock& clock, const std::atomic<bool>& stop,
+                                            double limit_s) {
+    return std::make_unique<FfmpegConnection>(address, clock, stop, limit_s);
+}
+
+void check_live_source(const std::string& source) {
+    if (!is_address(source)) {
+        if (v4l2_format() == nullptr) throw Error("reading {} needs FFmpeg's libavdevice, which is missing", source);
+        return;
+    }
+    const std::string scheme = scheme_of(source);
+    if (scheme != "rtsp" && scheme != "rtsps" && scheme != "http" && scheme != "https")
+        throw Error("its source is an address that does not start with rtsp://, rtsps://, http:// or https://");
+    const std::string_view rest = std::string_view(source).substr(scheme.size() + 3);
+    const std::string_view authority = rest.substr(0, rest.find_first_of("/?#"));
+    const std::string_view host = authority.substr(authority.rfind('@') + 1);
+    const std::size_t colon = host.find(':', host.starts_with('[') ? host.find(']') : 0);
+    const std::string_view port = colon == std::string_view::npos ? "" : host.substr(colon + 1);
+    if (host.empty() || colon == 0 || port.size() > 5 || port.find_first_not_of("0123456789") != std::string_view::npos)
+        throw Error("its address has no valid host and port; in a password, write / as %2F, ? as %3F and # as %23");
+    if (std::ranges::any_of(source, [](unsigned char letter) { return letter < ' '; }))
+        throw Error("its address holds a control character");
 }
 
 }  // namespace vs

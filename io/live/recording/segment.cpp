@@ -1,4 +1,4 @@
-#include "io/live/segment.hpp"
+#include "io/live/recording/segment.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -26,8 +26,8 @@ public:
         std::vector<glm::ivec2> sizes;  ///< Of each camera's pictures; 0 until one has been written.
     };
 
-    /// `cameras` has one entry for each of the scene's, which is null if that is not live. Throws an Error if the
-    /// folder cannot be written, or holds a scene or a recording.
+    /// `scene` must have passed check_recordable(). `cameras` has one entry for each of its own, which is null if that
+    /// is not live. Throws an Error if the folder cannot be written, or holds a scene or a recording.
     Recorder(const Scene& scene, std::span<const std::shared_ptr<LiveCamera>> cameras, RecordingOptions options);
     ~Recorder();
     Recorder(const Recorder&) = delete;
@@ -43,19 +43,20 @@ public:
     [[nodiscard]] Status status() const;
 
 private:
-    struct Reel;
+    struct Writer;
     struct Span {
         double from_s, to_s;
     };
 
+    [[nodiscard]] Clock& clock() const;
     void write_scene(const Scene& scene);
-    void accept(Reel& reel, const std::shared_ptr<const Packet>& packet);
+    void accept(Writer& writer, const std::shared_ptr<const Packet>& packet);
     void run(const std::stop_token& stop);
     void write_round();
 
     RecordingOptions options_;
-    double began_s_ = steady_now_s();
-    std::vector<std::unique_ptr<Reel>> reels_;
+    double began_s_ = 0;
+    std::vector<std::unique_ptr<Writer>> writers_;
     std::vector<Path> made_;
 
     mutable std::mutex mutex_;
@@ -64,10 +65,5 @@ private:
     bool has_heard_ = false;
     std::jthread thread_;
 };
-
-/// Whether a path is one camera's folder of a recording.
-bool is_recording(const Path& folder);
-/// Its segments as one source, with the times that they had. Those that do not open are left out with a warning.
-std::unique_ptr<Source> open_recording(const Path& folder, const SourceOptions& options);
 
 }  // namespace vs

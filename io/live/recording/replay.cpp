@@ -1,9 +1,10 @@
+#include "io/live/recording/replay.hpp"
+
 #include <algorithm>
 #include <utility>
 
 #include "core/base/error.hpp"
-#include "io/live/recorder.hpp"
-#include "io/live/segment.hpp"
+#include "io/live/recording/segment.hpp"
 
 namespace vs {
 namespace {

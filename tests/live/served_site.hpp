@@ -1,14 +1,13 @@
-// Real camera servers on 127.0.0.1.
+// Real camera servers on 127.0.0.1. Tests on them wait for events, and assert nothing that depends on speed.
 #pragma once
 
 #include <algorithm>
+#include <csignal>
 
-#include "tests/accuracy/ball.hpp"
-#include "tests/accuracy/score.hpp"
+#include "core/base/clock.hpp"
+#include "tests/live/live_site.hpp"
 
 namespace vs::test {
-
-double unix_now_s();
 
 /// A port on 127.0.0.1 that stays this test's. It refuses connections unless a Server is on it.
 class Port {
@@ -42,29 +41,27 @@ private:
     Process process_;
 };
 
-/// The tracks in a CSV, with their `utc` minus `epoch_s` for their time.
-Paths paths_by_utc(const std::string& csv, double epoch_s);
-/// The time of the last row, which is -infinity if there is none.
-double last_time_s(const Paths& paths);
-
-class LiveSite : public BallSite {
+class ServedSite : public LiveSite {
 protected:
+    ServedSite() : LiveSite(SystemClock().unix_s()) {}
+
     void SetUp() override;
     /// Serves these cameras' clips.
-    [[nodiscard]] std::unique_ptr<Server> serve(const Port& port, const std::vector<std::size_t>& cameras,
+    [[nodiscard]] std::unique_ptr<Server> serve(const Port& where, const std::vector<std::size_t>& cameras,
                                                 Words options = {}) const;
     using BallSite::write_scene;
     /// With every camera on one port.
-    Path write_scene(const Port& port, const std::string& start = "rtsp://") const;
-    /// Whether there are at least `rows` rows from `from_s` on, most within half a frame's way of the ball at their
-    /// `utc`.
-    [[nodiscard]] testing::AssertionResult follows_ball(const std::string& csv, std::size_t rows,
-                                                        double from_s = -INFINITY) const;
+    Path write_scene(const Port& where, const std::string& start = "rtsp://") const;
 
-    double epoch_s = unix_now_s();
+    Port port, other_port;
 };
 
 /// Waits until it has said `words` this many times on standard error.
 bool says(Process& process, const std::string& words, int times = 1);
+/// Waits until it has written a track's row on standard output.
+bool has_rows(Process& process);
+Outcome stop(Process& process, int signal = SIGTERM);
+/// `check` gives a camera only a few seconds, so it is run again if a busy machine needed more.
+Outcome run_check(const Path& scene);
 
 }  // namespace vs::test
