@@ -6,7 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "io/export/csv.hpp"
-#include "io/export/map.hpp"
+#include "io/export/maps/map.hpp"
 
 namespace vs {
 

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <glm/geometric.hpp>
 
-#include "io/export/geoid.hpp"
+#include "io/export/maps/geoid.hpp"
 #include "scene/degrees.hpp"
 #include "scene/scene.hpp"
 #include "tests/support/process.hpp"

@@ -8,7 +8,7 @@
 #include <glm/gtc/quaternion.hpp>
 
 #include "core/base/text.hpp"
-#include "io/calibration/models.hpp"
+#include "io/calibration/formats/models.hpp"
 #include "io/video/sources.hpp"
 
 namespace vs::calibration {

@@ -1,4 +1,4 @@
-#include "io/export/map.hpp"
+#include "io/export/maps/map.hpp"
 
 #include <map>
 #include <utility>

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "io/export/geoid.hpp"
-#include "io/export/map.hpp"
+#include "io/export/maps/geoid.hpp"
+#include "io/export/maps/map.hpp"
 
 namespace vs {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <glm/matrix.hpp>
 
-#include "io/calibration/models.hpp"
+#include "io/calibration/formats/models.hpp"
 
 namespace vs::calibration {
 namespace {

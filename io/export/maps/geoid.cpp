@@ -1,4 +1,4 @@
-#include "io/export/geoid.hpp"
+#include "io/export/maps/geoid.hpp"
 
 #include <proj.h>
 

@@ -1,7 +1,7 @@
 // RFC 7946, whose heights are above the WGS84 ellipsoid, as the scene's are.
 #include <fmt/format.h>
 
-#include "io/export/map.hpp"
+#include "io/export/maps/map.hpp"
 
 namespace vs {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/calibration/models.hpp"
+#include "io/calibration/formats/models.hpp"
 
 #include <algorithm>
 #include <array>

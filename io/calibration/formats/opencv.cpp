@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "io/calibration/models.hpp"
+#include "io/calibration/formats/models.hpp"
 #include "io/video/sources.hpp"
 
 namespace vs::calibration {
