@@ -15,9 +15,7 @@ MaskPicture stretched(const MaskPicture* mask, glm::ivec2 size) {
     if (mask != nullptr && mask->size == size) return *mask;
     MaskPicture made{size, std::vector<std::uint8_t>(static_cast<std::size_t>(size.x) * size.y, 255)};
     for (int y = 0; y < size.y && mask != nullptr; ++y) {
-        const std::uint8_t* row = row_of(mask->pixels.data(), mask->size.x, (2 * y + 1) * mask->size.y / (2 * size.y));
-        for (int x = 0; x < size.x; ++x)
-            row_of(made.pixels.data(), size.x, y)[x] = row[(2 * x + 1) * mask->size.x / (2 * size.x)];
+        for (int x = 0; x < size.x; ++x) row_of(made.pixels.data(), size.x, y)[x] = mask->at({x, y}, size);
     }
     return made;
 }

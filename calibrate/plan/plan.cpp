@@ -59,10 +59,7 @@ bool Plan::sees(std::size_t camera, glm::dvec3 point) const {
     if (!pixel || !in_image(lens, *pixel)) return false;
     if (camera < sights_.size() && sights_[camera] && sights_[camera]->hides(point, margin_m_)) return false;
     const MaskPicture* mask = masks_[camera].get();
-    if (mask == nullptr) return true;
-    const glm::ivec2 at =
-        glm::min(glm::ivec2((*pixel + 0.5F) / glm::vec2(lens.size) * glm::vec2(mask->size)), mask->size - 1);
-    return row_of(mask->pixels.data(), mask->size.x, at.y)[at.x] != 0;
+    return mask == nullptr || mask->at(glm::min(glm::ivec2(*pixel + 0.5F), lens.size - 1), lens.size) != 0;
 }
 
 Prospect Plan::at(glm::dvec3 point) const {

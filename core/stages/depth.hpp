@@ -7,6 +7,7 @@
 #include "core/backend/surfaces.hpp"
 #include "core/clouds/options.hpp"
 #include "core/geometry/lens.hpp"
+#include "core/pictures/picture.hpp"
 #include "core/pictures/pixels.hpp"
 #include "core/settings_fwd.hpp"
 
@@ -192,8 +193,7 @@ VS_HD void survey_pixel(const SurveyJob& job, int x, int y) {
 
     bool moves = depth_motion(job, depth_m, expect_depth(job, {x, y}, point), job.after[index]);
     if (moves && job.mask.data != nullptr) {
-        moves = job.mask.sample((2 * x + 1) * job.mask.size.x / (2 * size.x),
-                                (2 * y + 1) * job.mask.size.y / (2 * size.y), 0) != 0;
+        moves = job.mask.sample(mask_index(x, size.x, job.mask.size.x), mask_index(y, size.y, job.mask.size.y), 0) != 0;
     }
     job.moving[index] = {moves ? point.x : NAN, point.y, point.z, static_cast<std::uint32_t>(index)};
 }

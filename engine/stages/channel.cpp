@@ -57,10 +57,10 @@ void Channel::upload_mask(Backend& backend) {
     mask_words_.assign(static_cast<std::size_t>(map.tile_count.x) * static_cast<std::size_t>(map.tile_count.y), 0);
     for (int y = 0; y < map.size.y; ++y) {
         const std::uint8_t* row =
-            row_of(picture.pixels.data(), picture.size.x, (2 * y + 1) * picture.size.y / (2 * map.size.y));
+            row_of(picture.pixels.data(), picture.size.x, mask_index(y, map.size.y, picture.size.y));
         std::uint16_t* words = row_of(mask_words_.data(), map.tile_count.x, y / tile_side);
         for (int x = 0; x < map.size.x; ++x) {
-            if (row[(2 * x + 1) * picture.size.x / (2 * map.size.x)] == 0) words[x / tile_side] |= Mask::bit_of(x, y);
+            if (row[mask_index(x, map.size.x, picture.size.x)] == 0) words[x / tile_side] |= Mask::bit_of(x, y);
         }
     }
     const Planes sent = backend.upload(
