@@ -4,31 +4,21 @@
 #include <exception>
 
 extern "C" {
-#include <libavcodec/avcodec.h>
-#include <libavformat/avformat.h>
 #include <libavutil/opt.h>
-#include <libswscale/swscale.h>
 }
 
 #include "core/base/error.hpp"
+#include "io/video/ffmpeg.hpp"
 
 namespace vs {
 namespace {
 
-struct Release {
-    void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
-    void operator()(AVFormatContext* format) const { avformat_free_context(format); }
-    void operator()(AVFrame* frame) const { av_frame_free(&frame); }
-    void operator()(AVPacket* packet) const { av_packet_free(&packet); }
-    void operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
+struct CustomIoFree {
     void operator()(AVIOContext* io) const {
         av_free(io->buffer);
         avio_context_free(&io);
     }
 };
-
-template <class T>
-using Owned = std::unique_ptr<T, Release>;
 
 template <class T>
 T* allocated(T* pointer) {
@@ -190,8 +180,8 @@ private:
     OutputFile file_;
     std::exception_ptr failure_;
     Owned<AVCodecContext> codec_;
-    Owned<AVIOContext> io_;
-    Owned<AVFormatContext> format_;
+    std::unique_ptr<AVIOContext, CustomIoFree> io_;
+    std::unique_ptr<AVFormatContext, void (*)(AVFormatContext*)> format_{nullptr, avformat_free_context};
     Owned<AVFrame> frame_{allocated(av_frame_alloc())};
     Owned<AVPacket> packet_{allocated(av_packet_alloc())};
     Owned<SwsContext> scaler_;

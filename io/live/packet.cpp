@@ -1,7 +1,8 @@
 #include "io/live/packet.hpp"
 
 #include <algorithm>
-#include <cstring>
+
+#include "io/video/display_matrix.hpp"
 
 namespace vs {
 
@@ -19,12 +20,7 @@ StreamHeader::StreamHeader(const AVStream& original) : StreamHeader(original.cod
 
 void copy_description(const AVStream& from, AVStream& to) {
     if (avcodec_parameters_copy(to.codecpar, from.codecpar) < 0) throw std::bad_alloc();
-    std::size_t bytes = 0;
-    if (const std::uint8_t* turn = av_stream_get_side_data(&from, AV_PKT_DATA_DISPLAYMATRIX, &bytes)) {
-        std::uint8_t* copy = av_stream_new_side_data(&to, AV_PKT_DATA_DISPLAYMATRIX, bytes);
-        if (copy == nullptr) throw std::bad_alloc();
-        std::memcpy(copy, turn, bytes);
-    }
+    if (const std::optional<DisplayMatrix> matrix = display_matrix(from)) set_display_matrix(to, *matrix);
 }
 
 void PacketQueue::push(PacketPtr packet) {

@@ -5,11 +5,11 @@
 extern "C" {
 #include <libavutil/hwcontext.h>
 #include <libavutil/pixdesc.h>
-#include <libswscale/swscale.h>
 }
 
 #include "core/backend/inlet.hpp"
 #include "core/base/error.hpp"
+#include "io/video/display_matrix.hpp"
 
 namespace vs {
 namespace {
@@ -64,14 +64,7 @@ Planes planes_of(const AVFrame& frame) {
 }
 
 Turn turn_of(const AVFrame& frame, const AVStream& stream) {
-    std::array<std::int32_t, 9> m{};
-    const AVFrameSideData* own = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
-    std::size_t bytes = own != nullptr ? own->size : 0;
-    const std::uint8_t* data =
-        own != nullptr ? own->data : av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, &bytes);
-    if (data == nullptr || bytes < sizeof m) return {};
-    std::memcpy(m.data(), data, sizeof m);
-    // A stored point (p, q) is shown at (m0 p + m3 q, m1 p + m4 q).
+    const DisplayMatrix m = display_matrix(stream, &frame).value_or(DisplayMatrix{});
     if (std::abs(std::int64_t{m[1]}) > std::abs(std::int64_t{m[0]})) return {true, m[3] < 0, m[1] < 0};
     return {false, m[0] < 0, m[4] < 0};
 }
@@ -131,10 +124,6 @@ DecodedPicture on_gpu(const AVFrame& frame, Turn turn) {
 }
 
 }  // namespace
-
-void Converter::ScalerFree::operator()(SwsContext* scaler) const {
-    sws_freeContext(scaler);
-}
 
 std::string Converter::describe(const AVFrame& decoded, const AVStream& stream) {
     return fmt::format("{}, {}{}", avcodec_get_name(stream.codecpar->codec_id), layout_of(decoded).name,

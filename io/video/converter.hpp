@@ -5,8 +5,6 @@
 #include "io/source/source.hpp"
 #include "io/video/decoder.hpp"
 
-struct SwsContext;
-
 namespace vs {
 
 /// Turns decoded pictures into upright, planar Frames. One that is so already is not copied.
@@ -28,16 +26,13 @@ private:
         Owned<AVFrame> planar{av_frame_alloc()};
         std::array<std::vector<std::uint8_t>, 3> turned;
     };
-    struct ScalerFree {
-        void operator()(SwsContext* scaler) const;
-    };
 
     void make_planar(const AVFrame& from, AVFrame& to);
     void narrow_levels(Planes& planes);
 
     Inlet* inlet_ = nullptr;
     Pool<OwnedFrame> pool_;
-    std::unique_ptr<SwsContext, ScalerFree> scaler_;
+    Owned<SwsContext> scaler_;
     std::optional<Levels> narrowed_;
 };
 

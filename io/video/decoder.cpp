@@ -1,14 +1,12 @@
 #include "io/video/decoder.hpp"
 
-#include <algorithm>
-#include <cstring>
+#include <array>
+#include <cctype>
 #include <mutex>
 
-#include <fmt/format.h>
-
 #include "core/base/error.hpp"
-#include "core/base/text.hpp"
 #include "core/pictures/frame.hpp"
+#include "io/video/display_matrix.hpp"
 #include "io/video/nvdec.hpp"
 
 namespace vs {
@@ -19,33 +17,7 @@ bool is_text(AVCodecID codec) {
     return codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT || codec == AV_CODEC_ID_XBIN;
 }
 
-constexpr const char* rotation_tag = "DISPLAY_MATRIX";
-using DisplayMatrix = std::array<std::int32_t, 9>;
-
-void read_rotation_tag(AVStream& stream) {
-    const AVDictionaryEntry* tag = av_dict_get(stream.metadata, rotation_tag, nullptr, 0);
-    if (tag == nullptr || av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr) != nullptr) return;
-    const std::vector<std::string_view> words = split(tag->value, " ");
-    DisplayMatrix matrix{};
-    if (words.size() != matrix.size()) return;
-    for (std::size_t index = 0; index < matrix.size(); ++index)
-        matrix[index] = static_cast<std::int32_t>(std::clamp(number_in(words[index]).value_or(0), -2e9, 2e9));
-    std::uint8_t* data = av_stream_new_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, sizeof matrix);
-    if (data == nullptr) throw std::bad_alloc();
-    std::memcpy(data, matrix.data(), sizeof matrix);
-}
-
 }  // namespace
-
-void tag_rotation(AVStream& stream) {
-    DisplayMatrix matrix{};
-    std::size_t bytes = 0;
-    const std::uint8_t* data = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, &bytes);
-    if (data == nullptr || bytes < sizeof matrix) return;
-    std::memcpy(matrix.data(), data, sizeof matrix);
-    if (av_dict_set(&stream.metadata, rotation_tag, fmt::format("{}", fmt::join(matrix, " ")).c_str(), 0) < 0)
-        throw std::bad_alloc();
-}
 
 void silence_ffmpeg() {
     static std::once_flag quiet;

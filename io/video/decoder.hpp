@@ -1,25 +1,11 @@
 #pragma once
 
-extern "C" {
-#include <libavcodec/avcodec.h>
-#include <libavformat/avformat.h>
-}
-
 #include "core/base/files.hpp"
+#include "io/video/ffmpeg.hpp"
 
 namespace vs {
 
 class Inlet;
-
-struct FfmpegFree {
-    void operator()(AVFormatContext* format) const { avformat_close_input(&format); }
-    void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
-    void operator()(AVPacket* packet) const { av_packet_free(&packet); }
-    void operator()(AVFrame* frame) const { av_frame_free(&frame); }
-};
-
-template <class T>
-using Owned = std::unique_ptr<T, FfmpegFree>;
 
 /// Its log would quote addresses, with their passwords.
 void silence_ffmpeg();
@@ -34,9 +20,6 @@ struct CodecOptions {
 
 /// A decoder for the stream's packets. Throws an Error that gives the cause.
 Owned<AVCodecContext> open_codec(const AVStream& stream, const CodecOptions& options);
-
-/// FFmpeg 5 writes no rotation to Matroska. This puts the stream's in a tag, from which a Decoder takes it.
-void tag_rotation(AVStream& stream);
 
 /// The pictures in one file, as FFmpeg gives them.
 class Decoder {

@@ -12,6 +12,7 @@ extern "C" {
 
 #include "core/base/error.hpp"
 #include "io/video/converter.hpp"
+#include "io/video/display_matrix.hpp"
 
 namespace vs {
 namespace {
