@@ -35,9 +35,10 @@ include(cmake/embed.cmake)
 include(cmake/sanitize.cmake)
 
 include(cmake/libraries.cmake)
+include(cmake/gdal_module.cmake)
 
 # One library a folder. docs/architecture.md says which may include which, and scripts/check-includes holds them to it.
-vs_library(core full glm::glm fmt::fmt PRIVATE PkgConfig::geographiclib)
+vs_library(core full glm::glm fmt::fmt PRIVATE PkgConfig::geographiclib PkgConfig::icu)
 vs_library(cpu full vs_core PRIVATE TBB::tbb PkgConfig::highway)
 if(VOXELSCOPE_HAS_CUDA)
     file(GLOB_RECURSE kernels CONFIGURE_DEPENDS cuda/*.cu cuda/*.cpp)
@@ -53,7 +54,7 @@ vs_library(scene light vs_core PRIVATE PkgConfig::tomlplusplus)
 vs_library(io light vs_scene PRIVATE PkgConfig::ffmpeg PkgConfig::tomlplusplus PkgConfig::stb PkgConfig::proj yaml-cpp
                                pugixml::pugixml nlohmann_json::nlohmann_json ${lzf_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
 vs_optimise_fully(io/video/converter.cpp)
-target_include_directories(vs_io SYSTEM PRIVATE ${gdal_INCLUDE_DIRS})
+add_dependencies(vs_io vs_gdal)
 vs_library(track full vs_core)
 vs_library(calibrate full vs_scene vs_track PRIVATE Ceres::ceres)
 vs_library(store light vs_scene)

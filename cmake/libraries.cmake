@@ -48,10 +48,10 @@ function(vs_optimise_fully)
     endif()
 endfunction()
 
-# One library a folder, from every source in it.
+# One library a folder, from every source in it but the entry point of a program or a module.
 function(vs_library folder effort)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+    list(FILTER sources EXCLUDE REGEX "/(main|module)\\.cpp$")
     add_library(vs_${folder} STATIC ${sources})
     target_link_libraries(vs_${folder} PUBLIC vs_options ${ARGN})
     vs_set_effort(vs_${folder} ${effort})

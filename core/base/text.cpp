@@ -1,30 +1,29 @@
 #include "core/base/text.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
+
+#include <unicode/ucnv.h>
 
 #include "core/base/error.hpp"
 
 namespace vs {
 namespace {
 
-std::optional<std::string> convert_from(const char* encoding, std::string text) {
-    std::string converted(3 * text.size(), '\0');
-    char* in = text.data();
-    char* out = converted.data();
-    std::size_t in_left = text.size();
-    std::size_t out_left = converted.size();
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-        iconv(converter, &in, &in_left, &out, &out_left);
-        iconv_close(converter);
-    }
-    if (in_left != 0) return std::nullopt;
-    converted.resize(converted.size() - out_left);
-    return converted;
+/// Nothing unless all of `bytes` is in that encoding, and fits the 2 GiB that ICU takes in one call.
+std::optional<std::string> decoded(const std::string& bytes, const char* encoding) {
+    if (bytes.size() > INT32_MAX) return std::nullopt;
+    UErrorCode status = U_ZERO_ERROR;
+    const icu::LocalUConverterPointer converter(ucnv_open(encoding, &status));
+    ucnv_setToUCallBack(converter.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+    std::string text(std::min<std::size_t>(3 * bytes.size(), INT32_MAX), '\0');
+    const int length = ucnv_toAlgorithmic(UCNV_UTF8, converter.getAlias(), text.data(), static_cast<int>(text.size()),
+                                          bytes.data(), static_cast<int>(bytes.size()), &status);
+    if (U_FAILURE(status) != 0) return std::nullopt;
+    text.resize(static_cast<std::size_t>(length));
+    return text;
 }
 
 std::string readable(std::optional<std::string> text) {
@@ -34,16 +33,16 @@ std::string readable(std::optional<std::string> text) {
 
 }  // namespace
 
-std::string to_utf8(std::string text) {
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-        text = readable(convert_from("UTF-16", std::move(text)));
+std::string to_utf8(std::string text, NotUtf8 otherwise) {
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = readable(decoded(text, "UTF-16"));
     while (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+    if (otherwise == NotUtf8::windows_1252 && !decoded(text, "UTF-8")) {
+        // Windows-1252 has no letter for these bytes, so they show another encoding. ICU would let them pass.
+        const bool is_other = text.find_first_of("\x81\x8D\x8F\x90\x9D") != std::string::npos;
+        text = readable(is_other ? std::nullopt : decoded(text, "windows-1252"));
+    }
     if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
     return text;
-}
-
-std::string utf8_or_western(const std::string& text) {
-    return convert_from("UTF-8", text) ? text : readable(convert_from("WINDOWS-1252", text));
 }
 
 std::string without_comments(std::string text) {

@@ -1,6 +1,7 @@
 // Text as people and other programs save it.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,11 +9,15 @@
 
 namespace vs {
 
+/// What becomes of text that is neither UTF-8 nor UTF-16.
+enum class NotUtf8 : std::uint8_t {
+    kept,          ///< For a parser that names the line at fault, or a format that holds raw bytes.
+    windows_1252,  ///< Western spreadsheets save CSV so.
+};
+
 /// From UTF-8, or UTF-16 with a byte order mark. The mark is dropped, and lone carriage returns become newlines.
-/// Throws an Error for broken UTF-16.
-std::string to_utf8(std::string text);
-/// What is not UTF-8 is taken for Windows-1252, in which Western spreadsheets save CSV.
-std::string utf8_or_western(const std::string& text);
+/// Throws an Error for broken UTF-16 or Windows-1252.
+std::string to_utf8(std::string text, NotUtf8 otherwise = NotUtf8::kept);
 
 /// The parts between any of the `separators`, less the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t\r\n");

@@ -64,7 +64,7 @@ Shots read_shots(const Path& metadata, const Path& folder) {
     std::error_code ignored;
     if (!is_directory(folder, ignored)) throw Error("{} is not a folder", folder.string());
     return with_context(metadata.string(), [&] {
-        const Node root = calibration::parse_json(utf8_or_western(to_utf8(std::move(text))));
+        const Node root = calibration::parse_json(to_utf8(std::move(text), NotUtf8::windows_1252));
         if (root.children.empty() || !root.children[0].key.empty())
             throw Error("it must be a list with an entry for each picture");
         Shots shots = shots_in(root, folder);

@@ -87,7 +87,7 @@ void read_any(Reading& reading) {
 void make_names_unique(Reading& reading) {
     std::set<std::string> taken;
     for (std::size_t number = 1; SceneCamera & camera : reading.result.scene.cameras) {
-        camera.name = utf8_or_western(camera.name);  // COLMAP keeps the bytes of a file's name
+        camera.name = to_utf8(camera.name, NotUtf8::windows_1252);  // COLMAP keeps the bytes of a file's name
         if (camera.name.empty()) camera.name = fmt::format("cam{}", number);
         while (!taken.insert(camera.name).second) {
             camera.name += fmt::format(" ({})", number);

@@ -1,7 +1,6 @@
 #include "io/csv/table.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/format.h>
 
@@ -11,66 +10,18 @@
 namespace vs {
 namespace {
 
-using Row = Table::Row;
-
 constexpr std::string_view formula_starts = "=+-@'\t\r";
 constexpr std::size_t most_rows_above_header = 50, most_rows = 20000;
 
-std::string trimmed(std::string_view text) {
-    for (std::size_t size = 0; size != text.size();) {
-        size = text.size();
-        for (const std::string_view blank : {" ", "\t", "\r", "\u00A0", "\uFEFF", "\u200B", "\x1A"}) {
-            if (text.starts_with(blank)) text.remove_prefix(blank.size());
-            if (text.ends_with(blank)) text.remove_suffix(blank.size());
-        }
-    }
-    return std::string(text);
-}
-
 std::string name_of(std::string_view heading) {
     heading.remove_prefix(heading.starts_with('#') ? 1 : 0);
-    return lower_case(trimmed(heading.substr(0, heading.find_first_of("(["))));
+    return lower_case(trimmed_cell(heading.substr(0, heading.find_first_of("(["))));
 }
-
-/// Reads one row at a time. A quote that is never closed takes the rest of the text.
-struct Splitter {
-    std::string_view rest;
-    char separator;
-    unsigned line = 1;
-
-    std::string quoted() {
-        std::string cell;
-        do {
-            const std::size_t end = std::min(rest.find('"', 1), rest.size());
-            cell.append(rest.substr(1, end - 1));
-            rest.remove_prefix(std::min(end + 1, rest.size()));
-            if (rest.starts_with('"')) cell += '"';
-        } while (rest.starts_with('"'));
-        line += static_cast<unsigned>(std::ranges::count(cell, '\n'));
-        return cell;
-    }
-
-    Row next() {
-        const std::array<char, 2> ends{separator, '\n'};
-        Row row{line};
-        for (bool more = true; more;) {
-            rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
-            const std::string start = rest.starts_with('"') ? quoted() : "";
-            const std::size_t end = std::min(rest.find_first_of({ends.data(), ends.size()}), rest.size());
-            row.cells.push_back(trimmed(start + std::string(rest.substr(0, end))));
-            more = end < rest.size() && rest[end] == separator;
-            rest.remove_prefix(std::min(end + 1, rest.size()));
-        }
-        ++line;
-        while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
-        return row;
-    }
-};
 
 std::string plain_number(std::string_view cell) {
     std::string text = replaced(cell, "\u2212", "-");
     for (const std::string_view spacer : {"\u00A0", "\u202F", "\u2019", "'"}) text = replaced(text, spacer, " ");
-    text = trimmed(text);
+    text = trimmed_cell(text);
     return text.substr(text.starts_with('+') ? 1 : 0);
 }
 
@@ -104,22 +55,23 @@ Table::Table(const Path& file, std::size_t max_bytes, const std::vector<std::str
              const std::vector<std::string>& numbers)
     : title_(file.string()) {
     std::string contents = read_file(file, max_bytes);
-    contents = with_context(title_, [&] { return utf8_or_western(to_utf8(contents)); });
+    contents = with_context(title_, [&] { return to_utf8(std::move(contents), NotUtf8::windows_1252); });
     if (contents.find('\0') != std::string::npos) throw Error("{}: not a text file; save it as CSV in UTF-8", title_);
-    const auto is_header = [&](const Row& row) {
+    const auto is_header = [&](const CsvRow& row) {
         return std::ranges::all_of(
             columns, [&](const std::string& name) { return std::ranges::count(row.cells, name, name_of) != 0; });
     };
-    Splitter splitter{};
+    CsvReader reader(contents, "");
     for (const char separator : {',', ';', '\t', '|'}) {
-        splitter = {contents, separator_ = separator};
-        while (!is_header(header_) && !splitter.rest.empty() && splitter.line <= most_rows_above_header)
-            header_ = splitter.next();
+        separator_ = separator;
+        reader = CsvReader(contents, {&separator, 1});
+        while (!is_header(header_) && !reader.at_end() && reader.line() <= most_rows_above_header)
+            header_ = reader.next();
         if (is_header(header_)) break;
     }
     if (!is_header(header_)) throw Error("{}: no row names the columns {}", title_, fmt::join(columns, ", "));
-    while (!splitter.rest.empty()) {
-        Row row = splitter.next();
+    while (!reader.at_end()) {
+        CsvRow row = reader.next();
         if (row.cells.empty() || is_header(row) || (row.cells.size() < columns.size() && row.cells[0].starts_with('#')))
             continue;
         if (rows_.size() == most_rows) throw Error("{}: it has more than {} rows", title_, most_rows);

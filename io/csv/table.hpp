@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/files.hpp"
+#include "io/csv/reader.hpp"
 
 namespace vs {
 
@@ -28,17 +29,12 @@ public:
     /// `landmarks.csv:14`.
     [[nodiscard]] std::string place(std::size_t row) const;
 
-    struct Row {
-        unsigned line = 0;
-        std::vector<std::string> cells;
-    };
-
 private:
     std::string title_;
     char separator_ = ',';
     bool has_decimal_points_ = false, has_decimal_commas_ = false;
-    Row header_;
-    std::vector<Row> rows_;
+    CsvRow header_;
+    std::vector<CsvRow> rows_;
 };
 
 /// Quoted where needed, and with an apostrophe before what a spreadsheet would take for a formula.

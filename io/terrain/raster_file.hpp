@@ -5,19 +5,10 @@
 #include <vector>
 
 #include "core/base/files.hpp"
+#include "io/terrain/gdal/module.hpp"
 #include "io/terrain/rpc.hpp"
 
 namespace vs {
-
-/// Every `step`th cell from `first`, `count` of them along each axis.
-struct RasterWindow {
-    glm::ivec2 first{0}, count{0};
-    int step = 1;
-
-    [[nodiscard]] std::size_t cells() const {
-        return static_cast<std::size_t>(count.x) * static_cast<std::size_t>(count.y);
-    }
-};
 
 /// Every fault is an Error that names the file.
 class RasterFile {
@@ -27,8 +18,8 @@ public:
 
     [[nodiscard]] const Path& path() const { return path_; }
     [[nodiscard]] glm::ivec2 size() const { return size_; }
-    [[nodiscard]] int bands() const;
-    [[nodiscard]] bool has_bytes() const;
+    [[nodiscard]] int bands() const { return dataset_->bands(); }
+    [[nodiscard]] bool has_bytes() const { return dataset_->has_bytes(); }
     /// Itself and its side files.
     [[nodiscard]] std::vector<Path> files() const;
     /// From the file or a side file; empty if there is none. A damaged side file is a fault at the first call.
@@ -36,23 +27,21 @@ public:
     /// Row by row, after the band's scale and offset, with feet as metres. No-data is NaN. Bands count from 0.
     [[nodiscard]] std::vector<float> read(int band, const RasterWindow& window) const;
 
-    [[nodiscard]] bool has_geotransform() const { return has_geotransform_; }
+    [[nodiscard]] bool has_geotransform() const;
     /// Whether it also has a coordinate system.
-    [[nodiscard]] bool is_on_earth() const;
+    [[nodiscard]] bool is_on_earth() const { return has_geotransform() && dataset_->has_coordinate_system(); }
     /// Turns places into longitude and latitude on WGS84, or into the geotransform's own coordinates if it is not on
     /// the Earth. What has no such place becomes NaN.
     void to_map(std::span<glm::dvec2> places) const;
     void from_map(std::span<glm::dvec2> places) const;
 
 private:
-    [[noreturn]] void fail(const std::string& cause) const;
     void transform(std::span<glm::dvec2> places, bool to_wgs84) const;
 
     Path path_;
-    std::unique_ptr<void, void (*)(void*)> dataset_{nullptr, nullptr};
+    std::unique_ptr<GdalDataset> dataset_;
     glm::ivec2 size_{0};
-    std::array<double, 6> geotransform_{};
-    bool has_geotransform_ = false;
+    Geotransform geotransform_{};  ///< All 0 if it has none.
 };
 
 /// A Float32 TIFF whose no-data is NaN, with `rpc` in its RPC tag.

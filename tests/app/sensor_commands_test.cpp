@@ -5,6 +5,7 @@
 #include "io/terrain/surface_model.hpp"
 #include "tests/app/small_scene.hpp"
 #include "tests/support/depth_room.hpp"
+#include "tests/support/places.hpp"
 #include "tests/support/plain_raster.hpp"
 #include "tests/support/rasters.hpp"
 
@@ -192,8 +193,8 @@ TEST(Elevation, EqualsTheObviousRasteriserAndKeepsTheRpc) {
         write_tiff(file, {64, 60}, std::vector<float>(std::size_t{64} * 60), rpc);
         file.commit();
     };
-    const auto run = [&](const char* output, const Launch& launch = {}) {
-        return run_voxelscope({"elevation", model, folder / "image.tif", "-o", folder / output}, launch);
+    const auto run = [&](const char* output) {
+        return run_voxelscope({"elevation", model, folder / "image.tif", "-o", folder / output});
     };
     put_image(leaning_rpc());
     ASSERT_TRUE(ends(run("out.tif"), 0));
@@ -208,7 +209,11 @@ TEST(Elevation, EqualsTheObviousRasteriserAndKeepsTheRpc) {
     EXPECT_EQ(RasterFile(folder / "out.tif").rpc(), RasterFile(folder / "image.tif").rpc());
 
     EXPECT_TRUE(ends(run("dsm.prj"), 1, {"it is an input"}));
-    EXPECT_TRUE(ends(run("other.tif", {{"VOXELSCOPE_GDAL=" + (folder / "absent.so").string()}}), 1, {"needs GDAL"}));
+    // A copy of the program has no module beside it.
+    copy_file(program_path(), folder / "alone");
+    EXPECT_TRUE(
+        ends(Process({folder / "alone", "elevation", model, folder / "image.tif", "-o", folder / "other.tif"}).finish(),
+             1, {"needs GDAL", "gdal-bin", "voxelscope-gdal.so"}));
     put_image({});
     EXPECT_TRUE(ends(run("other.tif"), 1, {"image.tif: it has no RPC"}));
     folder.put("image_rpc.txt", "LINE_OFF: +005124.00 pixels\nSAMP_OFF: +00");

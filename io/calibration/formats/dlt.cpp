@@ -9,6 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/geometry/axes.hpp"
 #include "io/calibration/reader.hpp"
+#include "io/csv/reader.hpp"
 
 namespace vs::calibration {
 namespace {
@@ -16,35 +17,23 @@ namespace {
 constexpr std::size_t coefficients = 11;
 
 using Row = std::vector<std::string>;
-using Table = std::vector<Row>;
+using Rows = std::vector<Row>;
 
 bool is_number(const std::string& cell) {
     return number_in(cell).has_value();
 }
 
-/// Empty cells keep their place, but for those at the end. Spaces part cells too.
+/// Blanks part numbers too, and a comma that is left in one is its decimal mark.
 Row cells_in(std::string_view line, bool commas_separate) {
     const bool has_commas = commas_separate && line.find(',') != std::string_view::npos;
-    const bool tabs_separate = !has_commas && line.find(';') == std::string_view::npos;
-    std::vector<std::string> fields(1);
-    bool is_quoted = false;
-    for (const char letter : line) {
-        if (letter == '"') {
-            is_quoted = !is_quoted;
-        } else if (letter == ';' || (letter == '\t' && tabs_separate) ||
-                   (letter == ',' && commas_separate && !is_quoted)) {
-            fields.emplace_back();
-        } else {
-            fields.back() += letter == ',' ? '.' : letter;
-        }
-    }
+    const bool has_semicolons = line.find(';') != std::string_view::npos;
+    CsvReader reader(line, has_commas ? ",;" : (has_semicolons ? ";" : "\t"));
     Row row;
-    for (const std::string& field : fields) {
-        const std::vector<std::string_view> words = split(field, " \t");
-        row.insert(row.end(), words.begin(), words.end());
+    for (const std::string& cell : reader.next().cells) {
+        const std::vector<std::string_view> words = split(cell, " \t;\"");
+        for (const std::string_view word : words) row.push_back(replaced(word, ",", "."));
         if (words.empty()) row.emplace_back();
     }
-    while (!row.empty() && row.back().empty()) row.pop_back();
     return row;
 }
 
@@ -54,13 +43,13 @@ bool names_pixels(const Row& heading) {
 }
 
 /// Without headings above the numbers, or labels such as L1 before them. Empty if no row has numbers alone.
-Table table_in(std::string_view text) {
+Rows table_in(std::string_view text) {
     constexpr std::size_t longest = 1 << 16;
     if (text.size() > longest) return {};
     // Beside these separators, a comma is the decimal mark.
     const auto has = [&](char letter) { return text.find(letter, text.size() / 2) != std::string_view::npos; };
     const bool commas_separate = !has(';') && (!has('\t') || has('.'));
-    Table table;
+    Rows table;
     bool is_numeric = false;
     for (const std::string_view line : split(text, "\r\n")) {
         Row row = cells_in(line, commas_separate);
@@ -76,13 +65,13 @@ Table table_in(std::string_view text) {
         is_numeric = is_numeric || words == 0;
         table.push_back(std::move(row));
     }
-    return is_numeric ? table : Table();
+    return is_numeric ? table : Rows();
 }
 
 using Matrix = std::array<glm::dvec4, 3>;
 
 /// Nothing for a camera that was not calibrated, whose cells the tools leave empty, NaN or 0.
-std::optional<Matrix> matrix_in(const Table& table, bool by_columns, std::size_t camera) {
+std::optional<Matrix> matrix_in(const Rows& table, bool by_columns, std::size_t camera) {
     const auto cell = [&](std::size_t at) {
         const Row& row = table[by_columns ? at : camera];
         const std::size_t column = by_columns ? camera : at;
@@ -134,7 +123,7 @@ glm::dvec3 point_in_view(std::span<const Pose> poses) {
 }  // namespace
 
 bool read_dlt(std::string_view text, Reading& reading) {
-    Table table = table_in(text);
+    Rows table = table_in(text);
     const auto is_one = [](const std::string& cell) { return cell.empty() || number_in(cell) == 1.0; };
     if (table.size() == coefficients + 1 && std::ranges::all_of(table.back(), is_one)) table.pop_back();
     const bool by_columns = table.size() == coefficients;

@@ -1,0 +1,48 @@
+#include "io/csv/reader.hpp"
+
+#include <algorithm>
+
+namespace vs {
+
+CsvReader::CsvReader(std::string_view text, std::string_view separators)
+    : rest_(text), cell_ends_(std::string(separators) + '\n') {}
+
+std::string CsvReader::quoted() {
+    std::string cell;
+    do {
+        const std::size_t end = std::min(rest_.find('"', 1), rest_.size());
+        cell.append(rest_.substr(1, end - 1));
+        rest_.remove_prefix(std::min(end + 1, rest_.size()));
+        if (rest_.starts_with('"')) cell += '"';
+    } while (rest_.starts_with('"'));
+    line_ += static_cast<unsigned>(std::ranges::count(cell, '\n'));
+    return cell;
+}
+
+CsvRow CsvReader::next() {
+    CsvRow row{line_};
+    for (bool more = true; more;) {
+        rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
+        const std::string start = rest_.starts_with('"') ? quoted() : "";
+        const std::size_t end = std::min(rest_.find_first_of(cell_ends_), rest_.size());
+        row.cells.push_back(trimmed_cell(start + std::string(rest_.substr(0, end))));
+        more = end < rest_.size() && rest_[end] != '\n';
+        rest_.remove_prefix(std::min(end + 1, rest_.size()));
+    }
+    ++line_;
+    while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+    return row;
+}
+
+std::string trimmed_cell(std::string_view text) {
+    for (std::size_t size = 0; size != text.size();) {
+        size = text.size();
+        for (const std::string_view blank : {" ", "\t", "\r", "\u00A0", "\uFEFF", "\u200B", "\x1A"}) {
+            if (text.starts_with(blank)) text.remove_prefix(blank.size());
+            if (text.ends_with(blank)) text.remove_suffix(blank.size());
+        }
+    }
+    return std::string(text);
+}
+
+}  // namespace vs
