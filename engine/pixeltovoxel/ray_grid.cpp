@@ -1,7 +1,5 @@
 #include "engine/pixeltovoxel/ray_grid.hpp"
 
-#include <numbers>
-
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 
@@ -12,7 +10,6 @@
 namespace vs {
 namespace {
 
-constexpr double longest = 1e12;
 constexpr int band_pixels = 1 << 17;
 
 bool is_gpu(const Backend& backend) {
@@ -68,21 +65,12 @@ void check_alike(const GreyImage& before, const GreyImage& now) {
 
 }  // namespace
 
-void RayCamera::check() const {
-    if (!(glm::length(position) <= longest)) throw Error("the camera's position is out of range");
-    if (const double volume = std::abs(glm::determinant(world_from_camera)); !(volume > 1e-9 && volume < 1e9))
-        throw Error("the camera's matrix is not a rotation");
-    if (!(fov_rad >= 1e-9 && fov_rad < std::numbers::pi)) {
-        throw Error("the field of view must be between 0 and 180 degrees, not {:g} ({:g} radians)",
-                    fov_rad * 180 / std::numbers::pi, fov_rad);
-    }
-}
-
 RayGrid::RayGrid(Backend& backend, const Grid& grid) : backend_(&backend), grid_(grid) {
     const std::size_t bytes = bytes_for(grid.size);
-    if (!(grid.voxel >= 1 / longest && grid.voxel <= longest))
-        throw Error("a voxel's size must be from {:g} to {:g}, not {:g}", 1 / longest, longest, grid.voxel);
-    if (!(glm::length(grid.center) <= longest)) throw Error("the grid's centre is out of range");
+    if (!(grid.voxel >= 1 / longest_ray_length && grid.voxel <= longest_ray_length))
+        throw Error("a voxel's size must be from {:g} to {:g}, not {:g}", 1 / longest_ray_length, longest_ray_length,
+                    grid.voxel);
+    if (!(glm::length(grid.center) <= longest_ray_length)) throw Error("the grid's centre is out of range");
     check_room(backend, bytes);
     values_ = backend.allocate(bytes);
     wait_for(backend, values_);
@@ -100,8 +88,8 @@ void RayGrid::add(const RayCamera& camera, const GreyImage& before, const GreyIm
 void RayGrid::cast(const RayCamera& camera, const Change& change, const RayOptions& options) {
     camera.check();
     if (std::isnan(options.threshold)) throw Error("the threshold is not a number");
-    if (!(options.attenuation >= 0 && options.attenuation <= longest))
-        throw Error("the attenuation must be from 0 to {:g}, not {:g}", longest, options.attenuation);
+    if (!(options.attenuation >= 0 && options.attenuation <= longest_ray_length))
+        throw Error("the attenuation must be from 0 to {:g}, not {:g}", longest_ray_length, options.attenuation);
     const glm::dmat3& axes = camera.world_from_camera;
     const double focal = 0.5 * change.now.size.x / std::tan(camera.fov_rad / 2);
     RayJob job{.change = change,
@@ -145,7 +133,8 @@ Buffer absolute_difference(Backend& backend, const GreyImage& before, const Grey
 
 Buffer gaussian_blur(Backend& backend, const float* values, bool on_device, glm::ivec3 size, double sigma) {
     const std::size_t bytes = bytes_for(size);
-    if (!(sigma >= 0 && sigma <= longest)) throw Error("sigma must be from 0 to {:g}, not {:g}", longest, sigma);
+    if (!(sigma >= 0 && sigma <= longest_ray_length))
+        throw Error("sigma must be from 0 to {:g}, not {:g}", longest_ray_length, sigma);
     check_room(backend, 2 * bytes);
     const int radius = static_cast<int>(lesser<double>(3 * sigma, max_grid_side));
     std::vector<float> weights{1};

@@ -6,20 +6,10 @@
 #include <functional>
 
 #include "core/backend/backend.hpp"
+#include "core/geometry/ray_camera.hpp"
 #include "core/stages/pixeltovoxel.hpp"
 
 namespace vs {
-
-/// A pinhole that looks along its -z, with y up. Its axis is at pixel (W/2, H/2).
-struct RayCamera {
-    glm::dvec3 position{0};
-    glm::dmat3 world_from_camera{1};  ///< As GLM has it: [column][row].
-    double fov_rad = 1;               ///< Horizontal.
-
-    /// Throws an Error unless all is finite, the matrix has an inverse, and the angle is between 0 and pi.
-    void check() const;
-    bool operator==(const RayCamera&) const = default;
-};
 
 struct RayOptions {
     double threshold = 2;    ///< A pixel casts a ray if it is above this.

@@ -4,7 +4,6 @@
 #include <future>
 
 #include <stb_image.h>
-#include <glm/gtc/quaternion.hpp>
 
 #include "core/base/text.hpp"
 #include "io/calibration/reader.hpp"
@@ -14,27 +13,6 @@ namespace vs {
 namespace {
 
 using calibration::Node;
-
-double number_or(const Node& entry, std::string_view name, double otherwise) {
-    return entry.find(name) != nullptr ? entry.at(name).number() : otherwise;
-}
-
-Shot shot_in(const Node& entry, const Path& folder) {
-    const auto about = [&](glm::dvec3 axis, std::string_view name) {
-        return glm::angleAxis(glm::radians(number_or(entry, name, 0)), axis);
-    };
-    const glm::dquat turn = about({0, 0, 1}, "yaw") * about({0, 1, 0}, "roll") * about({1, 0, 0}, "pitch");
-    const RayCamera camera{calibration::vector_in(entry.at("camera_position")), glm::mat3_cast(turn),
-                           glm::radians(number_or(entry, "fov_degrees", 60))};
-    camera.check();
-    std::string name = entry.at("image_file").text;
-    if (name.empty() || name.find('\0') != std::string::npos) throw Error("image_file must name a picture");
-    std::ranges::replace(name, '\\', '/');
-    // ray_voxel puts the folder before any name, even one that starts with a slash.
-    std::error_code ignored;
-    const Path within = folder / Path(name).relative_path();
-    return {camera, Path(name).is_absolute() && !exists(within, ignored) ? Path(name) : within};
-}
 
 /// For the formats that ray_voxel lacks.
 GreyFile decode_with_ffmpeg(const Path& file) {
@@ -48,17 +26,6 @@ GreyFile decode_with_ffmpeg(const Path& file) {
 
 }  // namespace
 
-Shots shots_in(const Node& root, const Path& folder) {
-    Shots shots;
-    for (int number = 1; const Node& entry : root.children) {
-        with_context(fmt::format("entry {}", number++), [&] {
-            shots[number_or(entry, "camera_index", 0)].emplace(number_or(entry, "frame_index", 0),
-                                                               shot_in(entry, folder));
-        });
-    }
-    return shots;
-}
-
 Shots read_shots(const Path& metadata, const Path& folder) {
     std::string text = read_file(metadata, calibration::max_tree_bytes);
     std::error_code ignored;
@@ -67,7 +34,7 @@ Shots read_shots(const Path& metadata, const Path& folder) {
         const Node root = calibration::parse_json(to_utf8(std::move(text), NotUtf8::windows_1252));
         if (root.children.empty() || !root.children[0].key.empty())
             throw Error("it must be a list with an entry for each picture");
-        Shots shots = shots_in(root, folder);
+        Shots shots = calibration::shots_in(root, folder);
         for (const auto& [camera, frames] : shots) {
             for (const auto& [frame, shot] : frames) {
                 if (!exists(shot.picture, ignored))

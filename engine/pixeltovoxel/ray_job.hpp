@@ -1,25 +1,13 @@
 // A job of Pixeltovoxelprojector's ray_voxel: metadata.json and its pictures. docs/pixeltovoxel.md describes it.
 #pragma once
 
-#include <map>
-
 #include "core/base/files.hpp"
 #include "engine/pixeltovoxel/ray_grid.hpp"
-#include "io/calibration/tree.hpp"
+#include "io/calibration/formats/pixeltovoxel.hpp"
 
 namespace vs {
 
-struct Shot {
-    RayCamera camera;
-    Path picture;
-};
-
-/// By camera_index, and then by frame_index. Shots with the same of both stay in the file's order.
-using Shots = std::map<double, std::multimap<double, Shot>>;
-
-/// `folder` holds the pictures, which are not looked at. Each Error names the entry.
-Shots shots_in(const calibration::Node& root, const Path& folder);
-/// Also sees that every picture is there. Each Error names the file.
+/// Reads the file, and sees that every picture is there. Each Error names the file.
 Shots read_shots(const Path& metadata, const Path& folder);
 
 /// A picture in grey, as ray_voxel would make it of one with 8 bits, and as it is stored: never turned upright.

@@ -1,17 +1,40 @@
 // Pixeltovoxelprojector's metadata.json: a list of pictures, each with its camera's pose.
+#include "io/calibration/formats/pixeltovoxel.hpp"
+
 #include <algorithm>
 #include <set>
 #include <utility>
 
 #include <glm/geometric.hpp>
+#include <glm/gtc/quaternion.hpp>
 
 #include "core/geometry/axes.hpp"
 #include "core/settings.hpp"
-#include "engine/pixeltovoxel/ray_job.hpp"
 #include "io/calibration/reader.hpp"
 
 namespace vs::calibration {
 namespace {
+
+double number_or(const Node& entry, std::string_view name, double otherwise) {
+    return entry.find(name) != nullptr ? entry.at(name).number() : otherwise;
+}
+
+Shot shot_in(const Node& entry, const Path& folder) {
+    const auto about = [&](glm::dvec3 axis, std::string_view name) {
+        return glm::angleAxis(glm::radians(number_or(entry, name, 0)), axis);
+    };
+    const glm::dquat turn = about({0, 0, 1}, "yaw") * about({0, 1, 0}, "roll") * about({1, 0, 0}, "pitch");
+    const RayCamera camera{vector_in(entry.at("camera_position")), glm::mat3_cast(turn),
+                           glm::radians(number_or(entry, "fov_degrees", 60))};
+    camera.check();
+    std::string name = entry.at("image_file").text;
+    if (name.empty() || name.find('\0') != std::string::npos) throw Error("image_file must name a picture");
+    std::ranges::replace(name, '\\', '/');
+    // ray_voxel puts the folder before any name, even one that starts with a slash.
+    std::error_code ignored;
+    const Path within = folder / Path(name).relative_path();
+    return {camera, Path(name).is_absolute() && !exists(within, ignored) ? Path(name) : within};
+}
 
 /// A job says nothing of its targets, so their size and speed follow from what a pixel covers.
 void guess_targets(Scene& scene, Reading& reading) {
@@ -47,6 +70,17 @@ void suit_patience(TargetSettings& targets, std::ptrdiff_t frames, Reading& read
 }
 
 }  // namespace
+
+Shots shots_in(const Node& root, const Path& folder) {
+    Shots shots;
+    for (int number = 1; const Node& entry : root.children) {
+        with_context(fmt::format("entry {}", number++), [&] {
+            shots[number_or(entry, "camera_index", 0)].emplace(number_or(entry, "frame_index", 0),
+                                                               shot_in(entry, folder));
+        });
+    }
+    return shots;
+}
 
 bool read_pixeltovoxel(const Node& root, Reading& reading) {
     const auto is_entry = [](const Node& entry) {

@@ -1,0 +1,26 @@
+// The entries of Pixeltovoxelprojector's metadata.json, which both `import` and `rays` read.
+#pragma once
+
+#include <map>
+
+#include "core/base/files.hpp"
+#include "core/geometry/ray_camera.hpp"
+#include "io/calibration/tree.hpp"
+
+namespace vs {
+
+struct Shot {
+    RayCamera camera;
+    Path picture;
+};
+
+/// By camera_index, and then by frame_index. Shots with the same of both stay in the file's order.
+using Shots = std::map<double, std::multimap<double, Shot>>;
+
+namespace calibration {
+
+/// `folder` holds the pictures, which are not looked at. Each Error names the entry.
+Shots shots_in(const Node& root, const Path& folder);
+
+}  // namespace calibration
+}  // namespace vs
