@@ -3,7 +3,6 @@
 #include "bench/baseline/baseline.hpp"
 #include "bench/baseline/textbook.hpp"
 #include "bench/timing.hpp"
-#include "core/settings.hpp"
 
 namespace vs::bench {
 namespace {
@@ -37,7 +36,7 @@ public:
         return time_ms([&] { copies_ = footage.pictures; });
     }
     Timed<Dense> rays(const Footage& footage) override {
-        Dense volume(footage.settings.grid.size);
+        Dense volume(footage.grid.size);
         const double ms = time_ms([&] {
             std::fill(volume.values.begin(), volume.values.end(), 0.0F);
             for (std::size_t camera = 0; camera < footage.cameras.size(); ++camera) {

@@ -2,7 +2,6 @@
 #include "bench/baseline/baseline.hpp"
 #include "bench/baseline/textbook.hpp"
 #include "bench/timing.hpp"
-#include "core/settings.hpp"
 #include "cuda/device/runtime.hpp"
 
 namespace vs::bench {
@@ -119,7 +118,7 @@ public:
     }
     Timed<Dense> rays(const Footage& footage) override {
         const FloatFrames frames(footage);
-        Dense volume(footage.settings.grid.size);
+        Dense volume(footage.grid.size);
         const DeviceArray<float> values(volume.values.size());
         const double ms = time_ms([&] {
             values.clear();

@@ -20,7 +20,7 @@ public:
     Replay(Backend& backend, const Footage& footage, ProjectionMode mode,
            const std::optional<MotionSettings>& motion = {})
         : frames_{place_frames(backend, footage, 0), place_frames(backend, footage, 1)},
-          processor_(backend, footage.cameras.size(), amended(footage.settings, mode, motion)) {
+          processor_(backend, footage.cameras.size(), amended(footage.settings(), mode, motion)) {
         for (std::size_t camera = 0; camera < footage.cameras.size(); ++camera) {
             processor_.rig().place(camera, footage.cameras[camera]);
         }

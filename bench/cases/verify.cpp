@@ -73,7 +73,7 @@ std::vector<glm::ivec3> voxels_to_check(const Dense& found, const Footage& foota
         voxels.push_back(voxel);
     }
     for (const glm::dvec3& target : footage.targets) {
-        const glm::ivec3 corner = glm::ivec3(footage.settings.grid.to_grid(target)) - 2;
+        const glm::ivec3 corner = glm::ivec3(footage.grid.to_grid(target)) - 2;
         for_each_voxel(glm::ivec3(5), [&](glm::ivec3 offset) {
             if (within(found.size, corner + offset)) voxels.push_back(corner + offset);
         });
@@ -142,7 +142,7 @@ void verify_consensus(const Dense& found, const Footage& footage) {
     std::vector<float> expected;
     for (std::size_t index = 0; index < voxels.size(); ++index) {
         sampled.push_back(found.at(voxels[index]));
-        expected.push_back(tallies[index].value(footage.settings.projection.min_cameras));
+        expected.push_back(tallies[index].value(footage.settings().projection.min_cameras));
     }
     // Rounding moves the edge of a few footprints into the next tile.
     verify_close(sampled, expected, 1e-3);

@@ -207,7 +207,7 @@ Result Cases::march() {
     const Footage& sky = footage(Activity::sky);
     return with_vulkan(backend_, [&](const Gpu& gpu, const auto& /*used_bytes*/) -> Result {
         if (gpu.info().limits.timestampComputeAndGraphics != VK_TRUE) return {.skipped = "the device has no timer"};
-        Engine engine(scene_of(sky, sky.settings), backend_, {Task::watch});
+        Engine engine(scene_of(sky, sky.settings()), backend_, {Task::watch});
         OffscreenView view(gpu, backend_, engine, 2 * full_hd / scale_.view_shrink);
         view.with_scenery = false;
         for (std::size_t moment = 0; moment < 2; ++moment)

@@ -103,7 +103,11 @@ Calibration calibration() {
 
 View Footage::view(std::size_t camera) const {
     const Pose& pose = cameras[camera].pose;
-    return {settings.grid.to_grid(pose.position), pose.axis(0), pose.axis(1), pose.axis(2), {}, cameras[camera].lens};
+    return {grid.to_grid(pose.position), pose.axis(0), pose.axis(1), pose.axis(2), {}, cameras[camera].lens};
+}
+
+Settings Footage::settings() const {
+    return {.grid = grid, .motion = {.model = MotionModel::difference, .threshold = change_threshold}};
 }
 
 Scene scene_of(const Footage& footage, const Settings& settings) {
@@ -118,8 +122,7 @@ Scene scene_of(const Footage& footage, const Settings& settings) {
 Footage make_footage(Activity activity, const Scale& scale) {
     const glm::dvec3 centre(0, 0, box_height_m);
     Footage footage;
-    footage.settings.grid = {centre, glm::ivec3(scale.grid), box_side_m / scale.grid};
-    footage.settings.motion = {.model = MotionModel::difference, .threshold = change_threshold};
+    footage.grid = {centre, glm::ivec3(scale.grid), box_side_m / scale.grid};
 
     Dice dice;
     for (int target = 0; activity == Activity::sky && target < target_count; ++target) {
@@ -154,7 +157,7 @@ std::size_t Film::canvas_bytes(glm::ivec2 size) {
 
 Settings Film::settings(const Footage& footage) {
     const double unit_m = pixel_m(footage);
-    return {.grid = footage.settings.grid, .targets = {2 * target_side_px * unit_m, 5 * unit_m * frame_rate}};
+    return {.grid = footage.grid, .targets = {2 * target_side_px * unit_m, 5 * unit_m * frame_rate}};
 }
 
 std::vector<glm::dvec3> Film::targets(const Footage& footage, int frame) {

@@ -6,7 +6,6 @@
 
 #include "bench/workload/dense.hpp"
 #include "core/geometry/camera.hpp"
-#include "core/settings.hpp"
 #include "core/stages/view.hpp"
 #include "scene/scene.hpp"
 
@@ -29,11 +28,13 @@ enum class Activity : std::uint8_t {
 inline constexpr int change_threshold = 10;
 
 struct Footage {
-    Settings settings;
+    Grid grid;
     std::vector<Camera> cameras;
     std::array<std::vector<std::vector<std::uint8_t>>, 2> pictures;  ///< By moment, then by camera; packed rows.
     std::vector<glm::dvec3> targets;
 
+    /// Each frame is compared with the one before.
+    [[nodiscard]] Settings settings() const;
     /// Without its motion.
     [[nodiscard]] View view(std::size_t camera) const;
 };
