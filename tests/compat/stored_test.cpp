@@ -1,0 +1,104 @@
+// What users stored with an earlier release opens whole.
+#include <glm/geometric.hpp>
+
+#include "app/window/preferences.hpp"
+#include "core/settings.hpp"
+#include "io/calibration/landmark_file.hpp"
+#include "io/export/save_scene.hpp"
+#include "scene/diff.hpp"
+#include "tests/support/places.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace vs::test {
+namespace {
+
+Path stored(const char* name) {
+    return source_folder() / "tests/compat/0.1.0" / name;
+}
+
+TEST(Stored, EverySettingOfASceneKeepsItsValue) {
+    const Settings expected{.grid = {{0, 0, 5}, {24, 24, 12}, 0.5},
+                            .decay_s = 0.5,
+                            .blur = 1.5,
+                            .motion = {MotionModel::difference, 12, 6},
+                            .projection = {ProjectionMode::rays, 2, 0.25, 3},
+                            .targets = {0.7, 45, 9},
+                            .view = {MarchMode::emission, ColourMap::lagoon, 2, 300, 0.3}};
+    const Scene scene = read_scene(stored("site/every-key.toml"));
+    EXPECT_TRUE(*scene.settings == expected);
+    EXPECT_EQ(scene.depth_filter, (DepthFilter{7, 0.02, 0.5}));
+    EXPECT_EQ(scene.fusion, (FusionSettings{Box{{-1, -2, -3}, {4, 5, 6}}, std::vector<std::string>{"rgb", "intensity"},
+                                            true, PointColours::source, 3}));
+    EXPECT_EQ(scene.terrain.source, "dem.tif");
+    EXPECT_EQ(scene.terrain.image, "photo.tif");
+    EXPECT_EQ(scene.site, (GeoSite{{47.3769, 8.5417, 455}}));
+}
+
+TEST(Stored, EverySensorOfASceneKeepsItsPlaceLensAndSources) {
+    const Scene scene = read_scene(stored("site/every-key.toml"));
+    ASSERT_EQ(scene.cameras.size(), 3U);
+    const std::array<glm::dvec3, 3> places{{{0, -20, 2}, {20, 0, 2}, {-20, 3, 2}}};
+    for (std::size_t index = 0; index < places.size(); ++index) {
+        const Pose& pose = scene.cameras[index].pose;
+        EXPECT_LT(glm::distance(pose.position, places[index]), 1e-4) << index;
+        EXPECT_LT(glm::distance(pose.axis(2), glm::normalize(glm::dvec3(0, 0, 5) - places[index])), 1e-7) << index;
+    }
+    const SceneCamera& south = scene.cameras[0];
+    EXPECT_EQ(south.frame_rate, 25);
+    EXPECT_EQ(south.calibration,
+              (Calibration{.fov_deg = 150, .kind = LensKind::fisheye, .distortion = {0.01, 0, 0, 0}}));
+    const SceneCamera& east = scene.cameras[1];
+    EXPECT_EQ(east.calibration, (Calibration{.resolution = glm::ivec2(160, 120),
+                                             .intrinsics = Intrinsics{{200, 200}, {79.5, 59.5}},
+                                             .skew = 0.5,
+                                             .distortion = {-0.1, 0.01, 0.001, 0.002, 0}}));
+    EXPECT_EQ(east.mask, "east-mask.png");
+    const SceneCamera& west = scene.cameras[2];
+    EXPECT_TRUE(west.by_location);
+    EXPECT_EQ(west.time_offset_s, 0.001);
+    EXPECT_EQ(west.depth, (SceneDepth{{"depth/*.png"}, 0.0002, 0.01}));
+    EXPECT_EQ(west.poses, "poses/*.txt");
+    ASSERT_EQ(scene.clouds.size(), 1U);
+    EXPECT_EQ(scene.clouds[0], (SceneCloud{"lidar", {"sweeps"}, {{1, 2, 3}}, 5000, 20, 0.25, scene.clouds[0].line}));
+}
+
+TEST(Stored, ASceneSavedAgainSaysTheSame) {
+    const Scratch folder;
+    for (const char* name : {"site/every-key.toml", "site/scene.toml", "site/refined.toml", "recording/scene.toml"}) {
+        const Scene scene = read_scene(stored(name));
+        save_scene(scene, folder / "again.toml");
+        EXPECT_LE(diff(scene, read_scene(folder / "again.toml")).cost, Cost::redraw) << name;
+    }
+}
+
+TEST(Stored, LandmarksKeepTheirLabelsAndPlaces) {
+    const std::vector<Landmark> landmarks = read_landmarks(stored("site/scene-landmarks.csv"));
+    ASSERT_EQ(landmarks.size(), 8U);
+    EXPECT_EQ(landmarks[0], (Landmark{"south", "gate, left", {31.914709609043094, 89.5}, {-4, -3, 2}}));
+    EXPECT_EQ(landmarks[1].label, "=mast");
+    EXPECT_EQ(landmarks[2].label, "Z\u00FCrich");
+    EXPECT_EQ(landmarks[3].label, "");
+}
+
+TEST(Stored, TheWindowsPreferencesKeepTheirValues) {
+    const Scratch folder;
+    copy_file(stored("window.json"), folder / "window.json");
+    Preferences expected{.window_size = {1400, 850},
+                         .maximised = true,
+                         .zoom = 1.25,
+                         .left = 300,
+                         .right = 400,
+                         .tab = Tab::world,
+                         .closed_sections = {"Motion"},
+                         .brush = 30,
+                         .plan_quantity = PlanQuantity::error,
+                         .plan_dots = false,
+                         .target_m = 0.25,
+                         .sigma_px = 0.75,
+                         .recent = {"/srv/night/scene.toml"}};
+    expected.layers.axes = expected.layers.labels = false;
+    EXPECT_TRUE(PreferenceFile(folder / "window.json").stored() == expected);
+}
+
+}  // namespace
+}  // namespace vs::test
