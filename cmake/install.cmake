@@ -14,7 +14,7 @@ cmake_path(SET module_destination NORMALIZE ${CMAKE_INSTALL_BINDIR}/../${vs_modu
 install(TARGETS vs_gdal DESTINATION ${module_destination})
 install(FILES assets/voxelscope.desktop DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/applications)
 install(FILES assets/voxelscope.svg DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/icons/hicolor/scalable/apps)
-install(FILES README.md LICENSE ${notices_file} TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE ${notices_file} TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY python/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/python FILES_MATCHING PATTERN *.py)
