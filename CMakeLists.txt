@@ -59,7 +59,7 @@ vs_library(track full vs_core)
 vs_library(calibrate full vs_scene vs_track PRIVATE Ceres::ceres)
 vs_library(store light vs_scene)
 vs_library(demo full vs_io)
-vs_library(engine light vs_calibrate vs_store vs_demo PRIVATE PkgConfig::stb vs_cpu vs_cuda Threads::Threads)
+vs_library(engine light vs_calibrate vs_store vs_demo PRIVATE vs_cpu vs_cuda Threads::Threads)
 vs_library(render light vs_core volk PRIVATE imgui)
 vs_embed_shaders(vs_render march.comp overlay.vert overlay.frag points_splat.comp points_colour.comp points.vert
                            points.frag terrain.vert terrain.frag)

@@ -3,7 +3,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/support/terminal.hpp"
 #include "core/base/error.hpp"
-#include "engine/pixeltovoxel/ray_job.hpp"
+#include "io/pixeltovoxel/ray_job.hpp"
 #include "io/volume/volume_file.hpp"
 
 namespace vs::commands {

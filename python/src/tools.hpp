@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/geometry/camera.hpp"
-#include "engine/pixeltovoxel/ray_grid.hpp"
+#include "io/pixeltovoxel/ray_grid.hpp"
 #include "python/src/device.hpp"
 
 namespace vs::python {

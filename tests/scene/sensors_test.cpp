@@ -41,7 +41,7 @@ depth_offset = 0.1
 poses = "d/*.txt"
 )";
 
-TEST(WorldScene, EveryKeyIsRead) {
+TEST(SceneSensors, EveryKeyIsRead) {
     const Scene scene = parse_scene(everything, "s.toml", std::vector<std::string>{"depth.blend=0.25"});
     EXPECT_EQ(scene.depth_filter, (DepthFilter{7, 0.02, 0.25}));
     EXPECT_EQ(scene.fusion,
@@ -54,7 +54,7 @@ TEST(WorldScene, EveryKeyIsRead) {
     EXPECT_EQ(scene.cameras[0].poses, "d/*.txt");
 }
 
-TEST(WorldScene, SavingKeepsTheTextOrWritesWhatChangedWithPathsThatHold) {
+TEST(SceneSensors, SavingKeepsTheTextOrWritesWhatChangedWithPathsThatHold) {
     const Scratch folder;
     Scene scene = load_scene(folder.put("s.toml", everything));
     EXPECT_EQ(save_scene(scene, scene.file).text, scene.text);
@@ -78,7 +78,7 @@ TEST(WorldScene, SavingKeepsTheTextOrWritesWhatChangedWithPathsThatHold) {
     EXPECT_TRUE(has_text(saved.text, "# from the survey"));
 }
 
-TEST(WorldScene, FaultsNameTheKey) {
+TEST(SceneSensors, FaultsNameTheKey) {
     const auto error_with = [](const std::string& text) {
         return error_of([&] { parse_scene("[[cloud]]\nsource = 'a.pcd'\n" + text, "s.toml"); });
     };
@@ -93,7 +93,7 @@ TEST(WorldScene, FaultsNameTheKey) {
     EXPECT_TRUE(has_text(error_with("[[camera]]\nposes = 'p'\ndepth_scale = 1"), "needs a depth source"));
 }
 
-TEST(WorldScene, APoseFileReadsHoweverItIsSpelt) {
+TEST(SceneSensors, APoseFileReadsHoweverItIsSpelt) {
     const Scratch folder;
     const auto read = [&](const std::string& text) { return read_pose_file(folder.put("pose.txt", text)); };
     for (const char* text :

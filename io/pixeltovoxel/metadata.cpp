@@ -1,5 +1,5 @@
 // Pixeltovoxelprojector's metadata.json: a list of pictures, each with its camera's pose.
-#include "io/calibration/formats/pixeltovoxel.hpp"
+#include "io/pixeltovoxel/metadata.hpp"
 
 #include <algorithm>
 #include <set>

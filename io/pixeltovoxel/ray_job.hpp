@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/base/files.hpp"
-#include "engine/pixeltovoxel/ray_grid.hpp"
-#include "io/calibration/formats/pixeltovoxel.hpp"
+#include "io/pixeltovoxel/metadata.hpp"
+#include "io/pixeltovoxel/ray_grid.hpp"
 
 namespace vs {
 

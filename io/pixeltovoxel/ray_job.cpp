@@ -1,4 +1,4 @@
-#include "engine/pixeltovoxel/ray_job.hpp"
+#include "io/pixeltovoxel/ray_job.hpp"
 
 #include <algorithm>
 #include <future>

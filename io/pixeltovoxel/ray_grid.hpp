@@ -6,8 +6,8 @@
 #include <functional>
 
 #include "core/backend/backend.hpp"
-#include "core/geometry/ray_camera.hpp"
 #include "core/stages/pixeltovoxel.hpp"
+#include "io/pixeltovoxel/ray_camera.hpp"
 
 namespace vs {
 

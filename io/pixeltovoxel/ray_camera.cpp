@@ -1,4 +1,4 @@
-#include "core/geometry/ray_camera.hpp"
+#include "io/pixeltovoxel/ray_camera.hpp"
 
 #include <cmath>
 #include <numbers>

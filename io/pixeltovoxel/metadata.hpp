@@ -4,8 +4,8 @@
 #include <map>
 
 #include "core/base/files.hpp"
-#include "core/geometry/ray_camera.hpp"
 #include "io/calibration/tree.hpp"
+#include "io/pixeltovoxel/ray_camera.hpp"
 
 namespace vs {
 

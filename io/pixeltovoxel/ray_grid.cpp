@@ -1,4 +1,4 @@
-#include "engine/pixeltovoxel/ray_grid.hpp"
+#include "io/pixeltovoxel/ray_grid.hpp"
 
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
