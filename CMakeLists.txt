@@ -63,11 +63,11 @@ vs_library(engine light vs_calibrate vs_store vs_demo PRIVATE vs_cpu vs_cuda Thr
 vs_library(render light vs_core volk PRIVATE imgui)
 vs_embed_shaders(vs_render march.comp overlay.vert overlay.frag points_splat.comp points_colour.comp points.vert
                            points.frag terrain.vert terrain.frag)
+vs_embed(vs_render font_regular ${FONT_REGULAR})
+vs_embed(vs_render font_bold ${FONT_BOLD})
+vs_embed(vs_render font_icons ${FONT_ICONS})
 add_subdirectory(bench)
-vs_library(app light vs_engine vs_render PRIVATE vs_bench vs_cuda imgui nlohmann_json::nlohmann_json)
-vs_embed(vs_app font_regular ${FONT_REGULAR})
-vs_embed(vs_app font_bold ${FONT_BOLD})
-vs_embed(vs_app font_icons ${FONT_ICONS})
+vs_library(app light vs_engine vs_render PRIVATE vs_bench vs_cuda imgui_glfw nlohmann_json::nlohmann_json)
 
 add_executable(voxelscope app/main.cpp)
 vs_set_effort(voxelscope light)

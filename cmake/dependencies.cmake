@@ -54,7 +54,7 @@ if(NOT EXISTS ${imgui_header})
 endif()
 
 set(imgui_sources imgui.cpp imgui_draw.cpp imgui_tables.cpp imgui_widgets.cpp misc/cpp/imgui_stdlib.cpp
-                  backends/imgui_impl_glfw.cpp backends/imgui_impl_vulkan.cpp)
+                  backends/imgui_impl_vulkan.cpp)
 list(TRANSFORM imgui_sources PREPEND ${IMGUI_SOURCE_DIR}/)
 add_library(imgui STATIC ${imgui_sources})
 target_include_directories(imgui SYSTEM PUBLIC ${IMGUI_SOURCE_DIR} ${IMGUI_SOURCE_DIR}/backends
@@ -62,4 +62,8 @@ target_include_directories(imgui SYSTEM PUBLIC ${IMGUI_SOURCE_DIR} ${IMGUI_SOURC
 target_compile_definitions(imgui PUBLIC IMGUI_IMPL_VULKAN_USE_VOLK IMGUI_DEFINE_MATH_OPERATORS GLFW_INCLUDE_NONE
                                         IMGUI_DISABLE_DEMO_WINDOWS IMGUI_DISABLE_DEBUG_TOOLS)
 target_compile_options(imgui PRIVATE $<$<CONFIG:Release>:-O2>)
-target_link_libraries(imgui PUBLIC volk glfw)
+target_link_libraries(imgui PUBLIC volk)
+# Apart, as only the window may need GLFW.
+add_library(imgui_glfw STATIC ${IMGUI_SOURCE_DIR}/backends/imgui_impl_glfw.cpp)
+target_compile_options(imgui_glfw PRIVATE $<$<CONFIG:Release>:-O2>)
+target_link_libraries(imgui_glfw PUBLIC imgui glfw)

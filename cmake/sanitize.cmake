@@ -18,6 +18,6 @@ if(VOXELSCOPE_SANITIZE)
 endif()
 
 # Always a target, so that the linter knows its flags, but only Clang with fuzzer-no-link can link it.
-add_executable(fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzz.cpp app/window/address.cpp)
+add_executable(fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzz.cpp app/window/editing/address.cpp)
 target_link_libraries(fuzz PRIVATE vs_engine)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

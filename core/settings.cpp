@@ -2,6 +2,10 @@
 
 namespace vs {
 
+MotionModel motion_model_in_use(const Settings& settings) {
+    return settings.projection.mode == ProjectionMode::faint ? MotionModel::background : settings.motion.model;
+}
+
 BoxedSettings::BoxedSettings() : BoxedSettings(Settings{}) {}
 BoxedSettings::BoxedSettings(const Settings& settings) : settings_(std::make_unique<Settings>(settings)) {}
 BoxedSettings::BoxedSettings(const BoxedSettings& other) : BoxedSettings(*other) {}

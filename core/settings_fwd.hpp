@@ -21,6 +21,9 @@ struct MotionSettings;
 struct ViewSettings;
 struct Settings;
 
+/// Faint evidence is measured against a background, whatever the model.
+MotionModel motion_model_in_use(const Settings& settings);
+
 /// Settings as a member of a class whose header does not define them. It copies and compares as they do.
 class BoxedSettings {
 public:

@@ -7,9 +7,6 @@ namespace vs {
 
 class Engine;
 
-/// How far back the trails of tracks reach, and so how much a seek computes in full.
-inline constexpr double track_trail_s = 3;
-
 /// Previews the moment nearest to `time_s`, after running through enough of the past for backgrounds, tracks and trails
 /// to be as in playing. Gives up and returns false when `interrupted` says so. Live cameras cannot go back, so it runs
 /// them up to that time, for a minute at most.

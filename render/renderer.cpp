@@ -81,11 +81,11 @@ void Renderer::begin(SharedImages* images) {
     }
 }
 
-void Renderer::draw_view(const MarchRequest& request, const Sketch& sketch, const LayerRequest& world) {
-    const bool has_points = world.points.count() > 0;
+void Renderer::draw_view(const MarchRequest& request, const Sketch& sketch, const LayerRequest& layers) {
+    const bool has_points = layers.points.count() > 0;
     if (has_points && !points_) points_ = std::make_unique<PointsPass>(gpu_);
-    if (world.terrain && !terrain_) terrain_ = std::make_unique<TerrainPass>(gpu_);
-    if (world.terrain) terrain_->prepare(world, sketch.viewpoint(), sketch.near_m());
+    if (layers.terrain && !terrain_) terrain_ = std::make_unique<TerrainPass>(gpu_);
+    if (layers.terrain) terrain_->prepare(layers, sketch.viewpoint(), sketch.near_m());
     timed_ = gpu_.info().limits.timestampComputeAndGraphics == VK_TRUE;
     const auto stamp = [&](std::uint32_t index) {
         if (timed_) vkCmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, clock_, index);
@@ -93,10 +93,10 @@ void Renderer::draw_view(const MarchRequest& request, const Sketch& sketch, cons
     if (timed_) vkCmdResetQueryPool(commands_, clock_, 0, stamps);
     stamp(0);
     if (has_points)
-        points_->prepare(commands_, images_->extra(0), world.points, sketch.viewpoint(), sketch.near_m(),
-                         world.opacity);
+        points_->prepare(commands_, images_->extra(0), layers.points, sketch.viewpoint(), sketch.near_m(),
+                         layers.opacity);
     overlay_.record(commands_, sketch, [&] {
-        if (world.terrain) terrain_->draw(commands_);
+        if (layers.terrain) terrain_->draw(commands_);
         if (has_points) points_->draw(commands_);
     });
     stamp(1);

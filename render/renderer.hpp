@@ -26,7 +26,7 @@ public:
     /// `images` may be null. They must stay as they are until the next wait() has returned.
     void begin(SharedImages* images);
     /// At most once a frame, and only with images. The result stays in view_texture() until the next call.
-    void draw_view(const MarchRequest& request, const Sketch& sketch, const LayerRequest& world = {});
+    void draw_view(const MarchRequest& request, const Sketch& sketch, const LayerRequest& layers = {});
     /// Returns whether the frame reached `window`, which may be null.
     bool finish(ImDrawData& interface, Swapchain* window);
     /// The last finished frame.

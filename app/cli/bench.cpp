@@ -7,7 +7,7 @@
 #include "app/cli/support/terminal.hpp"
 #include "bench/bench.hpp"
 #include "core/base/error.hpp"
-#include "core/settings.hpp"
+#include "core/settings_fwd.hpp"
 
 namespace vs::commands {
 namespace {

@@ -5,6 +5,7 @@
 #include "engine/load_scene.hpp"
 #include "engine/sources/overwriting.hpp"
 #include "io/export/png.hpp"
+#include "render/vulkan/gpu.hpp"
 
 namespace vs::commands {
 namespace {

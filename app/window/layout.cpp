@@ -2,7 +2,14 @@
 
 #include <algorithm>
 
-#include "app/window/panels/sensors.hpp"
+#include "app/window/controls/forms.hpp"
+#include "app/window/controls/notices.hpp"
+#include "app/window/editing/scene_editor.hpp"
+#include "app/window/editing/scene_files.hpp"
+#include "app/window/exporting/exports.hpp"
+#include "app/window/panels/sensors/sensors.hpp"
+#include "app/window/preferences.hpp"
+#include "app/window/viewing/view_state.hpp"
 
 namespace vs {
 namespace {
@@ -45,27 +52,27 @@ void Layout::draw_inspector(Workspace& work) {
         {"World", "Depth cameras, point clouds and terrain."},
     });
     constexpr std::array contents{panels::plan,     panels::camera, panels::align,
-                                  panels::settings, panels::tracks, panels::world};
-    const bool has_world = panels::has_world(work.scene);
-    if (work.tab == Tab::world && !has_world) work.tab = Tab::settings;
-    ui::choose(std::span(tabs).first(tabs.size() - (has_world ? 0 : 1)), work.tab);
-    if (work.tab == Tab::tracks) return panels::tracks(work);
-    const auto tab = static_cast<std::size_t>(work.tab);
-    ImGui::BeginChild(tabs[tab].label, {0, work.tab == Tab::settings ? -timing_height_ : 0});
-    ImGui::BeginDisabled(work.is_waiting());
+                                  panels::settings, panels::tracks, panels::sensors};
+    const bool has_sensors = panels::has_sensors_tab(work.editor.scene());
+    if (work.view.tab() == Tab::sensors && !has_sensors) work.view.open_tab(Tab::settings);
+    ui::choose(std::span(tabs).first(tabs.size() - (has_sensors ? 0 : 1)), work.preferences.tab);
+    if (work.view.tab() == Tab::tracks) return panels::tracks(work);
+    const auto tab = static_cast<std::size_t>(work.view.tab());
+    ImGui::BeginChild(tabs[tab].label, {0, work.view.tab() == Tab::settings ? -timing_height_ : 0});
+    ImGui::BeginDisabled(work.editor.is_waiting());
     contents[tab](work);
     ImGui::EndDisabled();
     ImGui::EndChild();
-    if (work.tab != Tab::settings) return;
+    if (work.view.tab() != Tab::settings) return;
     const float top = ImGui::GetCursorPosY();
-    if (ui::section("Time per stage")) panels::timing(work);
+    if (ui::section("Time per stage")) panels::timing(work.latest, renderer_);
     timing_height_ = ImGui::GetCursorPosY() - top;
 }
 
-void Layout::draw_panels(Workspace& work, ImVec2 size) {
+void Layout::draw_panels(Workspace& work, ImVec2 size, bool may_draft) {
     using ui::px;
     Preferences& kept = work.preferences;
-    const bool is_clean = work.screenshot || work.video;
+    const bool is_clean = work.exports.is_capturing();
     const float grip = px(4);
     const float top = px(38);
     const float bottom = size.y - px(26);
@@ -79,10 +86,11 @@ void Layout::draw_panels(Workspace& work, ImVec2 size) {
     region("inspector", {right + grip, top}, {size.x, bottom}, theme::panel, {px(10), px(8)},
            [&] { draw_inspector(work); });
     region("timeline", {left, floor + 1}, {right, bottom}, theme::panel, padding, [&] { panels::timeline(work); });
-    region("status", {0, bottom + 1}, size, theme::bar, {padding.x, px(5)}, [&] { panels::status(work); });
+    region("status", {0, bottom + 1}, size, theme::bar, {padding.x, px(5)},
+           [&] { panels::status(work.latest, devices_); });
     region("view", {left, top}, {right, floor}, 0, {0, 0}, [&] {
-        viewport_.draw(work);
-        const bool is_blank = work.scene.is_empty() && !panels::has_world(work.scene);
+        viewport_.draw(work, may_draft);
+        const bool is_blank = work.editor.scene().is_empty() && !panels::has_sensors_tab(work.editor.scene());
         if (!is_clean) is_blank ? panels::welcome(work) : panels::view_controls(work);
     });
     const auto resize = [](float& width, float by, Limits limits) {
@@ -90,11 +98,11 @@ void Layout::draw_panels(Workspace& work, ImVec2 size) {
     };
     resize(kept.left, splitter("left", {left - grip, top}, {left, bottom}), Preferences::left_limits);
     resize(kept.right, -splitter("right", {right, top}, {right + grip, bottom}), Preferences::right_limits);
-    if (!is_clean) panels::notices(work, {(left + right) / 2, floor - px(work.is_planning() ? 68 : 44)}, right - left);
-    panels::video_progress(work, {left, floor + 1}, {right, bottom});
+    if (!is_clean) work.notices.draw({(left + right) / 2, floor - px(work.view.is_planning() ? 68 : 44)}, right - left);
+    panels::video_progress(work.exports, {left, floor + 1}, {right, bottom});
 }
 
-void Layout::draw(Workspace& work, bool with_panels) {
+void Layout::draw(Workspace& work, bool with_panels, bool may_draft) {
     const ImVec2 size = ImGui::GetIO().DisplaySize;
     ImGui::SetNextWindowPos({0, 0});
     ImGui::SetNextWindowSize(size);
@@ -110,10 +118,10 @@ void Layout::draw(Workspace& work, bool with_panels) {
     ImGui::PopStyleColor();
     if (with_panels) {
         panels::shortcuts(work);
-        draw_panels(work, size);
-        work.after_leaving ? panels::unsaved_changes(work) : panels::question(work);
+        draw_panels(work, size, may_draft);
+        work.files.is_asking() ? work.files.draw_question() : work.forms.draw();
     } else {
-        viewport_.draw(work);
+        viewport_.draw(work, may_draft);
     }
     ImGui::End();
 }

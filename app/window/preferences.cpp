@@ -16,6 +16,7 @@ using Json = nlohmann::json;
 constexpr int format = 1;
 constexpr std::size_t most_bytes = 1 << 17;
 constexpr int deepest = 8;
+/// As they are stored, which never changes.
 constexpr std::array tab_names{"plan", "cameras", "align", "settings", "tracks", "world"};
 constexpr std::array quantity_names{"cameras", "error", "pixels"};
 

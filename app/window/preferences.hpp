@@ -8,15 +8,9 @@
 #include <glm/vec2.hpp>
 
 #include "core/base/files.hpp"
+#include "render/view/view_options.hpp"
 
 namespace vs {
-
-struct Layers {
-    bool ground = true, axes = true, box = true, cameras = true, detections = true, labels = true, motion = true;
-    bool tracks = true, masks = true;
-    bool points = true, terrain = true, drape = true;  ///< The World tab has these, and they are not kept.
-    bool operator==(const Layers&) const = default;
-};
 
 struct LayerSwitch {
     const char* key;
@@ -24,6 +18,7 @@ struct LayerSwitch {
     bool Layers::*shown;
 };
 
+/// Those that are kept. The points and the terrain have their switches in their own panels.
 inline constexpr auto all_layers = std::to_array<LayerSwitch>({
     {"ground", "Ground grid", &Layers::ground},
     {"axes", "Axes", &Layers::axes},
@@ -36,8 +31,7 @@ inline constexpr auto all_layers = std::to_array<LayerSwitch>({
     {"masks", "Masks on pictures", &Layers::masks},
 });
 
-enum class Tab : std::uint8_t { plan, cameras, align, settings, tracks, world };
-enum class PlanQuantity : std::uint8_t { cameras, error, pixels };
+enum class Tab : std::uint8_t { plan, cameras, align, settings, tracks, sensors };
 
 struct Limits {
     double least, most;

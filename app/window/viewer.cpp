@@ -1,29 +1,33 @@
 #include "app/window/viewer.hpp"
 
+#include <imgui_internal.h>
 #include <algorithm>
 
-#include <imgui_internal.h>
-
-#include "app/window/drop.hpp"
-#include "app/window/input_pacer.hpp"
+#include "app/window/alignment/alignment_state.hpp"
+#include "app/window/controls/file_dialog.hpp"
+#include "app/window/controls/forms.hpp"
+#include "app/window/controls/input_throttle.hpp"
+#include "app/window/controls/notices.hpp"
+#include "app/window/controls/widgets.hpp"
+#include "app/window/editing/drop.hpp"
+#include "app/window/editing/scene_editor.hpp"
+#include "app/window/editing/scene_files.hpp"
+#include "app/window/exporting/exports.hpp"
 #include "app/window/layout.hpp"
+#include "app/window/viewing/camera_pictures.hpp"
+#include "app/window/viewing/player_state.hpp"
+#include "app/window/viewing/view_state.hpp"
+#include "calibrate/plan/planner.hpp"
 #include "core/base/error.hpp"
-#include "engine/engine.hpp"
-#include "engine/sources/overwriting.hpp"
-#include "io/export/png.hpp"
-#include "render/handover/handover.hpp"
+#include "render/still.hpp"
 
 namespace vs {
 namespace {
 
-using Context = std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)>;
-
-Context make_context() {
-    Context context(ImGui::CreateContext(), ImGui::DestroyContext);
-    ImGui::GetIO().IniFilename = nullptr;
+theme::Context make_window_context() {
+    theme::Context context = theme::make_context();
     ImGui::GetIO().ConfigDragClickToInputText = true;
     context->ConfigNavWindowingKeyNext = context->ConfigNavWindowingKeyPrev = 0;  // there is one window to switch to
-    theme::load_fonts();
     return context;
 }
 
@@ -38,29 +42,68 @@ Picture cropped(const Picture& picture, glm::ivec4 rect) {
 
 }  // namespace
 
-// Torn down from the last: the pipeline's thread, then the frame in flight, then the images that both use.
+// Torn down from the last: the player's thread, then the frame in flight, then the images that both use.
 struct Viewer::Parts {
     Parts(const Gpu& gpu, Backend& backend, std::function<void()> wake)
         : handover(gpu, backend), renderer(gpu), player(backend, handover, std::move(wake)) {}
 
-    Context context = make_context();
+    /// At the start of a frame: tells each part what the player has done.
+    void receive(const Showing& newest);
+
+    theme::Context context = make_window_context();
     Handover handover;
     Renderer renderer;
     Player player;
-    Workspace work{player, renderer};
-    Layout layout;
-    InputPacer pacer;
+
+    Preferences preferences;
+    Notices notices;
+    Forms forms;
+    FileDialog dialog;
+    PlayerState latest;
+    CameraPictures pictures{renderer};
+    SceneEditor editor;
+    SceneFiles files{editor, player, preferences, dialog, forms, notices};
+    ViewState view{player, latest, editor, preferences};
+    Planner planner;
+    AlignmentState alignment{player, latest, editor, view, notices};
+    Exports exports{player, latest, editor, files, dialog, notices};
+    Workspace work{player,    latest,  pictures, editor, files,   view,       planner,
+                   alignment, exports, dialog,   forms,  notices, preferences};
+
+    panels::Devices devices;
+    Layout layout{renderer, devices};
+    InputThrottle input;
     std::vector<std::string> dropped;
     bool with_panels = true;
     float scale = 0;
 };
 
+void Viewer::Parts::receive(const Showing& newest) {
+    const PlayerState::News news = latest.take(newest, player.status(), exports.video() != nullptr);
+    const Moment& now = latest.moment();
+    if (news.starts_playing) player.set_playing(true);
+    if (news.opened) {
+        forms.close();
+        notices.dismiss_errors();
+        editor.take_opened(*now.scene);
+        files.take_opened();
+        view.take_opened();
+        alignment.take_opened();
+    }
+    if (news.refused) editor.take_refusal(now);
+    if (editor.cameras().size() != now.rig.cameras.size()) view.look_through(std::nullopt);
+    editor.match_cameras(now);
+    alignment.update();
+    if (news.erased_tracks || view.track() == nullptr) view.select_track(0);
+    for (Message& message : player.take_messages()) notices.tell(std::move(message));
+}
+
 Viewer::Viewer(const Gpu& gpu, const BackendChoice& choice, std::function<void()> wake, const Preferences& preferences)
     : parts_(std::make_unique<Parts>(gpu, *choice.backend, std::move(wake))) {
-    parts_->work.preferences = preferences;
-    ui::keep_closed_sections_in(parts_->work.preferences.closed_sections);
-    parts_->work.backend = choice.explain();
-    parts_->work.drawing = gpu.info().name;
+    parts_->preferences = preferences;
+    ui::keep_closed_sections_in(parts_->preferences.closed_sections);
+    parts_->devices.backend = choice.explain();
+    parts_->devices.drawing = gpu.info().name;
 }
 
 Viewer::~Viewer() = default;
@@ -73,35 +116,11 @@ std::vector<std::string> Viewer::open_and_wait(const Scene& scene, std::optional
     for (const Message& message : parts.player.take_messages()) {
         if (message.kind == Message::Kind::error) throw Error("{}", message.text);
         warnings.push_back(message.text);
-        parts.work.tell(message.kind, message.text);
+        parts.notices.tell(message);
     }
     parts.renderer.wait();
-    parts.work.receive(parts.handover.take()->showing);
+    parts.receive(parts.handover.take()->showing);
     return warnings;
-}
-
-void Viewer::show(Engine& engine, std::optional<std::size_t> through) {
-    Parts& parts = *parts_;
-    PictureSides sides = uniform_sides(2 * least_picture_side);
-    if (through) sides.at(*through) = 8 * least_picture_side;
-    engine.paint(parts.handover, sides, {nullptr, 1, 0, 1});
-    Showing& showing = parts.handover.take()->showing;
-
-    // The panels take a camera without a source for one that is only planned.
-    Moment moment = *showing.moment;
-    Scene scene = engine.scene();
-    for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
-        SceneCamera& camera = scene.cameras[index];
-        if (!has_source(camera) && moment.states[index].used > 0) camera.source = {"pushed frames"};
-    }
-    moment.scene = std::make_shared<const Scene>(std::move(scene));
-    showing.moment = std::make_shared<const Moment>(std::move(moment));
-    parts.work.receive(showing);
-}
-
-Orbit& Viewer::orbit(bool keep_framed) {
-    parts_->work.keep_framed = parts_->work.keep_framed && keep_framed;
-    return parts_->work.orbit;
 }
 
 void Viewer::drop(std::vector<std::string> paths) {
@@ -109,7 +128,7 @@ void Viewer::drop(std::vector<std::string> paths) {
 }
 
 void Viewer::warn(const std::string& text) {
-    parts_->work.tell(Message::Kind::warning, text);
+    parts_->notices.warn(text);
 }
 
 void Viewer::play() {
@@ -117,31 +136,24 @@ void Viewer::play() {
 }
 
 void Viewer::correct_on(const BackendRequest& backend) {
-    parts_->work.corrector.backend = backend;
+    parts_->alignment.corrector().backend = backend;
 }
 
 void Viewer::select_track(int id) {
-    Workspace& work = parts_->work;
-    work.orbit.distance_m = 1e10;  // nothing has been framed yet, and following only ever comes nearer
-    std::string ids;
-    for (const TrackPoint& target : panels::present_targets(*work.moment)) {
-        if (target.id == id) return work.select_track(id);
-        ids += fmt::format("{}{}", ids.empty() ? "" : ", ", target.id);
-    }
-    throw Error("there is no track {} at {:.3f} s; the tracks then are: {}", id, time_s(), ids.empty() ? "none" : ids);
+    parts_->view.navigation().centre_on_track(parts_->latest.moment(), id);
+    parts_->view.select_track(id);
 }
 
 void Viewer::quit() {
-    if (parts_->work.video) parts_->work.finish_video();
-    parts_->work.leave_scene([this] { parts_->work.done = true; });
+    if (parts_->exports.video() != nullptr) parts_->exports.finish_video();
+    parts_->files.quit();
 }
 
 bool Viewer::frame(float scale, Swapchain* window) {
     Parts& parts = *parts_;
-    Workspace& work = parts.work;
     // Not so large that the panels leave no room for the view.
     const ImVec2 room = ImGui::GetIO().DisplaySize / ImVec2(760, 440);
-    scale = std::min(scale * work.preferences.zoom, std::max(scale, std::floor(4 * std::min(room.x, room.y)) / 4));
+    scale = std::min(scale * parts.preferences.zoom, std::max(scale, std::floor(4 * std::min(room.x, room.y)) / 4));
     if (std::exchange(parts.scale, scale) != scale) theme::apply(scale);
     const bool had_input = !parts.context->InputEventsQueue.empty();
     parts.renderer.wait();
@@ -149,81 +161,57 @@ bool Viewer::frame(float scale, Swapchain* window) {
     Handover::Slot& slot = *parts.handover.take();
     parts.renderer.begin(slot.images.get());
 
-    parts.pacer.begin_frame(*parts.context);
-    work.zero_copy = slot.images->exported();
-    work.handover = parts.handover.describe();
-    work.receive(slot.showing);
-    const std::optional<Path> screenshot = work.screenshot;
-    const bool films = work.video && work.video->prepare(*slot.showing.moment, is_settled, work.orbit);
-    work.may_draft = window != nullptr && !screenshot && !work.video;
-    if (!parts.dropped.empty()) take_dropped(work, std::exchange(parts.dropped, {}));
-    parts.layout.draw(work, parts.with_panels);
-    work.screenshot.reset();
-    work.dialog.update();
-    work.send();
+    parts.input.begin_frame(*parts.context);
+    parts.devices.is_zero_copy = slot.images->exported();
+    parts.devices.handover = parts.handover.describe();
+    parts.receive(slot.showing);
+    parts.exports.begin_frame(is_settled, parts.view.navigation().orbit());
+    if (!parts.dropped.empty()) take_dropped(parts.work, std::exchange(parts.dropped, {}));
+    parts.layout.draw(parts.work, parts.with_panels, window != nullptr && !parts.exports.is_capturing());
+    parts.dialog.update();
+    parts.editor.send(parts.player, slot.showing.opening);
+    parts.player.set_picture_sides(parts.pictures.settle_sides());
     ImGui::Render();
     // The frame for a screenshot lacks the view's buttons, so the window does not get it.
-    parts.renderer.finish(*ImGui::GetDrawData(), screenshot ? nullptr : window);
-
-    if (screenshot) {
-        work.attempt([&] {
-            refuse_to_overwrite(work.scene, *screenshot);
-            OutputFile file(*screenshot);
-            write_png(file, cropped(parts.renderer.read_back(), parts.layout.view_rect()));
-            file.commit();
-            work.tell(Message::Kind::note, "Saved " + screenshot->string());
-        });
-    }
-    if (films && work.video) {
-        bool is_last = false;
-        const Picture view = cropped(parts.renderer.read_back(), parts.layout.view_rect());
-        if (!work.attempt([&] { is_last = work.video->add(view, *slot.showing.moment); })) work.video.reset();
-        if (is_last) work.finish_video();
-    }
+    parts.renderer.finish(*ImGui::GetDrawData(), parts.exports.is_screenshot() ? nullptr : window);
+    parts.exports.end_frame([&] { return cropped(parts.renderer.read_back(), parts.layout.viewport().rect()); });
     return had_input;
 }
 
 Picture Viewer::still(glm::ivec2 size, bool with_panels, std::optional<std::size_t> through) {
     Parts& parts = *parts_;
     parts.with_panels = with_panels;
-    parts.work.look_through(through);
+    parts.view.look_through(through);
     ImGui::GetIO().DisplaySize = {static_cast<float>(size.x), static_cast<float>(size.y)};
-    // Large pictures get large text and lines, in steps of a quarter.
-    const float scale = std::max(
-        std::floor(4 * std::min(static_cast<float>(size.x) / 1600, static_cast<float>(size.y) / 900)) / 4, 1.0F);
     for (int round = 0; round < (with_panels ? 4 : 2); ++round) {
-        frame(scale, nullptr);
+        frame(still_scale(size), nullptr);
         parts.player.wait_idle();
     }
-    for (const Workspace::Notice& notice : parts.work.notices) {
-        if (notice.message.kind == Message::Kind::error) throw Error("{}", notice.message.text);
-    }
+    parts.notices.throw_first_error();
     return parts.renderer.read_back();
 }
 
 Preferences& Viewer::preferences() {
-    return parts_->work.preferences;
+    return parts_->preferences;
 }
 
 bool Viewer::is_done() const {
-    return parts_->work.done;
+    return parts_->files.has_quit();
 }
 
 bool Viewer::is_animated() const {
-    const Workspace& work = parts_->work;
-    const auto fades = [](const Workspace::Notice& notice) { return std::isfinite(notice.until_s); };
-    return work.dialog.is_open() || work.screenshot || work.video || work.is_draft || work.corrector.is_running() ||
-           !parts_->dropped.empty() || parts_->handover.is_waiting() || ImGui::IsAnyItemActive() ||
-           !parts_->context->InputEventsQueue.empty() || std::any_of(work.notices.begin(), work.notices.end(), fades);
+    Parts& parts = *parts_;
+    return parts.dialog.is_open() || parts.exports.needs_frames() || parts.layout.viewport().is_draft() ||
+           parts.alignment.corrector().is_running() || !parts.dropped.empty() || parts.handover.is_waiting() ||
+           ImGui::IsAnyItemActive() || !parts.context->InputEventsQueue.empty() || parts.notices.is_fading();
 }
 
 std::string Viewer::title() const {
-    const Workspace& work = parts_->work;
-    return fmt::format("{}{} - voxelscope", work.is_modified() ? "*" : "", work.scene.title());
+    return fmt::format("{}{} - voxelscope", parts_->files.is_modified() ? "*" : "", parts_->editor.scene().title());
 }
 
 double Viewer::time_s() const {
-    return parts_->work.moment->time_s;
+    return parts_->latest.moment().time_s;
 }
 
 std::string Viewer::describe_handover() const {

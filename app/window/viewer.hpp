@@ -3,15 +3,14 @@
 #include "app/window/preferences.hpp"
 #include "core/pictures/picture.hpp"
 #include "engine/backends.hpp"
-#include "render/vulkan/swapchain.hpp"
 #include "scene/scene.hpp"
 
 namespace vs {
 
-class Engine;
-struct Orbit;
+class Gpu;
+class Swapchain;
 
-/// The pipeline, the renderer and the panels, joined in one frame loop. It needs no window.
+/// The player, the renderer and the panels, joined in one frame loop. It needs no window.
 class Viewer {
 public:
     /// `wake` is called from another thread when a frame is worth drawing.
@@ -23,11 +22,6 @@ public:
 
     /// Must succeed before the first frame. Throws an Error if the scene does not open, and returns its warnings.
     std::vector<std::string> open_and_wait(const Scene& scene, std::optional<double> time_s);
-    /// In place of that, for stills: the present moment of an engine on the same backend, which stays the caller's.
-    /// `through` names a camera whose picture is wanted at its full size.
-    void show(Engine& engine, std::optional<std::size_t> through);
-    /// Without `keep_framed`, the next frames leave its target and distance as they are.
-    [[nodiscard]] Orbit& orbit(bool keep_framed);
     /// Scenes, calibrations, videos or landmarks, in the next frame. A fault is shown in the window.
     void drop(std::vector<std::string> paths);
     /// Shown in the window.

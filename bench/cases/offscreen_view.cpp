@@ -3,20 +3,20 @@
 #include <imgui.h>
 #include <glm/packing.hpp>
 
-#include "core/settings.hpp"
 #include "core/stages/paint.hpp"
+#include "engine/shown_scene.hpp"
 #include "render/view/scenery.hpp"
 #include "render/view/view_range.hpp"
-#include "render/view/viewpoint.hpp"
 
 namespace vs::bench {
 namespace {
 
-Camera view_of(const Grid& grid, glm::ivec2 size) {
-    Orbit orbit;
-    orbit.frame(corners_of(grid), size);
-    orbit.distance_m *= 0.6;  // so that every ray crosses the box
-    return orbit.camera(size);
+Navigation view_of(const Grid& grid, glm::ivec2 size) {
+    Navigation navigation;
+    navigation.keep_framed(false);
+    navigation.orbit().frame(corners_of(grid), size);
+    navigation.orbit().distance_m *= 0.6;  // so that every ray crosses the box
+    return navigation;
 }
 
 /// One set of images on the host.
@@ -46,7 +46,8 @@ OffscreenView::OffscreenView(const Gpu& gpu, Backend& backend, Engine& engine, g
     : gpu_(gpu),
       backend_(backend),
       engine_(engine),
-      viewpoint_(view_of(engine.scene().grid(), size)),
+      navigation_(view_of(engine.scene().grid(), size)),
+      viewpoint_(navigation_.orbit().camera(size)),
       context_(ImGui::CreateContext(), ImGui::DestroyContext),
       handover_(gpu, backend),
       renderer_(gpu) {
@@ -75,19 +76,14 @@ Picture OffscreenView::read_back() {
 }
 
 void OffscreenView::draw(SharedImages& images, const Moment& moment) {
-    const Site site(moment.scene->grid(), moment.rig.cameras);
-    sketch_.start(viewpoint_, site.grid.voxel, 1);
-    if (with_scenery) {
-        sketch_ground(sketch_, site);
-        sketch_axes(sketch_, site);
-        sketch_box(sketch_, site);
-        for (std::size_t index = 0; index < moment.rig.cameras.size(); ++index)
-            sketch_camera(sketch_, site, moment.rig.cameras[index], index, "");
-        sketch_detections(sketch_, site, moment.detections, true);
-    }
+    ViewOptions options{.brightest = bright_end(moment.histogram)};
+    Layers& layers = options.layers;
+    layers.ground = layers.axes = layers.box = layers.cameras = layers.detections = with_scenery;
+    layers.tracks = false;
+    view_.compose(moment, shown_scene(moment, *moment.scene), options, navigation_, viewpoint_.lens.size);
     renderer_.begin(&images);
     ImGui::NewFrame();
-    renderer_.draw_view({site.grid, with_range(moment.scene->settings->view, bright_end(moment.histogram))}, sketch_);
+    view_.render(renderer_);
     ImGui::GetBackgroundDrawList()->AddImage(renderer_.view_texture(), {0, 0}, ImGui::GetIO().DisplaySize);
     ImGui::Render();
     renderer_.finish(*ImGui::GetDrawData(), nullptr);

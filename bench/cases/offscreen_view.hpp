@@ -4,6 +4,7 @@
 #include "engine/engine.hpp"
 #include "render/handover/handover.hpp"
 #include "render/renderer.hpp"
+#include "render/view/scene_view.hpp"
 
 struct ImGuiContext;
 
@@ -35,8 +36,9 @@ private:
     const Gpu& gpu_;
     Backend& backend_;
     Engine& engine_;
+    Navigation navigation_;
     Camera viewpoint_;
-    Sketch sketch_;
+    SceneView view_;
     std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> context_;
     Handover handover_;
     std::unique_ptr<SharedImages> unskipped_;

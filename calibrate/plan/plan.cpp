@@ -109,7 +109,7 @@ PlanSurvey::PlanSurvey(const Plan& plan, const Grid& grid, int count) {
     for (int index = 0; index < total; ++index) {
         const glm::ivec3 at(index % sides.x, index / sides.x % sides.y, index / (sides.x * sides.y));
         const glm::dvec3 point = grid.corner() + (glm::dvec3(at) + 0.5) * grid.extent() / glm::dvec3(sides);
-        const Prospect& prospect = samples.emplace_back(Sample{point, plan.at(point)}).prospect;
+        const Prospect& prospect = samples.emplace_back(PlanSample{point, plan.at(point)}).prospect;
         if (prospect.cameras < 2) continue;
         by_two += 1.0 / total;
         by_three += prospect.cameras >= 3 ? 1.0 / total : 0;

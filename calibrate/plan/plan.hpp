@@ -8,6 +8,7 @@
 #include "core/geometry/camera.hpp"
 #include "core/geometry/volume.hpp"
 #include "core/pictures/picture.hpp"
+#include "core/results/shown_plan.hpp"
 
 namespace vs {
 
@@ -18,15 +19,6 @@ struct PlanSettings {
     double sigma_px = 0.5;  ///< The error of a target's place in a picture, per axis.
     int min_cameras = 3;
     bool operator==(const PlanSettings&) const = default;
-};
-
-struct Prospect {
-    int cameras = 0;
-    std::uint32_t seen_by = 0;  ///< One bit a camera.
-    /// The RMS distance of one frame's fix from the truth. Infinite where the rays do not fix a point.
-    double error_m = INFINITY;
-    /// The target's width in the weakest of the best cameras that must agree.
-    double target_px = 0;
 };
 
 class Plan {
@@ -58,16 +50,11 @@ private:
 
 /// A plan over a volume, from voxels that are spread evenly through it.
 struct PlanSurvey {
-    struct Sample {
-        glm::dvec3 point;
-        Prospect prospect;
-    };
-
     PlanSurvey() = default;
     /// From about `count` voxels.
     PlanSurvey(const Plan& plan, const Grid& grid, int count);
 
-    std::vector<Sample> samples;
+    std::vector<PlanSample> samples;
     double by_two = 0, by_three = 0;  ///< Shares of the volume.
     /// Medians over the part that two cameras or more see; 0 if there is none.
     double error_m = 0, target_px = 0;

@@ -33,6 +33,8 @@ struct TrackState {
 
 /// A row of the results waits while any older track is undecided, but never for longer than this.
 inline constexpr double longest_row_wait_s = 5;
+/// How far back the trails of tracks reach, and so how much a seek computes in full.
+inline constexpr double track_trail_s = 3;
 /// Times that differ by less are those of one moment.
 inline constexpr double same_moment_s = 1e-6;
 

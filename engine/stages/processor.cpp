@@ -21,10 +21,6 @@ bool blurs(const Settings& settings) {
 
 }  // namespace
 
-MotionModel motion_model_in_use(const Settings& settings) {
-    return settings.projection.mode == ProjectionMode::faint ? MotionModel::background : settings.motion.model;
-}
-
 Processor::Processor(Backend& backend, std::size_t cameras, const Settings& settings)
     : backend_(backend), rig_(cameras), depth_search_(backend) {
     if (cameras > max_cameras) throw Error("{} cameras are more than the limit of {}", cameras, max_cameras);

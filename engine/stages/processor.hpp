@@ -11,9 +11,6 @@
 
 namespace vs {
 
-/// Faint evidence is measured against a background, whatever the model.
-MotionModel motion_model_in_use(const Settings& settings);
-
 /// Runs the stages that take one moment's evidence to a volume, detections and tracks, on a backend. Memory is
 /// allocated when a size or a setting changes, never for a frame.
 class Processor {

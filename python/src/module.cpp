@@ -229,8 +229,8 @@ void define_runs(py::module_& module) {
             "render",
             [](Run& run, std::array<int, 2> size, std::optional<std::size_t> through, std::optional<double> heading,
                std::optional<double> tilt, std::optional<double> distance, std::optional<Three> target,
-               std::optional<int> track, bool panels) {
-                return run.render({size, through, heading, tilt, distance, target, track, panels});
+               std::optional<int> track) {
+                return run.render({size, through, heading, tilt, distance, target, track});
             },
             Working());
 

@@ -47,7 +47,6 @@ struct ViewRequest {
     std::optional<double> heading_deg, tilt_deg, distance_m;
     std::optional<std::array<double, 3>> target;
     std::optional<int> track;
-    bool panels = false;
 };
 
 /// An Engine whose frames and results are Arrays. One thread uses it at a time, and the package has checked the

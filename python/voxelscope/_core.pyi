@@ -77,7 +77,6 @@ class Run:
         distance: float | None,
         target: _Numbers | None,
         track: int | None,
-        panels: bool,
         /,
     ) -> Array: ...
 

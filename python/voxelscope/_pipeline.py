@@ -231,12 +231,11 @@ class Pipeline:
         distance: float | None = None,
         target: ArrayLike | None = None,
         track: int | None = None,
-        panels: bool = False,
     ) -> NDArray[np.uint8]:
         """Draws the present moment as the window would, in RGB with the shape (height, width, 3). It needs no display.
 
         The view is through `camera`, or else along `heading` and `tilt` from `distance` at `target`; what is left out
-        is chosen to show everything. `track` selects a track and centres on it, and `panels` adds the window's panels.
+        is chosen to show everything. `track` selects a track and centres on it.
         """
         with self._turn() as (run, _):
             picture = run.render(
@@ -247,7 +246,6 @@ class Pipeline:
                 None if distance is None else _checks.number(distance, "distance", 1e-6, 1e9),
                 None if target is None else _checks.numbers(target, "target", (3,)).tolist(),
                 None if track is None else _checks.integer(track, "track", 1, 2**31 - 1),
-                bool(panels),
             )
             return as_numpy(picture)
 

@@ -21,13 +21,13 @@ double round_length(double length) {
 }
 
 /// The ground grid's first and last lines, in steps.
-std::pair<glm::dvec2, glm::dvec2> ground_span(const Site& site) {
-    return {glm::floor(glm::dvec2(site.low) / site.step_m), glm::ceil(glm::dvec2(site.high) / site.step_m)};
+std::pair<glm::dvec2, glm::dvec2> ground_span(const ViewSizes& sizes) {
+    return {glm::floor(glm::dvec2(sizes.low) / sizes.step_m), glm::ceil(glm::dvec2(sizes.high) / sizes.step_m)};
 }
 
 }  // namespace
 
-Site::Site(const Grid& volume, std::span<const Camera> cameras)
+ViewSizes::ViewSizes(const Grid& volume, std::span<const Camera> cameras)
     : grid(volume), low(volume.corner()), high(volume.corner() + volume.extent()) {
     double nearest_pair = INFINITY;
     for (const Camera& camera : cameras) {
@@ -58,22 +58,22 @@ std::array<glm::dvec3, 8> corners_of(const Grid& grid) {
     return corners;
 }
 
-glm::dvec3 frustum_point(const Site& site, const Camera& camera, glm::vec2 share) {
+glm::dvec3 frustum_point(const ViewSizes& sizes, const Camera& camera, glm::vec2 share) {
     // A flat sheet with the picture's own proportions, whatever the distortion. Wide lenses get it nearer.
     const glm::vec2 n = (share * glm::vec2(camera.lens.size) - 0.5F - camera.lens.centre) / camera.lens.focal;
     const double width = glm::length(glm::vec2(camera.lens.size) / camera.lens.focal);
-    const double depth = site.frustum_m * std::clamp(1.2 / width, 0.0, 1.5);
+    const double depth = sizes.frustum_m * std::clamp(1.2 / width, 0.0, 1.5);
     return camera.pose.position + (glm::dvec3(n, 1) * depth) * camera.pose.camera_from_world;
 }
 
-void sketch_ground(Sketch& sketch, const Site& site) {
-    const auto [first, last] = ground_span(site);
-    const glm::dvec2 eye = glm::dvec2(sketch.viewpoint().pose.position) / site.step_m;
+void sketch_ground(Sketch& sketch, const ViewSizes& sizes) {
+    const auto [first, last] = ground_span(sizes);
+    const glm::dvec2 eye = glm::dvec2(sketch.viewpoint().pose.position) / sizes.step_m;
     for (int axis = 0; axis < 2; ++axis) {
         const int other = 1 - axis;
         const auto point = [&](double along, double across) {
-            return glm::dvec3((axis == 0 ? glm::dvec2(along, across) : glm::dvec2(across, along)) * site.step_m,
-                              site.ground_m);
+            return glm::dvec3((axis == 0 ? glm::dvec2(along, across) : glm::dvec2(across, along)) * sizes.step_m,
+                              sizes.ground_m);
         };
         // Figures go along the edge that is nearer the eye.
         const double edge = eye[other] < 0.5 * (first[other] + last[other]) ? first[other] - 0.55 : last[other] + 0.55;
@@ -83,26 +83,27 @@ void sketch_ground(Sketch& sketch, const Site& site) {
             const bool major = std::fmod(at, count > 8 ? 2 : 1) == 0;
             sketch.line(point(at, first[other]), point(at, last[other]), {rgba(ground_rgb, major ? 0.26 : 0.13), 1});
             if (major)
-                sketch.label(point(at, edge), fmt::format("{:.10g} m", at * site.step_m + 0.0), rgba(ground_rgb, 0.85));
+                sketch.label(point(at, edge), fmt::format("{:.10g} m", at * sizes.step_m + 0.0),
+                             rgba(ground_rgb, 0.85));
         }
     }
 }
 
-void sketch_axes(Sketch& sketch, const Site& site) {
+void sketch_axes(Sketch& sketch, const ViewSizes& sizes) {
     constexpr std::array<std::uint32_t, 3> colours{0xF2716B, 0x7DCB73, 0x6CA6FF};
-    const auto [first, last] = ground_span(site);
+    const auto [first, last] = ground_span(sizes);
     // At the origin, or the point of the grid that is nearest to it.
-    const glm::dvec3 origin(glm::clamp(glm::dvec2(0), first, last) * site.step_m, site.ground_m);
+    const glm::dvec3 origin(glm::clamp(glm::dvec2(0), first, last) * sizes.step_m, sizes.ground_m);
     for (int axis = 0; axis < 3; ++axis) {
         const std::uint32_t colour = rgba(colours[static_cast<std::size_t>(axis)]);
-        const glm::dvec3 arm = glm::dmat3(site.step_m)[axis];
+        const glm::dvec3 arm = glm::dmat3(sizes.step_m)[axis];
         sketch.line(origin, origin + arm, {colour, 2});
         sketch.label(origin + 1.25 * arm, std::string(1, "xyz"[axis]), colour);
     }
 }
 
-void sketch_box(Sketch& sketch, const Site& site) {
-    const std::array corners = corners_of(site.grid);
+void sketch_box(Sketch& sketch, const ViewSizes& sizes) {
+    const std::array corners = corners_of(sizes.grid);
     for (unsigned corner = 0; corner < 8; ++corner) {
         for (const unsigned axis : {1U, 2U, 4U}) {
             if ((corner & axis) == 0) sketch.line(corners[corner], corners[corner | axis], {rgba(0xA9B6CC, 0.5), 1.1F});
@@ -110,12 +111,12 @@ void sketch_box(Sketch& sketch, const Site& site) {
     }
 }
 
-void sketch_camera(Sketch& sketch, const Site& site, const Camera& camera, std::size_t index, const std::string& name,
-                   bool with_picture) {
+void sketch_camera(Sketch& sketch, const ViewSizes& sizes, const Camera& camera, std::size_t index,
+                   const std::string& name, bool with_picture) {
     constexpr int side = 5;
     std::array<glm::dvec3, std::size_t{side} * side> lattice{};
     for (std::size_t point = 0; point < lattice.size(); ++point) {
-        lattice[point] = frustum_point(site, camera, glm::vec2(point % side, point / side) / (side - 1.0F));
+        lattice[point] = frustum_point(sizes, camera, glm::vec2(point % side, point / side) / (side - 1.0F));
     }
     const Pen pen{rgba(camera_rgb(index), 0.85), 1.2F};
     const std::array corners{lattice[0], lattice[side - 1], lattice.back(), lattice[lattice.size() - side]};
@@ -134,15 +135,16 @@ void sketch_camera(Sketch& sketch, const Site& site, const Camera& camera, std::
     sketch.tag(camera.pose.position, name, rgba(camera_rgb(index)));
 }
 
-void sketch_marker(Sketch& sketch, const Site& site, glm::dvec3 at, float radius_px, Pen pen) {
+void sketch_marker(Sketch& sketch, const ViewSizes& sizes, glm::dvec3 at, float radius_px, Pen pen) {
     const glm::dvec3 eye = sketch.viewpoint().pose.position;
-    const glm::dvec3 lifted = glm::mix(at, eye, std::min(10 * site.grid.voxel / glm::distance(at, eye), 0.5));
+    const glm::dvec3 lifted = glm::mix(at, eye, std::min(10 * sizes.grid.voxel / glm::distance(at, eye), 0.5));
     sketch.ring(lifted, radius_px, {rgba(0x06090D, 0.55 * (pen.colour >> 24U) / 255), pen.width + 2});
     sketch.ring(lifted, radius_px, pen);
 }
 
-void sketch_stem(Sketch& sketch, const Site& site, glm::dvec3 at, float radius_px, std::uint32_t rgb, double weight) {
-    const glm::dvec3 foot(at.x, at.y, site.ground_m);
+void sketch_stem(Sketch& sketch, const ViewSizes& sizes, glm::dvec3 at, float radius_px, std::uint32_t rgb,
+                 double weight) {
+    const glm::dvec3 foot(at.x, at.y, sizes.ground_m);
     const double gap_m = radius_px * sketch.unit_m(at);
     if (std::abs(at.z - foot.z) <= gap_m) return;
     sketch.line(glm::mix(at, foot, gap_m / std::abs(at.z - foot.z)), foot, {rgba(rgb, 0.3 * weight), 1},
@@ -150,14 +152,14 @@ void sketch_stem(Sketch& sketch, const Site& site, glm::dvec3 at, float radius_p
     sketch.ring(foot, 0.5F, {rgba(rgb, 0.6 * weight), 2});
 }
 
-void sketch_detections(Sketch& sketch, const Site& site, std::span<const Detection> detections, bool with_stems) {
+void sketch_detections(Sketch& sketch, const ViewSizes& sizes, std::span<const Detection> detections, bool with_stems) {
     // A crowd shrinks to dots, so that it does not hide the volume.
     const bool is_crowd = detections.size() > 12;
     const float radius_px = is_crowd ? 1 : 6;
     for (const Detection& detection : detections) {
         const double weight = std::clamp(std::sqrt(3.0 * detection.score / detections[0].score), 0.5, 0.8);
-        sketch_marker(sketch, site, detection.position, radius_px, {rgba(detection_rgb, weight), 1.3F});
-        if (with_stems && !is_crowd) sketch_stem(sketch, site, detection.position, radius_px, detection_rgb, weight);
+        sketch_marker(sketch, sizes, detection.position, radius_px, {rgba(detection_rgb, weight), 1.3F});
+        if (with_stems && !is_crowd) sketch_stem(sketch, sizes, detection.position, radius_px, detection_rgb, weight);
     }
 }
 

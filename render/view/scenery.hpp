@@ -7,9 +7,9 @@
 
 namespace vs {
 
-/// The sizes that suit a scene.
-struct Site {
-    Site(const Grid& volume, std::span<const Camera> cameras);
+/// The sizes of what is drawn, which suit the scene.
+struct ViewSizes {
+    ViewSizes(const Grid& volume, std::span<const Camera> cameras);
 
     Grid grid;
     glm::dvec3 low, high;  ///< Around the volume and the cameras.
@@ -24,17 +24,18 @@ inline constexpr std::uint32_t detection_rgb = 0x5EEAD4;
 
 std::array<glm::dvec3, 8> corners_of(const Grid& grid);
 /// Where the pixel at `share` of a camera's picture is drawn.
-glm::dvec3 frustum_point(const Site& site, const Camera& camera, glm::vec2 share);
+glm::dvec3 frustum_point(const ViewSizes& sizes, const Camera& camera, glm::vec2 share);
 
-void sketch_ground(Sketch& sketch, const Site& site);
-void sketch_axes(Sketch& sketch, const Site& site);
-void sketch_box(Sketch& sketch, const Site& site);
-void sketch_camera(Sketch& sketch, const Site& site, const Camera& camera, std::size_t index, const std::string& name,
-                   bool with_picture = true);
+void sketch_ground(Sketch& sketch, const ViewSizes& sizes);
+void sketch_axes(Sketch& sketch, const ViewSizes& sizes);
+void sketch_box(Sketch& sketch, const ViewSizes& sizes);
+void sketch_camera(Sketch& sketch, const ViewSizes& sizes, const Camera& camera, std::size_t index,
+                   const std::string& name, bool with_picture = true);
 /// A ring that shows against any colour, in front of the glow at `at`.
-void sketch_marker(Sketch& sketch, const Site& site, glm::dvec3 at, float radius_px, Pen pen);
+void sketch_marker(Sketch& sketch, const ViewSizes& sizes, glm::dvec3 at, float radius_px, Pen pen);
 /// A line from the ring of a marker down to the ground, which shows its height.
-void sketch_stem(Sketch& sketch, const Site& site, glm::dvec3 at, float radius_px, std::uint32_t rgb, double weight);
-void sketch_detections(Sketch& sketch, const Site& site, std::span<const Detection> detections, bool with_stems);
+void sketch_stem(Sketch& sketch, const ViewSizes& sizes, glm::dvec3 at, float radius_px, std::uint32_t rgb,
+                 double weight);
+void sketch_detections(Sketch& sketch, const ViewSizes& sizes, std::span<const Detection> detections, bool with_stems);
 
 }  // namespace vs

@@ -6,6 +6,8 @@
 
 namespace vs {
 
+struct Moment;
+
 /// A colour for each track, as 0xRRGGBB. Neighbouring ids differ most.
 std::uint32_t track_rgb(int id);
 
@@ -13,6 +15,14 @@ std::uint32_t track_rgb(int id);
 void sketch_trail(Sketch& sketch, std::span<const TrackPoint> points, double now_s, double fade_s, Pen pen,
                   std::size_t most_segments);
 /// A ring on the target.
-void sketch_target(Sketch& sketch, const Site& site, const TrackPoint& point, float radius_px, float width_px);
+void sketch_target(Sketch& sketch, const ViewSizes& sizes, const TrackPoint& point, float radius_px, float width_px);
+
+/// Where each track that lives at this moment has its target.
+std::vector<TrackPoint> present_targets(const Moment& now);
+/// `targets` are the present ones. A `selected_id` of 0 is none.
+void sketch_tracks(Sketch& sketch, const ViewSizes& sizes, const Moment& now, std::span<const TrackPoint> targets,
+                   int selected_id, bool with_stems);
+/// The track whose ring or trail is nearest to `pixel`; null if none is within reach.
+const TrackRecord* track_under(const Moment& now, const Sketch& sketch, glm::vec2 pixel, float reach_px);
 
 }  // namespace vs

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/settings.hpp"
-
 namespace vs {
 
 double bright_end(const Histogram& histogram) {
@@ -17,7 +15,7 @@ double bright_end(const Histogram& histogram) {
     return 0;
 }
 
-ViewSettings with_range(ViewSettings view, double brightest) {
+VolumeStyle with_range(VolumeStyle view, double brightest) {
     // A wider range would show the faint rim of everything, and a lower top would burn out its core.
     constexpr double contrast = 14;
     constexpr double headroom = 1.25;

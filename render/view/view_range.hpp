@@ -2,14 +2,13 @@
 #pragma once
 
 #include "core/results/histogram.hpp"
-#include "core/settings.hpp"
-#include "core/settings_fwd.hpp"
+#include "core/results/shown_scene.hpp"
 
 namespace vs {
 
 /// The value that all but the brightest few of the lit voxels are below; 0 if none is lit.
 double bright_end(const Histogram& histogram);
 /// With numbers for `low` and `high`. `brightest` is a bright_end().
-ViewSettings with_range(ViewSettings view, double brightest);
+VolumeStyle with_range(VolumeStyle view, double brightest);
 
 }  // namespace vs

@@ -72,13 +72,13 @@ void Orbit::frame(std::span<const glm::dvec3> points, glm::ivec2 size) {
     target = points[0] + glm::dvec3(0.5 * (low + high), depth) * rotation;
 }
 
-glm::vec4 Loupe::rect(glm::ivec2 picture, glm::ivec2 size) const {
+glm::vec4 PictureZoom::rect(glm::ivec2 picture, glm::ivec2 size) const {
     const glm::vec2 fits = glm::vec2(size) / glm::vec2(picture);
     const glm::vec2 extent = glm::vec2(picture) * std::min(fits.x, fits.y) * magnification;
     return {0.5F * glm::vec2(size) - middle * extent, extent};
 }
 
-Camera Loupe::camera(const Camera& through, glm::ivec2 size) const {
+Camera PictureZoom::camera(const Camera& through, glm::ivec2 size) const {
     const glm::vec4 place = rect(through.lens.size, size);
     const float scale = place.z / static_cast<float>(through.lens.size.x);
     Camera view = through;
@@ -89,14 +89,14 @@ Camera Loupe::camera(const Camera& through, glm::ivec2 size) const {
     return view;
 }
 
-void Loupe::pan(glm::vec2 drag_px, glm::ivec2 picture, glm::ivec2 size) {
+void PictureZoom::pan(glm::vec2 drag_px, glm::ivec2 picture, glm::ivec2 size) {
     const glm::vec4 place = rect(picture, size);
     const glm::vec2 extent(place.z, place.w);
     const glm::vec2 margin = glm::min(0.5F * glm::vec2(size) / extent, 0.5F);
     middle = glm::clamp(middle - drag_px / extent, margin, 1.0F - margin);
 }
 
-void Loupe::zoom(float factor, glm::vec2 pixel, glm::ivec2 picture, glm::ivec2 size) {
+void PictureZoom::zoom(float factor, glm::vec2 pixel, glm::ivec2 picture, glm::ivec2 size) {
     const float before = magnification;
     magnification = std::clamp(magnification * factor, 1.0F, 64.0F);
     pan((pixel - 0.5F * glm::vec2(size - 1)) * (1 - magnification / before), picture, size);

@@ -30,7 +30,7 @@ struct Orbit {
 };
 
 /// A scene camera's picture, fitted into the view and then magnified.
-struct Loupe {
+struct PictureZoom {
     float magnification = 1;
     glm::vec2 middle{0.5F};  ///< The share of the picture that is in the middle of the view.
 

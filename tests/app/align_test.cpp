@@ -1,6 +1,6 @@
 // What the window's Align tab does, without a window.
-#include "app/window/corrector.hpp"
-#include "app/window/diagnostician.hpp"
+#include "app/window/alignment/corrector.hpp"
+#include "app/window/alignment/problem_finder.hpp"
 #include "engine/load_scene.hpp"
 #include "tests/app/small_scene.hpp"
 
@@ -14,7 +14,7 @@ protected:
         Moment now{.scene = std::make_shared<const Scene>(load_scene(scene)), .period_s = 0.1, .states = states};
         for (const SceneCamera& camera : now.scene->cameras)
             now.rig.cameras.push_back({camera.pose, make_lens(camera.calibration, {160, 120})});
-        Diagnostician diagnostician;
+        ProblemFinder diagnostician;
         for (int moment = 0; moment < 40; ++moment) {
             now.time_s = 0.1 * moment;
             diagnostician.examine(now, 0, false);

@@ -1,12 +1,14 @@
 // The window's parts that need no window.
 #include <glm/geometric.hpp>
 
-#include "app/window/address.hpp"
-#include "app/window/history.hpp"
-#include "app/window/mask_editor.hpp"
-#include "app/window/planner.hpp"
+#include "app/window/controls/file_dialog.hpp"
+#include "app/window/editing/address.hpp"
+#include "app/window/editing/history.hpp"
+#include "app/window/editing/mask_editor.hpp"
+#include "app/window/editing/rig.hpp"
+#include "app/window/editing/scene_editor.hpp"
 #include "app/window/preferences.hpp"
-#include "app/window/rig.hpp"
+#include "calibrate/plan/planner.hpp"
 #include "core/settings.hpp"
 #include "engine/load_scene.hpp"
 #include "io/export/save_scene.hpp"
@@ -156,15 +158,15 @@ TEST(Planner, TheSliceHoldsEachVoxelsProspectAndFollowsACamera) {
     }
     Planner planner;
     planner.update(scene, cameras, {}, false);
-    ASSERT_TRUE(planner.cells() == glm::ivec2(160, 160));
+    ASSERT_TRUE(planner.shown().cells == glm::ivec2(160, 160));
     const glm::dvec3 voxel = planner.voxel_on({3.1, -7.9, 99}, {0, 0, -1}).value();
     EXPECT_TRUE(voxel == glm::dvec3(3.25, -7.75, 24.25));
-    EXPECT_EQ(planner.cell(86, 64).error_m, planner.plan().at(voxel).error_m);
-    EXPECT_EQ(planner.cell(86, 64).cameras, 3);
+    EXPECT_EQ(planner.shown().cell(86, 64).error_m, planner.plan().at(voxel).error_m);
+    EXPECT_EQ(planner.shown().cell(86, 64).cameras, 3);
     EXPECT_FALSE(planner.voxel_on({41, 0, 99}, {0, 0, -1}));
     cameras[1].pose.camera_from_world = rotation_of({0, -90});
     planner.update(scene, cameras, {}, false);
-    EXPECT_EQ(planner.cell(86, 64).seen_by, 0b101U);
+    EXPECT_EQ(planner.shown().cell(86, 64).seen_by, 0b101U);
 }
 
 class Stored : public testing::Test {

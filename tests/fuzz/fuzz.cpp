@@ -8,7 +8,7 @@
 #include <fstream>
 #include <map>
 
-#include "app/window/address.hpp"
+#include "app/window/editing/address.hpp"
 #include "calibrate/landmarks.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"

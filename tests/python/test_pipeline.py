@@ -239,9 +239,22 @@ def test_a_view_shows_the_target_where_the_camera_sees_it(backend):
 
     assert is_warm_in_the_middle(rig.place(moment.time))
     assert not is_warm_in_the_middle(rig.place(moment.time) + [0, 0, 2])
-    assert len(np.unique(pipeline.render((820, 520), panels=True, track=1).reshape(-1, 3), axis=0)) > 200
+    followed = pipeline.render((820, 520), track=1).astype(int)
+    assert len(np.unique(followed.reshape(-1, 3), axis=0)) > 200
+    assert (followed[254:266, 404:416, 0] - followed[254:266, 404:416, 2] > 60).any()
     with pytest.raises(vs.Error, match="no track 7"):
         pipeline.render(track=7)
+
+
+def test_cameras_without_frames_are_drawn_with_their_coverage(backend):
+    def green_share(pipeline):
+        view = pipeline.render((400, 300), target=rig.MIDDLE, distance=25)[120:180, 150:250].astype(int)
+        return (view[..., 1] - view[..., 2] > 40).mean()
+
+    pipeline = vs.Pipeline(rig.scene(), backend=backend)
+    assert green_share(pipeline) > 0.5
+    pipeline.push(list(rig.frames(0)), 0)
+    assert green_share(pipeline) < 0.05
 
 
 def test_a_volume_from_a_file_is_drawn(backend, tmp_path):

@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "core/terrain/terrain.hpp"
-#include "tests/render/studio.hpp"
+#include "tests/render/painted_volume.hpp"
 
 namespace vs::test {
 namespace {
 
-class LayerView : public Studio {
+class LayerView : public PaintedVolume {
 protected:
     LayerView() { look_with({}); }
 
@@ -33,7 +33,7 @@ protected:
 };
 
 TEST_F(LayerView, APointLandsWhereTheLensProjectsItAndTheNearestWins) {
-    world.points.origin = request.grid.center;
+    layers.points.origin = request.grid.center;
     const glm::dvec3 far = request.grid.center + glm::dvec3(5.4, -3.7, 0);
     add_point(covering(far, 4), 0xFF0000);
     add_point(covering(far, 8), 0x00FF00);
@@ -46,15 +46,15 @@ TEST_F(LayerView, APointLandsWhereTheLensProjectsItAndTheNearestWins) {
         EXPECT_EQ(std::ranges::count_if(picture.pixels, [](std::uint32_t pixel) { return (pixel & 0x808080U) != 0; }),
                   1);
     }
-    world.points.size_px = 3;
-    world.points.sources[1] = {2, PointColours::source, rgba(0xFF00FF)};
+    layers.points.size_px = 3;
+    layers.points.sources[1] = {2, PointColours::source, rgba(0xFF00FF)};
     EXPECT_EQ(std::ranges::count(draw().pixels, rgba(0xFF00FF)), 9);
 }
 
 TEST_F(LayerView, PointsHideTheVolumeBehindThemAndNotThatBefore) {
     const glm::dvec3 left = glow({10, 18, 14});
     const glm::dvec3 right = glow({32, 18, 14});
-    world.points.size_px = 3;
+    layers.points.size_px = 3;
     add_point(covering(left, left.z + 2), 0xFF0000);
     add_point(covering(right, right.z - 2), 0xFF0000);
     const Picture picture = draw();
@@ -68,7 +68,7 @@ TEST_F(LayerView, TerrainHidesWhatIsUnderItExceptThroughNoData) {
         terrain->points.emplace_back(at % 21 - 10, 10 - at / 21, at == 7 * 21 + 10 ? NAN : 0);
     terrain->relief = {{1, 1}, {rgba(0x0000C8)}};
     terrain->drape = {{2, 1}, {rgba(0xC80000), rgba(0x00C800)}};
-    world.terrain = terrain;
+    layers.terrain = terrain;
     const glm::dvec3 above = glow({10, 18, 22});
     const glm::dvec3 below = glow({32, 18, 6});
     const glm::dvec3 in_hole = glow({21, 32, 6});
@@ -77,7 +77,7 @@ TEST_F(LayerView, TerrainHidesWhatIsUnderItExceptThroughNoData) {
     EXPECT_EQ(colour_at(picture, below), glm::ivec3(0, 0, 200));
     EXPECT_GT(colour_at(picture, in_hole).x, 200);
 
-    world.is_draped = true;
+    layers.is_draped = true;
     picture = draw();
     const glm::ivec3 east = colour_at(picture, request.grid.center + glm::dvec3(5, -3, 0));
     EXPECT_NEAR(east.x, 50, 2);

@@ -4,7 +4,7 @@
 
 #include "core/pictures/colour_map.hpp"
 #include "render/view/viewpoint.hpp"
-#include "tests/render/studio.hpp"
+#include "tests/render/painted_volume.hpp"
 
 namespace vs::test {
 namespace {
@@ -22,7 +22,7 @@ glm::dvec2 centroid(const Picture& picture) {
     return glm::dvec2(sum) / sum.z;
 }
 
-class March : public Studio {
+class March : public PaintedVolume {
 protected:
     /// Looks north, from 16 m south of a voxel.
     void face(glm::ivec3 voxel) { look(Orbit{centre_of(voxel), 16, 0, 0}.camera(size)); }

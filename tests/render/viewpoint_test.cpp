@@ -53,26 +53,26 @@ TEST(Orbit, StartsAlongTheLineThatTheCamerasShare) {
     EXPECT_EQ(heading_for({0, 120, 240}), Orbit{}.heading_deg);
 }
 
-TEST(Loupe, FitsThePictureAndNeverLetsItLeaveTheView) {
+TEST(PictureZoom, FitsThePictureAndNeverLetsItLeaveTheView) {
     const glm::ivec2 picture(1600, 400);
-    Loupe loupe;
-    loupe.pan({300, 300}, picture, size);
-    EXPECT_EQ(loupe.rect(picture, size), glm::vec4(0, 150, 800, 200));
-    loupe.zoom(4, {399.5, 249.5}, picture, size);
-    loupe.pan({1e5, 1e5}, picture, size);
-    EXPECT_EQ(loupe.rect(picture, size), glm::vec4(0, 0, 3200, 800));
+    PictureZoom shown;
+    shown.pan({300, 300}, picture, size);
+    EXPECT_EQ(shown.rect(picture, size), glm::vec4(0, 150, 800, 200));
+    shown.zoom(4, {399.5, 249.5}, picture, size);
+    shown.pan({1e5, 1e5}, picture, size);
+    EXPECT_EQ(shown.rect(picture, size), glm::vec4(0, 0, 3200, 800));
 }
 
-TEST(Loupe, TheWorldStaysOnThePictureAndUnderAZoom) {
+TEST(PictureZoom, TheWorldStaysOnThePictureAndUnderAZoom) {
     const glm::ivec2 picture(1600, 1000);
     const Camera camera{{}, make_lens({.skew = 3, .distortion = {-0.1, 0.02, 0.001, 0}}, picture)};
     const glm::dvec3 point(2, -1, 9);
-    Loupe loupe;
-    const glm::vec2 pixel = *loupe.camera(camera, size).project(point);
+    PictureZoom shown;
+    const glm::vec2 pixel = *shown.camera(camera, size).project(point);
     EXPECT_LT(glm::distance(pixel + 0.5F, (*camera.project(point) + 0.5F) / 2.0F), 0.01);
-    loupe.zoom(5, pixel, picture, size);
-    EXPECT_LT(glm::distance(*loupe.camera(camera, size).project(point), pixel), 0.01);
-    EXPECT_FLOAT_EQ(loupe.rect(picture, size).z, 4000);
+    shown.zoom(5, pixel, picture, size);
+    EXPECT_LT(glm::distance(*shown.camera(camera, size).project(point), pixel), 0.01);
+    EXPECT_FLOAT_EQ(shown.rect(picture, size).z, 4000);
 }
 
 }  // namespace

@@ -3,9 +3,17 @@
 
 #include <imgui_internal.h>
 
-#include "app/window/importer.hpp"
+#include "app/window/controls/notices.hpp"
+#include "app/window/editing/importer.hpp"
+#include "app/window/editing/rig.hpp"
+#include "app/window/editing/scene_editor.hpp"
+#include "app/window/editing/scene_files.hpp"
+#include "app/window/exporting/exports.hpp"
 #include "app/window/panels/panels.hpp"
-#include "app/window/rig.hpp"
+#include "app/window/preferences.hpp"
+#include "app/window/viewing/player_state.hpp"
+#include "app/window/viewing/view_state.hpp"
+#include "engine/player.hpp"
 
 namespace vs::panels {
 namespace {
@@ -18,33 +26,29 @@ struct Shortcut {
     bool repeats = false;
 };
 
-void change_speed(Workspace& work, int steps) {
+void change_speed(Player& player, const PlayerState& latest, int steps) {
     const auto& speeds = Player::speeds;
-    const auto index = std::find(speeds.begin(), speeds.end(), work.status.speed) - speeds.begin() + steps;
-    work.player.set_speed(
-        speeds[static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(index, 0, std::ssize(speeds) - 1))]);
+    const auto index = std::find(speeds.begin(), speeds.end(), latest.status().speed) - speeds.begin() + steps;
+    player.set_speed(speeds[static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(index, 0, std::ssize(speeds) - 1))]);
 }
 
 void frame_all(Workspace& work) {
-    work.look_through(std::nullopt);
-    work.keep_framed = true;
+    work.view.frame_all();
 }
 
-void look_from(Workspace& work, double heading_deg, double tilt_deg) {
-    work.orbit.heading_deg = heading_deg;
-    work.orbit.tilt_deg = tilt_deg;
-    frame_all(work);
+void look_from(ViewState& view, double heading_deg, double tilt_deg) {
+    view.navigation().orbit().heading_deg = heading_deg;
+    view.navigation().orbit().tilt_deg = tilt_deg;
+    view.frame_all();
 }
 
 void escape(Workspace& work) {
-    if (!work.notices.empty()) return work.notices.pop_back();
-    if (work.is_painting()) return work.toggle_painting();
-    if (std::exchange(work.marking, false)) return;
-    work.through ? work.look_through(std::nullopt) : work.select_track(0);
+    if (work.notices.dismiss_last() || work.view.put_tool_away()) return;
+    work.view.through() ? work.view.look_through(std::nullopt) : work.view.select_track(0);
 }
 
 void redo(Workspace& work) {
-    work.redo();
+    work.editor.redo();
 }
 
 void enlarge(Workspace& work) {
@@ -62,46 +66,48 @@ constexpr auto table = std::to_array<Shortcut>({
     {"Click", "Select a track, and follow it"},
     {"Double-click", "Centre on a detection, or look through a camera"},
     {"F", "Frame everything", ImGuiKey_F, frame_all},
-    {"T", "Look from the top", ImGuiKey_T, [](Workspace& work) { look_from(work, 0, -90); }},
+    {"T", "Look from the top", ImGuiKey_T, [](Workspace& work) { look_from(work.view, 0, -90); }},
     {"R", "Reset the view", ImGuiKey_R,
      [](Workspace& work) {
-         look_from(work, Orbit::suited_to(work.moment->rig.cameras).heading_deg, Orbit{}.tilt_deg);
+         look_from(work.view, Orbit::suited_to(work.latest.moment().rig.cameras).heading_deg, Orbit{}.tilt_deg);
      }},
     {"1 to 9", "Look through a camera"},
     {"Esc", "Dismiss a message; stop painting, marking, looking through or selecting", ImGuiKey_Escape, escape},
     {"M", "Show or hide motion on the pictures", ImGuiKey_M,
-     [](Workspace& work) { work.layers.motion = !work.layers.motion; }},
-    {"B", "Paint a camera's mask", ImGuiKey_B, [](Workspace& work) { work.toggle_painting(); }},
+     [](Workspace& work) { work.view.layers().motion = !work.view.layers().motion; }},
+    {"B", "Paint a camera's mask", ImGuiKey_B, [](Workspace& work) { work.view.toggle_painting(); }},
     {"E", "Switch between painting and erasing", ImGuiKey_E,
-     [](Workspace& work) { work.masks.erases = work.masks.erases != work.is_painting(); }},
-    {"Space", "Play or pause", ImGuiKey_Space, [](Workspace& work) { work.player.set_playing(!work.status.playing); }},
+     [](Workspace& work) { work.view.brush().erases = work.view.brush().erases != work.view.is_painting(); }},
+    {"Space", "Play or pause", ImGuiKey_Space,
+     [](Workspace& work) { work.player.set_playing(!work.latest.status().playing); }},
     {"Left", "Back one frame", ImGuiKey_LeftArrow, [](Workspace& work) { work.player.step(-1); }, true},
     {"Right", "On one frame", ImGuiKey_RightArrow, [](Workspace& work) { work.player.step(1); }, true},
-    {"Home", "Go to the start", ImGuiKey_Home, [](Workspace& work) { work.player.seek(work.moment->start_s); }},
-    {"[", "Slower", ImGuiKey_LeftBracket, [](Workspace& work) { change_speed(work, -1); }},
-    {"]", "Faster", ImGuiKey_RightBracket, [](Workspace& work) { change_speed(work, 1); }},
-    {"L", "Loop", ImGuiKey_L, [](Workspace& work) { work.player.set_looping(!work.status.looping); }},
-    {"Ctrl+Z", "Undo", ImGuiMod_Ctrl | ImGuiKey_Z, [](Workspace& work) { work.undo(); }, true},
+    {"Home", "Go to the start", ImGuiKey_Home, [](Workspace& work) { work.player.seek(work.latest.moment().start_s); }},
+    {"[", "Slower", ImGuiKey_LeftBracket, [](Workspace& work) { change_speed(work.player, work.latest, -1); }},
+    {"]", "Faster", ImGuiKey_RightBracket, [](Workspace& work) { change_speed(work.player, work.latest, 1); }},
+    {"L", "Loop", ImGuiKey_L, [](Workspace& work) { work.player.set_looping(!work.latest.status().looping); }},
+    {"Ctrl+Z", "Undo", ImGuiMod_Ctrl | ImGuiKey_Z, [](Workspace& work) { work.editor.undo(); }, true},
     {"Ctrl+Shift+Z, Ctrl+Y", "Redo", ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Z, redo, true},
     {nullptr, nullptr, ImGuiMod_Ctrl | ImGuiKey_Y, redo, true},
-    {"A", "Add a camera", ImGuiKey_A, [](Workspace& work) { add_camera(work); }},
-    {"Ctrl+N", "Start a new scene", ImGuiMod_Ctrl | ImGuiKey_N, [](Workspace& work) { work.start_new(); }},
+    {"A", "Add a camera", ImGuiKey_A, [](Workspace& work) { add_camera(work.editor, work.view, work.notices); }},
+    {"Ctrl+N", "Start a new scene", ImGuiMod_Ctrl | ImGuiKey_N,
+     [](Workspace& work) { work.files.start_new(blank_scene()); }},
     {"Ctrl+I", "Import a calibration", ImGuiMod_Ctrl | ImGuiKey_I, [](Workspace& work) { ask_to_import(work, false); }},
-    {"Ctrl+O", "Open a scene", ImGuiMod_Ctrl | ImGuiKey_O, [](Workspace& work) { work.ask_to_open(); }},
-    {"Ctrl+S", "Save the scene", ImGuiMod_Ctrl | ImGuiKey_S, [](Workspace& work) { work.save(false); }},
+    {"Ctrl+O", "Open a scene", ImGuiMod_Ctrl | ImGuiKey_O, [](Workspace& work) { work.files.ask_to_open(); }},
+    {"Ctrl+S", "Save the scene", ImGuiMod_Ctrl | ImGuiKey_S, [](Workspace& work) { work.files.save(false); }},
     {"Ctrl+Shift+S", "Save it under another name", ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_S,
-     [](Workspace& work) { work.save(true); }},
-    {"Ctrl+E", "Export the tracks", ImGuiMod_Ctrl | ImGuiKey_E, [](Workspace& work) { work.ask_to_export(".csv"); }},
-    {"F12", "Save a screenshot", ImGuiKey_F12, [](Workspace& work) { work.ask_for_screenshot(); }},
+     [](Workspace& work) { work.files.save(true); }},
+    {"Ctrl+E", "Export the tracks", ImGuiMod_Ctrl | ImGuiKey_E,
+     [](Workspace& work) { work.exports.ask_for_tracks(".csv"); }},
+    {"F12", "Save a screenshot", ImGuiKey_F12, [](Workspace& work) { work.exports.ask_for_screenshot(); }},
     {"Shift+F12", "Export a video of the view", ImGuiMod_Shift | ImGuiKey_F12, ask_for_video},
     {"Ctrl+Plus, Ctrl+Minus", "Larger or smaller text and controls", ImGuiMod_Ctrl | ImGuiKey_Equal, enlarge},
     {nullptr, nullptr, ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Equal, enlarge},
     {nullptr, nullptr, ImGuiMod_Ctrl | ImGuiKey_KeypadAdd, enlarge},
     {nullptr, nullptr, ImGuiMod_Ctrl | ImGuiKey_Minus, shrink},
     {nullptr, nullptr, ImGuiMod_Ctrl | ImGuiKey_KeypadSubtract, shrink},
-    {"F1", "This list", ImGuiKey_F1, [](Workspace& work) { work.show_help = true; }},
-    {"Ctrl+Q", "Quit", ImGuiMod_Ctrl | ImGuiKey_Q,
-     [](Workspace& work) { work.leave_scene([&work] { work.done = true; }); }},
+    {"F1", "This list", ImGuiKey_F1, [](Workspace& work) { work.view.ask_for_help(); }},
+    {"Ctrl+Q", "Quit", ImGuiMod_Ctrl | ImGuiKey_Q, [](Workspace& work) { work.files.quit(); }},
 });
 
 void obey_keys(Workspace& work) {
@@ -110,9 +116,9 @@ void obey_keys(Workspace& work) {
         const ImGuiInputFlags flags = ImGuiInputFlags_RouteAlways | (shortcut.repeats ? ImGuiInputFlags_Repeat : 0);
         if (shortcut.act != nullptr && ImGui::Shortcut(shortcut.chord, flags)) shortcut.act(work);
     }
-    for (std::size_t camera = 0; camera < std::min<std::size_t>(work.scene.cameras.size(), 9); ++camera) {
+    for (std::size_t camera = 0; camera < std::min<std::size_t>(work.editor.scene().cameras.size(), 9); ++camera) {
         if (!ImGui::IsKeyChordPressed(ImGuiKey_1 + static_cast<int>(camera))) continue;
-        work.look_through(work.through == camera ? std::nullopt : std::optional(camera));
+        work.view.look_through(work.view.through() == camera ? std::nullopt : std::optional(camera));
     }
 }
 
@@ -121,7 +127,7 @@ void obey_keys(Workspace& work) {
 void shortcuts(Workspace& work) {
     obey_keys(work);
     if (ImGui::IsKeyPressed(ImGuiKey_Escape, false)) ImGui::ClosePopupsExceptModals();
-    if (std::exchange(work.show_help, false)) ImGui::OpenPopup("shortcuts");
+    if (work.view.take_wish_for_help()) ImGui::OpenPopup("shortcuts");
     ImGui::SetNextWindowPos(ImGui::GetIO().DisplaySize / 2, ImGuiCond_Always, {0.5F, 0.5F});
     if (!ImGui::BeginPopup("shortcuts")) return;
     const bool has_two_columns = ImGui::GetIO().DisplaySize.x > ui::px(1100);

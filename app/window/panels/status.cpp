@@ -1,28 +1,30 @@
 #include <algorithm>
 
 #include "app/window/panels/panels.hpp"
+#include "app/window/viewing/player_state.hpp"
+#include "render/view/trails.hpp"
 
-void vs::panels::status(Workspace& work) {
+void vs::panels::status(const PlayerState& latest, const Devices& devices) {
     ImGui::PushFont(nullptr, theme::small_font_size);
     const auto item = [](std::string_view words, std::string_view help, ImU32 colour) {
         ui::text(words, colour);
         ui::tooltip(help);
         ImGui::SameLine(0, ui::px(22));
     };
-    item(work.backend, "Where the volume is computed. --backend and --device choose.", theme::muted);
-    item(work.zero_copy ? "\u25CF Zero-copy" : "\u25CF Upload", "How images reach Vulkan: " + work.handover + ".",
-         work.zero_copy ? theme::good : theme::caution);
-    const std::string drawing = "Drawn by " + work.drawing;
+    item(devices.backend, "Where the volume is computed. --backend and --device choose.", theme::muted);
+    item(devices.is_zero_copy ? "\u25CF Zero-copy" : "\u25CF Upload",
+         "How images reach Vulkan: " + devices.handover + ".", devices.is_zero_copy ? theme::good : theme::caution);
+    const std::string drawing = "Drawn by " + devices.drawing;
     if (ImGui::GetContentRegionAvail().x > ImGui::CalcTextSize(drawing.c_str()).x + ui::px(300))
         item(drawing, "The Vulkan device.", theme::muted);
     ImGui::NewLine();
 
-    const std::size_t found = work.moment->detections.size();
-    const std::size_t followed = present_targets(*work.moment).size();
-    std::string pace = work.status.busy ? "Working\u2026" : "Paused";
-    if (work.status.playing) {
-        const bool has_frames = std::ranges::any_of(work.moment->states, &CameraState::present);
-        pace = has_frames ? fmt::format("{:.0f} frames a second", work.status.rate) : "No frames";
+    const std::size_t found = latest.moment().detections.size();
+    const std::size_t followed = present_targets(latest.moment()).size();
+    std::string pace = latest.status().busy ? "Working\u2026" : "Paused";
+    if (latest.status().playing) {
+        const bool has_frames = std::ranges::any_of(latest.moment().states, &CameraState::present);
+        pace = has_frames ? fmt::format("{:.0f} frames a second", latest.status().rate) : "No frames";
     }
     ui::right_text(fmt::format("{} {}, {} {}     {}", found, found == 1 ? "detection" : "detections", followed,
                                followed == 1 ? "track" : "tracks", pace));

@@ -1,7 +1,13 @@
 // The bar at the top, and its menus.
-#include "app/window/importer.hpp"
-#include "app/window/panels/sensors.hpp"
-#include "app/window/panels/stored_volume.hpp"
+#include "app/window/editing/importer.hpp"
+#include "app/window/editing/scene_editor.hpp"
+#include "app/window/editing/scene_files.hpp"
+#include "app/window/exporting/exports.hpp"
+#include "app/window/panels/sensors/sensors.hpp"
+#include "app/window/panels/settings/stored_volume.hpp"
+#include "app/window/preferences.hpp"
+#include "app/window/viewing/player_state.hpp"
+#include "app/window/viewing/view_state.hpp"
 
 namespace vs::panels {
 namespace {
@@ -12,37 +18,37 @@ std::string short_name(const Path& file) {
 
 void file_menu(Workspace& work) {
     if (!ui::begin_menu("file", ui::tool_button("", "File", "Scenes, calibrations and exports."))) return;
-    if (ui::menu_item(icon::file, "New scene", "Ctrl+N")) work.start_new();
-    if (ui::menu_item(icon::open, "Open\u2026", "Ctrl+O")) work.ask_to_open();
-    if (ui::menu_item("", "Open the demo")) work.open({});
+    if (ui::menu_item(icon::file, "New scene", "Ctrl+N")) work.files.start_new(blank_scene());
+    if (ui::menu_item(icon::open, "Open\u2026", "Ctrl+O")) work.files.ask_to_open();
+    if (ui::menu_item("", "Open the demo")) work.files.open({});
     ImGui::Separator();
-    if (ui::menu_item(icon::save, "Save", "Ctrl+S")) work.save(false);
-    if (ui::menu_item("", "Save as\u2026", "Ctrl+Shift+S")) work.save(true);
+    if (ui::menu_item(icon::save, "Save", "Ctrl+S")) work.files.save(false);
+    if (ui::menu_item("", "Save as\u2026", "Ctrl+Shift+S")) work.files.save(true);
     ImGui::Separator();
     if (ui::menu_item(icon::upload, "Import a calibration\u2026", "Ctrl+I")) ask_to_import(work, false);
     if (ui::menu_item("", "Import a COLMAP folder\u2026")) ask_to_import(work, true);
     ImGui::Separator();
-    export_tracks_items(work);
-    if (ui::menu_item(icon::camera, "Export a picture of the view\u2026", "F12")) work.ask_for_screenshot();
-    if (ui::menu_item(icon::video, "Export a video of the view\u2026", "Shift+F12", work.has_sources()))
+    export_tracks_items(work.latest, work.editor, work.exports);
+    if (ui::menu_item(icon::camera, "Export a picture of the view\u2026", "F12")) work.exports.ask_for_screenshot();
+    if (ui::menu_item(icon::video, "Export a video of the view\u2026", "Shift+F12", work.latest.has_sources()))
         ask_for_video(work);
     ImGui::Separator();
     volume_file_items(work);
     ImGui::Separator();
     if (ui::menu_item(icon::add, "Add a point cloud\u2026")) ask_for_cloud(work);
     if (ui::menu_item("", "Add terrain\u2026")) ask_for_terrain(work);
-    if (ui::menu_item("", "Add depth to the selected camera\u2026", {}, !work.scene.cameras.empty()))
+    if (ui::menu_item("", "Add depth to the selected camera\u2026", {}, !work.editor.scene().cameras.empty()))
         ask_for_depth(work);
     ImGui::Separator();
-    if (ui::menu_item(icon::quit, "Quit", "Ctrl+Q")) work.leave_scene([&work] { work.done = true; });
+    if (ui::menu_item(icon::quit, "Quit", "Ctrl+Q")) work.files.quit();
     ImGui::EndPopup();
 }
 
-void recent_menu(Workspace& work) {
+void recent_menu(SceneFiles& files, Preferences& preferences) {
     if (!ui::begin_menu("recent", ui::tool_button("", "Recent", "The scenes that you opened or saved last."))) return;
-    std::vector<Path>& recent = work.preferences.recent;
+    std::vector<Path>& recent = preferences.recent;
     for (const Path& file : std::vector(recent)) {
-        if (ui::menu_item(icon::history, short_name(file))) work.open(file);
+        if (ui::menu_item(icon::history, short_name(file))) files.open(file);
         ui::tooltip(file.string());
     }
     if (!recent.empty()) ImGui::Separator();
@@ -50,16 +56,16 @@ void recent_menu(Workspace& work) {
     ImGui::EndPopup();
 }
 
-void view_menu(Workspace& work) {
+void view_menu(ViewState& view, Preferences& preferences) {
     if (!ui::begin_menu("view", ui::tool_button("", "View", "The size and layout of the window's contents."))) return;
-    Preferences& kept = work.preferences;
+    Preferences& kept = preferences;
     if (ui::menu_item("", "Larger text and controls", "Ctrl+Plus", kept.zoom < Preferences::zoom_limits.most))
         kept.step_zoom(1);
     if (ui::menu_item("", "Smaller text and controls", "Ctrl+Minus", kept.zoom > Preferences::zoom_limits.least))
         kept.step_zoom(-1);
     if (ui::menu_item("", "Reset the layout")) kept = {.tab = kept.tab, .recent = kept.recent};
     ImGui::Separator();
-    if (ui::menu_item(icon::help, "Keys and mouse", "F1")) work.show_help = true;
+    if (ui::menu_item(icon::help, "Keys and mouse", "F1")) view.ask_for_help();
     ImGui::EndPopup();
 }
 
@@ -84,23 +90,25 @@ void toolbar(Workspace& work) {
     ImGui::SameLine(0, ui::px(18));
     file_menu(work);
     ImGui::SameLine(0, ui::px(2));
-    recent_menu(work);
+    recent_menu(work.files, work.preferences);
     ImGui::SameLine(0, ui::px(2));
-    view_menu(work);
+    view_menu(work.view, work.preferences);
     ImGui::SameLine(0, ui::px(18));
     ImGui::PushStyleVarX(ImGuiStyleVar_ItemSpacing, ui::px(2));
     const bool opens = ui::tool_button(icon::open, "", "Open a scene. You can also drop one on the window.", "Ctrl+O");
     ImGui::SameLine();
     const bool saves = ui::tool_button(icon::save, "", "Save the scene, keeping its comments.", "Ctrl+S");
-    if (history_button(icon::undo, "Undo", work.history.undoable(), "Ctrl+Z")) work.undo();
-    if (history_button(icon::redo, "Redo", work.history.redoable(), "Ctrl+Shift+Z")) work.redo();
+    if (history_button(icon::undo, "Undo", work.editor.history().undoable(), "Ctrl+Z")) work.editor.undo();
+    if (history_button(icon::redo, "Redo", work.editor.history().redoable(), "Ctrl+Shift+Z")) work.editor.redo();
     ImGui::PopStyleVar();
-    if (opens) work.ask_to_open();
-    if (saves) work.save(false);
+    if (opens) work.files.ask_to_open();
+    if (saves) work.files.save(false);
 
-    const Path file = work.scene.file.empty() ? Path(work.scene.volume_source) : work.scene.file;
-    const std::string name = work.is_demo() ? "Built-in demo" : (file.empty() ? "New scene" : short_name(file));
-    ui::right_text(work.status.opening ? "Opening\u2026" : name + (work.is_modified() ? "  \u2022  not saved" : ""));
+    const Path file =
+        work.editor.scene().file.empty() ? Path(work.editor.scene().volume_source) : work.editor.scene().file;
+    const std::string name = work.editor.is_demo() ? "Built-in demo" : (file.empty() ? "New scene" : short_name(file));
+    ui::right_text(work.latest.status().opening ? "Opening\u2026"
+                                                : name + (work.files.is_modified() ? "  \u2022  not saved" : ""));
     if (!file.empty()) ui::tooltip(file.string());
 }
 

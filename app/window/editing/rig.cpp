@@ -1,0 +1,170 @@
+#include "app/window/editing/rig.hpp"
+
+#include <algorithm>
+
+#include <imgui.h>
+
+#include "app/window/controls/file_dialog.hpp"
+#include "app/window/controls/notices.hpp"
+#include "app/window/editing/scene_editor.hpp"
+#include "app/window/editing/scene_files.hpp"
+#include "app/window/preferences.hpp"
+#include "app/window/viewing/player_state.hpp"
+#include "app/window/viewing/view_state.hpp"
+#include "calibrate/plan/planner.hpp"
+#include "core/base/error.hpp"
+#include "demo/demo.hpp"
+#include "scene/address.hpp"
+
+namespace vs {
+namespace {
+
+bool has_camera(const Scene& scene, const std::string& name) {
+    return std::ranges::count(scene.cameras, name, &SceneCamera::name) > 0;
+}
+
+bool is_live_source(const std::string& chosen) {
+    return is_live(SceneCamera{.source = {chosen}});
+}
+
+void add_cameras(SceneEditor& editor, ViewState& view, Notices& notices, int count, const std::string& chosen_source) {
+    notices.attempt([&] {
+        Document next = editor.document();
+        for (int added = 0; added < count; ++added) append_camera(next.scene, chosen_source);
+        const std::size_t first = next.scene.cameras.size() - static_cast<std::size_t>(count);
+        editor.replace(std::move(next), first);
+        view.navigation().keep_framed(true);
+        if (view.tab() != Tab::cameras) view.open_tab(Tab::plan);
+    });
+}
+
+}  // namespace
+
+std::string free_name(const Scene& scene, const std::string& wanted) {
+    std::string name = wanted;
+    for (int number = 2; has_camera(scene, name); ++number) name = fmt::format("{}-{}", wanted, number);
+    return name;
+}
+
+std::string as_source(const Scene& scene, const std::string& chosen) {
+    if (is_live_source(chosen)) return chosen;
+    // Relative where it can be, so that a folder with the scene and its videos can be moved.
+    std::error_code ignored;
+    const Path path = absolute(Path(chosen), ignored).lexically_normal();
+    const Path near = proximate(path.parent_path(), scene.resolve("."), ignored) / path.filename();
+    const bool is_outside = *near.begin() == ".." && !scene.file.empty();
+    return (is_outside ? path : near.lexically_normal()).string();
+}
+
+void give_source(const Scene& scene, SceneCamera& camera, const std::string& chosen) {
+    camera.source.clear();
+    if (chosen.empty()) return;
+    camera.source.push_back(as_source(scene, chosen));
+    // A size that was only planned gives way to the real one.
+    if (!camera.calibration.intrinsics && camera.calibration.skew == 0) camera.calibration.resolution.reset();
+}
+
+void append_camera(Scene& scene, const std::string& chosen_source) {
+    if (scene.cameras.size() >= max_cameras) throw Error("a scene holds at most {} cameras", max_cameras);
+    std::vector<Pose> poses;
+    for (const SceneCamera& other : scene.cameras) poses.push_back(other.pose);
+    SceneCamera camera{.pose = next_pose(poses, scene.grid())};
+    if (!scene.cameras.empty()) {
+        const SceneCamera& last = scene.cameras.back();
+        camera.by_location = last.by_location;
+        // A calibration belongs to one camera, but a planned lens is likely to be bought again.
+        if (!last.calibration.intrinsics) {
+            camera.calibration = {.resolution = last.calibration.resolution,
+                                  .fov_deg = last.calibration.fov_deg,
+                                  .kind = last.calibration.kind};
+        }
+    }
+    if (!is_live_source(chosen_source)) {
+        const Path path(chosen_source);
+        camera.name = (path.has_filename() ? path : path.parent_path()).stem().string();
+    }
+    for (std::size_t number = scene.cameras.size() + 1; camera.name.empty(); ++number) {
+        if (!has_camera(scene, fmt::format("cam{}", number))) camera.name = fmt::format("cam{}", number);
+    }
+    camera.name = free_name(scene, camera.name);
+    give_source(scene, camera, chosen_source);
+    scene.cameras.push_back(std::move(camera));
+}
+
+std::vector<std::string> drop_missing_sources(Scene& scene) {
+    std::vector<std::string> missing;
+    for (SceneCamera& camera : scene.cameras) {
+        if (camera.source.empty() || is_address(camera.source[0]) || is_live(camera) ||
+            camera.source[0].starts_with(demo_source_prefix))
+            continue;
+        const Path path = scene.resolve(camera.source[0]);
+        const bool is_pattern = path.filename().string().find_first_of("*?[") != std::string::npos;
+        std::error_code ignored;
+        if (exists(is_pattern ? path.parent_path() / "." : path, ignored)) continue;
+        missing.push_back(fmt::format("{}: there is no {}.", camera.name, path.string()));
+        camera.source.clear();
+    }
+    return missing;
+}
+
+void move_site(Scene& scene, std::span<Landmark> landmarks, const GeoSite& to) {
+    for (Landmark& landmark : landmarks) {
+        const auto camera = std::ranges::find(scene.cameras, landmark.camera, &SceneCamera::name);
+        if (scene.site && camera != scene.cameras.end() && camera->by_location)
+            landmark.position = to.to_world(scene.site->to_geodetic(landmark.position));
+    }
+    scene.set_site(to);
+}
+
+void add_camera(SceneEditor& editor, ViewState& view, Notices& notices, const std::string& chosen_source) {
+    add_cameras(editor, view, notices, 1, chosen_source);
+}
+
+void add_ring(SceneEditor& editor, ViewState& view, Notices& notices, int count) {
+    add_cameras(editor, view, notices, count, {});
+}
+
+void ask_for_videos(Workspace& work) {
+    work.dialog.ask({"Choose a video for each new camera", work.files.folder() / "", "", false,
+                     [&work](const Path& file) { add_camera(work.editor, work.view, work.notices, file.string()); },
+                     FileDialog::Choice::files});
+}
+
+void remove_camera(SceneEditor& editor, Notices& notices) {
+    if (editor.is_waiting() || editor.scene().cameras.empty()) return;
+    Document next = editor.document();
+    const auto camera = next.scene.cameras.begin() + static_cast<std::ptrdiff_t>(editor.selected());
+    notices.note(fmt::format("Removed {}. Ctrl+Z brings it back.", camera->name));
+    std::erase_if(next.landmarks, [&](const Landmark& landmark) { return landmark.camera == camera->name; });
+    next.scene.cameras.erase(camera);
+    editor.replace(std::move(next), editor.selected());
+}
+
+void rename_camera(SceneEditor& editor, Notices& notices, std::string name) {
+    name.erase(name.find_last_not_of(' ') + 1);
+    name.erase(0, name.find_first_not_of(' '));
+    std::string& old = editor.scene().cameras[editor.selected()].name;
+    if (name.empty() || name == old) return;
+    if (has_camera(editor.scene(), name)) return notices.warn(fmt::format("Another camera is named \"{}\".", name));
+    for (Landmark& landmark : editor.landmarks()) {
+        if (landmark.camera == old) landmark.camera = name;
+    }
+    old = name;
+}
+
+void update_plan(Workspace& work) {
+    const PlanSettings settings =
+        plan_settings(work.editor.scene(), {work.preferences.target_m, work.preferences.sigma_px});
+    work.planner.update(work.editor.scene(), work.editor.cameras(), settings, ImGui::IsAnyItemActive(),
+                        work.latest.moment().terrain.sights);
+}
+
+void fit_volume(Workspace& work) {
+    update_plan(work);
+    const std::optional<Grid> grid = work.planner.plan().fit();
+    if (!grid) return work.notices.warn("No two cameras look at the same place, so there is nothing to fit.");
+    work.editor.scene().grid() = *grid;
+    work.view.navigation().keep_framed(true);
+}
+
+}  // namespace vs

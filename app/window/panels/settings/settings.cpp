@@ -1,0 +1,53 @@
+#include "core/settings.hpp"
+#include "app/window/editing/rig.hpp"
+#include "app/window/editing/scene_editor.hpp"
+#include "app/window/panels/settings/stored_volume.hpp"
+#include "app/window/viewing/view_state.hpp"
+
+void vs::panels::volume_rows(Workspace& work) {
+    Settings& now = *work.editor.scene().settings;
+    if (!work.editor.scene().volume_source.empty()) return stored_volume_rows(work.editor);
+    for (const char* name : {"volume.center", "volume.size", "volume.voxel"}) ui::setting_row(name, now);
+    const glm::dvec3 extent = now.grid.extent();
+    ui::value_row("Extent", "The size of the volume in the world.",
+                  fmt::format("{:.4g} \u00D7 {:.4g} \u00D7 {:.4g} m", extent.x, extent.y, extent.z), theme::muted);
+    const float width = ui::px(44);
+    ImGui::SameLine(std::max(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - width, ui::px(100)));
+    if (ui::button("", "Fit", "Fit the volume to the space that the cameras share.", work.view.is_planning(), width))
+        fit_volume(work);
+}
+
+void vs::panels::settings(Workspace& work) {
+    Settings& now = *work.editor.scene().settings;
+    const bool is_faint = now.projection.mode == ProjectionMode::faint;
+    const auto row_if = [&](bool applies, std::string_view name) {
+        ImGui::BeginDisabled(!applies);
+        ui::setting_row(name, now);
+        ImGui::EndDisabled();
+    };
+    const bool computes = !work.editor.scene().is_only_volume();
+    if (computes && ui::section("Motion")) {
+        Settings in_use = now;
+        in_use.motion.model = motion_model_in_use(now);
+        ImGui::BeginDisabled(is_faint);
+        ui::setting_row("motion.model", is_faint ? in_use : now);
+        ImGui::EndDisabled();
+        ui::setting_row("motion.threshold", now);
+        row_if(in_use.motion.model == MotionModel::background && now.motion.threshold == automatic, "motion.sigmas");
+    }
+    if (computes && ui::section("Projection")) {
+        ui::setting_row("projection.mode", now);
+        ui::setting_row("projection.min_cameras", now);
+        if (now.projection.mode == ProjectionMode::rays) ui::setting_row("projection.attenuation", now);
+        if (is_faint) ui::setting_row("projection.false_alarms", now);
+        ui::setting_row("targets.max_size", now);
+        ui::setting_row("targets.max_speed", now);
+        if (!is_faint) ui::setting_row("targets.patience", now);
+    }
+    if (ui::section("Volume")) {
+        volume_rows(work);
+        if (computes) ui::setting_row("volume.decay", now);
+        if (computes) ui::setting_row("volume.blur", now);
+    }
+    if (ui::section("Display")) colours(work.latest, work.editor);
+}

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/player.hpp"
+
+namespace vs {
+
+/// The player's newest moment and status, which stay the same throughout a frame of the window.
+class PlayerState {
+public:
+    /// What has happened since the frame before.
+    struct News {
+        bool opened = false;          ///< The scene is another one, or the first.
+        bool starts_playing = false;  ///< Another scene has been opened, or this one has got its first source.
+        bool refused = false;         ///< A change could not be made.
+        bool erased_tracks = false;
+    };
+
+    News take(const Showing& newest, const Player::Status& status, bool is_filming);
+
+    [[nodiscard]] const Moment& moment() const { return *showing_.moment; }
+    [[nodiscard]] const Showing& showing() const { return showing_; }
+    [[nodiscard]] const Player::Status& status() const { return status_; }
+    [[nodiscard]] bool has_sources() const { return has_sources_; }
+    /// The top of an automatic range of colours.
+    [[nodiscard]] double brightest() const { return brightest_; }
+    [[nodiscard]] std::string describe_score(float score) const;
+
+private:
+    void follow_histogram(bool drifts);
+
+    Showing showing_;
+    Player::Status status_;
+    std::uint64_t records_epoch_ = 0;
+    bool has_sources_ = false;
+    double brightest_ = 0;
+};
+
+}  // namespace vs

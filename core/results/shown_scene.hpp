@@ -1,0 +1,44 @@
+// What a view needs of a scene, as plain values. engine/shown_scene.hpp makes them.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/clouds/options.hpp"
+#include "core/geometry/camera.hpp"
+#include "core/geometry/volume.hpp"
+#include "core/pictures/picture.hpp"
+#include "core/settings_fwd.hpp"
+
+namespace vs {
+
+/// How the volume's values become colours.
+struct VolumeStyle {
+    MarchMode mode = MarchMode::maximum;
+    ColourMap colours = ColourMap::ember;
+    double low = automatic, high = automatic;
+    double opacity = 0.6;
+    bool operator==(const VolumeStyle&) const = default;
+};
+
+struct ShownScene {
+    struct Source {
+        std::string name;
+        bool has_picture = false;                 ///< A camera that is only planned has none.
+        std::shared_ptr<const MaskPicture> mask;  ///< Null for none.
+    };
+
+    Grid grid;
+    std::vector<Camera> cameras;
+    std::vector<Source> sources;  ///< One for each camera.
+    VolumeStyle style;
+    FusionSettings fusion;
+    bool has_sources = false;   ///< A camera with a picture, or a cloud.
+    std::string volume_source;  ///< The file that the volume is from; empty for none.
+
+    /// Whether there is nothing to show yet but where cameras might stand.
+    [[nodiscard]] bool is_plan() const { return !has_sources && (!cameras.empty() || volume_source.empty()); }
+};
+
+}  // namespace vs

@@ -1,0 +1,63 @@
+#include "render/view/camera_knobs.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "render/text/drawing.hpp"
+
+namespace vs {
+
+glm::dvec3 CameraKnobs::point(Knob knob) const {
+    const auto towards = [](const Aim& way) { return Pose{{}, rotation_of(way)}.axis(2); };
+    if (knob == Knob::lift) return position + glm::dvec3(0, 0, 0.9 * arm_m);
+    if (knob == Knob::heading) return position - arm_m * towards({aim.heading});  // behind, like a tripod's lever
+    return knob == Knob::tilt ? position + 1.3 * arm_m * towards(aim) : position;
+}
+
+std::optional<glm::vec2> CameraKnobs::pixel(Knob knob) const {
+    const std::optional<glm::vec2> at = viewpoint.project(point(knob));
+    // Seen from above, the height cannot be dragged.
+    return knob == Knob::lift && std::abs(viewpoint.pose.axis(2).z) > 0.94 ? std::nullopt : at;
+}
+
+void CameraKnobs::draw(ImVec2 corner, std::uint32_t rgb, Knob lit) const {
+    if (!pixel(Knob::move)) return;
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const auto on_screen = [&](glm::vec2 pixel) { return corner + ImVec2(pixel.x, pixel.y) / ui::density(); };
+    const auto stroke = [&](Knob knob) {
+        list.PathStroke(lit == knob ? theme::text : rgba(rgb, 0.75), 0, ui::px(lit == knob ? 2 : 1.4F));
+    };
+    const auto path_to = [&](const CameraKnobs& posed, Knob knob) {
+        if (const std::optional<glm::vec2> at = posed.pixel(knob)) list.PathLineTo(on_screen(*at));
+    };
+    const auto arc = [&](Knob knob, double Aim::*angle, double first, double last) {
+        CameraKnobs posed = *this;
+        for (int step = 0; step <= 48; ++step) {
+            posed.aim.*angle = std::lerp(first, last, step / 48.0);
+            path_to(posed, knob);
+        }
+        stroke(knob);
+    };
+    arc(Knob::heading, &Aim::heading, 0, 360);
+    arc(Knob::tilt, &Aim::tilt, std::max(aim.tilt - 30, -90.0), std::min(aim.tilt + 30, 90.0));
+    for (const Knob knob : {Knob::lift, Knob::heading, Knob::tilt}) {
+        path_to(*this, Knob::move);
+        path_to(*this, knob);
+        stroke(knob);
+    }
+    for (const KnobStyle& style : knob_styles) {
+        const std::optional<glm::vec2> at = pixel(style.knob);
+        if (!at) continue;
+        list.AddCircleFilled(on_screen(*at), ui::px(knob_px + 1.5F), theme::well);
+        list.AddCircleFilled(on_screen(*at), ui::px(knob_px), lit == style.knob ? theme::text : rgba(rgb));
+        ui::draw_text(on_screen(*at), {0.5F, 0.5F}, style.icon, theme::well);
+    }
+}
+
+CameraKnobs knobs_of(const Camera& viewpoint, const Pose& pose) {
+    const double depth_m = std::max(viewpoint.pose.to_camera(pose.position).z, 1e-9);
+    return {viewpoint, pose.position, aim_of(pose.camera_from_world),
+            depth_m * ui::px(knob_arm_px) * ui::density() / viewpoint.lens.focal.y};
+}
+
+}  // namespace vs

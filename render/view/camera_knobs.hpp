@@ -1,0 +1,47 @@
+// The knobs that move and turn a camera while it is being planned.
+#pragma once
+
+#include <array>
+
+#include "core/geometry/camera.hpp"
+#include "render/text/icons.hpp"
+
+struct ImVec2;
+
+namespace vs {
+
+enum class Knob : std::uint8_t { none, move, lift, heading, tilt };
+
+inline constexpr float knob_arm_px = 54;
+inline constexpr float knob_px = 10;
+
+struct KnobStyle {
+    Knob knob;
+    const char* icon;
+    const char* help;
+};
+
+// Where knobs overlap, the later one is in front.
+inline constexpr auto knob_styles =
+    std::to_array<KnobStyle>({{Knob::lift, icon::up_down, "Drag to raise or lower the camera"},
+                              {Knob::heading, icon::turn, "Drag to turn the camera"},
+                              {Knob::tilt, icon::aim, "Drag to tilt the camera"},
+                              {Knob::move, icon::move, "Drag to move the camera"}});
+
+struct CameraKnobs {
+    const Camera& viewpoint;
+    glm::dvec3 position;
+    Aim aim;
+    double arm_m;
+
+    [[nodiscard]] glm::dvec3 point(Knob knob) const;
+    /// Nothing for one that cannot be dragged from this viewpoint.
+    [[nodiscard]] std::optional<glm::vec2> pixel(Knob knob) const;
+    /// Over a view that has this corner.
+    void draw(ImVec2 corner, std::uint32_t rgb, Knob lit = Knob::none) const;
+};
+
+/// They have the same size on the screen at any distance.
+CameraKnobs knobs_of(const Camera& viewpoint, const Pose& pose);
+
+}  // namespace vs

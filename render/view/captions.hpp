@@ -1,0 +1,16 @@
+// The text over the 3D view.
+#pragma once
+
+#include "render/passes/march_request.hpp"
+#include "render/text/drawing.hpp"
+
+namespace vs {
+
+struct Moment;
+
+/// Those of a view with this corner that fit between `low` and `high`.
+void draw_labels(const Sketch& sketch, ImVec2 corner, ImVec2 low, ImVec2 high);
+/// The time and the scale of the colours, at the foot of a view from `low` to `high`.
+void draw_legend(const Moment& now, const ShownScene& scene, const MarchRequest& march, ImVec2 low, ImVec2 high);
+
+}  // namespace vs

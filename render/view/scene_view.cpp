@@ -1,0 +1,125 @@
+#include "render/view/scene_view.hpp"
+
+#include <algorithm>
+
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include "core/results/moment.hpp"
+#include "render/renderer.hpp"
+#include "render/view/captions.hpp"
+#include "render/view/mask_tint.hpp"
+#include "render/view/points_and_terrain.hpp"
+#include "render/view/trails.hpp"
+#include "render/view/view_range.hpp"
+
+namespace vs {
+namespace {
+
+/// What the view should keep in sight.
+std::vector<glm::dvec3> outline_of(const Moment& now, const ShownScene& scene, const ViewSizes& sizes,
+                                   bool with_knobs) {
+    const std::array corners = corners_of(sizes.grid);
+    std::vector<glm::dvec3> points(corners.begin(), corners.end());
+    outline_points_and_terrain(now, sizes, points);
+    for (const Camera& camera : scene.cameras) {
+        points.push_back(camera.pose.position);
+        if (with_knobs)
+            points.push_back(camera.pose.position - sizes.frustum_m * (camera.pose.axis(2) + glm::dvec3(0, 0, 0.5)));
+        for (int corner = 0; corner < 4; ++corner)
+            points.push_back(frustum_point(sizes, camera, glm::ivec2(corner % 2, corner / 2)));
+    }
+    return points;
+}
+
+/// Of the picture that sketch_camera() draws.
+float picture_side_in(const Sketch& sketch, const ViewSizes& sizes, const Camera& camera) {
+    const Lens& lens = sketch.viewpoint().lens;
+    const std::optional<glm::vec3> middle = sketch.project(frustum_point(sizes, camera, {0.5F, 0.5F}));
+    return middle && in_image(lens, *middle) ? static_cast<float>(sizes.frustum_m) * lens.focal.x / middle->z : 0;
+}
+
+void sketch_results(Sketch& sketch, const ViewSizes& sizes, const Moment& now, const Layers& layers,
+                    const Navigation& navigation) {
+    const bool with_stems = !navigation.through();
+    const std::vector<TrackPoint> targets = layers.tracks ? present_targets(now) : std::vector<TrackPoint>();
+    if (layers.detections) {
+        // A track's ring stands for its detection.
+        std::vector<Detection> untracked = now.detections;
+        std::erase_if(untracked, [&](const Detection& detection) {
+            return std::ranges::any_of(targets, [&](const TrackPoint& target) {
+                return target.cameras == detection.cameras &&
+                       glm::distance(target.position, detection.position) < sizes.grid.voxel + 3 * target.error_m;
+            });
+        });
+        sketch_detections(sketch, sizes, untracked, with_stems);
+    }
+    if (layers.tracks) sketch_tracks(sketch, sizes, now, targets, navigation.selected_track(), with_stems);
+}
+
+}  // namespace
+
+void SceneView::compose(const Moment& now, const ShownScene& scene, const ViewOptions& options, Navigation& navigation,
+                        glm::ivec2 size) {
+    options_ = options;
+    const Layers& layers = options.layers;
+    const std::optional<std::size_t> through = navigation.through();
+    const ViewSizes sizes(scene.grid, scene.cameras);
+    if (!options.is_dragging) navigation.frame(outline_of(now, scene, sizes, options.plan != nullptr), size);
+    navigation.follow(now, scene.grid, size, !options.is_painting);
+
+    picture_sides_px_ = {};
+    layers_ = layer_request(now, scene.fusion, layers, through.has_value());
+    march_ = {scene.grid, with_range(scene.style, options.brightest)};
+    if (through) {
+        march_.backdrop_camera = *through;
+        march_.backdrop = navigation.picture_zoom().rect(now.rig.cameras[*through].lens.size, size);
+        march_.show_motion = layers.motion;
+        picture_sides_px_[*through] = std::max(march_.backdrop.z, march_.backdrop.w);
+    }
+
+    sketch_.start(navigation.viewpoint(now, size), 0.002 * (through ? sizes.frustum_m : navigation.orbit().distance_m),
+                  ImGui::GetStyle().FontScaleDpi * ui::density());
+    if (layers.ground && !layers_.terrain) sketch_ground(sketch_, sizes);
+    if (layers.axes) sketch_axes(sketch_, sizes);
+    if (options.plan != nullptr) plan_.sketch(sketch_, options, scene.cameras.size());
+    if (layers.box) sketch_box(sketch_, sizes);
+    if (layers.box && layers.points && scene.fusion.crop && !now.points.sensors.empty())
+        sketch_crop_box(sketch_, sizes, *scene.fusion.crop);
+    for (std::size_t index = 0; index < scene.cameras.size() && layers.cameras; ++index) {
+        if (through == index) continue;
+        const ShownScene::Source& source = scene.sources[index];
+        sketch_camera(sketch_, sizes, scene.cameras[index], index, source.name,
+                      source.has_picture && options.with_pictures);
+        picture_sides_px_[index] = picture_side_in(sketch_, sizes, scene.cameras[index]);
+    }
+    sketch_results(sketch_, sizes, now, layers, navigation);
+}
+
+void SceneView::render(Renderer& renderer, int block_px) const {
+    MarchRequest request = march_;
+    request.block_px = block_px;
+    renderer.draw_view(request, sketch_, layers_);
+}
+
+void SceneView::draw_image(const Renderer& renderer, const ShownScene& scene, MaskTint& masks, ImVec2 corner,
+                           ImVec2 extent) const {
+    ImGui::GetWindowDrawList()->AddImage(renderer.view_texture(), corner, corner + extent);
+    if (!has_backdrop() || !(options_.layers.masks || options_.is_painting)) return;
+    const std::size_t camera = march_.backdrop_camera;
+    const glm::vec4 place = march_.backdrop / ui::density();
+    masks.draw(camera, scene.sources[camera].mask, corner + ImVec2(place.x, place.y), {place.z, place.w});
+}
+
+void SceneView::draw_captions(const Moment& now, const ShownScene& scene, ImVec2 corner, ImVec2 extent) const {
+    if (!options_.layers.labels) return;
+    const glm::vec2 size = sketch_.viewpoint().lens.size;
+    const glm::vec4 shown = has_backdrop() ? march_.backdrop : glm::vec4(0, 0, size);
+    const glm::vec2 low = glm::max(glm::vec2(shown), 0.0F) / ui::density();
+    const glm::vec2 high = glm::min(glm::vec2(shown.x + shown.z, shown.y + shown.w), size) / ui::density();
+    draw_labels(sketch_, corner, corner + ImVec2(low.x, low.y), corner + ImVec2(high.x, high.y));
+    options_.plan != nullptr ? plan_.draw_legend(corner + extent - ImVec2(ui::px(8), ui::px(8)))
+                             : draw_legend(now, scene, march_, corner, corner + extent);
+}
+
+}  // namespace vs

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+namespace vs {
+
+struct ShownPlan;
+
+/// What is drawn beside the volume.
+struct Layers {
+    bool ground = true, axes = true, box = true, cameras = true, detections = true, labels = true, motion = true;
+    bool tracks = true, masks = true;
+    bool points = true, terrain = true, drape = true;
+    bool operator==(const Layers&) const = default;
+};
+
+enum class PlanQuantity : std::uint8_t { cameras, error, pixels };
+
+struct ViewOptions {
+    Layers layers;
+    double brightest = 0;             ///< A bright_end(), for a range that the scene leaves automatic.
+    const ShownPlan* plan = nullptr;  ///< Null for none.
+    PlanQuantity plan_quantity = PlanQuantity::cameras;
+    bool plan_dots = true;
+    bool with_pictures = true;  ///< Without, the cameras' frames are translucent.
+    /// While the user drags something, the framing and the plan's colours stay, as they would hide the change.
+    bool is_dragging = false;
+    bool is_painting = false;  ///< The picture that is looked through stays in place, and shows its mask.
+};
+
+}  // namespace vs
