@@ -88,7 +88,7 @@ TEST(Stored, TheWindowsPreferencesKeepTheirValues) {
                          .zoom = 1.25,
                          .left = 300,
                          .right = 400,
-                         .tab = Tab::world,
+                         .tab = Tab::sensors,
                          .closed_sections = {"Motion"},
                          .brush = 30,
                          .plan_quantity = PlanQuantity::error,
