@@ -76,6 +76,8 @@ Engine::Engine(Scene scene, Backend& backend, const EngineOptions& options, cons
       aligner_(sensors_.open(scene, opening_for(options, before))),
       observer_(task_ == Task::observe ? std::make_unique<Observer>(backend, scene.cameras.size()) : nullptr),
       store_(task_ == Task::watch ? std::optional(TrackStore::Limits{}) : std::nullopt) {
+    if (before != nullptr)
+        store_.succeed(before->store_, before->aligner_.is_live() ? TrackStore::Ids::go_on : TrackStore::Ids::restart);
     for (std::size_t index = 0; index < scene.cameras.size(); ++index)
         sensors_[index].place(scene, aligner_.info(index), processor_.rig());
     scene_ = std::make_shared<const Scene>(with_masks(std::move(scene), aligner_, before != nullptr));
@@ -120,6 +122,11 @@ void Engine::advance() {
 
 void Engine::load() {
     is_preview_ = false;
+    // An offset that was lowered takes time back, which no track can follow.
+    if (aligner_.time_s() <= last_s_) {
+        last_s_ = -INFINITY;
+        store_.jump();
+    }
     if (is_gap(aligner_.time_s() - last_s_, aligner_.period_s())) last_s_ = -INFINITY;
     sensors_.load(*scene_, aligner_, processor_.rig());
 }
@@ -181,6 +188,7 @@ void Engine::jump(double time_s, double last_s) {
     aligner_.seek(time_s);
     sensors_.jump();
     store_.jump();
+    store_.drop_rows();
     if (!std::isfinite(last_s)) drift_.forget();
     last_s_ = last_s;
     is_preview_ = false;

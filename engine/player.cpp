@@ -289,6 +289,7 @@ void Player::open_now(Scene scene, std::optional<double> time_s, const std::stop
         with_context(opened->scene().place(opened->scene().volume_line), [&] { paint(*opened, opening_ + 1); });
         stop_recording();
         engine_ = std::move(opened);
+        tracks_are_stale_ = false;
         ++opening_;
         lost_goal_s_.reset();
         replay_at_s_.reset();
@@ -312,6 +313,7 @@ void Player::change_sources(Scene scene) {
                                                      changed->scene().cameras[index].name));
         }
         engine_ = std::move(changed);
+        tracks_are_stale_ = false;
         lost_goal_s_.reset();
         replay_at_s_ = clock_->now_s() + replay_delay_s;
     } catch (const Error& error) {

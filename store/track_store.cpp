@@ -199,6 +199,12 @@ void TrackStore::jump() {
     last_earlier_id_ = last_id_;
 }
 
+void TrackStore::succeed(const TrackStore& before, Ids ids) {
+    last_id_ = before.last_id_;
+    epoch_ = before.epoch_;
+    erase(ids);
+}
+
 void TrackStore::erase(Ids ids) {
     if (ids == Ids::restart) last_id_ = 0;
     jump();

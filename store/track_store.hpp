@@ -28,9 +28,12 @@ public:
     /// Drops every track. Ids go on rising unless the same footage is to be numbered afresh.
     enum class Ids : std::uint8_t { go_on, restart };
     void erase(Ids ids);
+    /// For a new store: it is as `before` would be after erase().
+    void succeed(const TrackStore& before, Ids ids);
 
     /// Replaces `rows` by those that have become final since the last call.
     void take_rows(std::vector<TrackPoint>& rows);
+    void drop_rows() { final_rows_.clear(); }
     /// The rows that would follow those if the footage ended here.
     [[nodiscard]] std::vector<TrackPoint> waiting_rows() const;
     /// In order of id.

@@ -5,6 +5,7 @@
 #include <glm/common.hpp>
 #include <glm/gtc/color_space.hpp>
 #include <glm/trigonometric.hpp>
+#include <glm/vec2.hpp>
 
 namespace vs {
 namespace {

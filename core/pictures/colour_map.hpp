@@ -1,5 +1,7 @@
 #pragma once
 
+#include <glm/vec3.hpp>
+
 #include "core/settings_fwd.hpp"
 
 namespace vs {

@@ -31,7 +31,7 @@ struct CameraState {
 
 /// The result of one step of the engine. It never changes, so any thread may keep and read it.
 struct Moment {
-    std::shared_ptr<const Scene> scene;  ///< As it was computed.
+    std::shared_ptr<const Scene> scene;
     double time_s = 0, start_s = 0, end_s = 0, period_s = 0;
     bool is_live = false;              ///< Time cannot be moved.
     std::optional<double> utc_zero_s;  ///< The Unix time of time 0, where it is known.

@@ -26,6 +26,9 @@ void Observer::observe(Processor& processor, Evidence& evidence, const Settings&
     for (std::size_t index = 0; index < watches_.size(); ++index) {
         Evidence::Picture& picture = evidence.pictures[index];
         Watch& watch = watches_[index];
+        // A young background holds the targets of its first frames, which pulls their spots aside. An old one does less
+        // harm.
+        picture.follows_gap = false;
         const double time_s = rig.time_s + picture.lag_s;
         if (time_s <= watch.last_s + same_moment_s) picture.frame.reset();
         if (!picture.frame) continue;

@@ -87,6 +87,7 @@ bool Run::step() {
 void Run::seek(double time_s, const std::function<void()>& meanwhile) {
     tracks_.clear();
     detections_.clear();
+    first_s_ = -INFINITY;  // in case it is interrupted
     engine_.erase_tracks();
     vs::seek(engine_, time_s, [&] {
         meanwhile();

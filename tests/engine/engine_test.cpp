@@ -228,6 +228,30 @@ TEST_P(Playing, RowsRecordsAndMomentsHaveTheSameIdsWhateverTheTask) {
     EXPECT_EQ(points, rows.size());
 }
 
+TEST_P(Playing, ASeekJustPastTheEndGivesEachRowOnce) {
+    Engine engine = open(film(18, bright_target));
+    seek(engine, 2.2);
+    std::vector<TrackPoint> rows = engine.moment()->rows;
+    std::ranges::copy(engine.store().waiting_rows(), std::back_inserter(rows));
+    EXPECT_TRUE(std::ranges::equal(rows, engine.store().records().front().points(), {}, &TrackPoint::time_s,
+                                   &TrackPoint::time_s));
+}
+
+TEST_P(Playing, TracksEndWhereALoweredOffsetTakesTimeBack) {
+    Scene scene = film(36, bright_target);
+    Engine engine(scene, backend());
+    after(engine, 14);
+    for (SceneCamera& camera : scene.cameras) camera.time_offset_s = -1;
+    engine.apply(scene);
+    const MomentPtr moment = engine.step();
+    EXPECT_NEAR(moment->time_s, 0.4, 1e-9);
+    ASSERT_EQ(moment->tracks.size(), 1U);
+    EXPECT_EQ(moment->tracks[0].hits, 1);
+    after(engine, 18);
+    EXPECT_TRUE(
+        std::ranges::any_of(engine.moment()->tracks, [](const TrackState& track) { return track.point.id == 2; }));
+}
+
 TEST_P(Playing, AMomentThatIsKeptNeverChanges) {
     Engine engine = open(film(30, bright_target));
     after(engine, 14);

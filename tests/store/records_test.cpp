@@ -1,4 +1,6 @@
 // Targets fly side by side along x, at 10 m/s and 10 frames a second. Each is confirmed at its sixth detection.
+#include <utility>
+
 #include "store/track_store.hpp"
 
 #include <gtest/gtest.h>
@@ -73,6 +75,11 @@ TEST_F(Records, AfterErasingIdsStartAtOneOrGoOn) {
     store.erase(TrackStore::Ids::go_on);
     fly(10, 19, {5});
     expect_record(0, 2, 10, 19, 5);
+    const TrackStore before = std::exchange(store, TrackStore(TrackStore::Limits{}));
+    store.succeed(before, TrackStore::Ids::go_on);
+    fly(20, 29, {5});
+    expect_record(0, 3, 20, 29, 5);
+    EXPECT_GT(store.epoch(), before.epoch());
 }
 
 TEST_F(Records, ACopySharesItsPointsAndStaysAsItWas) {
