@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/geometry/lens.hpp"
+#include "core/geometry/volume.hpp"
 #include "core/stages/motion.hpp"
 #include "core/terrain/ground_map.hpp"
-#include "core/geometry/volume.hpp"
 
 namespace vs {
 
