@@ -8,13 +8,13 @@ Units are metres, seconds and degrees; x is east, y north and z up. A fault in a
 """
 
 from ._arrays import CudaArray
+from ._clouds import Fused, elevation, filter_depth, fuse_clouds, fuse_scene, rasterise, read_cloud
 from ._core import Error
 from ._core import version as __version__
 from ._engine import Gpu, SourceWarning, gpus
 from ._pipeline import Moment, Pipeline, track
 from ._scene import Camera, Scene
 from ._tables import DETECTION, TRACK, positions, velocities, write_tracks
-from ._clouds import Fused, elevation, filter_depth, fuse_clouds, fuse_scene, rasterise, read_cloud
 
 __all__ = [
     "DETECTION",
