@@ -8,6 +8,8 @@ target_include_directories(vs_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(vs_options INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-fno-math-errno;-fno-trapping-math>"
     "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${VOXELSCOPE_WERROR}>>:-Werror>")
+# GCC otherwise collects its garbage from 128 MB on, which costs a large source a tenth of its time.
+target_compile_options(vs_options INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=524288>)
 
 set(vs_common_headers
     <algorithm> <array> <atomic> <bit> <chrono> <cmath> <condition_variable> <cstring> <deque> <filesystem> <functional>
