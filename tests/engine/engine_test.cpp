@@ -256,7 +256,7 @@ TEST_P(Playing, AMomentThatIsKeptNeverChanges) {
     Engine engine = open(film(30, bright_target));
     after(engine, 14);
     const MomentPtr kept = engine.step();
-    const Moment copy = *kept;
+    const Moment copy = *kept;  // NOLINT(performance-unnecessary-copy-initialization): a reference would change with it
     ASSERT_FALSE(copy.tracks.empty());
     engine.apply(film(30, {"camera.cam1.heading=3"}));
     while (engine.step()) {

@@ -53,6 +53,7 @@ TEST_P(LivePlayer, APlannedSceneGainsLiveCamerasRecordsThemAndShowsTheirLoss) {
 
     EXPECT_TRUE(change_to(live).is_live);
     player.record(RecordingOptions{scratch / "rec"});
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): what is shown changes below
     const Moment tracked = shown_after(2);
     ASSERT_FALSE(tracked.records.empty());
     const TrackPoint point = tracked.records[0].points().back();

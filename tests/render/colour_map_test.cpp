@@ -1,7 +1,9 @@
 #include "core/pictures/colour_map.hpp"
 
 #include <gtest/gtest.h>
+#include <glm/common.hpp>
 #include <glm/gtc/color_space.hpp>
+#include <glm/trigonometric.hpp>
 
 namespace vs {
 namespace {
