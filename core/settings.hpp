@@ -15,16 +15,25 @@ struct MotionSettings {
 
 struct ProjectionSettings {
     ProjectionMode mode = ProjectionMode::consensus;
-    int min_cameras = 3;
+    int min_cameras = static_cast<int>(automatic);
     double attenuation = 0;
     double false_alarms = 0.1;  ///< An hour.
+
+    /// How many must agree to light a voxel, and to start a track.
+    [[nodiscard]] int cameras_for_voxel() const { return min_cameras < 0 ? 3 : min_cameras; }
+    [[nodiscard]] int cameras_for_track() const { return min_cameras < 0 ? 2 : min_cameras; }
     bool operator==(const ProjectionSettings&) const = default;
 };
 
 struct TargetSettings {
-    double max_size = 1.5;
-    double max_speed = 30;
-    int patience = 12;  ///< Hits.
+    double max_size = automatic;  ///< Which is no limit, as for the speed.
+    double max_speed = automatic;
+    int patience = 12;             ///< Hits.
+    bool keeps_to_volume = false;  ///< The scene gives the volume, so nothing outside it is reported.
+
+    /// For what needs a scale even where there is no limit.
+    [[nodiscard]] double assumed_size() const { return max_size < 0 ? 1.5 : max_size; }
+    [[nodiscard]] double assumed_speed() const { return max_speed < 0 ? 30 : max_speed; }
     bool operator==(const TargetSettings&) const = default;
 };
 

@@ -166,7 +166,7 @@ void Engine::compute(Pass pass) {
     is_preview_ = pass == Pass::preview;
     run_stages(pass, now_s - last_s_);
     // A preview counts too, so that it shows its tracks. Committing it then adds nothing.
-    store_.add(now_s, tracks_, scene_->settings->targets.max_size);
+    store_.add(now_s, tracks_, scene_->settings->targets.assumed_size());
     if (is_preview_) return;
     if (examiner_) examiner_->add(now_s - last_s_);
     last_s_ = now_s;

@@ -136,7 +136,7 @@ std::span<const Detection> DepthDetector::join(std::span<const Detection> others
                                .score = static_cast<float>(thing.pixels),
                                .covariance = glm::dmat3(square(thing.sigma_m)),
                                .lag = glm::dmat3(thing.lag_s),
-                               .compactness = thing.width_m <= 1.2 * settings.targets.max_size ? 1.0F : 0.0F,
+                               .compactness = thing.width_m <= 1.2 * settings.targets.assumed_size() ? 1.0F : 0.0F,
                                .support = 1,
                                .ranged = true});
     }

@@ -33,7 +33,7 @@ void for_each_bit(std::uint32_t bits, Visit&& visit) {
 }
 
 float target_size(const Settings& settings) {
-    return static_cast<float>(settings.targets.max_size / settings.grid.voxel);
+    return static_cast<float>(settings.targets.assumed_size() / settings.grid.voxel);
 }
 
 }  // namespace
@@ -214,7 +214,7 @@ std::span<const Detection> Detector::detect(Backend& backend, const Volume& volu
     const std::span<const Peak> peaks = peaks_.find(backend, volume);
     std::array<bool, PeakFinder::max_peaks> may_be_real{};
     may_be_real.fill(true);
-    backend.peaks().screen(outlook.views, peaks, {target_size(settings), settings.projection.min_cameras},
+    backend.peaks().screen(outlook.views, peaks, {target_size(settings), settings.projection.cameras_for_voxel()},
                            std::span(may_be_real).first(peaks.size()));
     for (std::size_t index = 0; index < peaks.size(); ++index) {
         if (may_be_real[index]) ask_about(peaks[index], settings);
@@ -224,7 +224,7 @@ std::span<const Detection> Detector::detect(Backend& backend, const Volume& volu
     backend.spots().measure(outlook.views, queries_, spots_);
 
     const auto needed = [&](const Candidate& candidate) {
-        return cameras_needed(candidate.seeing, settings.projection.min_cameras);
+        return cameras_needed(candidate.seeing, settings.projection.cameras_for_voxel());
     };
     for (Candidate& candidate : candidates_) {
         sight(candidate, guidance);

@@ -94,7 +94,7 @@ std::span<const Prior> FaintTracker::predict(double elapsed_s, const Settings& s
     priors_.clear();
     for (Hypothesis& hypothesis : now_.hypotheses) {
         Kalman& state = hypothesis.track.state;
-        state.predict(elapsed_s, square(0.1 * settings.targets.max_speed));
+        state.predict(elapsed_s, square(0.1 * settings.targets.assumed_speed()));
         if (hypothesis.track.confirmed) priors_.push_back({state.position, state.velocity, state.pp, true, true});
     }
     return priors_;
@@ -197,7 +197,7 @@ void FaintTracker::start(std::size_t first_probe, const Settings& settings) {
                               best};
         Kalman& state = hypothesis.track.state;
         state = {grid.to_world(probe.centre), glm::dvec3(0), glm::dmat3(square(sigma * grid.voxel)), glm::dmat3(0),
-                 glm::dmat3(square(0.3 * settings.targets.max_speed))};
+                 glm::dmat3(square(0.3 * settings.targets.assumed_speed()))};
         const auto is_near = [&](const Hypothesis& other) {
             return glm::distance(other.track.state.position, state.position) < std::max(3 * pixel_m_, grid.voxel);
         };

@@ -35,7 +35,7 @@ bool deserves_confirming(const Track& track, const TargetSettings& targets) {
     if (track.steady < std::max(targets.patience / 2, 3) || track.misses > 0 || track.compactness < 0.6) return false;
     const bool well_seen =
         track.steady >= targets.patience && (std::popcount(track.cameras) >= 3 || track.ranged) && track.support > 0.7;
-    return travel_m(track) > (well_seen ? 0.3 : 3) * targets.max_size;
+    return travel_m(track) > (well_seen ? 0.3 : 3) * targets.assumed_size();
 }
 
 bool has_ended(const Track& track) {
@@ -82,7 +82,7 @@ const Guidance& Tracker::predict(double elapsed_s, const Settings& settings) {
     }
     priors_.clear();
     for (Track& track : now_.tracks) {
-        track.state.predict(elapsed_s, square(0.1 * settings.targets.max_speed));
+        track.state.predict(elapsed_s, square(0.1 * settings.targets.assumed_speed()));
         track.unseen_s += elapsed_s - lapse.seconds;
         track.cameras = 0;
         ++track.misses;
@@ -124,7 +124,7 @@ void Tracker::take(Track& track, const Detection& detection) {
 }
 
 void Tracker::pair(Round round, std::span<const Detection> detections, const Settings& settings) {
-    const double top_speed = settings.targets.max_speed;
+    const double top_speed = settings.targets.assumed_speed();
     rows_.clear();
     assignment_.reset(detections.size(), gate);
     for (Track& track : now_.tracks) {
@@ -190,7 +190,7 @@ void Tracker::update(std::span<const Detection> detections, const Settings& sett
     for (std::size_t index = 0; index < detections.size() && now_.tracks.size() < max_tracks; ++index) {
         const Detection& detection = detections[index];
         if (taken_[index] || detection.compactness == 0) continue;
-        Track track{++now_.last_serial, false, Kalman::start(detection, 0.3 * settings.targets.max_speed)};
+        Track track{++now_.last_serial, false, Kalman::start(detection, 0.3 * settings.targets.assumed_speed())};
         track.origin = track.state.position;
         track.origin_covariance = track.state.pp;
         take(track, detection);

@@ -93,7 +93,7 @@ void verify_film(OffscreenView& view, const Moment& moment, const Footage& foota
     verify_targets(footage, targets, "tracked", [&](glm::dvec3 target) {
         return std::ranges::any_of(moment.tracks, [&](const TrackState& track) {
             return track.point.id != 0 &&
-                   glm::distance(track.point.position, target) < moment.scene->settings->targets.max_size / 2;
+                   glm::distance(track.point.position, target) < moment.scene->settings->targets.assumed_size() / 2;
         });
     });
     view.wait();

@@ -240,7 +240,7 @@ private:
         for (const Camera& camera : cameras_) {
             low = glm::min(low, camera.pose.position);
             high = glm::max(high, camera.pose.position);
-            target_px = std::max(target_px, scene_.settings->targets.max_size * camera.lens.focal.x /
+            target_px = std::max(target_px, scene_.settings->targets.assumed_size() * camera.lens.focal.x /
                                                 glm::distance(camera.pose.position, grid_.center));
         }
         const double span = glm::distance(low, high);
@@ -249,7 +249,7 @@ private:
         if (!is_unseen && (scene_.site || (!is_steep && span < 3000))) return;
         const std::string sign =
             is_unseen ? fmt::format("a target of {:g} m (targets.max_size) covers {:.2g} pixels",
-                                    scene_.settings->targets.max_size, target_px)
+                                    scene_.settings->targets.assumed_size(), target_px)
                       : fmt::format("the cameras span {:.0f} m, and {:.0f} m in height", span, high.z - low.z);
         warn({}, sign + "; are the positions in millimetres, or other units than metres?");
     }

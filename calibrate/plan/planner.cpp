@@ -17,7 +17,7 @@ constexpr double hurried_projections = 120e3;
 }  // namespace
 
 PlanSettings plan_settings(const Scene& scene, PlanSettings wanted) {
-    wanted.min_cameras = scene.settings->projection.min_cameras;
+    wanted.min_cameras = scene.settings->projection.cameras_for_voxel();
     return wanted;
 }
 

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <span>
 
 #include "core/base/hd.hpp"
 #include "core/pictures/pixels.hpp"
+#include "core/results/observation.hpp"
 
 namespace vs {
 
@@ -58,6 +61,9 @@ struct Frame {
     /// On the device, the change since the frame that has the fingerprint `compared_with`, unless that is 0.
     Change change;
     std::uint64_t compared_with = 0;
+    /// From a camera that gives points in place of pictures; on the host, without their camera and time. The planes
+    /// then only show them, as white dots on black.
+    std::optional<std::span<const Observation>> points;
 };
 
 using FramePtr = std::shared_ptr<const Frame>;

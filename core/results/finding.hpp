@@ -25,6 +25,7 @@ struct Finding {
         mirrored,
         turned,
         swapped,
+        blinded,
     };
 
     Severity severity = Severity::warning;

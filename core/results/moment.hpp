@@ -6,6 +6,7 @@
 #include "core/results/histogram.hpp"
 #include "core/results/layers.hpp"
 #include "core/results/live_status.hpp"
+#include "core/results/losses.hpp"
 #include "core/results/observation.hpp"
 #include "core/results/source_info.hpp"
 #include "core/results/stage.hpp"
@@ -27,6 +28,7 @@ struct CameraState {
     std::string misfit;      ///< Why its pictures are not used, though they arrive; empty if they are.
     SourceInfo source;       ///< With the calibration's size until there has been a picture.
     bool is_frozen = false;  ///< It sits this moment out, as it repeats one picture.
+    Blindness blindness = Blindness::none;
 };
 
 /// The result of one step of the engine. It never changes, so any thread may keep and read it.
@@ -43,6 +45,9 @@ struct Moment {
     std::vector<TrackState> tracks;     ///< Tentative ones included.
     /// The points that have become final with this step, in order of time. They may be a few seconds old.
     std::vector<TrackPoint> rows;
+    Dropped dropped;
+    bool is_watched = true;  ///< A target would have been found at this moment.
+    double unwatched_s = 0;  ///< How long that has not been so, in all.
     /// What is known to be wrong so far. Moments share the list until it changes. Null for Task::observe.
     std::shared_ptr<const std::vector<Finding>> findings;
 

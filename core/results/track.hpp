@@ -17,6 +17,8 @@ struct TrackPoint {
     std::uint32_t cameras = 0;
     float score = 0;
     float error_m = 0;
+    /// What the track's pictures have told of its animal by then, or 0 where they cannot tell.
+    float span_m = 0, wingbeat_hz = 0;
 };
 
 /// A track that is being followed, at one moment.

@@ -116,7 +116,7 @@ bool Examiner::sees(std::size_t view, glm::dvec3 place) const {
 
 /// Without a spare camera, a wrong one misses no track: it leaves only those on which it happens to agree.
 bool Examiner::has_spare() const {
-    return static_cast<int>(compared_.count()) > std::max(scene_->settings->projection.min_cameras, 2);
+    return static_cast<int>(compared_.count()) > std::max(scene_->settings->projection.cameras_for_voxel(), 2);
 }
 
 void Examiner::weigh_tracks(double elapsed_s) {

@@ -16,11 +16,11 @@ double pixels_a_metre(const Camera& camera, const Grid& grid) {
 }  // namespace
 
 double fastest_target_px_s(const Camera& camera, const Settings& settings) {
-    return settings.targets.max_speed * pixels_a_metre(camera, settings.grid);
+    return settings.targets.assumed_speed() * pixels_a_metre(camera, settings.grid);
 }
 
 double widest_target_px(const Camera& camera, const Settings& settings) {
-    return 1.25 * settings.targets.max_size * pixels_a_metre(camera, settings.grid);
+    return 1.25 * settings.targets.assumed_size() * pixels_a_metre(camera, settings.grid);
 }
 
 Settings Observer::settings_for(const Settings& settings) {

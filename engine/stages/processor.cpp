@@ -144,9 +144,10 @@ void Processor::find_motion(Pass pass, std::span<const Prior> priors, std::span<
         std::optional<MotionJob> job = channels_[index].next_job(backend_, motion, is_faint(), pass == Pass::commit);
         if (!job) continue;
         for (const Prior& prior : priors) {
-            const auto hold = job->rule.learn && prior.holds
-                                  ? channels_[index].hold_for(rig_.cameras[index], prior, settings_->targets.max_size)
-                                  : std::nullopt;
+            const auto hold =
+                job->rule.learn && prior.holds
+                    ? channels_[index].hold_for(rig_.cameras[index], prior, settings_->targets.assumed_size())
+                    : std::nullopt;
             if (hold) holds_.push_back({static_cast<int>(motion_jobs_.size()), hold->low, hold->high});
         }
         for (const Hold& hold : holds) {
@@ -193,9 +194,9 @@ void Processor::project() {
     } else if (projection.mode == ProjectionMode::rays) {
         backend_.rays().project(views_, static_cast<float>(projection.attenuation * settings_->grid.voxel), volume());
     } else if (std::ranges::any_of(views_, [](const View& view) { return view.ground.nearness != nullptr; })) {
-        backend_.consensus().project_over_ground(views_, projection.min_cameras, volume());
+        backend_.consensus().project_over_ground(views_, projection.cameras_for_voxel(), volume());
     } else {
-        backend_.consensus().project(views_, projection.min_cameras, volume());
+        backend_.consensus().project(views_, projection.cameras_for_voxel(), volume());
     }
     if (!is_faint()) depth_search_.light(depths(), settings_->grid, volume());
 }

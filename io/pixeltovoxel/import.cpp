@@ -138,7 +138,7 @@ void guess_targets(Scene& scene, Reading& reading) {
     reading.note(
         fmt::format("The job has no times, so its frames are a second apart. Targets are taken to be up to {:g} m "
                     "wide, and to fly up to {:g} m a frame.",
-                    scene.settings->targets.max_size, scene.settings->targets.max_speed));
+                    scene.settings->targets.assumed_size(), scene.settings->targets.assumed_speed()));
 }
 
 /// The first frame shows no motion, and a target may be missed in one more.

@@ -20,7 +20,7 @@ Dense consensus_without_culling(Backend& backend, const Processor& processor) {
     for_each_voxel(volume.size, [&](glm::ivec3 voxel) {
         Tally tally;
         for (const View& view : views) tally.ask(view, view.to_camera(glm::vec3(voxel) + 0.5F));
-        volume.at(voxel) = tally.value(processor.settings().projection.min_cameras);
+        volume.at(voxel) = tally.value(processor.settings().projection.cameras_for_voxel());
     });
     return volume;
 }

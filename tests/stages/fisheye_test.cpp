@@ -79,7 +79,7 @@ TEST_P(Fisheye, ConsensusLightsTheVoxelsOnWhichEnoughAgree) {
                 agreeing += vote == true ? 1 : 0;
                 is_behind = is_behind || (vote == true && lenses[camera].angle_to(centre) > glm::radians(95.0));
             }
-            const bool lights = agreeing >= std::clamp(seeing, 2, settings.projection.min_cameras);
+            const bool lights = agreeing >= std::clamp(seeing, 2, settings.projection.cameras_for_voxel());
             lit += lights ? 1 : 0;
             lit_behind += lights && is_behind ? 1 : 0;
             unlike += lights != (found.at(voxel) > 0) ? 1 : 0;

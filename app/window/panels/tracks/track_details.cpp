@@ -29,7 +29,7 @@ const char* draw_crop(Workspace& work, std::size_t index, const TrackPoint& poin
 
     const glm::vec2 pixels = camera.lens.size;
     const double target_px =
-        now.scene->settings->targets.max_size * camera.lens.focal.x / glm::distance(at, camera.pose.position);
+        now.scene->settings->targets.assumed_size() * camera.lens.focal.x / glm::distance(at, camera.pose.position);
     const float scale = size.y / static_cast<float>(std::clamp(1.5 * target_px, 24.0, 240.0));
     const ImVec2 middle = corner + size / 2;
     const ImVec2 low = middle - ImVec2(pixel->x + 0.5F, pixel->y + 0.5F) * scale;
