@@ -11,7 +11,7 @@
 namespace vs {
 
 struct Setting {
-    enum class Kind : std::uint8_t { number, number_or_auto, integer, choice };
+    enum class Kind : std::uint8_t { number, number_or_auto, integer, integer_or_auto, choice };
 
     const char* table;
     const char* key;
@@ -26,6 +26,11 @@ struct Setting {
     std::vector<const char*> choices;  ///< In the order of the enum.
     double (*get)(const Settings&, int index);
     void (*set)(Settings&, int index, double value);
+
+    [[nodiscard]] bool is_whole() const { return kind == Kind::integer || kind == Kind::integer_or_auto; }
+    [[nodiscard]] bool may_be_automatic() const {
+        return kind == Kind::number_or_auto || kind == Kind::integer_or_auto;
+    }
 };
 
 std::span<const Setting> all_settings();

@@ -236,11 +236,12 @@ private:
     void check_units() {
         glm::dvec3 low(INFINITY);
         glm::dvec3 high(-INFINITY);
+        const TargetSettings& targets = scene_.settings->targets;
         double target_px = 0;
         for (const Camera& camera : cameras_) {
             low = glm::min(low, camera.pose.position);
             high = glm::max(high, camera.pose.position);
-            target_px = std::max(target_px, scene_.settings->targets.assumed_size() * camera.lens.focal.x /
+            target_px = std::max(target_px, targets.assumed_size() * camera.lens.focal.x /
                                                 glm::distance(camera.pose.position, grid_.center));
         }
         const double span = glm::distance(low, high);
@@ -248,8 +249,8 @@ private:
         const bool is_unseen = target_px < 0.1;
         if (!is_unseen && (scene_.site || (!is_steep && span < 3000))) return;
         const std::string sign =
-            is_unseen ? fmt::format("a target of {:g} m (targets.max_size) covers {:.2g} pixels",
-                                    scene_.settings->targets.assumed_size(), target_px)
+            is_unseen ? fmt::format("a target of {:g} m{} covers {:.2g} pixels", targets.assumed_size(),
+                                    targets.max_size == automatic ? "" : " (targets.max_size)", target_px)
                       : fmt::format("the cameras span {:.0f} m, and {:.0f} m in height", span, high.z - low.z);
         warn({}, sign + "; are the positions in millimetres, or other units than metres?");
     }

@@ -21,9 +21,10 @@ bool is_same(const Finding& a, const Finding& b) {
 }  // namespace
 
 const char* name_of(Finding::Kind kind) {
-    constexpr std::array names{"geometry", "masked",    "no_frames",  "unused_frames", "blank",  "motionless",
-                               "noisy",    "unmatched", "misaligned", "mirrored",      "turned", "swapped"};
-    static_assert(names.size() == static_cast<std::size_t>(Finding::Kind::swapped) + 1);
+    constexpr std::array names{"geometry",   "masked",  "no_frames", "unused_frames", "blank",
+                               "motionless", "noisy",   "unmatched", "misaligned",    "mirrored",
+                               "turned",     "swapped", "blinded"};
+    static_assert(names.size() == static_cast<std::size_t>(Finding::Kind::blinded) + 1);
     return names[static_cast<std::size_t>(kind)];
 }
 

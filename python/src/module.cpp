@@ -129,10 +129,10 @@ py::dict describe_settings(const Settings& settings) {
             const double value = setting.get(settings, index);
             if (setting.kind == Setting::Kind::choice) {
                 values.append(setting.choices[static_cast<std::size_t>(value)]);
-            } else if (setting.kind == Setting::Kind::number_or_auto && value == automatic) {
+            } else if (setting.may_be_automatic() && value == automatic) {
                 values.append("auto");
             } else {
-                setting.kind == Setting::Kind::integer ? values.append(static_cast<int>(value)) : values.append(value);
+                setting.is_whole() ? values.append(static_cast<int>(value)) : values.append(value);
             }
         }
         all[py::str(std::string(setting.table) + "." + setting.key)] =

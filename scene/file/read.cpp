@@ -8,6 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/geometry/coverage.hpp"
 #include "core/pictures/frame.hpp"
+#include "core/settings.hpp"
 #include "scene/address.hpp"
 #include "scene/file/decimal_comma.hpp"
 #include "scene/file/format.hpp"
@@ -137,11 +138,11 @@ SceneCamera read_camera(const toml::table& table, const Scene& scene, const Form
 
 void read_setting(const Fields& fields, const Setting& setting, Settings& settings) {
     using Kind = Setting::Kind;
-    const bool whole = setting.kind == Kind::integer;
+    const bool whole = setting.is_whole();
     if (setting.kind == Kind::choice) {
         const std::vector<std::string_view> choices(setting.choices.begin(), setting.choices.end());
         setting.set(settings, 0, static_cast<double>(fields.choice(setting.key, choices)));
-    } else if (setting.kind == Kind::number_or_auto && fields.node(setting.key).is_string()) {
+    } else if (setting.may_be_automatic() && fields.node(setting.key).is_string()) {
         if (fields.text(setting.key) != "auto")
             fields.fail(setting.key,
                         "must be \"auto\", or a number without quotes" + decimal_comma_hint(fields.node(setting.key)));
@@ -175,6 +176,7 @@ void read_table(const Fields& root, std::string_view name, Scene& scene) {
 void complete_grid(const toml::table& document, Scene& scene) {
     const auto is_given = [&](std::string_view key) { return static_cast<bool>(document["volume"][key]); };
     scene.volume_is_open = {!is_given("center"), !is_given("size"), !is_given("voxel")};
+    if (!is_given("outside")) scene.settings->targets.keeps_to_volume = is_given("center") || is_given("size");
     if (is_given("center") && is_given("size") && is_given("voxel")) return;
     std::vector<Camera> cameras;
     for (const SceneCamera& camera : scene.cameras) {

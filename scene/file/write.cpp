@@ -22,16 +22,21 @@ std::string setting_value(const Setting& setting, const Settings& settings) {
     for (int index = 0; index < setting.count; ++index) {
         const double value = setting.get(settings, index);
         if (setting.kind == Setting::Kind::choice) return in_quotes(setting.choices[static_cast<std::size_t>(value)]);
-        if (setting.kind == Setting::Kind::number_or_auto && value == automatic) return in_quotes("auto");
-        words.push_back(setting.kind == Setting::Kind::integer ? fmt::format("{:.0f}", value) : real(value));
+        if (setting.may_be_automatic() && value == automatic) return in_quotes("auto");
+        words.push_back(setting.is_whole() ? fmt::format("{:.0f}", value) : real(value));
     }
     return setting.count == 1 ? words[0] : fmt::format("[{}]", fmt::join(words, ", "));
 }
 
-std::vector<Group> setting_groups(const Settings& settings) {
+Group setting_group(const Setting& setting, const Settings& settings) {
+    return {setting.table, std::nullopt, {{setting.key, setting_value(setting, settings)}}};
+}
+
+std::vector<Group> setting_groups(const Settings& settings, const Setting& left_out) {
     std::vector<Group> groups;
-    for (const Setting& setting : all_settings())
-        groups.push_back({setting.table, std::nullopt, {{setting.key, setting_value(setting, settings)}}});
+    for (const Setting& setting : all_settings()) {
+        if (&setting != &left_out) groups.push_back(setting_group(setting, settings));
+    }
     return groups;
 }
 
@@ -183,7 +188,10 @@ std::string edited_text(const std::string& text, const Scene& scene, PoseForm fo
     write_changes(editor, wanted, written);
     // One value may change what another means, as a position does look_at, and the cameras do the volume's defaults.
     write_changes(editor, wanted, groups_of(reread(), form));
-    write_changes(editor, setting_groups(*scene.settings), setting_groups(*reread().settings));
+    const Setting& outside = setting_named("volume.outside");
+    write_changes(editor, setting_groups(*scene.settings, outside), setting_groups(*reread().settings, outside));
+    // Last, as a fitted box that has just been written would pass for the user's own, and so for a limit.
+    write_changes(editor, {setting_group(outside, *scene.settings)}, {setting_group(outside, *reread().settings)});
     return editor.text();
 }
 

@@ -22,7 +22,7 @@ TEST(Stored, EverySettingOfASceneKeepsItsValue) {
                             .blur = 1.5,
                             .motion = {MotionModel::difference, 12, 6},
                             .projection = {ProjectionMode::rays, 2, 0.25, 3},
-                            .targets = {0.7, 45, 9},
+                            .targets = {0.7, 45, 9, true},
                             .view = {MarchMode::emission, ColourMap::lagoon, 2, 300, 0.3}};
     const Scene scene = read_scene(stored("site/every-key.toml"));
     EXPECT_TRUE(*scene.settings == expected);

@@ -116,7 +116,7 @@ TEST(SceneFile, EveryKeyIsRead) {
     EXPECT_EQ(settings.blur, 0.5);
     EXPECT_TRUE(settings.motion == (MotionSettings{MotionModel::difference, 8, 5.5}));
     EXPECT_TRUE(settings.projection == (ProjectionSettings{ProjectionMode::rays, 2, 0.125}));
-    EXPECT_TRUE(settings.targets == (TargetSettings{0.5, 12}));
+    EXPECT_TRUE(settings.targets == (TargetSettings{0.5, 12, 12, true}));
     EXPECT_TRUE(settings.view == (ViewSettings{MarchMode::emission, ColourMap::ice, 0.5, automatic, 0.25}));
 
     ASSERT_EQ(scene.cameras.size(), 2U);
@@ -428,6 +428,64 @@ TEST_F(Saving, AnyChangeComesBack) {
         RC_ASSERT(same(load_scene(scene.file), scene));
         RC_ASSERT(saved.text.starts_with(scene.text.substr(0, 8)));
     });
+}
+
+const std::string two_cameras =
+    "[[camera]]\nposition = [0, -50, 2]\nlook_at = [0, 0, 20]\nfov = 60\n"
+    "[[camera]]\nposition = [50, 0, 2]\nlook_at = [0, 0, 20]\nfov = 60\n";
+
+TEST(Limits, AreOpenInEitherFormatUntilTheSceneSetsThem) {
+    for (const std::string format : {"", "format = 1\n", "format = 2\n"}) {
+        const Settings open = *parse(format + two_cameras).settings;
+        EXPECT_TRUE(open.targets == (TargetSettings{automatic, automatic, 12, false}));
+        EXPECT_EQ(open.projection.cameras_for_voxel(), 3);
+        EXPECT_EQ(open.projection.cameras_for_track(), 2);
+    }
+    const std::string limited = "targets = {max_size = 2, max_speed = 9}\nprojection.min_cameras = 4\n" + two_cameras;
+    EXPECT_EQ(parse(limited).settings->projection.cameras_for_track(), 4);
+    EXPECT_TRUE(
+        parse(limited, {"targets.max_size=auto", "targets.max_speed=auto", "projection.min_cameras=auto"}).settings ==
+        parse(two_cameras).settings);
+    for (const char* wrong : {"projection.min_cameras=2.5", "projection.min_cameras=-1", "targets.max_size=-1"})
+        EXPECT_THROW(parse(two_cameras, {wrong}), Error) << wrong;
+}
+
+TEST(Limits, OnlyTheUsersOwnBoxIsOne) {
+    const auto keeps = [](const Words& sets) { return parse(two_cameras, sets).settings->targets.keeps_to_volume; };
+    EXPECT_FALSE(keeps({"volume.voxel=1", "volume.decay=1"}));
+    EXPECT_TRUE(keeps({"volume.center=0,0,20"}));
+    EXPECT_TRUE(keeps({"volume.size=8,8,8"}));
+    EXPECT_FALSE(keeps({"volume.size=8,8,8", "volume.outside=tracked"}));
+    EXPECT_TRUE(keeps({"volume.outside=dropped"}));
+}
+
+TEST_F(Saving, AFittedBoxDoesNotBecomeALimit) {
+    for (const PoseForm form : {PoseForm::as_written, PoseForm::matrix}) {
+        for (const bool is_afresh : {false, true}) {
+            Scene scene = open("format = 2\n" + two_cameras);
+            EXPECT_FALSE(has_text(saved_text(scene), "[volume]"));
+            scene.cameras[0].pose.position.y = -80;
+            if (is_afresh) scene.text.clear();  // as a recording's is
+            const Scene again = load_scene(save_scene(scene, scene.file, form).file);
+            EXPECT_TRUE(has_text(again.text, "size = "));
+            EXPECT_TRUE(again.grid() == scene.grid());
+            EXPECT_FALSE(again.settings->targets.keeps_to_volume);
+        }
+    }
+}
+
+TEST_F(Saving, LimitsCanBeSetAndLifted) {
+    Scene scene = open("format = 2\n" + two_cameras);
+    const Settings lifted = *scene.settings;
+    scene.grid().center.z += 1;
+    scene.settings->targets = {0.5, 20, 12, true};
+    scene.settings->projection.min_cameras = 2;
+    scene = load_scene(save_scene(scene, scene.file).file);
+    EXPECT_TRUE(scene.settings->targets == (TargetSettings{0.5, 20, 12, true}));
+    EXPECT_TRUE(has_text(scene.text, "min_cameras = 2\n"));
+    EXPECT_FALSE(has_text(scene.text, "outside"));
+    *scene.settings = lifted;
+    EXPECT_TRUE(*load_scene(save_scene(scene, scene.file).file).settings == lifted);
 }
 
 TEST_F(Saving, KeepsWindowsLineEnds) {

@@ -32,10 +32,10 @@ void choice_control(const Setting& setting, Settings& settings) {
     ImGui::EndCombo();
 }
 
-void slider_control(const Setting& setting, Settings& settings, double automatic_value) {
-    const bool may_be_automatic = setting.kind == Setting::Kind::number_or_auto;
+void slider_control(const Setting& setting, Settings& settings, double automatic_value, const char* automatic_words) {
+    const bool may_be_automatic = setting.may_be_automatic();
     const bool is_automatic = may_be_automatic && setting.get(settings, 0) == automatic;
-    const bool whole = setting.kind == Setting::Kind::integer;
+    const bool whole = setting.is_whole();
     double value = is_automatic ? automatic_value : setting.get(settings, 0);
     // Ranges that start at 0 are squared and wide ones logarithmic, so that small values get room.
     const double low = setting.slider_min;
@@ -58,8 +58,8 @@ void slider_control(const Setting& setting, Settings& settings, double automatic
             setting.set(settings, 0, std::clamp(whole ? std::round(value) : value, setting.min, setting.max));
         state.SetInt(typing, ImGui::IsItemDeactivated() ? 0 : 2);
     } else {
-        const std::string words = is_automatic && value == 0
-                                      ? "auto"
+        const std::string words = is_automatic && (automatic_words != nullptr || value == 0)
+                                      ? (automatic_words != nullptr ? automatic_words : "auto")
                                       : fmt::format("{:.4g} {}", is_automatic ? rounded(value) : value, setting.unit);
         const bool moved = share_slider(share, words, width, !is_automatic);
         if (ImGui::IsItemClicked(ImGuiMouseButton_Right) || (ImGui::IsItemClicked() && ImGui::GetIO().KeyCtrl)) {
@@ -362,12 +362,12 @@ bool drag_row(const char* label, std::string_view help, std::span<double> values
     return true;
 }
 
-void setting_row(std::string_view name, Settings& settings, double automatic_value) {
+void setting_row(std::string_view name, Settings& settings, double automatic_value, const char* automatic_words) {
     const Setting& setting = setting_named(name);
     const std::string help = fmt::format("{}\nIn the scene file: {}", setting.help, name);
     ImGui::PushID(&setting);
     if (setting.count == 3) {
-        const bool whole = setting.kind == Setting::Kind::integer;
+        const bool whole = setting.is_whole();
         std::array values{setting.get(settings, 0), setting.get(settings, 1), setting.get(settings, 2)};
         if (drag_row(setting.label, help, values, whole ? 0.5 : 0.25 * settings.grid.voxel, setting.min, setting.max,
                      whole ? "%.0f" : "%.6g")) {
@@ -377,7 +377,7 @@ void setting_row(std::string_view name, Settings& settings, double automatic_val
     } else {
         row_label(setting.label, help);
         setting.kind == Setting::Kind::choice ? choice_control(setting, settings)
-                                              : slider_control(setting, settings, automatic_value);
+                                              : slider_control(setting, settings, automatic_value, automatic_words);
     }
     ImGui::PopID();
 }

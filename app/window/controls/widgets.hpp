@@ -71,7 +71,8 @@ bool typed_row(const char* label, std::string_view help, double& value);
 /// A row of numbers that are dragged or typed, and kept from `min` to `max`.
 bool drag_row(const char* label, std::string_view help, std::span<double> values, double speed, double min, double max,
               const char* format);
-/// `automatic_value` is where the slider rests while the setting is automatic.
-void setting_row(std::string_view name, Settings& settings, double automatic_value = 0);
+/// `automatic_value` is where the slider rests while the setting is automatic. It then shows `automatic_words`, if any.
+void setting_row(std::string_view name, Settings& settings, double automatic_value = 0,
+                 const char* automatic_words = nullptr);
 
 }  // namespace vs::ui

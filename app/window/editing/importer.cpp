@@ -15,6 +15,7 @@
 #include "calibrate/plan/diagnosis.hpp"
 #include "core/base/error.hpp"
 #include "core/pictures/frame.hpp"
+#include "core/settings.hpp"
 #include "io/calibration/import.hpp"
 
 namespace vs {
@@ -176,7 +177,10 @@ private:
             ++taken;
         }
         if (import_.has_poses && was_empty) scene.settings = imported.settings;
-        if (import_.has_poses && taken == scene.cameras.size()) scene.grid() = imported.grid();
+        if (import_.has_poses && taken == scene.cameras.size()) {
+            scene.grid() = imported.grid();
+            scene.settings->targets.keeps_to_volume = false;
+        }
         work_.view.navigation().keep_framed(true);
         work_.editor.is_demo() ? work_.files.start_new(std::move(scene)) : work_.editor.replace(std::move(base_), last);
         work_.notices.note(fmt::format("Imported {}.", ui::count_of(taken, "camera")));

@@ -13,6 +13,7 @@
 #include "app/window/viewing/view_state.hpp"
 #include "calibrate/plan/planner.hpp"
 #include "core/base/error.hpp"
+#include "core/settings.hpp"
 #include "demo/demo.hpp"
 #include "scene/address.hpp"
 
@@ -165,7 +166,9 @@ void fit_volume(Workspace& work) {
     update_plan(work);
     const std::optional<Grid> grid = work.planner.plan().fit();
     if (!grid) return work.notices.warn("No two cameras look at the same place, so there is nothing to fit.");
-    work.editor.scene().grid() = *grid;
+    Settings& settings = *work.editor.scene().settings;
+    settings.grid = *grid;
+    settings.targets.keeps_to_volume = false;
     work.view.navigation().keep_framed(true);
 }
 

@@ -7,7 +7,9 @@
 void vs::panels::volume_rows(Workspace& work) {
     Settings& now = *work.editor.scene().settings;
     if (!work.editor.scene().volume_source.empty()) return stored_volume_rows(work.editor);
+    const Grid before = now.grid;
     for (const char* name : {"volume.center", "volume.size", "volume.voxel"}) ui::setting_row(name, now);
+    if (now.grid.center != before.center || now.grid.size != before.size) now.targets.keeps_to_volume = true;
     const glm::dvec3 extent = now.grid.extent();
     ui::value_row("Extent", "The size of the volume in the world.",
                   fmt::format("{:.4g} \u00D7 {:.4g} \u00D7 {:.4g} m", extent.x, extent.y, extent.z), theme::muted);
@@ -37,15 +39,16 @@ void vs::panels::settings(Workspace& work) {
     }
     if (computes && ui::section("Projection")) {
         ui::setting_row("projection.mode", now);
-        ui::setting_row("projection.min_cameras", now);
+        ui::setting_row("projection.min_cameras", now, now.projection.cameras_for_voxel(), "auto");
         if (now.projection.mode == ProjectionMode::rays) ui::setting_row("projection.attenuation", now);
-        if (is_faint) ui::setting_row("projection.false_alarms", now);
-        ui::setting_row("targets.max_size", now);
-        ui::setting_row("targets.max_speed", now);
+        ui::setting_row("projection.false_alarms", now);
+        ui::setting_row("targets.max_size", now, now.targets.assumed_size(), "no limit");
+        ui::setting_row("targets.max_speed", now, now.targets.assumed_speed(), "no limit");
         if (!is_faint) ui::setting_row("targets.patience", now);
     }
     if (ui::section("Volume")) {
         volume_rows(work);
+        if (computes) ui::setting_row("volume.outside", now);
         if (computes) ui::setting_row("volume.decay", now);
         if (computes) ui::setting_row("volume.blur", now);
     }
