@@ -4,6 +4,7 @@
 
 #include "scene/address.hpp"
 #include "scene/cloud_pose.hpp"
+#include "scene/points.hpp"
 #include "scene/scene.hpp"
 #include "scene/settings_table.hpp"
 
@@ -66,8 +67,9 @@ private:
              Cost::reopen);
         note(was.frame_numbers != now.frame_numbers || was.calibration.exif_turn != now.calibration.exif_turn,
              Cost::reopen);
-        // A device is asked for that size.
-        note(is_live(was) && was.calibration.resolution != now.calibration.resolution, Cost::reopen);
+        // A device is asked for that size, and points lie in a picture of it.
+        note((is_live(was) || gives_points(was)) && was.calibration.resolution != now.calibration.resolution,
+             Cost::reopen);
     }
 
     void compare(const SceneCloud& was, const SceneCloud& now) {

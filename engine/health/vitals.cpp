@@ -23,7 +23,7 @@ constexpr double least_used_share = 0.4;
 Vitals::Shade Vitals::shade_of(Backend& backend, const Frame& frame) {
     constexpr int rows = 5;
     const Planes& planes = frame.planes;
-    if (planes.luma == nullptr) return Shade::other;
+    if (planes.luma == nullptr || frame.points) return Shade::other;
     std::array<std::uint16_t, max_picture_side> copy;
     const auto bytes = std::as_writable_bytes(std::span(copy)).first(planes.size.x * planes.sample_bytes);
     const Levels& levels = planes.levels;

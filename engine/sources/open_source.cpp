@@ -8,11 +8,13 @@
 #include "engine/sources/rich_source.hpp"
 #include "io/live/camera.hpp"
 #include "io/live/recording/replay.hpp"
+#include "io/points/source.hpp"
 #include "io/source/admitted.hpp"
 #include "io/source/exif.hpp"
 #include "io/source/sequence.hpp"
 #include "io/video/stamped.hpp"
 #include "scene/address.hpp"
+#include "scene/points.hpp"
 
 namespace vs {
 namespace {
@@ -44,6 +46,8 @@ std::optional<Sequence> sequence_of(const Scene& scene, const SceneCamera& camer
     if (std::ranges::any_of(camera.source, is_address)) throw Error("one of its files is an address");
     std::vector<Path> files;
     for (const std::string& path : camera.source) files.push_back(scene.resolve(path));
+    if (files.size() > 1 && std::ranges::any_of(files, is_table))
+        throw Error("points must come from one file, but its source lists several");
     if (files.size() == 1) {
         if (!is_folder_or_pattern(files[0]) || is_recording(files[0])) return std::nullopt;
         return Sequence::found(list_footage(files[0]));
@@ -85,8 +89,17 @@ Sequence stamped_footage(const Scene& scene, const SceneCamera& camera, std::opt
 }
 
 Timestamps timestamps_of(const Scene& scene, const SceneCamera& camera, const Sequence& footage) {
-    return read_timestamps(scene.resolve(camera.timestamps),
-                           camera.frame_rate ? camera.frame_rate : playing_rate(footage.files[0]));
+    return read_timestamps(scene.resolve(camera.timestamps), camera.frame_rate || gives_points(camera)
+                                                                 ? camera.frame_rate
+                                                                 : playing_rate(footage.files[0]));
+}
+
+std::unique_ptr<Source> open_points_of(const Scene& scene, const SceneCamera& camera, const Warn& warn) {
+    const Path file = scene.resolve(camera.source[0]);
+    PointOptions options{camera.calibration, camera.frame_rate, std::nullopt, warn};
+    if (!camera.timestamps.empty())
+        options.timestamps = timeline_of(timestamps_of(scene, camera, Sequence::listed({file})));
+    return open_points(file, options);
 }
 
 std::unique_ptr<Source> open_by_kind(const Scene& scene, const SceneCamera& camera, const SourceOptions& options,
@@ -99,6 +112,7 @@ std::unique_ptr<Source> open_by_kind(const Scene& scene, const SceneCamera& came
     // A camera with depth is opened as stored, and its numbers may be those of its other source.
     if (!camera.frame_numbers.empty() && options.calibration)
         throw Error("frame_numbers go only with several stills; give other footage timestamps");
+    if (gives_points(camera)) return open_points_of(scene, camera, options.warn);
     if (!camera.timestamps.empty()) {
         const Sequence footage = stamped_footage(scene, camera, std::move(sequence));
         return open_stamped(footage, timestamps_of(scene, camera, footage), options);
@@ -159,6 +173,7 @@ bool needs_frame_rate(const Scene& scene, const SceneCamera& camera) {
         const std::optional<Sequence> sequence = sequence_of(scene, leader);
         if (sequence && are_stills(*sequence)) return sequence->lacks_clock() && timed_by_exif(*sequence).lacks_clock();
         const Path first = sequence ? sequence->files[0] : scene.resolve(leader.source[0]);
+        if (gives_points(leader)) return point_timing_of(first) == PointTiming::by_frames;
         return is_stack(first) || is_bare_stream(first);
     } catch (const Error&) {
         return false;  // opening the source reports that

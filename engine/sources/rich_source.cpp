@@ -14,6 +14,7 @@
 #include "io/source/sequence.hpp"
 #include "io/video/sources.hpp"
 #include "scene/address.hpp"
+#include "scene/points.hpp"
 
 namespace vs {
 namespace {
@@ -39,6 +40,8 @@ public:
         const SceneCamera depth = filming(camera, camera.depth.source);
         if (is_live(camera) || is_live(depth))
             throw Error("{}: depth and poses go only with files, not with a live source", place_);
+        if (has_depth(camera) && (gives_points(camera) || gives_points(depth)))
+            throw Error("{}: depth goes only with pictures, not with points", place_);
         SceneCamera colour = filming(camera, camera.source);
         const std::optional<Timeline> timeline = timeline_of(scene, has_depth(camera) ? depth : colour);
         const Timeline* numbers = timeline ? &*timeline : nullptr;

@@ -24,6 +24,8 @@ constexpr double recovery_s = 0.5;
 std::optional<Change> change_of(const Frame& before, const Frame& after, std::uint64_t enough) {
     const Planes& a = before.planes;
     const Planes& b = after.planes;
+    // Frames without points look alike, and each is still a new one.
+    if (after.points) return std::nullopt;
     if (a.luma == nullptr || a.size != b.size || a.sample_bytes != b.sample_bytes) return std::nullopt;
     if (!before.on_device && !after.on_device) return change_between(a, b, enough);
     if (before.fingerprint == 0) return std::nullopt;

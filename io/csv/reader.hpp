@@ -16,9 +16,10 @@ struct CsvRow {
 class CsvReader {
 public:
     /// Any of the `separators` ends a cell. `text` must outlive the reader.
-    CsvReader(std::string_view text, std::string_view separators);
+    CsvReader(std::string_view text, std::string_view separators, unsigned first_line = 1);
 
     [[nodiscard]] bool at_end() const { return rest_.empty(); }
+    [[nodiscard]] std::string_view rest() const { return rest_; }
     /// Where the next row starts.
     [[nodiscard]] unsigned line() const { return line_; }
     CsvRow next();
@@ -28,7 +29,8 @@ private:
 
     std::string_view rest_;
     std::string cell_ends_;
-    unsigned line_ = 1;
+    unsigned line_;
+    std::size_t last_cells_ = 0;  ///< The next row is likely to have as many.
 };
 
 /// Less the blanks at both ends, which include the invisible ones that spreadsheets leave.

@@ -1,6 +1,8 @@
 #include "io/csv/table.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include <fmt/ranges.h>
 
@@ -12,6 +14,7 @@ namespace {
 
 constexpr std::string_view formula_starts = "=+-@'\t\r";
 constexpr std::size_t most_rows_above_header = 50, most_rows = 20000, most_columns = 16384;
+constexpr std::size_t most_rows_of_a_part = 2'000'000;
 
 std::string name_of(std::string_view heading) {
     heading.remove_prefix(heading.starts_with('#') ? 1 : 0);
@@ -51,16 +54,14 @@ std::optional<double> number_with(std::string text, char decimal) {
 
 }  // namespace
 
-Table::Table(const Path& file, std::size_t max_bytes, const std::vector<std::string>& columns,
-             const std::vector<std::string>& numbers)
-    : title_(file.string()) {
-    std::string contents = read_file(file, max_bytes);
-    contents = with_context(title_, [&] { return to_utf8(std::move(contents), NotUtf8::windows_1252); });
-    if (contents.find('\0') != std::string::npos) throw Error("{}: not a text file; save it as CSV in UTF-8", title_);
-    const auto is_header = [&](const CsvRow& row) {
-        return std::ranges::all_of(
-            columns, [&](const std::string& name) { return std::ranges::count(row.cells, name, name_of) != 0; });
-    };
+Table::Table(const Path& file, std::size_t max_bytes, std::vector<std::string> columns,
+             std::vector<std::string> numbers, TextParts::Count parts)
+    : title_(file.string()),
+      columns_(std::move(columns)),
+      numbers_(std::move(numbers)),
+      parts_(file, max_bytes, parts),
+      most_rows_(parts == TextParts::Count::one ? most_rows : most_rows_of_a_part) {
+    const std::string contents = parts_.next();
     CsvReader reader(contents, "");
     for (const char separator : {',', ';', '\t', '|'}) {
         separator_ = separator;
@@ -69,21 +70,57 @@ Table::Table(const Path& file, std::size_t max_bytes, const std::vector<std::str
             header_ = reader.next();
         if (is_header(header_)) break;
     }
-    if (!is_header(header_)) throw Error("{}: no row names the columns {}", title_, fmt::join(columns, ", "));
+    if (!is_header(header_)) throw Error("{}: no row names the columns {}", title_, fmt::join(columns_, ", "));
     if (header_.cells.size() > most_columns) throw Error("{}: it has more than {} columns", title_, most_columns);
+    take_rows(reader);
+}
+
+bool Table::read_on() {
+    if (parts_.at_end()) return false;
+    if (last_row_.size() > 2 * TextParts::part_bytes)
+        throw Error("{}:{}: a quote is not closed", title_, last_row_line_);
+    const std::string contents = std::exchange(last_row_, {}) + parts_.next();
+    take_rows(CsvReader(contents, {&separator_, 1}, last_row_line_));
+    return true;
+}
+
+bool Table::is_header(const CsvRow& row) const {
+    return std::ranges::all_of(
+        columns_, [&](const std::string& name) { return std::ranges::count(row.cells, name, name_of) != 0; });
+}
+
+void Table::take_rows(CsvReader reader) {
+    const auto key =
+        static_cast<std::size_t>(std::ranges::find(header_.cells, columns_[0], name_of) - header_.cells.begin());
+    rows_.clear();
+    last_row_line_ = reader.line();
     while (!reader.at_end()) {
+        const std::string_view rest = reader.rest();
         CsvRow row = reader.next();
-        if (row.cells.empty() || is_header(row) || (row.cells.size() < columns.size() && row.cells[0].starts_with('#')))
-            continue;
-        if (rows_.size() == most_rows) throw Error("{}: it has more than {} rows", title_, most_rows);
+        if (reader.at_end() && !parts_.at_end()) {
+            last_row_ = rest;
+            last_row_line_ = row.line;
+            break;
+        }
+        if (row.cells.empty() || (row.cells.size() < columns_.size() && row.cells[0].starts_with('#'))) continue;
+        if (!(key < row.cells.size() && number_in(row.cells[key])) && is_header(row)) continue;
+        if (rows_.size() == most_rows_) throw Error("{}: it has more than {} rows", title_, most_rows_);
         if (row.cells.size() > header_.cells.size())
             throw Error("{}:{}: it has {} cells, but the header has {}", title_, row.line, row.cells.size(),
                         header_.cells.size());
         rows_.push_back(std::move(row));
     }
-    for (const std::string& name : numbers) {
+    note_decimal_marks();
+}
+
+void Table::note_decimal_marks() {
+    for (const std::string& name : numbers_) {
         const std::optional<std::size_t> found = column(name);
         for (std::size_t row = 0; found && row < rows_.size(); ++row) {
+            // Most cells can tell nothing new, and the test below is slow.
+            const std::string_view cell = cell_at(row, *found);
+            const auto points = std::ranges::count(cell, '.');
+            if (cell.find(',') == std::string_view::npos && points <= (has_decimal_points_ ? 1 : 0)) continue;
             const std::string plain = plain_number(text(row, *found));
             const bool by_point = number_with(plain, '.').has_value();
             const bool by_comma = number_with(plain, ',').has_value();
@@ -107,13 +144,26 @@ std::string Table::unit(std::size_t column) const {
                                      : name_of(heading.substr(open + 1, heading.find_first_of(")]", open) - open - 1));
 }
 
-std::string Table::text(std::size_t row, std::size_t column) const {
+std::string_view Table::cell_at(std::size_t row, std::size_t column) const {
     const std::vector<std::string>& cells = rows_[row].cells;
-    const std::string cell = column < cells.size() ? cells[column] : "";
-    return cell.substr(cell.starts_with('\'') && cell.find_first_of(formula_starts, 1) == 1 ? 1 : 0);
+    return column < cells.size() ? std::string_view(cells[column]) : std::string_view();
+}
+
+std::string Table::text(std::size_t row, std::size_t column) const {
+    const std::string_view cell = cell_at(row, column);
+    return std::string(cell.substr(cell.starts_with('\'') && cell.find_first_of(formula_starts, 1) == 1 ? 1 : 0));
+}
+
+bool Table::lacks(std::size_t row, std::size_t column) const {
+    constexpr auto words =
+        std::to_array<std::string_view>({"", "-", "nan", "-nan", "na", "<na>", "n/a", "#n/a", "null", "none"});
+    const std::string_view cell = cell_at(row, column);
+    const bool ends_in_digit = !cell.empty() && cell.back() >= '0' && cell.back() <= '9';
+    return !ends_in_digit && std::ranges::count(words, lower_case(std::string(cell))) > 0;
 }
 
 double Table::number(std::size_t row, std::size_t column) const {
+    if (const auto simple = has_decimal_commas_ ? std::nullopt : number_in(cell_at(row, column))) return *simple;
     const std::string cell = text(row, column);
     const std::string plain = plain_number(cell);
     const std::optional<double> by_point = number_with(plain, '.');

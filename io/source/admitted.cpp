@@ -13,7 +13,8 @@ public:
     [[nodiscard]] const SourceInfo& info() const override { return source_->info(); }
     FramePtr next() override {
         const FramePtr frame = source_->next();
-        return frame && !frame->on_device ? inlet_->admit(*frame) : frame;
+        // A copy would not keep the points alive. Their dots are uploaded by whoever needs them.
+        return frame && !frame->on_device && !frame->points ? inlet_->admit(*frame) : frame;
     }
     void seek(double time_s) override { source_->seek(time_s); }
 

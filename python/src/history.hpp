@@ -2,38 +2,31 @@
 
 #include <vector>
 
-#include "io/export/text/descriptor.hpp"
-#include "io/source/source.hpp"
+#include "io/source/spool.hpp"
 
 namespace vs::python {
 
-/// The rows of a run that may last all night. All but the latest wait in a temporary file, so that memory stays flat.
+/// The rows of a run that may last all night, in flat memory.
+template <class Row>
 class History {
 public:
-    /// Where that file cannot be written, it warns and keeps the rows in memory.
-    explicit History(Warn warn) : warn_(std::move(warn)) {}
+    explicit History(Warn warn)
+        : spool_(most_in_memory, [warn = std::move(warn)](const std::string& why) {
+              warn("the history stays in memory, as " + why + ", or pass history=False");
+          }) {}
 
-    template <class Row>
-    void add(const std::vector<Row>& rows) {
-        add_bytes({reinterpret_cast<const char*>(rows.data()), rows.size() * sizeof(Row)});
-    }
-    template <class Row>
+    void add(const std::vector<Row>& rows) { spool_.add(std::as_bytes(std::span(rows))); }
     [[nodiscard]] std::vector<Row> all() const {
-        std::vector<Row> rows((stored_ + latest_.size()) / sizeof(Row));
-        copy_to(reinterpret_cast<char*>(rows.data()));
+        std::vector<Row> rows(spool_.size() / sizeof(Row));
+        spool_.read(0, std::as_writable_bytes(std::span(rows)));
         return rows;
     }
-    void clear() { *this = History(warn_); }
+    void clear() { spool_.clear(); }
 
 private:
-    void add_bytes(std::string_view bytes);
-    void copy_to(char* bytes) const;
+    static constexpr std::size_t most_in_memory = std::size_t{64} << 10U;
 
-    Warn warn_;
-    Descriptor file_;
-    std::size_t stored_ = 0;
-    std::string latest_;
-    bool has_failed_ = false;
+    Spool spool_;
 };
 
 }  // namespace vs::python

@@ -235,7 +235,7 @@ std::vector<DetectionRow> Run::detections() {
 }
 
 std::vector<TrackRow> Run::all_tracks() {
-    std::vector<TrackRow> rows = tracks_.all<TrackRow>();
+    std::vector<TrackRow> rows = tracks_.all();
     append_rows(engine_.store().waiting_rows(), first_s_, rows);
     return rows;
 }

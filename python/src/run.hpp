@@ -77,7 +77,7 @@ public:
     [[nodiscard]] std::vector<DetectionRow> detections();
     /// Of every moment so far, as `process` would write them if it stopped here.
     [[nodiscard]] std::vector<TrackRow> all_tracks();
-    [[nodiscard]] std::vector<DetectionRow> all_detections() const { return detections_.all<DetectionRow>(); }
+    [[nodiscard]] std::vector<DetectionRow> all_detections() const { return detections_.all(); }
 
     /// Both are copies in the backend's memory.
     Array volume();
@@ -99,7 +99,8 @@ private:
     Warner warner_{warnings_.sink()};
     Engine engine_;
     bool keeps_history_;
-    History tracks_{warnings_.sink()}, detections_{warnings_.sink()};
+    History<TrackRow> tracks_{warnings_.sink()};
+    History<DetectionRow> detections_{warnings_.sink()};
     double first_s_ = -INFINITY;  ///< The history starts here.
     std::vector<Pool<Converted>> pools_;
     Buffer staging_;

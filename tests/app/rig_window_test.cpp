@@ -174,6 +174,15 @@ distortion_coefficients: {rows: 1, cols: 5, data: [0, 0, 0, 0, 0]}
     quit();
 }
 
+TEST_F(RigWindow, DroppedPointsGoToTheCameraOfTheirNameOrToANewOne) {
+    ASSERT_NO_FATAL_FAILURE(pause());
+    const std::string rows = "time,u,v\n0,80,60\n0.1,90,60\n";
+    ASSERT_NO_FATAL_FAILURE(drop({folder.put("up.csv", rows), folder.put("south.csv", rows)}));
+    ASSERT_TRUE(saves([](const Scene& saved) { return saved.cameras.back().source == Words{"up.csv"}; }));
+    EXPECT_EQ(load_scene(scene).cameras[0].source, Words{"south.csv"});
+    quit();
+}
+
 TEST_F(RigWindow, SavingAsksBeforeItReplacesWhatAnotherProgramWrote) {
     ASSERT_NO_FATAL_FAILURE(pause());
     edit("# A ball", "# An edited ball");

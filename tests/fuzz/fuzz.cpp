@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fstream>
 #include <map>
+#include <utility>
 
 #include "app/window/editing/address.hpp"
 #include "core/base/error.hpp"
@@ -23,6 +24,8 @@
 #include "io/live/connection/stream_clock.hpp"
 #include "io/live/connection/stream_start.hpp"
 #include "io/live/recording/segment.hpp"
+#include "io/points/dots.hpp"
+#include "io/points/source.hpp"
 #include "io/source/exif.hpp"
 #include "io/source/timestamps.hpp"
 #include "io/terrain/rpc.hpp"
@@ -152,6 +155,26 @@ void times(const std::string& bytes) {
     require(timeline.frame_rate > 0 && std::isfinite(timeline.frame_rate), "the frames have no rate");
 }
 
+void points(const std::string& text) {
+    PointOptions options{.calibration = {.intrinsics = Intrinsics{{50, 50}, {32, 24}}}};
+    if (text.size() % 2 == 0) options.frame_rate = 30;
+    if (text.size() % 3 == 0) options.calibration.resolution = glm::ivec2(64, 48);
+    if (text.size() % 5 == 0) options.timestamps = Timeline{.times_s = {0, 0.5, 2}, .frame_rate = 2};
+    const std::unique_ptr<Source> source = open_points(put("points.csv", text), options);
+    const SourceInfo& info = source->info();
+    require(info.frame_rate > 0 && std::isfinite(info.frame_rate + info.duration_s), "the frames have no rate");
+    for (const double from_s : {info.start_s, info.duration_s / 2, info.duration_s}) {
+        source->seek(from_s);
+        double last_s = -INFINITY;
+        FramePtr frame;
+        for (int count = 0; count < 100 && (frame = source->next()); ++count) {
+            require(frame->time_s > std::exchange(last_s, frame->time_s), "the time does not rise");
+            for (const Observation& point : frame->points.value_or(std::span<const Observation>()))
+                require(is_in_picture(point.pixel, info.size), "a point lies outside the picture");
+        }
+    }
+}
+
 /// Where the stream is cut makes no difference.
 void mjpeg(const std::string& text) {
     const std::vector<std::uint8_t> bytes(text.begin(), text.end());
@@ -211,7 +234,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
         {"colmap", colmap}, {"cloud", cloud},
         {"table", table},   {"names", names},
         {"mjpeg", mjpeg},   {"clocks", clocks},
-        {"times", times},   {"volume", volume}};
+        {"times", times},   {"volume", volume},
+        {"points", points}};
     static const char* const chosen = std::getenv("VOXELSCOPE_FUZZ");
     static const auto parse = parsers.at(chosen != nullptr ? chosen : "scene");
     try {

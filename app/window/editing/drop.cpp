@@ -20,9 +20,11 @@
 #include "engine/sources/open_source.hpp"
 #include "io/cloud/cloud.hpp"
 #include "io/live/recording/replay.hpp"
+#include "io/points/point_table.hpp"
 #include "io/video/sources.hpp"
 #include "io/volume/volume_file.hpp"
 #include "scene/address.hpp"
+#include "scene/points.hpp"
 
 namespace vs {
 namespace {
@@ -45,6 +47,7 @@ std::vector<std::string> sources_in(const std::string& path) {
 
 /// Returns false for what can only be a source.
 bool take_document(Workspace& work, const Path& path) {
+    if (is_table(path) && point_timing_of(path) != PointTiming::none) return false;
     std::error_code ignored;
     std::optional<Error> as_scene;
     if (has_extension(path, {".toml"}) || exists(path / "scene.toml", ignored)) {
@@ -66,7 +69,7 @@ bool take_document(Workspace& work, const Path& path) {
         panels::add_cloud(work, path);
         return true;
     }
-    if (!has_extension(path, {".csv", ".tsv", ".txt"})) return false;
+    if (!is_table(path)) return false;
     work.files.load_landmarks(path);
     work.view.show_section(Tab::align, "Landmarks");
     return true;
@@ -82,6 +85,8 @@ void take_sources(Workspace& work, std::vector<std::string> sources) {
         give_source(next.scene, cameras[last = camera], source);
         told += fmt::format("{}{} shows {}", told.empty() ? "" : ", ", cameras[camera].name,
                             is_address(source) ? "a live stream" : Path(source).filename().string());
+        if (const glm::ivec2 size = nominal_size(cameras[camera].calibration); gives_points(cameras[camera]))
+            told += fmt::format(" in a picture of {} \u00D7 {}", size.x, size.y);
     };
     // To the cameras of their names first, then to those that have no source, and then to new ones.
     std::ranges::sort(sources, naturally_before);
@@ -126,7 +131,7 @@ void take_dropped(Workspace& work, const std::vector<std::string>& paths) {
                 std::ranges::move(sources_in(path), std::back_inserter(sources));
             } else if (paths.size() > 1) {
                 return work.notices.warn(
-                    fmt::format("Only {} was taken. Videos can be dropped together; drop all else singly.",
+                    fmt::format("Only {} was taken. Videos and points can be dropped together; drop all else singly.",
                                 Path(path).filename().string()));
             }
         }

@@ -16,6 +16,7 @@
 #include "core/settings.hpp"
 #include "demo/demo.hpp"
 #include "scene/address.hpp"
+#include "scene/points.hpp"
 
 namespace vs {
 namespace {
@@ -63,8 +64,10 @@ void give_source(const Scene& scene, SceneCamera& camera, const std::string& cho
     if (!has_depth(camera)) camera.timestamps.clear();  // they were those of the old footage
     if (chosen.empty()) return;
     camera.source.push_back(as_source(scene, chosen));
-    // A size that was only planned gives way to the real one.
-    if (!camera.calibration.intrinsics && camera.calibration.skew == 0) camera.calibration.resolution.reset();
+    // A size that was only planned gives way to the real one. Points have none, so they keep the one that is shown.
+    Calibration& lens = camera.calibration;
+    if (lens.intrinsics || lens.skew != 0) return;
+    lens.resolution = gives_points(camera) ? std::optional(nominal_size(lens)) : std::nullopt;
 }
 
 void append_camera(Scene& scene, const std::string& chosen_source) {

@@ -7,6 +7,7 @@
 #include "app/window/viewing/player_state.hpp"
 #include "app/window/viewing/view_state.hpp"
 #include "render/view/scenery.hpp"
+#include "scene/points.hpp"
 
 namespace vs::panels {
 namespace {
@@ -133,7 +134,7 @@ void outline_lens_rows(const PlayerState& latest, SceneEditor& editor, const Vie
     Calibration& lens = camera.calibration;
     const glm::ivec2 size = lens.resolution.value_or(latest.moment().states[editor.selected()].source.size);
     lens.is_known() ? field_of_view_row(lens, size, view.is_planning()) : unknown_lens_rows(lens, has_source(camera));
-    if (!camera.source.empty() || lens.intrinsics) {
+    if ((!camera.source.empty() && !gives_points(camera)) || lens.intrinsics) {
         return ui::value_row("Resolution", "The picture size that the lens's values refer to.",
                              fmt::format("{} \u00D7 {}", size.x, size.y));
     }

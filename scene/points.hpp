@@ -1,0 +1,16 @@
+// Cameras that give points in place of pictures.
+#pragma once
+
+#include "scene/scene.hpp"
+
+namespace vs {
+
+/// By the name's extension.
+bool is_table(const Path& file);
+/// Whether its source is a table of points.
+bool gives_points(const SceneCamera& camera);
+/// The size of the picture that points lie in. Intrinsics hold for any size, so they can do with a guess. Throws an
+/// Error if there are neither those nor a resolution.
+glm::ivec2 size_for_points(const Calibration& calibration);
+
+}  // namespace vs
