@@ -276,7 +276,6 @@ void Player::stop_recording() {
 
 void Player::write_volume(const Path& path) {
     try {
-        check_output_name(path, Output::volume);
         OutputFile file(path);
         save_volume(*engine_, backend_, file, path);
         commit_output(file, path, Output::volume, engine_options().warn);

@@ -28,7 +28,7 @@ void report(const CloudWriter& writer, std::int64_t frames) {
 
 void run(const Common& common, const FuseOptions& options) {
     const Scene scene = load_scene(common.scene, common.overrides);
-    refuse_to_overwrite(scene, options.output);
+    check_output(scene, options.output, Output::other);
     CloudWriter writer(options.output);
     const BackendChoice choice = choose_backend(common.backend);
     SceneFuser fuser(scene, *choice.backend, warn);

@@ -31,8 +31,7 @@ void run(const ImportArguments& arguments) {
         if (equivalent(input, arguments.output, ignored))
             throw Error("cannot write {}: it is part of the calibration", arguments.output.string());
     }
-    refuse_to_overwrite(found.scene, arguments.output);
-    check_output_name(arguments.output, Output::scene);
+    check_output(found.scene, arguments.output, Output::scene);
     found.scene.text = fmt::format("# Imported from {}.\n", found.format);
     Scene scene;
     replace_output(

@@ -21,8 +21,7 @@ void check_outputs(const Scene& scene, std::initializer_list<std::pair<std::opti
     std::vector<Path> taken;
     for (const auto& [output, kind] : outputs) {
         if (!output || *output == "/dev/null") continue;
-        refuse_to_overwrite(scene, *output);
-        check_output_name(*output, kind);
+        check_output(scene, *output, kind);
         std::error_code ignored;
         const Path path = weakly_canonical(absolute(Path(*output == "-" ? "/dev/stdout" : *output), ignored), ignored);
         if (std::find(taken.begin(), taken.end(), path) != taken.end())
@@ -89,10 +88,7 @@ public:
         }
         if (volume_ && options.volume) save_volume(engine, backend, *volume_, *options.volume);
         const auto finish = [&](auto& writer, const std::optional<std::string>& file, Output kind) {
-            if (file)
-                is_live_ ? writer->commit()
-                         : replace_output(
-                               *file, kind, [&] { writer->commit(); }, say);
+            if (file) is_live_ ? writer->commit() : commit_output(*writer, *file, kind, say);
         };
         finish(volume_, options.volume, Output::volume);
         finish(detections_, options.detections, Output::detections);

@@ -76,10 +76,9 @@ void run(const Common& common, RefineArguments given) {
     given.options.max_offset_s = given.max_offset_s.value_or(given.options.max_offset_s);
     const Scene scene = load_scene(common.scene, common.overrides);
     std::error_code ignored;
-    if (!equivalent(given.output, scene.file, ignored)) refuse_to_overwrite(scene, given.output);
     if (given.landmarks && equivalent(given.output, *given.landmarks, ignored))
         throw Error("cannot write {}: it holds the landmarks", given.output.string());
-    check_output_name(given.output, Output::scene);
+    if (!equivalent(given.output, scene.file, ignored)) check_output(scene, given.output, Output::scene);
     { const OutputFile trial(given.output); }  // fails now, not after the work
 
     const Refinement result = solve(scene, given, common.backend);

@@ -25,8 +25,7 @@ void run(const Common& common, const ScreenshotOptions& options) {
     const Scene scene = load_scene(common.scene, common.overrides);
     require_lenses(scene);
     const auto through = options.view ? std::optional(scene.camera_named(*options.view)) : std::nullopt;
-    refuse_to_overwrite(scene, options.output);
-    check_output_name(options.output, Output::screenshot);
+    check_output(scene, options.output, Output::screenshot);
     OutputFile file(options.output);
     const BackendChoice choice = choose_backend(common.backend);
     const Instance instance;

@@ -39,7 +39,7 @@ bool is_other_input(const Scene& scene, const Path& file) {
 
 }  // namespace
 
-void refuse_to_overwrite(const Scene& scene, const Path& output) {
+void check_output(const Scene& scene, const Path& output, Output kind) {
     std::error_code ignored;
     if (equivalent(output, scene.file, ignored)) throw Error("cannot write {}: it is the scene file", output.string());
     if (equivalent(output, landmarks_beside(scene.file), ignored))
@@ -51,6 +51,7 @@ void refuse_to_overwrite(const Scene& scene, const Path& output) {
         if (is_source_of(scene, camera, output))
             throw Error("cannot write {}: it is a source of camera \"{}\"", output.string(), camera.name);
     }
+    check_output_name(output, kind);
 }
 
 }  // namespace vs

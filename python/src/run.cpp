@@ -276,8 +276,7 @@ std::optional<Array> Run::picture(std::size_t camera) {
 }
 
 void write_tracks(const Path& path, const Array& rows, const Scene* scene, const Warn& tell) {
-    if (scene != nullptr) refuse_to_overwrite(*scene, path);
-    check_output_name(path, Output::tracks);
+    scene != nullptr ? check_output(*scene, path, Output::tracks) : check_output_name(path, Output::tracks);
     const std::unique_ptr<TracksWriter> writer = open_tracks(path, {.site = scene ? scene->site : std::nullopt});
     for (const TrackRow& row :
          std::span(reinterpret_cast<const TrackRow*>(rows.data), rows.packed_bytes() / sizeof(TrackRow))) {

@@ -146,7 +146,7 @@ void SceneFiles::write_scene(const Path& file, const std::function<void()>& then
         Document next = editor_.document();
         Scene sources = next.scene;
         sources.file = editor_.scene().resolve(".") / "";
-        refuse_to_overwrite(sources, file);
+        check_output(sources, file, Output::other);  // its own file may have any name
         saved_.scene = next.scene = save_scene_as(next.scene, file, notices_.warner());
         editor_.take_saved(next.scene);
         preferences_.note_recent(file);

@@ -40,8 +40,7 @@ void Exports::ask_for_screenshot() {
 void Exports::ask_for_tracks(const std::string& extension) {
     const auto write = [this](const Path& file) {
         notices_.attempt([&] {
-            refuse_to_overwrite(editor_.scene(), file);
-            check_output_name(file, Output::tracks);
+            check_output(editor_.scene(), file, Output::tracks);
             write_tracks(file, editor_.scene(), latest_.moment(), notices_.warner());
             notices_.note(
                 fmt::format("Saved {} to {}", ui::count_of(latest_.moment().records.size(), "track"), file.string()));
@@ -53,8 +52,7 @@ void Exports::ask_for_tracks(const std::string& extension) {
 void Exports::ask_for_video(const VideoExport::Request& request) {
     const auto start = [this, request](const Path& file) {
         notices_.attempt([&] {
-            refuse_to_overwrite(editor_.scene(), file);
-            check_output_name(file, Output::video);
+            check_output(editor_.scene(), file, Output::video);
             VideoExport::Request named = request;
             named.file = file;
             video_ = std::make_unique<VideoExport>(named, player_, latest_.moment());
@@ -77,8 +75,7 @@ void Exports::begin_frame(bool is_settled, Orbit& orbit) {
 void Exports::end_frame(const std::function<Picture()>& read_view) {
     if (const std::optional<Path> path = std::exchange(screenshot_, std::nullopt)) {
         notices_.attempt([&] {
-            refuse_to_overwrite(editor_.scene(), *path);
-            check_output_name(*path, Output::screenshot);
+            check_output(editor_.scene(), *path, Output::screenshot);
             OutputFile file(*path);
             write_png(file, read_view());
             commit_output(file, *path, Output::screenshot, notices_.warner());

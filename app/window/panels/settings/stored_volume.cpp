@@ -13,7 +13,7 @@ namespace {
 
 void ask_to_export_volume(Workspace& work, const std::string& extension) {
     const auto write = [&work](const Path& file) {
-        if (work.notices.attempt([&] { refuse_to_overwrite(work.editor.scene(), file); }))
+        if (work.notices.attempt([&] { check_output(work.editor.scene(), file, Output::volume); }))
             work.player.export_volume(file);
     };
     work.player.set_playing(false);  // so that it is the moment which the user saw
