@@ -9,6 +9,8 @@ namespace vs {
 /// The first line of each file starts so.
 inline constexpr std::string_view detections_columns = "time,x,y,z,cameras,score";
 inline constexpr std::string_view tracks_columns = "time,id,x,y,z,vx,vy,vz,cameras,score,error";
+inline constexpr std::string_view summary_columns =
+    "id,start,end,length,speed,height_min,height_max,span,wingbeat,error,points";
 
 class DetectionsCsv {
 public:

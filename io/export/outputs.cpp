@@ -11,6 +11,7 @@
 #include "io/export/csv.hpp"
 #include "io/export/maps/map.hpp"
 #include "io/export/png.hpp"
+#include "io/points/columns.hpp"
 #include "io/volume/volume_file.hpp"
 
 namespace vs {
@@ -20,7 +21,9 @@ std::vector<std::string_view> extensions_of(Output kind) {
     switch (kind) {
         case Output::tracks:
             return {".csv", ".kml", ".geojson"};
+        case Output::summary:
         case Output::detections:
+        case Output::observations:
             return {".csv"};
         case Output::volume:
             return {".npy", ".nrrd"};
@@ -49,7 +52,8 @@ bool names_no_format(const std::string& extension, Output kind) {
                                          ".geopackage", ".flatgeobuf", ".safetensors"});
     constexpr auto plain = std::to_array<std::string_view>({".tmp", ".temp", ".part", ".new", ".out", ".dat"});
     if (extension.size() > longest) return std::ranges::count(long_formats, extension) == 0;
-    const bool is_text = kind == Output::tracks || kind == Output::detections || kind == Output::scene;
+    const bool is_text =
+        kind == Output::tracks || kind == Output::summary || kind == Output::detections || kind == Output::scene;
     return extension.find_first_not_of(".0123456789-_") == std::string::npos ||
            std::ranges::count(plain, extension) > 0 || (is_text && extension == ".txt");
 }
@@ -90,6 +94,8 @@ bool is_own_kind(const Path& file, Output kind) {
     if (kind == Output::tracks)
         return is_own_table(start, tracks_columns) || is_kml_of_tracks(start) || is_geojson_of_tracks(start);
     if (kind == Output::detections) return is_own_table(start, detections_columns);
+    if (kind == Output::summary) return is_own_table(start, summary_columns);
+    if (kind == Output::observations) return is_own_table(start, observations_columns);
     if (kind == Output::screenshot) return is_screenshot(start);
     return (kind == Output::volume || kind == Output::ray_volume) && is_own_volume(file, start);
 }

@@ -2,6 +2,7 @@
 #include "io/export/outputs.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "io/export/png.hpp"
 #include "tests/app/small_scene.hpp"
 
@@ -33,6 +34,46 @@ TEST_F(Outputs, ResultsReplaceTheirOwnKindAndKeepAnythingElse) {
         EXPECT_NE(folder.get("a" + extension), whole);
         EXPECT_FALSE(has("a.2" + extension));
     }
+}
+
+TEST_F(Outputs, TheSummaryHasARowForTheBallAndReplacesItsOwnKind) {
+    let_the_ball_fly();
+    for (int run = 0; run < 2; ++run) ASSERT_TRUE(ends(process("--summary", "s.csv"), 0));
+    EXPECT_FALSE(has("s.1.csv"));
+    const std::string text = folder.get("s.csv");
+    EXPECT_TRUE(text.starts_with("id,start,end,length,speed,height_min,height_max,span,wingbeat,error"));
+    const std::vector<std::string_view> rows = split(text, "\n");
+    ASSERT_EQ(rows.size(), 2U);
+    const auto cell = [&](std::size_t column) { return number_in(split(rows[1], ",").at(column)).value_or(NAN); };
+    EXPECT_EQ(cell(0), 1);
+    EXPECT_GT(cell(2) - cell(1), 1.5);
+    EXPECT_NEAR(cell(3), 5 * (cell(2) - cell(1)), 0.3);
+    EXPECT_NEAR(cell(4), 5, 0.3);
+    EXPECT_NEAR(cell(5), 1.25, 0.1);
+    EXPECT_NEAR(cell(6), 1.25, 0.1);
+}
+
+TEST_F(Outputs, ObservationsTrackAsTheirPicturesDidAndNeverReplaceWhatTheSceneReads) {
+    let_the_ball_fly();
+    folder.put("seen/east.csv", "frame,u,v\n0,1,2\n");
+    ASSERT_TRUE(
+        ends(run_voxelscope({"process", scene, "--observations", folder / "seen", "--tracks", folder / "a.csv"}), 0));
+    EXPECT_EQ(folder.get("seen/east.1.csv"), "frame,u,v\n0,1,2\n");
+    ASSERT_TRUE(ends(run_voxelscope({"process", folder / "seen", "--tracks", folder / "b.csv"}), 0));
+    const std::array texts{folder.get("a.csv"), folder.get("b.csv")};
+    const std::array rows{split(texts[0], "\n"), split(texts[1], "\n")};
+    ASSERT_GT(rows[0].size(), 15U);
+    ASSERT_EQ(rows[0].size(), rows[1].size());
+    for (std::size_t row = 1; row < rows[0].size(); ++row) {
+        const auto cell = [&](std::size_t run, std::size_t column) {
+            return number_in(split(rows[run][row], ",").at(column)).value_or(NAN);
+        };
+        for (std::size_t column = 0; column < 5; ++column) EXPECT_NEAR(cell(0, column), cell(1, column), 0.09);
+    }
+
+    EXPECT_TRUE(ends(process("--observations", "."), 1, {"it is the scene file"}));
+    EXPECT_TRUE(ends(run_voxelscope({"process", folder / "seen", "--tracks", folder / "seen/east.csv"}), 1,
+                     {"it is a source of camera"}));
 }
 
 TEST_F(Outputs, DetectionsDoNotReplaceTracks) {

@@ -1,0 +1,125 @@
+#include "app/cli/support/results.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "app/cli/support/terminal.hpp"
+#include "app/cli/support/unattended.hpp"
+#include "core/base/error.hpp"
+#include "engine/sources/overwriting.hpp"
+#include "engine/tools/save_volume.hpp"
+
+namespace vs {
+namespace {
+
+/// All but the observations.
+std::vector<std::pair<Path, Output>> single_files(const ResultNames& names) {
+    std::vector<std::pair<Path, Output>> files;
+    for (const auto& [name, kind] : {std::pair(names.tracks, Output::tracks),
+                                     {names.summary, Output::summary},
+                                     {names.detections, Output::detections},
+                                     {names.volume, Output::volume}}) {
+        if (name) files.emplace_back(*name, kind);
+    }
+    return files;
+}
+
+}  // namespace
+
+void ResultNames::check(const Scene& scene) const {
+    std::vector<std::pair<Path, Output>> files = single_files(*this);
+    if (observations) std::ranges::copy(ObservationsWriter::files_for(scene, *observations), std::back_inserter(files));
+    std::vector<Path> taken;
+    for (const auto& [file, kind] : files) {
+        if (file == "/dev/null") continue;
+        check_output(scene, file, kind);
+        std::error_code ignored;
+        const Path path = weakly_canonical(absolute(file == "-" ? Path("/dev/stdout") : file, ignored), ignored);
+        if (std::ranges::count(taken, path) > 0) throw Error("cannot write two results to {}", file.string());
+        taken.push_back(path);
+    }
+}
+
+Results::Results(const Scene& scene, ResultNames names, bool is_live, bool has_utc)
+    : names_(std::move(names)), is_live_(is_live) {
+    const TracksOptions options{.site = scene.site, .has_utc = has_utc, .is_live = is_live};
+    if (names_.observations)
+        observations_.emplace(scene, *names_.observations, ObservationsWriter::Options{is_live, has_utc, say});
+    if (names_.tracks) tracks_ = open_tracks(*names_.tracks, options);
+    if (names_.summary) summary_.emplace(*names_.summary, options);
+    if (names_.detections) detections_.emplace(*names_.detections, is_live);
+    if (names_.volume) volume_.emplace(*names_.volume);
+    if (!is_live) return;
+    // A live run writes in place, and one that is restarted must not wipe out the night.
+    for (const auto& [file, kind] : single_files(names_)) set_aside(file, say);
+    if (observations_) observations_->make_room();
+}
+
+void Results::add(const Moment& moment) {
+    if (moment.utc_zero_s && tracks_) tracks_->set_utc_zero(*moment.utc_zero_s);
+    if (moment.utc_zero_s && summary_) summary_->set_utc_zero(*moment.utc_zero_s);
+    if (observations_) observations_->add(moment);
+    if (detections_) detections_->add(moment.time_s, moment.detections);
+    ++moments_;
+    found_ += moment.detections.size();
+    if (!is_live_) {
+        for (const TrackPoint& point : moment.rows) add(point);
+        if (summary_ && !moment.rows.empty()) summary_->reach(moment.rows.back().time_s, moment.period_s);
+        return;
+    }
+    // A live row waits for nothing, so a track is given from its confirmation.
+    for (const TrackState& track : moment.tracks) {
+        if (track.is_reported()) add(track.point);
+    }
+    if (summary_) summary_->reach(moment.time_s, moment.period_s);
+}
+
+void Results::add(const TrackPoint& point) {
+    last_id_ = std::max(last_id_, point.id);
+    if (tracks_) tracks_->add(point);
+    if (summary_) summary_->add(point);
+}
+
+void Results::flush(double now_s) {
+    if (tracks_) tracks_->flush(now_s);
+    if (summary_) summary_->flush(now_s);
+    if (detections_) detections_->flush();
+    if (observations_) observations_->flush();
+    const bool misses = std::ranges::any_of(missed(), [](const auto& table) { return table.second > 0; });
+    if (misses && !std::exchange(has_missed_, true))
+        warn_with_time("the reader of the results has fallen behind; rows are left out whenever it does");
+}
+
+void Results::commit(const Engine& engine, Backend& backend) {
+    if (!is_live_) {
+        for (const TrackPoint& point : engine.store().waiting_rows()) add(point);
+    }
+    if (volume_ && names_.volume) save_volume(engine, backend, *volume_, *names_.volume);
+    const auto finish = [&](auto& writer, const std::optional<std::string>& file, Output kind) {
+        if (writer && file) is_live_ ? writer->commit() : commit_output(*writer, *file, kind, say);
+    };
+    finish(volume_, names_.volume, Output::volume);
+    finish(detections_, names_.detections, Output::detections);
+    finish(summary_, names_.summary, Output::summary);
+    finish(tracks_, names_.tracks, Output::tracks);
+    if (observations_) observations_->commit();
+}
+
+std::array<std::pair<const char*, std::uint64_t>, 3> Results::missed() const {
+    return {{{"tracks", tracks_ ? tracks_->missed() : 0},
+             {"summary", summary_ ? summary_->missed() : 0},
+             {"detections", detections_ ? detections_->missed() : 0}}};
+}
+
+void Results::warn_of_missed_rows() const {
+    for (const auto& [table, rows] : missed()) {
+        if (rows > 0) warn(fmt::format("the reader of the {} missed {} rows", table, rows));
+    }
+}
+
+std::string Results::describe(double elapsed_s) const {
+    return fmt::format("{} frames in {:.1f} s ({:.0f} a second), {} detections, {} {}", moments_, elapsed_s,
+                       static_cast<double>(moments_) / elapsed_s, found_, last_id_, last_id_ == 1 ? "track" : "tracks");
+}
+
+}  // namespace vs

@@ -1,0 +1,47 @@
+// What `process` writes.
+#pragma once
+
+#include "engine/engine.hpp"
+#include "engine/tools/summary_csv.hpp"
+#include "io/export/csv.hpp"
+#include "io/points/observations_writer.hpp"
+
+namespace vs {
+
+struct ResultNames {
+    std::optional<std::string> tracks, summary, detections, volume;
+    std::optional<std::string> observations;  ///< A folder.
+
+    /// Throws an Error if one of them may not be written for this scene.
+    void check(const Scene& scene) const;
+};
+
+/// The files of one run. From live cameras, rows are in their files as soon as they are known.
+class Results {
+public:
+    Results(const Scene& scene, ResultNames names, bool is_live, bool has_utc);
+
+    void add(const Moment& moment);
+    /// For a live run, also while no moment comes.
+    void flush(double now_s);
+    void commit(const Engine& engine, Backend& backend);
+    void warn_of_missed_rows() const;
+    [[nodiscard]] std::string describe(double elapsed_s) const;
+
+private:
+    void add(const TrackPoint& point);
+    /// What each table holds, and how many of its rows a reader was too slow for.
+    [[nodiscard]] std::array<std::pair<const char*, std::uint64_t>, 3> missed() const;
+
+    ResultNames names_;
+    bool is_live_, has_missed_ = false;
+    std::optional<ObservationsWriter> observations_;  ///< First, as the others may lie in its folder.
+    std::unique_ptr<TracksWriter> tracks_;
+    std::optional<SummaryCsv> summary_;
+    std::optional<DetectionsCsv> detections_;
+    std::optional<OutputFile> volume_;
+    std::size_t moments_ = 0, found_ = 0;
+    int last_id_ = 0;  ///< Ids count from 1.
+};
+
+}  // namespace vs
