@@ -246,6 +246,7 @@ void define_runs(py::module_& module) {
         .def("tracks", [](Run& run, bool all) { return Array::of_records(all ? run.all_tracks() : run.tracks()); })
         .def("detections",
              [](Run& run, bool all) { return Array::of_records(all ? run.all_detections() : run.detections()); })
+        .def("summary", [](Run& run) { return Array::of_records(run.summary()); })
         .def("volume", &Run::volume, Working())
         .def("picture", &Run::picture, Working())
         .def(
@@ -260,7 +261,7 @@ void define_runs(py::module_& module) {
     module.def("write_tracks", [](const std::string& path, const Array& rows, const Scene* scene) {
         return warnings_of([&](const Warn& tell) { write_tracks(path, rows, scene, tell); });
     });
-    module.attr("row_bytes") = py::make_tuple(sizeof(TrackRow), sizeof(DetectionRow));
+    module.attr("row_bytes") = py::make_tuple(sizeof(TrackRow), sizeof(DetectionRow), sizeof(TrackSummary));
 }
 
 void define_clouds(py::module_& module) {

@@ -13,6 +13,7 @@
 #include "io/volume/volume_file.hpp"
 #include "scene/address.hpp"
 #include "scene/lenses.hpp"
+#include "scene/points.hpp"
 
 namespace vs::python {
 namespace {
@@ -25,6 +26,12 @@ TrackRow row_of(const TrackPoint& point) {
 void append_rows(std::span<const TrackPoint> points, double from_s, std::vector<TrackRow>& rows) {
     for (const TrackPoint& point : points) {
         if (point.time_s >= from_s) rows.push_back(row_of(point));
+    }
+}
+
+void add_rows(std::span<const TrackPoint> points, double from_s, TrackSummariser& summariser) {
+    for (const TrackPoint& point : points) {
+        if (point.time_s >= from_s) summariser.add(point);
     }
 }
 
@@ -83,7 +90,8 @@ Run::Run(std::shared_ptr<Device> device, const Scene& scene, bool keeps_history)
       engine_(with_known_lenses(scene), device_->backend(),
               {.task = Task::watch, .warn = warnings_.sink(), .record_limits = record_limits(scene)}),
       keeps_history_(keeps_history),
-      pools_(scene.cameras.size()) {
+      pools_(scene.cameras.size()),
+      point_cameras_(scene.cameras.size()) {
     if (scene.is_only_volume()) engine_.recompute();
     findings(false);
 }
@@ -102,6 +110,8 @@ void Run::note(const Moment& moment) {
     append_rows(moment.rows, first_s_, rows);
     tracks_.add(rows);
     detections_.add(detections());
+    add_rows(moment.rows, first_s_, summariser_);
+    if (!rows.empty()) ended_.add(summariser_.take_ended(rows.back().time_s, moment.period_s));
 }
 
 bool Run::step() {
@@ -113,6 +123,8 @@ bool Run::step() {
 void Run::seek(double time_s, const std::function<void()>& meanwhile) {
     tracks_.clear();
     detections_.clear();
+    ended_.clear();
+    summariser_ = {};
     first_s_ = -INFINITY;  // in case it is interrupted
     engine_.erase_tracks();
     vs::seek(engine_, time_s, [&] {
@@ -137,6 +149,29 @@ void Run::check_size(std::size_t camera, glm::ivec2 size) {
     } catch (const Error& error) {
         throw std::invalid_argument(error.what());
     }
+}
+
+FramePtr Run::frame_of_points(std::size_t camera, const Array& pixels) {
+    const SceneCamera& described = engine_.scene().cameras[camera];
+    glm::ivec2 size = engine_.rig().cameras[camera].lens.size;
+    try {
+        if (engine_.aligner().used(camera) == 0 || described.calibration.resolution)
+            size = size_for_points(described.calibration);
+    } catch (const Error& error) {
+        throw std::invalid_argument(fmt::format("camera \"{}\": {}", described.name, error.what()));
+    }
+    check_size(camera, size);
+    std::vector<Observation> points;
+    for (const glm::dvec2& pixel :
+         std::span(reinterpret_cast<const glm::dvec2*>(pixels.data), static_cast<std::size_t>(pixels.shape.at(0)))) {
+        if (is_in_picture(pixel, size)) {
+            points.push_back(plain_point(pixel));
+        } else if (!std::exchange(point_cameras_[camera].has_warned, true)) {
+            warnings_.sink()(fmt::format("camera \"{}\": points outside its picture of {} x {} are left out",
+                                         described.name, size.x, size.y));
+        }
+    }
+    return point_cameras_[camera].dots.frame_of(points, size);
 }
 
 FramePtr Run::frame_of(std::size_t camera, const Array& given, const FrameLevels& levels) {
@@ -185,14 +220,16 @@ FramePtr Run::frame_of(std::size_t camera, const Array& given, const FrameLevels
     return frame;
 }
 
-void Run::push(double time_s, const std::vector<std::optional<Array>>& frames, const std::vector<double>& lags_s,
-               const FrameLevels& levels) {
-    if (frames.size() != pools_.size() || lags_s.size() != pools_.size() || engine_.aligner().has_sources())
+void Run::push(double time_s, const std::vector<std::optional<Array>>& frames, const std::vector<bool>& are_points,
+               const std::vector<double>& lags_s, const FrameLevels& levels) {
+    if (frames.size() != pools_.size() || are_points.size() != pools_.size() || lags_s.size() != pools_.size() ||
+        engine_.aligner().has_sources())
         throw std::logic_error("these frames cannot be pushed");
     device_->kernels().wait();
     std::vector<FramePtr> loaded(frames.size());
     for (std::size_t camera = 0; camera < frames.size(); ++camera) {
-        if (frames[camera]) loaded[camera] = frame_of(camera, *frames[camera], levels);
+        if (const std::optional<Array>& given = frames[camera])
+            loaded[camera] = are_points[camera] ? frame_of_points(camera, *given) : frame_of(camera, *given, levels);
     }
     note(*engine_.step(time_s, loaded, lags_s));
 }
@@ -238,6 +275,15 @@ std::vector<TrackRow> Run::all_tracks() {
     std::vector<TrackRow> rows = tracks_.all();
     append_rows(engine_.store().waiting_rows(), first_s_, rows);
     return rows;
+}
+
+std::vector<TrackSummary> Run::summary() {
+    TrackSummariser rest = summariser_;
+    add_rows(engine_.store().waiting_rows(), first_s_, rest);
+    std::vector<TrackSummary> tracks = ended_.all();
+    std::ranges::copy(rest.take_all(), std::back_inserter(tracks));
+    std::ranges::sort(tracks, {}, &TrackSummary::id);
+    return tracks;
 }
 
 Array Run::volume() {

@@ -5,12 +5,14 @@
 #include "core/base/pool.hpp"
 #include "engine/engine.hpp"
 #include "engine/health/findings.hpp"
+#include "io/points/dots.hpp"
 #include "python/src/device.hpp"
 #include "python/src/history.hpp"
+#include "store/track_summary.hpp"
 
 namespace vs::python {
 
-// The package's dtypes describe these two.
+// The package's dtypes describe these two, and TrackSummary.
 struct TrackRow {
     double time_s;
     std::int32_t id;
@@ -64,9 +66,10 @@ public:
     bool step();
     /// The history starts again. `meanwhile` is called often, and may throw to give up.
     void seek(double time_s, const std::function<void()>& meanwhile);
-    /// One of each for each camera. If it throws for a frame, nothing has changed.
-    void push(double time_s, const std::vector<std::optional<Array>>& frames, const std::vector<double>& lags_s,
-              const FrameLevels& levels);
+    /// One of each for each camera. If it throws for a frame, nothing has changed. Points are packed pairs of doubles
+    /// on the host.
+    void push(double time_s, const std::vector<std::optional<Array>>& frames, const std::vector<bool>& are_points,
+              const std::vector<double>& lags_s, const FrameLevels& levels);
     /// Takes on a scene with the same sources.
     void apply(const Scene& scene);
     /// What is known to be wrong, which also becomes warnings. With `concludes`, as at the end of a run.
@@ -78,6 +81,8 @@ public:
     /// Of every moment so far, as `process` would write them if it stopped here.
     [[nodiscard]] std::vector<TrackRow> all_tracks();
     [[nodiscard]] std::vector<DetectionRow> all_detections() const { return detections_.all(); }
+    /// Of those tracks, in order of id.
+    [[nodiscard]] std::vector<TrackSummary> summary();
 
     /// Both are copies in the backend's memory.
     Array volume();
@@ -90,6 +95,12 @@ private:
         Buffer store;
     };
 
+    struct PointCamera {
+        Dots dots;
+        bool has_warned = false;
+    };
+
+    FramePtr frame_of_points(std::size_t camera, const Array& pixels);
     FramePtr frame_of(std::size_t camera, const Array& given, const FrameLevels& levels);
     void check_size(std::size_t camera, glm::ivec2 size);
     void note(const Moment& moment);
@@ -101,8 +112,11 @@ private:
     bool keeps_history_;
     History<TrackRow> tracks_{warnings_.sink()};
     History<DetectionRow> detections_{warnings_.sink()};
+    History<TrackSummary> ended_{warnings_.sink()};
+    TrackSummariser summariser_;
     double first_s_ = -INFINITY;  ///< The history starts here.
     std::vector<Pool<Converted>> pools_;
+    std::vector<PointCamera> point_cameras_;
     Buffer staging_;
 };
 

@@ -12,12 +12,13 @@ from ._clouds import Fused, elevation, filter_depth, fuse_clouds, fuse_scene, ra
 from ._core import Error
 from ._core import version as __version__
 from ._engine import Gpu, SourceWarning, gpus
-from ._pipeline import Finding, Moment, Pipeline, track
+from ._pipeline import Finding, Moment, Pipeline, Points, track
 from ._scene import Camera, Scene
-from ._tables import DETECTION, TRACK, positions, velocities, write_tracks
+from ._tables import DETECTION, SUMMARY, TRACK, positions, velocities, write_tracks
 
 __all__ = [
     "DETECTION",
+    "SUMMARY",
     "TRACK",
     "Camera",
     "CudaArray",
@@ -27,6 +28,7 @@ __all__ = [
     "Gpu",
     "Moment",
     "Pipeline",
+    "Points",
     "Scene",
     "SourceWarning",
     "__version__",

@@ -12,7 +12,7 @@ from . import _checks, _core
 from ._arrays import CudaArray, as_numpy, borrow, check_picture, give
 from ._engine import HOST, Backend, Engine, warn_of
 from ._scene import Camera, Scene, native_of
-from ._tables import DETECTION, TRACK, Table, table_of
+from ._tables import DETECTION, SUMMARY, TRACK, Table, table_of
 
 _LONGEST_S = 1e10
 
@@ -35,6 +35,25 @@ class Finding(NamedTuple):
     camera: str | None
     text: str
     is_fault: bool
+
+
+class Points:
+    """What a camera saw in one frame, to push in place of its picture: u and v, with the shape (n, 2).
+
+    With no rows, it saw nothing. Rows with NaN are left out.
+    """
+
+    def __init__(self, pixels: ArrayLike) -> None:
+        rows = _checks.reals(pixels, "pixels")
+        if rows.shape[1:] != (2,) and rows.shape != (0,):
+            raise ValueError(f"pixels must have the shape (n, 2), not {rows.shape}")
+        if (abs(rows) > 1e30).any():
+            raise ValueError("pixels holds infinity, or a number beyond 1e30")
+        rows = rows.reshape(-1, 2)
+        self._pixels: NDArray[np.float64] = rows[~np.isnan(rows).any(axis=1)]
+
+    def __repr__(self) -> str:
+        return f"Points({self._pixels!r})"
 
 
 class Pipeline:
@@ -160,10 +179,12 @@ class Pipeline:
         A frame has the shape (height, width), or (height, width, channels) with grey or red, green and blue first. It
         is a NumPy array, or a CUDA array with `__dlpack__`, which stays on the GPU. White is 65535 for uint16 and
         otherwise 255, unless `levels` gives black and white. A frame may be overwritten once the call has returned.
+        A camera with a `resolution` or `intrinsics` may give `Points` in place of a frame.
 
         `time` must rise. For cameras that are not synchronised it is a list, whose first entry is the moment's time.
         """
-        arrays = [self._frame(name, frame) for name, frame in zip(self._names, self._listed(frames), strict=True)]
+        listed = self._listed(frames)
+        arrays = [self._frame(name, frame) for name, frame in zip(self._names, listed, strict=True)]
         times = np.broadcast_to(_checks.numbers(time, "time", (), (len(arrays),)), len(arrays))
         now = _checks.number(times[0] if arrays else 0, "time", -_LONGEST_S, _LONGEST_S)
         if np.ptp(times) > 10:
@@ -176,7 +197,7 @@ class Pipeline:
                 raise ValueError("this scene has sources of its own; push into Pipeline(scene.without_sources())")
             if not now - run.time >= 1e-6:
                 raise ValueError(f"time must rise by a microsecond or more, but {now} follows {run.time}")
-            run.push(now, arrays, (times - now).tolist(), shades)
+            run.push(now, arrays, [isinstance(frame, Points) for frame in listed], (times - now).tolist(), shades)
             moment = _moment_of(run)
             first = [index for index in self._unseen if arrays[index] is not None]
             self._unseen -= set(first)
@@ -204,6 +225,8 @@ class Pipeline:
     def _frame(self, camera: str, frame: Any) -> _core.Array | None:
         if frame is None:
             return None
+        if isinstance(frame, Points):
+            return _core.Array.from_buffer(frame._pixels)
         name = f'the frame of camera "{camera}"'
         array = borrow(frame, name, self._engine)
         check_picture(array, name, "(height, width) or (height, width, channels)", (2, 3))
@@ -229,6 +252,8 @@ class Pipeline:
         if not self._keeps_history:
             raise ValueError("this pipeline keeps no history; each Moment has its own rows")
         with self._turn() as (run, _):
+            if dtype is SUMMARY:
+                return table_of(run.summary(), dtype)
             return table_of(run.tracks(True) if dtype is TRACK else run.detections(True), dtype)
 
     def tracks(self) -> Table:
@@ -238,6 +263,13 @@ class Pipeline:
     def detections(self) -> Table:
         """The rows so far."""
         return self._history(DETECTION)
+
+    def summary(self) -> Table:
+        """A row for each track of `tracks()`. `span` and `wingbeat` are NaN where the pictures cannot tell."""
+        rows = self._history(SUMMARY)
+        for column in ("span", "wingbeat"):
+            rows[column][rows[column] == 0] = np.nan
+        return rows
 
     @overload
     def volume(self, *, on_gpu: Literal[False] = False) -> NDArray[np.float32]: ...

@@ -23,8 +23,12 @@ TRACK = np.dtype([("time", "f8"), ("id", "i4"), *_PLACE, *_VELOCITY, *_EVIDENCE,
 DETECTION = np.dtype([("time", "f8"), *_PLACE, *_EVIDENCE, ("seen_by", "u4")])
 """The columns of `voxelscope process --detections`, and `seen_by`."""
 
+_EXTENT = [(name, "f8") for name in ("start", "end", "length", "speed", "height_min", "height_max")]
+SUMMARY = np.dtype([("id", "i4"), *_EXTENT, ("span", "f8"), ("wingbeat", "f8"), ("error", "f8"), ("points", "i8")])
+"""The columns of `voxelscope process --summary`."""
+
 # With the padding that the compiled module's rows have.
-_PADDED = {dtype: np.dtype(dtype.descr, align=True) for dtype in (TRACK, DETECTION)}
+_PADDED = {dtype: np.dtype(dtype.descr, align=True) for dtype in (TRACK, DETECTION, SUMMARY)}
 assert tuple(dtype.itemsize for dtype in _PADDED.values()) == _core.row_bytes
 
 

@@ -34,6 +34,10 @@ def test_gravity_is_measured(example):
     assert float(example("push_frames.py").split()[1]) == pytest.approx(9.81, abs=0.1)
 
 
+def test_points_are_tracked(example):
+    assert example("push_points.py") == "track 1 rose to 5.1 m\n"
+
+
 def test_scans_are_fused(example):
     assert example("fuse_lidars.py") == "[600, 600] points, up to 1.9 m\n1.25 m at pixel (50, 60)\n"
 
