@@ -132,6 +132,24 @@ TEST_F(LiveProcess, RowsSurviveAKillAndTheNextRunKeepsThem) {
     EXPECT_EQ(scratch.get("t.1.csv"), rows);
 }
 
+TEST_F(LiveProcess, ObservationsSurviveAKillAndTrackAgainAtTheirTimesOfDay) {
+    film(h264);
+    const auto server = serve(port, {0, 1, 2});
+    Process process(
+        voxelscope({"process", write_scene(port), "--observations", folder, "--tracks", scratch / "t.csv"}));
+    ASSERT_TRUE(
+        eventually([&] { return exists(scratch / "t.csv") && std::ranges::count(scratch.get("t.csv"), '\n') > 30; }));
+    EXPECT_EQ(stop(process, SIGKILL).status, -SIGKILL);
+    const Outcome again = run_voxelscope({"process", folder, "--tracks", "-"});
+    ASSERT_TRUE(ends(again, 0));
+    const Paths paths = paths_by_utc(again.out, epoch_s);
+    EXPECT_FALSE(paths.empty());
+    for (const auto& [id, path] : paths) {
+        EXPECT_GT(path.front().time_s, 0);
+        EXPECT_LT(path.back().time_s, SystemClock().unix_s() - epoch_s + 0.5);
+    }
+}
+
 TEST_F(LiveProcess, ReadersThatStallHoldNothingUp) {
     film(h264);
     const auto server = serve(port, {0, 1, 2});
