@@ -6,6 +6,7 @@
 #include "app/cli/support/unattended.hpp"
 #include "core/base/error.hpp"
 #include "engine/engine.hpp"
+#include "engine/health/dropped.hpp"
 #include "engine/health/examiner.hpp"
 #include "engine/load_scene.hpp"
 #include "scene/address.hpp"
@@ -52,6 +53,18 @@ void run_live(Engine& engine, const ProcessOptions& options, Results& results, P
     run.sum_up(engine.scene(), live_statuses(aligner));
 }
 
+/// What is missing from the results, as a limit dropped it or nobody was watching.
+void report_losses(Engine& engine, const ProcessOptions& options) {
+    const Moment& last = *engine.moment();
+    for (const std::string& line : describe(last.dropped, *last.scene->settings)) say(line);
+    WatchLog log = engine.examiner().watch_log();
+    // While all live cameras are away, no moment comes to say so.
+    if (const std::optional<double> now_s = last.is_live ? engine.aligner().timebase()->now_s() : std::nullopt)
+        log.end_at(std::min(*now_s, last.start_s + options.duration_s.value_or(INFINITY)));
+    if (const std::string lapses = log.summary(last.is_live ? last.utc_zero_s : std::nullopt); !lapses.empty())
+        say(lapses);
+}
+
 void run(const Common& common, const ProcessOptions& options) {
     const Scene scene = load_scene(common.scene, common.overrides);
     options.names.check(scene);
@@ -84,7 +97,9 @@ void run(const Common& common, const ProcessOptions& options) {
         say(fmt::format("camera \"{}\": {} frames fell between those of the fastest camera, and were not used", name,
                         aligner.skipped(camera)));
     }
-    if (!scene.is_only_volume()) say(results.describe(progress.elapsed_s()));
+    if (scene.is_only_volume()) return;
+    report_losses(engine, options);
+    say(results.describe(progress.elapsed_s()));
 }
 
 }  // namespace

@@ -24,6 +24,9 @@ constexpr double routine_s = 60;
 constexpr double longest_step_s = 2;
 /// Fewer pictures hold no trail that is worth an inquiry.
 constexpr std::size_t fewest_pictures = 15;
+/// A camera that has helped to follow a target at so many moments is not veiled for so long, however bare its picture.
+constexpr int enough_sightings = 10;
+constexpr double trusted_s = 10;
 
 /// Where frames are pushed, no camera has a source.
 bool is_only_planned(const SceneCamera& camera, const Aligner& aligner) {
@@ -37,6 +40,11 @@ CameraSet comparable_cameras(const Scene& scene, const Aligner& aligner) {
         cameras[index] = !has_depth(camera) && camera.poses.empty() && !is_only_planned(camera, aligner);
     }
     return cameras.count() >= 2 ? cameras : CameraSet();
+}
+
+bool can_watch(const Scene& scene, const Aligner& aligner) {
+    const auto is_filmed = [&](const SceneCamera& camera) { return !is_only_planned(camera, aligner); };
+    return std::ranges::count_if(scene.cameras, is_filmed) >= 2 || std::ranges::any_of(scene.cameras, has_depth);
 }
 
 std::optional<Lens> turned_lens(const Calibration& calibration, glm::ivec2 size) {
@@ -60,7 +68,9 @@ Examiner::Examiner(Backend& backend, const std::shared_ptr<const Scene>& scene, 
       processor_(processor),
       evidence_(evidence),
       compared_(comparable_cameras(*scene, aligner)),
-      log_(backend, compared_) {
+      log_(backend, compared_),
+      can_watch_(can_watch(*scene, aligner)),
+      eyes_(scene->cameras.size()) {
     forget();
 }
 
@@ -80,6 +90,11 @@ void Examiner::forget() {
 }
 
 void Examiner::jump() {
+    break_off();
+    watch_log_ = {};
+}
+
+void Examiner::break_off() {
     if (is_thorough_) await_inquiry({});
     start_inquiry();
     log_.clear();
@@ -90,7 +105,7 @@ void Examiner::jump() {
 void Examiner::add(double elapsed_s) {
     follows_ = moments_ > 0 && elapsed_s < longest_step_s;
     if (!std::isfinite(elapsed_s)) {
-        jump();
+        break_off();
         elapsed_s = aligner_.period_s();
     }
     ++moments_;
@@ -100,8 +115,32 @@ void Examiner::add(double elapsed_s) {
         if (picture.is_searched) watches_[camera].vitals.add(backend_, picture.frame.get(), elapsed_s);
     }
     weigh_tracks(elapsed_s);
+    log_watch();
     if (const std::optional<Inquirer::Outcome> outcome = inquirer_.take()) take(*outcome);
     if (compared_.any()) log_spots(elapsed_s);
+}
+
+Blindness Examiner::blindness(std::size_t camera) const {
+    const Blindness own = processor_.blindness(camera);
+    const bool is_trusted = std::abs(aligner_.time_s() - watches_[camera].sighted_through_veil_s) < trusted_s;
+    return own == Blindness::veiled && is_trusted ? Blindness::none : own;
+}
+
+void Examiner::look_at_eyes() {
+    for (std::size_t camera = 0; camera < eyes_.size(); ++camera) {
+        const auto depth = std::ranges::find(evidence_.depths, camera, &Evidence::Depth::camera);
+        const Evidence::Picture& picture = evidence_.pictures[camera];
+        const bool has_depth = depth != evidence_.depths.end();
+        const bool is_present = has_depth ? depth->present : picture.frame && picture.is_searched;
+        const Lapse absence = aligner_.is_frozen(camera) ? Lapse::frozen : Lapse::no_frames;
+        eyes_[camera] = {is_present ? lapse_of(blindness(camera)) : absence, has_depth};
+    }
+}
+
+void Examiner::log_watch() {
+    if (!can_watch_) return;
+    look_at_eyes();
+    watch_log_.add(aligner_.time_s(), aligner_.period_s(), eyes_);
 }
 
 /// Whether the place is in the picture, and behind neither the mask nor the ground.
@@ -134,15 +173,22 @@ void Examiner::weigh_tracks(double elapsed_s) {
     for (std::size_t view = 0; view < outlook.views.size(); ++view) {
         const auto camera = static_cast<std::size_t>(outlook.cameras[view]);
         Watch& watch = watches_[camera];
+        const Blindness blindness = processor_.blindness(camera);
         double offered = 0;
         double taken = 0;
         for (const Track* track : std::span(asked).first(count)) {
             const bool agrees = (track->cameras >> camera & 1U) != 0;
-            if (!agrees && (is_faint || !sees(view, track->state.position))) continue;
+            if (!agrees && (is_faint || blindness != Blindness::none || !sees(view, track->state.position))) continue;
             ++offered;
             taken += agrees ? 1 : 0;
             watch.of_tracks.add(track->serial, elapsed_s, agrees);
             watch.of_stretch.add(track->serial, elapsed_s, agrees);
+        }
+        if (blindness != Blindness::veiled) {
+            watch.sightings_through_veil = 0;
+        } else if (taken > 0) {
+            watch.sightings_through_veil = std::min(watch.sightings_through_veil + 1, enough_sightings);
+            if (watch.sightings_through_veil == enough_sightings) watch.sighted_through_veil_s = aligner_.time_s();
         }
         watch.agreement += (taken / std::max(offered, 1.0) - watch.agreement) * std::min(elapsed_s / memory_s, 0.2);
         const bool is_vouched_for = watch.agreement > (watch.is_vouched_for ? keeping_share : gaining_share);
@@ -252,6 +298,7 @@ void Examiner::take(const Inquirer::Outcome& outcome) {
             watch.of_trails = watch.of_tracks = {};
             continue;
         }
+        if (processor_.blindness(witness.camera) != Blindness::none) continue;
         const auto view = std::ranges::find(present, static_cast<int>(witness.camera));
         for (const FlightPoint& point : verdict.flights) {
             if (point.time_s < witness.since_s || point.time_s > witness.film.end_s) continue;
@@ -271,7 +318,7 @@ void Examiner::blame_for_misses() {
         if (!compared_[camera] || watch.verdict || (watch.is_vouched_for && !is_thorough_) ||
             !(watch.of_trails.are_missed(is_final) || (!watch.was_right && watch.of_tracks.are_missed(is_final))))
             continue;
-        const bool is_still = inquiries_ > 0 && !sighted_[camera];
+        const bool is_still = inquiries_ > 0 && !sighted_[camera] && !watch.vitals.gives_points();
         const char* cure = is_still ? "check its source and motion.threshold, and that nothing covers it"
                                     : "check its source, position, aim, lens and time_offset";
         set(watch.verdict,
@@ -304,8 +351,15 @@ void Examiner::check_vitals() {
 }
 
 void Examiner::describe(Moment& moment) {
-    for (std::size_t camera = 0; camera < watches_.size(); ++camera)
+    for (std::size_t camera = 0; camera < watches_.size(); ++camera) {
+        moment.states[camera].blindness = blindness(camera);
         watches_[camera].vitals.note(moment.states[camera], follows_);
+    }
+    look_at_eyes();
+    moment.is_watched = WatchLog::lapse_of(eyes_) == Lapse::none;
+    const bool is_timed = can_watch_ && std::isfinite(aligner_.time_s());
+    moment.unwatched_s =
+        is_timed ? watch_log_.unwatched_s(moment.time_s, moment.period_s, moment.is_watched) : watch_log_.unwatched_s();
     follows_ = false;
     check_vitals();
     moment.findings = findings();
@@ -326,7 +380,10 @@ const std::shared_ptr<const Findings>& Examiner::findings() {
     for (std::size_t camera = 0; camera < watches_.size(); ++camera) {
         const glm::ivec2 size = cameras[camera].lens.size;
         if (std::exchange(watches_[camera].size, size) != size) of_scene_.reset();
+        const Lapse lapse = watch_log_.lasting(camera);
+        if (std::exchange(watches_[camera].blinded, lapse) != lapse) findings_.reset();
     }
+    if (std::exchange(blinded_, watch_log_.lasting()) != watch_log_.lasting()) findings_.reset();
     if (!of_scene_) {
         std::vector<SourceInfo> sources;
         while (sources.size() < cameras.size()) sources.push_back(aligner_.info(sources.size()));
@@ -346,9 +403,15 @@ const std::shared_ptr<const Findings>& Examiner::findings() {
     for (std::size_t camera = 0; camera < watches_.size(); ++camera) {
         const Watch& watch = watches_[camera];
         if (watch.ailment && !is_silenced(camera)) all.push_back(*watch.ailment);
-        if (watch.verdict && !is_silenced(camera)) all.push_back(*watch.verdict);
+        if (is_silenced(camera)) continue;
+        if (watch.blinded != Lapse::none) {
+            all.push_back(blinded_finding(camera, watch.blinded));
+        } else if (watch.verdict) {
+            all.push_back(*watch.verdict);
+        }
     }
     if (of_rig_) all.push_back(*of_rig_);
+    if (blinded_ != Lapse::none) all.push_back(blinded_finding({}, blinded_));
     return findings_ = std::make_shared<const Findings>(std::move(all));
 }
 

@@ -4,6 +4,7 @@
 #include "engine/health/findings.hpp"
 #include "engine/health/inquirer.hpp"
 #include "engine/health/vitals.hpp"
+#include "engine/health/watch_log.hpp"
 #include "engine/stages/processor.hpp"
 #include "engine/timing/aligner.hpp"
 #include "scene/scene.hpp"
@@ -24,9 +25,9 @@ public:
 
     /// After a moment is committed, `elapsed_s` after the one before.
     void add(double elapsed_s);
-    /// Reads the moment's states, and gives it the findings.
+    /// Reads the moment's states, and gives it the findings, the cameras' blindness and whether it is watched.
     void describe(Moment& moment);
-    /// The next moment does not follow the last. The findings stay.
+    /// The next moment does not follow the last. The findings stay, but the time that is not watched counts anew.
     void jump();
     /// A pose, a clock or a setting has changed, so the evidence no longer holds.
     void forget();
@@ -39,12 +40,16 @@ public:
     const std::shared_ptr<const Findings>& findings();
     /// Whether each camera that can be compared with others has been seen to agree with them.
     [[nodiscard]] bool are_all_right() const;
+    [[nodiscard]] const WatchLog& watch_log() const { return watch_log_; }
 
 private:
     struct Watch {
         Vitals vitals;
         glm::ivec2 size{0};  ///< Of the lens for which the scene was examined.
         std::optional<Finding> ailment, verdict;
+        Lapse blinded = Lapse::none;  ///< What the findings say.
+        int sightings_through_veil = 0;
+        double sighted_through_veil_s = -INFINITY;
         double agreement = 0;  ///< A running mean of the share that it saw of the tracks in its view.
         bool is_vouched_for = false;
         bool was_right = false;
@@ -53,6 +58,10 @@ private:
 
     [[nodiscard]] bool sees(std::size_t view, glm::dvec3 place) const;
     [[nodiscard]] bool has_spare() const;
+    [[nodiscard]] Blindness blindness(std::size_t camera) const;
+    void look_at_eyes();
+    void log_watch();
+    void break_off();
     void weigh_tracks(double elapsed_s);
     [[nodiscard]] bool doubts(bool (*is_cleared)(const Watch&)) const;
     void log_spots(double elapsed_s);
@@ -74,6 +83,10 @@ private:
     SpotLog log_;
     Inquirer inquirer_;
     bool is_thorough_ = false;
+    bool can_watch_ = false;  ///< The scene has the cameras for it.
+    std::vector<WatchLog::Eye> eyes_;
+    WatchLog watch_log_;
+    Lapse blinded_ = Lapse::none;  ///< What the findings say of the rig.
 
     std::uint64_t moments_ = 0;
     std::uint64_t young_ = 0;  ///< The moments that are left until the backgrounds have settled.

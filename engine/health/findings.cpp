@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "core/results/moment.hpp"
+#include "engine/health/dropped.hpp"
 #include "scene/scene.hpp"
 
 namespace vs {
@@ -16,6 +18,10 @@ constexpr double reminder_s = 600;
 /// The figures in a text may differ, but a camera can have several faults of geometry.
 bool is_same(const Finding& a, const Finding& b) {
     return a.kind == b.kind && a.camera == b.camera && (a.kind != Finding::Kind::geometry || a.text == b.text);
+}
+
+bool is_of_blinded_rig(const Finding& finding) {
+    return finding.kind == Finding::Kind::blinded && !finding.camera;
 }
 
 }  // namespace
@@ -51,6 +57,23 @@ void Warner::tell(const Scene& scene, const std::shared_ptr<const Findings>& fin
 void Warner::tell(const Moment& moment) {
     now_s_ = moment.time_s;
     tell(*moment.scene, moment.findings);
+    if (moment.is_live) tell_of_losses(moment);
+}
+
+void Warner::tell_of_losses(const Moment& moment) {
+    const Scene& scene = *moment.scene;
+    for (const DropCause& cause : drop_causes) {
+        if (told_of_.*cause.count > 0 || moment.dropped.*cause.count == 0) continue;
+        told_of_.*cause.count = moment.dropped.*cause.count;
+        warn_(fmt::format("{}: so far, {}", scene.title(), cause.describe(moment.dropped, *scene.settings)));
+    }
+    const bool is_blinded = moment.findings && std::ranges::any_of(*moment.findings, is_of_blinded_rig);
+    if (std::exchange(is_blinded_, is_blinded) && !is_blinded) {
+        warn_(
+            fmt::format("{}: watching again, after {:.1f} s", scene.title(), moment.unwatched_s - unwatched_before_s_));
+        std::erase_if(told_, [](const Told& told) { return is_of_blinded_rig(told.finding); });
+    }
+    if (moment.is_watched && !is_blinded) unwatched_before_s_ = moment.unwatched_s;
 }
 
 }  // namespace vs

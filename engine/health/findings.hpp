@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/results/finding.hpp"
+#include "core/results/losses.hpp"
 #include "io/source/source.hpp"
 
 namespace vs {
@@ -22,7 +23,9 @@ const char* name_of(Finding::Kind kind);
 /// After the place of its camera in the scene file, or the scene's title.
 std::string describe(const Scene& scene, const Finding& finding);
 
-/// Warns of each finding once. One that comes and goes is told again only after ten minutes away.
+/// Warns of each finding once. One that comes and goes is told again only after ten minutes away. A live run has no
+/// end to wait for, so it is also told each time that watching stops and starts, and when a limit first drops
+/// something.
 class Warner {
 public:
     explicit Warner(Warn warn) : warn_(std::move(warn)) {}
@@ -37,10 +40,15 @@ private:
         double held_s = 0;  ///< When it last held.
     };
 
+    void tell_of_losses(const Moment& moment);
+
     Warn warn_;
     double now_s_ = 0;
     std::shared_ptr<const Findings> last_;
     std::vector<Told> told_;
+    Dropped told_of_;  ///< Each count as it was when it was told.
+    bool is_blinded_ = false;
+    double unwatched_before_s_ = 0;  ///< Before the present lapse.
 };
 
 }  // namespace vs

@@ -20,41 +20,17 @@ constexpr double least_used_share = 0.4;
 
 }  // namespace
 
-Vitals::Shade Vitals::shade_of(Backend& backend, const Frame& frame) {
-    constexpr int rows = 5;
-    const Planes& planes = frame.planes;
-    if (planes.luma == nullptr || frame.points) return Shade::other;
-    std::array<std::uint16_t, max_picture_side> copy;
-    const auto bytes = std::as_writable_bytes(std::span(copy)).first(planes.size.x * planes.sample_bytes);
-    const Levels& levels = planes.levels;
-    int low = INT32_MAX;
-    int high = 0;
-    for (int index = 0; index < rows; ++index) {
-        const std::uint8_t* row = row_of(planes.luma, planes.luma_pitch, planes.size.y * (2 * index + 1) / (2 * rows));
-        if (frame.on_device) {
-            backend.download(row, bytes);
-            row = reinterpret_cast<const std::uint8_t*>(copy.data());
-        }
-        for (int x = 0; x < planes.size.x; ++x) {
-            low = std::min(low, planes.sample(row, x));
-            high = std::max(high, planes.sample(row, x));
-        }
-        // Even a night sky has more noise than two grey levels.
-        if (static_cast<float>(high - low) > 2 * (levels.bright - levels.dark) / 255) return Shade::other;
-    }
-    const float level = (static_cast<float>(low) - levels.black) / (levels.white - levels.black);
-    return level < 0.08F ? Shade::black : (level > 0.9F ? Shade::white : Shade::other);
-}
-
 void Vitals::add(Backend& backend, const Frame* frame, double elapsed_s) {
     still_s_ += elapsed_s;
     unseen_s_ += elapsed_s;
     frozen_s_ += is_frozen_ ? elapsed_s : 0;
     if (frame == nullptr) return;
     present_s_ += elapsed_s;
+    gives_points_ = frame->points.has_value();
+    if (gives_points_ || frame->planes.luma == nullptr) return;
     noisy_s_ += changed_share_ > noisy_share ? elapsed_s : 0;
     if (unseen_s_ < patience_s) return;
-    shade_ = shade_of(backend, *frame);
+    shade_ = PictureSample(backend, *frame).shade();
     unseen_s_ = 0;
 }
 
@@ -80,7 +56,7 @@ std::optional<Kind> Vitals::ailment(bool is_over, bool minds_noise) const {
     // A live camera that sends nothing has warnings of its own.
     if (is_counted && total_.used == 0 && (!is_live_ || total_.dropped > 0)) return Kind::no_frames;
     if (shade_ != Shade::other && (still_s_ >= patience_s || (is_over && !has_moved_))) return Kind::blank;
-    if (frozen_s_ > std::max(present_s_, is_over ? 0 : patience_s)) return Kind::motionless;
+    if (!gives_points_ && frozen_s_ > std::max(present_s_, is_over ? 0 : patience_s)) return Kind::motionless;
     if (is_counted && frames - counted_.used >= 10 &&
         static_cast<double>(counted_.used) < least_used_share * static_cast<double>(frames))
         return Kind::unused_frames;

@@ -2,6 +2,7 @@
 
 #include "core/backend/backend.hpp"
 #include "core/results/moment.hpp"
+#include "engine/stages/sight/glance.hpp"
 
 namespace vs {
 
@@ -19,21 +20,19 @@ public:
     [[nodiscard]] std::optional<Finding::Kind> ailment(bool is_over, bool minds_noise) const;
     [[nodiscard]] Finding finding(std::size_t camera, Finding::Kind ailment) const;
     [[nodiscard]] bool is_moving() const { return changed_share_ > 0; }
+    /// Its pictures only show points, so it is right that they are black and still.
+    [[nodiscard]] bool gives_points() const { return gives_points_; }
 
 private:
-    enum class Shade : std::uint8_t { other, black, white };
-
     struct Frames {
         std::uint64_t used = 0, skipped = 0, dropped = 0;
 
         [[nodiscard]] std::uint64_t all() const { return used + skipped + dropped; }
     };
 
-    static Shade shade_of(Backend& backend, const Frame& frame);
-
     double changed_share_ = 0;
     Frames total_, counted_;
-    bool is_live_ = false, is_frozen_ = false;
+    bool is_live_ = false, is_frozen_ = false, gives_points_ = false;
     double present_s_ = 0, noisy_s_ = 0, frozen_s_ = 0;
     double still_s_ = 0;  ///< Since anything moved.
     bool has_moved_ = false;

@@ -5,8 +5,14 @@
 #include <glm/common.hpp>
 
 #include "core/settings.hpp"
+#include "engine/stages/sight/eyesight.hpp"
 
 namespace vs {
+
+Channel::Channel() : sight_(std::make_unique<Eyesight>()) {}
+Channel::Channel(Channel&& other) noexcept = default;
+Channel& Channel::operator=(Channel&& other) noexcept = default;
+Channel::~Channel() = default;
 
 void Channel::load(Backend& backend, const FramePtr& frame) {
     present_ = frame != nullptr;
@@ -15,7 +21,9 @@ void Channel::load(Backend& backend, const FramePtr& frame) {
     const Planes& last = now_.planes;
     const bool alike = now_.frame && planes.size == last.size && planes.sample_bytes == last.sample_bytes &&
                        planes.levels == last.levels;
-    if (!alike) frames_learnt_ = 0;
+    if (planes.size != last.size) *sight_ = {};
+    sight_->advance(alike);
+    if (!alike || sight_->past().has_just_switched()) frames_learnt_ = 0;
     if (planes.size != motion().size || planes.sample_bytes != last.sample_bytes) {
         motion_ = MotionStore(backend, planes.size);
         background_ = {};
@@ -49,6 +57,7 @@ void Channel::settings_changed(bool other_model) {
     background_ = {};
     frames_learnt_ = 0;
     committed_ = false;
+    sight_->advance(false);
 }
 
 void Channel::upload_mask(Backend& backend) {
@@ -86,12 +95,30 @@ std::optional<MotionJob> Channel::next_job(Backend& backend, const MotionSetting
     if (mask_picture_ && mask_.words == nullptr) upload_mask(backend);
 
     MotionRule rule = make_motion_rule(settings, now.levels, frames_learnt_);
+    if (settings.model == MotionModel::difference && settings.threshold == automatic) {
+        // A camera that has switched to a high gain has more noise than that threshold allows for.
+        const double noise_codes = sight_->past().noise_after_switch() * (now.levels.bright - now.levels.dark) / 255;
+        rule.threshold = std::max(rule.threshold, static_cast<int>(3.7 * noise_codes));
+    }
     rule.learn = learn;
     stale_ = false;
     committed_ = committed_ || learn;
     if (learn) frames_learnt_ = std::min(frames_learnt_ + 1, 1 << 20);
     return MotionJob{now,     before.luma, before.luma_pitch,          background_.memory.get(), rule, motion(),
                      nullptr, mask_,       evidence_.as<std::int8_t>()};
+}
+
+void Channel::judge_sight(Backend& backend, std::uint32_t changed, MotionModel model, bool commit) {
+    if (!present_ || !is_searched || !before_.frame || now_.frame->points) return;
+    sight_->judge(backend, *before_.frame, *now_.frame, changed, model, commit);
+}
+
+Blindness Channel::blindness() const {
+    return present_ && is_searched ? sight_->blindness() : Blindness::none;
+}
+
+bool Channel::sits_out() const {
+    return sight_->sits_out();
 }
 
 std::optional<Hold> Channel::hold_for(const Camera& camera, const Prior& prior, double size_m) const {

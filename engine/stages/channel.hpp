@@ -4,13 +4,21 @@
 #include "core/geometry/camera.hpp"
 #include "core/pictures/picture.hpp"
 #include "core/results/detection.hpp"
+#include "core/results/losses.hpp"
 #include "core/stages/faint.hpp"
 
 namespace vs {
 
+class Eyesight;
+
 /// One camera's frames, background and motion, in a backend's memory.
 class Channel {
 public:
+    Channel();
+    Channel(Channel&& other) noexcept;
+    Channel& operator=(Channel&& other) noexcept;
+    ~Channel();
+
     double lag_s = 0;  ///< How long after the moment its frame was taken.
     bool is_searched = true;
     GroundMap ground;
@@ -26,10 +34,15 @@ public:
     /// The work that brings its motion up to date, and with `commit` its background; nothing if there is none.
     std::optional<MotionJob> next_job(Backend& backend, const MotionSettings& settings, bool with_evidence,
                                       bool commit);
+    /// After that work, in which `changed` pixels have moved: finds out whether its picture is of any use.
+    void judge_sight(Backend& backend, std::uint32_t changed, MotionModel model, bool commit);
     /// The pixels around a target of `size_m`; nothing if it is out of sight.
     [[nodiscard]] std::optional<Hold> hold_for(const Camera& camera, const Prior& prior, double size_m) const;
 
     [[nodiscard]] bool present() const { return present_; }
+    [[nodiscard]] Blindness blindness() const;
+    /// Its motion is that of a switch, and must count neither for nor against a target.
+    [[nodiscard]] bool sits_out() const;
     [[nodiscard]] const Planes& planes() const { return now_.planes; }
     [[nodiscard]] const MotionMap& motion() const { return motion_.map(); }
     /// After a job with evidence.
@@ -54,6 +67,7 @@ private:
     std::shared_ptr<const MaskPicture> mask_picture_;
     std::vector<std::uint16_t> mask_words_;
     Mask mask_;
+    std::unique_ptr<Eyesight> sight_;  ///< Never null.
 };
 
 }  // namespace vs

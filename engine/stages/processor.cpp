@@ -121,7 +121,7 @@ void Processor::gather_views() {
     lag_of_view_.clear();
     for (std::size_t index = 0; index < channels_.size(); ++index) {
         const Channel& channel = channels_[index];
-        if (!channel.present() || !channel.is_searched) continue;
+        if (!channel.present() || !channel.is_searched || channel.sits_out()) continue;
         const Camera& camera = rig_.cameras[index];
         const Pose& pose = camera.pose;
         views_.push_back({settings_->grid.to_grid(pose.position), pose.axis(0), pose.axis(1), pose.axis(2),
@@ -161,7 +161,18 @@ void Processor::find_motion(Pass pass, std::span<const Prior> priors, std::span<
         backend_.motion().hold(motion_jobs_, holds_);
         backend_.motion().find(motion.model, motion_jobs_);
     }
+    // Frames that are loaded alone are no camera's footage.
+    if (evidence_ != nullptr && !channels_.empty()) {
+        std::array<std::uint32_t, max_cameras> counts{};
+        backend_.download(changed_.memory.get(), std::as_writable_bytes(std::span(counts)));
+        for (std::size_t index = 0; index < channels_.size(); ++index)
+            channels_[index].judge_sight(backend_, counts[index], motion.model, pass == Pass::commit);
+    }
     gather_views();
+}
+
+Blindness Processor::blindness(std::size_t camera) const {
+    return channels_[camera].blindness();
 }
 
 void Processor::search_faint() {

@@ -45,6 +45,8 @@ public:
     [[nodiscard]] std::span<const View> views() const { return views_; }
     /// The number of changed pixels in each camera. Of a depth camera, only those within the volume count.
     std::array<std::uint32_t, max_cameras> changed_pixels();
+    /// After find_motion(). A camera whose picture has switched has no view.
+    [[nodiscard]] Blindness blindness(std::size_t camera) const;
     [[nodiscard]] const Volume& volume() const { return volume_.volume(); }
     /// Faint mode has none, as its targets make no spot.
     [[nodiscard]] std::span<const Observation> observations() const { return observations_; }

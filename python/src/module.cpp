@@ -6,6 +6,8 @@
 
 #include "core/base/error.hpp"
 #include "cuda/backend.hpp"
+#include "engine/health/dropped.hpp"
+#include "engine/health/watch_log.hpp"
 #include "engine/load_scene.hpp"
 #include "engine/tools/elevation.hpp"
 #include "engine/tools/scene_fuser.hpp"
@@ -216,6 +218,15 @@ void define_scenes(py::module_& module) {
         .def_property_readonly("file", [](const Scene& scene) { return py::bytes(scene.file.string()); });
 }
 
+py::dict describe_losses(const Moment& moment) {
+    py::dict dropped;
+    for (const DropCause& cause : drop_causes) dropped[cause.name] = moment.dropped.*cause.count;
+    py::list blindness;
+    for (const CameraState& state : moment.states) blindness.append(name_of(lapse_of(state.blindness)));
+    return py::dict("dropped"_a = dropped, "drop_texts"_a = describe(moment.dropped, *moment.scene->settings),
+                    "is_watched"_a = moment.is_watched, "unwatched"_a = moment.unwatched_s, "blindness"_a = blindness);
+}
+
 void define_runs(py::module_& module) {
     py::class_<Run, Holder<Run>>(module, "Run")
         .def(py::init([](std::shared_ptr<Device> device, const Scene& scene, bool keeps_history) {
@@ -226,6 +237,7 @@ void define_runs(py::module_& module) {
         .def_property_readonly("time", [](Run& run) { return run.engine().aligner().time_s(); })
         .def("settings", [](Run& run) { return describe_settings(*run.engine().scene().settings); })
         .def("cameras", [](Run& run) { return describe_cameras(run.engine().scene(), run.engine().rig().cameras); })
+        .def("losses", [](Run& run) { return describe_losses(*unlocked([&] { return run.engine().moment(); })); })
         .def("take_warnings", [](Run& run) { return texts_of(run.warnings().take()); })
         .def(
             "next_time", [](Run& run) { return run.engine().aligner().next_time(); }, Working())

@@ -130,6 +130,31 @@ class Pipeline:
         with self._turn() as (run, _):
             return self._findings(run, False)
 
+    def _losses(self) -> dict[str, Any]:
+        with self._turn() as (run, _):
+            return run.losses()
+
+    @property
+    def dropped(self) -> dict[str, int]:
+        """How much each limit and cap has dropped so far, by names such as "too_fast"."""
+        return dict(self._losses()["dropped"])
+
+    @property
+    def is_watched(self) -> bool:
+        """Whether enough cameras can see at the present moment for a target to be found."""
+        return bool(self._losses()["is_watched"])
+
+    @property
+    def unwatched(self) -> float:
+        """For how many seconds that has not been so, since the start or the last `seek`."""
+        return float(self._losses()["unwatched"])
+
+    @property
+    def blinded(self) -> dict[str, str]:
+        """The cameras that are blind at the present moment, each with "switched", "veiled" or "clutter"."""
+        causes = zip(self._names, self._losses()["blindness"], strict=True)
+        return {name: cause for name, cause in causes if cause != "none"}
+
     def conclude(self) -> tuple[Finding, ...]:
         """Judges the last few seconds too, and returns `findings`. The end of the footage or of `with` does this."""
         with self._turn() as (run, _):
@@ -338,7 +363,7 @@ def _moment_of(run: _core.Run) -> Moment:
 def track(
     scene: Scene, *, duration: float | None = None, backend: Backend | None = None, device: int | None = None
 ) -> Table:
-    """Plays a scene to its end, or for `duration` seconds, and returns its tracks."""
+    """Plays a scene to its end, or for `duration` seconds, and returns its tracks. Warns of what limits dropped."""
     longest = math.inf if duration is None else _checks.number(duration, "duration", 0)
     with Pipeline(scene, backend=backend, device=device) as pipeline:
         start = math.inf
@@ -346,4 +371,5 @@ def track(
             start = min(start, moment.time)
             if moment.time - start >= longest:
                 break
+        warn_of(pipeline._losses()["drop_texts"], 2)
         return pipeline.tracks()

@@ -28,3 +28,19 @@ def test_a_black_camera_is_named_once_at_the_end():
 def test_track_warns_of_a_camera_that_shares_no_time(tmp_path):
     with pytest.warns(vs.SourceWarning, match='camera "c": it shares no time'):
         vs.track(rig.film(tmp_path).updated({"camera.c.time_offset": 100}))
+
+
+def test_a_switch_is_sat_out_and_counted_as_not_watched():
+    with vs.Pipeline(rig.scene()) as pipeline:
+        states = []
+        for index in range(rig.FRAMES):
+            frames = rig.frames(index) + (index >= 20) * np.random.default_rng(0).integers(20, 60, (120, 160), np.uint8)
+            moment = pipeline.push(frames.astype(np.uint8), index / rig.RATE)
+            assert len(moment.detections) <= 3
+            states.append((pipeline.is_watched, pipeline.blinded))
+        assert states[19] == states[-1] == (True, {})
+        assert states[20] == (False, dict.fromkeys("abc", "switched"))
+        assert pipeline.unwatched == pytest.approx(sum(not watched for watched, _ in states) / rig.RATE)
+        assert pipeline.dropped == dict.fromkeys(
+            ["outside", "too_large", "too_fast", "too_few_cameras", "spots", "maxima"], 0
+        )

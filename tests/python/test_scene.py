@@ -155,3 +155,14 @@ def test_a_scene_of_no_format_says_that_it_guesses_a_lens():
     with pytest.warns(vs.SourceWarning, match="cameras.0. has neither"):
         scene = vs.Scene([LENSLESS])
     assert scene.cameras == vs.Scene([PLAIN]).cameras
+
+
+def test_only_a_box_that_is_given_limits_the_targets(tmp_path):
+    cameras = [{"position": [x, -50, 2], "look_at": [0, 0, 20], "fov": 60} for x in (-20, 20)]
+    scene = vs.Scene(cameras, volume={"voxel": 2})
+    limits = ["volume.outside", "targets.max_size", "targets.max_speed", "projection.min_cameras"]
+    assert [scene.settings[key] for key in limits] == ["tracked", "auto", "auto", "auto"]
+    scene.updated({"camera.cam1.position": [-40, -50, 2]}).save(tmp_path / "moved.toml")
+    assert vs.Scene.load(tmp_path / "moved.toml").settings["volume.outside"] == "tracked"
+    assert scene.updated(scene.settings).settings == scene.settings
+    assert scene.updated({"volume.size": [8, 8, 8]}).settings["volume.outside"] == "dropped"

@@ -137,7 +137,11 @@ TEST_P(Faint, MatchedAndPooledEvidenceAndLoudnessAreThoseOfPlainLoops) {
                                                  {.projection = {ProjectionMode::faint}});
             Evidence evidence{.pictures = {{.mask = fewest == 0 ? mask_of(mask) : nullptr}}};
             for (const int range : {10, 10, 10, 25}) {
-                load_images(processor, std::array{noise_image(size, 0, range, random)}, evidence);
+                // If all of the picture grew louder, the camera would sit out.
+                Image image = noise_image(size, 0, 10, random);
+                for_each_pixel({(size.x + 3) / 4, size.y},
+                               [&](int x, int y) { image.at(x, y) = random.below(range + 1); });
+                load_images(processor, std::array{image}, evidence);
                 processor.find_motion(Pass::commit);
             }
             processor.project();

@@ -1,8 +1,12 @@
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "app/window/panels/panels.hpp"
 #include "app/window/viewing/player_state.hpp"
+#include "engine/health/dropped.hpp"
 #include "render/view/trails.hpp"
+#include "scene/scene.hpp"
 
 void vs::panels::status(const PlayerState& latest, const Devices& devices) {
     ImGui::PushFont(nullptr, theme::small_font_size);
@@ -14,6 +18,17 @@ void vs::panels::status(const PlayerState& latest, const Devices& devices) {
     item(devices.backend, "Where the volume is computed. --backend and --device choose.", theme::muted);
     item(devices.is_zero_copy ? "\u25CF Zero-copy" : "\u25CF Upload",
          "How images reach Vulkan: " + devices.handover + ".", devices.is_zero_copy ? theme::good : theme::caution);
+    const Moment& now = latest.moment();
+    if (now.unwatched_s > 1.5 * now.period_s) {
+        item(now.is_watched ? fmt::format("{:.1f} s not watched", now.unwatched_s)
+                            : fmt::format("{}  Not watching ({:.1f} s in all)", icon::warning, now.unwatched_s),
+             "No target can be found unless two cameras have pictures and are not blinded. Their tiles say why not.",
+             now.is_watched ? theme::muted : theme::caution);
+    }
+    if (now.dropped != Dropped()) {
+        item(fmt::format("{}  Dropped", icon::warning),
+             fmt::format("{}", fmt::join(describe(now.dropped, *now.scene->settings), "\n")), theme::caution);
+    }
     const std::string drawing = "Drawn by " + devices.drawing;
     if (ImGui::GetContentRegionAvail().x > ImGui::CalcTextSize(drawing.c_str()).x + ui::px(300))
         item(drawing, "The Vulkan device.", theme::muted);

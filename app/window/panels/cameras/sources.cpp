@@ -10,6 +10,7 @@
 #include "app/window/viewing/view_state.hpp"
 #include "core/results/moment.hpp"
 #include "engine/health/findings.hpp"
+#include "engine/health/watch_log.hpp"
 #include "render/passes/march_request.hpp"
 #include "render/view/scenery.hpp"
 #include "scene/address.hpp"
@@ -73,6 +74,8 @@ std::string describe_source(const Moment& now, std::size_t index) {
     std::string text = state.live ? shown_address(camera.source[0]) + "\n" : "";
     if (state.live && !state.live->cause.empty()) text += state.live->cause + "\n";
     if (!state.live && state.is_frozen) text += "Its picture has frozen, so it sits out.\n";
+    if (state.blindness != Blindness::none)
+        text += fmt::format("Blinded by {}.\n", describe(lapse_of(state.blindness)));
     if (state.live && info.format.empty()) return text + "No picture has come yet.";
     text += fmt::format(
         "{} x {}, {:.{}g} frames a second ({})\n{} of its pixels changed\n{} frames fell between the moments",
@@ -143,11 +146,14 @@ void source(Workspace& work, std::size_t index, float tallest) {
 
     const ImVec2 line = corner + ImVec2(0, size.y + caption / 2 + ui::px(1));
     const bool has_lens = now.scene->cameras[index].calibration.is_known();
-    const std::string activity = state.present ? describe_share(state.changed_share) + " changed" : "";
-    const float taken = ui::draw_text(line + ImVec2(width, 0), {1, 0.5F},
-                                      has_lens ? activity : fmt::format("{}  Lens unknown", icon::warning),
-                                      !has_lens || state.changed_share > noisy_share ? theme::caution : theme::muted)
-                            .x;
+    const bool is_blind = state.blindness != Blindness::none;
+    std::string activity = state.present ? describe_share(state.changed_share) + " changed" : "";
+    if (is_blind) activity = fmt::format("Blinded: {}", name_of(lapse_of(state.blindness)));
+    const float taken =
+        ui::draw_text(line + ImVec2(width, 0), {1, 0.5F},
+                      has_lens ? activity : fmt::format("{}  Lens unknown", icon::warning),
+                      !has_lens || is_blind || state.changed_share > noisy_share ? theme::caution : theme::muted)
+            .x;
     list.AddCircleFilled(line + ImVec2(ui::px(4), 0), ui::px(3.5F), colour);
     list.PushClipRect(corner, corner + size + ImVec2(-taken - ui::px(6), caption), true);
     std::string name = work.editor.scene().cameras[index].name;

@@ -7,6 +7,7 @@
 #include "app/window/viewing/player_state.hpp"
 #include "app/window/viewing/view_state.hpp"
 #include "core/results/moment.hpp"
+#include "engine/health/dropped.hpp"
 #include "render/view/trails.hpp"
 
 namespace vs::panels {
@@ -139,6 +140,8 @@ void tracks(Workspace& work) {
     }
     ui::right_text(
         fmt::format("{} so far{}", now.records.size(), now.records_are_trimmed ? "; the oldest are dropped" : ""));
+    for (const std::string& line : describe(now.dropped, *now.scene->settings))
+        ui::wrapped_text(line + ".", theme::caution);
     if (now.records.empty()) {
         ui::wrapped_text("No tracks yet. A target gets one once it has been seen for a few frames and has moved.");
         return;
