@@ -11,11 +11,11 @@ std::string DropCause::describe(const Dropped& dropped, const Settings& settings
     if (setting == nullptr) return text;
     const Setting& limit = setting_named(setting);
     const double value = limit.get(settings, 0);
+    const bool is_choice = limit.kind == Setting::Kind::choice;
     // The window may have lifted the limit since.
-    if (value == automatic) return fmt::format("{} ({})", text, setting);
-    return limit.kind == Setting::Kind::choice
-               ? fmt::format("{} ({} = \"{}\")", text, setting, limit.choices[static_cast<std::size_t>(value)])
-               : fmt::format("{} ({} = {:g})", text, setting, value);
+    if (value == (is_choice ? 0 : automatic)) return fmt::format("{} ({})", text, setting);
+    return is_choice ? fmt::format("{} ({} = \"{}\")", text, setting, limit.choices[static_cast<std::size_t>(value)])
+                     : fmt::format("{} ({} = {:g})", text, setting, value);
 }
 
 std::vector<std::string> describe(const Dropped& dropped, const Settings& settings) {

@@ -53,6 +53,7 @@ TEST(WatchLog, KeepsOnlyTheLongestStretches) {
 TEST(Dropped, NamesTheSettingThatCausedIt) {
     const Settings settings{.projection = {.min_cameras = 3}, .targets = {.max_speed = 30, .keeps_to_volume = true}};
     EXPECT_EQ(describe(Dropped(), settings), Lines());
+    EXPECT_EQ(describe(Dropped{.outside = 2}, {}), Lines{"2 targets dropped as outside the volume (volume.outside)"});
     EXPECT_EQ(describe(Dropped{.outside = 1, .too_large = 4, .too_fast = 2, .too_few_cameras = 5}, settings),
               (Lines{"1 target dropped as outside the volume (volume.outside = \"dropped\")",
                      "4 targets dropped as too large (targets.max_size)",

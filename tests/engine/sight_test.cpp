@@ -103,7 +103,6 @@ TEST_P(Sight, ASwitchGivesNoBurstAndTheCamerasComeBack) {
             // Other noise takes as long to learn as a background remembers.
             const int longest = event.noise > 2 ? 34 : 16;
             const std::vector<Moment> moments = play(event, onset + longest + 4, {setting});
-            // Without the guard there are hundreds.
             EXPECT_LE(detections(std::span(moments).subspan(onset)), 5U);
             EXPECT_EQ(count(std::span(moments).first(onset), Blindness::none), onset);
             EXPECT_LE(count(moments, Blindness::switched), longest);
