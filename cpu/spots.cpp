@@ -1,4 +1,6 @@
-// One task measures a run of spots.
+// One task takes a run of tile rows, and tries each pixel of the tiles that move as a seed.
+#include <mutex>
+
 #include "core/stages/spots.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/stages.hpp"
@@ -6,21 +8,50 @@
 namespace vs::cpu {
 namespace {
 
+int count_moving_tiles(const MotionMap& map) {
+    int count = 0;
+    for (int y = 0; y < map.tile_count.y; ++y) {
+        for (int x = 0; x < map.tile_count.x; ++x) count += map.tile(x, y) != 0 ? 1 : 0;
+    }
+    return count;
+}
+
+template <class Keep>
+void search_row(const SpotJob& job, int tile_y, const Keep& keep) {
+    const MotionMap& map = job.map;
+    if (map.sum({{0, tile_y}, {map.tile_count.x, tile_y + 1}}) == 0) return;
+    for (glm::ivec2 tile(0, tile_y); tile.x < map.tile_count.x; ++tile.x) {
+        if (map.tile(tile.x, tile.y) == 0) continue;
+        Blob blob;
+        for (int index = 0; index < square(tile_side); ++index) {
+            if (find_small_blob(job, tile * tile_side + glm::ivec2(index % tile_side, index / tile_side), blob))
+                keep(blob);
+        }
+        if (find_large_blob(job, tile, blob)) keep(blob);
+    }
+}
+
 class CpuSpots final : public SpotKernels {
 public:
-    void measure(std::span<const View> views, std::span<const SpotQuery> queries,
-                 std::span<Observation> spots) override {
-        for_each_index(static_cast<int>(queries.size()), 32, [&](int index) {
-            const SpotQuery& query = queries[static_cast<std::size_t>(index)];
-            spots[static_cast<std::size_t>(index)] =
-                measure_spot(views[static_cast<std::size_t>(query.view)].motion, query);
+    void find(std::span<const SpotJob> jobs, std::vector<Blob>& blobs, std::span<std::uint32_t> counts) override {
+        blobs.clear();
+        std::mutex mutex;
+        for_each_index(static_cast<int>(jobs.size()), 1, [&](int index) {
+            const SpotJob& job = jobs[static_cast<std::size_t>(index)];
+            std::uint32_t& count = counts[static_cast<std::size_t>(index)];
+            const glm::ivec2 tiles = job.map.tile_count;
+            count = tiles.x * tiles.y > max_moving_tiles && count_moving_tiles(job.map) > max_moving_tiles
+                        ? max_blobs + 1
+                        : 0;
+            if (count > 0) return;
+            for_each_index(tiles.y, 16, [&](int tile_y) {
+                search_row(job, tile_y, [&](Blob blob) {
+                    blob.job = static_cast<std::uint8_t>(index);
+                    const std::scoped_lock lock(mutex);
+                    if (count++ < max_blobs) blobs.push_back(blob);
+                });
+            });
         });
-    }
-
-    void survey(std::span<const SpotSurvey> surveys) override {
-        for (const SpotSurvey& one : surveys) {
-            for (int cell = 0; cell < survey_cells; ++cell) one.spots[cell] = measure_spot(one.map, one.query(cell));
-        }
     }
 };
 

@@ -1,9 +1,8 @@
-// To find maxima, a warp takes one lit brick at a time. To screen a maximum, the warps of a block measure its spots in
-// all cameras, and a lane for each camera then counts the rays that its own may meet.
+// To find maxima, a warp takes one lit brick at a time. To screen a maximum, a warp has a lane for each camera,
+// which finds its ray and then counts the rays that it may meet.
 #include "core/stages/consensus.hpp"
 #include "core/stages/peaks.hpp"
 #include "cuda/device/launch.cuh"
-#include "cuda/spots_team.cuh"
 #include "cuda/stages.hpp"
 
 namespace vs::cuda {
@@ -26,30 +25,21 @@ __global__ void __launch_bounds__(block_threads)
     });
 }
 
-__global__ void __launch_bounds__(spot_warps* warp_lanes)
-    screen_peaks(const __grid_constant__ PerCamera<View> views, const Peak* peaks, Screening screening,
+__global__ void __launch_bounds__(block_threads)
+    screen_peaks(const __grid_constant__ PerCamera<View> views, const Peak* peaks, int count, int min_cameras,
                  bool* may_be_real) {
-    __shared__ Glimpse glimpses[max_cameras];
-    __shared__ bool sees[max_cameras];
-    const glm::vec3 at = peaks[blockIdx.x].at;
-    for (int camera = threadIdx.x / warp_lanes; camera < views.count; camera += spot_warps) {
-        const View& view = views.items[camera];
-        const MotionMap map = view.motion;
-        SpotQuery query;
-        const bool seen = query_under(view, camera, at, screening.target_size, query);
-        const Glimpse glimpse = glimpse_of(view, seen ? measure_spot<WarpTeam>(map, query) : Observation());
-        if (lane_index() != 0) continue;
-        sees[camera] = seen;
-        glimpses[camera] = glimpse;
-    }
-    __syncthreads();
-    if (threadIdx.x >= warp_lanes) return;
-    const bool is_camera = threadIdx.x < views.count;
-    const int needed =
-        cameras_needed(__popc(__ballot_sync(all_lanes, is_camera && sees[threadIdx.x])), screening.min_cameras);
-    const int met = is_camera ? count_met(glimpses, views.count, threadIdx.x) : 0;
-    const int agreeing = __popc(__ballot_sync(all_lanes, met >= needed));
-    if (threadIdx.x == 0) may_be_real[blockIdx.x] = agreeing >= needed;
+    __shared__ Glimpse all_glimpses[block_warps][max_cameras];
+    Glimpse* glimpses = all_glimpses[threadIdx.x / warp_lanes];
+    const int index = blockIdx.x * block_warps + threadIdx.x / warp_lanes;
+    if (index >= count) return;
+    const int camera = lane_index();
+    Footprint footprint;
+    const bool sees = camera < views.count && footprint_under(views.items[camera], peaks[index].at, footprint);
+    glimpses[camera] = sees ? glimpse_of(views.items[camera], footprint) : Glimpse{{}, {}, -1};
+    __syncwarp();
+    const int needed = cameras_needed(__popc(__ballot_sync(all_lanes, sees)), min_cameras);
+    const int agreeing = __popc(__ballot_sync(all_lanes, count_met(glimpses, views.count, camera) >= needed));
+    if (camera == 0) may_be_real[index] = agreeing >= needed;
 }
 
 class CudaPeaks final : public PeakKernels {
@@ -78,15 +68,16 @@ public:
         return count;
     }
 
-    void screen(std::span<const View> views, std::span<const Peak> peaks, Screening screening,
+    void screen(std::span<const View> views, std::span<const Peak> peaks, int min_cameras,
                 std::span<bool> may_be_real) override {
         constexpr std::size_t worth_a_wait = 64;
         if (peaks.size() < worth_a_wait) return;
         context_.reserve(context_.results, may_be_real.size_bytes());
         const Peak* sent = context_.send(peaks);
         const Queue queue = context_.queue();
-        screen_peaks<<<peaks.size(), spot_warps * warp_lanes, 0, queue.stream>>>(
-            PerCamera<View>(views), sent, screening, context_.results.as<bool>());
+        const int count = static_cast<int>(peaks.size());
+        screen_peaks<<<divide_up(count, block_warps), block_threads, 0, queue.stream>>>(
+            PerCamera<View>(views), sent, count, min_cameras, context_.results.as<bool>());
         check_launch("screen the maxima");
         context_.fetch(context_.results, may_be_real);
     }

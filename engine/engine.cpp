@@ -17,6 +17,7 @@
 #include "scene/address.hpp"
 #include "scene/diff.hpp"
 #include "scene/lenses.hpp"
+#include "scene/points.hpp"
 
 namespace vs {
 namespace {
@@ -79,13 +80,16 @@ Engine::Engine(Scene scene, Backend& backend, const EngineOptions& options, cons
       layers_(open_layers(scene, backend, sensors_, options.warn, before)),
       processor_(make_processor(task_, scene, backend)),
       aligner_(sensors_.open(scene, opening_for(options, before))),
-      observer_(task_ == Task::observe ? std::make_unique<Observer>(backend, scene.cameras.size()) : nullptr),
+      observer_(task_ == Task::observe ? std::make_unique<Observer>(scene.cameras.size()) : nullptr),
       store_(task_ == Task::watch ? std::optional(options.record_limits) : std::nullopt) {
     if (before != nullptr)
         store_.succeed(before->store_, before->aligner_.is_live() ? TrackStore::Ids::go_on : TrackStore::Ids::restart);
     for (std::size_t index = 0; index < scene.cameras.size(); ++index)
         sensors_[index].place(scene, aligner_.info(index), processor_.rig());
     scene_ = std::make_shared<const Scene>(with_masks(std::move(scene), aligner_, before != nullptr));
+    if (!options.needs_volume && scene_->settings->projection.mode != ProjectionMode::faint &&
+        std::ranges::all_of(scene_->cameras, gives_points))
+        processor_.skip_volume();
     if (!observer_) examiner_ = std::make_unique<Examiner>(backend, scene_, aligner_, processor_, evidence_);
 }
 
@@ -127,12 +131,21 @@ void Engine::advance() {
     load();
 }
 
+void Engine::cut_tracks() {
+    store_.settle(processor_.take_settled(true));
+    store_.jump();
+}
+
+std::vector<TrackPoint> Engine::waiting_rows() const {
+    return store_.waiting_rows(processor_.hindsight().waiting());
+}
+
 void Engine::load() {
     is_preview_ = false;
     // An offset that was lowered takes time back, which no track can follow.
     if (aligner_.time_s() <= last_s_) {
         last_s_ = -INFINITY;
-        store_.jump();
+        cut_tracks();
     }
     if (is_gap(aligner_.time_s() - last_s_, aligner_.period_s())) last_s_ = -INFINITY;
     sensors_.load(*scene_, aligner_, processor_.rig());
@@ -158,7 +171,7 @@ void Engine::run_stages(Pass pass, double elapsed_s) {
     processor_.load(evidence_);
     processor_.compute(pass, elapsed_s, layers_);
     tracks_.clear();
-    for (const Track& track : processor_.tracks()) tracks_.push_back(track.at(rig().time_s));
+    for (const Track& track : processor_.tracks()) tracks_.push_back(processor_.hindsight().state_of(track));
 }
 
 void Engine::compute(Pass pass) {
@@ -166,8 +179,10 @@ void Engine::compute(Pass pass) {
     is_preview_ = pass == Pass::preview;
     run_stages(pass, now_s - last_s_);
     // A preview counts too, so that it shows its tracks. Committing it then adds nothing.
-    store_.add(now_s, tracks_, scene_->settings->targets.assumed_size());
+    store_.add(now_s, tracks_, scene_->settings->targets.assumed_size(),
+               [this](std::uint64_t serial) { return processor_.hindsight().past_of(serial); });
     if (is_preview_) return;
+    store_.settle(processor_.take_settled());
     if (examiner_) examiner_->add(now_s - last_s_);
     last_s_ = now_s;
 }
@@ -195,13 +210,14 @@ void Engine::jump(double time_s, double last_s) {
     aligner_.seek(time_s);
     sensors_.jump();
     if (examiner_) examiner_->jump();
-    store_.jump();
+    cut_tracks();
     store_.drop_rows();
     last_s_ = last_s;
     is_preview_ = false;
 }
 
 void Engine::erase_tracks() {
+    cut_tracks();
     store_.erase(can_seek() ? TrackStore::Ids::restart : TrackStore::Ids::go_on);
     store_.identify(tracks_);
     moment_.reset();
@@ -230,7 +246,7 @@ void Engine::apply(Scene scene) {
     if (aligner_.is_live() && !std::isfinite(aligner_.time_s())) {
         last_s_ = -INFINITY;
         is_preview_ = false;
-        store_.jump();
+        cut_tracks();
     }
     scene_ = std::make_shared<const Scene>(std::move(scene));
 }
@@ -269,8 +285,8 @@ void Engine::describe(Moment& moment) {
     sensors_.describe(moment);
     if (examiner_) examiner_->describe(moment);
 
-    const std::span<const Observation> observations = observer_ ? observer_->observations() : processor_.observations();
-    moment.observations.assign(observations.begin(), observations.end());
+    moment.observations.assign(processor_.observations().begin(), processor_.observations().end());
+    moment.dropped = processor_.dropped();
     moment.detections.assign(processor_.detections().begin(), processor_.detections().end());
     moment.tracks = tracks_;
 }

@@ -30,6 +30,8 @@ struct EngineOptions {
     std::shared_ptr<Clock> clock = std::make_shared<SystemClock>();  ///< For live cameras. Files need none.
     Connector connector = open_connection;
     TrackStore::Limits record_limits;  ///< For Task::watch.
+    /// Without it, cameras that all give points are only tracked, which is many times faster.
+    bool needs_volume = true;
 };
 
 /// Takes a scene's sensors through the stages, moment by moment, on the caller's thread. Every way of using the
@@ -73,6 +75,8 @@ public:
     [[nodiscard]] const Scene& scene() const { return *scene_; }
     [[nodiscard]] const RigState& rig() const { return processor_.rig(); }
     [[nodiscard]] const TrackStore& store() const { return store_; }
+    /// The rows that would follow those of the moments so far if the footage ended here.
+    [[nodiscard]] std::vector<TrackPoint> waiting_rows() const;
     [[nodiscard]] Aligner& aligner() { return aligner_; }
     /// Not for Task::observe.
     [[nodiscard]] Examiner& examiner() { return *examiner_; }
@@ -87,6 +91,7 @@ public:
 
 private:
     void load();
+    void cut_tracks();
     void gather(Pass pass);
     void run_stages(Pass pass, double elapsed_s);
     void show_nothing();

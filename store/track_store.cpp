@@ -1,6 +1,7 @@
 #include "store/track_store.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include <glm/geometric.hpp>
@@ -23,15 +24,19 @@ double mismatch(const TrackRecord& record, const TrackPoint& point, double size_
     return glm::distance(known.position + known.velocity * ahead_s, point.position) / slack_m;
 }
 
+/// Both in order of time. Of two points at one moment, that of `first` stays.
+std::vector<TrackPoint> merged(std::span<const TrackPoint> first, std::span<const TrackPoint> second) {
+    std::vector<TrackPoint> all;
+    std::ranges::set_union(first, second, std::back_inserter(all), [](const TrackPoint& a, const TrackPoint& b) {
+        return a.time_s < b.time_s - same_moment_s;
+    });
+    return all;
+}
+
 /// `record`, with those of `points` whose moments it lacks.
 TrackRecord filled_in(const TrackRecord& record, std::span<const TrackPoint> points) {
     const auto is_known = [&](const TrackPoint& point) { return !record.between(point.time_s, point.time_s).empty(); };
-    if (std::ranges::all_of(points, is_known)) return record;
-    std::vector<TrackPoint> all;
-    std::ranges::set_union(
-        record.points(), points, std::back_inserter(all),
-        [](const TrackPoint& a, const TrackPoint& b) { return a.time_s < b.time_s - same_moment_s; });
-    return {record.id(), all};
+    return std::ranges::all_of(points, is_known) ? record : TrackRecord(record.id(), merged(record.points(), points));
 }
 
 }  // namespace
@@ -46,36 +51,34 @@ const TrackStore::Followed* TrackStore::find(std::uint64_t serial) const {
     return place != followed_.end() && place->serial == serial ? &*place : nullptr;
 }
 
-TrackStore::Row* TrackStore::waiting(std::uint64_t number) {
-    return number >= first_number_ + released_ ? &rows_[number - first_number_] : nullptr;
-}
-
-std::vector<TrackPoint> TrackStore::waiting_points(const Followed& track) {
-    std::vector<TrackPoint> points;
-    for (const Row* row = waiting(track.last_row); row != nullptr; row = waiting(row->before))
-        points.push_back(row->point);
-    std::ranges::reverse(points);
-    return points;
-}
-
-void TrackStore::name(Followed& track, int id) {
-    track.id = id;
-    for (Row* row = waiting(track.last_row); row != nullptr; row = waiting(row->before)) row->point.id = id;
-}
-
-void TrackStore::release(double time_s) {
-    for (; released_ < rows_.size(); ++released_) {
-        const Row& row = rows_[released_];
-        if (row.point.id != 0) {
-            final_rows_.push_back(row.point);
-        } else if (find(row.serial) != nullptr && time_s - row.point.time_s < longest_row_wait_s) {
-            break;
-        }
+void TrackStore::append_rows(const Settled& settled, std::vector<TrackPoint>& rows) const {
+    for (const auto& [serial, point] : settled.points) {
+        const Followed* track = find(serial);
+        if (track != nullptr && point.cameras != 0) rows.emplace_back(point).id = track->id;
     }
-    // Only now and then, so that each row is moved about once.
-    if (2 * released_ < rows_.size()) return;
-    rows_.erase(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(released_));
-    first_number_ += std::exchange(released_, 0);
+}
+
+void TrackStore::revise(const Settled& settled) {
+    if (!limits_ || settled.points.empty()) return;
+    std::map<int, std::vector<TrackPoint>> news;
+    for (const auto& [serial, point] : settled.points) {
+        if (const Followed* track = find(serial)) news[track->id].push_back(point);
+    }
+    for (const auto& [id, points] : news) {
+        const auto record = record_of(id);
+        if (record == records_.end() || record->id() != id) continue;
+        std::vector<TrackPoint> all = merged(points, record->points());
+        std::erase_if(all, [](const TrackPoint& point) { return point.cameras == 0; });
+        if (!all.empty()) *record = TrackRecord(id, all);
+    }
+}
+
+void TrackStore::settle(const Settled& settled) {
+    append_rows(settled, final_rows_);
+    revise(settled);
+    if (!settled.ended.empty())
+        std::erase_if(followed_,
+                      [&](const Followed& track) { return std::ranges::binary_search(settled.ended, track.serial); });
 }
 
 void TrackStore::take_rows(std::vector<TrackPoint>& rows) {
@@ -83,12 +86,10 @@ void TrackStore::take_rows(std::vector<TrackPoint>& rows) {
     final_rows_.clear();
 }
 
-std::vector<TrackPoint> TrackStore::waiting_rows() const {
-    std::vector<TrackPoint> points = final_rows_;
-    for (const Row& row : std::span(rows_).subspan(released_)) {
-        if (row.point.id != 0) points.push_back(row.point);
-    }
-    return points;
+std::vector<TrackPoint> TrackStore::waiting_rows(const Settled& rest) const {
+    std::vector<TrackPoint> rows = final_rows_;
+    append_rows(rest, rows);
+    return rows;
 }
 
 std::vector<TrackRecord>::iterator TrackStore::record_of(int id) {
@@ -113,8 +114,8 @@ TrackRecord* TrackStore::twin_of(const TrackPoint& point, double size_m) {
     return twin;
 }
 
-/// `point` is the track's newest row.
-void TrackStore::record(Followed& track, const TrackPoint& point, double size_m) {
+/// `point` is the track's newest.
+void TrackStore::record(Followed& track, const TrackPoint& point, double size_m, const PastOf& past_of) {
     if (track.id != 0) {
         TrackRecord& own = *record_of(track.id);
         if (point.time_s > own.end_s() + same_moment_s) {
@@ -123,43 +124,37 @@ void TrackStore::record(Followed& track, const TrackPoint& point, double size_m)
             own = filled_in(own, {&point, 1});
             return;
         } else {
-            track.id = 0;  // this time it went another way, so it starts anew
-            waiting(track.last_row)->before = 0;
+            // This time it went another way, so it starts anew.
+            track.id = ++last_id_;
+            records_.emplace_back(track.id, std::span(&point, 1));
         }
     }
+    const auto points = [&] {
+        if (track.id == 0) return merged(past_of(track.serial), {&point, 1});
+        const std::span<const TrackPoint> own = record_of(track.id)->points();
+        return std::vector(own.begin(), own.end());
+    };
     if (TrackRecord* twin = twin_of(point, size_m)) {
-        const int own_id = track.id;
-        *twin = own_id != 0 ? filled_in(*twin, record_of(own_id)->points()) : filled_in(*twin, waiting_points(track));
-        name(track, twin->id());
+        *twin = filled_in(*twin, points());
+        const int own_id = std::exchange(track.id, twin->id());
         if (own_id != 0) records_.erase(record_of(own_id));
         // A number that only led up to an older record is free again.
         if (own_id > last_earlier_id_) last_id_ = std::max(last_earlier_id_, records_.back().id());
     } else if (track.id == 0) {
-        name(track, ++last_id_);
-        if (limits_) records_.emplace_back(track.id, waiting_points(track));
+        if (limits_) records_.emplace_back(last_id_ + 1, points());
+        track.id = ++last_id_;
     }
 }
 
-void TrackStore::add(double time_s, std::span<TrackState> tracks, double size_m) {
+void TrackStore::add(double time_s, std::span<TrackState> tracks, double size_m, const PastOf& past_of) {
     if (time_s <= now_s_) return identify(tracks);
     now_s_ = time_s;
     for (TrackState& state : tracks) {
+        if (!state.is_confirmed || !state.is_seen) continue;
         Followed& track = follow(state.serial);
-        track.last_s = time_s;
-        state.point.id = track.id;
-        if (state.is_seen) {
-            // A first detection says nothing of the velocity, so it takes the second's.
-            if (Row* first = state.hits == 2 ? waiting(track.last_row) : nullptr)
-                first->point.velocity = state.point.velocity;
-            rows_.push_back({state.point, state.serial, track.last_row});
-            track.last_row = first_number_ + rows_.size() - 1;
-        }
-        const bool has_news = track.id == 0 ? state.is_confirmed : state.is_seen && limits_;
-        if (const Row* newest = has_news ? waiting(track.last_row) : nullptr) record(track, newest->point, size_m);
-        state.point.id = track.id;
+        if (track.id == 0 || limits_) record(track, state.point, size_m, past_of);
     }
-    std::erase_if(followed_, [&](const Followed& track) { return track.last_s != time_s; });
-    release(time_s);
+    identify(tracks);
     if (limits_) trim(*limits_);
 }
 
@@ -194,7 +189,6 @@ void TrackStore::trim(const Limits& limits) {
 
 void TrackStore::jump() {
     followed_.clear();
-    release(INFINITY);
     now_s_ = -INFINITY;
     last_earlier_id_ = last_id_;
 }

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <functional>
+
 #include "core/results/track.hpp"
 
 namespace vs {
 
 /// The one owner of track ids and of the tracks so far. It gives them in two forms: as rows in order of time, which is
-/// how files hold them, and as a record for each track. Both have a track from its first detection.
+/// how files hold them, and as a record for each track. A record follows its track as it goes, and is
+/// revised as the rows become final.
 class TrackStore {
 public:
     /// Past either, the records that ended first are dropped, and then the older half of the longest.
@@ -17,9 +20,15 @@ public:
     /// Without limits it keeps no records, so that a run which only passes rows on has flat memory.
     explicit TrackStore(std::optional<Limits> limits) : limits_(limits) {}
 
+    /// Gives the points that a track has so far, in order of time.
+    using PastOf = std::function<std::vector<TrackPoint>(std::uint64_t serial)>;
     /// Takes one moment's tracks, and gives the confirmed ones their ids. Times must rise until the next jump(); the
     /// same moment again only gets its ids. `size_m` is the width of the largest target.
-    void add(double time_s, std::span<TrackState> tracks, double size_m);
+    void add(double time_s, std::span<TrackState> tracks, double size_m, const PastOf& past_of);
+    /// Makes rows of those points, and revises the records by them.
+    void settle(const Settled& settled);
+    /// Only revises the records.
+    void revise(const Settled& settled);
     /// Gives tracks the ids that they have already.
     void identify(std::span<TrackState> tracks) const;
     /// The next moment does not follow the last. When a stretch of time is played again, its
@@ -34,8 +43,8 @@ public:
     /// Replaces `rows` by those that have become final since the last call.
     void take_rows(std::vector<TrackPoint>& rows);
     void drop_rows() { final_rows_.clear(); }
-    /// The rows that would follow those if the footage ended here.
-    [[nodiscard]] std::vector<TrackPoint> waiting_rows() const;
+    /// The rows that take_rows() would give after settling `rest`.
+    [[nodiscard]] std::vector<TrackPoint> waiting_rows(const Settled& rest) const;
     /// In order of id.
     [[nodiscard]] std::span<const TrackRecord> records() const { return records_; }
     /// Rises with each erase(), after which an id may mean another track.
@@ -44,39 +53,24 @@ public:
     [[nodiscard]] bool is_trimmed() const { return is_trimmed_; }
 
 private:
-    /// Rows are numbered from 1 as they come, and 0 stands for none.
-    struct Row {
-        TrackPoint point;
-        std::uint64_t serial = 0;
-        std::uint64_t before = 0;  ///< The same track's row before it.
-    };
-    /// One of the tracker's tracks.
+    /// One of the tracker's confirmed tracks.
     struct Followed {
         std::uint64_t serial = 0;
         int id = 0;
-        double last_s = 0;
-        std::uint64_t last_row = 0;
     };
 
     Followed& follow(std::uint64_t serial);
     [[nodiscard]] const Followed* find(std::uint64_t serial) const;
-    /// Null once it no longer waits.
-    Row* waiting(std::uint64_t number);
-    std::vector<TrackPoint> waiting_points(const Followed& track);
-    void name(Followed& track, int id);
-    void release(double time_s);
+    void append_rows(const Settled& settled, std::vector<TrackPoint>& rows) const;
 
     std::vector<TrackRecord>::iterator record_of(int id);
     [[nodiscard]] bool is_followed(int id) const;
     TrackRecord* twin_of(const TrackPoint& point, double size_m);
-    void record(Followed& track, const TrackPoint& point, double size_m);
+    void record(Followed& track, const TrackPoint& point, double size_m, const PastOf& past_of);
     void trim(const Limits& limits);
 
     std::optional<Limits> limits_;
     std::vector<Followed> followed_;  ///< In order of serial.
-    std::vector<Row> rows_;           ///< The first `released_` of them no longer wait.
-    std::size_t released_ = 0;
-    std::uint64_t first_number_ = 1;  ///< That of `rows_[0]`.
     std::vector<TrackPoint> final_rows_;
     std::vector<TrackRecord> records_;
     double now_s_ = -INFINITY;

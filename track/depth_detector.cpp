@@ -117,33 +117,37 @@ void DepthDetector::merge_things(double slack_m) {
     std::erase_if(things_, [](const Thing& thing) { return thing.pixels == 0; });
 }
 
-std::span<const Detection> DepthDetector::join(std::span<const Detection> others, const Settings& settings) {
+std::span<const Detection> DepthDetector::detect(const Settings& settings) {
     merge_things(settings.grid.voxel);
-    detections_.assign(others.begin(), others.end());
+    detections_.clear();
     for (const Thing& thing : things_) {
-        const auto end = detections_.begin() + std::ssize(others);
-        const auto same = std::find_if(detections_.begin(), end, [&](const Detection& other) {
-            return glm::distance(other.position, thing.centre) <
-                   thing.radius_m + settings.grid.voxel + 3 * thing.sigma_m;
-        });
-        if (same != end) {
-            same->cameras |= thing.cameras;
-            same->ranged = true;
-            continue;
-        }
         detections_.push_back({.position = thing.centre,
                                .cameras = thing.cameras,
                                .score = static_cast<float>(thing.pixels),
                                .covariance = glm::dmat3(square(thing.sigma_m)),
-                               .lag = glm::dmat3(thing.lag_s),
-                               .compactness = thing.width_m <= 1.2 * settings.targets.assumed_size() ? 1.0F : 0.0F,
-                               .support = 1,
-                               .ranged = true});
+                               .lag_s = thing.lag_s,
+                               .width_m = thing.width_m});
     }
     std::ranges::sort(detections_, [](const Detection& a, const Detection& b) {
         return std::tie(b.score, a.position.x) < std::tie(a.score, b.position.x);
     });
     return detections_;
+}
+
+void DepthDetector::join(std::span<const Detection> ranged, const Settings& settings,
+                         std::vector<Detection>& detections) {
+    const auto plain = std::ssize(detections);
+    for (const Detection& thing : ranged) {
+        const double reach = thing.width_m / 2 + settings.grid.voxel + 3 * std::sqrt(thing.covariance[0][0]);
+        const auto end = detections.begin() + plain;
+        const auto same = std::find_if(detections.begin(), end, [&](const Detection& other) {
+            return glm::distance(other.position, thing.position) < reach;
+        });
+        if (same != end)
+            same->cameras |= thing.cameras;
+        else
+            detections.push_back(thing);
+    }
 }
 
 }  // namespace vs

@@ -14,8 +14,10 @@ public:
     /// `points` count from `origin`, and are in the order of their pixels, whose indices are their `extra`.
     void add(std::span<const ViewPoint> points, glm::dvec3 origin, const Camera& camera, std::size_t index,
              double lag_s);
-    /// With `others`, which plain cameras found: each thing once, strongest first. Valid until the next call.
-    std::span<const Detection> join(std::span<const Detection> others, const Settings& settings);
+    /// Each thing once, strongest first. Valid until the next call.
+    std::span<const Detection> detect(const Settings& settings);
+    /// Adds those to what plain cameras have found, so that each thing is there once.
+    static void join(std::span<const Detection> ranged, const Settings& settings, std::vector<Detection>& detections);
 
 private:
     struct Sums {

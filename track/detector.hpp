@@ -1,72 +1,51 @@
 #pragma once
 
 #include "core/results/detection.hpp"
-#include "track/claims.hpp"
+#include "core/settings_fwd.hpp"
+#include "track/history.hpp"
 #include "track/outlook.hpp"
 #include "track/peaks.hpp"
 #include "track/triangulation.hpp"
 
 namespace vs {
 
-/// Turns the volume's maxima, and the places where tracks expect something, into detections. Each is triangulated
-/// from the motion in the pictures, and then claims that motion, so that rays of different targets that merely
-/// cross leave no ghost.
+/// Turns the volume's maxima into detections, from the spots that no track has. Each is triangulated from its spots
+/// and then claims them, so that rays of different targets that merely cross leave no ghost.
 class Detector {
 public:
-    /// The most priors that are followed up.
-    static constexpr std::size_t max_priors = 1024;
-
     Detector();
 
-    /// Strongest first. Valid until the next call.
-    std::span<const Detection> detect(Backend& backend, const Volume& volume, const Outlook& outlook,
-                                      const Guidance& guidance, const Settings& settings);
-    /// The spots that those rest on.
-    [[nodiscard]] std::span<const Observation> observations() const { return observations_; }
+    /// `shots` has each view's spots, or null. Appends to `detections`, and returns how many maxima were too many.
+    std::size_t detect(Backend& backend, const Volume& volume, const Outlook& outlook,
+                       std::span<const Shot* const> shots, const Settings& settings,
+                       std::vector<Detection>& detections);
 
 private:
     /// Places are in grid coordinates.
     struct Candidate {
         Fix fix;
-        glm::dvec3 velocity{0};
-        const Prior* prior = nullptr;
-        std::size_t first = 0;  ///< Its queries, spots and sightings: one for each view that sees it.
-        int seeing = 0;
-        std::uint32_t used = 0;     ///< Those of them that agree, one bit each.
-        std::uint32_t crowded = 0;  ///< Those in which another known target is expected close by.
+        std::size_t first = 0, count = 0;  ///< Of its rays.
+        int needed = 0;
         float rank = 0;
-
-        [[nodiscard]] bool is_known() const { return prior != nullptr && prior->confirmed; }
+    };
+    struct Ray {
+        Sighting sighting;  ///< Its sigma is the angle by which it may miss.
+        std::size_t view = 0, index = 0;
     };
 
-    /// A confirmed track in one view.
-    struct Known {
-        glm::vec2 expected;
-        std::size_t query;
-    };
-
-    void ask_about(const Peak& peak, const Settings& settings);
-    void ask_about(const Prior& prior, const Settings& settings);
-    void sight(Candidate& candidate, const Guidance& guidance);
-    [[nodiscard]] std::optional<glm::vec2> neighbour_of(std::size_t query) const;
-    bool fit(Candidate& candidate, int needed);
-    void refine(Candidate& candidate);
-    [[nodiscard]] Detection describe(const Candidate& candidate, const Grid& grid) const;
-    [[nodiscard]] std::size_t view_of(std::size_t query) const {
-        return static_cast<std::size_t>(queries_[query].view);
+    void ask_about(const Peak& peak, const Outlook& outlook, int min_cameras);
+    bool fit(Candidate& candidate);
+    [[nodiscard]] const Observation& spot_of(const Ray& ray) const { return shots_[ray.view]->spots[ray.index].seen; }
+    [[nodiscard]] std::span<Ray> rays_of(const Candidate& candidate) {
+        return std::span(rays_).subspan(candidate.first, candidate.count);
     }
 
-    Outlook outlook_;
+    std::span<const Shot* const> shots_;
     PeakFinder peaks_;
     std::vector<Candidate> candidates_;
-    std::vector<SpotQuery> queries_;
-    std::vector<Observation> spots_;
-    std::vector<Sighting> sightings_;
-    std::array<Sighting, max_cameras> weighted_;  ///< Scratch, as clearing one would cost as much as a fit.
-    std::array<Claims, max_cameras> claims_;
-    std::array<std::vector<Known>, max_cameras> known_;
-    std::vector<Detection> detections_;
-    std::vector<Observation> observations_;
+    std::vector<Ray> rays_;
+    std::array<Sighting, max_cameras> sightings_;  ///< Scratch, as clearing one would cost as much as a fit.
+    std::array<std::vector<bool>, max_cameras> taken_;
 };
 
 }  // namespace vs

@@ -13,7 +13,7 @@
 namespace vs {
 namespace {
 
-constexpr std::size_t max_hypotheses = Tracker::max_tracks;
+constexpr std::size_t max_hypotheses = 4096;
 /// The evidence that a hypothesis may expect, in sigmas. Less would be indistinguishable from a single ray.
 constexpr double weakest = 3;
 constexpr double strongest = 8;
@@ -51,12 +51,10 @@ double expected_strength(double running) {
 }  // namespace
 
 FaintTracker::FaintTracker() {
-    committed_.hypotheses.reserve(max_hypotheses);
     now_.hypotheses.reserve(max_hypotheses);
     probes_.reserve(max_hypotheses + 2 * births);
     posteriors_.reserve(max_hypotheses + 2 * births);
     for (auto& claims : claims_) claims.reserve(max_hypotheses + 2 * births);
-    priors_.reserve(max_hypotheses);
     tracks_.reserve(max_hypotheses);
     detections_.reserve(max_hypotheses);
 }
@@ -75,29 +73,27 @@ FaintSearch FaintTracker::plan(std::span<const FaintView> views, const Grid& gri
 }
 
 void FaintTracker::forget(std::uint64_t last_serial) {
-    committed_.last_serial = now_.last_serial = std::max(now_.last_serial, last_serial);
-    committed_.hypotheses.clear();
+    now_.last_serial = std::max(now_.last_serial, last_serial);
+    now_.hypotheses.clear();
     tracks_.clear();
 }
 
-std::span<const Prior> FaintTracker::predict(double elapsed_s, const Settings& settings) {
-    now_ = committed_;
+void FaintTracker::predict(double elapsed_s, const Settings& settings, std::vector<Prior>& priors) {
+    agility_ = square(0.1 * settings.targets.assumed_speed());
     elapsed_s_ = elapsed_s;
     if (!std::isfinite(elapsed_s)) now_.hypotheses.clear();
     if (const Pace::Lapse lapse = now_.pace.note(elapsed_s); lapse.moments > 0) {
         std::erase_if(now_.hypotheses, [&](const Hypothesis& hypothesis) {
-            const Track& track = hypothesis.track;
-            const double unseen_s = track.misses * (elapsed_s - lapse.seconds) + lapse.seconds;
-            return !track.confirmed || is_lost(track.misses + lapse.moments, unseen_s);
+            const double unseen_s = hypothesis.misses * (elapsed_s - lapse.seconds) + lapse.seconds;
+            return !hypothesis.confirmed || is_lost(hypothesis.misses + lapse.moments, unseen_s);
         });
     }
-    priors_.clear();
     for (Hypothesis& hypothesis : now_.hypotheses) {
-        Kalman& state = hypothesis.track.state;
-        state.predict(elapsed_s, square(0.1 * settings.targets.assumed_speed()));
-        if (hypothesis.track.confirmed) priors_.push_back({state.position, state.velocity, state.pp, true, true});
+        Kalman& state = hypothesis.state;
+        state.predict(elapsed_s, agility_);
+        if (hypothesis.confirmed)
+            priors.push_back({state.position, state.velocity, settings.targets.assumed_size() / 2});
     }
-    return priors_;
 }
 
 void FaintTracker::ask(Probe probe, bool believed) {
@@ -132,17 +128,16 @@ void FaintTracker::weigh(Hypothesis& hypothesis, const Grid& grid) {
     const Probe& probe = probes_[hypothesis.probe];
     const Posterior& found = posteriors_[hypothesis.probe];
     const glm::dmat3 spread = glm::dmat3(probe.spread) * grid.voxel;
-    Track& track = hypothesis.track;
-    track.state.absorb(spread * glm::dvec3(found.offset),
-                       spread * glm::dmat3(found.covariance) * glm::transpose(spread));
+    hypothesis.state.absorb(spread * glm::dvec3(found.offset),
+                            spread * glm::dmat3(found.covariance) * glm::transpose(spread));
 
     double sum = 0;
     double loudest = 0;
-    track.cameras = 0;
+    hypothesis.cameras = 0;
     for (std::size_t view = 0; view < views_.size(); ++view) {
         sum += found.sigmas[view];
         loudest = std::max<double>(loudest, found.sigmas[view]);
-        if (found.sigmas[view] > 1) track.cameras |= 1U << cameras_[view];
+        if (found.sigmas[view] > 1) hypothesis.cameras |= 1U << cameras_[view];
     }
     const double used = std::popcount(found.seeing);
     const double seeing = used + std::popcount(probe.ignored);
@@ -150,37 +145,37 @@ void FaintTracker::weigh(Hypothesis& hypothesis, const Grid& grid) {
     const bool is_hidden = used < std::max(2.0, seeing / 2);
     const double gain = is_hidden ? std::min<double>(found.log_ratio, 0) - 3 : found.log_ratio;
     hypothesis.log_ratio += gain;
-    track.misses = gain > -1 ? 0 : track.misses + 1;
-    if (track.misses > 0) track.cameras = 0;
+    hypothesis.misses = gain > -1 ? 0 : hypothesis.misses + 1;
+    if (hypothesis.misses > 0) hypothesis.cameras = 0;
     if (is_hidden) return;
 
-    ++track.hits;
-    const double rate = 1.0 / std::min(track.hits + 1, 16);
+    ++hypothesis.hits;
+    const double rate = 1.0 / std::min(hypothesis.hits + 1, 16);
     const double sigmas = sum / used * std::sqrt(seeing);
     // The best place in noise flatters a target by about half a sigma.
     hypothesis.strength =
         std::lerp(hypothesis.strength, std::copysign(std::max(sigmas - 0.5, 0.1), probe.strength), rate);
-    track.support =
-        std::lerp(track.support, (sum - loudest) / (used - 1) * std::sqrt(used) / std::abs(probe.strength), rate);
-    track.score = static_cast<float>(sum / std::sqrt(used));
+    hypothesis.support =
+        std::lerp(hypothesis.support, (sum - loudest) / (used - 1) * std::sqrt(used) / std::abs(probe.strength), rate);
+    hypothesis.score = static_cast<float>(sum / std::sqrt(used));
 }
 
 void FaintTracker::follow(const Settings& settings) {
     for (Hypothesis& hypothesis : now_.hypotheses) {
         weigh(hypothesis, settings.grid);
         hypothesis.log_ratio = std::min(hypothesis.log_ratio, threshold_ + reserve);
-        Track& track = hypothesis.track;
         // Noise that repeats stands still, as does the stain of a target that was there when the background began.
         // One camera's own clutter has no support.
-        const bool has_moved = glm::distance(track.state.position, track.origin) > 6 * pixel_m_;
+        const bool has_moved = glm::distance(hypothesis.state.position, hypothesis.origin) > 6 * pixel_m_;
         const bool is_solid =
-            track.hits >= 4 && track.support > least_support && std::abs(hypothesis.strength) > 0.8 * weakest;
-        if (!track.confirmed && hypothesis.log_ratio > threshold_ && has_moved && is_solid) track.confirmed = true;
+            hypothesis.hits >= 4 && hypothesis.support > least_support && std::abs(hypothesis.strength) > 0.8 * weakest;
+        if (!hypothesis.confirmed && hypothesis.log_ratio > threshold_ && has_moved && is_solid)
+            hypothesis.confirmed = true;
     }
     const double hopeless = -std::log(static_cast<double>(births)) - 6.0;
     std::erase_if(now_.hypotheses, [&](const Hypothesis& hypothesis) {
-        if (hypothesis.track.hits >= 8 && hypothesis.track.support < 0.4) return true;
-        return hypothesis.log_ratio < (hypothesis.track.confirmed ? threshold_ - reserve : hopeless);
+        if (hypothesis.hits >= 8 && hypothesis.support < 0.4) return true;
+        return hypothesis.log_ratio < (hypothesis.confirmed ? threshold_ - reserve : hopeless);
     });
 }
 
@@ -191,33 +186,35 @@ void FaintTracker::start(std::size_t first_probe, const Settings& settings) {
         const std::size_t best = posteriors_[index].log_ratio > posteriors_[index + 1].log_ratio ? index : index + 1;
         const Probe& probe = probes_[best];
         const double sigma = probe.spread[0][0];
-        Hypothesis hypothesis{{.serial = ++now_.last_serial},
-                              0,
-                              std::copysign(std::max<double>(weakest + 0.5, std::abs(probe.strength)), probe.strength),
-                              best};
-        Kalman& state = hypothesis.track.state;
+        Hypothesis hypothesis{
+            .serial = ++now_.last_serial,
+            .strength = std::copysign(std::max<double>(weakest + 0.5, std::abs(probe.strength)), probe.strength),
+            .probe = best};
+        Kalman& state = hypothesis.state;
         state = {grid.to_world(probe.centre), glm::dvec3(0), glm::dmat3(square(sigma * grid.voxel)), glm::dmat3(0),
                  glm::dmat3(square(0.3 * settings.targets.assumed_speed()))};
         const auto is_near = [&](const Hypothesis& other) {
-            return glm::distance(other.track.state.position, state.position) < std::max(3 * pixel_m_, grid.voxel);
+            return glm::distance(other.state.position, state.position) < std::max(3 * pixel_m_, grid.voxel);
         };
         if (std::any_of(now_.hypotheses.begin(), now_.hypotheses.end(), is_near)) continue;
         // Its share of one frame's prior: the probe's room against the volume's, for one sign of two.
         hypothesis.log_ratio = std::log(0.5 * std::pow(std::sqrt(2 * std::numbers::pi) * sigma, 3) /
                                         static_cast<double>(grid.voxel_count()));
         weigh(hypothesis, settings.grid);
-        hypothesis.track.origin = state.position;
+        hypothesis.origin = state.position;
         now_.hypotheses.push_back(hypothesis);
     }
 }
 
-void FaintTracker::report() {
+void FaintTracker::report(double time_s, Hindsight& hindsight) {
     tracks_.clear();
     detections_.clear();
-    for (const Hypothesis& hypothesis : now_.hypotheses) {
-        const Track& track = tracks_.emplace_back(hypothesis.track);
-        if (track.confirmed && track.misses == 0)
-            detections_.push_back({track.state.position, track.cameras, track.score, track.state.pp});
+    for (const Hypothesis& one : now_.hypotheses) {
+        const Step step{time_s, one.state, agility_, one.cameras, one.score};
+        tracks_.push_back({one.serial, one.confirmed, one.hits, step});
+        if (one.misses > 0) continue;
+        hindsight.add(one.serial, {&step, 1}, one.confirmed);
+        if (one.confirmed) detections_.push_back({one.state.position, one.cameras, one.score, one.state.pp});
     }
     std::sort(detections_.begin(), detections_.end(),
               [](const Detection& a, const Detection& b) { return a.score > b.score; });
@@ -232,19 +229,18 @@ void FaintTracker::update(Backend& backend, const Volume& volume, std::span<cons
     threshold_ = std::log(3600 / std::clamp(elapsed_s_, 1e-4, 1.0) / settings.projection.false_alarms);
     // The strongest of the believed claim their pixels first, or their rays would feed ghosts.
     const auto order = [](const Hypothesis& one) {
-        return std::tuple(one.log_ratio <= 0, -std::abs(one.strength) - (one.track.confirmed ? 0.5 : 0),
-                          one.track.serial);
+        return std::tuple(one.log_ratio <= 0, -std::abs(one.strength) - (one.confirmed ? 0.5 : 0), one.serial);
     };
     std::sort(now_.hypotheses.begin(), now_.hypotheses.end(),
               [&](const auto& a, const auto& b) { return order(a) < order(b); });
     probes_.clear();
     for (auto& claims : claims_) claims.clear();
     for (Hypothesis& hypothesis : now_.hypotheses) {
-        const Kalman& state = hypothesis.track.state;
+        const Kalman& state = hypothesis.state;
         hypothesis.probe = probes_.size();
         ask({grid.to_grid(state.position), state.velocity / grid.voxel, cholesky(state.pp) / grid.voxel,
              static_cast<float>(expected_strength(hypothesis.strength))},
-            hypothesis.log_ratio > 0 && hypothesis.track.support > least_support);
+            hypothesis.log_ratio > 0 && hypothesis.support > least_support);
     }
     const float floor = plan(views, grid).floor;
     const std::size_t first_birth = probes_.size();
@@ -260,7 +256,6 @@ void FaintTracker::update(Backend& backend, const Volume& volume, std::span<cons
 
     follow(settings);
     start(first_birth, settings);
-    report();
 }
 
 }  // namespace vs

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/results/detection.hpp"
 #include "core/stages/faint.hpp"
+#include "track/hindsight.hpp"
+#include "track/pace.hpp"
 #include "track/peaks.hpp"
-#include "track/tracker.hpp"
 
 namespace vs {
 
@@ -22,11 +24,12 @@ public:
     /// As in Tracker.
     void forget(std::uint64_t last_serial = 0);
     [[nodiscard]] std::uint64_t last_serial() const { return now_.last_serial; }
-    /// The priors are those of confirmed tracks.
-    std::span<const Prior> predict(double elapsed_s, const Settings& settings);
+    /// Appends a prior for each confirmed track.
+    void predict(double elapsed_s, const Settings& settings, std::vector<Prior>& priors);
     void update(Backend& backend, const Volume& volume, std::span<const FaintView> views, std::span<const int> cameras,
                 const Settings& settings);
-    void commit() { committed_ = now_; }
+    /// After update(): gives `hindsight` the steps of that moment.
+    void report(double time_s, Hindsight& hindsight);
 
     [[nodiscard]] std::span<const Track> tracks() const { return tracks_; }
     /// The confirmed tracks that were seen at this moment, strongest first.
@@ -34,7 +37,14 @@ public:
 
 private:
     struct Hypothesis {
-        Track track;
+        std::uint64_t serial = 0;
+        bool confirmed = false;
+        Kalman state;
+        std::uint32_t cameras = 0;
+        float score = 0;
+        int hits = 0, misses = 0;  ///< In all, and since the last hit.
+        double support = 0;        ///< A running mean.
+        glm::dvec3 origin{0};
         double log_ratio = 0;
         double strength = 0;  ///< Signed, in sigmas: the running mean of its evidence.
         std::size_t probe = 0;
@@ -57,9 +67,9 @@ private:
     void weigh(Hypothesis& hypothesis, const Grid& grid);
     void follow(const Settings& settings);
     void start(std::size_t first_probe, const Settings& settings);
-    void report();
 
-    State committed_, now_;
+    State now_;
+    double agility_ = 0;
     double elapsed_s_ = 0;
     double threshold_ = 0;
     double pixel_m_ = 1;
@@ -69,7 +79,6 @@ private:
     std::vector<Probe> probes_;
     std::vector<Posterior> posteriors_;
     std::array<std::vector<Claim>, max_cameras> claims_;
-    std::vector<Prior> priors_;
     std::vector<Track> tracks_;
     std::vector<Detection> detections_;
 };

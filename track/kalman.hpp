@@ -1,8 +1,17 @@
 #pragma once
 
-#include "core/results/detection.hpp"
+#include "core/base/hd.hpp"
 
 namespace vs {
+
+/// What was measured of a position, as the inverse of a covariance. One ray leaves its own direction open.
+struct Measurement {
+    glm::dvec3 about{0};
+    glm::dmat3 information{0};
+    glm::dvec3 pull{0};  ///< That times the way from `about` to what was measured.
+
+    void add(glm::dvec3 position, const glm::dmat3& covariance);
+};
 
 /// A Kalman filter for a point that keeps its velocity but for random accelerations.
 struct Kalman {
@@ -10,24 +19,20 @@ struct Kalman {
     /// The blocks of the covariance: position with position, position with velocity, velocity with velocity.
     glm::dmat3 pp{0}, pv{0}, vv{0};
 
-    /// At a first detection, with a velocity that is unknown to `speed_sigma` on each axis.
-    static Kalman start(const Detection& detection, double speed_sigma);
-
-    /// `agility` is the variance that the velocity gains on each axis in a second.
+    /// `agility` is the variance that the velocity gains on each axis in a second. Time may run backwards.
     void predict(double elapsed_s, double agility);
-    /// Allows for a sudden change of velocity, of `speed_sigma` on each axis, `ago_s` before now.
-    void jolt(double speed_sigma, double ago_s);
-
-    struct Surprise {
-        glm::dvec3 offset;
-        glm::dmat3 covariance;
-        /// The squared Mahalanobis distance.
-        [[nodiscard]] double size2() const;
-    };
-    [[nodiscard]] Surprise surprise_at(const Detection& detection) const;
-    void update(const Detection& detection);
+    void update(const Measurement& measurement);
     /// Takes on a posterior for the position, `offset` from the present one. The velocity follows by its correlation.
     void absorb(glm::dvec3 offset, const glm::dmat3& covariance);
+    /// Takes on what the future says. `later` is the smoothed state that followed this one, after such a prediction.
+    void smooth(const Kalman& later, double elapsed_s, double agility);
+
+    struct Distance {
+        double size2 = 0;     ///< The squared Mahalanobis distance.
+        double log_room = 0;  ///< The logarithm of the covariance's determinant.
+    };
+    /// In position and velocity, from an independent estimate for the same time.
+    [[nodiscard]] Distance distance_to(const Kalman& other) const;
 };
 
 }  // namespace vs

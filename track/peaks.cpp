@@ -39,6 +39,7 @@ std::span<const Peak> PeakFinder::find(Backend& backend, const Volume& volume, f
     const std::size_t capacity = peaks_.size();
     in_brick_.reserve(static_cast<std::size_t>(volume.brick_count()));
     std::size_t count = backend.peaks().find(volume, floor, peaks_);
+    left_out_ = count;
     while (count > capacity) {
         // What fitted is a sample of the rest: raise the floor to where about half a buffer should remain.
         const auto cut = peaks_.begin() + static_cast<std::ptrdiff_t>(capacity * capacity / 2 / count);
@@ -48,6 +49,7 @@ std::span<const Peak> PeakFinder::find(Backend& backend, const Volume& volume, f
         floor = raised;
         count = backend.peaks().find(volume, floor, peaks_);
     }
+    left_out_ -= std::min(count, max_peaks);
     const std::span<Peak> found(peaks_.data(), std::min(count, capacity));
     if (found.size() > max_peaks) {
         thin_out(found, volume);

@@ -1,32 +1,42 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "core/backend/backend.hpp"
+#include "core/results/observation.hpp"
 #include "core/stages/spots.hpp"
-#include "track/outlook.hpp"
 
 namespace vs {
 
-/// Of the spots that were measured in one picture, keeps those that are small things of their own, strongest first.
-void keep_distinct(std::vector<Observation>& spots);
-
-/// Finds every small thing in one picture's motion, whatever the other cameras see.
+/// Finds every thing that moves in some pictures, whatever the other cameras see. Of the blobs that the backend
+/// measures, it decides which are things of their own, as in a flock, and which make up one large thing.
 class SpotFinder {
 public:
-    /// The most maxima that are examined in one picture.
-    static constexpr std::size_t max_spots = 400;
+    SpotFinder();
 
-    /// Appends them to `found`, strongest first. `widest_px` is the width of the largest target.
-    void find(Backend& backend, const Outlook& outlook, std::size_t view, float widest_px,
-              std::vector<Observation>& found);
+    void find(Backend& backend, std::span<const SpotJob> jobs);
+    /// A job's spots from the top of the picture down, without their camera and time.
+    [[nodiscard]] std::span<const Observation> spots(std::size_t job) const {
+        return std::span(spots_).subspan(ends_[job], ends_[job + 1] - ends_[job]);
+    }
+    /// How many blobs it had, if that was too many to give any spot; otherwise 0.
+    [[nodiscard]] std::uint32_t overflow(std::size_t job) const { return counts_[job] > max_blobs ? counts_[job] : 0; }
 
 private:
-    void ask_about_maxima(Backend& backend, MotionMap map, float widest_px);
+    enum class Fate : std::uint8_t { own, part, gone };
 
-    std::vector<std::uint16_t> tiles_;
-    std::vector<SpotQuery> queries_;
+    /// `keys` are those of one picture's blobs.
+    void sort_out(std::span<const std::uint64_t> keys, int width);
+    void judge(std::uint32_t whole, std::span<const std::uint64_t> keys, int width);
+
+    std::vector<Blob> blobs_;
+    std::vector<std::uint64_t> keys_;  ///< A blob's job, seed and kind, and below them its index.
+    std::vector<Fate> fates_;
+    std::vector<std::uint32_t> large_, within_;
     std::vector<Observation> spots_;
+    std::array<std::uint32_t, max_cameras> counts_{};
+    std::array<std::size_t, max_cameras + 1> ends_{};
 };
 
 }  // namespace vs

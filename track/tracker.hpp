@@ -1,80 +1,113 @@
 #pragma once
 
-#include <vector>
-
-#include "core/results/track.hpp"
-#include "core/settings_fwd.hpp"
-#include "track/assignment.hpp"
-#include "track/kalman.hpp"
-#include "track/pace.hpp"
+#include "core/results/losses.hpp"
+#include "track/hindsight.hpp"
+#include "track/matcher.hpp"
+#include "track/target.hpp"
 
 namespace vs {
 
-/// One track at one moment.
-struct Track {
-    std::uint64_t serial = 0;  ///< Never reused.
-    bool confirmed = false;
-    Kalman state;
-    std::uint32_t cameras = 0;  ///< Those that saw it at this moment; none while it coasts.
-    float score = 0;
-
-    int hits = 0, misses = 0;  ///< In all, and since the last hit.
-    int steady = 0;            ///< Hits since it began or was last jolted.
-    double unseen_s = 0;
-    double merged_s = 0;   ///< How long it has shared every blob with another track.
-    double log_score = 0;  ///< A running mean.
-    glm::dvec3 origin{0};
-    glm::dmat3 origin_covariance{0};
-    double compactness = 0, support = 0;  ///< Running means of its detections'.
-    bool ranged = false;                  ///< As its last detection.
-
-    /// The expected RMS distance from the truth, in metres.
-    [[nodiscard]] double error_m() const { return std::sqrt(state.pp[0][0] + state.pp[1][1] + state.pp[2][2]); }
-    /// As a result, which has no id yet.
-    [[nodiscard]] TrackState at(double time_s) const;
-};
-
-/// Joins detections into tracks, using only the past. Each moment is predict(), then update(), then commit() unless
-/// the moment is to be computed again.
-class Tracker {
+/// Follows targets through the cameras' spots, using only the past. Known targets claim their spots first, and new
+/// ones are looked for among the trails that are left. A new one is then followed back through the history, so that its
+/// track starts where it was first seen, or joins the track that lost it.
+class Tracker final : private Matcher::Tracks {
 public:
-    /// Tentative ones included. Past this, the weakest detections start none.
-    static constexpr std::size_t max_tracks = 1024;
+    explicit Tracker(std::size_t cameras);
 
-    Tracker();
-
-    /// Ends every track. Serials go on from `last_serial`, or from its own if that is higher.
+    /// Ends every track and trail. Serials go on from `last_serial`, or from its own if that is higher.
     void forget(std::uint64_t last_serial = 0);
-    /// Moves the committed tracks on. An infinite time ends them.
-    const Guidance& predict(double elapsed_s, const Settings& settings);
-    /// `detections` are strongest first.
-    void update(std::span<const Detection> detections, const Settings& settings);
-    void commit() { committed_ = now_; }
+    /// What the backgrounds should not learn `elapsed_s` after the last moment. The holds' jobs are cameras.
+    void expect(double elapsed_s, std::vector<Prior>& priors, std::vector<Hold>& holds) const;
 
-    [[nodiscard]] std::span<const Track> tracks() const { return now_.tracks; }
-    [[nodiscard]] std::uint64_t last_serial() const { return now_.last_serial; }
+    /// Whether it has yet to see a camera's picture that was taken so long after the last moment.
+    [[nodiscard]] bool is_new(std::size_t camera, double ahead_s) const {
+        return history_.is_new(camera, clock_s_ + ahead_s);
+    }
+
+    struct Input {
+        double time_s = 0;
+        double elapsed_s = 0;  ///< An infinite time ends the tracks.
+        std::span<const Exposure> exposures;
+        std::span<const Detection> ranged;  ///< What depth cameras have found.
+    };
+    /// Takes one moment, and gives `hindsight` the steps that it adds.
+    void update(const Input& input, const Settings& settings, Hindsight& hindsight);
+
+    /// Those that are seen, or were a moment ago.
+    [[nodiscard]] std::span<const Track> tracks() const { return tracks_; }
+    /// Where this moment's rays alone put the targets.
+    [[nodiscard]] std::span<const Detection> detections() const { return detections_; }
+    /// A camera's newest spots, with their owners; null if it has none.
+    [[nodiscard]] const Shot* newest_shot(std::size_t camera) const;
+    /// Whether so much moves in a camera's picture that nothing can be followed through it.
+    [[nodiscard]] bool is_cluttered(std::size_t camera) const;
+    [[nodiscard]] const Dropped& dropped() const { return dropped_; }
+    [[nodiscard]] std::uint64_t last_serial() const { return last_serial_; }
 
 private:
-    struct State {
-        std::vector<Track> tracks;
-        std::array<float, max_cameras> variance{};
-        std::array<int, max_cameras> samples{};
-        std::uint64_t last_serial = 0;
-        Pace pace;
+    using Reason = std::uint64_t Dropped::*;
+
+    struct Followed {
+        std::uint64_t serial = 0;
+        Target target;
+        Kalman anchor;  ///< Its state when it was last placed.
+        Step now;
+        bool is_sure = true;     ///< False while only a depth camera has seen it, and briefly.
+        bool confirmed = false;  ///< The scene's limits have let it through.
+        Reason counted = nullptr;
+        int most_cameras = 0, looking = 0;
+        double speed = 0;
+        double borrowed_s = 0;  ///< How long every spot of its has been an older track's too.
+        glm::dvec3 origin{0};
+        std::size_t first_claim = 0;
+        double asked_agility = 0;
+
+        [[nodiscard]] std::uint32_t mark() const { return static_cast<std::uint32_t>(serial) | 1U << 31U; }
     };
-    /// The order in which tracks choose. One that found nothing may try again as if it had been jolted.
-    enum class Round : std::uint8_t { confirmed, tentative, jolted, fresh };
+    /// A new target's way back through the history, the latest moment first.
+    struct Past {
+        std::vector<Target::Taken> moments;
+        std::vector<std::pair<std::size_t, SpotRef>> spots;
+        Target target;             ///< As it should go on from the present.
+        std::size_t own_hits = 0;  ///< Moments at which it was placed by spots that no other track has.
+        std::uint32_t met = 0;     ///< The owner of the spots at which it ended, if it did.
+    };
 
-    void pair(Round round, std::span<const Detection> detections, const Settings& settings);
-    void take(Track& track, const Detection& detection);
-    void learn_precision(const Detection& detection);
+    [[nodiscard]] bool is_adrift(std::uint32_t owner) const override;
+    [[nodiscard]] double lost_for_s(const Match& match) const override;
+    bool take(const Match& match) override;
 
-    State committed_, now_;
-    std::vector<Prior> priors_;
-    Guidance guidance_;
-    Assignment assignment_;
-    std::vector<Track*> rows_;
-    std::vector<bool> taken_;
+    void follow(std::span<const Detection> ranged);
+    void share_spots();
+    void mark_spots(const Followed& track, std::span<const Claim> claims);
+    void start_ranged(const Detection& detection);
+    void follow_back(const Match& match);
+    Followed* predecessor(const Match& match);
+    [[nodiscard]] Reason reason_against(const Followed& track) const;
+    void record(Followed& track, std::span<Step> steps);
+    [[nodiscard]] double now_s() const { return history_.time_s(history_.last()); }
+
+    History history_;
+    std::vector<Linker> linkers_;
+    Matcher matcher_;
+    std::vector<Followed> followed_;  ///< In order of serial.
+    double clock_s_ = 0;
+    std::uint64_t last_serial_ = 0;
+    float rig_miss_px_ = 0;
+    Dropped dropped_;
+
+    // For one moment.
+    const Settings* settings_ = nullptr;
+    Hindsight* hindsight_ = nullptr;
+    double scene_s_ = 0;
+    std::vector<Claim> claims_;
+    std::vector<std::pair<std::uint64_t, std::size_t>> claimed_;
+    std::vector<bool> ranged_taken_;
+    std::vector<std::pair<std::size_t, Kalman>> adrift_;  ///< Each with its prediction.
+    Past past_;
+    std::vector<Step> steps_;
+    std::vector<Track> tracks_;
+    std::vector<Detection> detections_;
 };
 
 }  // namespace vs

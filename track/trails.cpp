@@ -85,6 +85,14 @@ Trail smoothed(const Trail& raw) {
     return trail;
 }
 
+void keep_strongest(std::vector<Observation>& spots, std::size_t count) {
+    std::erase_if(spots, [](const Observation& spot) { return spot.is_part; });
+    if (spots.size() <= count) return;
+    std::ranges::nth_element(spots, spots.begin() + static_cast<std::ptrdiff_t>(count), std::greater(),
+                             &Observation::contrast);
+    spots.resize(count);
+}
+
 bool TrailFinder::Open::has_moved() const {
     return is_settled() && glm::distance(spots.front().pixel, spots.back().pixel) > 2 + spots.back().radius_px;
 }

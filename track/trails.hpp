@@ -27,6 +27,9 @@ using Trail = std::vector<TrailPoint>;
 /// Replaces each spot by a parabola through its neighbours, and drops those that stray from it.
 Trail smoothed(const Trail& raw);
 
+/// Keeps that many of the strongest spots that are things of their own, in no order.
+void keep_strongest(std::vector<Observation>& spots, std::size_t count);
+
 /// Joins one camera's spots into trails. Where two trails come close, both go without spots until they part, as a
 /// shared blob is in the wrong place for either.
 class TrailFinder {

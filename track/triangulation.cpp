@@ -35,24 +35,33 @@ private:
 
 }  // namespace
 
-Fix triangulate(std::span<const Sighting> sightings, glm::dvec3 near, glm::dvec3 velocity) {
+Fix triangulate(std::span<const Sighting> sightings, glm::dvec3 near) {
     Across information;
-    Across lag;
     glm::dvec3 pull(0);
     for (const Sighting& sighting : sightings) {
         const double weight = weight_of(sighting, near);
-        const glm::dvec3 offset = sighting.eye - velocity * sighting.lag_s - near;
+        const glm::dvec3 offset = sighting.eye - near;
         information.add(sighting.direction, weight);
-        if (sighting.lag_s != 0) lag.add(sighting.direction, weight * sighting.lag_s);
         pull += weight * (offset - sighting.direction * glm::dot(offset, sighting.direction));
     }
     const glm::dmat3 normal = information.matrix();
     const glm::dmat3 covariance = glm::inverse(normal + glm::dmat3(1e-9 * trace(normal)));
-    return {near + covariance * pull, covariance, covariance * lag.matrix()};
+    return {near + covariance * pull, covariance};
 }
 
-double miss_of(const Sighting& sighting, glm::dvec3 position, glm::dvec3 velocity) {
-    const glm::dvec3 offset = position + velocity * sighting.lag_s - sighting.eye;
+std::optional<glm::dvec3> crossing_of(const Sighting& first, const Sighting& second) {
+    // A ray that passes by the other camera meets every ray of that one.
+    constexpr double least_share = 0.01;
+    const glm::dvec3 base = second.eye - first.eye;
+    const glm::dvec3 normal = glm::cross(first.direction, second.direction);
+    const double along_first = glm::dot(glm::cross(base, second.direction), normal) / glm::dot(normal, normal);
+    const double along_second = glm::dot(glm::cross(base, first.direction), normal) / glm::dot(normal, normal);
+    if (!(lesser(along_first, along_second) > least_share * glm::length(base))) return std::nullopt;
+    return 0.5 * (first.eye + along_first * first.direction + second.eye + along_second * second.direction);
+}
+
+double miss_of(const Sighting& sighting, glm::dvec3 position) {
+    const glm::dvec3 offset = position - sighting.eye;
     const double ahead = glm::dot(offset, sighting.direction);
     return ahead > 0 ? glm::length(glm::cross(offset, sighting.direction)) / ahead : INFINITY;
 }

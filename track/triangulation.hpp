@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "core/base/hd.hpp"
@@ -11,21 +12,22 @@ struct Sighting {
     glm::dvec3 eye{0};
     glm::dvec3 direction{0};  ///< Of length 1.
     double sigma = 1;         ///< The direction's error per axis, in radians.
-    double lag_s = 0;         ///< How long after the moment it was seen.
 };
 
 struct Fix {
     glm::dvec3 position{0};
     glm::dmat3 covariance{0};
-    glm::dmat3 lag{0};  ///< How far `position` moves for an error in the assumed velocity.
 };
 
-/// The point that best fits the sightings of a target that moves at `velocity`. `near` is a first guess, which also
-/// decides the depth where the rays are parallel.
-Fix triangulate(std::span<const Sighting> sightings, glm::dvec3 near, glm::dvec3 velocity);
+/// The point that best fits the sightings. `near` is a first guess, which also decides
+/// the depth where the rays are parallel.
+Fix triangulate(std::span<const Sighting> sightings, glm::dvec3 near);
+
+/// The middle of the shortest way between two rays, if that is well in front of both.
+std::optional<glm::dvec3> crossing_of(const Sighting& first, const Sighting& second);
 
 /// The angle by which a sighting misses the fix, in radians; infinite if the fix is behind the camera.
-double miss_of(const Sighting& sighting, glm::dvec3 position, glm::dvec3 velocity);
+double miss_of(const Sighting& sighting, glm::dvec3 position);
 /// How many of a sighting's two degrees of freedom the fix leaves over to show its error.
 double redundancy_of(const Sighting& sighting, const Fix& fix);
 

@@ -75,7 +75,9 @@ void run(const Common& common, const ProcessOptions& options) {
     const bool live = is_live(scene);
     if (live) never_wait_for_standard_error();
     const BackendChoice choice = choose_backend(common.backend);
-    Engine engine(scene, *choice.backend, {.warn = live ? warn_with_time : warn});
+    Engine engine(
+        scene, *choice.backend,
+        {.warn = live ? warn_with_time : warn, .needs_volume = options.names.volume || options.names.detections});
     const Aligner& aligner = engine.aligner();
     Results results(engine.scene(), options.names, live, live || aligner.utc_zero_s());
     say(choice.explain());

@@ -73,11 +73,11 @@ Crossing cross_rays(const Rig& rig, const Courses& courses, const Meeting& meeti
     }
     if (sightings.size() < 2) return {};
     Fix fix{sightings[0].eye + sightings[0].direction * (100 * glm::distance(sightings[0].eye, sightings[1].eye))};
-    for (int round = 0; round < 2; ++round) fix = triangulate(sightings, fix.position, {});
+    for (int round = 0; round < 2; ++round) fix = triangulate(sightings, fix.position);
     crossing.position = fix.position;
     for (std::size_t index = 0; index < sightings.size(); ++index) {
         Crossing::Ray& ray = crossing.rays[index];
-        ray.miss_px = miss_of(sightings[index], fix.position, {}) * rig[ray.camera].focal_px();
+        ray.miss_px = miss_of(sightings[index], fix.position) * rig[ray.camera].focal_px();
         ray.exposure = std::clamp(redundancy_of(sightings[index], fix) / 2, 0.05, 1.0);
     }
     return crossing;

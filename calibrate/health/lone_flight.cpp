@@ -50,9 +50,8 @@ std::vector<FlightPoint> common_flight(const Witness& a, const Witness& b, doubl
         const std::optional<Sighting> second = sighting_at(b.placed, *of_b, time_s);
         if (!first || !second) return {};
         const std::array sightings{*first, *second};
-        const glm::dvec3 still(0);
-        const glm::dvec3 at = triangulate(sightings, (first->eye + second->eye) / 2.0, still).position;
-        const auto misses = [&](const Sighting& one) { return miss_of(one, at, still) > tolerated_px * one.sigma; };
+        const glm::dvec3 at = triangulate(sightings, (first->eye + second->eye) / 2.0).position;
+        const auto misses = [&](const Sighting& one) { return miss_of(one, at) > tolerated_px * one.sigma; };
         if (std::ranges::any_of(sightings, misses)) return {};
         points.push_back({0, time_s, at});
     }

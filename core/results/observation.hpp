@@ -5,9 +5,6 @@
 namespace vs {
 
 /// One spot of motion in one picture. It is plain data, which can be sent and stored.
-///
-/// The kernels measure where it is and what it looks like. Whoever asked for it adds the camera, the time and the
-/// covariance.
 struct Observation {
     double time_s = 0;  ///< The scene time at which it was exposed.
     glm::vec2 pixel{0};
@@ -18,11 +15,8 @@ struct Observation {
     /// thing, and the second moments uu, uv and vv about its own middle. Both are 0 where that is unknown.
     float shade = 0;
     glm::vec3 shape{0};
-    bool is_part = false;       ///< It is a piece of something larger, as a hand or the tip of a blade is.
-    std::uint8_t camera = 0;    ///< Its index in the scene.
-    std::uint8_t reach_px = 0;  ///< Half the side of the window that holds it.
-    bool whole = false;         ///< False if motion goes on beyond the widest window.
-    bool alone = false;         ///< It is most of the motion within a few target widths.
+    bool is_part = false;     ///< It is a piece of something larger, as a hand or the tip of a blade is.
+    std::uint8_t camera = 0;  ///< Its index in the scene.
 };
 
 }  // namespace vs

@@ -33,8 +33,18 @@ struct TrackState {
     [[nodiscard]] bool is_reported() const { return point.id != 0 && is_seen; }
 };
 
-/// A row of the results waits while any older track is undecided, but never for longer than this.
-inline constexpr double longest_row_wait_s = 5;
+/// What a tracker has made final.
+struct Settled {
+    struct Point {
+        std::uint64_t serial = 0;
+        TrackPoint point;  ///< With no cameras, it takes back what was said of that moment at the time.
+    };
+    std::vector<Point> points;         ///< In order of time.
+    std::vector<std::uint64_t> ended;  ///< The serials of the tracks that will have no more.
+};
+
+/// A row of the results waits for its future, but never for longer than this.
+inline constexpr double longest_row_wait_s = 8;
 /// How far back the trails of tracks reach, and so how much a seek computes in full.
 inline constexpr double track_trail_s = 3;
 /// Times that differ by less are those of one moment.

@@ -1,10 +1,9 @@
-// The maxima of the volume, what is asked about each, and a quick test that rules most ghosts out. Stray motion in
+// The maxima of the volume, and a quick test that rules most ghosts out. Stray motion in
 // three cameras lights a voxel by chance, but its rays then rarely pass within a pixel or two of each other.
 #pragma once
 
 #include <span>
 
-#include "core/stages/spots.hpp"
 #include "core/stages/view.hpp"
 
 namespace vs {
@@ -42,40 +41,45 @@ VS_HD bool find_peak(const Volume& volume, glm::ivec3 voxel, float value, Peak& 
     return true;
 }
 
-/// The width in a picture of a target of `size` voxels, at `depth`.
-VS_HD float width_px(const View& view, float depth, float size) {
-    return size * view.lens.focal.x / depth;
-}
-
-/// The search under the voxel that holds `at`. False if the view does not see it.
-VS_HD bool query_under(const View& view, int index, glm::vec3 at, float size, SpotQuery& query) {
-    const glm::vec3 point = view.to_camera(glm::vec3(floorf(at.x), floorf(at.y), floorf(at.z)) + 0.5F);
-    Footprint footprint;
-    if (!find_footprint(view, point, footprint)) return false;
-    query = {index, view.motion.tiles_around(footprint.centre, footprint.reach), width_px(view, footprint.depth, size),
-             footprint.centre, footprint.reach.x + 1};
-    return true;
+/// False if the view does not see the voxel that holds `at`.
+VS_HD bool footprint_under(const View& view, glm::vec3 at, Footprint& footprint) {
+    return find_footprint(view, view.to_camera(glm::vec3(floorf(at.x), floorf(at.y), floorf(at.z)) + 0.5F), footprint);
 }
 
 /// How far a camera's ray may miss the point, in pixels: 2 for the calibration, and a quarter of the spot's width.
 template <class Real>
-VS_HD Real tolerance_px(const Observation& spot) {
-    return 2 + Real(0.75) * spot.radius_px;
+VS_HD Real tolerance_px(Real radius_px) {
+    return 2 + Real(0.75) * radius_px;
 }
 
-/// A spot's ray, and the angle by which it may miss. With a negative angle, there is none.
+/// The ray to some motion, and the angle by which it may miss. With a negative angle, there is none.
 struct Glimpse {
     glm::vec3 eye, direction;
     float tolerance;
 };
 
-VS_HD Glimpse glimpse_of(const View& view, const Observation& spot) {
+/// A ray that is within its tolerance of every spot under the footprint. It is tight only where that is a lone point.
+VS_HD Glimpse glimpse_of(const View& view, const Footprint& footprint) {
+    constexpr int most_tiles = 144;
+    const MotionMap& map = view.motion;
+    const TileRect rect = map.tiles_around(footprint.centre, footprint.reach);
+    if (map.sum(rect) == 0) return {view.eye, view.forward, -1};
+    if (rect.area() > most_tiles) return {view.eye, view.forward, 2};
+    glm::ivec2 low(INT32_MAX);
+    glm::ivec2 high(0);
+    for (int y = rect.low.y; y < rect.high.y; ++y) {
+        for (int x = rect.low.x; x < rect.high.x; ++x) {
+            if (map.tile(x, y) == 0) continue;
+            low = {lesser(low.x, x), lesser(low.y, y)};
+            high = {greater(high.x, x + 1), greater(high.y, y + 1)};
+        }
+    }
+    const glm::vec2 half = 0.5F * tile_side * glm::vec2(high - low);
     glm::vec2 n;
-    if (spot.contrast == 0 || !unproject(view.lens, spot.pixel, n)) return {view.eye, view.forward, -1};
+    if (!unproject(view.lens, glm::vec2(low * tile_side) + half - 0.5F, n)) return {view.eye, view.forward, -1};
     const glm::vec3 along = view.to_grid(ray_of(view.lens, n));
-    constexpr float rounding = 1e-5F;
     return {view.eye, along * reciprocal_root(inner(along, along)),
-            tolerance_px<float>(spot) / view.lens.focal.x + rounding};
+            tolerance_px(1.5F * sqrtf(half.x * half.x + half.y * half.y)) / view.lens.focal.x};
 }
 
 /// True if any point is within the tolerance of both rays, and for few others. Rays that meet lie in one plane with
@@ -99,11 +103,6 @@ VS_HD int count_met(const Glimpse* glimpses, int count, int index) {
     return met;
 }
 
-struct Screening {
-    float target_size = 0;  ///< The largest, in voxels.
-    int min_cameras = 0;
-};
-
 class PeakKernels {
 public:
     virtual ~PeakKernels() = default;
@@ -111,7 +110,7 @@ public:
     /// Returns how many maxima are above `floor`, and stores as many as fit, in no order.
     virtual std::size_t find(const Volume& volume, float floor, std::span<Peak> peaks) = 0;
     /// May clear the flags of maxima whose spots cannot agree, to spare the host from examining them.
-    virtual void screen(std::span<const View> views, std::span<const Peak> peaks, Screening screening,
+    virtual void screen(std::span<const View> views, std::span<const Peak> peaks, int min_cameras,
                         std::span<bool> may_be_real) = 0;
 };
 

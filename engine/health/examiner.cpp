@@ -68,7 +68,7 @@ Examiner::Examiner(Backend& backend, const std::shared_ptr<const Scene>& scene, 
       processor_(processor),
       evidence_(evidence),
       compared_(comparable_cameras(*scene, aligner)),
-      log_(backend, compared_),
+      log_(compared_),
       can_watch_(can_watch(*scene, aligner)),
       eyes_(scene->cameras.size()) {
     forget();
@@ -164,7 +164,7 @@ void Examiner::weigh_tracks(double elapsed_s) {
     std::size_t count = 0;
     for (std::size_t tried = 0; tried < tracks.size() && count < asked.size(); ++tried) {
         const Track& track = tracks[(moments_ * tracks_at_once + tried) % tracks.size()];
-        if (track.confirmed && track.cameras != 0) asked[count++] = &track;
+        if (track.confirmed && track.now.cameras != 0) asked[count++] = &track;
     }
     has_tracked_ = has_tracked_ || count > 0;
     // A faint target seldom shows in one camera's picture, so missing it means nothing.
@@ -177,8 +177,9 @@ void Examiner::weigh_tracks(double elapsed_s) {
         double offered = 0;
         double taken = 0;
         for (const Track* track : std::span(asked).first(count)) {
-            const bool agrees = (track->cameras >> camera & 1U) != 0;
-            if (!agrees && (is_faint || blindness != Blindness::none || !sees(view, track->state.position))) continue;
+            const bool agrees = (track->now.cameras >> camera & 1U) != 0;
+            if (!agrees && (is_faint || blindness != Blindness::none || !sees(view, track->now.state.position)))
+                continue;
             ++offered;
             taken += agrees ? 1 : 0;
             watch.of_tracks.add(track->serial, elapsed_s, agrees);
@@ -232,7 +233,7 @@ void Examiner::log_spots(double elapsed_s) {
     } else if (!is_in_doubt) {
         return log_.clear();
     }
-    if (!log_.is_complete()) log_.add(processor_.outlook(), *scene_->settings);
+    if (!log_.is_complete()) log_.add(processor_.rig().time_s, processor_.exposures(), processor_.fresh());
     if (!log_.is_complete()) return;
     if (is_thorough_) await_inquiry({});
     start_inquiry();

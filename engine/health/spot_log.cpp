@@ -1,10 +1,6 @@
 #include "engine/health/spot_log.hpp"
 
 #include <algorithm>
-#include <utility>
-
-#include "core/settings.hpp"
-#include "engine/stages/observer.hpp"
 
 namespace vs {
 namespace {
@@ -14,72 +10,75 @@ constexpr double least_interval_s = 0.024;
 /// A stretch is complete when it has both.
 constexpr double stretch_s = 5;
 constexpr std::size_t fewest_pictures = 50;
+constexpr std::size_t most_pictures = 160, most_spots = 128;
+
+void clear_lane(LoggedSpots& lane) {
+    lane.times_s.clear();
+    lane.ends.clear();
+    lane.spots.clear();
+}
 
 }  // namespace
 
 refine::Film LoggedSpots::film(double target_px_s) const {
     TrailFinder finder(2 * target_px_s);
     std::vector<double> intervals_s;
-    std::vector<Observation> seen;
     for (std::size_t index = 0; index < times_s.size(); ++index) {
-        const auto cells = std::span(spots).subspan(index * survey_cells, survey_cells);
-        seen.assign(cells.begin(), cells.end());
-        keep_distinct(seen);
-        finder.add(times_s[index], seen);
+        const std::size_t first = index > 0 ? ends[index - 1] : 0;
+        finder.add(times_s[index], std::span(spots).subspan(first, ends[index] - first));
         if (index > 0) intervals_s.push_back(times_s[index] - times_s[index - 1]);
     }
     return {finder.finish(), refine::median_of(intervals_s), times_s.front(), times_s.back()};
 }
 
-SpotLog::SpotLog(Backend& backend, CameraSet cameras) : backend_(backend) {
+SpotLog::SpotLog(CameraSet cameras) : cameras_(cameras), lanes_(cameras.size()) {
     for (std::size_t camera = 0; camera < cameras.size(); ++camera) {
         if (!cameras[camera]) continue;
-        lanes_.resize(camera + 1);
-        lanes_.back().spots = backend.allocate(capacity * survey_cells * sizeof(Observation));
+        lanes_[camera].times_s.reserve(most_pictures);
+        lanes_[camera].ends.reserve(most_pictures);
+        lanes_[camera].spots.reserve(most_pictures * most_spots);
     }
+    strongest_.reserve(8 * most_spots);
 }
 
-void SpotLog::add(const Outlook& outlook, const Settings& settings) {
-    std::array<SpotSurvey, max_cameras> surveys;
-    std::size_t count = 0;
-    for (std::size_t view = 0; view < outlook.views.size(); ++view) {
-        const auto camera = static_cast<std::size_t>(outlook.cameras[view]);
-        if (camera >= lanes_.size() || !lanes_[camera].spots.memory) continue;
-        Lane& lane = lanes_[camera];
-        const MotionMap& map = outlook.views[view].motion;
-        if (std::exchange(lane.size, map.size) != map.size) lane.count = 0;
-        const double time_s = outlook.rig->time_s + outlook.lags_s[view];
-        if (lane.count == capacity || (lane.count > 0 && time_s < lane.times_s[lane.count - 1] + least_interval_s))
+void SpotLog::add(double time_s, std::span<const Exposure> exposures, std::uint32_t fresh) {
+    for (const Exposure& exposure : exposures) {
+        if (!cameras_[exposure.camera] || (fresh >> exposure.camera & 1U) == 0) continue;
+        LoggedSpots& lane = lanes_[exposure.camera];
+        if (lane.size != exposure.placed->lens.size) clear_lane(lane);
+        lane.size = exposure.placed->lens.size;
+        const double taken_s = time_s + exposure.lag_s;
+        if (lane.times_s.size() == most_pictures ||
+            (!lane.times_s.empty() && taken_s < lane.times_s.back() + least_interval_s))
             continue;
-        surveys[count++] = {map, static_cast<float>(widest_target_px(outlook.rig->cameras[camera], settings)),
-                            lane.spots.as<Observation>() + lane.count * survey_cells};
-        lane.times_s[lane.count++] = time_s;
+        strongest_.assign(exposure.spots.begin(), exposure.spots.end());
+        keep_strongest(strongest_, most_spots);
+        lane.spots.insert(lane.spots.end(), strongest_.begin(), strongest_.end());
+        lane.times_s.push_back(taken_s);
+        lane.ends.push_back(lane.spots.size());
     }
-    backend_.spots().survey(std::span(surveys).first(count));
 }
 
 void SpotLog::clear() {
-    for (Lane& lane : lanes_) lane.count = 0;
+    std::ranges::for_each(lanes_, clear_lane);
 }
 
 std::size_t SpotLog::length() const {
-    return lanes_.empty() ? 0 : std::ranges::max_element(lanes_, {}, &Lane::count)->count;
+    std::size_t most = 0;
+    for (const LoggedSpots& lane : lanes_) most = std::max(most, lane.times_s.size());
+    return most;
 }
 
 bool SpotLog::is_complete() const {
-    return std::ranges::any_of(lanes_, [](const Lane& lane) {
-        return lane.count == capacity ||
-               (lane.count >= fewest_pictures && lane.times_s[lane.count - 1] - lane.times_s[0] >= stretch_s);
+    return std::ranges::any_of(lanes_, [](const LoggedSpots& lane) {
+        const std::vector<double>& times_s = lane.times_s;
+        return times_s.size() == most_pictures ||
+               (times_s.size() >= fewest_pictures && times_s.back() - times_s.front() >= stretch_s);
     });
 }
 
 LoggedSpots SpotLog::fetch(std::size_t camera, glm::ivec2 size) const {
-    if (camera >= lanes_.size() || lanes_[camera].count == 0 || lanes_[camera].size != size) return {};
-    const Lane& lane = lanes_[camera];
-    const auto times_s = std::span(lane.times_s).first(lane.count);
-    LoggedSpots logged{{times_s.begin(), times_s.end()}, std::vector<Observation>(lane.count * survey_cells)};
-    backend_.download(lane.spots.memory.get(), std::as_writable_bytes(std::span(logged.spots)));
-    return logged;
+    return lanes_[camera].size == size ? lanes_[camera] : LoggedSpots();
 }
 
 }  // namespace vs

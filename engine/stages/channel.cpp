@@ -121,11 +121,12 @@ bool Channel::sits_out() const {
     return sight_->sits_out();
 }
 
-std::optional<Hold> Channel::hold_for(const Camera& camera, const Prior& prior, double size_m) const {
+std::optional<Hold> Channel::hold_for(const Camera& camera, const Prior& prior) const {
     const glm::dvec3 at = prior.position + prior.velocity * lag_s;
     const std::optional<glm::vec2> pixel = camera.project(at);
     if (!pixel || !in_image(camera.lens, *pixel)) return std::nullopt;
-    const int reach = static_cast<int>(std::min(0.5 * size_m * camera.lens.focal.x / camera.depth(at), 32.0)) + 2;
+    const int reach =
+        static_cast<int>(std::min(0.6 * prior.width_m * camera.lens.focal.x / camera.depth(at), 32.0)) + 4;
     const glm::ivec2 middle = *pixel + 0.5F;
     return Hold{0, glm::max(middle - reach, 0), glm::min(middle + reach + 1, motion().size)};
 }

@@ -36,8 +36,8 @@ public:
                                       bool commit);
     /// After that work, in which `changed` pixels have moved: finds out whether its picture is of any use.
     void judge_sight(Backend& backend, std::uint32_t changed, MotionModel model, bool commit);
-    /// The pixels around a target of `size_m`; nothing if it is out of sight.
-    [[nodiscard]] std::optional<Hold> hold_for(const Camera& camera, const Prior& prior, double size_m) const;
+    /// The pixels around a target; nothing if it is out of sight.
+    [[nodiscard]] std::optional<Hold> hold_for(const Camera& camera, const Prior& prior) const;
 
     [[nodiscard]] bool present() const { return present_; }
     [[nodiscard]] Blindness blindness() const;

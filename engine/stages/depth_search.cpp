@@ -33,9 +33,8 @@ std::uint32_t DepthSearch::moving_pixels(std::size_t depth) const {
     return depth < ends.size() ? ends[depth] - (depth > 0 ? ends[depth - 1] : 0) : 0;
 }
 
-std::span<const Detection> DepthSearch::join(std::span<const Evidence::Depth> depths,
-                                             std::span<const Detection> detections, const Settings& settings) {
-    if (moving_.count() == 0) return detections;
+std::span<const Detection> DepthSearch::detect(std::span<const Evidence::Depth> depths, const Settings& settings) {
+    if (moving_.count() == 0) return {};
     points_.resize(moving_.count());
     backend_.download(moving_.points<ViewPoint>().data(), std::as_writable_bytes(std::span(points_)));
     detector_.clear();
@@ -46,7 +45,7 @@ std::span<const Detection> DepthSearch::join(std::span<const Evidence::Depth> de
         if (count > 0) detector_.add(rest.first(count), settings.grid.center, depth.placed, depth.camera, depth.lag_s);
         rest = rest.subspan(count);
     }
-    return detector_.join(detections, settings);
+    return detector_.detect(settings);
 }
 
 }  // namespace vs

@@ -16,9 +16,8 @@ public:
 
     /// After measure_depths(): adds the moving points to the projected volume.
     void light(std::span<const Evidence::Depth> depths, const Grid& grid, const Volume& volume);
-    /// After that: the plain cameras' detections and its own, strongest first. Valid until the next call.
-    std::span<const Detection> join(std::span<const Evidence::Depth> depths, std::span<const Detection> detections,
-                                    const Settings& settings);
+    /// After that: the things that they make up, strongest first. Valid until the next call.
+    std::span<const Detection> detect(std::span<const Evidence::Depth> depths, const Settings& settings);
     /// How many of the nth depth camera's pixels move within the volume.
     [[nodiscard]] std::uint32_t moving_pixels(std::size_t depth) const;
 

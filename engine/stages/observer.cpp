@@ -19,10 +19,6 @@ double fastest_target_px_s(const Camera& camera, const Settings& settings) {
     return settings.targets.assumed_speed() * pixels_a_metre(camera, settings.grid);
 }
 
-double widest_target_px(const Camera& camera, const Settings& settings) {
-    return 1.25 * settings.targets.assumed_size() * pixels_a_metre(camera, settings.grid);
-}
-
 Settings Observer::settings_for(const Settings& settings) {
     // A difference of frames shows each target twice.
     return {.motion = settings.motion.model == MotionModel::difference ? MotionSettings{} : settings.motion};
@@ -45,7 +41,6 @@ void Observer::observe(Processor& processor, Evidence& evidence, const Settings&
         if (!watch.trails) {
             watch.trails.emplace(2 * fastest_target_px_s(camera, settings));
             watch.first_size = camera.lens.size;
-            watch.widest_px = widest_target_px(camera, settings);
         }
         if (camera.lens.size == watch.first_size)
             watch.trails->add_holds(static_cast<int>(index), time_s, watch.first_size, holds_);
@@ -53,14 +48,13 @@ void Observer::observe(Processor& processor, Evidence& evidence, const Settings&
     processor.load(evidence);
     processor.find_motion(Pass::commit, {}, holds_);
 
-    observations_.clear();
-    const Outlook outlook = processor.outlook();
-    for (std::size_t view = 0; view < outlook.views.size(); ++view) {
-        Watch& watch = watches_[static_cast<std::size_t>(outlook.cameras[view])];
-        const double scale = static_cast<double>(watch.first_size.x) / outlook.views[view].lens.size.x;
-        const auto first = std::ssize(observations_);
-        spots_.find(backend_, outlook, view, static_cast<float>(watch.widest_px / scale), observations_);
-        scaled_.assign(observations_.begin() + first, observations_.end());
+    processor.find_spots();
+    for (const Exposure& exposure : processor.exposures()) {
+        constexpr std::size_t most_spots = 400;
+        Watch& watch = watches_[exposure.camera];
+        const double scale = static_cast<double>(watch.first_size.x) / exposure.placed->lens.size.x;
+        scaled_.assign(exposure.spots.begin(), exposure.spots.end());
+        keep_strongest(scaled_, most_spots);
         for (Observation& spot : scaled_) {
             spot.pixel = (glm::dvec2(spot.pixel) + 0.5) * scale - 0.5;
             spot.radius_px *= static_cast<float>(scale);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/stages/processor.hpp"
-#include "track/spot_finder.hpp"
 #include "track/trails.hpp"
 
 namespace vs {
@@ -11,8 +10,6 @@ inline constexpr std::size_t warm_up_frames = 8;
 
 /// The speed of the fastest target in the middle of the volume.
 double fastest_target_px_s(const Camera& camera, const Settings& settings);
-/// The width of the largest one there, with room for its blur.
-double widest_target_px(const Camera& camera, const Settings& settings);
 
 /// Follows everything that each camera sees through its own picture, which needs no pose and no common clock.
 class Observer {
@@ -20,14 +17,11 @@ public:
     /// What to configure the processor with, as nothing is projected.
     static Settings settings_for(const Settings& settings);
 
-    /// `backend` must outlive it.
-    Observer(Backend& backend, std::size_t cameras) : backend_(backend), watches_(cameras) {}
+    explicit Observer(std::size_t cameras) : watches_(cameras) {}
 
     /// In place of Processor::load() and compute(). `settings` are the scene's. It takes out of the evidence the frames
     /// that it has seen before.
     void observe(Processor& processor, Evidence& evidence, const Settings& settings);
-    /// Of the last moment, camera by camera.
-    [[nodiscard]] std::span<const Observation> observations() const { return observations_; }
     /// A camera's trails so far, in the pixels of its first frame's size. It starts afresh.
     std::vector<Trail> take_trails(std::size_t camera);
 
@@ -35,15 +29,12 @@ private:
     struct Watch {
         std::optional<TrailFinder> trails;  ///< From its first frame on, as only that gives a live camera's size.
         glm::ivec2 first_size{0};
-        double widest_px = 0;
         double last_s = -INFINITY;
     };
 
-    Backend& backend_;
     std::vector<Watch> watches_;
-    SpotFinder spots_;
     std::vector<Hold> holds_;
-    std::vector<Observation> observations_, scaled_;
+    std::vector<Observation> scaled_;
 };
 
 }  // namespace vs

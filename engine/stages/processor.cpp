@@ -22,7 +22,7 @@ bool blurs(const Settings& settings) {
 }  // namespace
 
 Processor::Processor(Backend& backend, std::size_t cameras, const Settings& settings)
-    : backend_(backend), rig_(cameras), depth_search_(backend) {
+    : backend_(backend), rig_(cameras), depth_search_(backend), memory_{Tracker(cameras)} {
     if (cameras > max_cameras) throw Error("{} cameras are more than the limit of {}", cameras, max_cameras);
     channels_.resize(cameras);
     changed_ = backend.allocate(max_cameras * sizeof(std::uint32_t));
@@ -32,7 +32,6 @@ Processor::Processor(Backend& backend, std::size_t cameras, const Settings& sett
     camera_of_view_.reserve(cameras);
     lag_of_view_.reserve(cameras);
     faint_views_.reserve(cameras);
-    holds_.reserve(cameras * Tracker::max_tracks);
     configure(settings);
 }
 
@@ -66,8 +65,11 @@ void Processor::configure(const Settings& settings) {
     const bool other_mode = settings.projection.mode != settings_->projection.mode;
     if (other_mode) {
         // The two trackers take turns, and no serial may come twice.
-        tracker_.forget(faint_tracker_.last_serial());
-        faint_tracker_.forget(tracker_.last_serial());
+        const std::uint64_t serial = std::max(memory_.tracker.last_serial(), memory_.faint_tracker.last_serial());
+        for (Memory* memory : {&memory_, committed_ ? &*committed_ : &memory_}) {
+            memory->tracker.forget(serial);
+            memory->faint_tracker.forget(serial);
+        }
     }
     if (other_mode || settings.motion != settings_->motion) {
         for (Channel& channel : channels_)
@@ -85,7 +87,7 @@ std::span<const Evidence::Depth> Processor::depths() const {
 }
 
 std::span<const Track> Processor::tracks() const {
-    return is_faint() ? faint_tracker_.tracks() : tracker_.tracks();
+    return is_faint() ? memory_.faint_tracker.tracks() : memory_.tracker.tracks();
 }
 
 void Processor::load(const Evidence& evidence) {
@@ -109,8 +111,9 @@ void Processor::load(std::span<const FramePtr> frames) {
 }
 
 void Processor::forget() {
-    tracker_.forget();
-    faint_tracker_.forget();
+    is_previewed_ = false;
+    memory_.tracker.forget();
+    memory_.faint_tracker.forget();
     for (Channel& channel : channels_) channel.forget();
     if (!past_.empty()) backend_.filter().clear(past_.volume());
 }
@@ -144,10 +147,7 @@ void Processor::find_motion(Pass pass, std::span<const Prior> priors, std::span<
         std::optional<MotionJob> job = channels_[index].next_job(backend_, motion, is_faint(), pass == Pass::commit);
         if (!job) continue;
         for (const Prior& prior : priors) {
-            const auto hold =
-                job->rule.learn && prior.holds
-                    ? channels_[index].hold_for(rig_.cameras[index], prior, settings_->targets.assumed_size())
-                    : std::nullopt;
+            const auto hold = job->rule.learn ? channels_[index].hold_for(rig_.cameras[index], prior) : std::nullopt;
             if (hold) holds_.push_back({static_cast<int>(motion_jobs_.size()), hold->low, hold->high});
         }
         for (const Hold& hold : holds) {
@@ -172,7 +172,10 @@ void Processor::find_motion(Pass pass, std::span<const Prior> priors, std::span<
 }
 
 Blindness Processor::blindness(std::size_t camera) const {
-    return channels_[camera].blindness();
+    const Channel& channel = channels_[camera];
+    const bool is_cluttered =
+        channel.present() && !is_faint() && (spotter_.overflow(camera) > 0 || memory_.tracker.is_cluttered(camera));
+    return channel.blindness() == Blindness::none && is_cluttered ? Blindness::clutter : channel.blindness();
 }
 
 void Processor::search_faint() {
@@ -220,25 +223,89 @@ void Processor::blur() {
     }
 }
 
-void Processor::compute(Pass pass, double elapsed_s, std::span<const std::unique_ptr<Layer>> layers) {
-    const Guidance& guidance = tracker_.predict(elapsed_s, *settings_);
-    find_motion(pass, is_faint() ? faint_tracker_.predict(elapsed_s, *settings_) : guidance.priors);
+void Processor::find_spots(std::uint32_t wanted) {
+    fresh_ = wanted;
+    spotter_.observe(backend_, outlook(), channels_, evidence_, motion_model_in_use(*settings_), wanted);
+}
+
+/// The host tracks while the device projects.
+void Processor::follow_spots(double elapsed_s) {
+    Tracker& tracker = memory_.tracker;
+    std::uint32_t wanted = 0;
+    for (std::size_t view = 0; view < views_.size(); ++view) {
+        const auto camera = static_cast<std::size_t>(camera_of_view_[view]);
+        if (elapsed_s > 0 && tracker.is_new(camera, elapsed_s + lag_of_view_[view])) wanted |= 1U << camera;
+    }
+    find_spots(wanted);
+    if (!skips_volume_) {
+        project();
+        blur();
+    }
+    const StageScope scope(backend_, Stage::detect);
+    const std::span<const Detection> ranged = depth_search_.detect(depths(), *settings_);
+    if (elapsed_s > 0) tracker.update({rig_.time_s, elapsed_s, exposures(), ranged}, *settings_, memory_.hindsight);
+
+    std::array<const Shot*, max_cameras> shots{};
+    for (std::size_t view = 0; view < views_.size(); ++view) {
+        const auto camera = static_cast<std::size_t>(camera_of_view_[view]);
+        shots[view] = tracker.newest_shot(camera);
+        if ((wanted >> camera & 1U) != 0) memory_.spots += spotter_.overflow(camera);
+    }
+    detections_.assign(tracker.detections().begin(), tracker.detections().end());
+    if (!skips_volume_)
+        memory_.maxima +=
+            detector_.detect(backend_, volume(), outlook(), {shots.data(), views_.size()}, *settings_, detections_);
+    DepthDetector::join(ranged, *settings_, detections_);
+    std::ranges::sort(detections_, {}, [](const Detection& one) { return std::pair(-one.score, one.position.x); });
+}
+
+void Processor::follow_faint(double elapsed_s) {
+    FaintTracker& tracker = memory_.faint_tracker;
+    find_spots(0);
     project();
     blur();
-    // Before the trails are laid under the volume, where they could only hide maxima.
     const StageScope scope(backend_, Stage::detect);
-    if (is_faint()) {
-        faint_tracker_.update(backend_, volume(), faint_views_, camera_of_view_, *settings_);
-        observations_ = {};
-        detections_ = faint_tracker_.detections();
-        if (pass == Pass::commit) faint_tracker_.commit();
-    } else {
-        detections_ = depth_search_.join(
-            depths(), detector_.detect(backend_, volume(), outlook(), guidance, *settings_), *settings_);
-        observations_ = detector_.observations();
-        tracker_.update(detections_, *settings_);
-        if (pass == Pass::commit) tracker_.commit();
+    if (elapsed_s > 0) {
+        tracker.update(backend_, volume(), faint_views_, camera_of_view_, *settings_);
+        tracker.report(rig_.time_s, memory_.hindsight);
     }
+    detections_.assign(tracker.detections().begin(), tracker.detections().end());
+}
+
+const Settled& Processor::take_settled(bool cuts) {
+    if (cuts) {
+        memory_.hindsight.cut(settled_);
+        if (is_previewed_) committed_->hindsight = memory_.hindsight;
+    }
+    std::swap(settled_, taken_);
+    settled_.points.clear();
+    settled_.ended.clear();
+    return taken_;
+}
+
+Dropped Processor::dropped() const {
+    Dropped dropped = memory_.tracker.dropped();
+    dropped.spots = memory_.spots;
+    dropped.maxima = memory_.maxima;
+    return dropped;
+}
+
+void Processor::compute(Pass pass, double elapsed_s, std::span<const std::unique_ptr<Layer>> layers) {
+    if (is_previewed_)
+        memory_ = *committed_;
+    else if (pass == Pass::preview)
+        committed_ = memory_;
+    is_previewed_ = pass == Pass::preview;
+    priors_.clear();
+    trail_holds_.clear();
+    if (is_faint())
+        memory_.faint_tracker.predict(elapsed_s, *settings_, priors_);
+    else
+        memory_.tracker.expect(elapsed_s, priors_, trail_holds_);
+    skips_volume_ ? gather_views() : find_motion(pass, priors_, trail_holds_);
+    // Before the past is laid under the volume, where it could only hide maxima.
+    is_faint() ? follow_faint(elapsed_s) : follow_spots(elapsed_s);
+    if (pass == Pass::commit) memory_.hindsight.settle(rig_.time_s, settled_);
     for (const auto& layer : layers) layer->add_to(volume());
     if (!past_.empty()) {
         const auto keep = static_cast<float>(std::exp2(-elapsed_s / settings_->decay_s));

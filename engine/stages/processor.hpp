@@ -6,8 +6,10 @@
 #include "engine/layers/layer.hpp"
 #include "engine/stages/channel.hpp"
 #include "engine/stages/depth_search.hpp"
+#include "engine/stages/spotter.hpp"
 #include "track/detector.hpp"
 #include "track/faint_tracker.hpp"
+#include "track/tracker.hpp"
 
 namespace vs {
 
@@ -24,6 +26,9 @@ public:
     [[nodiscard]] RigState& rig() { return rig_; }
     [[nodiscard]] const RigState& rig() const { return rig_; }
 
+    /// For cameras that all give points: from now on it finds no motion, and only the tracks have detections.
+    void skip_volume() { skips_volume_ = true; }
+
     /// It must stay as it is until the moment has been computed.
     void load(const Evidence& evidence);
     /// The same for frames alone, which were all taken at the moment.
@@ -36,7 +41,9 @@ public:
     /// The first stage alone. The background does not learn the targets that `priors` expect, nor the pixels in
     /// `holds`, whose jobs are cameras.
     void find_motion(Pass pass, std::span<const Prior> priors = {}, std::span<const Hold> holds = {});
-    /// The second.
+    /// After that, the spots of the cameras in `wanted`, one bit each.
+    void find_spots(std::uint32_t wanted = ~0U);
+    /// After find_motion() too.
     void project();
     void paint(Surfaces& surfaces, PaintOrder order);
 
@@ -48,14 +55,31 @@ public:
     /// After find_motion(). A camera whose picture has switched has no view.
     [[nodiscard]] Blindness blindness(std::size_t camera) const;
     [[nodiscard]] const Volume& volume() const { return volume_.volume(); }
-    /// Faint mode has none, as its targets make no spot.
-    [[nodiscard]] std::span<const Observation> observations() const { return observations_; }
+    /// Every spot of the pictures that are new at this moment, which fresh() has a bit for.
+    [[nodiscard]] std::span<const Observation> observations() const { return spotter_.observations(); }
+    [[nodiscard]] std::span<const Exposure> exposures() const { return spotter_.exposures(); }
+    [[nodiscard]] std::uint32_t fresh() const { return fresh_; }
+    /// Strongest first.
     [[nodiscard]] std::span<const Detection> detections() const { return detections_; }
     /// Tentative ones included.
     [[nodiscard]] std::span<const Track> tracks() const;
+    [[nodiscard]] const Hindsight& hindsight() const { return memory_.hindsight; }
+    /// What has become final since the last call. `cuts` makes the rest final too, as time is about to jump.
+    const Settled& take_settled(bool cuts = false);
+    [[nodiscard]] Dropped dropped() const;
     [[nodiscard]] const Settings& settings() const { return *settings_; }
 
 private:
+    /// What passes from one moment to the next, besides the backgrounds.
+    struct Memory {
+        Tracker tracker;
+        FaintTracker faint_tracker;
+        Hindsight hindsight;
+        std::uint64_t spots = 0, maxima = 0;  ///< That were dropped.
+    };
+
+    void follow_spots(double elapsed_s);
+    void follow_faint(double elapsed_s);
     void gather_views();
     void blur();
     void search_faint();
@@ -71,8 +95,15 @@ private:
     VolumeStore volume_, blur_scratch_, past_;
     Detector detector_;
     DepthSearch depth_search_;
-    Tracker tracker_;
-    FaintTracker faint_tracker_;
+    Spotter spotter_;
+    Memory memory_;
+    std::optional<Memory> committed_;  ///< What that was before the moment, while `is_previewed_`.
+    bool is_previewed_ = false;
+    bool skips_volume_ = false;
+    Settled settled_, taken_;
+    std::uint32_t fresh_ = 0;
+    std::vector<Prior> priors_;
+    std::vector<Hold> trail_holds_;
     std::vector<FaintView> faint_views_;
     std::vector<Hold> holds_;
     std::vector<MotionJob> motion_jobs_;
@@ -80,8 +111,7 @@ private:
     std::vector<View> views_;
     std::vector<int> camera_of_view_;
     std::vector<double> lag_of_view_;
-    std::span<const Observation> observations_;
-    std::span<const Detection> detections_;
+    std::vector<Detection> detections_;
 };
 
 }  // namespace vs

@@ -273,13 +273,13 @@ std::vector<DetectionRow> Run::detections() {
 
 std::vector<TrackRow> Run::all_tracks() {
     std::vector<TrackRow> rows = tracks_.all();
-    append_rows(engine_.store().waiting_rows(), first_s_, rows);
+    append_rows(engine_.waiting_rows(), first_s_, rows);
     return rows;
 }
 
 std::vector<TrackSummary> Run::summary() {
     TrackSummariser rest = summariser_;
-    add_rows(engine_.store().waiting_rows(), first_s_, rest);
+    add_rows(engine_.waiting_rows(), first_s_, rest);
     std::vector<TrackSummary> tracks = ended_.all();
     std::ranges::copy(rest.take_all(), std::back_inserter(tracks));
     std::ranges::sort(tracks, {}, &TrackSummary::id);

@@ -92,7 +92,7 @@ void Results::flush(double now_s) {
 
 void Results::commit(const Engine& engine, Backend& backend) {
     if (!is_live_) {
-        for (const TrackPoint& point : engine.store().waiting_rows()) add(point);
+        for (const TrackPoint& point : engine.waiting_rows()) add(point);
     }
     if (volume_ && names_.volume) save_volume(engine, backend, *volume_, *names_.volume);
     const auto finish = [&](auto& writer, const std::optional<std::string>& file, Output kind) {

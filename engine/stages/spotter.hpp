@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/stages/channel.hpp"
+#include "track/history.hpp"
+#include "track/outlook.hpp"
+#include "track/spot_finder.hpp"
+
+namespace vs {
+
+struct Evidence;
+
+/// Gives each camera's observations at a moment: the spots in its motion, or the points that its frame brings.
+class Spotter {
+public:
+    /// Only the cameras in `wanted`, one bit each, are searched. `evidence` is null for frames that came alone.
+    void observe(Backend& backend, const Outlook& outlook, std::span<const Channel> channels, const Evidence* evidence,
+                 MotionModel model, std::uint32_t wanted);
+
+    /// Camera by camera.
+    [[nodiscard]] std::span<const Observation> observations() const { return observations_; }
+    /// One for each view.
+    [[nodiscard]] std::span<const Exposure> exposures() const { return exposures_; }
+    /// How many spots the camera's last picture had, if that was too many to give any; otherwise 0.
+    [[nodiscard]] std::uint32_t overflow(std::size_t camera) const { return overflows_[camera]; }
+
+private:
+    SpotFinder finder_;
+    std::vector<SpotJob> jobs_;
+    std::vector<Observation> observations_;
+    std::vector<Exposure> exposures_;
+    std::array<std::uint32_t, max_cameras> overflows_{};
+};
+
+}  // namespace vs

@@ -1,0 +1,232 @@
+#include "track/linker.hpp"
+
+#include <numbers>
+#include <tuple>
+#include <utility>
+
+#include <glm/geometric.hpp>
+
+namespace vs {
+namespace {
+
+constexpr float pi = std::numbers::pi_v<float>;
+constexpr int most_misses = 4;
+/// In squared sigmas.
+constexpr float gate = 14;
+/// A trail that is this much likelier than the next, as twice the logarithm, gets a spot that both want.
+constexpr float clear_lead = 4;
+/// The least that a step may change in a frame, in pixels.
+constexpr float least_swerve = 0.12F;
+
+float noise2_of(const Observation& seen) {
+    return 0.5F * (seen.covariance.x + seen.covariance.z);
+}
+
+float log_contrast_of(const Observation& seen) {
+    return std::log(std::max(seen.contrast, 1.0F) + 10);
+}
+
+void predict(TrailEnd& end, float frames) {
+    const float gained = end.swerve2 * frames;
+    end.pixel += end.step * frames;
+    end.pp += frames * (2 * end.pv + frames * (end.vv + gained / 3));
+    end.pv += frames * (end.vv + gained / 2);
+    end.vv += gained;
+}
+
+void give_ray(const Shot& shot, Spot& spot) {
+    spot.ray = shot.camera.ray(spot.seen.pixel).value_or(glm::dvec3(0));
+}
+
+}  // namespace
+
+void Linker::clear() {
+    ends_.clear();
+    for (Strays& strays : strays_) strays.moment = -1;
+    time_s_ = -INFINITY;
+    period_s_ = 0;
+    confusion_ = 0;
+}
+
+/// Each trail bids for the spot that fits it best.
+void Linker::bid(const Shot& shot, float frames) {
+    bids_.assign(shot.spots.size(), {});
+    for (std::size_t number = 0; number < ends_.size(); ++number) {
+        TrailEnd& end = ends_[number];
+        predict(end, frames);
+        end.misses += std::max(static_cast<int>(std::lround(frames)), 1);
+        const float usual2 = end.pp + end.noise2;
+        // Where little else moves, a spot that is further off is still likely to be its own.
+        const float quiet2 = std::min(square(1 + 0.5F * glm::length(end.step) + end.radius_px),
+                                      0.01F / (pi * shot.grid.density(end.pixel, size_)));
+        float least = INFINITY;
+        int choice = -1;
+        shot.grid.visit(end.pixel, std::sqrt(std::max(gate * (2 * usual2 + 0.2F), quiet2)),
+                        [&](int index, glm::vec2 off) {
+                            const Observation& seen = shot.spots[static_cast<std::size_t>(index)].seen;
+                            const float variance = end.pp + std::max(end.noise2, noise2_of(seen));
+                            const float miss2 = glm::dot(off, off);
+                            if (miss2 > std::max(gate * variance, quiet2)) return;
+                            const float unlike = square(log_contrast_of(seen) - end.log_contrast);
+                            // The tails are those of Student's t with six degrees of freedom.
+                            const float cost = 8 * std::log1p(miss2 / (6 * variance)) + 2 * std::log(variance) +
+                                               2 * std::min(unlike, 4.0F) + 2 * static_cast<float>(end.misses) +
+                                               (end.hits <= 4 ? 2 : 0);
+                            if (cost < least) std::tie(least, choice) = std::pair(cost, index);
+                        });
+        if (choice < 0) continue;
+        Bids& bids = bids_[static_cast<std::size_t>(choice)];
+        bids.second = std::min(bids.second, std::max(bids.best, least));
+        if (least < bids.best) std::tie(bids.best, bids.bidder) = std::pair(least, static_cast<int>(number));
+    }
+}
+
+void Linker::extend(History& history, TrailEnd& end, SpotRef next) const {
+    Spot& spot = history.spot(camera_, next);
+    const Observation& seen = spot.seen;
+    const auto moments = static_cast<int>(next.moment - end.last.moment);
+    history.spot(camera_, end.last).after = {moments, next.index};
+    spot.before = {-moments, end.last.index};
+    give_ray(history.shot(next.moment, camera_), spot);
+
+    const glm::vec2 miss = seen.pixel - end.pixel;
+    const float noise2 = noise2_of(seen);
+    const float surprise = glm::dot(miss, miss) / (2 * (end.pp + noise2));
+    const float change = clamped(0.8F + 0.3F * surprise, 0.8F, 4.0F);
+    end.swerve2 = std::max(end.swerve2 * change, square(least_swerve));
+    const float loosened = std::max(surprise / 3, 1.0F);
+    const float kept = noise2 / (loosened * end.pp + noise2);
+    const float step_gain = loosened * end.pv * kept / noise2;
+    end.pixel += (1 - kept) * miss;
+    end.step += step_gain * miss;
+    end.vv = loosened * (end.vv - step_gain * end.pv);
+    end.pv *= loosened * kept;
+    end.pp *= loosened * kept;
+
+    const float rate = 1 / static_cast<float>(std::min(++end.hits, 8));
+    end.noise2 = std::lerp(end.noise2, noise2, rate);
+    end.radius_px = std::lerp(end.radius_px, seen.radius_px, rate);
+    end.log_contrast = std::lerp(end.log_contrast, log_contrast_of(seen), std::max(rate, 0.3F));
+    end.partness = std::lerp(end.partness, seen.is_part ? 1.0F : 0.0F, rate);
+    end.travel_px = std::max(end.travel_px, glm::distance(end.pixel, end.origin));
+    end.last = next;
+    end.misses = 0;
+    spot.velocity = end.step / static_cast<float>(period_s_);
+}
+
+/// Tries the strays near this spot in the picture before, and looks on the line through them in the one before that.
+void Linker::start_trail(History& history, int index) {
+    constexpr float neighbours = 5, chance = 0.04F;
+    const auto spot_at = [&](std::size_t age, int place) -> Spot& {
+        return history.spot(camera_, {strays_[age].moment, strays_[age].indices[static_cast<std::size_t>(place)]});
+    };
+    const auto time_s = [&](std::size_t age) { return history.shot(strays_[age].moment, camera_).time_s; };
+    const Observation& newest = spot_at(0, index).seen;
+    const auto ratio = static_cast<float>((time_s(1) - time_s(2)) / (time_s(0) - time_s(1)));
+    const float room = 1 / (pi * strays_[1].grid.density(newest.pixel, size_));
+    const float reach = std::min(std::sqrt(neighbours * room), 0.2F * static_cast<float>(std::max(size_.x, size_.y)));
+    const float jitter = std::sqrt(gate * (6 * noise2_of(newest) + square(least_swerve)));
+    const auto is_like = [&](const Spot& other) {
+        const float times = (other.seen.contrast + 10) / (newest.contrast + 10);
+        return !other.is_in_trail() && times < 5 && times > 0.2F;
+    };
+    float least = INFINITY;
+    std::array<int, 2> chosen{};
+    float swerve2 = 0;
+    strays_[1].grid.visit(newest.pixel, std::max(reach, jitter), [&](int middle, glm::vec2 back) {
+        const float length = std::sqrt(glm::dot(back, back));
+        // A short step has fewer rivals, so it may bend more.
+        const float rivals = 1 + square(length) / room;
+        const float tolerance =
+            std::max(jitter, std::min(0.5F * length + 1, std::sqrt(chance * room / (rivals * neighbours))));
+        strays_[2].grid.visit(newest.pixel + back * (1 + ratio), tolerance, [&](int oldest, glm::vec2 bend) {
+            const float cost = (glm::dot(bend, bend) + square(jitter) / gate) * (square(length) + 4);
+            if (cost >= least || !is_like(spot_at(1, middle)) || !is_like(spot_at(2, oldest))) return;
+            least = cost;
+            chosen = {middle, oldest};
+            swerve2 = std::max(0.5F * glm::dot(bend, bend) - 3 * noise2_of(newest), 0.0F) + square(2 * least_swerve) +
+                      std::min(square(0.05F * length), square(tolerance) / gate);
+        });
+    });
+    if (std::isinf(least)) return;
+
+    Spot& oldest = spot_at(2, chosen[1]);
+    give_ray(history.shot(strays_[2].moment, camera_), oldest);
+    const auto frames = [&](std::size_t age) {
+        return static_cast<float>((time_s(age) - time_s(age + 1)) / period_s_);
+    };
+    const glm::vec2 step = (spot_at(1, chosen[0]).seen.pixel - oldest.seen.pixel) / frames(1);
+    TrailEnd& end = ends_.emplace_back(
+        TrailEnd{.last = {strays_[2].moment, strays_[2].indices[static_cast<std::size_t>(chosen[1])]},
+                 .pixel = oldest.seen.pixel,
+                 .step = step,
+                 .pp = noise2_of(oldest.seen),
+                 .vv = 100 * (swerve2 + noise2_of(oldest.seen)),
+                 .swerve2 = swerve2,
+                 .origin = oldest.seen.pixel});
+    oldest.velocity = step / static_cast<float>(period_s_);
+    for (const auto& [age, place] : {std::pair<std::size_t, int>(1, chosen[0]), {0, index}}) {
+        predict(end, frames(age));
+        extend(history, end, {strays_[age].moment, strays_[age].indices[static_cast<std::size_t>(place)]});
+    }
+    ++end.hits;
+}
+
+void Linker::start_trails(History& history) {
+    const Shot& shot = history.shot(history.last(), camera_);
+    std::ranges::rotate(strays_, strays_.end() - 1);
+    Strays& strays = strays_[0];
+    strays.moment = history.last();
+    strays.indices.clear();
+    for (std::size_t index = 0; index < shot.spots.size(); ++index) {
+        if (bids_[index].bidder < 0) strays.indices.push_back(static_cast<int>(index));
+    }
+    strays.grid.build(strays.indices.size(), [&](std::size_t place) {
+        return shot.spots[static_cast<std::size_t>(strays.indices[place])].seen.pixel;
+    });
+    if (strays_[2].moment < history.first()) return;
+    for (int place = 0; place < std::ssize(strays.indices); ++place) start_trail(history, place);
+}
+
+void Linker::link(History& history) {
+    const Shot& shot = history.shot(history.last(), camera_);
+    if (shot.is_new && std::exchange(size_, shot.camera.lens.size) != size_) clear();
+    std::erase_if(ends_, [&](const TrailEnd& end) {
+        return !history.holds(end.last) || history.time_s(history.last()) - time_s_ > (most_misses + 2) * period_s_;
+    });
+    if (!shot.is_new) return;
+    const double elapsed_s = shot.time_s - std::exchange(time_s_, shot.time_s);
+    if (std::isfinite(elapsed_s)) {
+        // With no trail to keep its unit, the period follows at once.
+        const double period_s =
+            ends_.empty() ? elapsed_s : std::lerp(period_s_, std::min(elapsed_s, 2 * period_s_), 0.1);
+        for (TrailEnd& end : ends_) end.step *= static_cast<float>(period_s / period_s_);
+        period_s_ = period_s;
+    }
+    bid(shot, ends_.empty() ? 1 : static_cast<float>(elapsed_s / period_s_));
+    float noise2 = 0;
+    for (std::size_t index = 0; index < bids_.size(); ++index) {
+        const Bids& bids = bids_[index];
+        noise2 += std::min(noise2_of(shot.spots[index].seen), 1.0F);
+        if (bids.bidder >= 0 && bids.second > bids.best + clear_lead)
+            extend(history, ends_[static_cast<std::size_t>(bids.bidder)], {history.last(), static_cast<int>(index)});
+    }
+    confusion_ =
+        pi * gate * (4 * noise2 + 0.05F * static_cast<float>(bids_.size())) / static_cast<float>(size_.x * size_.y);
+    std::erase_if(ends_, [](const TrailEnd& end) { return end.misses > std::min(end.hits - 3, most_misses); });
+    start_trails(history);
+}
+
+void Linker::add_holds(double time_s, std::vector<Hold>& holds) const {
+    constexpr int fewest_hits = 5;
+    for (const TrailEnd& end : ends_) {
+        // What is soon gone leaves no mark.
+        if (end.hits < fewest_hits || !end.has_moved() || glm::length(end.step) > 2 * end.radius_px) continue;
+        const int reach = std::min(static_cast<int>(2 * end.radius_px), 32) + 2;
+        const glm::vec2 pixel = end.pixel + end.step * static_cast<float>((time_s - time_s_) / period_s_);
+        const glm::ivec2 middle = glm::clamp(pixel + 0.5F, glm::vec2(0), glm::vec2(size_ - 1));
+        holds.push_back({static_cast<int>(camera_), glm::max(middle - reach, 0), glm::min(middle + reach + 1, size_)});
+    }
+}
+
+}  // namespace vs

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+
+#include "core/stages/motion.hpp"
+#include "track/history.hpp"
+
+namespace vs {
+
+/// The end of a trail that may still go on, and a Kalman filter for its pixel. The filter's unit of time is a frame.
+struct TrailEnd {
+    SpotRef last;
+    glm::vec2 pixel{0}, step{0};
+    float pp = 0, pv = 0, vv = 0;                       ///< The same on both axes.
+    float swerve2 = 0;                                  ///< The variance that its step gains in a frame.
+    float noise2 = 0, radius_px = 0, log_contrast = 0;  ///< Running means of its spots'.
+    float partness = 0;                                 ///< The share of them that were parts of something larger.
+    glm::vec2 origin{0};
+    float travel_px = 0;  ///< The furthest that it has been from there.
+    int hits = 0, misses = 0;
+    int due = 0;  ///< The hits at which it is next compared with other cameras' trails.
+
+    /// Leaves and flicker go nowhere.
+    [[nodiscard]] bool has_moved() const { return travel_px > 2 + radius_px; }
+};
+
+/// Joins one camera's spots into trails. A trail starts from three spots in a line. A spot that two trails want about
+/// equally goes to neither, as a shared spot is in the wrong place for both.
+class Linker {
+public:
+    explicit Linker(std::size_t camera) : camera_(camera) {}
+
+    /// Takes the camera's spots at the history's last moment.
+    void link(History& history);
+    void clear();
+    /// Adds the pixels at which slow things are expected at that time, which the background should not learn.
+    void add_holds(double time_s, std::vector<Hold>& holds) const;
+
+    [[nodiscard]] std::span<TrailEnd> ends() { return ends_; }
+    [[nodiscard]] double period_s() const { return period_s_; }
+    /// How likely a trail is to find a spot where it expects one, by chance alone.
+    [[nodiscard]] float confusion() const { return confusion_; }
+
+private:
+    /// The two best offers for a spot.
+    struct Bids {
+        float best = INFINITY, second = INFINITY;
+        int bidder = -1;
+    };
+    /// The spots of one picture that no trail wanted.
+    struct Strays {
+        std::int64_t moment = -1;
+        std::vector<int> indices;
+        PixelGrid grid;
+    };
+
+    void bid(const Shot& shot, float frames);
+    void extend(History& history, TrailEnd& end, SpotRef next) const;
+    void start_trails(History& history);
+    void start_trail(History& history, int index);
+
+    std::size_t camera_;
+    std::vector<TrailEnd> ends_;
+    std::vector<Bids> bids_;
+    std::array<Strays, 3> strays_;  ///< The newest first.
+    glm::ivec2 size_{0};
+    double time_s_ = -INFINITY, period_s_ = 0;
+    float confusion_ = 0;
+};
+
+}  // namespace vs

@@ -1,0 +1,237 @@
+#include "track/matcher.hpp"
+
+#include <numbers>
+#include <tuple>
+#include <utility>
+
+#include <glm/geometric.hpp>
+
+#include "core/settings.hpp"
+#include "track/triangulation.hpp"
+
+namespace vs {
+namespace {
+
+constexpr int fewest_hits = 4;
+/// Of a trail's partners in one camera, this many of the likeliest are looked up in the other cameras.
+constexpr std::size_t most_partners = 4;
+/// Trails that are due wait for a later moment once so many pairs have been compared.
+constexpr std::size_t most_pairs = 4'000'000;
+/// The chance is an estimate, and this is the factor by which it is distrusted, as a logarithm.
+constexpr double caution = 0;
+/// The chance that is enough where a known target is expected, since a mistake then starts no track. It falls with
+/// each second for which that has been lost.
+constexpr double log_expected = -7, log_expected_a_second = -4;
+/// Rays that part by fewer pixels cannot tell a distance.
+constexpr double least_parallax_px = 1.5;
+
+const Camera& camera_of(const History& history, const Lead& lead) {
+    return history.shot(lead.last.moment, lead.camera).camera;
+}
+
+Sighting sighting_of(const History& history, const Lead& lead, std::size_t age) {
+    return {camera_of(history, lead).pose.position, lead.rays[age]};
+}
+
+/// Roughly the logarithm of the share of trails that would keep their miss as steady, or nothing if it is not steady.
+std::optional<float> log_steadiness(float drift_px, float motion_px, float radius_px) {
+    constexpr float noise_px = 0.3F;
+    if (drift_px > 1.5F + 0.3F * motion_px + 0.5F * radius_px) return std::nullopt;
+    return std::log(std::min((drift_px + noise_px) / (motion_px + noise_px), 1.0F));
+}
+
+}  // namespace
+
+/// Returns whether any is due.
+bool Matcher::gather_leads(const History& history, std::span<Linker> linkers, const Tracks& tracks) {
+    const double now_s = history.time_s(history.last());
+    const double period_s = std::ranges::max(linkers, {}, &Linker::period_s).period_s();
+    times_s_ = {now_s, now_s - 3 * period_s, now_s - 12 * period_s};
+    bool is_any_due = false;
+    for (std::size_t camera = 0; camera < linkers.size(); ++camera) {
+        leads_[camera].clear();
+        for (TrailEnd& end : linkers[camera].ends()) {
+            if (end.hits < fewest_hits || end.misses > 1 || end.partness > 0.5F) continue;
+            const Spot& spot = history.spot(camera, end.last);
+            if (spot.owner != 0 && !tracks.is_adrift(spot.owner)) continue;
+            const auto ahead_s = static_cast<float>(now_s - history.shot(end.last.moment, camera).time_s);
+            const auto kind = Census::Kind::of(glm::length(spot.velocity), end.hits);
+            census_.count(camera, kind);
+            const bool is_due = end.hits >= end.due && end.misses == 0 && end.has_moved();
+            leads_[camera].push_back({camera,
+                                      end.last,
+                                      spot.seen.pixel + spot.velocity * ahead_s,
+                                      {},
+                                      0,
+                                      end.radius_px,
+                                      end.travel_px,
+                                      end.hits,
+                                      kind,
+                                      is_due,
+                                      false,
+                                      spot.owner,
+                                      &end.due});
+            is_any_due = is_any_due || is_due;
+        }
+    }
+    for (std::size_t camera = 0; camera < linkers.size() && is_any_due; ++camera) {
+        std::vector<Lead>& leads = leads_[camera];
+        for (Lead& lead : leads) lead.known = trace(history, camera, lead.last, times_s_, lead.rays);
+        std::erase_if(leads, [](const Lead& lead) { return lead.known < 2; });
+        grids_[camera].build(leads.size(), [&](std::size_t index) { return leads[index].pixel; });
+    }
+    return is_any_due;
+}
+
+/// Places a pair of leads, and adds to it the lead that goes along in each other camera.
+void Matcher::complete(const History& history, Match& match) const {
+    const Lead& first = *match.members[0];
+    const Lead& second = *match.members[1];
+    std::array<glm::dvec3, 3> places{};
+    const std::size_t known = std::min(first.known, second.known);
+    for (std::size_t age = 0; age < known; ++age) {
+        const std::optional<glm::dvec3> place =
+            crossing_of(sighting_of(history, first, age), sighting_of(history, second, age));
+        if (!place) {
+            match.rank = INFINITY;
+            return;
+        }
+        places[age] = *place;
+    }
+    match.position = places[0];
+    match.velocity = (places[0] - places[1]) / (times_s_[0] - times_s_[1]);
+    match.looking = 2;
+    for (std::size_t index = 0; index < leads_.size(); ++index) {
+        const Shot& shot = history.shot(history.last(), index);
+        if (index == first.camera || index == second.camera || !shot.is_present) continue;
+        const Camera& camera = shot.camera;
+        const std::optional<glm::vec2> pixel = camera.project(places[0]);
+        if (!pixel || !in_image(camera.lens, *pixel)) continue;
+        ++match.looking;
+        const Lead* best = nullptr;
+        float least = 0;
+        grids_[index].visit(*pixel, widest_miss_px(camera.lens, first.radius_px), [&](int place, glm::vec2 off) {
+            const Lead& lead = leads_[index][static_cast<std::size_t>(place)];
+            const std::size_t age = std::min(known, lead.known) - 1;
+            const glm::vec3 way =
+                glm::normalize(places[0] - camera.pose.position) - glm::normalize(places[age] - camera.pose.position);
+            const float focal = camera.lens.focal.x;
+            const std::optional<float> steadiness = log_steadiness(
+                focal * glm::length(lead.rays[0] - lead.rays[age] - way), focal * glm::length(way), lead.radius_px);
+            if (!steadiness) return;
+            const float room = std::numbers::pi_v<float> * (glm::dot(off, off) + square(rig_miss_px_ + 0.3F));
+            const float rank = std::log(room * grids_[index].density(*pixel, camera.lens.size)) + 2 * *steadiness;
+            if (rank < least) std::tie(least, best) = std::pair(rank, &lead);
+        });
+        if (best != nullptr) match.members[match.count++] = best;
+        match.rank += least;
+    }
+}
+
+/// Adds the likeliest match of a lead, if it has any.
+void Matcher::propose(const History& history, const Lead& lead) {
+    const Camera& own = camera_of(history, lead);
+    Match best{.rank = INFINITY};
+    std::uint32_t tried = 1U << lead.camera;
+    for (std::size_t turn = 0; turn < leads_.size(); ++turn) {
+        // Each try starts with another camera, in case one makes a poor pair.
+        const std::size_t index = (turn + static_cast<std::size_t>(history.last())) % leads_.size();
+        if ((tried >> index & 1U) != 0 || leads_[index].empty()) continue;
+        const Camera& camera = camera_of(history, leads_[index][0]);
+        const float focal = camera.lens.focal.x;
+        const glm::vec3 base = glm::normalize(camera.pose.position - own.pose.position);
+        // Near the line between the cameras, a ray's plane is anyone's guess.
+        constexpr float least_sine = 0.05F;
+        if (!(glm::length(glm::cross(lead.rays[0], base)) > least_sine)) continue;
+        std::array<glm::vec3, 3> across{};
+        for (std::size_t age = 0; age < lead.known; ++age)
+            across[age] = focal * glm::normalize(glm::cross(lead.rays[age], base));
+        const float widest = widest_miss_px(camera.lens, lead.radius_px);
+        std::array<std::pair<float, const Lead*>, most_partners + 1> partners{};
+        std::size_t count = 0;
+        for (const Lead& other : leads_[index]) {
+            const float miss = glm::dot(across[0], other.rays[0]);
+            if (std::abs(miss) > widest) continue;
+            const std::size_t age = std::min(lead.known, other.known) - 1;
+            const float motion = std::max(focal * glm::distance(other.rays[0], other.rays[age]),
+                                          own.lens.focal.x * glm::distance(lead.rays[0], lead.rays[age]));
+            const std::optional<float> steadiness =
+                log_steadiness(std::abs(miss - glm::dot(across[age], other.rays[age])), motion, lead.radius_px);
+            if (!steadiness || glm::length(glm::cross(lead.rays[0], other.rays[0])) * focal < least_parallax_px)
+                continue;
+            partners[count] = {std::log((std::abs(miss) + rig_miss_px_ + 0.3F) / widest) + *steadiness, &other};
+            std::rotate(std::upper_bound(partners.begin(), partners.begin() + count, partners[count]),
+                        partners.begin() + count, partners.begin() + count + 1);
+            count = std::min(count + 1, most_partners);
+        }
+        for (const auto& [rank, other] : std::span(partners).first(count)) {
+            Match match{{&lead, other}, 2, {}, {}, rank};
+            complete(history, match);
+            if (match.rank < best.rank) best = match;
+        }
+        // With so many cameras behind it, other pairs would only find the same match.
+        constexpr std::size_t plenty = 4;
+        if (best.count >= plenty && best.rank < -20) break;
+    }
+    if (best.count > 0) matches_.push_back(best);
+}
+
+void Matcher::search(const History& history, std::span<Linker> linkers, float rig_miss_px, const Settings& settings,
+                     Tracks& tracks) {
+    rig_miss_px_ = rig_miss_px;
+    matches_.clear();
+    const double now_s = history.time_s(history.last());
+    census_.pass(std::min(now_s - std::exchange(last_s_, now_s), 1.0));
+    if (leads_.size() >= 2 && gather_leads(history, linkers, tracks)) {
+        std::size_t all = 0;
+        for (const std::vector<Lead>& leads : leads_) all += leads.size();
+        std::size_t pairs = 0;
+        for (std::size_t turn = 0; turn < leads_.size(); ++turn) {
+            const std::vector<Lead>& leads = leads_[(turn + static_cast<std::size_t>(history.last())) % leads_.size()];
+            for (const Lead& lead : leads) {
+                if (!lead.is_due || pairs > most_pairs) continue;
+                constexpr int longest_rest = 12;
+                *lead.due = lead.hits + clamped(lead.hits / 4, 1, longest_rest);
+                pairs += all - leads.size();
+                // Only a trail that has doubled its length is a new try.
+                const double novelty =
+                    static_cast<double>(*lead.due - lead.hits) / std::min(lead.hits, 100) / std::numbers::ln2;
+                census_.note_tries(lead.kind, novelty * static_cast<double>(leads_.size() - 1));
+                propose(history, lead);
+            }
+        }
+    }
+    std::ranges::sort(matches_, {}, [](const Match& match) {
+        return std::tuple(match.rank, match.members[0]->camera, match.members[0]->last.index);
+    });
+    const Chance chance(history, leads_, census_, rig_miss_px);
+    for (Match& match : matches_) {
+        const auto is_gone = [](const Lead* lead) { return lead == nullptr || lead->is_taken; };
+        const auto drop_gone = [&] {
+            match.count = static_cast<std::size_t>(
+                std::remove_if(match.members.begin(), match.members.begin() + match.count, is_gone) -
+                match.members.begin());
+        };
+        if (is_gone(match.members[0]) || is_gone(match.members[1])) continue;
+        drop_gone();
+        const double wanted = census_.log_wanted(match.members[0]->kind, settings.projection.false_alarms) - caution;
+        const double enough = std::max(wanted, log_expected + log_expected_a_second * tracks.lost_for_s(match));
+        const std::optional<Agreement> agreement = chance.judge(std::span(match.members).first(match.count), enough);
+        if (!agreement) continue;
+        drop_gone();
+        // Something may hide it from a camera, but that is less likely than not.
+        constexpr int most_doubts = 4;
+        const double log_chance =
+            agreement->log_chance + std::min(match.looking - static_cast<int>(match.count), most_doubts);
+        const Lead& lead = *match.members[0];
+        const bool gets_far = lead.travel_px > 10 + 6 * lead.radius_px || match.count >= 3;
+        const int patience = settings.targets.patience;
+        match.agreement = *agreement;
+        match.is_new = log_chance < wanted && agreement->hits >= (gets_far ? std::max(patience / 2, 3) : patience);
+        if (log_chance >= enough || !tracks.take(match)) continue;
+        for (const Lead* member : match.leads())
+            leads_[member->camera][static_cast<std::size_t>(member - leads_[member->camera].data())].is_taken = true;
+    }
+}
+
+}  // namespace vs

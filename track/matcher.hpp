@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/settings_fwd.hpp"
+#include "track/chance.hpp"
+#include "track/linker.hpp"
+
+namespace vs {
+
+/// Trails of several cameras that are one target's.
+struct Match {
+    std::array<const Lead*, max_cameras> members{};
+    std::size_t count = 0;
+    glm::dvec3 position{0}, velocity{0};  ///< At the present moment.
+    double rank = 0;                      ///< The lower, the likelier.
+    int looking = 0;                      ///< The cameras that have its place in their picture.
+    Agreement agreement;
+    bool is_new = true;  ///< Otherwise it is only sure enough for a target that is known and expected there.
+
+    [[nodiscard]] std::span<const Lead* const> leads() const { return std::span(members).first(count); }
+};
+
+/// Looks for new targets among the trails that no track has placed. Each trail is tried again and again as it grows.
+/// The false alarms that the scene allows are shared out among those tries, so the more clutter there is, the better a
+/// match has to be.
+class Matcher {
+public:
+    /// What it needs to know of the tracks.
+    class Tracks {
+    public:
+        virtual ~Tracks() = default;
+        /// Whether the owner of a spot has lost its place, and so may take a match.
+        [[nodiscard]] virtual bool is_adrift(std::uint32_t owner) const = 0;
+        /// For how long a track that is expected there has lost its place; infinite if there is none.
+        [[nodiscard]] virtual double lost_for_s(const Match& match) const = 0;
+        /// Returns whether it has taken the match.
+        virtual bool take(const Match& match) = 0;
+    };
+
+    explicit Matcher(std::size_t cameras) : leads_(cameras), grids_(cameras), census_(cameras) {}
+
+    /// Offers `tracks` the matches at the history's last moment, the likeliest first.
+    void search(const History& history, std::span<Linker> linkers, float rig_miss_px, const Settings& settings,
+                Tracks& tracks);
+
+private:
+    bool gather_leads(const History& history, std::span<Linker> linkers, const Tracks& tracks);
+    void propose(const History& history, const Lead& lead);
+    void complete(const History& history, Match& match) const;
+
+    std::vector<std::vector<Lead>> leads_;
+    std::vector<PixelGrid> grids_;
+    std::array<double, 3> times_s_{};  ///< Of the leads' rays.
+    std::vector<Match> matches_;
+    float rig_miss_px_ = 0;
+    Census census_;
+    double last_s_ = 0;
+};
+
+}  // namespace vs
