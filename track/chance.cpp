@@ -62,6 +62,12 @@ struct Gauge {
 
     /// Where two trails differ in how far they move, the one that moves less says what there was to agree on.
     void limit_motion(const Rays& rays, float focal, const Polynomials& basis) {
+        // One leap, as from a flicker to the next, is no motion.
+        const std::size_t third = std::max<std::size_t>((count - 1) / 3, 1);
+        std::array ways{glm::distance(rays[0], rays[third]), glm::distance(rays[third], rays[count - 1 - third]),
+                        glm::distance(rays[count - 1 - third], rays[count - 1])};
+        std::ranges::sort(ways);
+        if (ways[1] < 0.2F * ways[2]) motion = {};
         Numbers squares{};
         for (int axis = 0; axis < 3; ++axis) {
             std::array<float, most_samples> all{};

@@ -45,6 +45,12 @@ void Hindsight::add(std::uint64_t serial, std::span<const Step> steps, bool conf
     }
 }
 
+void Hindsight::take_back(std::uint64_t serial, double from_s) {
+    for (Step& step : std::ranges::lower_bound(paths_, serial, {}, &Path::serial)->steps) {
+        if (step.time_s >= from_s) step.is_reported = false;
+    }
+}
+
 template <class Take>
 void Hindsight::smooth(const Path& path, const Wings& wings, double until_s, const Take& take) {
     const auto first_placed = std::ranges::find_if(path.steps, &Step::is_placed);

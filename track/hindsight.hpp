@@ -13,6 +13,8 @@ class Hindsight {
 public:
     /// The steps replace that track's from the first of them on. Only the tracks that are confirmed give points.
     void add(std::uint64_t serial, std::span<const Step> steps, bool confirmed);
+    /// A track's steps from that time on give no points after all.
+    void take_back(std::uint64_t serial, double from_s);
     /// After a moment's steps. Appends the points that have become final, in order of time, and the tracks that have
     /// now given all of theirs.
     void settle(double now_s, Settled& settled);

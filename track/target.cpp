@@ -23,86 +23,7 @@ constexpr int most_misses = 5;
 /// agility grows by its own size in this time.
 constexpr double manoeuvre_s = 0.2;
 
-double size2(glm::dvec2 miss, const glm::dmat2& weight) {
-    return glm::dot(miss, weight * miss);
-}
-
-/// The claims' least squares, about the place at which they were made.
-struct Normal {
-    glm::dmat3 information{0};
-    glm::dvec3 pull{0};
-    double squares = 0;
-    int count = 0;
-
-    void add(const Claim& claim, glm::dvec2 miss) {
-        const glm::dmat2& weight = claim.weight;
-        const glm::dvec3 u = weight[0][0] * claim.du + weight[0][1] * claim.dv;
-        const glm::dvec3 v = weight[0][1] * claim.du + weight[1][1] * claim.dv;
-        information += glm::outerProduct(u, claim.du) + glm::outerProduct(v, claim.dv);
-        pull += u * miss.x + v * miss.y;
-        squares += size2(miss, weight);
-        ++count;
-    }
-    static Normal of(std::span<const Claim> claims, const Claim* without = nullptr) {
-        Normal normal;
-        for (const Claim& claim : claims) {
-            if (claim.index >= 0 && &claim != without) normal.add(claim, claim.miss);
-        }
-        return normal;
-    }
-};
-
-struct Fit {
-    glm::dvec3 offset{0};
-    glm::dmat3 covariance{0};
-    double size2 = 0;
-    double cost = 0;  ///< Twice the negative logarithm of the likelihood.
-
-    Fit(const Normal& normal, const glm::dmat3& prior)
-        : covariance(glm::inverse(glm::inverse(prior) + normal.information)) {
-        offset = covariance * normal.pull;
-        size2 = normal.squares - glm::dot(normal.pull, offset);
-        cost = size2 + std::log(glm::determinant(prior) / glm::determinant(covariance));
-    }
-    /// How far a claim that is part of the fit lies from what the others say, in squared sigmas.
-    [[nodiscard]] double surprise_at(const Claim& claim) const {
-        return vs::size2(claim.miss - claim.moved_by(offset),
-                         glm::inverse(glm::inverse(claim.weight) * 1.0001 - claim.spread_of(covariance)));
-    }
-};
-
 }  // namespace
-
-void Claim::share(glm::dvec2 middle) {
-    miss += expected - middle;
-    weight = glm::inverse(glm::inverse(weight) + glm::dmat2(0.3) +
-                          0.3 * glm::outerProduct(expected - middle, expected - middle));
-    is_shared = true;
-}
-
-std::optional<Claim> claim_at(const Camera& camera, glm::dvec3 position) {
-    const Lens& lens = camera.lens;
-    const glm::dvec3 local = camera.pose.to_camera(position);
-    const double range = glm::length(local);
-    glm::vec2 pixel;
-    if (!(range > 0) || !project(lens, local / range, pixel)) return std::nullopt;
-    const glm::vec2 margin = 0.1F * glm::vec2(lens.size);
-    if (glm::any(glm::greaterThan(glm::abs(pixel - 0.5F * glm::vec2(lens.size)), 6.0F * margin))) return std::nullopt;
-    // The slopes are taken towards the axis, which is away from the fold.
-    const glm::dvec3 ray = local / range;
-    const glm::dvec3 first = glm::normalize(glm::dvec3(ray.z + 1, 0, 0) - ray.x * glm::dvec3(ray.x, ray.y, ray.z + 1));
-    Claim claim{.expected = pixel, .is_inside = in_image(lens, pixel)};
-    for (glm::dvec3 across : {first, glm::cross(ray, first)}) {
-        constexpr double angle = 2e-3;
-        if (across.z < 0) across = -across;
-        glm::vec2 beside;
-        if (!project(lens, ray + angle * across, beside)) return std::nullopt;
-        const glm::dvec3 way = across * camera.pose.camera_from_world / (angle * range);
-        claim.du += static_cast<double>(beside.x - pixel.x) * way;
-        claim.dv += static_cast<double>(beside.y - pixel.y) * way;
-    }
-    return claim;
-}
 
 double Target::agility_until(double at_s) const {
     return agility * (1 + std::max(std::abs(at_s - placed_s) / manoeuvre_s - 0.5, 0.0));
@@ -144,16 +65,17 @@ void Target::look_for_spot(const Shot& shot, const Kalman& prior, glm::dvec3 off
     const glm::dmat2 velocity_weight =
         glm::inverse(claim.spread_of(prior.vv) + glm::dmat2(square(0.15 * glm::length(velocity) + width_px + 5)));
     double least = INFINITY;
+    claim.is_shared = claim.is_doubted = false;
     const Claim unclaimed = claim;
     shot.grid.visit(pixel, static_cast<float>(std::sqrt(taking_gate * unsure2)), [&](int index, glm::vec2 /*off*/) {
         const Spot& spot = shot.spots[static_cast<std::size_t>(index)];
         Claim tried = unclaimed;
         put(tried, shot, index);
         const glm::dmat2 all = glm::inverse(tried.weight) + spread;
-        const double surprise = size2(tried.miss - moved, glm::inverse(all));
+        const double surprise = size2_of(tried.miss - moved, glm::inverse(all));
         if (surprise > taking_gate) return;
         const bool is_along =
-            spot.is_in_trail() && size2(glm::dvec2(spot.velocity) - velocity, velocity_weight) < taking_gate;
+            spot.is_in_trail() && size2_of(glm::dvec2(spot.velocity) - velocity, velocity_weight) < taking_gate;
         if (!is_along && (spot.is_in_trail() ? support < 2 || eye.misses > 0 : eye.misses > 2 && support < 2)) return;
         // Where its distance is open, trails have to prove themselves as those of a new target do.
         if (support < 2 && eye.misses > most_misses) return;
@@ -198,39 +120,50 @@ double Target::settle(std::span<Claim> claims, const glm::dmat3& prior, double o
         }
         // Wings and passing things put a spot a little aside. Where little else is near, that is still its trail.
         const glm::dvec2 off = worst->miss - worst->moved_by(Fit(Normal::of(claims, worst), loosened(added)).offset);
-        const double surprise = size2(off, worst->weight);
-        if (std::exchange(worst->is_doubted, true) || glm::length(off + eyes[worst->camera].bias) > worst->leeway_px)
+        const double surprise = size2_of(off, worst->weight);
+        const double spread_px = 0.5 * width_m * glm::length(worst->du);
+        if (std::exchange(worst->is_doubted, true) || glm::length(off) > std::min(worst->room_px, 5.0) + spread_px)
             worst->index = -1;
         else
             worst->weight /= std::max(surprise / 6, 1.0);
     }
 }
 
-double Target::reach(const History& history, std::int64_t moment, bool forwards, std::vector<Claim>& all) const {
-    const double now_s = history.time_s(moment);
-    const Kalman prior = predicted(now_s);
-    const std::size_t first = all.size();
+void Target::reach(const History& history, std::int64_t moment, bool forwards, std::vector<Claim>& claims) const {
     for (std::size_t camera = 0; camera < history.cameras(); ++camera) {
         const Shot& shot = history.shot(moment, camera);
         if (!shot.is_new) continue;
-        std::optional<Claim> claim = claim_at(shot.camera, prior.position + prior.velocity * (shot.time_s - now_s));
+        std::optional<Claim> claim = claim_at(shot.camera, state.position + state.velocity * (shot.time_s - time_s));
         if (!claim) continue;
         const Eye& eye = eyes[camera];
         claim->camera = camera;
         claim->expected += eye.bias;
+        constexpr double rivals = 0.02;
+        claim->room_px = std::sqrt(rivals / (pi * shot.grid.density(claim->expected, shot.camera.lens.size)));
         const SpotRef next = eye.held.moment == moment ? eye.held : history.next(camera, eye.held, forwards);
-        if (next.moment == moment) {
-            constexpr double rivals = 0.02;
-            const Observation& seen = history.spot(camera, next).seen;
-            const double room_px = std::sqrt(rivals / (pi * shot.grid.density(seen.pixel, shot.camera.lens.size)));
-            claim->leeway_px = std::min<double>(room_px, widest_miss_px(shot.camera.lens, seen.radius_px)) +
-                               2 * founding_miss_px + 2 * std::sqrt(seen.covariance.x + seen.covariance.z);
-            // A trail that has slowly gone after something else shows in the bias.
-            if (glm::length(eye.bias) < 0.6 * claim->leeway_px) put(*claim, shot, next.index);
+        claim->is_held = next.moment == moment;
+        int index = claim->is_held ? next.index : -1;
+        if (!claim->is_held && eye.misses <= most_misses) {
+            auto nearest = static_cast<float>(2.5 + 0.5 * width_m * glm::length(claim->du));
+            shot.grid.visit(claim->expected, nearest, [&](int other, glm::vec2 off) {
+                if (glm::length(off) <= nearest) std::tie(nearest, index) = std::pair(glm::length(off), other);
+            });
         }
-        all.push_back(*claim);
+        if (index >= 0) put(*claim, shot, index);
+        claims.push_back(*claim);
     }
-    const std::span claims = std::span(all).subspan(first);
+}
+
+double Target::choose(const History& history, std::int64_t moment, std::span<Claim> claims) const {
+    const double now_s = history.time_s(moment);
+    const Kalman prior = predicted(now_s);
+    for (Claim& claim : claims) {
+        // A trail that has slowly gone after something else shows in the bias.
+        const Lens& lens = history.shot(moment, claim.camera).camera.lens;
+        const auto width_px = static_cast<float>(width_m * glm::length(claim.du));
+        const bool has_strayed = glm::length(eyes[claim.camera].bias) > widest_miss_px(lens, width_px);
+        if (has_strayed || (!claim.is_held && !claim.is_shared)) claim.index = -1;
+    }
     const double own = agility_until(now_s);
     const double added = settle(claims, prior.pp, own, now_s - time_s);
     const glm::dmat3 loosened = prior.pp + glm::dmat3(added * std::pow(std::abs(now_s - time_s), 3) / 3);
@@ -322,7 +255,7 @@ void Target::learn(std::span<const Claim> claims, const Kalman& prior, Taken& ta
         if (!claim.is_shared) {
             const glm::dmat2 used = claim.weight * claim.spread_of(alone.covariance);
             const double freedom = 2 - used[0][0] - used[1][1];
-            const double excess = size2(claim.miss - claim.moved_by(alone.offset), claim.weight) - 0.8 * freedom +
+            const double excess = size2_of(claim.miss - claim.moved_by(alone.offset), claim.weight) - 0.8 * freedom +
                                   (claim.is_doubted ? 3 : 0);
             eye.noise =
                 clamped(eye.noise * static_cast<float>(std::exp(0.4 * pace * std::min(excess, 5.0))), 0.1F, 1e3F);
@@ -343,6 +276,8 @@ void Target::describe(const History& history, std::int64_t moment, std::span<con
     double score = 0;
     double narrowest_m = INFINITY;
     double parts = 0;
+    double widths_m = 0;
+    double rooms = 0;
     double broadest = 0;
     for (const Claim& claim : claims) {
         if (claim.index < 0) continue;
@@ -353,6 +288,8 @@ void Target::describe(const History& history, std::int64_t moment, std::span<con
         score += std::sqrt(seen.contrast);
         parts += seen.is_part ? 1 : 0;
         narrowest_m = std::min(narrowest_m, width_px_of(seen) / glm::length(claim.du));
+        widths_m += width_px_of(seen) / glm::length(claim.du);
+        rooms += 1 / claim.room_px;
         geometry += glm::outerProduct(claim.du, claim.du) + glm::outerProduct(claim.dv, claim.dv);
         const float log_shade = seen.shade != 0 && !claim.is_shared ? std::log(std::abs(seen.shade)) : 0;
         const float before = std::exchange(eye.log_shade, log_shade);
@@ -367,10 +304,12 @@ void Target::describe(const History& history, std::int64_t moment, std::span<con
     const double rate = 1.0 / std::min(hits, 16);
     width_m = std::lerp(width_m, narrowest_m, rate);
     partness = std::lerp(partness, parts / count, rate);
+    room_px = 1 / std::lerp(1 / room_px, rooms / count, rate);
     step.score = static_cast<float>(square(score / count));
     if (count < 2) return;
     const double dilution2 = trace(glm::inverse(geometry + glm::dmat3(1e-12 * trace(geometry))));
-    offset_m = static_cast<float>(std::sqrt(square(0.5 * miss_px) * dilution2 + square(0.17 * width_m)));
+    offset_m = static_cast<float>(
+        std::sqrt(square(0.5 * miss_px) * dilution2 + square(0.17 * std::max(width_m, widths_m / count))));
 }
 
 Target::Taken Target::take(const History& history, std::int64_t moment, std::span<Claim> claims, double asked_agility,
@@ -409,7 +348,11 @@ Target::Taken Target::take(const History& history, std::int64_t moment, std::spa
     std::size_t looking = history.cameras();
     for (std::size_t index = 0; index < history.cameras(); ++index)
         looking -= history.shot(moment, index).is_new ? 1 : 0;
-    step.is_in_sight = looking + static_cast<std::size_t>(std::ranges::count(claims, true, &Claim::is_inside)) >= 2;
+    // In a crowd, one ray soon belongs to another.
+    constexpr double least_room_px = 2;
+    step.is_in_sight = is_in_sight =
+        room_px > least_room_px &&
+        looking + static_cast<std::size_t>(std::ranges::count(claims, true, &Claim::is_inside)) >= 2;
     step.look.has_height = taken.fix.has_value();
     if (taken.fix) step.look.height_m = static_cast<float>(taken.fix->z - ground_m);
     return taken;

@@ -4,38 +4,12 @@
 #include <array>
 #include <optional>
 
-#include <glm/mat2x2.hpp>
-
 #include "core/results/detection.hpp"
+#include "track/claims.hpp"
 #include "track/history.hpp"
 #include "track/track.hpp"
 
 namespace vs {
-
-/// Where a camera expects a target, and the spot that the target takes there.
-struct Claim {
-    std::size_t camera = 0;
-    glm::dvec2 expected{0};   ///< With the camera's steady miss.
-    glm::dvec3 du{0}, dv{0};  ///< How the pixel moves with the position.
-    bool is_inside = false;
-    int index = -1;        ///< Of the spot; negative for none.
-    glm::dvec2 miss{0};    ///< From `expected` to the spot.
-    glm::dmat2 weight{0};  ///< The inverse of that spot's covariance.
-    bool is_shared = false;
-    bool is_doubted = false;  ///< It is on the trail that is held, but further off than it should be.
-    double leeway_px = 0;     ///< How far that trail may stray before it is more likely something else's.
-
-    [[nodiscard]] glm::dvec2 moved_by(glm::dvec3 offset) const { return {glm::dot(du, offset), glm::dot(dv, offset)}; }
-    /// A covariance of the position, as one of the pixel.
-    [[nodiscard]] glm::dmat2 spread_of(const glm::dmat3& covariance) const {
-        return {moved_by(covariance * du), moved_by(covariance * dv)};
-    }
-    /// Other targets are in the spot too. `middle` is where all of them together are expected.
-    void share(glm::dvec2 middle);
-};
-
-/// How a point looks from a camera, which may be a little outside its picture.
-std::optional<Claim> claim_at(const Camera& camera, glm::dvec3 position);
 
 class Target {
 public:
@@ -54,12 +28,13 @@ public:
     double time_s = 0;
     double placed_s = 0;  ///< The last time at which its distance was measured.
     double agility = 0;
-    double miss_px = 0;           ///< How far a camera may steadily miss it.
-    double founding_miss_px = 0;  ///< How far it did when it was found.
-    float offset_m = 0;           ///< As in its last step that was placed.
+    double miss_px = 0;         ///< How far a camera may steadily miss it.
+    double room_px = INFINITY;  ///< A running mean of its claims'.
+    float offset_m = 0;         ///< As in its last step that was placed.
     double width_m = 0, partness = 0;
     double ground_m = 0;  ///< What the heights in its looks count from.
     int hits = 0;
+    bool is_in_sight = true;  ///< As in its last step.
     std::array<Eye, max_cameras> eyes{};
 
     /// Its state `at_s`, if nothing has been seen in between.
@@ -67,9 +42,14 @@ public:
     [[nodiscard]] double agility_until(double at_s) const;
     [[nodiscard]] bool holds_a_trail() const;
 
-    /// Chooses spots at that moment, and appends a claim for each camera that may see it. Returns the agility that
-    /// they ask for, which is higher than its own after a sudden turn.
-    double reach(const History& history, std::int64_t moment, bool forwards, std::vector<Claim>& claims) const;
+    /// Appends a claim for each camera that may see it at that moment: on the trail that it holds there, or else on a
+    /// spot that it may be merged in.
+    void reach(const History& history, std::int64_t moment, bool forwards, std::vector<Claim>& claims) const;
+    /// Once it is known which of those are shared: gives up the spots that do not fit, and looks for others. Returns
+    /// the agility that they ask for, which is higher than its own after a sudden turn.
+    double choose(const History& history, std::int64_t moment, std::span<Claim> claims) const;
+    /// Whether its cameras miss it by more than a crowd allows, so that it has probably gone after other things.
+    [[nodiscard]] bool is_astray(double rig_miss_px) const { return miss_px > 2.5 * rig_miss_px + 0.4 * room_px; }
 
     struct Taken {
         Step step;  ///< With no cameras if the target was not seen.

@@ -26,7 +26,7 @@ struct Step {
     float offset_m = 0;       ///< The error that stays however long it is watched, from its size and the rig.
     float pixel_m = 0;        ///< How wide a pixel is there.
     bool is_placed = true;    ///< Its distance was measured too, which one plain camera cannot do.
-    bool is_in_sight = true;  ///< It has not flown out of all pictures but one.
+    bool is_in_sight = true;  ///< It has not flown out of all pictures but one, or into a crowd.
     bool is_reported = true;  ///< Otherwise the scene rules it out.
     Look look;
 

@@ -14,10 +14,8 @@ namespace {
 
 /// A track is listed, as a prediction, for this long after it was last seen.
 constexpr double coasting_s = 0.4;
-/// What one camera alone sees is followed for this long.
-constexpr double longest_adrift_s = 4;
-/// Squared sigmas that chance exceeds about once in 10,000 times, in three and in six dimensions.
-constexpr double gate_3d = 21, gate_6d = 28;
+/// Squared sigmas in three dimensions that chance exceeds about once in 10,000 times.
+constexpr double gate_3d = 21;
 /// Two tracks that have had every spot in common for this long are one target.
 constexpr double longest_borrowing_s = 1;
 
@@ -108,40 +106,6 @@ void Tracker::record(Followed& track, std::span<Step> steps) {
     hindsight_->add(track.serial, steps, track.confirmed);
 }
 
-/// A spot that several tracks claim lies between their targets, so it says little of any one.
-void Tracker::share_spots() {
-    claimed_.clear();
-    for (std::size_t index = 0; index < claims_.size(); ++index) {
-        const Claim& claim = claims_[index];
-        if (claim.index >= 0)
-            claimed_.emplace_back(claim.camera << 32U | static_cast<std::uint32_t>(claim.index), index);
-    }
-    std::ranges::sort(claimed_);
-    for (auto first = claimed_.begin(); first != claimed_.end();) {
-        const auto end =
-            std::find_if(first, claimed_.end(), [&](const auto& other) { return other.first != first->first; });
-        const std::span sharers(std::exchange(first, end), end);
-        if (sharers.size() < 2) continue;
-        // One that fits much worse than the best, and does not pull the spot its way, is not in it.
-        const auto misfit = [&](const auto& sharer) { return glm::length(claims_[sharer.second].miss); };
-        const Claim best = claims_[std::ranges::min(sharers, {}, misfit).second];
-        glm::dvec2 middle(0);
-        int count = 0;
-        for (const auto& [spot, index] : sharers) {
-            Claim& claim = claims_[index];
-            const glm::dvec2 apart = claim.expected - best.expected;
-            constexpr double blur_px = 1.2, least_pull = 0.15;
-            if (glm::length(apart) > blur_px && glm::dot(best.miss, apart) < least_pull * glm::dot(apart, apart))
-                claim.index = -1;
-            else
-                middle += (claim.expected - middle) / static_cast<double>(++count);
-        }
-        for (const auto& [spot, index] : sharers) {
-            if (count > 1 && claims_[index].index >= 0) claims_[index].share(middle);
-        }
-    }
-}
-
 /// A track owns its spots, and those within its target's width, which are its wings.
 void Tracker::mark_spots(const Followed& track, std::span<const Claim> claims) {
     for (const Claim& claim : claims) {
@@ -180,16 +144,19 @@ void Tracker::follow(std::span<const Detection> ranged) {
     for (Followed& track : followed_) {
         track.first_claim = claims_.size();
         const bool is_alive = track.target.holds_a_trail() || now_s() - track.target.placed_s < coasting_s;
-        track.asked_agility = is_alive && track.is_sure ? track.target.reach(history_, moment, true, claims_)
-                                                        : track.target.agility_until(now_s());
+        if (is_alive && track.is_sure) track.target.reach(history_, moment, true, claims_);
+        track.claim_count = claims_.size() - track.first_claim;
     }
-    share_spots();
+    const auto claims_of = [&](const Followed& track) {
+        return std::span(claims_).subspan(track.first_claim, track.claim_count);
+    };
+    sharing_.settle(claims_);
+    for (Followed& track : followed_) track.asked_agility = track.target.choose(history_, moment, claims_of(track));
+    sharing_.settle(claims_);
     ranged_taken_.assign(ranged.size(), false);
-    for (std::size_t index = 0; index < followed_.size(); ++index) {
-        Followed& track = followed_[index];
+    for (Followed& track : followed_) {
         Target& target = track.target;
-        const std::size_t end = index + 1 < followed_.size() ? followed_[index + 1].first_claim : claims_.size();
-        const std::span claims = std::span(claims_).subspan(track.first_claim, end - track.first_claim);
+        const std::span claims = claims_of(track);
 
         const Detection* nearest = nullptr;
         double least = gate_3d;
@@ -231,11 +198,17 @@ void Tracker::follow(std::span<const Detection> ranged) {
                                 : target.hits >= std::max(patience / 2, 3) && travel_m > 3 * target.width_m;
         }
         record(track, {&taken.step, 1});
+        if (nearest == nullptr && taken.step.is_placed && target.is_astray(rig_miss_px_)) {
+            // That takes a while to show.
+            constexpr double showing_s = 0.4;
+            hindsight_->take_back(track.serial, scene_s_ - showing_s);
+            track.is_over = true;
+        }
     }
     std::erase_if(followed_, [&](const Followed& track) {
         const Target& target = track.target;
         if (!track.is_sure) return now_s() - target.time_s > (target.hits < 3 ? 0 : coasting_s / 2);
-        return now_s() - target.placed_s > longest_gap_s || track.borrowed_s > longest_borrowing_s;
+        return track.is_over || now_s() - target.placed_s > longest_gap_s || track.borrowed_s > longest_borrowing_s;
     });
     for (std::size_t index = 0; index < ranged.size(); ++index) {
         if (!ranged_taken_[index]) start_ranged(ranged[index]);
@@ -267,170 +240,41 @@ double Tracker::lost_for_s(const Match& match) const {
     return shortest_s;
 }
 
-void Tracker::follow_back(const Match& match) {
-    const Lead& lead = *match.members[0];
-    const Camera& camera = history_.shot(lead.last.moment, lead.camera).camera;
-    const double pixel_m = glm::distance(match.position, camera.pose.position) / camera.lens.focal.x;
-    const double period_s = linkers_[lead.camera].period_s();
-    const double step_m = glm::length(match.velocity) * period_s;
-    Target target{.state = {match.position,
-                            match.velocity,
-                            glm::dmat3(square(100 * pixel_m)),
-                            {},
-                            glm::dmat3(square((5 * pixel_m + step_m) / period_s))},
-                  .time_s = now_s(),
-                  .placed_s = now_s(),
-                  .agility = square(0.1 * pixel_m + 0.02 * step_m) / std::pow(period_s, 3),
-                  .miss_px = std::hypot(match.agreement.miss_px, rig_miss_px_, 0.3F),
-                  .founding_miss_px = std::max(match.agreement.miss_px, rig_miss_px_),
-                  .ground_m = match.position.z};
-    float noise = 1;
-    for (const Lead* member : match.leads()) {
-        const glm::vec3 stated = history_.spot(member->camera, member->last).seen.covariance;
-        noise = std::max(noise, square(match.agreement.noise_px) / (stated.x + stated.z));
-        target.eyes[member->camera] = {.held = member->last, .hit_rate = 0.5, .misses = 0};
-    }
-    for (Target::Eye& eye : target.eyes) eye.noise = noise;
-
-    past_.moments.clear();
-    past_.spots.clear();
-    past_.own_hits = past_.met = 0;
-    Target first = target;
-    int meetings = 0;
-    for (std::int64_t moment = history_.last(); moment >= history_.first() && target.holds_a_trail() && meetings < 3 &&
-                                                target.placed_s - history_.time_s(moment) < longest_adrift_s;
-         --moment) {
-        claims_.clear();
-        const double agility = target.reach(history_, moment, false, claims_);
-        std::uint32_t owner = 0;
-        int same = 0;
-        int own = 0;
-        for (Claim& claim : claims_) {
-            if (claim.index < 0) continue;
-            const std::uint32_t other = history_.spot(claim.camera, {moment, claim.index}).owner;
-            own += other == 0 ? 1 : 0;
-            if (other == 0) continue;
-            if (!is_adrift(other)) claim.share(claim.expected);
-            if (same == 0 || (same == 1 && owner != other)) std::tie(owner, same) = std::pair(other, 0);
-            same += owner == other ? 1 : 0;
-        }
-        const Target::Taken taken = target.take(history_, moment, claims_, agility, nullptr);
-        if (moment == history_.last()) first = target;
-        if (taken.step.cameras == 0) continue;
-        meetings = same >= 2 && same > own ? meetings + 1 : 0;
-        past_.met = meetings > 0 ? owner : 0;
-        past_.own_hits += own > 0 && meetings == 0 && taken.step.is_placed ? 1 : 0;
-        past_.moments.push_back(taken);
-        for (const Claim& claim : claims_) {
-            if (claim.index >= 0) past_.spots.emplace_back(claim.camera, SpotRef{moment, claim.index});
-        }
-        // What it has learnt by then still holds for the present.
-        constexpr std::size_t learning_moments = 12;
-        if (past_.moments.size() <= learning_moments) past_.target = target;
-    }
-    for (std::size_t index = 0; index < max_cameras; ++index) {
-        Target::Eye& eye = past_.target.eyes[index];
-        eye.held = first.eyes[index].held;
-        eye.misses = first.eyes[index].misses;
-        eye.log_shade = first.eyes[index].log_shade;
-    }
-    past_.target.hits = target.hits;
-}
-
 /// The track that lost the target of `past_`, if one clearly did.
 Tracker::Followed* Tracker::predecessor(const Match& match) {
     Followed* best = nullptr;
     double least = INFINITY;
     for (const auto& [index, expected] : adrift_) {
         Followed& track = followed_[index];
-        const Target& lost = track.target;
-        if (track.mark() == past_.met) return &track;
-        // The earliest placed moment after the loss, which has the most of the way behind it.
-        const auto first = std::find_if(past_.moments.rbegin(), past_.moments.rend(), [&](const Target::Taken& taken) {
-            return taken.step.is_placed && taken.step.time_s >= lost.placed_s;
-        });
-        if (first == past_.moments.rend()) continue;
-        if (!match.is_new && match.agreement.miss_px > 3 * lost.miss_px + 1) continue;
-        const Step& step = first->step;
-        const double gap_s = step.time_s - lost.placed_s;
-        Kalman ahead = track.anchor;
-        ahead.predict(gap_s, std::max(lost.agility, past_.target.agility) * (2 + gap_s / 0.2));
-        ahead.pp += glm::dmat3(square(step.offset_m + 0.5 * step.pixel_m));
-        const Kalman::Distance distance = ahead.distance_to(step.state);
-        const auto followed = std::ranges::count_if(past_.spots, [&](const auto& spot) {
-            return history_.spot(spot.first, spot.second).owner == track.mark();
-        });
-        // A track that could be anywhere by now says nothing.
-        constexpr double vaguest_px = 200;
-        const bool is_vague = trace(ahead.pp) > square(vaguest_px * step.pixel_m);
-        double cost = distance.size2 < gate_6d && !is_vague ? distance.size2 + distance.log_room : INFINITY;
-        if (followed >= 3 && lost.time_s >= step.time_s && distance.size2 < 4 * gate_6d) cost = distance.log_room - 20;
-        // A ball that is hit starts from where it was, in any direction.
-        constexpr double hit_s = 0.15;
-        const double speed = std::max(glm::length(track.anchor.velocity), glm::length(step.state.velocity));
-        const double slack_m = speed * (gap_s + 0.02) + 3 * std::sqrt(trace(track.anchor.pp + step.state.pp));
-        if (std::isinf(cost) && gap_s < hit_s && glm::distance(track.anchor.position, step.state.position) < slack_m)
-            cost = 1e3 + gap_s;
+        if (track.mark() == past_.met()) return &track;
+        if (!match.is_new && match.agreement.miss_px > 3 * track.target.miss_px + 1) continue;
+        const double cost = past_.cost_of_joining(history_, track.target, track.anchor, track.mark());
         if (cost < least) std::tie(least, best) = std::pair(cost, &track);
     }
     return best;
 }
 
 bool Tracker::take(const Match& match) {
-    follow_back(match);
-    constexpr std::size_t fewest_hits = 3;
-    if (past_.moments.empty() || past_.moments.front().step.time_s < now_s() || !past_.moments.front().step.is_placed)
+    const auto is_placed = [this](std::uint32_t owner) { return !is_adrift(owner); };
+    if (!past_.follow(history_, match, linkers_[match.members[0]->camera].period_s(), rig_miss_px_, is_placed))
         return false;
     Followed* track = predecessor(match);
-    if (track == nullptr &&
-        (!match.is_new || past_.own_hits < std::max(fewest_hits, static_cast<std::size_t>(match.agreement.hits / 2))))
-        return false;
-
-    // The same measurements are filtered forwards: from the lost track's last state, or from knowing next to nothing.
-    std::vector<Target::Taken>& moments = past_.moments;
-    Kalman state = moments.back().step.state;
-    double time_s = moments.back().step.time_s;
-    double placed_s = time_s;
-    double gap_agility = 0;
     if (track != nullptr) {
-        const Target& lost = track->target;
-        const auto first_placed = std::find_if(moments.rbegin(), moments.rend(),
-                                               [](const Target::Taken& taken) { return taken.step.is_placed; });
-        // What the lost track saw with one camera stays, unless the new one has seen more of that time.
-        const bool goes_on = lost.time_s < first_placed->step.time_s;
-        state = goes_on ? lost.state : track->anchor;
-        time_s = goes_on ? lost.time_s : lost.placed_s;
-        placed_s = lost.placed_s;
-        while (moments.back().step.time_s <= time_s) moments.pop_back();
-        const Step& next = moments.back().step;
-        const glm::dvec3 turn = next.state.velocity - state.velocity;
-        gap_agility = std::max(lost.agility_until(next.time_s),
-                               glm::dot(turn, turn) / (3 * std::max(next.time_s - placed_s, 1e-3)));
         std::erase_if(adrift_, [&](const auto& one) { return &followed_[one.first] == track; });
-    } else {
-        constexpr double vaguer = 100;
-        state = {state.position, state.velocity, state.pp * vaguer, {}, state.vv * vaguer};
+        past_.join(track->target, track->anchor, steps_);
+    } else if (match.is_new && past_.is_its_own(match)) {
         track = &followed_.emplace_back(Followed{.serial = ++last_serial_, .speed = glm::length(match.velocity) / 2});
+        past_.start(track->target, steps_);
+    } else {
+        return false;
     }
-    steps_.clear();
-    for (auto taken = moments.rbegin(); taken != moments.rend(); ++taken) {
-        Step& step = steps_.emplace_back(taken->step);
-        // Going back, a moment's agility was that of the time after it.
-        step.agility = taken == moments.rbegin() ? gap_agility : std::prev(taken)->step.agility;
-        state.predict(step.time_s - std::exchange(time_s, step.time_s), step.agility);
-        state.update(taken->measurement);
-        step.state = state;
-        track->most_cameras = std::max(track->most_cameras, std::popcount(step.cameras));
-    }
-    const int hits = track->target.hits + static_cast<int>(steps_.size());
-    track->target = past_.target;
-    track->target.state = track->anchor = state;
-    track->target.time_s = track->target.placed_s = now_s();
-    track->target.hits = hits;
+    track->anchor = track->target.state;
     track->looking = match.looking;
     track->borrowed_s = 0;
-    for (const auto& [camera, spot] : past_.spots) history_.spot(camera, spot).owner = track->mark();
-    if (moments.front().fix) detections_.push_back(detection_of(moments.front()));
+    for (const Step& step : steps_) track->most_cameras = std::max(track->most_cameras, std::popcount(step.cameras));
+    if (rig_miss_px_ == 0) rig_miss_px_ = static_cast<float>(track->target.miss_px);
+    past_.mark(history_, track->mark());
+    if (past_.present().fix) detections_.push_back(detection_of(past_.present()));
     record(*track, steps_);
     return true;
 }

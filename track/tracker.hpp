@@ -3,7 +3,7 @@
 #include "core/results/losses.hpp"
 #include "track/hindsight.hpp"
 #include "track/matcher.hpp"
-#include "track/target.hpp"
+#include "track/past.hpp"
 
 namespace vs {
 
@@ -54,34 +54,24 @@ private:
         Step now;
         bool is_sure = true;     ///< False while only a depth camera has seen it, and briefly.
         bool confirmed = false;  ///< The scene's limits have let it through.
+        bool is_over = false;
         Reason counted = nullptr;
         int most_cameras = 0, looking = 0;
         double speed = 0;
         double borrowed_s = 0;  ///< How long every spot of its has been an older track's too.
         glm::dvec3 origin{0};
-        std::size_t first_claim = 0;
+        std::size_t first_claim = 0, claim_count = 0;
         double asked_agility = 0;
 
         [[nodiscard]] std::uint32_t mark() const { return static_cast<std::uint32_t>(serial) | 1U << 31U; }
     };
-    /// A new target's way back through the history, the latest moment first.
-    struct Past {
-        std::vector<Target::Taken> moments;
-        std::vector<std::pair<std::size_t, SpotRef>> spots;
-        Target target;             ///< As it should go on from the present.
-        std::size_t own_hits = 0;  ///< Moments at which it was placed by spots that no other track has.
-        std::uint32_t met = 0;     ///< The owner of the spots at which it ended, if it did.
-    };
-
     [[nodiscard]] bool is_adrift(std::uint32_t owner) const override;
     [[nodiscard]] double lost_for_s(const Match& match) const override;
     bool take(const Match& match) override;
 
     void follow(std::span<const Detection> ranged);
-    void share_spots();
     void mark_spots(const Followed& track, std::span<const Claim> claims);
     void start_ranged(const Detection& detection);
-    void follow_back(const Match& match);
     Followed* predecessor(const Match& match);
     [[nodiscard]] Reason reason_against(const Followed& track) const;
     void record(Followed& track, std::span<Step> steps);
@@ -93,7 +83,7 @@ private:
     std::vector<Followed> followed_;  ///< In order of serial.
     double clock_s_ = 0;
     std::uint64_t last_serial_ = 0;
-    float rig_miss_px_ = 0;
+    float rig_miss_px_ = 0;  ///< How far the rays of most tracks steadily miss; 0 until there has been one.
     Dropped dropped_;
 
     // For one moment.
@@ -101,7 +91,7 @@ private:
     Hindsight* hindsight_ = nullptr;
     double scene_s_ = 0;
     std::vector<Claim> claims_;
-    std::vector<std::pair<std::uint64_t, std::size_t>> claimed_;
+    Sharing sharing_;
     std::vector<bool> ranged_taken_;
     std::vector<std::pair<std::size_t, Kalman>> adrift_;  ///< Each with its prediction.
     Past past_;
