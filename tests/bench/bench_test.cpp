@@ -53,9 +53,9 @@ private:
     void fade(const Volume& present, const Volume& past, float keep, bool remember) override {
         inner().filter().fade(present, past, keep, remember);
     }
-    void screen(std::span<const View> views, std::span<const Peak> found, Screening screening,
+    void screen(std::span<const View> views, std::span<const Peak> found, int min_cameras,
                 std::span<bool> may_be_real) override {
-        inner().peaks().screen(views, found, screening, may_be_real);
+        inner().peaks().screen(views, found, min_cameras, may_be_real);
     }
 };
 

@@ -73,7 +73,7 @@ TEST(Plan, TheErrorIsWhatTriangulatingNoisyPixelsGives) {
             const glm::vec2 pixel = *camera.project(point) + glm::vec2(noise(random), noise(random));
             sightings.push_back({camera.pose.position, *camera.ray(pixel), 1 / camera.lens.focal.x});
         }
-        sum += square(glm::distance(triangulate(sightings, point, {}).position, point));
+        sum += square(glm::distance(triangulate(sightings, point).position, point));
     }
     EXPECT_NEAR(std::sqrt(sum / trials) / Plan(cameras, {}, {1, 0.5}).at(point).error_m, 1, 0.04);
 }

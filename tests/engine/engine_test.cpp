@@ -242,7 +242,7 @@ TEST_P(Playing, RowsRecordsAndMomentsHaveTheSameIdsWhateverTheTask) {
         EXPECT_TRUE(std::ranges::equal(moment->tracks, watched.step(Pass::preview)->tracks, {}, id_of, id_of));
         rows.insert(rows.end(), moment->rows.begin(), moment->rows.end());
     }
-    for (const TrackPoint& row : unattended.store().waiting_rows()) rows.push_back(row);
+    for (const TrackPoint& row : unattended.waiting_rows()) rows.push_back(row);
     EXPECT_TRUE(unattended.store().records().empty());
     ASSERT_GE(watched.store().records().size(), 2U);
     std::size_t points = 0;
@@ -260,7 +260,7 @@ TEST_P(Playing, ASeekJustPastTheEndGivesEachRowOnce) {
     Engine engine = open(film(18, bright_target));
     seek(engine, 2.2);
     std::vector<TrackPoint> rows = engine.moment()->rows;
-    std::ranges::copy(engine.store().waiting_rows(), std::back_inserter(rows));
+    std::ranges::copy(engine.waiting_rows(), std::back_inserter(rows));
     EXPECT_TRUE(std::ranges::equal(rows, engine.store().records().front().points(), {}, &TrackPoint::time_s,
                                    &TrackPoint::time_s));
 }

@@ -286,7 +286,7 @@ TEST_P(Faint, TracksATargetThatNoOneCameraShowsAndAllocatesNothingForAFrame) {
         if (frame < 25) continue;
         const auto track = std::ranges::find(sky.processor.tracks(), true, &Track::confirmed);
         ASSERT_NE(track, sky.processor.tracks().end()) << "frame " << frame;
-        EXPECT_LT(glm::distance(track->state.position, flier_at(frame)), 0.4) << "frame " << frame;
+        EXPECT_LT(glm::distance(track->now.state.position, flier_at(frame)), 0.4) << "frame " << frame;
     }
     EXPECT_EQ(sky.confirmed.size(), 1U);
     EXPECT_EQ(news, 0U);

@@ -264,7 +264,7 @@ TEST_P(BackgroundModel, IgnoresAStepOfExposureAndADriftingCloudButNotADot) {
 }
 
 TEST_P(BackgroundModel, AbsorbsAStandingDotUnlessItIsHeld) {
-    const std::array at_middle{Prior{.holds = true}};
+    const std::array at_middle{Prior{.width_m = 1.5}};
     for (const int bits : {8, 16}) {
         const int level = bits == 8 ? 1 : 257;
         Watcher watcher(backend(), picture, {});
@@ -285,7 +285,7 @@ TEST_P(BackgroundModel, AbsorbsAStandingDotUnlessItIsHeld) {
 }
 
 TEST_P(BackgroundModel, AHoldDoesNotKeepTheHoleThatSomethingLeft) {
-    const std::array at_middle{Prior{.holds = true}};
+    const std::array at_middle{Prior{.width_m = 1.5}};
     Watcher watcher(backend(), picture, {});
     for (int frame = 0; frame < 40; ++frame) watcher.show(dotted(middle, 60));
     watcher.show(dotted(middle, 0), 8, at_middle);

@@ -178,8 +178,8 @@ TEST_P(Terrains, TwoCamerasTrackWhatARidgeHidesFromTheThird) {
         if (!has_ground) continue;
         const Track& track = valley.processor.tracks()[0];
         EXPECT_TRUE(track.confirmed);
-        EXPECT_EQ(track.cameras, 0b110U);
-        EXPECT_LT(glm::distance(track.state.position, target), 0.5);
+        EXPECT_EQ(track.now.cameras, 0b110U);
+        EXPECT_LT(glm::distance(track.now.state.position, target), 0.5);
     }
 }
 

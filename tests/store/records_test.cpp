@@ -1,4 +1,5 @@
 // Targets fly side by side along x, at 10 m/s and 10 frames a second. Each is confirmed at its sixth detection.
+#include <map>
 #include <utility>
 
 #include "store/track_store.hpp"
@@ -8,21 +9,37 @@
 namespace vs::test {
 namespace {
 
+TrackPoint point_at(int frame, double lane_m) {
+    return {frame / 10.0, 0, {frame, lane_m, 7}, {10, 0, 0}, 0b111, 0, 0.0173F};
+}
+
+/// One track's points from frame `first` to `last`. Without cameras they are taken back.
+Settled settled(std::uint64_t serial, int first, int last, double lane_m, std::uint32_t cameras = 0b111) {
+    Settled all;
+    for (int frame = first; frame <= last; ++frame) {
+        all.points.push_back({serial, point_at(frame, lane_m)});
+        all.points.back().point.cameras = cameras;
+    }
+    return all;
+}
+
 class Records : public testing::Test {
 protected:
     /// New tracks, as the tracker would give them, from frame `first` to `last`.
     void fly(int first, int last, const std::vector<double>& lanes_m) {
         std::vector<TrackState> tracks(lanes_m.size());
         for (TrackState& track : tracks) track.serial = ++serial_;
+        std::map<std::uint64_t, std::vector<TrackPoint>> pasts;
+        const auto past_of = [&](std::uint64_t serial) { return pasts.at(serial); };
         for (int frame = first; frame <= last; ++frame) {
             for (std::size_t index = 0; index < tracks.size(); ++index) {
                 TrackState& track = tracks[index];
-                track.point = {
-                    frame / 10.0, 0, {frame, lanes_m[index], 7}, {++track.hits == 1 ? 0 : 10, 0, 0}, 0b111, 0, 0.0173F};
-                track.is_confirmed = track.hits >= 6;
+                track.point = point_at(frame, lanes_m[index]);
+                track.is_confirmed = ++track.hits >= 6;
+                pasts[track.serial].push_back(track.point);
             }
-            store.add(frame / 10.0, tracks, 1.5);
-            store.add(frame / 10.0, tracks, 1.5);  // previewed, and then committed
+            store.add(frame / 10.0, tracks, 1.5, past_of);
+            store.add(frame / 10.0, tracks, 1.5, past_of);  // previewed, and then committed
         }
     }
     void expect_record(std::size_t index, int id, int first, int last, double lane_m) {
@@ -66,6 +83,46 @@ TEST_F(Records, PlayingAStretchAgainExtendsItsRecordsAndAddsOnlyNewTargets) {
     EXPECT_EQ(store.records()[2].points()[0].position.y, 9);
 }
 
+TEST_F(Records, FinalPointsReplaceThoseOfTheirMomentsAndAddOthers) {
+    fly(5, 20, {0, 2});
+    const TrackRecord copy = store.records()[0];
+    store.settle(settled(1, 0, 10, 0.1));
+    EXPECT_EQ(store.records()[0].at(1.0)->position.y, 0.1);
+    EXPECT_EQ(store.records()[0].at(1.1)->position.y, 0);
+    store.settle(settled(1, 11, 20, 0.1));
+    expect_record(0, 1, 0, 20, 0.1);
+    expect_record(1, 2, 5, 20, 2);
+    EXPECT_EQ(copy.points().front().position, glm::dvec3(5, 0, 7));
+}
+
+TEST_F(Records, PointsThatAreTakenBackLeaveTheRecord) {
+    fly(0, 20, {0});
+    store.settle(settled(1, 0, 2, 0, 0));
+    store.settle(settled(1, 18, 25, 0, 0));
+    expect_record(0, 1, 3, 17, 0);
+}
+
+TEST_F(Records, RevisingGivesNoRowAndCanBeRevisedAgain) {
+    fly(0, 20, {0});
+    store.revise(settled(1, 15, 20, 0, 0));
+    expect_record(0, 1, 0, 14, 0);
+    EXPECT_TRUE(store.waiting_rows({}).empty());
+    store.settle(settled(1, 0, 20, 0.1));
+    expect_record(0, 1, 0, 20, 0.1);
+    EXPECT_EQ(store.waiting_rows({}).size(), 21U);
+}
+
+TEST_F(Records, AReplayRevisesTheRecordOfTheFirstTime) {
+    fly(0, 20, {0, 2});
+    store.jump();
+    fly(0, 20, {2});
+    store.settle(settled(1, 0, 20, 9));  // that track is no longer followed
+    store.settle(settled(3, 0, 20, 2.1));
+    ASSERT_EQ(store.records().size(), 2U);
+    expect_record(0, 1, 0, 20, 0);
+    expect_record(1, 2, 0, 20, 2.1);
+}
+
 TEST_F(Records, AfterErasingIdsStartAtOneOrGoOn) {
     fly(0, 9, {0, 2});
     store.erase(TrackStore::Ids::restart);
@@ -96,9 +153,12 @@ TEST_F(Records, ACopySharesItsPointsAndStaysAsItWas) {
 TEST_F(Records, PastTheLimitsEndedTracksGoFirstAndThenOldPoints) {
     store = TrackStore(TrackStore::Limits{.tracks = 2, .points = 100});
     fly(0, 9, {0});
+    store.settle({.ended = {1}});
     fly(10, 19, {0});
+    store.settle({.ended = {2}});
     EXPECT_FALSE(store.is_trimmed());
     fly(20, 29, {0});
+    store.settle({.ended = {3}});
     expect_record(0, 2, 10, 19, 0);
     fly(30, 140, {0});
     EXPECT_EQ(store.records().size(), 1U);

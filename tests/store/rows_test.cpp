@@ -1,81 +1,103 @@
 #include <algorithm>
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "store/track_store.hpp"
 
 namespace vs::test {
 namespace {
 
+using testing::ElementsAre;
+
+/// A row's time and id.
+using Key = std::pair<double, int>;
+using Keys = std::vector<Key>;
+
+Keys keys_of(std::span<const TrackPoint> rows) {
+    Keys keys;
+    for (const TrackPoint& row : rows) keys.emplace_back(row.time_s, row.id);
+    return keys;
+}
+
+TrackState seen(std::uint64_t serial, bool is_confirmed = true) {
+    return {{.cameras = 0b11}, serial, 9, true, is_confirmed};
+}
+
+Settled::Point final_point(std::uint64_t serial, double time_s, std::uint32_t cameras = 0b11) {
+    return {serial, {.time_s = time_s, .position = {time_s, 0, 0}, .cameras = cameras}};
+}
+
 class Rows : public testing::Test {
 protected:
-    [[nodiscard]] std::vector<double> times_of(int id) const {
-        std::vector<double> times;
-        for (const TrackPoint& point : points) {
-            if (point.id == id) times.push_back(point.time_s);
-        }
-        return times;
-    }
-    void add(double time_s, std::vector<TrackState> tracks) {
+    /// Returns the tracks' ids.
+    std::vector<int> add(double time_s, std::vector<TrackState> tracks) {
         for (TrackState& track : tracks) track.point.time_s = time_s;
-        store.add(time_s, tracks, 1);
-        std::vector<TrackPoint> rows;
-        store.take_rows(rows);
-        points.insert(points.end(), rows.begin(), rows.end());
+        store.add(time_s, tracks, 1, [](std::uint64_t /*serial*/) { return std::vector<TrackPoint>(); });
+        std::vector<int> ids(tracks.size());
+        std::ranges::transform(tracks, ids.begin(), [](const TrackState& track) { return track.point.id; });
+        return ids;
     }
-    void finish() { std::ranges::copy(store.waiting_rows(), std::back_inserter(points)); }
+    Keys take() {
+        store.take_rows(rows);
+        return keys_of(rows);
+    }
 
-    std::vector<TrackPoint> points;
+    std::vector<TrackPoint> rows;
     TrackStore store{std::nullopt};
 };
 
-TrackState seen(std::uint64_t serial, bool is_confirmed, int hits) {
-    return {{.position = {hits, 0, 0}, .velocity = {hits > 1 ? 7 : 0, 0, 0}}, serial, hits, true, is_confirmed};
+TEST_F(Rows, OnlyWhatIsSettledIsGivenAndOnlyOnce) {
+    add(4, {seen(9)});
+    EXPECT_TRUE(take().empty());
+    store.settle({{final_point(9, 2), final_point(9, 3)}});
+    store.settle({{final_point(9, 4)}});
+    ASSERT_THAT(take(), ElementsAre(Key(2, 1), Key(3, 1), Key(4, 1)));
+    EXPECT_EQ(rows[0].position, glm::dvec3(2, 0, 0));
+    EXPECT_TRUE(take().empty());
+    EXPECT_TRUE(store.records().empty());
 }
 
-TEST_F(Rows, ATrackIsGivenFromItsFirstDetection) {
-    for (int hits = 1; hits <= 3; ++hits) add(hits, {seen(9, false, hits)});
-    EXPECT_TRUE(points.empty());
-    add(4, {seen(9, true, 4)});
-    ASSERT_EQ(times_of(1), (std::vector<double>{1, 2, 3, 4}));
-    EXPECT_EQ(points[0].position, glm::dvec3(1, 0, 0));
-    EXPECT_EQ(points[0].velocity, glm::dvec3(7, 0, 0)) << "the second detection's";
+TEST_F(Rows, IdsAreInTheOrderOfConfirmationAndRowsInThatOfTime) {
+    EXPECT_THAT(add(0, {seen(1, false)}), ElementsAre(0));
+    EXPECT_THAT(add(1, {seen(1, false), seen(2)}), ElementsAre(0, 1));
+    EXPECT_THAT(add(2, {seen(1), seen(2)}), ElementsAre(2, 1));
+    store.settle({{final_point(1, 0), final_point(2, 1), final_point(1, 2)}});
+    EXPECT_THAT(take(), ElementsAre(Key(0, 2), Key(1, 1), Key(2, 2)));
 }
 
-TEST_F(Rows, NeitherCoastingNorAnUnconfirmedTrackGivesPoints) {
-    TrackState coasting = seen(1, true, 9);
-    coasting.is_seen = false;
-    add(0, {seen(1, true, 9), seen(2, false, 1)});
-    add(1, {coasting, seen(2, false, 2)});
-    add(2, {seen(1, true, 10)});
-    EXPECT_EQ(times_of(1), (std::vector<double>{0, 2}));
-    add(3, {seen(3, false, 1)});
-    finish();
-    EXPECT_EQ(points.size(), 2U);
+TEST_F(Rows, NeitherAPointThatIsTakenBackNorAnUnconfirmedTrackGivesOne) {
+    add(0, {seen(1), seen(2, false)});
+    store.settle({{final_point(1, 0), final_point(2, 0), final_point(1, 1, 0), final_point(1, 2)}});
+    EXPECT_THAT(take(), ElementsAre(Key(0, 1), Key(2, 1)));
 }
 
-TEST_F(Rows, PointsComeInOrderOfTimeThoughTracksAreConfirmedOutOfOrder) {
-    for (int frame = 0; frame < 20; ++frame) {
-        std::vector tracks{seen(1, frame >= 15, frame + 1)};
-        if (frame >= 3) tracks.push_back(seen(2, frame >= 6, frame - 2));
-        add(0.1 * frame, tracks);
-    }
-    EXPECT_EQ(times_of(1).size(), 17U);
-    EXPECT_EQ(times_of(2).size(), 20U);
-    EXPECT_TRUE(std::ranges::is_sorted(points, {}, &TrackPoint::time_s));
+TEST_F(Rows, ATrackKeepsItsIdWhileItIsNotListedUntilItHasEnded) {
+    add(0, {seen(1), seen(2)});
+    add(1, {});
+    store.settle({{final_point(1, 0), final_point(2, 0)}, {1}});
+    EXPECT_THAT(take(), ElementsAre(Key(0, 1), Key(0, 2)));
+    std::vector tracks{seen(1), seen(2)};
+    store.identify(tracks);
+    EXPECT_EQ(tracks[0].point.id, 0);
+    EXPECT_THAT(add(2, {seen(2), seen(3)}), ElementsAre(2, 3));
 }
 
-TEST_F(Rows, ATrackThatStaysUndecidedDelaysOthersOnlySoLong) {
-    for (int frame = 0; frame < 100; ++frame) {
-        const double time_s = 0.25 * frame;
-        add(time_s, {seen(1, false, frame + 1), seen(2, true, frame + 9)});
-        if (time_s <= longest_row_wait_s) continue;
-        ASSERT_FALSE(points.empty());
-        ASSERT_LE(time_s - points.back().time_s, longest_row_wait_s);
-    }
-    finish();
-    EXPECT_EQ(times_of(1).size(), 100U);
-    EXPECT_EQ(points.size(), 100U);
+TEST_F(Rows, WaitingRowsFollowTheFinalOnesAndChangeNothing) {
+    add(1, {seen(1)});
+    store.settle({{final_point(1, 0)}});
+    EXPECT_THAT(keys_of(store.waiting_rows({{final_point(1, 1)}})), ElementsAre(Key(0, 1), Key(1, 1)));
+    EXPECT_THAT(take(), ElementsAre(Key(0, 1)));
+}
+
+TEST_F(Rows, FinalRowsOutlastAJumpUnlessTheyAreDropped) {
+    add(1, {seen(1)});
+    store.settle({{final_point(1, 1)}});
+    store.jump();
+    EXPECT_THAT(take(), ElementsAre(Key(1, 1)));
+    EXPECT_THAT(add(0, {seen(2)}), ElementsAre(2));
+    store.settle({{final_point(2, 0)}});
+    store.drop_rows();
+    EXPECT_TRUE(take().empty());
 }
 
 }  // namespace
