@@ -5,53 +5,73 @@
 namespace vs {
 namespace {
 
-constexpr double memory_s = 20;
+/// Weather changes within the first of these, and what is rare shows only over the second.
+constexpr std::array memories_s{20.0, 600.0};
 /// Rates are taken over at least this long.
 constexpr double shortest_s = 3;
-constexpr double fewest_rivals = 0.02;
+constexpr double fewest_rivals = 0.003;
 
 }  // namespace
 
-Census::Kind Census::Kind::of(double speed_px_s, int hits) {
+Census::Kind Census::Kind::of(double speed_px_s, int hits, bool is_clear) {
     constexpr double slowest_px_s = 4;
     constexpr int youngest_hits = 4;
     return {clamped(std::ilogb(speed_px_s / slowest_px_s + 1), 0, speeds - 1),
-            clamped(std::ilogb(std::max(hits / youngest_hits, 1)), 0, ages - 1)};
+            clamped(std::ilogb(std::max(hits / youngest_hits, 1)), 0, ages - 1), is_clear};
+}
+
+Census::Census(std::size_t cameras) {
+    for (Memory& memory : memories_) memory.lived_s.resize(cameras);
 }
 
 void Census::pass(double elapsed_s) {
     elapsed_s_ = elapsed_s;
-    const double kept = std::exp(-elapsed_s / memory_s);
-    watched_s_ = kept * watched_s_ + elapsed_s;
-    const auto fade = [&](Table& table) {
-        for (double& amount : table) amount = amount > 1e-6 ? amount * kept : 0;
-    };
-    fade(tries_);
-    std::ranges::for_each(lived_s_, fade);
+    for (std::size_t index = 0; index < memories_.size(); ++index) {
+        Memory& memory = memories_[index];
+        const double kept = std::exp(-elapsed_s / memories_s[index]);
+        memory.watched_s = kept * memory.watched_s + elapsed_s;
+        memory.targets *= kept;
+        const auto fade = [&](Table& table) {
+            for (double& amount : table) amount = amount > 1e-6 ? amount * kept : 0;
+        };
+        fade(memory.tries);
+        std::ranges::for_each(memory.lived_s, fade);
+    }
 }
 
 void Census::count(std::size_t camera, Kind kind) {
-    lived_s_[camera][place_of(kind)] += elapsed_s_;
+    for (Memory& memory : memories_) memory.lived_s[camera][place_of(kind)] += elapsed_s_;
 }
 
 void Census::note_tries(Kind kind, double tries) {
-    tries_[share_of(kind)] += tries;
+    for (Memory& memory : memories_) memory.tries[share_of(kind)] += tries;
 }
 
 double Census::usual_rivals(std::size_t camera, Kind kind, double own_s) const {
-    double lived_s = 0;
-    for (int speed = 0; speed < speeds; ++speed) {
-        for (int age = 0; age < ages; ++age)
-            lived_s += kind.is_rivalled_by({speed, age}) ? lived_s_[camera][place_of({speed, age})] : 0;
+    double rivals = fewest_rivals;
+    for (const Memory& memory : memories_) {
+        double lived_s = 0;
+        for (int speed = std::max(kind.speed - 1, 0); speed <= std::min(kind.speed + 1, speeds - 1); ++speed) {
+            for (int age = kind.age; age < ages; ++age) {
+                const Table& table = memory.lived_s[camera];
+                lived_s +=
+                    table[place_of({speed, age, true})] + (kind.is_clear ? 0 : table[place_of({speed, age, false})]);
+            }
+        }
+        rivals = std::max(rivals, (lived_s - own_s) / std::max(memory.watched_s, shortest_s));
     }
-    return std::max((lived_s - own_s) / std::max(watched_s_, shortest_s), fewest_rivals);
+    return rivals;
 }
 
 double Census::log_wanted(Kind kind, double false_alarms_an_hour) const {
+    const Memory& memory = memories_[0];
     double kinds = 0;
-    for (const double tries : tries_) kinds += std::min(tries, 1.0);
-    return std::log(false_alarms_an_hour / 3600 * std::max(watched_s_, shortest_s) / std::max(kinds, 1.0) /
-                    std::max(tries_[share_of(kind)], 1.0));
+    for (const double tries : memory.tries) kinds += std::min(tries, 1.0);
+    // The trails of a flock are each other's clutter, so some false tracks are the price of its true ones.
+    constexpr double crowd = 50, false_share = 0.001;
+    const double allowed = false_alarms_an_hour / 3600 * std::max(memory.watched_s, shortest_s) +
+                           false_share * std::max(memory.targets - crowd, 0.0);
+    return std::log(allowed / std::max(kinds, 1.0) / std::max(memory.tries[share_of(kind)], 1.0));
 }
 
 }  // namespace vs

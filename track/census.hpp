@@ -14,21 +14,23 @@ public:
     /// Each speed is twice the one before, and so is each age.
     struct Kind {
         int speed = 0, age = 0;
+        bool is_clear = false;  ///< It keeps clear of other motion, as no piece of a blade or a bush does.
 
-        static Kind of(double speed_px_s, int hits);
+        static Kind of(double speed_px_s, int hits, bool is_clear);
         /// Whether a trail of that kind could be taken for one of this.
         [[nodiscard]] bool is_rivalled_by(Kind other) const {
-            return magnitude(other.speed - speed) <= 1 && other.age >= age;
+            return magnitude(other.speed - speed) <= 1 && other.age >= age && (other.is_clear || !is_clear);
         }
     };
 
-    explicit Census(std::size_t cameras) : lived_s_(cameras) {}
+    explicit Census(std::size_t cameras);
 
     /// Starts a moment, at which count() is then called for each trail.
     void pass(double elapsed_s);
     void count(std::size_t camera, Kind kind);
     /// A trail has been compared with those of other cameras. A try that is much like the last counts less than 1.
     void note_tries(Kind kind, double tries);
+    void note_target() { ++memories_[0].targets; }
 
     /// How many rivals a trail has on average, apart from `own_s` that it has lived itself. It is never none, as a
     /// picture that has been empty may not stay so.
@@ -39,17 +41,21 @@ public:
 
 private:
     static constexpr int speeds = 10, ages = 5;
-    using Table = std::array<double, std::size_t{speeds} * ages>;
+    using Table = std::array<double, std::size_t{speeds} * ages * 2>;
 
     static std::size_t place_of(Kind kind) {
-        return static_cast<std::size_t>(kind.speed) * ages + static_cast<std::size_t>(kind.age);
+        return 2 * static_cast<std::size_t>(kind.speed * ages + kind.age) + (kind.is_clear ? 1 : 0);
     }
-    static std::size_t share_of(Kind kind) { return place_of({kind.speed / 2, kind.age}); }
+    static std::size_t share_of(Kind kind) { return place_of({kind.speed / 2, kind.age, kind.is_clear}); }
 
-    // All fade alike, so their ratios are the rates of late.
-    std::vector<Table> lived_s_;
-    Table tries_{};
-    double watched_s_ = 0;
+    /// All of it fades alike, so its ratios are the rates of late.
+    struct Memory {
+        std::vector<Table> lived_s;
+        Table tries{};
+        double watched_s = 0, targets = 0;
+    };
+
+    std::array<Memory, 2> memories_;
     double elapsed_s_ = 0;
 };
 

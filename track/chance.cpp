@@ -17,13 +17,31 @@ constexpr std::size_t most_samples = 24, fewest_samples = 4;
 constexpr std::size_t most_neighbours = 64, likest = 12;
 /// No agreement counts as closer than this, in pixels: in its mean, and in each of its other numbers.
 constexpr float finest_miss_px = 0.15F, finest_shape_px = 0.03F;
-/// The neighbours may be this much less like the match than its own motion suggests, as a logarithm of the chance.
-constexpr double most_help = 4;
+/// Each number could have been held to any tolerance, and the one that suits it best is taken. So a match counts as
+/// this many times looser in each than it is.
+constexpr float hindsight = 2;
 
 /// Five orders on one axis or three on two, and what is left.
 constexpr std::size_t most_numbers = 7;
 using Numbers = std::array<float, most_numbers>;
 using Rays = std::array<glm::vec3, most_samples>;
+
+/// Takes out the one sample that stands far off from those beside it, if there is one, as when a spot was wrong.
+void remove_spike(std::span<float> series) {
+    constexpr float standing_out = 6;
+    float sum = 0;
+    float most = 0;
+    std::size_t worst = 0;
+    for (std::size_t index = 1; index + 1 < series.size(); ++index) {
+        const float bend = std::abs(series[index] - 0.5F * (series[index - 1] + series[index + 1]));
+        sum += bend;
+        if (bend > most) std::tie(most, worst) = std::pair(bend, index);
+    }
+    // It bends the series at its neighbours too, by as much in all.
+    const auto others = static_cast<float>(series.size()) - 5;
+    if (others >= 4 && most * others > standing_out * (sum - 2 * most) && most > 0)
+        series[worst] = 0.5F * (series[worst - 1] + series[worst + 1]);
+}
 
 struct Shape {
     glm::vec2 mean{0};
@@ -50,6 +68,7 @@ struct Gauge {
             const std::span series = std::span(all).first(count);
             for (std::size_t index = 0; index < count; ++index)
                 series[index] = glm::dot(across[axis][index], rays[index]);
+            remove_spike(series);
             shape.mean[static_cast<int>(axis)] = basis.remove(0, series);
             for (int order = 1; order <= orders(); ++order)
                 shape.numbers[static_cast<std::size_t>(order - 1) * axes + axis] = basis.remove(order, series);
@@ -128,13 +147,14 @@ std::optional<Test> test_of(const Lead& lead, const Rays& rays, const Gauge& gau
     Test test{&lead, gauge, {}, 0, glm::length(shape.mean), shape.numbers[last]};
     float unsteady2 = 0;
     for (const float number : shape.numbers) unsteady2 += square(number);
-    const float widest = widest_miss_px(lens, lead.radius_px);
+    const float widest = widest_miss_px(lens, lead.blur_px);
     if (!(test.miss_px < widest && std::sqrt(unsteady2) < 0.7F * widest)) return std::nullopt;
     const float noise = std::max(test.noise_px / std::sqrt(static_cast<float>(gauge.count)), finest_shape_px);
-    test.room = room_within(std::hypot(test.miss_px, std::max(rig_miss_px, finest_miss_px), noise), gauge.axes);
+    test.room =
+        hindsight * room_within(std::hypot(test.miss_px, std::max(rig_miss_px, finest_miss_px), noise), gauge.axes);
     test.log_guess = std::log(test.room);
     for (std::size_t index = 0; index < last; ++index) {
-        test.leeway[index] = 1.25F * std::hypot(shape.numbers[index], noise);
+        test.leeway[index] = 1.25F * hindsight * std::hypot(shape.numbers[index], noise);
         test.log_guess -= 0.5 * std::log1p(square(gauge.motion[index] / test.leeway[index]));
     }
     test.leeway[last] = 2 * test.noise_px + finest_miss_px;
@@ -191,23 +211,6 @@ double log_chance_of(const History& history, const Test& test, std::span<const L
     return std::log(test.room * density * share) - 0.5 * log_determinant(spread, size);
 }
 
-/// A trail's life in the history, back from its last spot.
-struct Life {
-    double first_s = 0, last_s = 0;
-    int hits = 0;
-};
-
-Life life_of(const History& history, const Lead& lead, double from_s) {
-    Life life{.last_s = history.shot(lead.last.moment, lead.camera).time_s};
-    for (SpotRef ref = lead.last; history.holds(ref); ref = history.next(lead.camera, ref, false)) {
-        const double time_s = history.shot(ref.moment, lead.camera).time_s;
-        if (time_s < from_s - 1e-6) break;
-        life.first_s = time_s;
-        ++life.hits;
-    }
-    return life;
-}
-
 struct Course {
     Rays rays;
     std::array<glm::dvec3, most_samples> eyes;
@@ -219,13 +222,12 @@ int lay_out(const History& history, std::span<const Lead* const> leads, double f
             std::span<Course> courses) {
     double last_s = INFINITY;
     for (const Lead* lead : leads) {
-        const Life life = life_of(history, *lead, from_s);
-        if (life.hits == 0) return 0;
-        from_s = std::max(from_s, life.first_s);
-        last_s = std::min(last_s, life.last_s);
+        from_s = std::max(from_s, lead->first_s);
+        last_s = std::min(last_s, lead->last_s);
     }
     int hits = INT32_MAX;
-    for (const Lead* lead : leads) hits = std::min(hits, life_of(history, *lead, from_s).hits);
+    for (const Lead* lead : leads)
+        hits = std::min(hits, 1 + static_cast<int>((last_s - from_s) * lead->hits_a_second + 0.5));
     if (hits < static_cast<int>(fewest_samples) || last_s <= from_s) return 0;
     gauge.count = std::min(static_cast<std::size_t>(hits), most_samples);
     for (std::size_t index = 0; index < gauge.count; ++index)
@@ -241,9 +243,9 @@ int lay_out(const History& history, std::span<const Lead* const> leads, double f
 
 }  // namespace
 
-float widest_miss_px(const Lens& lens, float radius_px) {
+float widest_miss_px(const Lens& lens, float blur_px) {
     constexpr float least_px = 6, least_angle = 0.0026F;
-    return std::max(least_px, least_angle * lens.focal.x) + 0.5F * radius_px;
+    return std::max(least_px, least_angle * lens.focal.x) + 0.5F * blur_px;
 }
 
 std::size_t trace(const History& history, std::size_t camera, SpotRef last, std::span<const double> times_s,
@@ -298,7 +300,7 @@ std::optional<Agreement> Chance::judge(std::span<const Lead*> members, double lo
             if (gauge.axes == 1) gauge.limit_motion(courses[0].rays, 2 * lens_of(*leads[0]).focal.x, basis);
             std::optional<Test> test = test_of(lead, own.rays, gauge, basis, lens_of(lead), rig_miss_px_);
             if (test) {
-                test->kind = {lead.kind.speed, Census::Kind::of(0, hits).age};
+                test->kind = {lead.kind.speed, Census::Kind::of(0, hits, false).age, lead.kind.is_clear};
                 const auto present = std::ranges::count_if(
                     leads_[lead.camera], [&](const Lead& other) { return is_rival(other, lead, test->kind); });
                 const double own_s = (gauge.times_s[0] - gauge.times().back()) * lead.hits / hits;
@@ -324,8 +326,8 @@ std::optional<Agreement> Chance::judge(std::span<const Lead*> members, double lo
     agreement.noise_px = pair->noise_px;
     agreement.length_s = pair->gauge.times_s[0] - from_s;
 
-    // Any of the other cameras might have been the one to agree.
-    const double log_choices = std::log(std::max(static_cast<double>(history_.cameras()) - 2, 1.0));
+    // Any of the other cameras might have been the one to agree, and for any part of the time.
+    const double log_choices = std::log(hindsight * std::max(static_cast<double>(history_.cameras()) - 2, 1.0));
     thread_local std::vector<Test> tests;
     tests.assign(1, *pair);
     double log_guess = pair->log_guess;
@@ -341,13 +343,12 @@ std::optional<Agreement> Chance::judge(std::span<const Lead*> members, double lo
         }
     }
     agreement.log_chance = log_guess;
-    if (log_guess - most_help > log_wanted) return agreement;
+    if (log_guess > log_wanted) return agreement;
     agreement.log_chance = 0;
     for (const Test& test : tests) {
-        const double log_chance =
-            std::max(log_chance_of(history_, test, leads_[test.lead->camera]), test.log_guess - most_help);
+        const double log_chance = std::max(log_chance_of(history_, test, leads_[test.lead->camera]), test.log_guess);
         agreement.log_chance += &test == tests.data() ? log_chance : std::min(log_chance + log_choices, 0.0);
-        if (agreement.log_chance < log_wanted - most_help) break;
+        if (agreement.log_chance < 2 * log_wanted) break;
     }
     return agreement;
 }

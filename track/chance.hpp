@@ -24,8 +24,10 @@ struct Lead {
     /// The rays then and at two earlier times, which are the same for all leads. The first `known` are valid.
     std::array<glm::vec3, 3> rays{};
     std::size_t known = 0;
-    float radius_px = 0, travel_px = 0;
+    float radius_px = 0, blur_px = 0, travel_px = 0;
     int hits = 0;
+    double first_s = 0, last_s = 0;  ///< Of what the history has of it.
+    double hits_a_second = 0;
     Census::Kind kind;
     bool is_due = false, is_taken = false;
     std::uint32_t owner = 0;  ///< A track that follows it with this camera alone.
@@ -37,8 +39,9 @@ struct Lead {
 std::size_t trace(const History& history, std::size_t camera, SpotRef last, std::span<const double> times_s,
                   std::span<glm::vec3> rays, std::span<glm::dvec3> eyes = {});
 
-/// How far a camera's ray may steadily miss a target.
-float widest_miss_px(const Lens& lens, float radius_px);
+/// How far a camera's ray may steadily miss a target. `blur_px` is its radius plus half its way in a frame, as a wide
+/// thing has no one middle, and clocks are a little off.
+float widest_miss_px(const Lens& lens, float blur_px);
 
 struct Agreement {
     double log_chance = 0;  ///< Of the number of such matches that one trail finds in one other camera by chance.

@@ -108,6 +108,11 @@ void Linker::extend(History& history, TrailEnd& end, SpotRef next) const {
     end.radius_px = std::lerp(end.radius_px, seen.radius_px, rate);
     end.log_contrast = std::lerp(end.log_contrast, log_contrast_of(seen), std::max(rate, 0.3F));
     end.partness = std::lerp(end.partness, seen.is_part ? 1.0F : 0.0F, rate);
+    constexpr float company_px = 16;
+    int near = 0;
+    history.shot(next.moment, camera_)
+        .grid.visit(seen.pixel, company_px + 2 * seen.radius_px, [&](int /*index*/, glm::vec2 /*off*/) { ++near; });
+    end.company = std::lerp(end.company, near > 1 || seen.is_part ? 1.0F : 0.0F, rate);
     end.travel_px = std::max(end.travel_px, glm::distance(end.pixel, end.origin));
     end.last = next;
     end.misses = 0;
@@ -163,7 +168,8 @@ void Linker::start_trail(History& history, int index) {
                  .pp = noise2_of(oldest.seen),
                  .vv = 100 * (swerve2 + noise2_of(oldest.seen)),
                  .swerve2 = swerve2,
-                 .origin = oldest.seen.pixel});
+                 .origin = oldest.seen.pixel,
+                 .first_s = time_s(2)});
     oldest.velocity = step / static_cast<float>(period_s_);
     for (const auto& [age, place] : {std::pair<std::size_t, int>(1, chosen[0]), {0, index}}) {
         predict(end, frames(age));

@@ -15,7 +15,9 @@ struct TrailEnd {
     float swerve2 = 0;                                  ///< The variance that its step gains in a frame.
     float noise2 = 0, radius_px = 0, log_contrast = 0;  ///< Running means of its spots'.
     float partness = 0;                                 ///< The share of them that were parts of something larger.
+    float company = 0;                                  ///< The share of them that had other spots close by.
     glm::vec2 origin{0};
+    double first_s = 0;
     float travel_px = 0;  ///< The furthest that it has been from there.
     int hits = 0, misses = 0;
     int due = 0;  ///< The hits at which it is next compared with other cameras' trails.

@@ -17,11 +17,9 @@ constexpr int fewest_hits = 4;
 constexpr std::size_t most_partners = 4;
 /// Trails that are due wait for a later moment once so many pairs have been compared.
 constexpr std::size_t most_pairs = 4'000'000;
-/// The chance is an estimate, and this is the factor by which it is distrusted, as a logarithm.
-constexpr double caution = 0;
 /// The chance that is enough where a known target is expected, since a mistake then starts no track. It falls with
 /// each second for which that has been lost.
-constexpr double log_expected = -7, log_expected_a_second = -4;
+constexpr double log_expected = -4, log_expected_a_second = -3;
 /// Rays that part by fewer pixels cannot tell a distance.
 constexpr double least_parallax_px = 1.5;
 
@@ -54,8 +52,12 @@ bool Matcher::gather_leads(const History& history, std::span<Linker> linkers, co
             if (end.hits < fewest_hits || end.misses > 1 || end.partness > 0.5F) continue;
             const Spot& spot = history.spot(camera, end.last);
             if (spot.owner != 0 && !tracks.is_adrift(spot.owner)) continue;
-            const auto ahead_s = static_cast<float>(now_s - history.shot(end.last.moment, camera).time_s);
-            const auto kind = Census::Kind::of(glm::length(spot.velocity), end.hits);
+            const double last_s = history.shot(end.last.moment, camera).time_s;
+            const auto ahead_s = static_cast<float>(now_s - last_s);
+            // The history may start within a gap of the trail.
+            const bool is_whole = end.first_s > history.time_s(history.first());
+            const double first_s = is_whole ? end.first_s : history.time_s(history.first()) + 4 * period_s;
+            const auto kind = Census::Kind::of(glm::length(spot.velocity), end.hits, end.company < 0.5F);
             census_.count(camera, kind);
             const bool is_due = end.hits >= end.due && end.misses == 0 && end.has_moved();
             leads_[camera].push_back({camera,
@@ -64,8 +66,12 @@ bool Matcher::gather_leads(const History& history, std::span<Linker> linkers, co
                                       {},
                                       0,
                                       end.radius_px,
+                                      end.radius_px + 0.5F * glm::length(end.step),
                                       end.travel_px,
                                       end.hits,
+                                      first_s,
+                                      last_s,
+                                      (end.hits - 1) / (last_s - end.first_s),
                                       kind,
                                       is_due,
                                       false,
@@ -110,7 +116,7 @@ void Matcher::complete(const History& history, Match& match) const {
         ++match.looking;
         const Lead* best = nullptr;
         float least = 0;
-        grids_[index].visit(*pixel, widest_miss_px(camera.lens, first.radius_px), [&](int place, glm::vec2 off) {
+        grids_[index].visit(*pixel, widest_miss_px(camera.lens, first.blur_px), [&](int place, glm::vec2 off) {
             const Lead& lead = leads_[index][static_cast<std::size_t>(place)];
             const std::size_t age = std::min(known, lead.known) - 1;
             const glm::vec3 way =
@@ -146,7 +152,7 @@ void Matcher::propose(const History& history, const Lead& lead) {
         std::array<glm::vec3, 3> across{};
         for (std::size_t age = 0; age < lead.known; ++age)
             across[age] = focal * glm::normalize(glm::cross(lead.rays[age], base));
-        const float widest = widest_miss_px(camera.lens, lead.radius_px);
+        const float widest = widest_miss_px(camera.lens, lead.blur_px);
         std::array<std::pair<float, const Lead*>, most_partners + 1> partners{};
         std::size_t count = 0;
         for (const Lead& other : leads_[index]) {
@@ -214,7 +220,7 @@ void Matcher::search(const History& history, std::span<Linker> linkers, float ri
         };
         if (is_gone(match.members[0]) || is_gone(match.members[1])) continue;
         drop_gone();
-        const double wanted = census_.log_wanted(match.members[0]->kind, settings.projection.false_alarms) - caution;
+        const double wanted = census_.log_wanted(match.members[0]->kind, settings.projection.false_alarms);
         const double enough = std::max(wanted, log_expected + log_expected_a_second * tracks.lost_for_s(match));
         const std::optional<Agreement> agreement = chance.judge(std::span(match.members).first(match.count), enough);
         if (!agreement) continue;
@@ -229,6 +235,7 @@ void Matcher::search(const History& history, std::span<Linker> linkers, float ri
         match.agreement = *agreement;
         match.is_new = log_chance < wanted && agreement->hits >= (gets_far ? std::max(patience / 2, 3) : patience);
         if (log_chance >= enough || !tracks.take(match)) continue;
+        if (match.is_new) census_.note_target();
         for (const Lead* member : match.leads())
             leads_[member->camera][static_cast<std::size_t>(member - leads_[member->camera].data())].is_taken = true;
     }

@@ -107,6 +107,12 @@ bool Past::follow(const History& history, const Match& match, double period_s, d
     return !moments_.empty() && present().step.time_s == history.time_s(history.last()) && present().step.is_placed;
 }
 
+bool Past::bears_out(const Match& match) const {
+    const auto placed =
+        std::ranges::count_if(moments_, [](const Target::Taken& taken) { return taken.step.is_placed; });
+    return met_ != 0 || placed >= match.agreement.hits / 2;
+}
+
 bool Past::is_its_own(const Match& match) const {
     return std::min(own_hits_, static_cast<int>(moments_.size())) >= std::max(match.agreement.hits / 2, 3);
 }
@@ -141,7 +147,9 @@ double Past::cost_of_joining(const History& history, const Target& lost, const K
     const Step& earliest = moments_.back().step;
     const double unseen_s = earliest.time_s - lost.time_s;
     const bool ends_fit = unseen_s < 0 ? unseen_s > -0.5 : distance_of(lost.state, lost.time_s, earliest).size2 < gate;
-    if (placed.size2 < gate && ends_fit && unseen_s < (lost.is_in_sight ? longest_unseen_s : longest_out_of_sight_s))
+    // One that flies out of the pictures is seldom the one that flies in.
+    const bool is_hidden = lost.is_in_sight && earliest.is_in_sight;
+    if (placed.size2 < gate && ends_fit && (is_hidden ? unseen_s < longest_unseen_s : gap_s < longest_out_of_sight_s))
         return placed.size2 + placed.log_room;
 
     // A ball that is hit starts from where it was, in any direction.

@@ -18,6 +18,8 @@ public:
     [[nodiscard]] const Target::Taken& present() const { return moments_.front(); }
     /// The owner of the spots at which it ended; 0 if it did not end at a track's.
     [[nodiscard]] std::uint32_t met() const { return met_; }
+    /// Whether the filter could follow it for most of the time in which its trails agree.
+    [[nodiscard]] bool bears_out(const Match& match) const;
     /// Whether it rests mostly on spots that no track has.
     [[nodiscard]] bool is_its_own(const Match& match) const;
     /// Infinite if it cannot be that target, which was last placed as `anchor` and whose spots have `mark`.

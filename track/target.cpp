@@ -160,8 +160,9 @@ double Target::choose(const History& history, std::int64_t moment, std::span<Cla
     for (Claim& claim : claims) {
         // A trail that has slowly gone after something else shows in the bias.
         const Lens& lens = history.shot(moment, claim.camera).camera.lens;
-        const auto width_px = static_cast<float>(width_m * glm::length(claim.du));
-        const bool has_strayed = glm::length(eyes[claim.camera].bias) > widest_miss_px(lens, width_px);
+        const auto blur_px = static_cast<float>(width_m * glm::length(claim.du) +
+                                                glm::length(claim.moved_by(prior.position - state.position)));
+        const bool has_strayed = glm::length(eyes[claim.camera].bias) > widest_miss_px(lens, blur_px);
         if (has_strayed || (!claim.is_held && !claim.is_shared)) claim.index = -1;
     }
     const double own = agility_until(now_s);

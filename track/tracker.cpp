@@ -258,6 +258,7 @@ bool Tracker::take(const Match& match) {
     const auto is_placed = [this](std::uint32_t owner) { return !is_adrift(owner); };
     if (!past_.follow(history_, match, linkers_[match.members[0]->camera].period_s(), rig_miss_px_, is_placed))
         return false;
+    if (!past_.bears_out(match)) return false;
     Followed* track = predecessor(match);
     if (track != nullptr) {
         std::erase_if(adrift_, [&](const auto& one) { return &followed_[one.first] == track; });
