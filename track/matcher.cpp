@@ -43,7 +43,7 @@ std::optional<float> log_steadiness(float drift_px, float motion_px, float radiu
 /// Returns whether any is due.
 bool Matcher::gather_leads(const History& history, std::span<Linker> linkers, const Tracks& tracks) {
     const double now_s = history.time_s(history.last());
-    const double period_s = std::ranges::max(linkers, {}, &Linker::period_s).period_s();
+    const double period_s = std::ranges::max_element(linkers, {}, &Linker::period_s)->period_s();
     times_s_ = {now_s, now_s - 3 * period_s, now_s - 12 * period_s};
     bool is_any_due = false;
     for (std::size_t camera = 0; camera < linkers.size(); ++camera) {
