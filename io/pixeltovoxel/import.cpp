@@ -4,7 +4,6 @@
 #include <utility>
 
 #include <fmt/ranges.h>
-#include <glm/geometric.hpp>
 
 #include "core/geometry/axes.hpp"
 #include "core/settings.hpp"
@@ -118,29 +117,6 @@ Calibration lens_of(const Shot& shot, Reading& reading) {
     return {.resolution = size, .intrinsics = Intrinsics{{focal, focal}, size / 2.0}, .exif_turn = false};
 }
 
-/// A job says nothing of its targets, so their size and speed follow from what a pixel covers.
-void guess_targets(Scene& scene, Reading& reading) {
-    constexpr double width_px = 16;
-    constexpr double step_px = 64;
-    std::vector<Pose> poses;
-    for (const SceneCamera& camera : scene.cameras) poses.push_back(camera.pose);
-    const std::optional<glm::dvec3> focus = where_axes_meet(poses);
-    double pixel_m = 0;
-    for (const SceneCamera& camera : scene.cameras) {
-        // Where the axes do not meet, the middle of that program's grid serves.
-        const double distance_m = glm::distance(camera.pose.position, focus.value_or(glm::dvec3(0, 0, 500)));
-        pixel_m = std::max(pixel_m, distance_m / camera.calibration.intrinsics.value_or(Intrinsics{}).focal.x);
-    }
-    pixel_m = std::clamp(pixel_m * reading.options.scale, 1e-6, 1e4);
-    const double digit = std::pow(10.0, 1 - std::floor(std::log10(pixel_m)));
-    scene.settings->targets = {width_px * std::round(pixel_m * digit) / digit,
-                               step_px * std::round(pixel_m * digit) / digit};
-    reading.note(
-        fmt::format("The job has no times, so its frames are a second apart. Targets are taken to be up to {:g} m "
-                    "wide, and to fly up to {:g} m a frame.",
-                    scene.settings->targets.assumed_size(), scene.settings->targets.assumed_speed()));
-}
-
 /// The first frame shows no motion, and a target may be missed in one more.
 void suit_patience(TargetSettings& targets, std::ptrdiff_t frames, Reading& reading) {
     if (frames - 2 >= targets.patience) return;
@@ -183,7 +159,7 @@ bool read_pixeltovoxel(const Node& root, Reading& reading) {
     }
     if (cameras.size() > 1 && root.children.size() == frames.size())
         reading.note("No two cameras share a frame_index, so they never see the same moment; set each time_offset.");
-    guess_targets(reading.result.scene, reading);
+    reading.note("The job has no times, so its frames are a second apart.");
     suit_patience(reading.result.scene.settings->targets, std::ssize(frames), reading);
     return true;
 }
