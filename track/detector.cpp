@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
 #include "core/settings.hpp"
@@ -26,10 +27,15 @@ void Detector::ask_about(const Peak& peak, const Outlook& outlook, int min_camer
         if (shots_[index] == nullptr) continue;
         constexpr float widest_spot_px = 16;
         const float reach = glm::length(footprint.reach) + tile_side;
+        const TileRect tiles = view.motion.tiles_around(footprint.centre, footprint.reach);
+        const glm::vec2 low = glm::vec2(tiles.low * tile_side) - 0.5F;
+        const glm::vec2 high = glm::vec2(tiles.high * tile_side) - 0.5F;
         float most = 0;
         Ray ray{.view = index};
         shots_[index]->grid.visit(footprint.centre, reach + widest_spot_px, [&](int place, glm::vec2 off) {
             const Observation& spot = shots_[index]->spots[static_cast<std::size_t>(place)].seen;
+            // Only motion in those tiles has lit the voxel.
+            if (glm::distance(spot.pixel, glm::clamp(spot.pixel, low, high)) > 2 * spot.radius_px) return;
             const float away2 = glm::dot(off, off) / square(reach + spot.radius_px);
             const float merit = std::sqrt(spot.contrast) / (0.2F + away2);
             if (away2 < 1 && merit > most)
