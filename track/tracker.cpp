@@ -91,7 +91,7 @@ Tracker::Reason Tracker::reason_against(const Followed& track) const {
 void Tracker::record(Followed& track, std::span<Step> steps) {
     for (Step& step : steps) {
         const double speed = glm::length(step.state.velocity) - 2 * std::sqrt(trace(step.state.vv));
-        track.speed = std::lerp(track.speed, speed, 0.2);
+        track.speed = track.most_cameras == 0 ? speed : std::lerp(track.speed, speed, 0.2);
         step.time_s = scene_s_ + (step.time_s - clock_s_);
         step.is_reported = !settings_->targets.keeps_to_volume || !is_outside(settings_->grid, step.state.position);
     }

@@ -74,6 +74,20 @@ TEST_P(Sensing, SoDoesOneThatMoves) {
     expect_tracks_the_ball({.camera_velocity = {0.4, 0.3, 0.1}});
 }
 
+TEST_P(Sensing, ADepthCamerasBallIsDroppedAndCountedByEachLimitThatItBreaks) {
+    const std::string camera = DepthRoom{}.film(folder, 36);
+    const auto run = [&](const std::string& limits) {
+        Engine engine = open(room_volume + limits + camera);
+        while (engine.step()) {
+        }
+        const Dropped& dropped = engine.moment()->dropped;
+        return std::tuple(engine.waiting_rows().size() > 30, dropped.too_large, dropped.too_fast);
+    };
+    EXPECT_EQ(run("[targets]\nmax_size = 0.35\nmax_speed = 3\n"), std::tuple(true, 0, 0));
+    EXPECT_EQ(run("[targets]\nmax_size = 0.15\n"), std::tuple(false, 1, 0));
+    EXPECT_EQ(run("[targets]\nmax_speed = 1\n"), std::tuple(false, 0, 1));
+}
+
 TEST_P(Sensing, DepthColourAndPosesArePairedByNumberWhereFilesAreLost) {
     const std::string text = DepthRoom{.camera_velocity = {30, 0, 0}}.film(folder, 8) + "source = 'film/*.ppm'\n";
     for (int frame = 0; frame < 8; ++frame)
