@@ -231,10 +231,11 @@ void Processor::find_spots(std::uint32_t wanted) {
 /// The host tracks while the device projects.
 void Processor::follow_spots(double elapsed_s) {
     Tracker& tracker = memory_.tracker;
+    const bool is_again = elapsed_s <= 0;
     std::uint32_t wanted = 0;
     for (std::size_t view = 0; view < views_.size(); ++view) {
         const auto camera = static_cast<std::size_t>(camera_of_view_[view]);
-        if (elapsed_s > 0 && tracker.is_new(camera, elapsed_s + lag_of_view_[view])) wanted |= 1U << camera;
+        if (is_again || tracker.is_new(camera, elapsed_s + lag_of_view_[view])) wanted |= 1U << camera;
     }
     find_spots(wanted);
     if (!skips_volume_) {
@@ -243,15 +244,21 @@ void Processor::follow_spots(double elapsed_s) {
     }
     const StageScope scope(backend_, Stage::detect);
     const std::span<const Detection> ranged = depth_search_.detect(depths(), *settings_);
-    if (elapsed_s > 0) tracker.update({rig_.time_s, elapsed_s, exposures(), ranged}, *settings_, memory_.hindsight);
+    // The tracks have had this moment, but its spots may be others now. So all its detections come from the volume.
+    std::optional<History> again;
+    if (is_again)
+        again.emplace(channels_.size()).add(0, exposures());
+    else
+        tracker.update({rig_.time_s, elapsed_s, exposures(), ranged}, *settings_, memory_.hindsight);
 
     std::array<const Shot*, max_cameras> shots{};
     for (std::size_t view = 0; view < views_.size(); ++view) {
         const auto camera = static_cast<std::size_t>(camera_of_view_[view]);
-        shots[view] = tracker.newest_shot(camera);
-        if ((wanted >> camera & 1U) != 0) memory_.spots += spotter_.overflow(camera);
+        shots[view] = again ? &again->shot(again->last(), camera) : tracker.newest_shot(camera);
+        if (!again && (wanted >> camera & 1U) != 0) memory_.spots += spotter_.overflow(camera);
     }
-    detections_.assign(tracker.detections().begin(), tracker.detections().end());
+    detections_.clear();
+    if (!again) detections_.assign(tracker.detections().begin(), tracker.detections().end());
     if (!skips_volume_)
         memory_.maxima +=
             detector_.detect(backend_, volume(), outlook(), {shots.data(), views_.size()}, *settings_, detections_);
@@ -261,7 +268,7 @@ void Processor::follow_spots(double elapsed_s) {
 
 void Processor::follow_faint(double elapsed_s) {
     FaintTracker& tracker = memory_.faint_tracker;
-    find_spots(0);
+    find_spots();
     project();
     blur();
     const StageScope scope(backend_, Stage::detect);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numbers>
 
 #include <glm/geometric.hpp>
 
@@ -166,12 +167,13 @@ TEST_P(Processing, RefusesAVolumeTooLargeForMemoryAndKeepsTheOldOne) {
     expect_detections(processor, flier_at(0), 0.05);
 }
 
-TEST_P(Processing, AllocatesNothingForAFrame) {
+TEST_P(Processing, AllocatesNothingForAFrameOnceItsHistoryIsFull) {
     const std::vector<Camera> cameras = ring_of_cameras(3, 60, picture);
-    std::vector<std::vector<FramePtr>> moments(14);
+    std::vector<std::vector<FramePtr>> moments(30);
     for (int frame = 0; auto& moment : moments) {
-        for (const Camera& camera : cameras) moment.push_back(frame_of(image_of_points(camera, flier_at(frame))));
-        ++frame;
+        const double angle = 2 * std::numbers::pi * frame++ / static_cast<double>(moments.size());
+        const std::array flier{glm::dvec3(6 * std::cos(angle), 6 * std::sin(angle), 1)};
+        for (const Camera& camera : cameras) moment.push_back(frame_of(image_of_points(camera, flier)));
     }
     for (const ProjectionMode mode : {ProjectionMode::consensus, ProjectionMode::rays}) {
         const Settings settings{.grid = {.size = {45, 40, 30}}, .decay_s = 1, .blur = 1, .projection = {mode}};
@@ -181,24 +183,37 @@ TEST_P(Processing, AllocatesNothingForAFrame) {
         ASSERT_GT(count_of_news(), news_at_start);
         const HostImages images(settings.grid.size, cameras.size(), picture / 2);
         const auto surfaces = backend().paint().attach(images.set);
-        const auto play = [&](std::span<const std::vector<FramePtr>> part) {
-            for (const std::vector<FramePtr>& moment : part) {
+        const auto play = [&] {
+            for (const std::vector<FramePtr>& moment : moments) {
                 processor.load(moment);
-                processor.compute(Pass::commit, 0.1);
+                processor.compute(Pass::commit, 0.09);
+                processor.take_settled();
                 processor.paint(*surfaces, {});
                 processor.changed_pixels();
                 backend().filter().histogram(processor.volume());
             }
         };
-        play(std::span(moments).first(4));  // until there is a track to pair
+        for (int round = 0; round < 5; ++round) play();  // until rows have become final several times
         const std::size_t news = count_of_news();
         budgeted.allocations = 0;
-        play(std::span(moments).subspan(4));
+        play();
         EXPECT_EQ(count_of_news(), news);
         EXPECT_EQ(budgeted.allocations, 0);
         EXPECT_FALSE(processor.detections().empty());
         EXPECT_FALSE(processor.tracks().empty());
     }
+}
+
+TEST_P(Processing, FaintModeGivesSpotsTooByWhichTheRigIsExamined) {
+    const std::vector<Camera> cameras = ring_of_cameras(3, 60, picture);
+    Processor processor =
+        make_processor(backend(), cameras, {.grid = {.size = {8, 8, 8}}, .projection = {ProjectionMode::faint}});
+    for (int frame = 0; frame < 4; ++frame) {
+        load_points(processor, cameras, flier_at(frame));
+        processor.compute(Pass::commit, 0.1);
+    }
+    EXPECT_EQ(processor.fresh() & 0b111U, 0b111U);
+    EXPECT_EQ(processor.observations().size(), 3U);
 }
 
 TEST_P(Processing, AStageThatHasNotRunCanBeTimed) {
