@@ -106,6 +106,7 @@ MomentPtr Engine::step(Pass pass) {
         const auto is_shown = [](const Evidence::Picture& picture) { return picture.frame != nullptr; };
         if (aligner_.is_live() && std::ranges::any_of(evidence_.pictures, is_shown) && !is_any_sending(aligner_))
             show_nothing();
+        if (can_seek()) store_.revise(processor_.hindsight().waiting());
         return nullptr;
     }
     if (is_preview_) compute(Pass::commit);

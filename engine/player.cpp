@@ -363,18 +363,18 @@ void Player::play_one(bool resumed) {
     if (!aligner.next_time() && (now_.looping || resumed)) rewind(*engine_);
     step_engine(true);
     // A moment that the window has not taken yet is left there: painting over it would only cost time.
-    const bool paints = resumed || !display_.is_waiting();
-    if (paints) paint(*engine_, opening_);
+    if (resumed || !display_.is_waiting()) paint(*engine_, opening_);
     // Only now, as this waits for the decoders.
     const std::optional<double> next_s = aligner.next_time();
     const bool stops = !next_s && !now_.looping;
     if (stops) {
-        const auto before = engine_->examiner().findings();
-        const auto& after = engine_->examiner().conclude([&] {
+        // A step past the end finishes the records.
+        step_engine(true);
+        engine_->examiner().conclude([&] {
             const std::lock_guard lock(mutex_);
             return requests_.any();
         });
-        if (!paints || after != before) paint(*engine_, opening_);
+        paint(*engine_, opening_);
     }
     if (stops) request([&] { status_.playing = false; });
 

@@ -1,7 +1,7 @@
 #include "store/track_store.hpp"
 
 #include <algorithm>
-#include <map>
+#include <tuple>
 #include <utility>
 
 #include <glm/geometric.hpp>
@@ -24,9 +24,10 @@ double mismatch(const TrackRecord& record, const TrackPoint& point, double size_
     return glm::distance(known.position + known.velocity * ahead_s, point.position) / slack_m;
 }
 
-/// Both in order of time. Of two points at one moment, that of `first` stays.
-std::vector<TrackPoint> merged(std::span<const TrackPoint> first, std::span<const TrackPoint> second) {
-    std::vector<TrackPoint> all;
+/// Both in order of time. Of two points at one moment, that of `first` stays. The result lasts until the next call.
+std::vector<TrackPoint>& merged(std::span<const TrackPoint> first, std::span<const TrackPoint> second) {
+    thread_local std::vector<TrackPoint> all;
+    all.clear();
     std::ranges::set_union(first, second, std::back_inserter(all), [](const TrackPoint& a, const TrackPoint& b) {
         return a.time_s < b.time_s - same_moment_s;
     });
@@ -60,14 +61,19 @@ void TrackStore::append_rows(const Settled& settled, std::vector<TrackPoint>& ro
 
 void TrackStore::revise(const Settled& settled) {
     if (!limits_ || settled.points.empty()) return;
-    std::map<int, std::vector<TrackPoint>> news;
+    thread_local std::vector<TrackPoint> news;
+    news.clear();
     for (const auto& [serial, point] : settled.points) {
-        if (const Followed* track = find(serial)) news[track->id].push_back(point);
+        if (const Followed* track = find(serial)) news.emplace_back(point).id = track->id;
     }
-    for (const auto& [id, points] : news) {
+    std::ranges::sort(news, {}, [](const TrackPoint& point) { return std::tie(point.id, point.time_s); });
+    for (auto first = news.begin(); first != news.end();) {
+        const int id = first->id;
+        const std::span<const TrackPoint> points = std::ranges::equal_range(news, id, {}, &TrackPoint::id);
+        first += std::ssize(points);
         const auto record = record_of(id);
         if (record == records_.end() || record->id() != id) continue;
-        std::vector<TrackPoint> all = merged(points, record->points());
+        std::vector<TrackPoint>& all = merged(points, record->points());
         std::erase_if(all, [](const TrackPoint& point) { return point.cameras == 0; });
         if (!all.empty()) *record = TrackRecord(id, all);
     }

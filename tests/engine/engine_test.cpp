@@ -3,8 +3,11 @@
 
 #include "core/base/error.hpp"
 #include "core/settings.hpp"
+#include "demo/fliers.hpp"
+#include "demo/site.hpp"
 #include "engine/engine.hpp"
 #include "engine/health/examiner.hpp"
+#include "engine/load_scene.hpp"
 #include "engine/player.hpp"
 #include "engine/reopening.hpp"
 #include "engine/seek.hpp"
@@ -18,11 +21,13 @@
 namespace vs::test {
 namespace {
 
-std::string pixels_of(int number, int side) {
+/// At the far edge the square starts again, unless it `sways` to and fro.
+std::string pixels_of(int number, int side, bool sways = false) {
     std::mt19937 random(number);
     std::string pixels(side * side, '\0');
     for (char& pixel : pixels) pixel = static_cast<char>(40 + random() % 3);
-    const glm::ivec2 corner(side / 8 + number * 2 % (side * 3 / 4), side / 2 - 2);
+    const int way = sways ? static_cast<int>(14.5 - 14 * std::cos(number * 0.15)) : number * 2 % (side * 3 / 4);
+    const glm::ivec2 corner(side / 8 + way, side / 2 - 2);
     for (int row = 0; row < 4; ++row) pixels.replace((corner.y + row) * side + corner.x, 4, 4, '\xF0');
     return pixels;
 }
@@ -31,7 +36,7 @@ class Site : public OnEachBackend {
 protected:
     Scene film(int frames, const std::vector<std::string>& overrides = {}) {
         std::string video = "YUV4MPEG2 W48 H48 F10:1 Cmono\n";
-        for (int number = 0; number < frames; ++number) video += "FRAME\n" + pixels_of(number, 48);
+        for (int number = 0; number < frames; ++number) video += "FRAME\n" + pixels_of(number, 48, sways);
         const std::string name = fmt::format("{}.y4m", frames);
         if (!exists(scratch / name)) scratch.put(name, video);  // an open scene may be reading it
         return parse_scene(fmt::format("[volume]\ncenter = [0, 0, 0]\nsize = [24, 24, 8]\nvoxel = 0.5\n"
@@ -68,7 +73,33 @@ protected:
     }
 
     Scratch scratch;
+    bool sways = false;
 };
+
+const std::vector<std::string> bright_target{"targets.max_size=1.2", "motion.model=none", "motion.threshold=100"};
+
+/// As `process` would write them. Plays on to the end.
+std::vector<TrackPoint> rows_of(Engine& engine) {
+    std::vector<TrackPoint> rows;
+    while (const MomentPtr moment = engine.step()) rows.insert(rows.end(), moment->rows.begin(), moment->rows.end());
+    std::ranges::copy(engine.waiting_rows(), std::back_inserter(rows));
+    return rows;
+}
+
+std::vector<TrackPoint> rows_of(std::span<const TrackRecord> records) {
+    std::vector<TrackPoint> rows;
+    for (const TrackRecord& record : records) rows.insert(rows.end(), record.points().begin(), record.points().end());
+    std::ranges::stable_sort(rows, {}, &TrackPoint::time_s);
+    return rows;
+}
+
+/// There must be some.
+bool are_same(std::span<const TrackPoint> first, std::span<const TrackPoint> second) {
+    const auto fields = [](const TrackPoint& row) {
+        return std::tie(row.time_s, row.id, row.position, row.velocity, row.cameras, row.error_m, row.span_m);
+    };
+    return !first.empty() && std::ranges::equal(first, second, {}, fields, fields);
+}
 
 using Playing = Site;
 
@@ -209,8 +240,6 @@ TEST_P(Playing, AMaskHidesMotionAndCanBeTakenAwayWhilePaused) {
     EXPECT_GT(engine.moment()->states[0].changed_share, 0);
 }
 
-const std::vector<std::string> bright_target{"targets.max_size=1.2", "motion.model=none", "motion.threshold=100"};
-
 TEST_P(Playing, ASeekFindsTracksWhichOutlastLoopsAndChangesUntilTheyAreErased) {
     Engine engine = open(film(18, bright_target));
     const auto ids = [&] {
@@ -244,16 +273,86 @@ TEST_P(Playing, RowsRecordsAndMomentsHaveTheSameIdsWhateverTheTask) {
     }
     for (const TrackPoint& row : unattended.waiting_rows()) rows.push_back(row);
     EXPECT_TRUE(unattended.store().records().empty());
-    ASSERT_GE(watched.store().records().size(), 2U);
-    std::size_t points = 0;
-    for (const TrackRecord& record : watched.store().records()) {
-        std::vector<TrackPoint> own;
-        std::ranges::copy_if(rows, std::back_inserter(own),
-                             [&](const TrackPoint& row) { return row.id == record.id(); });
-        EXPECT_TRUE(std::ranges::equal(own, record.points(), {}, &TrackPoint::position, &TrackPoint::position));
-        points += own.size();
+    EXPECT_FALSE(watched.step(Pass::preview));
+    EXPECT_GE(watched.store().records().size(), 2U);
+    EXPECT_TRUE(are_same(rows_of(watched.store().records()), rows));
+}
+
+TEST_P(Playing, PreviewsUnderOtherSettingsLeaveNoMarkOnTheRows) {
+    const Scene scene = film(110, bright_target);  // so long that rows become final on the way
+    Scene blind = scene;
+    blind.settings->motion.threshold = 255;
+    Engine committed = open(scene);
+    Engine previewed = open(scene);
+    std::vector<TrackPoint> rows;
+    while (const MomentPtr moment = previewed.step(Pass::preview)) {
+        rows.insert(rows.end(), moment->rows.begin(), moment->rows.end());
+        for (const Scene& other : {blind, scene}) {
+            previewed.apply(other);
+            previewed.recompute();
+        }
     }
-    EXPECT_EQ(points, rows.size());
+    EXPECT_FALSE(rows.empty());
+    std::ranges::copy(previewed.waiting_rows(), std::back_inserter(rows));
+    EXPECT_TRUE(are_same(rows, rows_of(committed)));
+}
+
+TEST_P(Playing, RowsComeInOrderOfTimeAndWaitOnlySoLong) {
+    sways = true;
+    Engine engine(film(200, bright_target), backend());
+    double last_s = -0.1;
+    while (const MomentPtr moment = engine.step()) {
+        for (const TrackPoint& row : moment->rows) EXPECT_GT(row.time_s, std::exchange(last_s, row.time_s));
+        EXPECT_LE(moment->time_s - (last_s + 0.1), longest_row_wait_s + same_moment_s);
+    }
+}
+
+TEST_P(Playing, AChangedThresholdShowsInTheSpotsAndDetectionsOfAnyMoment) {
+    const Scene scene = film(18, bright_target);
+    Scene blind = scene;
+    blind.settings->motion.threshold = 255;
+    Engine untouched = open(scene);
+    const std::vector<TrackPoint> rows = rows_of(untouched);
+    for (const Pass pass : {Pass::preview, Pass::commit}) {
+        Engine engine = open(scene);
+        after(engine, 14);
+        const Moment before = *engine.step(pass);
+        ASSERT_EQ(before.detections.size(), 1U);
+        engine.apply(blind);
+        engine.recompute();
+        EXPECT_TRUE(engine.moment()->observations.empty());
+        EXPECT_TRUE(engine.moment()->detections.empty());
+        engine.apply(scene);
+        engine.recompute();
+        EXPECT_EQ(engine.moment()->observations.size(), 2U);
+        ASSERT_EQ(engine.moment()->detections.size(), 1U);
+        EXPECT_NEAR(engine.moment()->detections[0].position.x, before.detections[0].position.x, 0.01);
+        EXPECT_TRUE(are_same(rows_of(engine), rows));
+    }
+}
+
+TEST_P(Playing, TheDemosTracksGoOnThroughTheSeamOfItsLoop) {
+    Engine engine = open(load_scene({}));
+    seek(engine, demo::loop_s - 0.5);
+    while (engine.step()) {
+    }
+    const auto reported = [&] {
+        std::vector<std::uint64_t> serials;
+        for (const TrackState& track : engine.moment()->tracks) {
+            if (track.is_reported()) serials.push_back(track.serial);
+        }
+        return serials;
+    };
+    const std::vector<std::uint64_t> before = reported();
+    EXPECT_EQ(std::ssize(before), demo::flier_count);
+    rewind(engine);
+    for (int moment = 0; moment < 10; ++moment) {
+        engine.step();
+        EXPECT_EQ(reported(), before) << moment;
+    }
+    const std::vector<TrackPoint> rows = engine.waiting_rows();
+    ASSERT_EQ(rows.size(), 10 * before.size());
+    EXPECT_EQ(rows.front().time_s, 0);
 }
 
 TEST_P(Playing, ASeekJustPastTheEndGivesEachRowOnce) {
@@ -269,12 +368,12 @@ TEST_P(Playing, TracksEndWhereALoweredOffsetTakesTimeBack) {
     Scene scene = film(36, bright_target);
     Engine engine(scene, backend());
     after(engine, 14);
+    ASSERT_EQ(engine.moment()->tracks.size(), 1U);
     for (SceneCamera& camera : scene.cameras) camera.time_offset_s = -1;
     engine.apply(scene);
     const MomentPtr moment = engine.step();
     EXPECT_NEAR(moment->time_s, 0.4, 1e-9);
-    ASSERT_EQ(moment->tracks.size(), 1U);
-    EXPECT_EQ(moment->tracks[0].hits, 1);
+    EXPECT_TRUE(moment->tracks.empty());
     after(engine, 18);
     EXPECT_TRUE(
         std::ranges::any_of(engine.moment()->tracks, [](const TrackState& track) { return track.point.id == 2; }));
@@ -325,6 +424,7 @@ TEST_P(Playing, FlightsAlongTheLineBetweenTwoCamerasAreNoSignOfAMixUp) {
 }
 
 TEST_P(Playing, NothingIsAllocatedForAFrame) {
+    sways = true;
     Engine engine = open(film(530, {"volume.decay=1", "volume.blur=1"}));
     HostDisplay display(backend());
     const auto play = [&](int moments) {
@@ -337,8 +437,10 @@ TEST_P(Playing, NothingIsAllocatedForAFrame) {
     }
     const std::size_t before = count_of_news();
     play(230);
-    // A pool of frames grows, up to a few, whenever its decoder gets further ahead than it has been.
-    EXPECT_LT(count_of_news() - before, 30U);
+    // A pool of frames grows, up to a few, whenever its decoder gets further ahead than it has been. Views share the
+    // points of a record, so it gets a new block when it is revised, which is every 2 s, and another as it goes on.
+    EXPECT_LT(count_of_news() - before, 30U + 12 * 4);
+    EXPECT_EQ(engine.store().records().size(), 1U);
 }
 
 VS_ON_EACH_BACKEND(Playing);
@@ -478,6 +580,17 @@ TEST_P(PlayerThread, WithoutLoopingItStopsOnTheLastMomentAndPlayStartsAgain) {
     player->set_playing(true);
     EXPECT_LT(settled().time_s, 0.4);
     EXPECT_TRUE(player->status().playing);
+}
+
+TEST_P(PlayerThread, AtTheEndItsRecordsAreTheRowsOfARunWithoutAView) {
+    const Scene scene = film(36, bright_target);
+    Engine unattended(scene, backend());
+    const std::vector<TrackPoint> rows = rows_of(unattended);
+    player->set_looping(false);
+    player->set_speed(8);
+    player->open(scene);
+    player->set_playing(true);
+    EXPECT_TRUE(are_same(rows_of(stopped().records), rows));
 }
 
 TEST_P(PlayerThread, WithoutLoopingASeekToTheEndDoesNotStartAgain) {
