@@ -40,16 +40,19 @@ TEST_F(Timing, TheOthersGoOnWhileOneCameraIsFrozen) {
     }
 }
 
-TEST_F(Timing, ATrackEndsWhileAllCamerasLackASecondAndAHalf) {
+TEST_F(Timing, ASecondAndAHalfThatAllCamerasLackHasNoRowAndEndsOnlyAFaintTrack) {
     for (const char* name : names)
         scratch.ffmpeg(fmt::format(
             R"(-i {0}.mkv -vf "select='not(between(n,28,55))'" -fps_mode vfr -c:v ffv1 {0}-gap.mkv)", name));
-    for (const char* mode : {"consensus", "faint"}) {
+    for (const std::string mode : {"consensus", "faint"}) {
         const Outcome outcome =
             process({"south-gap.mkv", "east-gap.mkv", "west-gap.mkv"}, {fmt::format("projection.mode={}", mode)});
         const Paths paths = parse_paths(outcome.out);
-        EXPECT_GE(paths.size(), 2U) << mode << outcome.err;
-        for (const auto& [id, path] : paths) EXPECT_TRUE(path.back().time_s < 1.4 || path.front().time_s > 2.7) << mode;
+        EXPECT_TRUE(mode == "faint" ? paths.size() >= 2 : paths.size() == 1) << mode << outcome.err;
+        for (const auto& [id, path] : paths) {
+            EXPECT_EQ(path.back().time_s < 1.4 || path.front().time_s > 2.7, mode == "faint") << mode;
+            for (const auto& point : path) EXPECT_TRUE(point.time_s < 1.4 || point.time_s > 2.7) << mode;
+        }
     }
 }
 

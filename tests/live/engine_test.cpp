@@ -325,12 +325,24 @@ TEST_F(LiveFaults, ACameraThatRepeatsOnePictureSitsOutAndThatIsAnOutage) {
     EXPECT_TRUE(follows_ball(paths, 90 - 12 - 3));
 }
 
-TEST_F(LiveFaults, TracksEndWhenAllCamerasLackASecond) {
+TEST_F(LiveFaults, ATrackOutlastsASecondThatAllCamerasLackAndHasNoRowInIt) {
     film(mjpeg);
     for (auto& [name, camera] : cameras)
         camera.states = {{0, State::sending}, {2, State::silent}, {3.4, State::sending}};
     Engine engine(live_scene(), *backend, options());
     play_until(engine, 6);
+    ASSERT_EQ(paths.size(), 1U);
+    EXPECT_LT(paths.begin()->second.front().time_s, 2);
+    EXPECT_GT(paths.begin()->second.back().time_s, 5);
+    for (const auto& point : paths.begin()->second)
+        EXPECT_TRUE(point.time_s < 2 || point.time_s > 3.39) << point.time_s;
+}
+
+TEST_F(LiveFaults, TracksEndWhenAllCamerasLackThreeSeconds) {
+    film(mjpeg);
+    for (auto& [name, camera] : cameras) camera.states = {{0, State::sending}, {2, State::silent}, {5, State::sending}};
+    Engine engine(live_scene(), *backend, options());
+    play_until(engine, 9);
     ASSERT_EQ(paths.size(), 2U);
     EXPECT_LT(paths.begin()->second.back().time_s, 2);
 }

@@ -11,6 +11,8 @@ import voxelscope as vs
 
 # More than wait in memory.
 ROWS = 4000
+# A row may wait this long for its future.
+LONGEST_WAIT_S = 8
 
 
 def play(pipeline: vs.Pipeline) -> list[np.ndarray]:
@@ -33,7 +35,9 @@ def test_old_rows_leave_the_memory_and_come_back(tmp_path: Path, monkeypatch: py
     with vs.Pipeline(vs.Scene.demo(), backend="cpu") as pipeline:
         found = play(pipeline)
         assert pipeline.detections().tolist() == np.concatenate(found).tolist()
-        assert pipeline.tracks().nbytes + pipeline.detections().nbytes - bytes_open_in(tmp_path) < 2 * 65536 + 20000
+        rows = pipeline.tracks()
+        final = rows[rows["time"] < rows["time"].max() - LONGEST_WAIT_S]
+        assert final.nbytes + pipeline.detections().nbytes - bytes_open_in(tmp_path) < 2 * 65536
         assert not list(tmp_path.iterdir())
     assert bytes_open_in(tmp_path) == 0
 

@@ -17,11 +17,15 @@ def test_moments_the_history_and_process_agree(command, tmp_path):
     with open(tmp_path / "tracks.csv") as file:
         written = {(round(float(row["time"]), 4), int(row["id"])): float(row["x"]) for row in csv.DictReader(file)}
     with vs.Pipeline(scene, backend="cpu") as pipeline:
-        shown = np.concatenate([next(pipeline).tracks for _ in range(len({time for time, _ in written}))])
+        shown = np.concatenate([next(pipeline).tracks for _ in range(45)])
         rows = pipeline.tracks()
     assert len(set(shown["id"])) > 2 and len(rows) > len(shown)
-    for row in (*shown, *rows):
+    assert len(rows) == len(written)
+    for row in rows:
         assert abs(written[round(row["time"], 4), row["id"]] - row["x"]) < 1e-3
+    # A moment's own rows are not yet smoothed.
+    for row in shown:
+        assert abs(written[round(row["time"], 4), row["id"]] - row["x"]) < 3 * row["error"]
 
 
 def test_a_switch_to_faint_mode_and_back_repeats_no_id(backend):

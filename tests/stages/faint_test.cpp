@@ -273,20 +273,30 @@ TEST_P(Faint, AProbeFindsASpotOfItsOwnSign) {
     EXPECT_LT(from_three.log_ratio, found[0].log_ratio);
 }
 
-TEST_P(Faint, TracksATargetThatNoOneCameraShowsAndAllocatesNothingForAFrame) {
+TEST_P(Faint, TracksATargetThatNoOneCameraShows) {
     NoisySky sky(backend());
-    std::size_t news = 0;
     for (int frame = 0; frame < 45; ++frame) {
-        const std::vector<FramePtr> frames = sky.film({flier_at(frame), faint_levels});
-        sky.confirmed.reserve(8);
-        if (frame == 2) news = sky.spy.allocations = 0;
-        const std::size_t before = count_of_news();
-        sky.play(frames);
-        news += count_of_news() - before;
+        sky.play(sky.film({flier_at(frame), faint_levels}));
         if (frame < 25) continue;
         const auto track = std::ranges::find(sky.processor.tracks(), true, &Track::confirmed);
         ASSERT_NE(track, sky.processor.tracks().end()) << "frame " << frame;
         EXPECT_LT(glm::distance(track->now.state.position, flier_at(frame)), 0.4) << "frame " << frame;
+    }
+    EXPECT_EQ(sky.confirmed.size(), 1U);
+}
+
+TEST_P(Faint, AllocatesNothingForAFrameOnceRowsHaveBecomeFinal) {
+    NoisySky sky(backend());
+    std::size_t news = 0;
+    for (int frame = 0; frame < 440; ++frame) {
+        const double angle = 1.2 * frame_s * frame;
+        const std::vector<FramePtr> frames =
+            sky.film({{2.5 * std::cos(angle), 2.5 * std::sin(angle), 0}, 1.5 * faint_levels});
+        if (frame == 370) news = sky.spy.allocations = 0;
+        const std::size_t before = count_of_news();
+        sky.play(frames);
+        sky.processor.take_settled();
+        news += count_of_news() - before;
     }
     EXPECT_EQ(sky.confirmed.size(), 1U);
     EXPECT_EQ(news, 0U);

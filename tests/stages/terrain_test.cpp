@@ -161,8 +161,13 @@ TEST_P(Terrains, CoarseCellsLeaveNoGapAtACamerasFeet) {
 }
 
 TEST_P(Terrains, TwoCamerasTrackWhatARidgeHidesFromTheThird) {
-    for (const bool has_ground : {false, true}) {
+    for (const auto& [has_ground, needs_three] :
+         {std::pair(false, false), {true, false}, {false, true}, {true, true}}) {
+        SCOPED_TRACE(testing::Message() << "ground " << has_ground << ", three cameras " << needs_three);
         Valley valley(backend(), 2, ProjectionMode::consensus);
+        Settings settings = valley.settings;
+        if (needs_three) settings.projection.min_cameras = 3;
+        valley.processor.configure(settings);
         if (has_ground) valley.raise_ground();
         glm::dvec3 target(-6, 58, 20);
         for (int frame = 0; frame < 30; ++frame) {
@@ -174,10 +179,9 @@ TEST_P(Terrains, TwoCamerasTrackWhatARidgeHidesFromTheThird) {
             valley.processor.compute(Pass::commit, 0.1);
         }
         EXPECT_EQ(count_lit(read_volume(backend(), valley.processor.volume())) > 0, has_ground);
-        ASSERT_EQ(valley.processor.tracks().size(), has_ground ? 1U : 0U);
-        if (!has_ground) continue;
+        ASSERT_EQ(valley.processor.tracks().size(), 1U);
         const Track& track = valley.processor.tracks()[0];
-        EXPECT_TRUE(track.confirmed);
+        EXPECT_EQ(track.confirmed, has_ground || !needs_three);
         EXPECT_EQ(track.now.cameras, 0b110U);
         EXPECT_LT(glm::distance(track.now.state.position, target), 0.5);
     }
