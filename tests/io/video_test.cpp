@@ -295,7 +295,7 @@ TEST_F(Footage, DamageInTheMiddleCostsOnlyTheFramesItHits) {
 TEST_F(Footage, WhatIsNoVideoIsRefusedWithThePlaceAndTheCause) {
     scratch.put("empty.mp4", "");
     scratch.put("words.mp4", "These are words.\n");
-    scratch.put("notes.txt", std::string(20'000, 'a') + '\n');
+    scratch.put("notes.nfo", std::string(20'000, 'a') + '\n');
     scratch.put("bare/notes.txt", "x");
     scratch.ffmpeg("-f lavfi -i sine=d=0.1 sound.wav");
     EXPECT_EQ(fault("no.mp4"),
@@ -303,7 +303,7 @@ TEST_F(Footage, WhatIsNoVideoIsRefusedWithThePlaceAndTheCause) {
                           scratch.path().string()));
     EXPECT_TRUE(has_text(fault("empty.mp4"), "empty.mp4: it is empty"));
     EXPECT_TRUE(has_text(fault("words.mp4"), "words.mp4: it is not a video"));
-    EXPECT_TRUE(has_text(fault("notes.txt"), "notes.txt: it holds no video"));
+    EXPECT_TRUE(has_text(fault("notes.nfo"), "notes.nfo: it holds no video"));
     EXPECT_TRUE(has_text(fault("sound.wav"), "sound.wav: it holds no video"));
     EXPECT_TRUE(has_text(fault("bare"), "bare: the folder holds no pictures"));
     EXPECT_TRUE(has_text(fault("bare/*.png"), "*.png: no picture or video matches"));
