@@ -30,15 +30,17 @@ public:
         return count;
     }
 
-    void screen(std::span<const View> views, std::span<const Peak> peaks, int min_cameras,
-                std::span<bool> may_be_real) override {
+    void screen(std::span<const View> views, std::span<const Peak> peaks, std::span<const Mark> marks,
+                const MarkEnds& ends, int min_cameras, std::span<bool> may_be_real) override {
         for_each_index(static_cast<int>(peaks.size()), 16, [&](int index) {
             const auto peak = static_cast<std::size_t>(index);
             std::array<Glimpse, max_cameras> glimpses{};
             int seeing = 0;
             for (const View& view : views) {
+                const int* own = &ends.of_view[&view - views.data()];
                 if (Footprint footprint; footprint_under(view, peaks[peak].at, footprint))
-                    glimpses[static_cast<std::size_t>(seeing++)] = glimpse_of(view, footprint);
+                    glimpses[static_cast<std::size_t>(seeing++)] =
+                        glimpse_of(view, mark_under(view, footprint, marks.data() + own[0], marks.data() + own[1]));
             }
             const int needed = cameras_needed(seeing, min_cameras);
             int agreeing = 0;

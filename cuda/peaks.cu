@@ -26,8 +26,8 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 __global__ void __launch_bounds__(block_threads)
-    screen_peaks(const __grid_constant__ PerCamera<View> views, const Peak* peaks, int count, int min_cameras,
-                 bool* may_be_real) {
+    screen_peaks(const __grid_constant__ PerCamera<View> views, const Peak* peaks, int count, const Mark* marks,
+                 const __grid_constant__ MarkEnds ends, int min_cameras, bool* may_be_real) {
     __shared__ Glimpse all_glimpses[block_warps][max_cameras];
     Glimpse* glimpses = all_glimpses[threadIdx.x / warp_lanes];
     const int index = blockIdx.x * block_warps + threadIdx.x / warp_lanes;
@@ -35,7 +35,10 @@ __global__ void __launch_bounds__(block_threads)
     const int camera = lane_index();
     Footprint footprint;
     const bool sees = camera < views.count && footprint_under(views.items[camera], peaks[index].at, footprint);
-    glimpses[camera] = sees ? glimpse_of(views.items[camera], footprint) : Glimpse{{}, {}, -1};
+    glimpses[camera] =
+        sees ? glimpse_of(views.items[camera], mark_under(views.items[camera], footprint, marks + ends.of_view[camera],
+                                                          marks + ends.of_view[camera + 1]))
+             : Glimpse{{}, {}, -1};
     __syncwarp();
     const int needed = cameras_needed(__popc(__ballot_sync(all_lanes, sees)), min_cameras);
     const int agreeing = __popc(__ballot_sync(all_lanes, count_met(glimpses, views.count, camera) >= needed));
@@ -68,16 +71,17 @@ public:
         return count;
     }
 
-    void screen(std::span<const View> views, std::span<const Peak> peaks, int min_cameras,
-                std::span<bool> may_be_real) override {
+    void screen(std::span<const View> views, std::span<const Peak> peaks, std::span<const Mark> marks,
+                const MarkEnds& ends, int min_cameras, std::span<bool> may_be_real) override {
         constexpr std::size_t worth_a_wait = 64;
         if (peaks.size() < worth_a_wait) return;
         context_.reserve(context_.results, may_be_real.size_bytes());
         const Peak* sent = context_.send(peaks);
+        const Mark* sent_marks = context_.send(marks, context_.lists);
         const Queue queue = context_.queue();
         const int count = static_cast<int>(peaks.size());
         screen_peaks<<<divide_up(count, block_warps), block_threads, 0, queue.stream>>>(
-            PerCamera<View>(views), sent, count, min_cameras, context_.results.as<bool>());
+            PerCamera<View>(views), sent, count, sent_marks, ends, min_cameras, context_.results.as<bool>());
         check_launch("screen the maxima");
         context_.fetch(context_.results, may_be_real);
     }

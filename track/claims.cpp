@@ -14,26 +14,32 @@ void Claim::share(glm::dvec2 middle) {
 
 std::optional<Claim> claim_at(const Camera& camera, glm::dvec3 position) {
     const Lens& lens = camera.lens;
-    const glm::dvec3 local = camera.pose.to_camera(position);
-    const double range = glm::length(local);
-    glm::vec2 pixel;
-    if (!(range > 0) || !project(lens, local / range, pixel)) return std::nullopt;
-    const glm::vec2 margin = 0.1F * glm::vec2(lens.size);
-    if (glm::any(glm::greaterThan(glm::abs(pixel - 0.5F * glm::vec2(lens.size)), 6.0F * margin))) return std::nullopt;
-    // The slopes are taken towards the axis, which is away from the fold.
-    const glm::dvec3 ray = local / range;
-    const glm::dvec3 first = glm::normalize(glm::dvec3(ray.z + 1, 0, 0) - ray.x * glm::dvec3(ray.x, ray.y, ray.z + 1));
-    Claim claim{.expected = pixel, .is_inside = in_image(lens, pixel)};
-    for (glm::dvec3 across : {first, glm::cross(ray, first)}) {
-        constexpr double angle = 2e-3;
-        if (across.z < 0) across = -across;
-        glm::vec2 beside;
-        if (!project(lens, ray + angle * across, beside)) return std::nullopt;
-        const glm::dvec3 way = across * camera.pose.camera_from_world / (angle * range);
-        claim.du += static_cast<double>(beside.x - pixel.x) * way;
-        claim.dv += static_cast<double>(beside.y - pixel.y) * way;
+    const glm::vec3 local = camera.pose.to_camera(position);
+    const float depth = depth_of(lens, local);
+    const glm::vec2 n = glm::vec2(local) / depth;
+    if (!(depth > 0 && glm::dot(n, n) <= lens.fold2)) return std::nullopt;
+    const glm::vec2 pixel = pixel_of(lens, n);
+    const glm::vec2 size = lens.size;
+    constexpr float margin = 0.1F;
+    if (!(std::abs(pixel.x / size.x - 0.5F) < 0.5F + margin && std::abs(pixel.y / size.y - 0.5F) < 0.5F + margin))
+        return std::nullopt;
+
+    glm::vec2 by_x(lens.focal.x, 0);
+    glm::vec2 by_y(lens.skew, lens.focal.y);
+    if (lens.distorted) {
+        // The slopes are taken towards the axis, which is away from the fold.
+        const glm::vec2 step(std::copysign(1e-3F, -n.x), std::copysign(1e-3F, -n.y));
+        by_x = (pixel_of(lens, {n.x + step.x, n.y}) - pixel) / step.x;
+        by_y = (pixel_of(lens, {n.x, n.y + step.y}) - pixel) / step.y;
     }
-    return claim;
+    const glm::dvec3 deeper = is_fisheye(lens) ? fisheye_depth_gradient(local, depth, n) : glm::vec3(0, 0, 1);
+    const auto in_world = [&](double x, double y) {
+        return (glm::dvec3(x, y, 0) - (x * n.x + y * n.y) * deeper) * camera.pose.camera_from_world * (1.0 / depth);
+    };
+    return Claim{.expected = pixel,
+                 .du = in_world(by_x.x, by_y.x),
+                 .dv = in_world(by_x.y, by_y.y),
+                 .is_inside = in_image(lens, pixel)};
 }
 
 void Sharing::settle(std::span<Claim> claims) {

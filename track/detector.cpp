@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
 #include "core/settings.hpp"
@@ -15,7 +14,6 @@ Detector::Detector() {
     rays_.reserve(PeakFinder::max_peaks * max_cameras);
 }
 
-/// Takes from each view the spot that best balances strength against distance from the maximum.
 void Detector::ask_about(const Peak& peak, const Outlook& outlook, int min_cameras) {
     Candidate candidate{.fix = {peak.at}, .first = rays_.size()};
     int seeing = 0;
@@ -24,39 +22,37 @@ void Detector::ask_about(const Peak& peak, const Outlook& outlook, int min_camer
         Footprint footprint;
         if (!footprint_under(view, peak.at, footprint)) continue;
         ++seeing;
-        if (shots_[index] == nullptr) continue;
-        constexpr float widest_spot_px = 16;
-        const float reach = glm::length(footprint.reach) + tile_side;
-        const TileRect tiles = view.motion.tiles_around(footprint.centre, footprint.reach);
-        const glm::vec2 low = glm::vec2(tiles.low * tile_side) - 0.5F;
-        const glm::vec2 high = glm::vec2(tiles.high * tile_side) - 0.5F;
-        float most = 0;
-        Ray ray{.view = index};
-        shots_[index]->grid.visit(footprint.centre, reach + widest_spot_px, [&](int place, glm::vec2 off) {
-            const Observation& spot = shots_[index]->spots[static_cast<std::size_t>(place)].seen;
-            // Only motion in those tiles has lit the voxel.
-            if (glm::distance(spot.pixel, glm::clamp(spot.pixel, low, high)) > 2 * spot.radius_px) return;
-            const float away2 = glm::dot(off, off) / square(reach + spot.radius_px);
-            const float merit = std::sqrt(spot.contrast) / (0.2F + away2);
-            if (away2 < 1 && merit > most)
-                std::tie(most, ray.index) = std::pair(merit, static_cast<std::size_t>(place));
-        });
-        if (most > 0 && !taken_[index][ray.index]) rays_.push_back(ray);
+        const Mark* mark =
+            mark_under(view, footprint, marks_.data() + ends_.of_view[index], marks_.data() + ends_.of_view[index + 1]);
+        const Glimpse glimpse = glimpse_of(view, mark);
+        if (glimpse.tolerance >= 0)
+            rays_.push_back(
+                {{view.eye, glm::normalize(glm::dvec3(glimpse.direction)), mark->tolerance_px() / view.lens.focal.x},
+                 index,
+                 static_cast<std::size_t>(mark->spot)});
     }
     candidate.count = rays_.size() - candidate.first;
     candidate.needed = cameras_needed(seeing, min_cameras);
-    const bool is_enough = std::ssize(rays_of(candidate)) >= candidate.needed;
-    for (Ray& ray : is_enough ? rays_of(candidate) : std::span<Ray>()) {
-        const View& view = outlook.views[ray.view];
-        glm::vec2 n;
-        unproject(view.lens, spot_of(ray).pixel, n);
-        ray.sighting = {view.eye, glm::normalize(glm::dvec3(view.to_grid(ray_of(view.lens, n)))),
-                        tolerance_px<double>(spot_of(ray).radius_px) / view.lens.focal.x};
-    }
-    if (is_enough && fit(candidate))
+    if (fit(candidate))
         candidates_.push_back(candidate);
     else
         rays_.resize(candidate.first);
+}
+
+void Detector::gather_marks() {
+    marks_.clear();
+    for (std::size_t view = 0; view < shots_.size(); ++view) {
+        const std::span<const Spot> spots = shots_[view] != nullptr ? shots_[view]->spots : std::span<const Spot>();
+        taken_[view].assign(spots.size(), false);
+        for (const Spot& spot : spots) {
+            if (spot.owner == 0)
+                marks_.push_back(
+                    {spot.seen.pixel, spot.seen.radius_px, spot.seen.contrast, static_cast<int>(&spot - spots.data())});
+        }
+        std::sort(marks_.begin() + ends_.of_view[view], marks_.end(),
+                  [](const Mark& a, const Mark& b) { return a.pixel.y < b.pixel.y; });
+        ends_.of_view[view + 1] = static_cast<int>(marks_.size());
+    }
 }
 
 /// Triangulates its rays, dropping the one that misses most until the rest agree.
@@ -87,16 +83,13 @@ std::size_t Detector::detect(Backend& backend, const Volume& volume, const Outlo
                              std::span<const Shot* const> shots, const Settings& settings,
                              std::vector<Detection>& detections) {
     shots_ = shots;
-    for (std::size_t view = 0; view < shots.size(); ++view) {
-        taken_[view].clear();
-        if (shots[view] == nullptr) continue;
-        for (const Spot& spot : shots[view]->spots) taken_[view].push_back(spot.owner != 0);
-    }
+    gather_marks();
     const int min_cameras = settings.projection.cameras_for_voxel();
     const std::span<const Peak> peaks = peaks_.find(backend, volume);
     std::array<bool, PeakFinder::max_peaks> may_be_real{};
     may_be_real.fill(true);
-    backend.peaks().screen(outlook.views, peaks, min_cameras, std::span(may_be_real).first(peaks.size()));
+    backend.peaks().screen(outlook.views, peaks, marks_, ends_, min_cameras,
+                           std::span(may_be_real).first(peaks.size()));
     candidates_.clear();
     rays_.clear();
     for (std::size_t index = 0; index < peaks.size(); ++index) {
@@ -115,7 +108,11 @@ std::size_t Detector::detect(Backend& backend, const Volume& volume, const Outlo
         Detection detection{.position = grid.to_world(candidate.fix.position),
                             .covariance = candidate.fix.covariance * square(grid.voxel)};
         for (const Ray& ray : rays_of(candidate)) {
-            taken_[ray.view][ray.index] = true;
+            // What is close by is most likely more of the same thing.
+            constexpr float close_px = 10;
+            shots[ray.view]->grid.visit(
+                spot_of(ray).pixel, close_px + spot_of(ray).radius_px,
+                [&](int other, glm::vec2 /*off*/) { taken_[ray.view][static_cast<std::size_t>(other)] = true; });
             detection.cameras |= 1U << outlook.cameras[ray.view];
             detection.score += std::sqrt(spot_of(ray).contrast) / static_cast<float>(candidate.count);
         }

@@ -33,6 +33,7 @@ private:
         std::size_t view = 0, index = 0;
     };
 
+    void gather_marks();
     void ask_about(const Peak& peak, const Outlook& outlook, int min_cameras);
     bool fit(Candidate& candidate);
     [[nodiscard]] const Observation& spot_of(const Ray& ray) const { return shots_[ray.view]->spots[ray.index].seen; }
@@ -41,6 +42,8 @@ private:
     }
 
     std::span<const Shot* const> shots_;
+    std::vector<Mark> marks_;
+    MarkEnds ends_;
     PeakFinder peaks_;
     std::vector<Candidate> candidates_;
     std::vector<Ray> rays_;

@@ -1,5 +1,7 @@
 #include "track/faint_tracker.hpp"
 
+#include "track/history.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <numbers>
@@ -55,6 +57,7 @@ FaintTracker::FaintTracker() {
     probes_.reserve(max_hypotheses + 2 * births);
     posteriors_.reserve(max_hypotheses + 2 * births);
     for (auto& claims : claims_) claims.reserve(max_hypotheses + 2 * births);
+    unconfirmed_.reserve(2 * max_hypotheses);
     tracks_.reserve(max_hypotheses);
     detections_.reserve(max_hypotheses);
 }
@@ -209,11 +212,21 @@ void FaintTracker::start(std::size_t first_probe, const Settings& settings) {
 void FaintTracker::report(double time_s, Hindsight& hindsight) {
     tracks_.clear();
     detections_.clear();
+    std::ranges::sort(now_.hypotheses, {}, &Hypothesis::serial);
+    std::erase_if(unconfirmed_, [&](const auto& held) {
+        const auto one = std::ranges::lower_bound(now_.hypotheses, held.first, {}, &Hypothesis::serial);
+        if (one == now_.hypotheses.end() || one->serial != held.first) return true;
+        if (one->confirmed && held.second.time_s < time_s) hindsight.add(held.first, {&held.second, 1}, true);
+        return one->confirmed || time_s - held.second.time_s > History::longest_s;
+    });
     for (const Hypothesis& one : now_.hypotheses) {
         const Step step{time_s, one.state, agility_, one.cameras, one.score};
         tracks_.push_back({one.serial, one.confirmed, one.hits, step});
         if (one.misses > 0) continue;
-        hindsight.add(one.serial, {&step, 1}, one.confirmed);
+        if (one.confirmed)
+            hindsight.add(one.serial, {&step, 1}, true);
+        else
+            unconfirmed_.emplace_back(one.serial, step);
         if (one.confirmed) detections_.push_back({one.state.position, one.cameras, one.score, one.state.pp});
     }
     std::sort(detections_.begin(), detections_.end(),

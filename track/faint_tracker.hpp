@@ -76,6 +76,8 @@ private:
     std::span<const FaintView> views_;
     std::span<const int> cameras_;
     PeakFinder peaks_;
+    /// The steps of the hypotheses that are not yet confirmed, with their serials. Nearly all of them come to nothing.
+    std::vector<std::pair<std::uint64_t, Step>> unconfirmed_;
     std::vector<Probe> probes_;
     std::vector<Posterior> posteriors_;
     std::array<std::vector<Claim>, max_cameras> claims_;

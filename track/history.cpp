@@ -33,6 +33,7 @@ void History::add(double time_s, std::span<const Exposure> exposures) {
     for (const Exposure& exposure : exposures) {
         Shot& shot = now.shots[exposure.camera];
         shot.camera = *exposure.placed;
+        shot.ground = exposure.ground;
         shot.time_s = time_s + exposure.lag_s;
         shot.is_present = true;
         shot.is_new = is_new(exposure.camera, shot.time_s);

@@ -6,6 +6,7 @@
 
 #include "core/geometry/camera.hpp"
 #include "core/results/observation.hpp"
+#include "core/terrain/ground_map.hpp"
 #include "track/pixel_grid.hpp"
 
 namespace vs {
@@ -16,6 +17,7 @@ struct Exposure {
     const Camera* placed = nullptr;
     double lag_s = 0;  ///< How long after the moment it was taken. It may be the same picture as at the moment before.
     std::span<const Observation> spots;
+    GroundMap ground{};
 };
 
 /// A spot of a camera that is known from the context.
@@ -45,6 +47,7 @@ struct Spot {
 /// One camera's part in one moment.
 struct Shot {
     Camera camera;
+    GroundMap ground;  ///< Valid only at the last moment.
     double time_s = 0;
     bool is_present = false;
     bool is_new = false;  ///< Otherwise it has no spots.

@@ -18,6 +18,9 @@ constexpr float clear_lead = 4;
 /// The least that a step may change in a frame, in pixels.
 constexpr float least_swerve = 0.12F;
 
+/// A stray is tried with about so many of the picture before, and starts a trail by chance about this often.
+constexpr float neighbours = 4, chance = 0.04F;
+
 float noise2_of(const Observation& seen) {
     return 0.5F * (seen.covariance.x + seen.covariance.z);
 }
@@ -121,7 +124,6 @@ void Linker::extend(History& history, TrailEnd& end, SpotRef next) const {
 
 /// Tries the strays near this spot in the picture before, and looks on the line through them in the one before that.
 void Linker::start_trail(History& history, int index) {
-    constexpr float neighbours = 5, chance = 0.04F;
     const auto spot_at = [&](std::size_t age, int place) -> Spot& {
         return history.spot(camera_, {strays_[age].moment, strays_[age].indices[static_cast<std::size_t>(place)]});
     };
@@ -131,6 +133,7 @@ void Linker::start_trail(History& history, int index) {
     const float room = 1 / (pi * strays_[1].grid.density(newest.pixel, size_));
     const float reach = std::min(std::sqrt(neighbours * room), 0.2F * static_cast<float>(std::max(size_.x, size_.y)));
     const float jitter = std::sqrt(gate * (6 * noise2_of(newest) + square(least_swerve)));
+    const float widest = std::max(jitter, std::sqrt(chance * room / neighbours));
     const auto is_like = [&](const Spot& other) {
         const float times = (other.seen.contrast + 10) / (newest.contrast + 10);
         return !other.is_in_trail() && times < 5 && times > 0.2F;
@@ -139,12 +142,14 @@ void Linker::start_trail(History& history, int index) {
     std::array<int, 2> chosen{};
     float swerve2 = 0;
     strays_[1].grid.visit(newest.pixel, std::max(reach, jitter), [&](int middle, glm::vec2 back) {
+        const glm::vec2 expected = newest.pixel + back * (1 + ratio);
+        if (!sieve_.may_hold(expected, widest)) return;
         const float length = std::sqrt(glm::dot(back, back));
         // A short step has fewer rivals, so it may bend more.
         const float rivals = 1 + square(length) / room;
         const float tolerance =
             std::max(jitter, std::min(0.5F * length + 1, std::sqrt(chance * room / (rivals * neighbours))));
-        strays_[2].grid.visit(newest.pixel + back * (1 + ratio), tolerance, [&](int oldest, glm::vec2 bend) {
+        strays_[2].grid.visit(expected, tolerance, [&](int oldest, glm::vec2 bend) {
             const float cost = (glm::dot(bend, bend) + square(jitter) / gate) * (square(length) + 4);
             if (cost >= least || !is_like(spot_at(1, middle)) || !is_like(spot_at(2, oldest))) return;
             least = cost;
@@ -190,7 +195,10 @@ void Linker::start_trails(History& history) {
     strays.grid.build(strays.indices.size(), [&](std::size_t place) {
         return shot.spots[static_cast<std::size_t>(strays.indices[place])].seen.pixel;
     });
-    if (strays_[2].moment < history.first()) return;
+    if (strays_[2].moment < history.first() || strays.indices.empty()) return;
+    const float room = static_cast<float>(size_.x * size_.y) / (pi * static_cast<float>(strays_[1].indices.size() + 1));
+    sieve_.reset(size_, std::max(1.01F * std::sqrt(chance * room / neighbours), 3.0F));
+    for (const int index : strays_[2].indices) sieve_.add(history.spot(camera_, {strays_[2].moment, index}).seen.pixel);
     for (int place = 0; place < std::ssize(strays.indices); ++place) start_trail(history, place);
 }
 

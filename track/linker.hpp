@@ -65,6 +65,7 @@ private:
     std::vector<TrailEnd> ends_;
     std::vector<Bids> bids_;
     std::array<Strays, 3> strays_;  ///< The newest first.
+    PixelSieve sieve_;              ///< Of the oldest strays.
     glm::ivec2 size_{0};
     double time_s_ = -INFINITY, period_s_ = 0;
     float confusion_ = 0;

@@ -113,6 +113,7 @@ void Matcher::complete(const History& history, Match& match) const {
         const Camera& camera = shot.camera;
         const std::optional<glm::vec2> pixel = camera.project(places[0]);
         if (!pixel || !in_image(camera.lens, *pixel)) continue;
+        if (shot.ground.hides(*pixel, static_cast<float>(camera.depth(places[0])) / shot.ground.unit_m)) continue;
         ++match.looking;
         const Lead* best = nullptr;
         float least = 0;

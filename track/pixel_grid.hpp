@@ -90,4 +90,41 @@ private:
     float scale_ = 1;
 };
 
+/// Tells at once where no item is near, which is nearly everywhere.
+class PixelSieve {
+public:
+    void reset(glm::ivec2 size, float reach) {
+        constexpr float most_cells = 512;
+        reach_ = reach;
+        scale_ = 1 / std::max(2 * reach, static_cast<float>(std::max(size.x, size.y)) / most_cells);
+        last_ = glm::vec2(size) * scale_;
+        pitch_ = static_cast<std::size_t>(last_.x) / word_bits + 1;
+        words_.assign(pitch_ * (static_cast<std::size_t>(last_.y) + 1), 0);
+    }
+    void add(glm::vec2 pixel) {
+        for (const glm::vec2 corner : {glm::vec2(-1, -1), {1, -1}, {-1, 1}, {1, 1}}) {
+            const std::size_t bit = bit_of(pixel + corner * reach_);
+            words_[bit / word_bits] |= std::uint64_t{1} << bit % word_bits;
+        }
+    }
+    [[nodiscard]] bool may_hold(glm::vec2 pixel, float reach) const {
+        const std::size_t bit = bit_of(pixel);
+        return reach > reach_ || (words_[bit / word_bits] >> bit % word_bits & 1U) != 0;
+    }
+
+private:
+    static constexpr std::size_t word_bits = 64;
+
+    [[nodiscard]] std::size_t bit_of(glm::vec2 pixel) const {
+        return static_cast<std::size_t>(static_cast<int>(clamped(pixel.y * scale_, 0.0F, last_.y))) * pitch_ *
+                   word_bits +
+               static_cast<std::size_t>(static_cast<int>(clamped(pixel.x * scale_, 0.0F, last_.x)));
+    }
+
+    std::vector<std::uint64_t> words_;
+    std::size_t pitch_ = 0;
+    glm::vec2 last_{0};
+    float reach_ = 0, scale_ = 1;
+};
+
 }  // namespace vs

@@ -110,6 +110,12 @@ private:
         };
         // A volume that was derived from wrong poses is no guide, and the axes of just two cameras meet too easily.
         const bool is_derived = scene_.volume_is_open[0];
+        // Side by side and aimed alike, cameras need not look at any one place.
+        constexpr double alike_deg = 10;
+        const auto is_alike = [&](const Camera& camera) {
+            return degrees_between(camera.pose.axis(2), cameras_[0].pose.axis(2)) < alike_deg;
+        };
+        if (half_see && std::ranges::all_of(cameras_, is_alike)) return nullptr;
         if (half_see)
             return is_derived && cameras_.size() > 2 ? likeliest_mistake(cameras_, fit_at_focus, close_fit) : nullptr;
         const PoseMistake* mistake = is_derived ? nullptr : likeliest_mistake(cameras_, fit_at_centre, loose_fit);

@@ -46,40 +46,63 @@ VS_HD bool footprint_under(const View& view, glm::vec3 at, Footprint& footprint)
     return find_footprint(view, view.to_camera(glm::vec3(floorf(at.x), floorf(at.y), floorf(at.z)) + 0.5F), footprint);
 }
 
-/// How far a camera's ray may miss the point, in pixels: 2 for the calibration, and a quarter of the spot's width.
-template <class Real>
-VS_HD Real tolerance_px(Real radius_px) {
-    return 2 + Real(0.75) * radius_px;
+/// A spot that a maximum may rest on.
+struct Mark {
+    glm::vec2 pixel{0};
+    float radius_px = 0, contrast = 0;
+    int spot = 0;  ///< Its index in its picture.
+
+    /// How far its ray may miss the point, in pixels: 2 for the calibration, and a quarter of its width.
+    [[nodiscard]] VS_HD float tolerance_px() const { return 2 + 0.75F * radius_px; }
+};
+
+/// Every view's marks in one list, each view's from the top of the picture down.
+struct MarkEnds {
+    int of_view[max_cameras + 1] = {};  // NOLINT(modernize-avoid-c-arrays): the device has no std::array
+};
+
+/// The mark under a footprint that best balances strength against distance from its middle; null if there is none.
+VS_HD const Mark* mark_under(const View& view, const Footprint& footprint, const Mark* begin, const Mark* end) {
+    constexpr float widest_px = 16;
+    // Only motion in these tiles has lit the voxel.
+    const TileRect tiles = view.motion.tiles_around(footprint.centre, footprint.reach);
+    const glm::vec2 low = glm::vec2(tiles.low * tile_side) - 0.5F;
+    const glm::vec2 high = glm::vec2(tiles.high * tile_side) - 0.5F;
+    for (const Mark* above = end; begin < above;) {
+        const Mark* middle = begin + (above - begin) / 2;
+        if (middle->pixel.y < low.y - widest_px)
+            begin = middle + 1;
+        else
+            above = middle;
+    }
+    const Mark* best = nullptr;
+    float most = 0;
+    for (const Mark* mark = begin; mark < end && mark->pixel.y <= high.y + widest_px; ++mark) {
+        const glm::vec2 at = mark->pixel;
+        const float outside = greater(greater(low.x - at.x, at.x - high.x), greater(low.y - at.y, at.y - high.y));
+        if (outside > lesser(2 * mark->radius_px, widest_px)) continue;
+        const glm::vec2 off = (at - footprint.centre) / (footprint.reach + static_cast<float>(tile_side));
+        const float merit = sqrtf(mark->contrast) / (0.3F + off.x * off.x + off.y * off.y);
+        if (merit <= most) continue;
+        most = merit;
+        best = mark;
+    }
+    return best;
 }
 
-/// The ray to some motion, and the angle by which it may miss. With a negative angle, there is none.
+/// A mark's ray, and the angle by which it may miss. With a negative angle, there is none.
 struct Glimpse {
     glm::vec3 eye, direction;
     float tolerance;
 };
 
-/// A ray that is within its tolerance of every spot under the footprint. It is tight only where that is a lone point.
-VS_HD Glimpse glimpse_of(const View& view, const Footprint& footprint) {
-    constexpr int most_tiles = 144;
-    const MotionMap& map = view.motion;
-    const TileRect rect = map.tiles_around(footprint.centre, footprint.reach);
-    if (map.sum(rect) == 0) return {view.eye, view.forward, -1};
-    if (rect.area() > most_tiles) return {view.eye, view.forward, 2};
-    glm::ivec2 low(INT32_MAX);
-    glm::ivec2 high(0);
-    for (int y = rect.low.y; y < rect.high.y; ++y) {
-        for (int x = rect.low.x; x < rect.high.x; ++x) {
-            if (map.tile(x, y) == 0) continue;
-            low = {lesser(low.x, x), lesser(low.y, y)};
-            high = {greater(high.x, x + 1), greater(high.y, y + 1)};
-        }
-    }
-    const glm::vec2 half = 0.5F * tile_side * glm::vec2(high - low);
+VS_HD Glimpse glimpse_of(const View& view, const Mark* mark) {
     glm::vec2 n;
-    if (!unproject(view.lens, glm::vec2(low * tile_side) + half - 0.5F, n)) return {view.eye, view.forward, -1};
+    if (mark == nullptr || !unproject(view.lens, mark->pixel, n)) return {view.eye, view.forward, -1};
     const glm::vec3 along = view.to_grid(ray_of(view.lens, n));
+    constexpr float rounding = 1e-5F;
     return {view.eye, along * reciprocal_root(inner(along, along)),
-            tolerance_px(1.5F * sqrtf(half.x * half.x + half.y * half.y)) / view.lens.focal.x};
+            mark->tolerance_px() / view.lens.focal.x + rounding};
 }
 
 /// True if any point is within the tolerance of both rays, and for few others. Rays that meet lie in one plane with
@@ -110,8 +133,8 @@ public:
     /// Returns how many maxima are above `floor`, and stores as many as fit, in no order.
     virtual std::size_t find(const Volume& volume, float floor, std::span<Peak> peaks) = 0;
     /// May clear the flags of maxima whose spots cannot agree, to spare the host from examining them.
-    virtual void screen(std::span<const View> views, std::span<const Peak> peaks, int min_cameras,
-                        std::span<bool> may_be_real) = 0;
+    virtual void screen(std::span<const View> views, std::span<const Peak> peaks, std::span<const Mark> marks,
+                        const MarkEnds& ends, int min_cameras, std::span<bool> may_be_real) = 0;
 };
 
 }  // namespace vs

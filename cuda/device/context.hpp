@@ -23,12 +23,16 @@ public:
     /// Makes `buffer` hold at least `bytes`. What it held is lost if it grows.
     void reserve(Buffer& buffer, std::size_t bytes) const;
 
-    /// A copy in `queries`, which lasts until the next one.
+    /// A copy in that scratch, which lasts until the next one.
+    template <class Item>
+    const Item* send(std::span<const Item> items, Buffer& to) {
+        reserve(to, items.size_bytes());
+        transfers_.send(queue(), std::as_bytes(items), to.memory.get());
+        return to.as<Item>();
+    }
     template <class Item>
     const Item* send(std::span<const Item> items) {
-        reserve(queries, items.size_bytes());
-        transfers_.send(queue(), std::as_bytes(items), queries.memory.get());
-        return queries.as<Item>();
+        return send(items, queries);
     }
     /// Waits for the queue, once.
     void fetch(std::initializer_list<Transfers::Download> downloads) { transfers_.fetch(queue(), downloads); }

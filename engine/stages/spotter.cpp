@@ -48,7 +48,8 @@ void Spotter::observe(Backend& backend, const Outlook& outlook, std::span<const 
     exposures_.clear();
     for (std::size_t view = 0; view < outlook.views.size(); ++view) {
         exposures_.push_back({camera_of(view), &rig.cameras[camera_of(view)], outlook.lags_s[view],
-                              observations().subspan(ends[view], ends[view + 1] - ends[view])});
+                              observations().subspan(ends[view], ends[view + 1] - ends[view]),
+                              outlook.views[view].ground});
     }
 }
 
