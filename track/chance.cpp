@@ -1,6 +1,7 @@
 #include "track/chance.hpp"
 
 #include <numbers>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -17,9 +18,17 @@ constexpr std::size_t most_samples = 24, fewest_samples = 4;
 constexpr std::size_t most_neighbours = 64, likest = 12;
 /// No agreement counts as closer than this, in pixels: in its mean, and in each of its other numbers.
 constexpr float finest_miss_px = 0.15F, finest_shape_px = 0.03F;
+/// The neighbours may lower the chance that was guessed without them by this much, as a logarithm.
+constexpr double most_help = 2;
 /// Each number could have been held to any tolerance, and the one that suits it best is taken. So a match counts as
-/// this many times looser in each than it is.
-constexpr float hindsight = 2;
+/// this many times looser in each than it is, and looser still where it is further off than a target's trails usually
+/// are.
+constexpr float hindsight = 1.5F;
+
+/// That further factor, as a logarithm. Its inverses add up to 1 over all the octaves by which a number may be off.
+float log_sloppiness(float off, float usual) {
+    return 2 * std::log1p(std::log(std::max(std::abs(off) / usual, 1.0F)));
+}
 
 /// Five orders on one axis or three on two, and what is left.
 constexpr std::size_t most_numbers = 7;
@@ -79,14 +88,14 @@ struct Gauge {
         return shape;
     }
 
-    /// Where two trails differ in how far they move, the one that moves less says what there was to agree on.
-    void limit_motion(const Rays& rays, float focal, const Polynomials& basis) {
+    /// `focal` takes an angle of those rays to the pixels of the gauge.
+    void add_motion(const Rays& rays, float focal, const Polynomials& basis) {
         // One leap, as from a flicker to the next, is no motion.
         const std::size_t third = std::max<std::size_t>((count - 1) / 3, 1);
         std::array ways{glm::distance(rays[0], rays[third]), glm::distance(rays[third], rays[count - 1 - third]),
                         glm::distance(rays[count - 1 - third], rays[count - 1])};
         std::ranges::sort(ways);
-        if (ways[1] < 0.2F * ways[2]) motion = {};
+        if (ways[1] < 0.2F * ways[2]) return;
         Numbers squares{};
         for (int axis = 0; axis < 3; ++axis) {
             std::array<float, most_samples> all{};
@@ -97,7 +106,7 @@ struct Gauge {
                     square(basis.remove(order, std::span(all).first(count)));
         }
         for (std::size_t index = 0; index + 1 < dimensions(); ++index)
-            motion[index] = std::min(motion[index], std::sqrt(squares[index / axes] / 2));
+            motion[index] = std::max(motion[index], std::sqrt(squares[index / axes] / 2));
     }
 };
 
@@ -110,6 +119,7 @@ struct Test {
     float miss_px = 0, noise_px = 0;
     double room = 0;       ///< The length or the area, in pixels, in which a trail is as near.
     Numbers leeway{};      ///< By how much each of its other numbers is off.
+    double log_price = 0;  ///< Of being further off than is usual.
     double log_guess = 0;  ///< The chance as far as it can be told without the neighbours.
 };
 
@@ -149,14 +159,23 @@ std::optional<Test> test_of(const Lead& lead, const Rays& rays, const Gauge& gau
     for (const float number : shape.numbers) unsteady2 += square(number);
     const float widest = widest_miss_px(lens, lead.blur_px);
     if (!(test.miss_px < widest && std::sqrt(unsteady2) < 0.7F * widest)) return std::nullopt;
-    const float noise = std::max(test.noise_px / std::sqrt(static_cast<float>(gauge.count)), finest_shape_px);
+    const float noise = std::max(
+        std::max(test.noise_px, 0.5F * lead.sigma_px) / std::sqrt(static_cast<float>(gauge.count)), finest_shape_px);
     test.room =
         hindsight * room_within(std::hypot(test.miss_px, std::max(rig_miss_px, finest_miss_px), noise), gauge.axes);
-    test.log_guess = std::log(test.room);
+    constexpr float usual_miss_px = 0.7F;
+    test.log_price = log_sloppiness(test.miss_px, usual_miss_px + 2 * rig_miss_px + test.noise_px);
+    Numbers proofs{};
     for (std::size_t index = 0; index < last; ++index) {
         test.leeway[index] = 1.25F * hindsight * std::hypot(shape.numbers[index], noise);
-        test.log_guess -= 0.5 * std::log1p(square(gauge.motion[index] / test.leeway[index]));
+        test.log_price +=
+            log_sloppiness(shape.numbers[index], 2.5F * noise + (0.005F + 0.005F * rig_miss_px) * gauge.motion[index]);
+        proofs[index] = 0.5F * std::log1p(square(gauge.motion[index] / test.leeway[index]));
     }
+    // A weave shows in every number, but has only a size and a phase to agree in.
+    std::ranges::sort(proofs, std::greater());
+    test.log_guess =
+        test.log_price + std::log(test.room) - std::accumulate(proofs.begin(), proofs.begin() + 2 + gauge.axes, 0.0);
     test.leeway[last] = 2 * test.noise_px + finest_miss_px;
     return test;
 }
@@ -208,7 +227,7 @@ double log_chance_of(const History& history, const Test& test, std::span<const L
         }
     }
     const double share = count > kept ? static_cast<double>(kept) / static_cast<double>(count) : 1;
-    return std::log(test.room * density * share) - 0.5 * log_determinant(spread, size);
+    return test.log_price + std::log(test.room * density * share) - 0.5 * log_determinant(spread, size);
 }
 
 struct Course {
@@ -295,9 +314,14 @@ std::optional<Agreement> Chance::judge(std::span<const Lead*> members, double lo
                 gauge.across[1][index] = glm::vec3(glm::normalize(glm::cross(ray, across))) * focal;
             }
             const Polynomials basis(gauge.count, gauge.orders());
-            std::fill_n(gauge.motion.begin(), gauge.dimensions() - 1, INFINITY);
-            gauge.limit_motion(own.rays, focal, basis);
-            if (gauge.axes == 1) gauge.limit_motion(courses[0].rays, 2 * lens_of(*leads[0]).focal.x, basis);
+            gauge.add_motion(own.rays, focal, basis);
+            // What flies straight at one camera shows its motion only in the other.
+            const auto place = crossing_of({courses[0].eyes[0], courses[0].rays[0]}, {own.eyes[0], own.rays[0]});
+            if (gauge.axes == 1 && place) {
+                const double nearer = glm::distance(*place, courses[0].eyes[0]) / glm::distance(*place, own.eyes[0]);
+                gauge.add_motion(courses[0].rays,
+                                 std::min(focal * static_cast<float>(nearer), lens_of(*leads[0]).focal.x), basis);
+            }
             std::optional<Test> test = test_of(lead, own.rays, gauge, basis, lens_of(lead), rig_miss_px_);
             if (test) {
                 test->kind = {lead.kind.speed, Census::Kind::of(0, hits, false).age, lead.kind.is_clear};
@@ -327,7 +351,7 @@ std::optional<Agreement> Chance::judge(std::span<const Lead*> members, double lo
     agreement.length_s = pair->gauge.times_s[0] - from_s;
 
     // Any of the other cameras might have been the one to agree, and for any part of the time.
-    const double log_choices = std::log(hindsight * std::max(static_cast<double>(history_.cameras()) - 2, 1.0));
+    const double log_choices = std::log(2 * std::max(static_cast<double>(history_.cameras()) - 2, 1.0));
     thread_local std::vector<Test> tests;
     tests.assign(1, *pair);
     double log_guess = pair->log_guess;
@@ -343,10 +367,12 @@ std::optional<Agreement> Chance::judge(std::span<const Lead*> members, double lo
         }
     }
     agreement.log_chance = log_guess;
-    if (log_guess > log_wanted) return agreement;
+    if (log_guess - most_help > log_wanted) return agreement;
     agreement.log_chance = 0;
     for (const Test& test : tests) {
-        const double log_chance = std::max(log_chance_of(history_, test, leads_[test.lead->camera]), test.log_guess);
+        // A few neighbours prove a likeness more surely than a difference.
+        const double measured = log_chance_of(history_, test, leads_[test.lead->camera]);
+        const double log_chance = std::max({measured, 0.5 * (measured + test.log_guess), test.log_guess - most_help});
         agreement.log_chance += &test == tests.data() ? log_chance : std::min(log_chance + log_choices, 0.0);
         if (agreement.log_chance < 2 * log_wanted) break;
     }

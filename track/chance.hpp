@@ -24,6 +24,7 @@ struct Lead {
     /// The rays then and at two earlier times, which are the same for all leads. The first `known` are valid.
     std::array<glm::vec3, 3> rays{};
     std::size_t known = 0;
+    float sigma_px = 0;  ///< What its spots state.
     float radius_px = 0, blur_px = 0, travel_px = 0;
     int hits = 0;
     double first_s = 0, last_s = 0;  ///< Of what the history has of it.

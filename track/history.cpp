@@ -1,5 +1,6 @@
 #include "track/history.hpp"
 
+#include "core/pictures/picture.hpp"
 #include "core/results/track.hpp"
 
 namespace vs {
@@ -14,6 +15,11 @@ bool History::is_new(std::size_t camera, double time_s) const {
 }
 
 void History::add(double time_s, std::span<const Exposure> exposures) {
+    begin(time_s);
+    for (const Exposure& exposure : exposures) take(exposure);
+}
+
+void History::begin(double time_s) {
     // Slow footage needs its frames all the same.
     constexpr std::int64_t fewest_moments = 48;
     for (; end_ - first_ >= (first_ < end_ && time_s - at(first_).time_s > longest_s ? fewest_moments : most_moments);
@@ -29,24 +35,36 @@ void History::add(double time_s, std::span<const Exposure> exposures) {
     for (Shot& shot : now.shots) {
         shot.is_present = shot.is_new = false;
         shot.spots.clear();
+        shot.grid.clear();
     }
-    for (const Exposure& exposure : exposures) {
-        Shot& shot = now.shots[exposure.camera];
-        shot.camera = *exposure.placed;
-        shot.ground = exposure.ground;
-        shot.time_s = time_s + exposure.lag_s;
-        shot.is_present = true;
-        shot.is_new = is_new(exposure.camera, shot.time_s);
-        if (!shot.is_new) continue;
-        last_new_s_[exposure.camera] = shot.time_s;
-        if (shot.spots.capacity() < exposure.spots.size()) {
-            shot.spots.reserve(exposure.spots.size() * 9 / 8 + 8);
-            shot.grid.reserve(shot.spots.capacity());
-        }
-        for (const Observation& seen : exposure.spots) shot.spots.push_back({seen});
+}
+
+void History::take(const Exposure& exposure) {
+    Shot& taken = shot(last(), exposure.camera);
+    taken.camera = *exposure.placed;
+    taken.ground = exposure.ground;
+    taken.mask = exposure.mask;
+    taken.time_s = time_s(last()) + exposure.lag_s;
+    taken.is_present = true;
+    taken.is_new = is_new(exposure.camera, taken.time_s);
+    if (!taken.is_new) return;
+    last_new_s_[exposure.camera] = taken.time_s;
+    if (taken.spots.capacity() < exposure.spots.size()) {
+        taken.spots.reserve(exposure.spots.size() * 9 / 8 + 8);
+        taken.grid.reserve(taken.spots.capacity());
     }
-    for (Shot& shot : now.shots)
-        shot.grid.build(shot.spots.size(), [&](std::size_t index) { return shot.spots[index].seen.pixel; });
+    for (const Observation& seen : exposure.spots) taken.spots.push_back({seen});
+    taken.grid.build(exposure.spots.size(), [&](std::size_t index) { return exposure.spots[index].pixel; });
+}
+
+bool Shot::sees(glm::dvec3 place, glm::vec2 pixel) const {
+    return in_image(camera.lens, pixel) && !is_masked(mask, camera.lens, pixel) &&
+           !ground.hides(pixel, static_cast<float>(camera.depth(place)) / ground.unit_m);
+}
+
+bool is_masked(const MaskPicture* mask, const Lens& lens, glm::vec2 pixel) {
+    return mask != nullptr &&
+           mask->at(glm::clamp(glm::ivec2(pixel + 0.5F), glm::ivec2(0), lens.size - 1), lens.size) == 0;
 }
 
 }  // namespace vs

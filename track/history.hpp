@@ -11,6 +11,11 @@
 
 namespace vs {
 
+struct MaskPicture;
+
+/// `mask` is null for none.
+bool is_masked(const MaskPicture* mask, const Lens& lens, glm::vec2 pixel);
+
 /// What one camera offers at a moment.
 struct Exposure {
     std::size_t camera = 0;
@@ -18,6 +23,7 @@ struct Exposure {
     double lag_s = 0;  ///< How long after the moment it was taken. It may be the same picture as at the moment before.
     std::span<const Observation> spots;
     GroundMap ground{};
+    const MaskPicture* mask = nullptr;
 };
 
 /// A spot of a camera that is known from the context.
@@ -47,12 +53,16 @@ struct Spot {
 /// One camera's part in one moment.
 struct Shot {
     Camera camera;
-    GroundMap ground;  ///< Valid only at the last moment.
+    GroundMap ground;
+    const MaskPicture* mask = nullptr;
     double time_s = 0;
     bool is_present = false;
     bool is_new = false;  ///< Otherwise it has no spots.
     std::vector<Spot> spots;
     PixelGrid grid;
+
+    /// Whether a place, which lands on `pixel`, is in the picture and not hidden. Only for the last moment.
+    [[nodiscard]] bool sees(glm::dvec3 place, glm::vec2 pixel) const;
 };
 
 /// Times are on a clock of the tracker's own, which never goes back.
@@ -64,6 +74,9 @@ public:
     explicit History(std::size_t cameras) : cameras_(cameras) {}
 
     void add(double time_s, std::span<const Exposure> exposures);
+    /// The same in parts. Different cameras may be taken on different threads.
+    void begin(double time_s);
+    void take(const Exposure& exposure);
     /// Moments go on being numbered.
     void clear();
 

@@ -120,65 +120,64 @@ void Linker::extend(History& history, TrailEnd& end, SpotRef next) const {
     end.last = next;
     end.misses = 0;
     spot.velocity = end.step / static_cast<float>(period_s_);
+    end.headway = glm::mix(end.headway, spot.velocity,
+                           std::max(1 / static_cast<float>(end.hits), std::min(static_cast<float>(period_s_), 0.5F)));
 }
 
-/// Tries the strays near this spot in the picture before, and looks on the line through them in the one before that.
-void Linker::start_trail(History& history, int index) {
-    const auto spot_at = [&](std::size_t age, int place) -> Spot& {
-        return history.spot(camera_, {strays_[age].moment, strays_[age].indices[static_cast<std::size_t>(place)]});
-    };
+/// Tries the strays near a spot `middle` pictures ago, and looks on the line through them `oldest` pictures ago.
+void Linker::look_for_line(const History& history, const Observation& newest, std::size_t middle, std::size_t oldest,
+                           Line& best) const {
     const auto time_s = [&](std::size_t age) { return history.shot(strays_[age].moment, camera_).time_s; };
-    const Observation& newest = spot_at(0, index).seen;
-    const auto ratio = static_cast<float>((time_s(1) - time_s(2)) / (time_s(0) - time_s(1)));
-    const float room = 1 / (pi * strays_[1].grid.density(newest.pixel, size_));
+    const auto ratio = static_cast<float>((time_s(middle) - time_s(oldest)) / (time_s(0) - time_s(middle)));
+    const float room = 1 / (pi * strays_[middle].grid.density(newest.pixel, size_));
     const float reach = std::min(std::sqrt(neighbours * room), 0.2F * static_cast<float>(std::max(size_.x, size_.y)));
-    const float jitter = std::sqrt(gate * (6 * noise2_of(newest) + square(least_swerve)));
-    const float widest = std::max(jitter, std::sqrt(chance * room / neighbours));
-    const auto is_like = [&](const Spot& other) {
+    const float jitter =
+        std::sqrt(gate * ((1 + square(ratio) + square(1 + ratio)) * noise2_of(newest) + square(least_swerve)));
+    // Lines with gaps are many, so each gets a smaller share of the chance.
+    const float allowed = oldest == 2 ? chance : chance / 40;
+    const float widest = std::max(jitter, std::sqrt(allowed * room / neighbours));
+    const auto is_like = [&](SpotRef ref) {
+        const Spot& other = history.spot(camera_, ref);
         const float times = (other.seen.contrast + 10) / (newest.contrast + 10);
-        return !other.is_in_trail() && times < 5 && times > 0.2F;
+        return !other.is_in_trail() && times < 6 && times > 1 / 6.0F;
     };
-    float least = INFINITY;
-    std::array<int, 2> chosen{};
-    float swerve2 = 0;
-    strays_[1].grid.visit(newest.pixel, std::max(reach, jitter), [&](int middle, glm::vec2 back) {
-        const glm::vec2 expected = newest.pixel + back * (1 + ratio);
-        if (!sieve_.may_hold(expected, widest)) return;
-        const float length = std::sqrt(glm::dot(back, back));
-        // A short step has fewer rivals, so it may bend more.
-        const float rivals = 1 + square(length) / room;
-        const float tolerance =
-            std::max(jitter, std::min(0.5F * length + 1, std::sqrt(chance * room / (rivals * neighbours))));
-        strays_[2].grid.visit(expected, tolerance, [&](int oldest, glm::vec2 bend) {
-            const float cost = (glm::dot(bend, bend) + square(jitter) / gate) * (square(length) + 4);
-            if (cost >= least || !is_like(spot_at(1, middle)) || !is_like(spot_at(2, oldest))) return;
-            least = cost;
-            chosen = {middle, oldest};
-            swerve2 = std::max(0.5F * glm::dot(bend, bend) - 3 * noise2_of(newest), 0.0F) + square(2 * least_swerve) +
-                      std::min(square(0.05F * length), square(tolerance) / gate);
+    strays_[middle].grid.visit(
+        newest.pixel, std::max(oldest == 2 ? reach : reach / 4, jitter), [&](int second, glm::vec2 back) {
+            const glm::vec2 expected = newest.pixel + back * (1 + ratio);
+            if (oldest == 2 && !sieve_.may_hold(expected, widest)) return;
+            const float length = std::sqrt(glm::dot(back, back));
+            // A short step has fewer rivals, so it may bend more.
+            const float rivals = 1 + square(length) / room;
+            const float tolerance = std::max(jitter, std::min(0.5F * length + 1, widest / std::sqrt(rivals)));
+            strays_[oldest].grid.visit(expected, tolerance, [&](int first, glm::vec2 bend) {
+                const float cost = (glm::dot(bend, bend) + square(jitter) / gate) * (square(length) + 4);
+                const std::array spots{strays_[oldest].ref(first), strays_[middle].ref(second)};
+                if (cost >= best.cost || !std::ranges::all_of(spots, is_like)) return;
+                const float bend2 = std::max(0.5F * glm::dot(bend, bend) - square(jitter) / (2 * gate), 0.0F) +
+                                    std::min(square(0.05F * length), square(tolerance) / gate);
+                best = {spots, cost,
+                        bend2 / std::pow(0.5F * static_cast<float>(oldest), 3.0F) + square(2 * least_swerve)};
+            });
         });
-    });
-    if (std::isinf(least)) return;
+}
 
-    Spot& oldest = spot_at(2, chosen[1]);
-    give_ray(history.shot(strays_[2].moment, camera_), oldest);
-    const auto frames = [&](std::size_t age) {
-        return static_cast<float>((time_s(age) - time_s(age + 1)) / period_s_);
-    };
-    const glm::vec2 step = (spot_at(1, chosen[0]).seen.pixel - oldest.seen.pixel) / frames(1);
-    TrailEnd& end = ends_.emplace_back(
-        TrailEnd{.last = {strays_[2].moment, strays_[2].indices[static_cast<std::size_t>(chosen[1])]},
-                 .pixel = oldest.seen.pixel,
-                 .step = step,
-                 .pp = noise2_of(oldest.seen),
-                 .vv = 100 * (swerve2 + noise2_of(oldest.seen)),
-                 .swerve2 = swerve2,
-                 .origin = oldest.seen.pixel,
-                 .first_s = time_s(2)});
-    oldest.velocity = step / static_cast<float>(period_s_);
-    for (const auto& [age, place] : {std::pair<std::size_t, int>(1, chosen[0]), {0, index}}) {
-        predict(end, frames(age));
-        extend(history, end, {strays_[age].moment, strays_[age].indices[static_cast<std::size_t>(place)]});
+void Linker::start_trail(History& history, const Line& line, SpotRef newest) {
+    const auto time_s = [&](SpotRef ref) { return history.shot(ref.moment, camera_).time_s; };
+    Spot& oldest = history.spot(camera_, line.spots[0]);
+    give_ray(history.shot(line.spots[0].moment, camera_), oldest);
+    oldest.velocity = (history.spot(camera_, line.spots[1]).seen.pixel - oldest.seen.pixel) /
+                      static_cast<float>(time_s(line.spots[1]) - time_s(line.spots[0]));
+    TrailEnd& end = ends_.emplace_back(TrailEnd{.last = line.spots[0],
+                                                .pixel = oldest.seen.pixel,
+                                                .step = oldest.velocity * static_cast<float>(period_s_),
+                                                .pp = noise2_of(oldest.seen),
+                                                .vv = 100 * (line.swerve2 + noise2_of(oldest.seen)),
+                                                .swerve2 = line.swerve2,
+                                                .origin = oldest.seen.pixel,
+                                                .first_s = time_s(line.spots[0])});
+    for (const SpotRef next : {line.spots[1], newest}) {
+        predict(end, static_cast<float>((time_s(next) - time_s(end.last)) / period_s_));
+        extend(history, end, next);
     }
     ++end.hits;
 }
@@ -193,13 +192,28 @@ void Linker::start_trails(History& history) {
         if (bids_[index].bidder < 0) strays.indices.push_back(static_cast<int>(index));
     }
     strays.grid.build(strays.indices.size(), [&](std::size_t place) {
-        return shot.spots[static_cast<std::size_t>(strays.indices[place])].seen.pixel;
+        return history.spot(camera_, strays.ref(static_cast<int>(place))).seen.pixel;
     });
     if (strays_[2].moment < history.first() || strays.indices.empty()) return;
     const float room = static_cast<float>(size_.x * size_.y) / (pi * static_cast<float>(strays_[1].indices.size() + 1));
     sieve_.reset(size_, std::max(1.01F * std::sqrt(chance * room / neighbours), 3.0F));
     for (const int index : strays_[2].indices) sieve_.add(history.spot(camera_, {strays_[2].moment, index}).seen.pixel);
-    for (int place = 0; place < std::ssize(strays.indices); ++place) start_trail(history, place);
+    // A small bird shows only for a part of each beat. Where strays are few, three of them in a line may have gaps.
+    constexpr std::size_t few_strays = 100;
+    const std::size_t ages = strays.indices.size() <= few_strays ? strays_.size() : 3;
+    for (const int index : strays.indices) {
+        const Observation& newest = shot.spots[static_cast<std::size_t>(index)].seen;
+        Line line;
+        for (std::size_t oldest = 2;
+             oldest < ages && strays_[oldest].moment >= history.first() && std::isinf(line.cost); ++oldest) {
+            // Two of the three follow each other, or nearly.
+            for (std::size_t middle = 1; middle < oldest; ++middle) {
+                if (std::min(middle, oldest - middle) <= 2 && std::max(middle, oldest - middle) <= most_misses + 1)
+                    look_for_line(history, newest, middle, oldest, line);
+            }
+        }
+        if (std::isfinite(line.cost)) start_trail(history, line, {history.last(), index});
+    }
 }
 
 void Linker::link(History& history) {
@@ -227,7 +241,12 @@ void Linker::link(History& history) {
     }
     confusion_ =
         pi * gate * (4 * noise2 + 0.05F * static_cast<float>(bids_.size())) / static_cast<float>(size_.x * size_.y);
-    std::erase_if(ends_, [](const TrailEnd& end) { return end.misses > std::min(end.hits - 3, most_misses); });
+    // A young trail may be chance itself, so it waits only where nothing else is likely to turn up.
+    const float density = static_cast<float>(bids_.size()) / static_cast<float>(size_.x * size_.y);
+    std::erase_if(ends_, [&](const TrailEnd& end) {
+        const bool is_safe = pi * gate * (end.pp + end.noise2) * density < chance;
+        return end.misses > (is_safe ? most_misses : std::min(end.hits - 3, most_misses));
+    });
     start_trails(history);
 }
 

@@ -16,6 +16,7 @@ struct TrailEnd {
     float noise2 = 0, radius_px = 0, log_contrast = 0;  ///< Running means of its spots'.
     float partness = 0;                                 ///< The share of them that were parts of something larger.
     float company = 0;                                  ///< The share of them that had other spots close by.
+    glm::vec2 headway{0};  ///< Its velocity over about a second, in which what sways gets nowhere.
     glm::vec2 origin{0};
     double first_s = 0;
     float travel_px = 0;  ///< The furthest that it has been from there.
@@ -54,17 +55,26 @@ private:
         std::int64_t moment = -1;
         std::vector<int> indices;
         PixelGrid grid;
+
+        [[nodiscard]] SpotRef ref(int place) const { return {moment, indices[static_cast<std::size_t>(place)]}; }
+    };
+    /// Two strays that lead up to a new one, the older first.
+    struct Line {
+        std::array<SpotRef, 2> spots{};
+        float cost = INFINITY, swerve2 = 0;
     };
 
     void bid(const Shot& shot, float frames);
     void extend(History& history, TrailEnd& end, SpotRef next) const;
     void start_trails(History& history);
-    void start_trail(History& history, int index);
+    void look_for_line(const History& history, const Observation& newest, std::size_t middle, std::size_t oldest,
+                       Line& best) const;
+    void start_trail(History& history, const Line& line, SpotRef newest);
 
     std::size_t camera_;
     std::vector<TrailEnd> ends_;
     std::vector<Bids> bids_;
-    std::array<Strays, 3> strays_;  ///< The newest first.
+    std::array<Strays, 7> strays_;  ///< The newest first.
     PixelSieve sieve_;              ///< Of the oldest strays.
     glm::ivec2 size_{0};
     double time_s_ = -INFINITY, period_s_ = 0;

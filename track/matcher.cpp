@@ -57,7 +57,7 @@ bool Matcher::gather_leads(const History& history, std::span<Linker> linkers, co
             // The history may start within a gap of the trail.
             const bool is_whole = end.first_s > history.time_s(history.first());
             const double first_s = is_whole ? end.first_s : history.time_s(history.first()) + 4 * period_s;
-            const auto kind = Census::Kind::of(glm::length(spot.velocity), end.hits, end.company < 0.5F);
+            const auto kind = Census::Kind::of(glm::length(end.headway), end.hits, end.company < 0.5F);
             census_.count(camera, kind);
             const bool is_due = end.hits >= end.due && end.misses == 0 && end.has_moved();
             leads_[camera].push_back({camera,
@@ -65,6 +65,7 @@ bool Matcher::gather_leads(const History& history, std::span<Linker> linkers, co
                                       spot.seen.pixel + spot.velocity * ahead_s,
                                       {},
                                       0,
+                                      std::sqrt(end.noise2),
                                       end.radius_px,
                                       end.radius_px + 0.5F * glm::length(end.step),
                                       end.travel_px,
@@ -112,8 +113,7 @@ void Matcher::complete(const History& history, Match& match) const {
         if (index == first.camera || index == second.camera || !shot.is_present) continue;
         const Camera& camera = shot.camera;
         const std::optional<glm::vec2> pixel = camera.project(places[0]);
-        if (!pixel || !in_image(camera.lens, *pixel)) continue;
-        if (shot.ground.hides(*pixel, static_cast<float>(camera.depth(places[0])) / shot.ground.unit_m)) continue;
+        if (!pixel || !shot.sees(places[0], *pixel)) continue;
         ++match.looking;
         const Lead* best = nullptr;
         float least = 0;

@@ -18,6 +18,7 @@ public:
         ends_.reserve(3 * count + 2);
     }
 
+    void clear() { entries_.clear(); }
     /// `pixel_of` takes an index below `count`.
     template <class PixelOf>
     void build(std::size_t count, const PixelOf& pixel_of) {

@@ -9,11 +9,11 @@ namespace {
 
 using Kind = Blob::Kind;
 
-constexpr unsigned index_bits = 20, kind_bits = 2, seed_bits = 28;
-static_assert(max_blobs * max_cameras <= 1 << index_bits && square(max_picture_side) <= 1 << seed_bits);
+constexpr unsigned index_bits = 20, kind_bits = 2;
+static_assert(max_blobs * max_cameras <= 1 << index_bits);
 
-std::uint64_t key_of(std::uint64_t job, std::uint64_t seed, Kind kind = {}, std::uint64_t index = 0) {
-    return ((job << seed_bits | seed) << kind_bits | static_cast<std::uint64_t>(kind)) << index_bits | index;
+std::uint64_t key_of(std::uint64_t seed, Kind kind = {}, std::uint64_t index = 0) {
+    return (seed << kind_bits | static_cast<std::uint64_t>(kind)) << index_bits | index;
 }
 
 std::uint32_t index_of(std::uint64_t key) {
@@ -26,7 +26,7 @@ Observation observation_of(const Blob& blob, bool is_part) {
     const glm::vec3 spread = by_shape ? blob.shape : blob.spread;
     const float radius2 = std::max(spread.x + spread.z, 0.0F);
     // A long spot may be two things, or a thing whose ends come and go, so it is less sure along its length.
-    const float length2 = std::hypot(spread.x - spread.z, 2 * spread.y);
+    const float length2 = std::sqrt(square(spread.x - spread.z) + square(2 * spread.y));
     const glm::vec3 along =
         0.5F * glm::vec3(length2 + spread.x - spread.z, 2 * spread.y, length2 - spread.x + spread.z);
     const float round = 0.005F + 0.6F / blob.weight + (by_shape || blob.kind == Kind::point ? 0.005F : 0.04F) * radius2;
@@ -43,24 +43,26 @@ Observation observation_of(const Blob& blob, bool is_part) {
 }  // namespace
 
 SpotFinder::SpotFinder() {
+    constexpr std::size_t usual_most = 512;
     blobs_.reserve(max_blobs);
-    keys_.reserve(max_blobs);
     fates_.reserve(max_blobs);
-    large_.reserve(max_blobs);
-    within_.reserve(max_blobs);
-    spots_.reserve(max_blobs);
+    for (Sorting& picture : pictures_) {
+        picture.keys.reserve(usual_most);
+        picture.large.reserve(usual_most);
+        picture.within.reserve(usual_most);
+        picture.spots.reserve(usual_most);
+    }
 }
 
 /// A large blob is one thing if its motion lies mostly in pieces, and a crowd if mostly in points.
-void SpotFinder::judge(std::uint32_t whole, std::span<const std::uint64_t> keys, int width) {
+void SpotFinder::judge(std::uint32_t whole, Sorting& picture, int width) {
     const Blob& large = blobs_[whole];
     const auto row_start = [&](int y) {
-        return std::ranges::lower_bound(keys,
-                                        key_of(large.job, 0) + key_of(0, std::uint64_t{1} * std::max(y, 0) * width));
+        return std::ranges::lower_bound(picture.keys, key_of(std::uint64_t{1} * std::max(y, 0) * width));
     };
     float points = 0;
     float pieces = 0;
-    within_.clear();
+    picture.within.clear();
     for (const std::uint64_t key :
          std::span(row_start(large.low.y - surround_reach), row_start(large.high.y + surround_reach))) {
         const std::uint32_t index = index_of(key);
@@ -68,7 +70,7 @@ void SpotFinder::judge(std::uint32_t whole, std::span<const std::uint64_t> keys,
         const bool is_inside = blob.pixel.x >= static_cast<float>(large.low.x - surround_reach) &&
                                blob.pixel.x <= static_cast<float>(large.high.x + surround_reach);
         if (index == whole || !is_inside || fates_[index] == Fate::gone) continue;
-        within_.push_back(index);
+        picture.within.push_back(index);
         points += blob.kind == Kind::point ? blob.weight : 0;
         pieces += blob.kind == Kind::piece ? blob.weight : 0;
     }
@@ -77,7 +79,7 @@ void SpotFinder::judge(std::uint32_t whole, std::span<const std::uint64_t> keys,
         return;
     }
     const glm::ivec2 extent = large.high - large.low;
-    for (const std::uint32_t index : within_) {
+    for (const std::uint32_t index : picture.within) {
         const Blob& blob = blobs_[index];
         const bool is_apart = blob.is_alone && blob.weight < 0.1F * large.weight && blob.kind != Kind::mass;
         if (is_apart) continue;
@@ -88,36 +90,36 @@ void SpotFinder::judge(std::uint32_t whole, std::span<const std::uint64_t> keys,
     }
 }
 
-void SpotFinder::sort_out(std::span<const std::uint64_t> keys, int width) {
-    large_.clear();
-    for (const std::uint64_t key : keys) {
-        if (blobs_[index_of(key)].kind >= Kind::group) large_.push_back(index_of(key));
+void SpotFinder::sort_out(Sorting& picture, int width) {
+    std::ranges::sort(picture.keys);
+    picture.large.clear();
+    for (const std::uint64_t key : picture.keys) {
+        if (blobs_[index_of(key)].kind >= Kind::group) picture.large.push_back(index_of(key));
     }
-    std::ranges::sort(large_, {}, [&](std::uint32_t index) {
+    std::ranges::sort(picture.large, {}, [&](std::uint32_t index) {
         return std::tuple(-blobs_[index].weight, blobs_[index].seed, blobs_[index].kind);
     });
-    for (const std::uint32_t index : large_) {
-        if (fates_[index] != Fate::gone) judge(index, keys, width);
+    for (const std::uint32_t index : picture.large) {
+        if (fates_[index] != Fate::gone) judge(index, picture, width);
     }
-    for (const std::uint64_t key : keys) {
+    picture.spots.clear();
+    for (const std::uint64_t key : picture.keys) {
         const std::uint32_t index = index_of(key);
-        if (fates_[index] != Fate::gone) spots_.push_back(observation_of(blobs_[index], fates_[index] == Fate::part));
+        if (fates_[index] != Fate::gone)
+            picture.spots.push_back(observation_of(blobs_[index], fates_[index] == Fate::part));
     }
 }
 
-void SpotFinder::find(Backend& backend, std::span<const SpotJob> jobs) {
+void SpotFinder::find(Backend& backend, std::span<const SpotJob> jobs, ShareOut share_out) {
     backend.spots().find(jobs, blobs_, counts_);
-    keys_.clear();
-    for (const Blob& blob : blobs_) keys_.push_back(key_of(blob.job, blob.seed, blob.kind, keys_.size()));
-    std::ranges::sort(keys_);
-    fates_.assign(blobs_.size(), Fate::own);
-    spots_.clear();
-    for (std::size_t job = 0; job < jobs.size(); ++job) {
-        const std::span keys(std::ranges::lower_bound(keys_, key_of(job, 0)),
-                             std::ranges::lower_bound(keys_, key_of(job + 1, 0)));
-        if (overflow(job) == 0) sort_out(keys, jobs[job].map.size.x);
-        ends_[job + 1] = spots_.size();
+    for (Sorting& picture : pictures_) picture.keys.clear();
+    for (std::size_t index = 0; index < blobs_.size(); ++index) {
+        const Blob& blob = blobs_[index];
+        if (overflow(blob.job) == 0) pictures_[blob.job].keys.push_back(key_of(blob.seed, blob.kind, index));
     }
+    fates_.assign(blobs_.size(), Fate::own);
+    for_each_camera(share_out, jobs.size(), blobs_.size(),
+                    [&](std::size_t job) { sort_out(pictures_[job], jobs[job].map.size.x); });
 }
 
 }  // namespace vs

@@ -76,7 +76,7 @@ void Target::look_for_spot(const Shot& shot, const Kalman& prior, glm::dvec3 off
         if (surprise > taking_gate) return;
         const bool is_along =
             spot.is_in_trail() && size2_of(glm::dvec2(spot.velocity) - velocity, velocity_weight) < taking_gate;
-        if (!is_along && (spot.is_in_trail() ? support < 2 || eye.misses > 0 : eye.misses > 2 && support < 2)) return;
+        if (!is_along && spot.is_in_trail() && (support < 2 || eye.misses > 0)) return;
         // Where its distance is open, trails have to prove themselves as those of a new target do.
         if (support < 2 && eye.misses > most_misses) return;
         // How many spots would be as near by chance. The more that rests on this one, the fewer there may be.

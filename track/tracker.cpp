@@ -34,7 +34,8 @@ bool is_outside(const Grid& grid, glm::dvec3 position) {
 
 }  // namespace
 
-Tracker::Tracker(std::size_t cameras) : history_(cameras), matcher_(cameras) {
+Tracker::Tracker(std::size_t cameras, ShareOut share_out)
+    : share_out_(share_out), history_(cameras), matcher_(cameras) {
     for (std::size_t camera = 0; camera < cameras; ++camera) linkers_.emplace_back(camera);
 }
 
@@ -226,6 +227,8 @@ bool Tracker::is_adrift(std::uint32_t owner) const {
 }
 
 double Tracker::lost_for_s(const Match& match) const {
+    // A target that one camera still follows is only partly lost.
+    constexpr double held_share = 0.3;
     double shortest_s = INFINITY;
     for (const auto& [index, expected] : adrift_) {
         const Followed& track = followed_[index];
@@ -235,7 +238,7 @@ double Tracker::lost_for_s(const Match& match) const {
         const double slack2 =
             square(0.05 * glm::length(match.velocity)) + square(track.target.offset_m + 3 * track.now.pixel_m);
         if (is_held || glm::dot(off, glm::inverse(expected.pp + glm::dmat3(slack2)) * off) < gate_3d)
-            shortest_s = std::min(shortest_s, now_s() - track.target.placed_s);
+            shortest_s = std::min(shortest_s, (is_held ? held_share : 1) * (now_s() - track.target.placed_s));
     }
     return shortest_s;
 }
@@ -286,8 +289,14 @@ void Tracker::update(const Input& input, const Settings& settings, Hindsight& hi
     hindsight_ = &hindsight;
     scene_s_ = input.time_s;
     clock_s_ += std::isfinite(input.elapsed_s) ? input.elapsed_s : longest_gap_s;
-    history_.add(clock_s_, input.exposures);
-    for (Linker& linker : linkers_) linker.link(history_);
+    history_.begin(clock_s_);
+    std::size_t spots = 0;
+    for (const Exposure& exposure : input.exposures) spots += exposure.spots.size();
+    for_each_camera(share_out_, linkers_.size(), spots, [&](std::size_t camera) {
+        const auto exposure = std::ranges::find(input.exposures, camera, &Exposure::camera);
+        if (exposure != input.exposures.end()) history_.take(*exposure);
+        linkers_[camera].link(history_);
+    });
     detections_.clear();
     follow(input.ranged);
     matcher_.search(history_, linkers_, rig_miss_px_, settings, *this);

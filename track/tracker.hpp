@@ -4,6 +4,7 @@
 #include "track/hindsight.hpp"
 #include "track/matcher.hpp"
 #include "track/past.hpp"
+#include "track/share_out.hpp"
 
 namespace vs {
 
@@ -12,7 +13,7 @@ namespace vs {
 /// track starts where it was first seen, or joins the track that lost it.
 class Tracker final : private Matcher::Tracks {
 public:
-    explicit Tracker(std::size_t cameras);
+    explicit Tracker(std::size_t cameras, ShareOut share_out = nullptr);
 
     /// Ends every track and trail. Serials go on from `last_serial`, or from its own if that is higher.
     void forget(std::uint64_t last_serial = 0);
@@ -77,6 +78,7 @@ private:
     void record(Followed& track, std::span<Step> steps);
     [[nodiscard]] double now_s() const { return history_.time_s(history_.last()); }
 
+    ShareOut share_out_;
     History history_;
     std::vector<Linker> linkers_;
     Matcher matcher_;

@@ -11,6 +11,7 @@
 #include "core/stages/motion.hpp"
 #include "core/stages/paint.hpp"
 #include "core/stages/rays.hpp"
+#include "cpu/parallel.hpp"
 
 namespace vs {
 namespace {
@@ -22,7 +23,7 @@ bool blurs(const Settings& settings) {
 }  // namespace
 
 Processor::Processor(Backend& backend, std::size_t cameras, const Settings& settings)
-    : backend_(backend), rig_(cameras), depth_search_(backend), memory_{Tracker(cameras)} {
+    : backend_(backend), rig_(cameras), depth_search_(backend), memory_{Tracker(cameras, cpu::run_ranges)} {
     if (cameras > max_cameras) throw Error("{} cameras are more than the limit of {}", cameras, max_cameras);
     channels_.resize(cameras);
     changed_ = backend.allocate(max_cameras * sizeof(std::uint32_t));

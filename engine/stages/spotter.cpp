@@ -1,16 +1,9 @@
 #include "engine/stages/spotter.hpp"
 
+#include "cpu/parallel.hpp"
 #include "engine/sensors/evidence.hpp"
 
 namespace vs {
-namespace {
-
-bool is_masked(const MaskPicture* mask, const Lens& lens, glm::vec2 pixel) {
-    return mask != nullptr &&
-           mask->at(glm::clamp(glm::ivec2(pixel + 0.5F), glm::ivec2(0), lens.size - 1), lens.size) == 0;
-}
-
-}  // namespace
 
 void Spotter::observe(Backend& backend, const Outlook& outlook, std::span<const Channel> channels,
                       const Evidence* evidence, MotionModel model, std::uint32_t wanted) {
@@ -25,7 +18,7 @@ void Spotter::observe(Backend& backend, const Outlook& outlook, std::span<const 
         if (is_wanted(view) && !points_of(view))
             jobs_.push_back({outlook.views[view].motion, channels[camera_of(view)].planes(), model});
     }
-    finder_.find(backend, jobs_);
+    finder_.find(backend, jobs_, cpu::run_ranges);
 
     const RigState& rig = *outlook.rig;
     observations_.clear();
@@ -49,7 +42,8 @@ void Spotter::observe(Backend& backend, const Outlook& outlook, std::span<const 
     for (std::size_t view = 0; view < outlook.views.size(); ++view) {
         exposures_.push_back({camera_of(view), &rig.cameras[camera_of(view)], outlook.lags_s[view],
                               observations().subspan(ends[view], ends[view + 1] - ends[view]),
-                              outlook.views[view].ground});
+                              outlook.views[view].ground,
+                              evidence != nullptr ? evidence->pictures[camera_of(view)].mask.get() : nullptr});
     }
 }
 
