@@ -255,7 +255,7 @@ void Player::serve_live(Requests requests) {
     const bool goes_on = now_.playing || requests.steps > 0 || !engine_->is_preview();
     const MomentPtr stepped = goes_on ? step_engine(now_.playing) : nullptr;
     if (stepped) note_step();
-    if (recorder_ && stepped) recorder_->keep(stepped->time_s, stepped->period_s, stepped->tracks);
+    if (recorder_ && stepped) recorder_->keep(stepped->time_s, stepped->tracks);
     // Nothing is tracked while paused, so nothing can be ruled out.
     if (const auto now_s = recorder_ && !now_.playing ? aligner.timebase()->now_s() : std::nullopt)
         recorder_->keep(*now_s, *now_s);

@@ -221,7 +221,7 @@ void FaintTracker::report(double time_s, Hindsight& hindsight) {
     });
     for (const Hypothesis& one : now_.hypotheses) {
         const Step step{time_s, one.state, agility_, one.cameras, one.score};
-        tracks_.push_back({one.serial, one.confirmed, one.hits, step});
+        tracks_.push_back({one.serial, one.confirmed, step});
         if (one.misses > 0) continue;
         if (one.confirmed)
             hindsight.add(one.serial, {&step, 1}, true);

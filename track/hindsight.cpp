@@ -40,6 +40,7 @@ void Hindsight::add(std::uint64_t serial, std::span<const Step> steps, bool conf
         if (step.time_s <= settled_s_.value_or(steps.back().time_s - same_moment_s)) continue;
         while (!path.steps.empty() && path.steps.back().time_s > step.time_s - same_moment_s) path.steps.pop_back();
         path.steps.push_back(step);
+        path.start_s = std::min(path.start_s, step.time_s);
         path.last_s = step.time_s;
         path.wings.add(step.time_s, step.look);
     }
@@ -138,9 +139,10 @@ std::vector<TrackPoint> Hindsight::past_of(std::uint64_t serial) const {
 }
 
 TrackState Hindsight::state_of(const Track& track) const {
-    TrackState state{track.now.point(), track.serial, track.hits, false, track.confirmed};
+    TrackState state{track.now.point(), track.serial, track.now.time_s, false, track.confirmed};
     state.is_seen = state.point.cameras != 0;
     if (const Path* path = find(track.serial)) {
+        state.start_s = std::min(path->start_s, state.start_s);
         state.point.span_m = path->wings.span_m();
         state.point.wingbeat_hz = path->wings.wingbeat_hz();
     }

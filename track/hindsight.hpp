@@ -33,7 +33,7 @@ private:
         bool confirmed = false;
         std::vector<Step> steps;
         double placed_s = -INFINITY;  ///< The last of its settled steps that was placed.
-        double last_s = 0;
+        double start_s = INFINITY, last_s = 0;
         Wings wings;
     };
 

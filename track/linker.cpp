@@ -18,6 +18,8 @@ constexpr float clear_lead = 4;
 /// The least that a step may change in a frame, in pixels.
 constexpr float least_swerve = 0.12F;
 
+/// Two points that are closer make one spot.
+constexpr float merging_px = 4;
 /// A stray is tried with about so many of the picture before, and starts a trail by chance about this often.
 constexpr float neighbours = 4, chance = 0.04F;
 
@@ -232,17 +234,14 @@ void Linker::link(History& history) {
         period_s_ = period_s;
     }
     bid(shot, ends_.empty() ? 1 : static_cast<float>(elapsed_s / period_s_));
-    float noise2 = 0;
     for (std::size_t index = 0; index < bids_.size(); ++index) {
         const Bids& bids = bids_[index];
-        noise2 += std::min(noise2_of(shot.spots[index].seen), 1.0F);
         if (bids.bidder >= 0 && bids.second > bids.best + clear_lead)
             extend(history, ends_[static_cast<std::size_t>(bids.bidder)], {history.last(), static_cast<int>(index)});
     }
-    confusion_ =
-        pi * gate * (4 * noise2 + 0.05F * static_cast<float>(bids_.size())) / static_cast<float>(size_.x * size_.y);
     // A young trail may be chance itself, so it waits only where nothing else is likely to turn up.
     const float density = static_cast<float>(bids_.size()) / static_cast<float>(size_.x * size_.y);
+    confusion_ = std::lerp(confusion_, pi * square(merging_px) * density, 0.5F);
     std::erase_if(ends_, [&](const TrailEnd& end) {
         const bool is_safe = pi * gate * (end.pp + end.noise2) * density < chance;
         return end.misses > (is_safe ? most_misses : std::min(end.hits - 3, most_misses));

@@ -41,7 +41,7 @@ public:
 
     [[nodiscard]] std::span<TrailEnd> ends() { return ends_; }
     [[nodiscard]] double period_s() const { return period_s_; }
-    /// How likely a trail is to find a spot where it expects one, by chance alone.
+    /// How likely a spot is to have merged with another.
     [[nodiscard]] float confusion() const { return confusion_; }
 
 private:

@@ -46,7 +46,6 @@ struct Step {
 struct Track {
     std::uint64_t serial = 0;  ///< Never reused.
     bool confirmed = false;
-    int hits = 0;
     Step now;  ///< A prediction, with no cameras, while it is not seen.
 };
 

@@ -71,7 +71,7 @@ const Shot* Tracker::newest_shot(std::size_t camera) const {
 }
 
 bool Tracker::is_cluttered(std::size_t camera) const {
-    constexpr float most_confusion = 0.2F;
+    constexpr float most_confusion = 0.12F;
     return linkers_[camera].confusion() > most_confusion;
 }
 
@@ -303,8 +303,7 @@ void Tracker::update(const Input& input, const Settings& settings, Hindsight& hi
 
     tracks_.clear();
     for (const Followed& track : followed_) {
-        if (now_s() - track.target.time_s < coasting_s)
-            tracks_.push_back({track.serial, track.confirmed, track.target.hits, track.now});
+        if (now_s() - track.target.time_s < coasting_s) tracks_.push_back({track.serial, track.confirmed, track.now});
     }
 }
 

@@ -16,7 +16,7 @@ constexpr float least_rate_hz = 1.2F, rate_step = 1.035F;
 /// A narrower thing looks like a point.
 constexpr float fewest_pixels = 3.5F;
 /// Wings are level for about this share of a beat, and only then show their whole span.
-constexpr float level_share = 0.25F;
+constexpr float level_share = 0.15F;
 constexpr double stretch_s = 2, shortest_stretch_s = 0.7;
 constexpr std::size_t longest_stretch = 512, fewest_samples = 12;
 
@@ -124,7 +124,7 @@ void Wings::add_spectra() {
 
 void Wings::estimate_span() {
     span_m_ = 0;
-    if (looks_ < fewest_samples / 2.0F || resolved_ < level_share * looks_) return;
+    if (looks_ < fewest_samples / 2.0F || resolved_ < 2 * level_share * looks_) return;
     float wanted = level_share * looks_;
     std::size_t bin = sizes - 1;
     for (; spans_[bin] < wanted; --bin) wanted -= spans_[bin];

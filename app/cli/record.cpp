@@ -85,7 +85,7 @@ void record_around_tracks(const Common& common, const Scene& scene, const Record
     Warner warner(warn_with_time);
     while (const MomentPtr moment = run.step(
                engine, [&] { watch(recorder.status(), run, progress, [&] { return live_statuses(aligner); }); })) {
-        recorder.keep(moment->time_s, moment->period_s, moment->tracks);
+        recorder.keep(moment->time_s, moment->tracks);
         warner.tell(*moment);
     }
     finish(recorder, scene, run, live_statuses(aligner));

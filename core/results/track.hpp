@@ -25,7 +25,7 @@ struct TrackPoint {
 struct TrackState {
     TrackPoint point;          ///< A prediction, with no cameras, while it is not seen.
     std::uint64_t serial = 0;  ///< Tells it from the tracker's other tracks, tentative ones included.
-    int hits = 0;              ///< The moments at which it has been seen.
+    double start_s = 0;        ///< When it was first seen, which may be seconds before it was found.
     bool is_seen = true;
     bool is_confirmed = false;
 

@@ -66,12 +66,25 @@ TEST_P(Footage, TracksTheBatAndNotTheBlades) {
     EXPECT_LE(results.tracks.size(), 3);
 }
 
+TEST_P(Footage, TracksADimBatAndOneThatBladesSweepOver) {
+    const Results results = process(folder / "bats-two", {"--backend", GetParam()});
+    const Score tracks = score(results.reference, results.tracks, 2, 0.5);
+    EXPECT_TRUE(tracks.recall >= 0.9 && tracks.precision >= 0.9) << tracks;
+    EXPECT_LE(results.tracks.size(), 3);
+}
+
+TEST_P(Footage, TracksBatsInACaveFromTheirLabels) {
+    const Results results = process(folder / "../labels/cave", {"--backend", GetParam()});
+    const Score tracks = score(results.reference, results.tracks, 0.3, 0);
+    EXPECT_TRUE(tracks.recall >= 0.9 && tracks.precision >= 0.95) << tracks;
+}
+
 TEST_P(Footage, TracksTheShuttleAmongThePlayers) {
     const Results results = process(folder / "shuttle", {"--backend", GetParam()});
     EXPECT_GE(score(results.reference, results.detections, 0.3, 0).recall, 0.8);
     EXPECT_LE(results.detections.size(), 50 * 759);
     const Score tracks = score(results.reference, results.tracks, 0.3, 0);
-    EXPECT_TRUE(tracks.recall >= 0.85 && tracks.median_error_m <= 0.05) << tracks;
+    EXPECT_TRUE(tracks.recall >= 0.95 && tracks.precision >= 0.9 && tracks.median_error_m <= 0.05) << tracks;
     EXPECT_LE(results.tracks.size(), 10);
 }
 

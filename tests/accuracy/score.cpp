@@ -50,9 +50,28 @@ Paths parse_paths(const std::string& csv) {
             return column < names.size() ? std::stod(cells.at(column)) : absent;
         };
         paths[std::lround(value("id", static_cast<double>(number)))].push_back(
-            {value("time", NAN), {value("x", NAN), value("y", NAN), value("z", NAN)}, value("error", 0)});
+            {value("time", NAN),
+             {value("x", NAN), value("y", NAN), value("z", NAN)},
+             value("error", 0),
+             value("gate", 0)});
     }
     return paths;
+}
+
+std::map<long, double> column_by_id(const std::string& csv, const std::string& name) {
+    std::istringstream stream(csv);
+    std::string line;
+    std::getline(stream, line);
+    const std::vector<std::string> names = cells_of(line);
+    std::map<long, double> values;
+    while (std::getline(stream, line)) {
+        const std::vector<std::string> cells = cells_of(line);
+        const auto cell = [&](const std::string& column) {
+            return cells.at(static_cast<std::size_t>(std::ranges::find(names, column) - names.begin()));
+        };
+        values[std::stol(cell("id"))] = cell(name).empty() ? 0 : std::stod(cell(name));
+    }
+    return values;
 }
 
 double median(std::vector<double> values) {
@@ -75,17 +94,24 @@ Score score(const Paths& reference, const Paths& found, double gate_m, double sk
     for (const double time_s : times) {
         std::map<long, Row> truth = sample(reference, time_s);
         std::map<long, Row> claims = sample(found, time_s);
-        expected += static_cast<double>(truth.size());
+        expected +=
+            static_cast<double>(std::ranges::count_if(truth, [](const auto& one) { return one.second.gate_m >= 0; }));
         reported += static_cast<double>(claims.size());
         std::set<std::tuple<double, long, long>> pairs;
         for (const auto& [target, real] : truth) {
             for (const auto& [track, claimed] : claims) {
                 const double distance = glm::distance(real.position, claimed.position);
-                if (distance < gate_m) pairs.emplace(distance, target, track);
+                if (distance < (real.gate_m != 0 ? std::abs(real.gate_m) : gate_m))
+                    pairs.emplace(distance, target, track);
             }
         }
         for (const auto& [distance, target, track] : pairs) {
             if (!truth.contains(target) || !claims.contains(track)) continue;
+            if (truth[target].gate_m < 0) {
+                reported -= static_cast<double>(claims.erase(track));
+                truth.erase(target);
+                continue;
+            }
             errors.push_back(distance);
             if (claims[track].error_m > 0) ratios.push_back(distance / claims[track].error_m);
             switches += follower.contains(target) && follower[target] != track ? 1 : 0;

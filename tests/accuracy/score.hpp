@@ -14,12 +14,15 @@ struct Row {
     double time_s = 0;
     glm::dvec3 position{0};
     double error_m = 0;
+    double gate_m = 0;  ///< A reference's own, unless 0. A negative one marks a point that is neither wanted nor wrong.
 };
 
 /// By id. Without an id column, each row is a path of its own.
 using Paths = std::map<long, std::vector<Row>>;
 
 Paths parse_paths(const std::string& csv);
+/// The last value of a column for each id; 0 where the cell is empty.
+std::map<long, double> column_by_id(const std::string& csv, const std::string& name);
 
 struct Score {
     double recall = 0, precision = 0;

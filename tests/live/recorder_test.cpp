@@ -103,7 +103,7 @@ TEST_F(LiveRecorder, AroundTracksKeepsTheFlightAndNotTheEmptySky) {
     clock->sleep(circle_s + 1);  // the next flight is from 12 s to 16 s
     Engine engine(live_scene(), *backend, options());
     Recorder recorder(engine.scene(), engine.live_cameras(), {.folder = folder, .around_tracks_s = 1});
-    play_until(engine, 20, [&](const Moment& moment) { recorder.keep(moment.time_s, moment.period_s, moment.tracks); });
+    play_until(engine, 20, [&](const Moment& moment) { recorder.keep(moment.time_s, moment.tracks); });
     recorder.finish();
     for (std::size_t camera = 0; camera < names.size(); ++camera) {
         const std::vector<double> kept = times(camera);

@@ -35,7 +35,7 @@ protected:
             for (std::size_t index = 0; index < tracks.size(); ++index) {
                 TrackState& track = tracks[index];
                 track.point = point_at(frame, lanes_m[index]);
-                track.is_confirmed = ++track.hits >= 6;
+                track.is_confirmed = frame - first >= 5;
                 pasts[track.serial].push_back(track.point);
             }
             store.add(frame / 10.0, tracks, 1.5, past_of);

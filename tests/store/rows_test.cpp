@@ -20,7 +20,7 @@ Keys keys_of(std::span<const TrackPoint> rows) {
 }
 
 TrackState seen(std::uint64_t serial, bool is_confirmed = true) {
-    return {{.cameras = 0b11}, serial, 9, true, is_confirmed};
+    return {{.cameras = 0b11}, serial, 0, true, is_confirmed};
 }
 
 Settled::Point final_point(std::uint64_t serial, double time_s, std::uint32_t cameras = 0b11) {

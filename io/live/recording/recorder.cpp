@@ -183,9 +183,9 @@ void Recorder::keep(double from_s, double to_s) {
     wanted_ = wanted_ ? Span{std::min(wanted_->from_s, span.from_s), std::max(wanted_->to_s, span.to_s)} : span;
 }
 
-void Recorder::keep(double time_s, double period_s, std::span<const TrackState> tracks) {
+void Recorder::keep(double time_s, std::span<const TrackState> tracks) {
     for (const TrackState& track : tracks) {
-        if (track.is_reported()) keep(time_s - track.hits * period_s, time_s);
+        if (track.is_reported()) keep(track.start_s, time_s);
     }
 }
 

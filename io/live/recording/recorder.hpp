@@ -36,7 +36,7 @@ public:
     /// Keeps these scene times, which may reach a few seconds back.
     void keep(double from_s, double to_s);
     /// Keeps each confirmed track, from its first detection to this moment.
-    void keep(double time_s, double period_s, std::span<const TrackState> tracks);
+    void keep(double time_s, std::span<const TrackState> tracks);
     /// Closes the files. If no camera ever sent a frame, it removes the scene too.
     void finish();
     [[nodiscard]] bool holds(const LiveCamera& camera) const;

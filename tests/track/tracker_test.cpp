@@ -1,0 +1,231 @@
+// The tracker from observations to tracks, against flights that are known in closed form.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/track/outdoors.hpp"
+
+namespace vs::test {
+namespace {
+
+using Points = std::vector<TrackPoint>;
+
+/// About 10 m/s, in a loop of its own.
+Flight bird(int number = 0) {
+    const double phase = 2.1 * number;
+    return {[=](double time_s) {
+        return glm::dvec3(18 * std::sin(0.5 * time_s + phase), 15 * std::cos(0.6 * time_s + 1.7 * phase),
+                          38 + 5 * std::sin(0.7 * time_s - phase));
+    }};
+}
+
+Flight straight(glm::dvec3 start, glm::dvec3 velocity) {
+    return {[=](double time_s) { return start + velocity * time_s; }};
+}
+
+/// The cameras from `first` on do not see it between those times.
+Flight hidden(Flight flight, std::size_t first, double from_s, double to_s) {
+    flight.is_seen = [=](std::size_t camera, double time_s) {
+        return camera < first || time_s < from_s || time_s >= to_s;
+    };
+    return flight;
+}
+
+double worst_miss_m(const Points& points, const Flight& flight) {
+    double worst = 0;
+    for (const TrackPoint& point : points)
+        worst = std::max(worst, glm::distance(point.position, flight.at(point.time_s)));
+    return worst;
+}
+
+Points only_track(const std::map<std::uint64_t, Points>& tracks) {
+    EXPECT_EQ(tracks.size(), 1U);
+    return tracks.empty() ? Points(1) : tracks.begin()->second;
+}
+
+Points between(Points points, double from_s, double to_s) {
+    std::erase_if(points,
+                  [&](const TrackPoint& point) { return point.time_s < from_s - 1e-3 || point.time_s > to_s - 1e-3; });
+    return points;
+}
+
+TEST(Tracker, GivesEveryFrameOfAFlightInSnowAndNoFlake) {
+    Outdoors site(4, {.flakes = 200}, 1);
+    site.flights = {bird()};
+    site.run(4);
+    const Points points = only_track(site.final_tracks());
+    EXPECT_GE(points.size(), 118U);
+    EXPECT_LT(worst_miss_m(points, bird()), 0.15);
+}
+
+TEST(Tracker, TwoCamerasAmongInsectsFindAFlightLateButGiveItFromItsStart) {
+    Outdoors site(2, {.insects = 80}, 2);
+    site.flights = {bird()};
+    site.run(8);
+    EXPECT_GT(only_track(site.live_tracks()).front().time_s, 0.5);
+    EXPECT_GE(only_track(site.final_tracks()).size(), 235U);
+}
+
+TEST(Tracker, UnderACleanSkyItWaitsOnlyForItsPatience) {
+    for (const int patience : {12, 40}) {
+        Outdoors site(4, {}, 3);
+        site.settings.targets.patience = patience;
+        site.flights = {bird()};
+        site.run(2);
+        const double hits = only_track(site.live_tracks()).front().time_s / Outdoors::frame_s + 1;
+        EXPECT_GE(hits, 0.5 * patience - 0.01);
+        EXPECT_LE(hits, patience);
+    }
+}
+
+TEST(Tracker, TheFirstVelocityIsAsGoodAsTheOthers) {
+    Outdoors site(3, {}, 4);
+    site.flights = {bird()};
+    site.run(3);
+    const TrackPoint first = only_track(site.final_tracks()).front();
+    EXPECT_EQ(first.time_s, 0);
+    EXPECT_LT(glm::distance(first.velocity, (bird().at(1e-4) - bird().at(0)) / 1e-4), 0.7);
+}
+
+TEST(Tracker, TheStatedErrorIsHonestLiveAndFromFiles) {
+    Outdoors site(3, {}, 5);
+    site.flights = {bird()};
+    site.run(30);
+    for (const Points& points : {only_track(site.live_tracks()), only_track(site.final_tracks())}) {
+        double actual2 = 0;
+        double stated2 = 0;
+        for (const TrackPoint& point : points) {
+            actual2 += square(glm::distance(point.position, bird().at(point.time_s)));
+            stated2 += square(point.error_m);
+        }
+        EXPECT_NEAR(std::sqrt(actual2 / stated2), 1, 0.5);
+    }
+}
+
+TEST(Tracker, ATrackOutlivesBeingHiddenAndHasNoRowsMeanwhile) {
+    Outdoors site(3, {.insects = 10}, 6);
+    site.flights = {hidden(bird(), 0, 2, 4)};
+    site.run(7);
+    const Points points = only_track(site.final_tracks());
+    EXPECT_TRUE(between(points, 2, 4).empty());
+    EXPECT_EQ(points.size(), 150U);
+    EXPECT_EQ(site.live_tracks().size(), 1U);
+}
+
+TEST(Tracker, OneCameraCarriesATrackWithAnErrorThatGrows) {
+    Outdoors site(4, {}, 7);
+    site.flights = {hidden(bird(), 1, 2, 3.5)};
+    site.run(6);
+    const Points alone = between(only_track(site.live_tracks()), 2, 3.5);
+    ASSERT_EQ(alone.size(), 45U);
+    EXPECT_THAT(alone, testing::Each(testing::Field(&TrackPoint::cameras, 1U)));
+    EXPECT_TRUE(std::ranges::is_sorted(alone, {}, &TrackPoint::error_m));
+    EXPECT_GT(alone.back().error_m, 10 * alone.front().error_m);
+    EXPECT_LT(glm::distance(alone.back().position, bird().at(alone.back().time_s)), 3 * alone.back().error_m);
+    const Points bridged = only_track(site.final_tracks());
+    EXPECT_EQ(bridged.size(), 180U);
+    EXPECT_LT(worst_miss_m(bridged, bird()), 0.5);
+}
+
+TEST(Tracker, ATrackEndsWithItsTargetThoughThirtyTwoCamerasHaveSpecks) {
+    Outdoors site(32, {.specks = 300}, 8);
+    site.flights = {hidden(bird(), 0, 1, INFINITY)};
+    site.run(2.5);
+    EXPECT_LT(only_track(site.live_tracks()).back().time_s, 1);
+}
+
+TEST(Tracker, TwoOfManyCamerasAreEnoughUnlessTheSceneWantsMore) {
+    for (const int min_cameras : {static_cast<int>(automatic), 3}) {
+        Outdoors site(8, {}, 9);
+        site.settings.projection.min_cameras = min_cameras;
+        site.flights = {hidden(bird(), 2, 0, INFINITY)};
+        site.run(4);
+        EXPECT_EQ(site.final_tracks().size(), min_cameras == 3 ? 0U : 1U);
+        EXPECT_EQ(site.tracker().dropped().too_few_cameras, min_cameras == 3 ? 1U : 0U);
+    }
+}
+
+TEST(Tracker, FollowsWhatIsFastOrWideOrFarUnlessALimitDropsAndCountsIt) {
+    Flight wide = bird(1);
+    wide.width_m = 4;
+    const Flight fast = straight({-60, -20, 40}, {110, 30, 5});
+    const Flight far = straight({-150, -150, 105}, {-8, 6, 1});
+    const auto fly = [&](const std::function<void(Settings&)>& limit) {
+        Outdoors site(4, {}, 10);
+        site.settings.grid = {{0, 0, 40}, {200, 200, 80}, 1};
+        limit(site.settings);
+        site.flights = {wide, fast, far};
+        // So that the far one is in two pictures.
+        for (Camera& camera : site.cameras) camera.lens = make_lens({.fov_deg = 110}, camera.lens.size);
+        site.survey();
+        site.run(3);
+        return std::pair(site.final_tracks().size(), site.tracker().dropped());
+    };
+    EXPECT_EQ(fly([](Settings&) {}), std::pair(std::size_t{3}, Dropped{}));
+    EXPECT_EQ(fly([](Settings& all) { all.targets.max_size = 2; }), std::pair(std::size_t{2}, Dropped{.too_large = 1}));
+    EXPECT_EQ(fly([](Settings& all) { all.targets.max_speed = 50; }),
+              std::pair(std::size_t{2}, Dropped{.too_fast = 1}));
+    EXPECT_EQ(fly([](Settings& all) { all.targets.keeps_to_volume = true; }),
+              std::pair(std::size_t{2}, Dropped{.outside = 1}));
+}
+
+TEST(Tracker, FindsWhatFliesStraightAtOneOfTwoCameras) {
+    Outdoors site(2, {}, 11);
+    const glm::dvec3 start(0, 0, 36);
+    site.flights = {straight(start, 8.0 * glm::normalize(site.cameras[0].pose.position - start))};
+    site.run(3);
+    EXPECT_EQ(only_track(site.final_tracks()).size(), 90U);
+}
+
+TEST(Tracker, ASteadyMissOfFourPixelsIsTrackedAndGoesIntoTheError) {
+    Outdoors site(2, {}, 12);
+    site.cameras[1].lens.centre.y += 4;
+    site.flights = {bird()};
+    site.run(5);
+    const Points points = only_track(site.final_tracks());
+    ASSERT_EQ(points.size(), 150U);
+    EXPECT_NEAR(glm::distance(points[100].position, bird().at(points[100].time_s)) / points[100].error_m, 1, 0.6);
+}
+
+TEST(Tracker, AFlightThatShowsForOnlyTwoFramesInFiveIsFound) {
+    Outdoors site(3, {.insects = 10}, 13);
+    site.flights = {bird()};
+    site.flights[0].is_seen = [](std::size_t, double time_s) {
+        return std::lround(time_s / Outdoors::frame_s) % 5 < 2;
+    };
+    site.run(5);
+    EXPECT_EQ(only_track(site.final_tracks()).size(), 60U);
+}
+
+TEST(Tracker, ABallKeepsItsTrackWhenItIsHitBack) {
+    Outdoors site(3, {}, 14);
+    site.flights = {{[](double time_s) {
+        return glm::dvec3(30 - 25 * std::abs(time_s - 1.51), 3 * time_s, 40 - 2 * square(time_s));
+    }}};
+    site.run(3);
+    EXPECT_GE(only_track(site.final_tracks()).size(), 88U);
+}
+
+TEST(Tracker, HasNoCapNearAThousandTracks) {
+    constexpr int side = 12;
+    Outdoors site(4, {}, 15);
+    for (Camera& camera : site.cameras) camera.lens = make_lens({.fov_deg = 66}, 4 * camera.lens.size);
+    site.survey();
+    std::mt19937 random(15);
+    std::uniform_real_distribution any(-1.0, 1.0);
+    for (int index = 0; index < side * side * side; ++index)
+        site.flights.push_back(straight(glm::dvec3{25 * any(random), 25 * any(random), 36 + 12 * any(random)},
+                                        glm::dvec3{any(random), any(random), any(random)} * 3.0));
+    site.run(1);
+    EXPECT_NEAR(static_cast<double>(site.final_tracks().size()), side * side * side, 20);
+}
+
+TEST(Tracker, SaysWhenItsPicturesAreTooFullToFollowAnything) {
+    for (const double flakes : {400, 3000}) {
+        Outdoors site(2, {.flakes = flakes}, 16);
+        site.run(0.3);
+        EXPECT_EQ(site.tracker().is_cluttered(0), flakes > 400);
+    }
+}
+
+}  // namespace
+}  // namespace vs::test
