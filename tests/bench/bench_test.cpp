@@ -53,9 +53,9 @@ private:
     void fade(const Volume& present, const Volume& past, float keep, bool remember) override {
         inner().filter().fade(present, past, keep, remember);
     }
-    void screen(std::span<const View> views, std::span<const Peak> found, int min_cameras,
-                std::span<bool> may_be_real) override {
-        inner().peaks().screen(views, found, min_cameras, may_be_real);
+    void screen(std::span<const View> views, std::span<const Peak> found, std::span<const Mark> marks,
+                const MarkEnds& ends, int min_cameras, std::span<bool> may_be_real) override {
+        inner().peaks().screen(views, found, marks, ends, min_cameras, may_be_real);
     }
 };
 

@@ -146,9 +146,9 @@ private:
     std::size_t find(const Volume& volume, float floor, std::span<Peak> found) override {
         return inner().peaks().find(volume, floor, found);
     }
-    void screen(std::span<const View> views, std::span<const Peak> found, int min_cameras,
-                std::span<bool> may_be_real) override {
-        if (screens_) inner().peaks().screen(views, found, min_cameras, may_be_real);
+    void screen(std::span<const View> views, std::span<const Peak> found, std::span<const Mark> marks,
+                const MarkEnds& ends, int min_cameras, std::span<bool> may_be_real) override {
+        if (screens_) inner().peaks().screen(views, found, marks, ends, min_cameras, may_be_real);
         asked += found.size();
         kept += static_cast<std::size_t>(std::ranges::count(may_be_real, true));
     }
