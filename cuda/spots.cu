@@ -94,8 +94,7 @@ public:
     explicit CudaSpots(Context& context) : context_(context) { context.reserve(context.counters, sizeof(Counts)); }
 
     void find(std::span<const SpotJob> jobs, std::vector<Blob>& blobs, std::span<std::uint32_t> counts) override {
-        blobs.clear();
-        if (jobs.empty()) return;
+        if (jobs.empty()) return blobs.clear();
         int tiles = 0;
         for (const SpotJob& job : jobs) tiles = std::max(tiles, job.map.tile_pitch * job.map.tile_count.y);
         const int room = std::min(tiles, max_moving_tiles);

@@ -286,7 +286,6 @@ void Engine::describe(Moment& moment) {
     sensors_.describe(moment);
     if (examiner_) examiner_->describe(moment);
 
-    moment.observations.assign(processor_.observations().begin(), processor_.observations().end());
     moment.dropped = processor_.dropped();
     moment.detections.assign(processor_.detections().begin(), processor_.detections().end());
     moment.tracks = tracks_;
@@ -296,6 +295,7 @@ const MomentPtr& Engine::moment() {
     if (moment_) return moment_;
     const std::shared_ptr<Moment> moment = moments_.take();
     describe(*moment);
+    processor_.list_observations(moment->observations);
     store_.take_rows(moment->rows);
     return moment_ = moment;
 }

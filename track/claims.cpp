@@ -42,18 +42,29 @@ std::optional<Claim> claim_at(const Camera& camera, glm::dvec3 position) {
                  .is_inside = in_image(lens, pixel)};
 }
 
-void Sharing::settle(std::span<Claim> claims) {
-    by_spot_.clear();
+void Sharing::add(std::span<Claim> claims) {
     for (Claim& claim : claims) {
-        if (claim.index >= 0)
-            by_spot_.emplace_back(claim.camera << 32U | static_cast<std::uint32_t>(claim.index), &claim);
+        if (claim.index < 0) continue;
+        const auto index = static_cast<std::size_t>(claim.index);
+        std::vector<std::uint8_t>& counts = counts_[claim.camera];
+        if (counts.size() <= index) counts.resize(2 * index + 64);
+        counts[index] = counts[index] == 0 ? 1 : 2;
+        by_spot_.emplace_back((claim.camera << 16U | index) << 32U | by_spot_.size(), &claim);
     }
+}
+
+void Sharing::settle() {
+    const auto count_of = [&](const auto& one) -> std::uint8_t& {
+        return counts_[one.second->camera][static_cast<std::size_t>(one.second->index)];
+    };
+    std::erase_if(by_spot_,
+                  [&](const auto& one) { return count_of(one) == 1 && std::exchange(count_of(one), 0) == 1; });
+    for (const auto& one : by_spot_) count_of(one) = 0;
     std::ranges::sort(by_spot_);
     for (auto first = by_spot_.begin(); first != by_spot_.end();) {
-        const auto end =
-            std::find_if(first, by_spot_.end(), [&](const auto& other) { return other.first != first->first; });
+        const auto end = std::find_if(first, by_spot_.end(),
+                                      [&](const auto& other) { return other.first >> 32U != first->first >> 32U; });
         const std::span sharers(std::exchange(first, end), end);
-        if (sharers.size() < 2) continue;
         // One that fits much worse than the best, and does not pull the spot its way, is not in it.
         const Claim best =
             *std::ranges::min(sharers, {}, [](const auto& one) { return glm::length(one.second->miss); }).second;
@@ -72,6 +83,7 @@ void Sharing::settle(std::span<Claim> claims) {
             if (count > 1 && claim->index >= 0 && !claim->is_shared) claim->share(middle);
         }
     }
+    by_spot_.clear();
 }
 
 }  // namespace vs

@@ -79,13 +79,13 @@ bool Detector::fit(Candidate& candidate) {
     return false;
 }
 
-std::size_t Detector::detect(Backend& backend, const Volume& volume, const Outlook& outlook,
-                             std::span<const Shot* const> shots, const Settings& settings,
-                             std::vector<Detection>& detections) {
+void Detector::detect(Backend& backend, std::span<const Peak> peaks, const Outlook& outlook,
+                      std::span<const Shot* const> shots, const Settings& settings,
+                      std::vector<Detection>& detections) {
+    if (peaks.empty()) return;
     shots_ = shots;
     gather_marks();
     const int min_cameras = settings.projection.cameras_for_voxel();
-    const std::span<const Peak> peaks = peaks_.find(backend, volume);
     std::array<bool, PeakFinder::max_peaks> may_be_real{};
     may_be_real.fill(true);
     backend.peaks().screen(outlook.views, peaks, marks_, ends_, min_cameras,
@@ -122,7 +122,6 @@ std::size_t Detector::detect(Backend& backend, const Volume& volume, const Outlo
         if (glm::distance(at, glm::clamp(at, glm::dvec3(0), glm::dvec3(grid.size))) <= 2)
             detections.push_back(detection);
     }
-    return peaks_.left_out();
 }
 
 }  // namespace vs

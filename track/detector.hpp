@@ -15,10 +15,9 @@ class Detector {
 public:
     Detector();
 
-    /// `shots` has each view's spots, or null. Appends to `detections`, and returns how many maxima were too many.
-    std::size_t detect(Backend& backend, const Volume& volume, const Outlook& outlook,
-                       std::span<const Shot* const> shots, const Settings& settings,
-                       std::vector<Detection>& detections);
+    /// `shots` has each view's spots, or null. Appends to `detections`.
+    void detect(Backend& backend, std::span<const Peak> peaks, const Outlook& outlook,
+                std::span<const Shot* const> shots, const Settings& settings, std::vector<Detection>& detections);
 
 private:
     /// Places are in grid coordinates.
@@ -44,7 +43,6 @@ private:
     std::span<const Shot* const> shots_;
     std::vector<Mark> marks_;
     MarkEnds ends_;
-    PeakFinder peaks_;
     std::vector<Candidate> candidates_;
     std::vector<Ray> rays_;
     std::array<Sighting, max_cameras> sightings_;  ///< Scratch, as clearing one would cost as much as a fit.

@@ -249,11 +249,13 @@ void Linker::link(History& history) {
     start_trails(history);
 }
 
-void Linker::add_holds(double time_s, std::vector<Hold>& holds) const {
+void Linker::add_holds(const History& history, double time_s, std::vector<Hold>& holds) const {
     constexpr int fewest_hits = 5;
     for (const TrailEnd& end : ends_) {
         // What is soon gone leaves no mark.
         if (end.hits < fewest_hits || !end.has_moved() || glm::length(end.step) > 2 * end.radius_px) continue;
+        // A track holds its own.
+        if (history.spot(camera_, end.last).owner != 0) continue;
         const int reach = std::min(static_cast<int>(2 * end.radius_px), 32) + 2;
         const glm::vec2 pixel = end.pixel + end.step * static_cast<float>((time_s - time_s_) / period_s_);
         const glm::ivec2 middle = glm::clamp(pixel + 0.5F, glm::vec2(0), glm::vec2(size_ - 1));

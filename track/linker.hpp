@@ -37,7 +37,7 @@ public:
     void link(History& history);
     void clear();
     /// Adds the pixels at which slow things are expected at that time, which the background should not learn.
-    void add_holds(double time_s, std::vector<Hold>& holds) const;
+    void add_holds(const History& history, double time_s, std::vector<Hold>& holds) const;
 
     [[nodiscard]] std::span<TrailEnd> ends() { return ends_; }
     [[nodiscard]] double period_s() const { return period_s_; }

@@ -118,8 +118,8 @@ void SpotFinder::find(Backend& backend, std::span<const SpotJob> jobs, ShareOut 
         if (overflow(blob.job) == 0) pictures_[blob.job].keys.push_back(key_of(blob.seed, blob.kind, index));
     }
     fates_.assign(blobs_.size(), Fate::own);
-    for_each_camera(share_out, jobs.size(), blobs_.size(),
-                    [&](std::size_t job) { sort_out(pictures_[job], jobs[job].map.size.x); });
+    for_each_part(share_out, jobs.size(), blobs_.size(),
+                  [&](std::size_t job) { sort_out(pictures_[job], jobs[job].map.size.x); });
 }
 
 }  // namespace vs

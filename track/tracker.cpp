@@ -51,7 +51,7 @@ void Tracker::forget(std::uint64_t last_serial) {
 
 void Tracker::expect(double elapsed_s, std::vector<Prior>& priors, std::vector<Hold>& holds) const {
     if (!std::isfinite(elapsed_s)) return;
-    for (const Linker& linker : linkers_) linker.add_holds(clock_s_ + elapsed_s, holds);
+    for (const Linker& linker : linkers_) linker.add_holds(history_, clock_s_ + elapsed_s, holds);
     for (const Followed& track : followed_) {
         const Target& target = track.target;
         if (!track.is_sure || clock_s_ - target.placed_s > coasting_s) continue;
@@ -139,73 +139,86 @@ void Tracker::start_ranged(const Detection& detection) {
     record(track, {&step, 1});
 }
 
-void Tracker::follow(std::span<const Detection> ranged) {
-    const std::int64_t moment = history_.last();
-    claims_.clear();
-    for (Followed& track : followed_) {
-        track.first_claim = claims_.size();
-        const bool is_alive = track.target.holds_a_trail() || now_s() - track.target.placed_s < coasting_s;
-        if (is_alive && track.is_sure) track.target.reach(history_, moment, true, claims_);
-        track.claim_count = claims_.size() - track.first_claim;
-    }
-    const auto claims_of = [&](const Followed& track) {
-        return std::span(claims_).subspan(track.first_claim, track.claim_count);
-    };
-    sharing_.settle(claims_);
-    for (Followed& track : followed_) track.asked_agility = track.target.choose(history_, moment, claims_of(track));
-    sharing_.settle(claims_);
+/// Gives each track the nearest thing that a depth camera has found, the oldest track first.
+void Tracker::share_out_ranged(std::span<const Detection> ranged) {
+    constexpr double longest_s = 1;
     ranged_taken_.assign(ranged.size(), false);
     for (Followed& track : followed_) {
-        Target& target = track.target;
-        const std::span claims = claims_of(track);
-
-        const Detection* nearest = nullptr;
+        track.ranged = nullptr;
+        if (ranged.empty() || now_s() - track.target.placed_s > longest_s) continue;
+        const Kalman expected = track.target.predicted(now_s());
         double least = gate_3d;
-        const Kalman expected = ranged.empty() ? Kalman() : target.predicted(now_s());
-        for (std::size_t other = 0; other < ranged.size() && now_s() - target.placed_s < 1; ++other) {
-            const glm::dvec3 off = ranged[other].position - expected.position - expected.velocity * ranged[other].lag_s;
-            const glm::dmat3 slack =
-                expected.pp + ranged[other].covariance + glm::dmat3(square(0.15 * ranged[other].width_m));
-            const double size2 = glm::dot(off, glm::inverse(slack) * off);
-            if (size2 < least && !ranged_taken_[other]) std::tie(least, nearest) = std::pair(size2, &ranged[other]);
+        for (std::size_t index = 0; index < ranged.size(); ++index) {
+            const Detection& thing = ranged[index];
+            const glm::dvec3 off = thing.position - expected.position - expected.velocity * thing.lag_s;
+            const double size2 = glm::dot(
+                off, glm::inverse(expected.pp + thing.covariance + glm::dmat3(square(0.15 * thing.width_m))) * off);
+            if (size2 < least && !ranged_taken_[index]) std::tie(least, track.ranged) = std::pair(size2, &thing);
         }
-        if (nearest != nullptr) ranged_taken_[static_cast<std::size_t>(nearest - ranged.data())] = true;
-
-        const double elapsed_s = now_s() - target.time_s;
-        Target::Taken taken = target.take(history_, moment, claims, track.asked_agility, nearest);
-        track.now = taken.step;
-        track.now.time_s = scene_s_;
-        if (taken.step.cameras == 0) continue;
-        const bool is_borrowed =
-            nearest == nullptr && std::ranges::all_of(claims, [&](const Claim& claim) {
-                return claim.index < 0 || history_.spot(claim.camera, {moment, claim.index}).owner != 0;
-            });
-        track.borrowed_s = std::max(track.borrowed_s + (is_borrowed ? elapsed_s : -elapsed_s), 0.0);
-        mark_spots(track, claims);
-        if (taken.step.is_placed) track.anchor = target.state;
-        if (track.most_cameras > 0)
-            track.most_cameras = std::max(track.most_cameras, std::popcount(taken.step.cameras));
-        if (taken.fix) {
-            detections_.push_back(detection_of(taken));
-            // It tends to the median.
-            rig_miss_px_ += (target.miss_px > rig_miss_px_ ? 0.01F : -0.01F) * (rig_miss_px_ + 0.1F);
-        }
-        if (!track.is_sure) {
-            const double travel_m =
-                glm::distance(target.state.position, track.origin) - 3 * std::sqrt(2 * trace(target.state.pp));
-            const int patience = settings_->targets.patience;
-            track.is_sure = target.hits >= patience
-                                ? travel_m > 0.3 * target.width_m
-                                : target.hits >= std::max(patience / 2, 3) && travel_m > 3 * target.width_m;
-        }
-        record(track, {&taken.step, 1});
-        if (nearest == nullptr && taken.step.is_placed && target.is_astray(rig_miss_px_)) {
-            // That takes a while to show.
-            constexpr double showing_s = 0.4;
-            hindsight_->take_back(track.serial, scene_s_ - showing_s);
-            track.is_over = true;
-        }
+        if (track.ranged != nullptr) ranged_taken_[static_cast<std::size_t>(track.ranged - ranged.data())] = true;
     }
+}
+
+/// What follows from a track's step for the others, and for the results.
+void Tracker::conclude_step(Followed& track) {
+    const Target& target = track.target;
+    Target::Taken& taken = track.taken;
+    track.now = taken.step;
+    track.now.time_s = scene_s_;
+    if (taken.step.cameras == 0) return;
+    const bool is_borrowed =
+        track.ranged == nullptr && std::ranges::all_of(track.claims, [&](const Claim& claim) {
+            return claim.index < 0 || history_.spot(claim.camera, {history_.last(), claim.index}).owner != 0;
+        });
+    track.borrowed_s = std::max(track.borrowed_s + (is_borrowed ? elapsed_s_ : -elapsed_s_), 0.0);
+    mark_spots(track, track.claims);
+    if (taken.step.is_placed) track.anchor = target.state;
+    if (track.most_cameras > 0) track.most_cameras = std::max(track.most_cameras, std::popcount(taken.step.cameras));
+    if (taken.fix) {
+        detections_.push_back(detection_of(taken));
+        // It tends to the median.
+        rig_miss_px_ += (target.miss_px > rig_miss_px_ ? 0.01F : -0.01F) * (rig_miss_px_ + 0.1F);
+    }
+    if (!track.is_sure) {
+        const double travel_m =
+            glm::distance(target.state.position, track.origin) - 3 * std::sqrt(2 * trace(target.state.pp));
+        const int patience = settings_->targets.patience;
+        track.is_sure = target.hits >= patience
+                            ? travel_m > 0.3 * target.width_m
+                            : target.hits >= std::max(patience / 2, 3) && travel_m > 3 * target.width_m;
+    }
+    record(track, {&taken.step, 1});
+    if (track.ranged == nullptr && taken.step.is_placed && target.is_astray(rig_miss_px_)) {
+        // That takes a while to show.
+        constexpr double showing_s = 0.4;
+        hindsight_->take_back(track.serial, scene_s_ - showing_s);
+        track.is_over = true;
+    }
+}
+
+void Tracker::follow(std::span<const Detection> ranged) {
+    const std::int64_t moment = history_.last();
+    const auto for_each_track = [&](const auto& work) {
+        for_each_part(share_out_, followed_.size(), followed_.size() * history_.cameras(),
+                      [&](std::size_t index) { work(followed_[index]); });
+    };
+    const auto share_spots = [&] {
+        for (Followed& track : followed_) sharing_.add(track.claims);
+        sharing_.settle();
+    };
+    for_each_track([&](Followed& track) {
+        track.claims.clear();
+        const bool is_alive = track.target.holds_a_trail() || now_s() - track.target.placed_s < coasting_s;
+        if (is_alive && track.is_sure) track.target.reach(history_, moment, true, track.claims);
+    });
+    share_spots();
+    for_each_track([&](Followed& track) { track.asked_agility = track.target.choose(history_, moment, track.claims); });
+    share_spots();
+    share_out_ranged(ranged);
+    for_each_track([&](Followed& track) {
+        track.taken = track.target.take(history_, moment, track.claims, track.asked_agility, track.ranged);
+    });
+    for (Followed& track : followed_) conclude_step(track);
     std::erase_if(followed_, [&](const Followed& track) {
         const Target& target = track.target;
         if (!track.is_sure) return now_s() - target.time_s > (target.hits < 3 ? 0 : coasting_s / 2);
@@ -288,11 +301,12 @@ void Tracker::update(const Input& input, const Settings& settings, Hindsight& hi
     settings_ = &settings;
     hindsight_ = &hindsight;
     scene_s_ = input.time_s;
+    elapsed_s_ = input.elapsed_s;
     clock_s_ += std::isfinite(input.elapsed_s) ? input.elapsed_s : longest_gap_s;
     history_.begin(clock_s_);
     std::size_t spots = 0;
     for (const Exposure& exposure : input.exposures) spots += exposure.spots.size();
-    for_each_camera(share_out_, linkers_.size(), spots, [&](std::size_t camera) {
+    for_each_part(share_out_, linkers_.size(), spots, [&](std::size_t camera) {
         const auto exposure = std::ranges::find(input.exposures, camera, &Exposure::camera);
         if (exposure != input.exposures.end()) history_.take(*exposure);
         linkers_[camera].link(history_);

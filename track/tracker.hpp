@@ -61,8 +61,12 @@ private:
         double speed = 0;
         double borrowed_s = 0;  ///< How long every spot of its has been an older track's too.
         glm::dvec3 origin{0};
-        std::size_t first_claim = 0, claim_count = 0;
+
+        // For one moment.
+        std::vector<Claim> claims;
+        const Detection* ranged = nullptr;
         double asked_agility = 0;
+        Target::Taken taken;
 
         [[nodiscard]] std::uint32_t mark() const { return static_cast<std::uint32_t>(serial) | 1U << 31U; }
     };
@@ -71,6 +75,8 @@ private:
     bool take(const Match& match) override;
 
     void follow(std::span<const Detection> ranged);
+    void share_out_ranged(std::span<const Detection> ranged);
+    void conclude_step(Followed& track);
     void mark_spots(const Followed& track, std::span<const Claim> claims);
     void start_ranged(const Detection& detection);
     Followed* predecessor(const Match& match);
@@ -91,8 +97,7 @@ private:
     // For one moment.
     const Settings* settings_ = nullptr;
     Hindsight* hindsight_ = nullptr;
-    double scene_s_ = 0;
-    std::vector<Claim> claims_;
+    double scene_s_ = 0, elapsed_s_ = 0;
     Sharing sharing_;
     std::vector<bool> ranged_taken_;
     std::vector<std::pair<std::size_t, Kalman>> adrift_;  ///< Each with its prediction.

@@ -247,10 +247,17 @@ void Processor::follow_spots(double elapsed_s) {
     const std::span<const Detection> ranged = depth_search_.detect(depths(), *settings_);
     // The tracks have had this moment, but its spots may be others now. So all its detections come from the volume.
     std::optional<History> again;
-    if (is_again)
-        again.emplace(channels_.size()).add(0, exposures());
-    else
-        tracker.update({rig_.time_s, elapsed_s, exposures(), ranged}, *settings_, memory_.hindsight);
+    if (is_again) again.emplace(channels_.size()).add(0, exposures());
+    std::span<const Peak> peaks;
+    std::size_t spots = 0;
+    for (const Exposure& exposure : exposures()) spots += exposure.spots.size();
+    // Only one of the two uses the backend.
+    for_each_part(cpu::run_ranges, 2, spots, [&](std::size_t part) {
+        if (part == 0 && !is_again)
+            tracker.update({rig_.time_s, elapsed_s, exposures(), ranged}, *settings_, memory_.hindsight);
+        if (part == 1 && !skips_volume_) peaks = peaks_.find(backend_, volume());
+    });
+    memory_.maxima += peaks_.left_out();
 
     std::array<const Shot*, max_cameras> shots{};
     for (std::size_t view = 0; view < views_.size(); ++view) {
@@ -260,9 +267,7 @@ void Processor::follow_spots(double elapsed_s) {
     }
     detections_.clear();
     if (!again) detections_.assign(tracker.detections().begin(), tracker.detections().end());
-    if (!skips_volume_)
-        memory_.maxima +=
-            detector_.detect(backend_, volume(), outlook(), {shots.data(), views_.size()}, *settings_, detections_);
+    detector_.detect(backend_, peaks, outlook(), {shots.data(), views_.size()}, *settings_, detections_);
     DepthDetector::join(ranged, *settings_, detections_);
     std::ranges::sort(detections_, {}, [](const Detection& one) { return std::pair(-one.score, one.position.x); });
 }

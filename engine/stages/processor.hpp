@@ -56,7 +56,7 @@ public:
     [[nodiscard]] Blindness blindness(std::size_t camera) const;
     [[nodiscard]] const Volume& volume() const { return volume_.volume(); }
     /// Every spot of the pictures that are new at this moment, which fresh() has a bit for.
-    [[nodiscard]] std::span<const Observation> observations() const { return spotter_.observations(); }
+    void list_observations(std::vector<Observation>& observations) const { spotter_.list(rig_, observations); }
     [[nodiscard]] std::span<const Exposure> exposures() const { return spotter_.exposures(); }
     [[nodiscard]] std::uint32_t fresh() const { return fresh_; }
     /// Strongest first.
@@ -93,6 +93,7 @@ private:
     std::vector<Channel> channels_;
     Buffer changed_;
     VolumeStore volume_, blur_scratch_, past_;
+    PeakFinder peaks_;
     Detector detector_;
     DepthSearch depth_search_;
     Spotter spotter_;

@@ -20,30 +20,38 @@ void Spotter::observe(Backend& backend, const Outlook& outlook, std::span<const 
     }
     finder_.find(backend, jobs_, cpu::run_ranges);
 
-    const RigState& rig = *outlook.rig;
-    observations_.clear();
-    std::array<std::size_t, max_cameras + 1> ends{};
-    for (std::size_t view = 0, job = 0; view < outlook.views.size(); ends[++view] = observations_.size()) {
-        if (!is_wanted(view)) continue;
-        const std::size_t camera = camera_of(view);
-        const Lens& lens = rig.cameras[camera].lens;
-        const auto points = points_of(view);
-        const MaskPicture* mask = points ? evidence->pictures[camera].mask.get() : nullptr;
-        const std::size_t count = points ? points->size() : finder_.overflow(job);
-        overflows_[camera] = count > max_blobs ? static_cast<std::uint32_t>(count) : 0;
-        for (Observation spot : points ? *points : finder_.spots(job++)) {
-            if (overflows_[camera] > 0 || is_masked(mask, lens, spot.pixel)) continue;
-            spot.camera = static_cast<std::uint8_t>(camera);
-            spot.time_s = rig.clocks[camera].exposure_s(rig.time_s + outlook.lags_s[view], spot.pixel.y, lens.size.y);
-            observations_.push_back(spot);
-        }
-    }
     exposures_.clear();
-    for (std::size_t view = 0; view < outlook.views.size(); ++view) {
-        exposures_.push_back({camera_of(view), &rig.cameras[camera_of(view)], outlook.lags_s[view],
-                              observations().subspan(ends[view], ends[view + 1] - ends[view]),
-                              outlook.views[view].ground,
-                              evidence != nullptr ? evidence->pictures[camera_of(view)].mask.get() : nullptr});
+    for (std::size_t view = 0, job = 0; view < outlook.views.size(); ++view) {
+        const std::size_t camera = camera_of(view);
+        const Camera& placed = outlook.rig->cameras[camera];
+        const MaskPicture* mask = evidence != nullptr ? evidence->pictures[camera].mask.get() : nullptr;
+        Exposure& exposure = exposures_.emplace_back(
+            Exposure{camera, &placed, outlook.lags_s[view], {}, outlook.views[view].ground, mask});
+        if (!is_wanted(view)) continue;
+        const auto points = points_of(view);
+        if (!points) {
+            overflows_[camera] = finder_.overflow(job);
+            exposure.spots = finder_.spots(job++);
+            continue;
+        }
+        overflows_[camera] = points->size() > max_blobs ? static_cast<std::uint32_t>(points->size()) : 0;
+        points_[camera].clear();
+        std::ranges::copy_if(*points, std::back_inserter(points_[camera]), [&](const Observation& point) {
+            return overflows_[camera] == 0 && !is_masked(mask, placed.lens, point.pixel);
+        });
+        exposure.spots = points_[camera];
+    }
+}
+
+void Spotter::list(const RigState& rig, std::vector<Observation>& observations) const {
+    observations.clear();
+    for (const Exposure& exposure : exposures_) {
+        for (const Observation& spot : exposure.spots) {
+            Observation& listed = observations.emplace_back(spot);
+            listed.camera = static_cast<std::uint8_t>(exposure.camera);
+            listed.time_s = rig.clocks[exposure.camera].exposure_s(rig.time_s + exposure.lag_s, spot.pixel.y,
+                                                                   exposure.placed->lens.size.y);
+        }
     }
 }
 

@@ -16,9 +16,9 @@ public:
     void observe(Backend& backend, const Outlook& outlook, std::span<const Channel> channels, const Evidence* evidence,
                  MotionModel model, std::uint32_t wanted);
 
-    /// Camera by camera.
-    [[nodiscard]] std::span<const Observation> observations() const { return observations_; }
-    /// One for each view.
+    /// Replaces `observations` by all of them, camera by camera, each with its camera and its time.
+    void list(const RigState& rig, std::vector<Observation>& observations) const;
+    /// One for each view. Their spots have no camera or time of their own.
     [[nodiscard]] std::span<const Exposure> exposures() const { return exposures_; }
     /// How many spots the camera's last picture had, if that was too many to give any; otherwise 0.
     [[nodiscard]] std::uint32_t overflow(std::size_t camera) const { return overflows_[camera]; }
@@ -26,7 +26,7 @@ public:
 private:
     SpotFinder finder_;
     std::vector<SpotJob> jobs_;
-    std::vector<Observation> observations_;
+    std::array<std::vector<Observation>, max_cameras> points_;
     std::vector<Exposure> exposures_;
     std::array<std::uint32_t, max_cameras> overflows_{};
 };

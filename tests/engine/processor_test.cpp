@@ -213,7 +213,9 @@ TEST_P(Processing, FaintModeGivesSpotsTooByWhichTheRigIsExamined) {
         processor.compute(Pass::commit, 0.1);
     }
     EXPECT_EQ(processor.fresh() & 0b111U, 0b111U);
-    EXPECT_EQ(processor.observations().size(), 3U);
+    std::vector<Observation> observations;
+    processor.list_observations(observations);
+    EXPECT_EQ(observations.size(), 3U);
 }
 
 TEST_P(Processing, AStageThatHasNotRunCanBeTimed) {

@@ -13,12 +13,18 @@ namespace {
 constexpr glm::ivec2 picture(96, 64);
 constexpr double sky = 140;
 
+std::vector<Observation> spots_of(Watcher& watcher) {
+    std::vector<Observation> spots;
+    watcher.processor().find_spots();
+    watcher.processor().list_observations(spots);
+    return spots;
+}
+
 /// The spots of one picture, in which each pixel's motion is its value.
 std::vector<Observation> spots_in(Backend& backend, const Image& image) {
     Watcher watcher(backend, image.size, {MotionModel::none, 0});
     watcher.show(image);
-    watcher.processor().find_spots();
-    return {watcher.processor().observations().begin(), watcher.processor().observations().end()};
+    return spots_of(watcher);
 }
 
 /// A camera with default settings that has learnt a grey sky with a little noise.
@@ -37,8 +43,7 @@ public:
                 noisy_image(size_, 0.7 * codes, random_, [&](int x, int y) { return codes * (sky + levels(x, y)); }),
                 bits_);
         }
-        watcher_.processor().find_spots();
-        return {watcher_.processor().observations().begin(), watcher_.processor().observations().end()};
+        return spots_of(watcher_);
     }
     std::uint32_t changed() { return watcher_.changed(); }
 
