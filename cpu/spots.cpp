@@ -1,5 +1,7 @@
 // One task takes a run of tile rows, and tries each pixel of the tiles that move as a seed.
+#include <algorithm>
 #include <mutex>
+#include <vector>
 
 #include "core/stages/spots.hpp"
 #include "cpu/parallel.hpp"
@@ -33,12 +35,15 @@ void search_row(const SpotJob& job, int tile_y, const Keep& keep) {
 
 class CpuSpots final : public SpotKernels {
 public:
-    void find(std::span<const SpotJob> jobs, std::vector<Blob>& blobs, std::span<std::uint32_t> counts) override {
-        blobs.clear();
+    CpuSpots() { blobs_.reserve(max_blobs); }
+
+    void start(std::span<const SpotJob> jobs, const std::uint32_t* changed) override {
+        blobs_.clear();
+        std::copy_n(changed, max_cameras, found_.changed.begin());
         std::mutex mutex;
         for_each_index(static_cast<int>(jobs.size()), 1, [&](int index) {
             const SpotJob& job = jobs[static_cast<std::size_t>(index)];
-            std::uint32_t& count = counts[static_cast<std::size_t>(index)];
+            std::uint32_t& count = found_.counts[static_cast<std::size_t>(index)];
             const glm::ivec2 tiles = job.map.tile_count;
             count = tiles.x * tiles.y > max_moving_tiles && count_moving_tiles(job.map) > max_moving_tiles
                         ? max_blobs + 1
@@ -48,11 +53,18 @@ public:
                 search_row(job, tile_y, [&](Blob blob) {
                     blob.job = static_cast<std::uint8_t>(index);
                     const std::scoped_lock lock(mutex);
-                    if (count++ < max_blobs) blobs.push_back(blob);
+                    if (count++ < max_blobs) blobs_.push_back(blob);
                 });
             });
         });
+        found_.blobs = blobs_;
     }
+
+    const Found& finish() override { return found_; }
+
+private:
+    std::vector<Blob> blobs_;
+    Found found_;
 };
 
 }  // namespace

@@ -1,8 +1,9 @@
-// Blobs in three launches, each over a list that the one before has made, as nearly all of a picture is still.
+// Blobs in four launches, each over a list that the one before has made, as nearly all of a picture is still.
 //
 // 1. A thread reads eight tiles, and lists those that move.
 // 2. A thread takes one pixel of such a tile, and lists it if it is a maximum. The tile itself is treated likewise.
 // 3. A thread grows one blob. Its walk is serial and branches at every step, so only a few lanes of a warp take one.
+// 4. The blobs are copied to the host's memory, as only the device knows how many there are.
 #include "core/stages/spots.hpp"
 #include "cuda/device/launch.cuh"
 #include "cuda/stages.hpp"
@@ -16,8 +17,8 @@ constexpr int tile_pixels = tile_side * tile_side;
 constexpr int seeds_a_tile = 5;
 constexpr int lanes_a_seed = 8;
 
-struct Counts {
-    std::uint32_t tiles[max_cameras], seeds[max_cameras], blobs[max_cameras], all_blobs;
+struct alignas(16) Counts {
+    std::uint32_t tiles[max_cameras], seeds[max_cameras], blobs[max_cameras], changed[max_cameras], all_blobs;
 };
 
 /// A job's part of the lists has room for this many tiles, and their seeds.
@@ -89,48 +90,73 @@ __global__ void __launch_bounds__(block_threads)
     }
 }
 
+/// `to` has the counts, and the blobs after them.
+__global__ void __launch_bounds__(block_threads)
+    hand_over(const Counts* counts, const std::uint32_t* changed, const uint4* blobs, Counts* to) {
+    const int first = blockIdx.x * block_threads + threadIdx.x;
+    if (first < max_cameras) {
+        to->tiles[first] = counts->tiles[first];
+        to->blobs[first] = counts->blobs[first];
+        to->changed[first] = changed[first];
+    }
+    if (first == 0) to->all_blobs = counts->all_blobs;
+    const int words = divide_up(counts->all_blobs * sizeof(Blob), sizeof(uint4));
+    for (int word = first; word < words; word += gridDim.x * block_threads)
+        reinterpret_cast<uint4*>(to + 1)[word] = blobs[word];
+}
+
 class CudaSpots final : public SpotKernels {
 public:
     explicit CudaSpots(Context& context) : context_(context) { context.reserve(context.counters, sizeof(Counts)); }
 
-    void find(std::span<const SpotJob> jobs, std::vector<Blob>& blobs, std::span<std::uint32_t> counts) override {
-        if (jobs.empty()) return blobs.clear();
+    void start(std::span<const SpotJob> jobs, const std::uint32_t* changed) override {
+        const Queue queue = context_.queue();
+        const std::size_t blob_bytes = jobs.size() * max_blobs * sizeof(Blob);
+        if (on_host_.bytes < sizeof(Counts) + blob_bytes) on_host_ = allocate_pinned(sizeof(Counts) + blob_bytes);
+        context_.reserve(context_.results, blob_bytes);
+        auto* counted = context_.counters.as<Counts>();
+        check(cudaMemsetAsync(counted, 0, sizeof *counted, queue.stream), "reset the counts of blobs");
+        if (!jobs.empty()) launch(queue, jobs);
+        hand_over<<<queue.multiprocessors / 2 + 1, block_threads, 0, queue.stream>>>(
+            counted, changed, context_.results.as<uint4>(), on_host_.as<Counts>());
+        check_launch("find blobs");
+        check(cudaEventRecord(handed_over_.get(), queue.stream), "record an event");
+    }
+
+    const Found& finish() override {
+        check(cudaEventSynchronize(handed_over_.get()), "find blobs");
+        const Counts* totals = on_host_.as<Counts>();
+        found_.blobs = {reinterpret_cast<const Blob*>(totals + 1), totals->all_blobs};
+        for (std::size_t index = 0; index < max_cameras; ++index) {
+            found_.counts[index] = totals->tiles[index] > max_moving_tiles ? max_blobs + 1 : totals->blobs[index];
+            found_.changed[index] = totals->changed[index];
+        }
+        return found_;
+    }
+
+private:
+    void launch(Queue queue, std::span<const SpotJob> jobs) {
         int tiles = 0;
         for (const SpotJob& job : jobs) tiles = std::max(tiles, job.map.tile_pitch * job.map.tile_count.y);
         const int room = std::min(tiles, max_moving_tiles);
         context_.reserve(context_.lists, jobs.size() * room * (1 + seeds_a_tile) * sizeof(std::uint32_t));
-        context_.reserve(context_.results, jobs.size() * max_blobs * sizeof(Blob));
         auto* words = context_.lists.as<std::uint32_t>();
         const Lists lists{words, words + jobs.size() * room, room};
         auto* counted = context_.counters.as<Counts>();
         auto* found = context_.results.as<Blob>();
 
-        const Queue queue = context_.queue();
         const PerCamera<SpotJob> batch(jobs);
         const dim3 blocks(divide_up(8 * queue.multiprocessors, batch.count), batch.count);
-        check(cudaMemsetAsync(counted, 0, sizeof *counted, queue.stream), "reset the counts of blobs");
         list_moving_tiles<<<dim3(divide_up(tiles, block_threads * tiles_a_thread), batch.count), block_threads, 0,
                             queue.stream>>>(batch, lists, counted);
         list_seeds<<<blocks, block_threads, 0, queue.stream>>>(batch, lists, counted);
         grow_blobs<<<blocks, block_threads, 0, queue.stream>>>(batch, lists, counted, found);
-        check_launch("find blobs");
-
-        // With the counts come about as many as last time, which nearly always spares a second wait.
-        Counts totals{};
-        blobs.resize(std::min(last_count_ + last_count_ / 8 + 64, jobs.size() * max_blobs));
-        context_.fetch({{counted, std::as_writable_bytes(std::span<Counts>(&totals, 1))},
-                        {found, std::as_writable_bytes(std::span<Blob>(blobs))}});
-        last_count_ = totals.all_blobs;
-        const bool has_all = last_count_ <= blobs.size();
-        blobs.resize(last_count_);
-        if (!has_all) context_.fetch(context_.results, std::span<Blob>(blobs));
-        for (std::size_t job = 0; job < jobs.size(); ++job)
-            counts[job] = totals.tiles[job] > max_moving_tiles ? max_blobs + 1 : totals.blobs[job];
     }
 
-private:
     Context& context_;
-    std::size_t last_count_ = 0;
+    Buffer on_host_;
+    Event handed_over_ = make_event(cudaEventDisableTiming);
+    Found found_;
 };
 
 }  // namespace

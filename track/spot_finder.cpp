@@ -44,7 +44,6 @@ Observation observation_of(const Blob& blob, bool is_part) {
 
 SpotFinder::SpotFinder() {
     constexpr std::size_t usual_most = 512;
-    blobs_.reserve(max_blobs);
     fates_.reserve(max_blobs);
     for (Sorting& picture : pictures_) {
         picture.keys.reserve(usual_most);
@@ -110,8 +109,9 @@ void SpotFinder::sort_out(Sorting& picture, int width) {
     }
 }
 
-void SpotFinder::find(Backend& backend, std::span<const SpotJob> jobs, ShareOut share_out) {
-    backend.spots().find(jobs, blobs_, counts_);
+void SpotFinder::sort(std::span<const SpotJob> jobs, const SpotKernels::Found& found, ShareOut share_out) {
+    blobs_ = found.blobs;
+    counts_ = found.counts;
     for (Sorting& picture : pictures_) picture.keys.clear();
     for (std::size_t index = 0; index < blobs_.size(); ++index) {
         const Blob& blob = blobs_[index];

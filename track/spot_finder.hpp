@@ -3,7 +3,6 @@
 #include <array>
 #include <vector>
 
-#include "core/backend/backend.hpp"
 #include "core/results/observation.hpp"
 #include "core/stages/spots.hpp"
 #include "track/share_out.hpp"
@@ -16,7 +15,8 @@ class SpotFinder {
 public:
     SpotFinder();
 
-    void find(Backend& backend, std::span<const SpotJob> jobs, ShareOut share_out = nullptr);
+    /// `found` is what the backend has made of those jobs.
+    void sort(std::span<const SpotJob> jobs, const SpotKernels::Found& found, ShareOut share_out = nullptr);
     /// A job's spots from the top of the picture down, without their camera and time.
     [[nodiscard]] std::span<const Observation> spots(std::size_t job) const { return pictures_[job].spots; }
     /// How many blobs it had, if that was too many to give any spot; otherwise 0.
@@ -34,7 +34,7 @@ private:
     void sort_out(Sorting& picture, int width);
     void judge(std::uint32_t whole, Sorting& picture, int width);
 
-    std::vector<Blob> blobs_;
+    std::span<const Blob> blobs_;
     std::vector<Fate> fates_;
     std::array<Sorting, max_cameras> pictures_;
     std::array<std::uint32_t, max_cameras> counts_{};

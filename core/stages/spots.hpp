@@ -6,8 +6,8 @@
 // backends agree.
 #pragma once
 
+#include <array>
 #include <span>
-#include <vector>
 
 #include "core/stages/motion.hpp"
 
@@ -180,13 +180,13 @@ VS_HD glm::ivec2 strongest_pixel(const MotionMap& map, glm::ivec2 low, glm::ivec
     for (int top = low.y & -tile_side; top <= high.y; top += tile_side) {
         for (int left = low.x & -tile_side; left <= high.x; left += tile_side) {
             if (map.tile(left / tile_side, top / tile_side) <= most) continue;
-            for (int y = greater(top, low.y); y <= lesser(top + tile_side - 1, high.y); ++y) {
-                for (int x = greater(left, low.x); x <= lesser(left + tile_side - 1, high.x); ++x) {
-                    const int value = row_of(map.pixels, map.pixel_pitch(), y)[x];
-                    if (value <= most) continue;
-                    most = value;
-                    best = {x, y};
-                }
+            // Loops with their bounds cut to the window gave wrong results on an H100, with CUDA 13.0.
+            for (int index = 0; index < square(tile_side); ++index) {
+                const glm::ivec2 at(left + index % tile_side, top + index / tile_side);
+                const int value = row_of(map.pixels, map.pixel_pitch(), at.y)[at.x];
+                if (value <= most || at.x < low.x || at.x > high.x || at.y < low.y || at.y > high.y) continue;
+                most = value;
+                best = at;
             }
         }
     }
@@ -311,9 +311,17 @@ class SpotKernels {
 public:
     virtual ~SpotKernels() = default;
 
-    /// Replaces `blobs` by those of all jobs, in no order. A job's count is above `max_blobs` if it has too many,
-    /// and only some of them are then there.
-    virtual void find(std::span<const SpotJob> jobs, std::vector<Blob>& blobs, std::span<std::uint32_t> counts) = 0;
+    struct Found {
+        std::span<const Blob> blobs;  ///< Of all jobs, in no order.
+        /// For each job. Above `max_blobs` it has too many, and only some of them are there.
+        std::array<std::uint32_t, max_cameras> counts{};
+        std::array<std::uint32_t, max_cameras> changed{};
+    };
+
+    /// `changed` has MotionJob::changed of each camera, which comes back with the blobs to spare a wait.
+    virtual void start(std::span<const SpotJob> jobs, const std::uint32_t* changed) = 0;
+    /// Waits for that, and not for what was started since. Valid until the next start().
+    virtual const Found& finish() = 0;
 };
 
 }  // namespace vs

@@ -136,11 +136,12 @@ void Processor::gather_views() {
     }
 }
 
-void Processor::find_motion(Pass pass, std::span<const Prior> priors, std::span<const Hold> holds) {
+void Processor::start_motion(Pass pass, std::span<const Prior> priors, std::span<const Hold> holds) {
     const StageScope scope(backend_, Stage::motion);
     MotionSettings motion = settings_->motion;
     motion.model = motion_model_in_use(*settings_);
     if (evidence_ != nullptr) measure_depths(backend_, *evidence_);
+    changed_pixels_.reset();
     motion_jobs_.clear();
     holds_.clear();
     for (std::size_t index = 0; index < channels_.size(); ++index) {
@@ -162,14 +163,34 @@ void Processor::find_motion(Pass pass, std::span<const Prior> priors, std::span<
         backend_.motion().hold(motion_jobs_, holds_);
         backend_.motion().find(motion.model, motion_jobs_);
     }
-    // Frames that are loaded alone are no camera's footage.
-    if (evidence_ != nullptr && !channels_.empty()) {
-        std::array<std::uint32_t, max_cameras> counts{};
-        backend_.download(changed_.memory.get(), std::as_writable_bytes(std::span(counts)));
-        for (std::size_t index = 0; index < channels_.size(); ++index)
-            channels_[index].judge_sight(backend_, counts[index], motion.model, pass == Pass::commit);
-    }
     gather_views();
+}
+
+/// Returns whether that has changed which cameras have a view.
+bool Processor::judge_sights(const Counts& changed, Pass pass) {
+    changed_pixels_ = changed;
+    // Frames that are loaded alone are no camera's footage.
+    if (evidence_ == nullptr) return false;
+    bool differs = false;
+    for (std::size_t index = 0; index < channels_.size(); ++index) {
+        Channel& channel = channels_[index];
+        const bool sat_out = channel.sits_out();
+        channel.judge_sight(backend_, changed[index], motion_model_in_use(*settings_), pass == Pass::commit);
+        differs = differs || channel.sits_out() != sat_out;
+    }
+    if (differs) gather_views();
+    return differs;
+}
+
+void Processor::find_motion(Pass pass, std::span<const Prior> priors, std::span<const Hold> holds) {
+    start_motion(pass, priors, holds);
+    if (evidence_ != nullptr) judge_sights(fetch_changed(), pass);
+}
+
+Processor::Counts Processor::fetch_changed() {
+    Counts counts{};
+    backend_.download(changed_.memory.get(), std::as_writable_bytes(std::span(counts)));
+    return counts;
 }
 
 Blindness Processor::blindness(std::size_t camera) const {
@@ -224,38 +245,58 @@ void Processor::blur() {
     }
 }
 
-void Processor::find_spots(std::uint32_t wanted) {
-    fresh_ = wanted;
-    spotter_.observe(backend_, outlook(), channels_, evidence_, motion_model_in_use(*settings_), wanted);
+void Processor::start_spots(std::uint32_t wanted) {
+    spotter_.start(backend_, outlook(), channels_, evidence_, motion_model_in_use(*settings_), wanted,
+                   changed_.as<std::uint32_t>());
 }
 
-/// The host tracks while the device projects.
-void Processor::follow_spots(double elapsed_s) {
+void Processor::find_spots() {
+    start_spots(~0U);
+    spotter_.take(backend_.spots().finish(), outlook(), evidence_);
+}
+
+/// A GPU that runs dry turns to drawing, and the host would then wait for that too. So the volume is begun before the
+/// spots are waited for, and before it is known whether a camera's picture has switched, which it seldom has.
+const SpotKernels::Found& Processor::search(Pass pass, double elapsed_s) {
+    const auto search_views = [&]() -> const SpotKernels::Found& {
+        std::uint32_t wanted = 0;
+        for (std::size_t view = 0; view < views_.size(); ++view) {
+            const auto camera = static_cast<std::size_t>(camera_of_view_[view]);
+            if (elapsed_s <= 0 || memory_.tracker.is_new(camera, elapsed_s + lag_of_view_[view]))
+                wanted |= 1U << camera;
+        }
+        start_spots(wanted);
+        if (!skips_volume_) {
+            project();
+            blur();
+        }
+        return backend_.spots().finish();
+    };
+    skips_volume_ ? gather_views() : start_motion(pass, priors_, trail_holds_);
+    const SpotKernels::Found& found = search_views();
+    return judge_sights(found.changed, pass) ? search_views() : found;
+}
+
+void Processor::follow_spots(Pass pass, double elapsed_s) {
     Tracker& tracker = memory_.tracker;
     const bool is_again = elapsed_s <= 0;
-    std::uint32_t wanted = 0;
-    for (std::size_t view = 0; view < views_.size(); ++view) {
-        const auto camera = static_cast<std::size_t>(camera_of_view_[view]);
-        if (is_again || tracker.is_new(camera, elapsed_s + lag_of_view_[view])) wanted |= 1U << camera;
-    }
-    find_spots(wanted);
-    if (!skips_volume_) {
-        project();
-        blur();
-    }
+    const SpotKernels::Found& found = search(pass, elapsed_s);
     const StageScope scope(backend_, Stage::detect);
     const std::span<const Detection> ranged = depth_search_.detect(depths(), *settings_);
     // The tracks have had this moment, but its spots may be others now. So all its detections come from the volume.
     std::optional<History> again;
-    if (is_again) again.emplace(channels_.size()).add(0, exposures());
     std::span<const Peak> peaks;
-    std::size_t spots = 0;
-    for (const Exposure& exposure : exposures()) spots += exposure.spots.size();
     // Only one of the two uses the backend.
-    for_each_part(cpu::run_ranges, 2, spots, [&](std::size_t part) {
-        if (part == 0 && !is_again)
+    for_each_part(cpu::run_ranges, 2, found.blobs.size(), [&](std::size_t part) {
+        if (part == 1) {
+            if (!skips_volume_) peaks = peaks_.find(backend_, volume());
+            return;
+        }
+        spotter_.take(found, outlook(), evidence_);
+        if (is_again)
+            again.emplace(channels_.size()).add(0, exposures());
+        else
             tracker.update({rig_.time_s, elapsed_s, exposures(), ranged}, *settings_, memory_.hindsight);
-        if (part == 1 && !skips_volume_) peaks = peaks_.find(backend_, volume());
     });
     memory_.maxima += peaks_.left_out();
 
@@ -263,7 +304,7 @@ void Processor::follow_spots(double elapsed_s) {
     for (std::size_t view = 0; view < views_.size(); ++view) {
         const auto camera = static_cast<std::size_t>(camera_of_view_[view]);
         shots[view] = again ? &again->shot(again->last(), camera) : tracker.newest_shot(camera);
-        if (!again && (wanted >> camera & 1U) != 0) memory_.spots += spotter_.overflow(camera);
+        if (!again && (fresh() >> camera & 1U) != 0) memory_.spots += spotter_.overflow(camera);
     }
     detections_.clear();
     if (!again) detections_.assign(tracker.detections().begin(), tracker.detections().end());
@@ -315,9 +356,9 @@ void Processor::compute(Pass pass, double elapsed_s, std::span<const std::unique
         memory_.faint_tracker.predict(elapsed_s, *settings_, priors_);
     else
         memory_.tracker.expect(elapsed_s, priors_, trail_holds_);
-    skips_volume_ ? gather_views() : find_motion(pass, priors_, trail_holds_);
+    if (is_faint()) find_motion(pass, priors_);
     // Before the past is laid under the volume, where it could only hide maxima.
-    is_faint() ? follow_faint(elapsed_s) : follow_spots(elapsed_s);
+    is_faint() ? follow_faint(elapsed_s) : follow_spots(pass, elapsed_s);
     if (pass == Pass::commit) memory_.hindsight.settle(rig_.time_s, settled_);
     for (const auto& layer : layers) layer->add_to(volume());
     if (!past_.empty()) {
@@ -336,8 +377,7 @@ void Processor::paint(Surfaces& surfaces, PaintOrder order) {
 }
 
 std::array<std::uint32_t, max_cameras> Processor::changed_pixels() {
-    std::array<std::uint32_t, max_cameras> counts{};
-    backend_.download(changed_.memory.get(), std::as_writable_bytes(std::span(counts)));
+    Counts counts = changed_pixels_ ? *changed_pixels_ : fetch_changed();
     for (std::size_t index = 0; index < channels_.size(); ++index) {
         if (!channels_[index].present()) counts[index] = 0;
     }

@@ -41,8 +41,8 @@ public:
     /// The first stage alone. The background does not learn the targets that `priors` expect, nor the pixels in
     /// `holds`, whose jobs are cameras.
     void find_motion(Pass pass, std::span<const Prior> priors = {}, std::span<const Hold> holds = {});
-    /// After that, the spots of the cameras in `wanted`, one bit each.
-    void find_spots(std::uint32_t wanted = ~0U);
+    /// After that, the spots of every view.
+    void find_spots();
     /// After find_motion() too.
     void project();
     void paint(Surfaces& surfaces, PaintOrder order);
@@ -58,7 +58,7 @@ public:
     /// Every spot of the pictures that are new at this moment, which fresh() has a bit for.
     void list_observations(std::vector<Observation>& observations) const { spotter_.list(rig_, observations); }
     [[nodiscard]] std::span<const Exposure> exposures() const { return spotter_.exposures(); }
-    [[nodiscard]] std::uint32_t fresh() const { return fresh_; }
+    [[nodiscard]] std::uint32_t fresh() const { return spotter_.wanted(); }
     /// Strongest first.
     [[nodiscard]] std::span<const Detection> detections() const { return detections_; }
     /// Tentative ones included.
@@ -78,7 +78,14 @@ private:
         std::uint64_t spots = 0, maxima = 0;  ///< That were dropped.
     };
 
-    void follow_spots(double elapsed_s);
+    using Counts = std::array<std::uint32_t, max_cameras>;
+
+    void start_motion(Pass pass, std::span<const Prior> priors, std::span<const Hold> holds);
+    Counts fetch_changed();
+    bool judge_sights(const Counts& changed, Pass pass);
+    void start_spots(std::uint32_t wanted);
+    const SpotKernels::Found& search(Pass pass, double elapsed_s);
+    void follow_spots(Pass pass, double elapsed_s);
     void follow_faint(double elapsed_s);
     void gather_views();
     void blur();
@@ -92,6 +99,7 @@ private:
     const Evidence* evidence_ = nullptr;
     std::vector<Channel> channels_;
     Buffer changed_;
+    std::optional<Counts> changed_pixels_;  ///< What that holds, once it has been fetched.
     VolumeStore volume_, blur_scratch_, past_;
     PeakFinder peaks_;
     Detector detector_;
@@ -102,7 +110,6 @@ private:
     bool is_previewed_ = false;
     bool skips_volume_ = false;
     Settled settled_, taken_;
-    std::uint32_t fresh_ = 0;
     std::vector<Prior> priors_;
     std::vector<Hold> trail_holds_;
     std::vector<FaintView> faint_views_;

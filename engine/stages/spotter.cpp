@@ -5,30 +5,38 @@
 
 namespace vs {
 
-void Spotter::observe(Backend& backend, const Outlook& outlook, std::span<const Channel> channels,
-                      const Evidence* evidence, MotionModel model, std::uint32_t wanted) {
-    const auto camera_of = [&](std::size_t view) { return static_cast<std::size_t>(outlook.cameras[view]); };
-    const auto is_wanted = [&](std::size_t view) { return (wanted >> camera_of(view) & 1U) != 0; };
-    const auto points_of = [&](std::size_t view) {
-        const Frame* frame = evidence != nullptr ? evidence->pictures[camera_of(view)].frame.get() : nullptr;
-        return frame != nullptr ? frame->points : std::nullopt;
-    };
+namespace {
+
+std::optional<std::span<const Observation>> points_of(const Evidence* evidence, std::size_t camera) {
+    const Frame* frame = evidence != nullptr ? evidence->pictures[camera].frame.get() : nullptr;
+    return frame != nullptr ? frame->points : std::nullopt;
+}
+
+}  // namespace
+
+void Spotter::start(Backend& backend, const Outlook& outlook, std::span<const Channel> channels,
+                    const Evidence* evidence, MotionModel model, std::uint32_t wanted, const std::uint32_t* changed) {
+    wanted_ = wanted;
     jobs_.clear();
     for (std::size_t view = 0; view < outlook.views.size(); ++view) {
-        if (is_wanted(view) && !points_of(view))
-            jobs_.push_back({outlook.views[view].motion, channels[camera_of(view)].planes(), model});
+        const auto camera = static_cast<std::size_t>(outlook.cameras[view]);
+        if (is_wanted(camera) && !points_of(evidence, camera))
+            jobs_.push_back({outlook.views[view].motion, channels[camera].planes(), model});
     }
-    finder_.find(backend, jobs_, cpu::run_ranges);
+    backend.spots().start(jobs_, changed);
+}
 
+void Spotter::take(const SpotKernels::Found& found, const Outlook& outlook, const Evidence* evidence) {
+    finder_.sort(jobs_, found, cpu::run_ranges);
     exposures_.clear();
     for (std::size_t view = 0, job = 0; view < outlook.views.size(); ++view) {
-        const std::size_t camera = camera_of(view);
+        const auto camera = static_cast<std::size_t>(outlook.cameras[view]);
         const Camera& placed = outlook.rig->cameras[camera];
         const MaskPicture* mask = evidence != nullptr ? evidence->pictures[camera].mask.get() : nullptr;
         Exposure& exposure = exposures_.emplace_back(
             Exposure{camera, &placed, outlook.lags_s[view], {}, outlook.views[view].ground, mask});
-        if (!is_wanted(view)) continue;
-        const auto points = points_of(view);
+        if (!is_wanted(camera)) continue;
+        const auto points = points_of(evidence, camera);
         if (!points) {
             overflows_[camera] = finder_.overflow(job);
             exposure.spots = finder_.spots(job++);

@@ -13,8 +13,11 @@ struct Evidence;
 class Spotter {
 public:
     /// Only the cameras in `wanted`, one bit each, are searched. `evidence` is null for frames that came alone.
-    void observe(Backend& backend, const Outlook& outlook, std::span<const Channel> channels, const Evidence* evidence,
-                 MotionModel model, std::uint32_t wanted);
+    void start(Backend& backend, const Outlook& outlook, std::span<const Channel> channels, const Evidence* evidence,
+               MotionModel model, std::uint32_t wanted, const std::uint32_t* changed);
+    /// With what the backend has found since. It uses only the host.
+    void take(const SpotKernels::Found& found, const Outlook& outlook, const Evidence* evidence);
+    [[nodiscard]] std::uint32_t wanted() const { return wanted_; }
 
     /// Replaces `observations` by all of them, camera by camera, each with its camera and its time.
     void list(const RigState& rig, std::vector<Observation>& observations) const;
@@ -24,6 +27,9 @@ public:
     [[nodiscard]] std::uint32_t overflow(std::size_t camera) const { return overflows_[camera]; }
 
 private:
+    [[nodiscard]] bool is_wanted(std::size_t camera) const { return (wanted_ >> camera & 1U) != 0; }
+
+    std::uint32_t wanted_ = 0;
     SpotFinder finder_;
     std::vector<SpotJob> jobs_;
     std::array<std::vector<Observation>, max_cameras> points_;
