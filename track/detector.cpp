@@ -79,6 +79,17 @@ bool Detector::fit(Candidate& candidate) {
     return false;
 }
 
+/// A spot with others close by is most likely a crumb of something larger, which then makes only one detection.
+void Detector::take(const Ray& ray) {
+    constexpr float close_px = 40;
+    const PixelGrid& grid = shots_[ray.view]->grid;
+    const Observation& spot = spot_of(ray);
+    int close = 0;
+    grid.visit(spot.pixel, close_px + spot.radius_px, [&](int /*other*/, glm::vec2 /*off*/) { ++close; });
+    grid.visit(spot.pixel, close > 2 ? close_px + spot.radius_px : 2 * spot.radius_px,
+               [&](int other, glm::vec2 /*off*/) { taken_[ray.view][static_cast<std::size_t>(other)] = true; });
+}
+
 void Detector::detect(Backend& backend, std::span<const Peak> peaks, const Outlook& outlook,
                       std::span<const Shot* const> shots, const Settings& settings,
                       std::vector<Detection>& detections) {
@@ -108,11 +119,7 @@ void Detector::detect(Backend& backend, std::span<const Peak> peaks, const Outlo
         Detection detection{.position = grid.to_world(candidate.fix.position),
                             .covariance = candidate.fix.covariance * square(grid.voxel)};
         for (const Ray& ray : rays_of(candidate)) {
-            // What is close by is most likely more of the same thing.
-            constexpr float close_px = 10;
-            shots[ray.view]->grid.visit(
-                spot_of(ray).pixel, close_px + spot_of(ray).radius_px,
-                [&](int other, glm::vec2 /*off*/) { taken_[ray.view][static_cast<std::size_t>(other)] = true; });
+            take(ray);
             detection.cameras |= 1U << outlook.cameras[ray.view];
             detection.score += std::sqrt(spot_of(ray).contrast) / static_cast<float>(candidate.count);
         }

@@ -19,6 +19,8 @@ constexpr double pi = std::numbers::pi;
 constexpr double taking_gate = 12, keeping_gate = 18;
 /// A trail is held through this many pictures without a spot.
 constexpr int most_misses = 5;
+/// A camera that alone would give its distance again may do so by one spot after this many.
+constexpr int most_lone_misses = 24;
 /// An acceleration lasts, so over a gap a target strays further than from one frame to the next would suggest. Its
 /// agility grows by its own size in this time.
 constexpr double manoeuvre_s = 0.2;
@@ -78,7 +80,10 @@ void Target::look_for_spot(const Shot& shot, const Kalman& prior, glm::dvec3 off
             spot.is_in_trail() && size2_of(glm::dvec2(spot.velocity) - velocity, velocity_weight) < taking_gate;
         if (!is_along && spot.is_in_trail() && (support < 2 || eye.misses > 0)) return;
         // Where its distance is open, trails have to prove themselves as those of a new target do.
-        if (support < 2 && eye.misses > most_misses) return;
+        if (support < 2 &&
+            (eye.misses > most_lone_misses ||
+             (eye.misses > most_misses && (spot.owner != 0 || spot.seen.contrast > 2 * eye.contrast + 10))))
+            return;
         // How many spots would be as near by chance. The more that rests on this one, the fewer there may be.
         const double rivals = pi * taking_gate * std::sqrt(glm::determinant(all)) * density * (is_along ? 0.1 : 1);
         const double most_rivals = support >= 2 ? 0.3 : (eye.misses <= 2 ? 0.05 : 0.01);
@@ -286,6 +291,7 @@ void Target::describe(const History& history, std::int64_t moment, std::span<con
         const Spot& spot = history.spot(claim.camera, {moment, claim.index});
         const Observation& seen = spot.seen;
         ++count;
+        eye.contrast = std::max(seen.contrast, 0.9F * eye.contrast);
         score += std::sqrt(seen.contrast);
         parts += seen.is_part ? 1 : 0;
         narrowest_m = std::min(narrowest_m, width_px_of(seen) / glm::length(claim.du));

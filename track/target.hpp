@@ -19,6 +19,7 @@ public:
         glm::dvec2 bias{0};  ///< By which the camera steadily misses it.
         float noise = 1;     ///< The variance of its spots, as a multiple of what they state.
         float hit_rate = 0;
+        float contrast = 0;   ///< The most that its spots have had lately.
         float log_shade = 0;  ///< Of that spot; 0 if unknown.
         int samples = 0;      ///< Of the bias.
         int misses = 1000;    ///< Pictures since that spot.

@@ -43,6 +43,7 @@ void Tracker::forget(std::uint64_t last_serial) {
     last_serial_ = std::max(last_serial_, last_serial);
     history_.clear();
     for (Linker& linker : linkers_) linker.clear();
+    matcher_ = Matcher(linkers_.size());
     followed_.clear();
     tracks_.clear();
     detections_.clear();
@@ -208,7 +209,7 @@ void Tracker::follow(std::span<const Detection> ranged) {
     };
     for_each_track([&](Followed& track) {
         track.claims.clear();
-        const bool is_alive = track.target.holds_a_trail() || now_s() - track.target.placed_s < coasting_s;
+        const bool is_alive = track.target.holds_a_trail() || now_s() - track.target.placed_s < 2 * coasting_s;
         if (is_alive && track.is_sure) track.target.reach(history_, moment, true, track.claims);
     });
     share_spots();
