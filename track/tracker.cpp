@@ -8,6 +8,7 @@
 #include <glm/matrix.hpp>
 
 #include "core/settings.hpp"
+#include "track/scene_limits.hpp"
 
 namespace vs {
 namespace {
@@ -24,12 +25,6 @@ Detection detection_of(const Target::Taken& taken) {
             .cameras = taken.step.cameras,
             .score = taken.step.score,
             .covariance = taken.step.state.pp};
-}
-
-bool is_outside(const Grid& grid, glm::dvec3 position) {
-    constexpr double margin_voxels = 2;
-    const glm::dvec3 at = grid.to_grid(position);
-    return glm::distance(at, glm::clamp(at, glm::dvec3(0), glm::dvec3(grid.size))) > margin_voxels;
 }
 
 }  // namespace
@@ -77,14 +72,13 @@ bool Tracker::is_cluttered(std::size_t camera) const {
 }
 
 Tracker::Reason Tracker::reason_against(const Followed& track) const {
-    // Both are estimates, so a target that is just at a limit must get through.
-    constexpr double leeway = 1.15;
     const TargetSettings& limits = settings_->targets;
     const bool is_ranged = track.most_cameras == 0;
     if (!is_ranged && track.most_cameras < std::min(settings_->projection.cameras_for_track(), track.looking))
         return &Dropped::too_few_cameras;
-    if (limits.max_size != automatic && track.target.width_m > leeway * limits.max_size) return &Dropped::too_large;
-    if (limits.max_speed != automatic && track.speed > leeway * limits.max_speed) return &Dropped::too_fast;
+    if (limits.max_size != automatic && track.target.width_m > limit_leeway * limits.max_size)
+        return &Dropped::too_large;
+    if (limits.max_speed != automatic && track.speed > limit_leeway * limits.max_speed) return &Dropped::too_fast;
     if (limits.keeps_to_volume && is_outside(settings_->grid, track.target.state.position)) return &Dropped::outside;
     return nullptr;
 }

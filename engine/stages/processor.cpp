@@ -196,11 +196,12 @@ Processor::Counts Processor::fetch_changed() {
 Blindness Processor::blindness(std::size_t camera) const {
     const Channel& channel = channels_[camera];
     const bool is_cluttered =
-        channel.present() && !is_faint() && (spotter_.overflow(camera) > 0 || memory_.tracker.is_cluttered(camera));
+        channel.present() && (is_faint() ? memory_.faint_tracker.is_cluttered()
+                                         : spotter_.overflow(camera) > 0 || memory_.tracker.is_cluttered(camera));
     return channel.blindness() == Blindness::none && is_cluttered ? Blindness::clutter : channel.blindness();
 }
 
-void Processor::search_faint() {
+void Processor::search_faint(bool with_decoys) {
     faint_views_.clear();
     for (std::size_t index = 0; index < views_.size(); ++index) {
         const Channel& channel = channels_[static_cast<std::size_t>(camera_of_view_[index])];
@@ -216,17 +217,19 @@ void Processor::search_faint() {
         faint_views_[index].usual_high = faint_views_[index].gain * static_cast<float>(loudness[index].spans) /
                                          static_cast<float>(2 * loudness[index].pixels + 1);
     }
-    backend_.faint().project(faint_views_, FaintTracker::plan(faint_views_, settings_->grid), volume());
+    if (with_decoys)
+        memory_.faint_tracker.search_decoys(backend_, volume(), faint_views_, camera_of_view_, settings_->grid);
+    backend_.faint().project(faint_views_, FaintHypotheses::plan(faint_views_, settings_->grid), volume());
 }
 
-void Processor::project() {
+void Processor::project(bool with_decoys) {
     const StageScope scope(backend_, Stage::project);
     for (const View& view : views_) {
         if (view.lens.size != view.motion.size) throw std::logic_error("lens and frame differ in size");
     }
     const ProjectionSettings& projection = settings_->projection;
     if (is_faint()) {
-        search_faint();
+        search_faint(with_decoys);
     } else if (projection.mode == ProjectionMode::rays) {
         backend_.rays().project(views_, static_cast<float>(projection.attenuation * settings_->grid.voxel), volume());
     } else if (std::ranges::any_of(views_, [](const View& view) { return view.ground.nearness != nullptr; })) {
@@ -316,12 +319,12 @@ void Processor::follow_spots(Pass pass, double elapsed_s) {
 void Processor::follow_faint(double elapsed_s) {
     FaintTracker& tracker = memory_.faint_tracker;
     find_spots();
-    project();
+    project(elapsed_s > 0);
     blur();
     const StageScope scope(backend_, Stage::detect);
     if (elapsed_s > 0) {
         tracker.update(backend_, volume(), faint_views_, camera_of_view_, *settings_);
-        tracker.report(rig_.time_s, memory_.hindsight);
+        tracker.report(rig_.time_s, *settings_, memory_.hindsight);
     }
     detections_.assign(tracker.detections().begin(), tracker.detections().end());
 }
@@ -339,8 +342,11 @@ const Settled& Processor::take_settled(bool cuts) {
 
 Dropped Processor::dropped() const {
     Dropped dropped = memory_.tracker.dropped();
+    const Dropped& faint = memory_.faint_tracker.dropped();
+    dropped.outside += faint.outside;
+    dropped.too_fast += faint.too_fast;
     dropped.spots = memory_.spots;
-    dropped.maxima = memory_.maxima;
+    dropped.maxima = memory_.maxima + faint.maxima;
     return dropped;
 }
 

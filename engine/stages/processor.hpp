@@ -44,7 +44,7 @@ public:
     /// After that, the spots of every view.
     void find_spots();
     /// After find_motion() too.
-    void project();
+    void project() { project(false); }
     void paint(Surfaces& surfaces, PaintOrder order);
 
     /// After find_motion().
@@ -89,7 +89,9 @@ private:
     void follow_faint(double elapsed_s);
     void gather_views();
     void blur();
-    void search_faint();
+    /// Faint mode needs its decoys only at a moment that it tracks.
+    void project(bool with_decoys);
+    void search_faint(bool with_decoys);
     [[nodiscard]] bool is_faint() const;
     [[nodiscard]] std::span<const Evidence::Depth> depths() const;
 

@@ -45,6 +45,12 @@ struct Spot {
     std::uint32_t cameras = ~0U;
 };
 
+/// Close to one camera, so that no other sees it.
+struct Flake {
+    std::size_t camera = 0;
+    glm::dvec2 pixel{0}, step{0};
+};
+
 /// Eight cameras whose noise has been learnt.
 class NoisySky {
 public:
@@ -60,10 +66,29 @@ public:
         for (const Camera& camera : cameras) {
             const glm::dvec2 pixel = camera.project(spot.position).value();
             const double levels = (spot.cameras >> frames.size() & 1U) != 0 ? spot.levels : 0;
-            frames.push_back(frame_of(noisy_image(picture, noise_levels, random_,
-                                                  [&](int x, int y) { return 120 + levels * spot_at(x, y, pixel); })));
+            Image image = noisy_image(picture, noise_levels, random_,
+                                      [&](int x, int y) { return 120 + levels * spot_at(x, y, pixel); });
+            for (Flake& flake : flakes) {
+                if (flake.camera != frames.size()) continue;
+                flake.pixel = glm::mod(flake.pixel + flake.step, glm::dvec2(picture));
+                for_each_pixel(glm::ivec2(7), [&](int u, int v) {
+                    const glm::ivec2 at = glm::ivec2(flake.pixel) + glm::ivec2(u, v) - 3;
+                    if (at != glm::clamp(at, glm::ivec2(0), picture - 1)) return;
+                    image.at(at.x, at.y) += static_cast<int>(25 * spot_at(at.x, at.y, flake.pixel));
+                });
+            }
+            frames.push_back(frame_of(image));
         }
         return frames;
+    }
+    /// So many flakes in each picture. `scatter` is how much their speeds differ, in pixels a frame.
+    void start_snow(int count, double scatter) {
+        for (std::size_t camera = 0; camera < cameras.size(); ++camera) {
+            for (int index = 0; index < count; ++index) {
+                flakes.push_back({camera, glm::dvec2(random_.in_cube(1000)),
+                                  glm::dvec2(0, 1) + glm::dvec2(random_.in_cube(scatter))});
+            }
+        }
     }
     void play(std::span<const FramePtr> frames) {
         processor.load(frames);
@@ -87,6 +112,7 @@ public:
     Spy spy;
     Processor processor;
     std::vector<std::uint64_t> confirmed;  ///< The serials of the tracks that were.
+    std::vector<Flake> flakes;
 
 private:
     Random random_{1};
@@ -313,6 +339,77 @@ TEST_P(Faint, SomethingBrightInOneCameraMakesNoTrack) {
     NoisySky sky(backend());
     for (int frame = 0; frame < 45; ++frame) sky.play(sky.film({flier_at(frame), 100, 0b100}));
     EXPECT_EQ(sky.confirmed.size(), 0U);
+}
+
+TEST_P(Faint, SnowThatSetsInBeforeEachCameraMakesNoTrack) {
+    for (const int cameras : {2, 3, 5}) {
+        NoisySky sky(backend(), ring_of_cameras(cameras, 18, picture));
+        for (int frame = 0; frame < 50; ++frame) {
+            if (frame == 10) sky.start_snow(25, 0.7);
+            sky.play(sky.film({}));
+        }
+        EXPECT_EQ(sky.confirmed.size(), 0U) << cameras << " cameras";
+    }
+}
+
+TEST_P(Faint, ATargetIsTrackedThroughLightSnow) {
+    NoisySky sky(backend());
+    sky.start_snow(8, 0.7);
+    for (int frame = 0; frame < 45; ++frame) sky.play(sky.film({flier_at(frame), 2 * faint_levels}));
+    ASSERT_EQ(sky.confirmed.size(), 1U);
+    ASSERT_EQ(sky.processor.detections().size(), 1U);
+    EXPECT_LT(glm::distance(sky.processor.detections()[0].position, flier_at(44)), 0.4);
+    EXPECT_EQ(sky.processor.blindness(0), Blindness::none);
+}
+
+TEST_P(Faint, SnowThatAgreesForLongBlindsAPair) {
+    NoisySky sky(backend(), ring_of_cameras(2, 18, picture));
+    sky.start_snow(25, 0.1);
+    for (int frame = 0; frame < 70; ++frame) sky.play(sky.film({}));
+    EXPECT_EQ(sky.confirmed.size(), 0U);
+    EXPECT_EQ(sky.processor.blindness(0), Blindness::clutter);
+    sky.processor.forget();
+    EXPECT_NE(sky.processor.blindness(0), Blindness::clutter);
+}
+
+TEST_P(Faint, ATargetThatIsTooFastIsCountedAndNotTracked) {
+    NoisySky sky(backend());
+    Settings settings = sky.settings;
+    settings.targets.max_speed = 3;
+    sky.processor.configure(settings);
+    for (int frame = 0; frame < 45; ++frame) sky.play(sky.film({flier_at(frame), 2 * faint_levels}));
+    EXPECT_EQ(sky.confirmed.size(), 0U);
+    EXPECT_EQ(sky.processor.dropped(), Dropped{.too_fast = 1});
+}
+
+TEST_P(Faint, ATargetThatLeavesTheGivenVolumeIsNoLongerReported) {
+    for (const bool keeps : {false, true}) {
+        NoisySky sky(backend());
+        Settings settings = sky.settings;
+        settings.targets.keeps_to_volume = keeps;
+        sky.processor.configure(settings);
+        for (int frame = 0; frame < 30; ++frame) sky.play(sky.film({{0, 0, 0.17 * frame}, 2 * faint_levels}));
+        EXPECT_EQ(sky.confirmed.size(), 1U);
+        EXPECT_EQ(sky.processor.detections().size(), keeps ? 0U : 1U);
+    }
+}
+
+TEST_P(Faint, PreviewsChangeNothingThatFollows) {
+    const auto confirmations = [&](bool previews) {
+        NoisySky sky(backend(), ring_of_cameras(5, 18, picture));
+        sky.start_snow(8, 0.7);
+        std::vector<std::size_t> counts;
+        for (int frame = 0; frame < 45; ++frame) {
+            const std::vector<FramePtr> frames = sky.film({flier_at(frame), 3 * faint_levels});
+            sky.processor.load(frames);
+            if (previews) sky.processor.compute(Pass::preview, frame_s);
+            sky.play(frames);
+            counts.insert(counts.end(), {sky.processor.tracks().size(), sky.confirmed.size()});
+        }
+        EXPECT_EQ(sky.confirmed.size(), 1U);
+        return counts;
+    };
+    EXPECT_EQ(confirmations(true), confirmations(false));
 }
 
 VS_ON_EACH_BACKEND(Faint);
