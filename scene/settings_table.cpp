@@ -107,7 +107,7 @@ std::vector<Setting> describe_all() {
                  Kind::number_or_auto, 1, {1e-6, 1e6, 1, 300}, FIELD(targets.max_speed)),
         describe({"targets", "patience", "Patience", "hits",
                   "The least number of hits before a track is reported. A target that gets far needs half as many, "
-                  "and at least 3. Fewer suit short footage.",
+                  "and at least 4. Fewer suit short footage.",
                   Cost::relearn},
                  Kind::integer, 1, {3, 100, 3, 30}, FIELD(targets.patience)),
         choice({"view", "mode", "Rendering", "",

@@ -71,9 +71,9 @@ double Census::log_wanted(Kind kind, double false_alarms_an_hour) const {
     constexpr double crowd = 50, false_share = 0.001;
     const double allowed = false_alarms_an_hour / 3600 * std::max(memory.watched_s, shortest_s) +
                            false_share * std::max(memory.targets - crowd, 0.0);
-    // A chance is an estimate, which in some clutter is too low by up to this factor.
-    constexpr double margin = 1.5;
-    return std::log(allowed / margin / std::max(kinds, 1.0) / std::max(memory.tries[share_of(kind)], 1.0));
+    // A chance is an estimate. In mixed clutter it is too low, and the more so the smaller it is.
+    constexpr double power = 1.25;
+    return power * std::log(allowed / std::max(kinds, 1.0) / std::max(memory.tries[share_of(kind)], 1.0));
 }
 
 }  // namespace vs

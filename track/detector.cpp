@@ -80,13 +80,15 @@ bool Detector::fit(Candidate& candidate) {
 }
 
 /// A spot with others close by is most likely a crumb of something larger, which then makes only one detection.
-void Detector::take(const Ray& ray) {
+/// Crumbs seldom agree in more than two cameras.
+void Detector::take(const Ray& ray, std::size_t cameras) {
     constexpr float close_px = 40;
     const PixelGrid& grid = shots_[ray.view]->grid;
     const Observation& spot = spot_of(ray);
     int close = 0;
     grid.visit(spot.pixel, close_px + spot.radius_px, [&](int /*other*/, glm::vec2 /*off*/) { ++close; });
-    grid.visit(spot.pixel, close > 2 ? close_px + spot.radius_px : 2 * spot.radius_px,
+    const bool is_crumb = close > 2 && (cameras <= 2 || spot.is_part);
+    grid.visit(spot.pixel, is_crumb ? close_px + spot.radius_px : 2 * spot.radius_px,
                [&](int other, glm::vec2 /*off*/) { taken_[ray.view][static_cast<std::size_t>(other)] = true; });
 }
 
@@ -119,7 +121,7 @@ void Detector::detect(Backend& backend, std::span<const Peak> peaks, const Outlo
         Detection detection{.position = grid.to_world(candidate.fix.position),
                             .covariance = candidate.fix.covariance * square(grid.voxel)};
         for (const Ray& ray : rays_of(candidate)) {
-            take(ray);
+            take(ray, candidate.count);
             detection.cameras |= 1U << outlook.cameras[ray.view];
             detection.score += std::sqrt(spot_of(ray).contrast) / static_cast<float>(candidate.count);
         }

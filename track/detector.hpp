@@ -34,7 +34,7 @@ private:
 
     void gather_marks();
     void ask_about(const Peak& peak, const Outlook& outlook, int min_cameras);
-    void take(const Ray& ray);
+    void take(const Ray& ray, std::size_t cameras);
     bool fit(Candidate& candidate);
     [[nodiscard]] const Observation& spot_of(const Ray& ray) const { return shots_[ray.view]->spots[ray.index].seen; }
     [[nodiscard]] std::span<Ray> rays_of(const Candidate& candidate) {

@@ -66,6 +66,14 @@ std::optional<glm::dvec3> focus_of(Cameras cameras) {
     return focus && fit_of(cameras, *focus) > 0 ? focus : std::nullopt;
 }
 
+/// Whether they are so once the mistake is undone. Such axes meet by chance, which proves nothing.
+bool are_aimed_alike(Cameras cameras, const PoseMistake& mistake) {
+    constexpr double alike_deg = 10;
+    return std::ranges::all_of(cameras, [&](const Camera& camera) {
+        return degrees_between(mistake.undo(camera.pose).axis(2), mistake.undo(cameras[0].pose).axis(2)) < alike_deg;
+    });
+}
+
 class Diagnosis {
 public:
     Diagnosis(const Scene& scene, Cameras cameras)
@@ -110,14 +118,11 @@ private:
         };
         // A volume that was derived from wrong poses is no guide, and the axes of just two cameras meet too easily.
         const bool is_derived = scene_.volume_is_open[0];
-        // Side by side and aimed alike, cameras need not look at any one place.
-        constexpr double alike_deg = 10;
-        const auto is_alike = [&](const Camera& camera) {
-            return degrees_between(camera.pose.axis(2), cameras_[0].pose.axis(2)) < alike_deg;
-        };
-        if (half_see && std::ranges::all_of(cameras_, is_alike)) return nullptr;
-        if (half_see)
-            return is_derived && cameras_.size() > 2 ? likeliest_mistake(cameras_, fit_at_focus, close_fit) : nullptr;
+        if (half_see) {
+            if (!is_derived || cameras_.size() <= 2) return nullptr;
+            const PoseMistake* mistake = likeliest_mistake(cameras_, fit_at_focus, close_fit);
+            return mistake != nullptr && !are_aimed_alike(cameras_, *mistake) ? mistake : nullptr;
+        }
         const PoseMistake* mistake = is_derived ? nullptr : likeliest_mistake(cameras_, fit_at_centre, loose_fit);
         return mistake != nullptr ? mistake : likeliest_mistake(cameras_, fit_at_focus, loose_fit);
     }

@@ -121,8 +121,8 @@ Calibration lens_of(const Shot& shot, Reading& reading) {
 void suit_patience(TargetSettings& targets, std::ptrdiff_t frames, Reading& reading) {
     if (frames - 2 >= targets.patience) return;
     const int usual = std::exchange(targets.patience, std::max(static_cast<int>(frames) - 2, 3));
-    reading.note(frames <= targets.patience
-                     ? "A track takes four frames or more, so this job gives only detections."
+    reading.note(frames < 5
+                     ? "A track takes five frames or more, so this job gives only detections."
                      : fmt::format("The job has only {} frames, so {} hits confirm a track, in place of the usual {}.",
                                    frames, targets.patience, usual));
 }

@@ -282,7 +282,7 @@ class Pipeline:
             return table_of(run.tracks(True) if dtype is TRACK else run.detections(True), dtype)
 
     def tracks(self) -> Table:
-        """The rows so far, as `voxelscope process` writes them: each confirmed track from its first detection."""
+        """The rows so far, as `voxelscope process` writes them: each track from where it was first seen."""
         return self._history(TRACK)
 
     def detections(self) -> Table:

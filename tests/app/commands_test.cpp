@@ -51,7 +51,7 @@ TEST_F(Commands, TracksRunFromTheFirstDetectionToTheLastFrame) {
     for (int frame = 0; const std::vector<double>& row : rows) {
         EXPECT_NEAR(row[0], frame++ / 10.0, 1e-6);
         EXPECT_EQ(row[1], 1);
-        EXPECT_LT(std::hypot(row[2] - (5 * row[0] - 5), row[3] + 1.25, row[4] - 1.25), 0.15);
+        EXPECT_LT(glm::distance({row[2], row[3], row[4]}, flying_ball_at(row[0])), 0.15);
         EXPECT_NEAR(row[5], 5, 1.5);
         EXPECT_EQ(row[8], 2);
     }

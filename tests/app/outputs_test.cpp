@@ -47,8 +47,9 @@ TEST_F(Outputs, TheSummaryHasARowForTheBallAndReplacesItsOwnKind) {
     const auto cell = [&](std::size_t column) { return number_in(split(rows[1], ",").at(column)).value_or(NAN); };
     EXPECT_EQ(cell(0), 1);
     EXPECT_GT(cell(2) - cell(1), 1.5);
-    EXPECT_NEAR(cell(3), 5 * (cell(2) - cell(1)), 0.3);
-    EXPECT_NEAR(cell(4), 5, 0.3);
+    const double speed = glm::distance(flying_ball_at(0), flying_ball_at(1));
+    EXPECT_NEAR(cell(3), speed * (cell(2) - cell(1)), 0.3);
+    EXPECT_NEAR(cell(4), speed, 0.3);
     EXPECT_NEAR(cell(5), 1.25, 0.1);
     EXPECT_NEAR(cell(6), 1.25, 0.1);
 }

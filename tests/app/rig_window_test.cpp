@@ -90,7 +90,7 @@ TEST_F(RigWindowWithAFlight, BuildsAWorkingSceneFromAnEmptyOne) {
         double time_s = 0;
         glm::dvec3 at(0);
         if (std::sscanf(row.c_str(), "%lf,1,%lf,%lf,%lf", &time_s, &at.x, &at.y, &at.z) != 4) continue;
-        EXPECT_LT(glm::distance(at, glm::dvec3(5 * time_s - 5, -1.25, 1.25)), 0.3) << row;
+        EXPECT_LT(glm::distance(at, flying_ball_at(time_s)), 0.3) << row;
         ++found;
     }
     EXPECT_GE(found, 14);

@@ -65,10 +65,14 @@ SmallScene::SmallScene() {
     for (int frame = 0; frame < 6; ++frame) film(folder.path(), frame, {2.25, -1.25, 1.25}, 0.8);
 }
 
+glm::dvec3 SmallScene::flying_ball_at(double time_s) {
+    // Across both pictures: what stands still in one from its first frame on is background there.
+    return {5 * time_s - 5, 5 * time_s - 5, 1.25};
+}
+
 void SmallScene::let_the_ball_fly() {
     edit("max_size = 3.0", "max_size = 1.5");
-    // Across both pictures: what stands still in one from its first frame on is background there.
-    for (int frame = 0; frame < 20; ++frame) film(folder.path(), frame, {0.5 * frame - 5, 0.3 * frame - 4, 1.25}, 0.5);
+    for (int frame = 0; frame < 20; ++frame) film(folder.path(), frame, flying_ball_at(frame / 10.0), 0.5);
 }
 
 std::string SmallScene::edit(const std::string& from, const std::string& to) {

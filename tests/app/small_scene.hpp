@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gtest/gtest.h>
+#include <glm/geometric.hpp>
 
 #include "core/base/files.hpp"
 #include "tests/support/places.hpp"
@@ -14,8 +15,9 @@ namespace vs::test {
 class SmallScene : public testing::Test {
 protected:
     SmallScene();
-    /// Now a smaller ball flies along x for 20 frames, from -5 m at 5 m/s.
+    /// Now a smaller ball flies straight and level for 20 frames.
     void let_the_ball_fly();
+    static glm::dvec3 flying_ball_at(double time_s);
     /// Replaces the first `from` in the scene file, and returns "scene.toml:LINE" for it.
     std::string edit(const std::string& from, const std::string& to);
 

@@ -107,6 +107,22 @@ TEST_F(Diagnosing, SoItIsInAVolumeThatWasDerivedFromTheWrongPoses) {
     }
 }
 
+TEST_F(Diagnosing, CamerasInARowThatAreAimedAlikeShareNoMistake) {
+    for_all([&] {
+        scene.cameras.clear();
+        std::vector<Camera> cameras;
+        for (const double x : {-20.0, 0.0, 20.0}) {
+            const Pose pose{{x, any_between(-4, -2), any_between(10, 12)},
+                            rotation_of({any_between(-1, 1), any_between(18, 21), any_between(-2, 2)})};
+            scene.cameras.push_back({.pose = pose, .calibration = {.fov_deg = 60}});
+            cameras.push_back({pose, make_lens({.fov_deg = 60}, {1920, 1080})});
+        }
+        scene.grid() = grid_for(cameras);
+        scene.volume_is_open.fill(true);
+        RC_ASSERT(findings().find("looks as if") == std::string::npos);
+    });
+}
+
 TEST_F(Diagnosing, ASoundRigHasNoFindings) {
     for_all([&] {
         const double reach = any_between(2, 800);
