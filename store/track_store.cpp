@@ -69,7 +69,7 @@ void TrackStore::revise(const Settled& settled) {
     std::ranges::sort(news, {}, [](const TrackPoint& point) { return std::tie(point.id, point.time_s); });
     for (auto first = news.begin(); first != news.end();) {
         const int id = first->id;
-        const std::span<const TrackPoint> points = std::ranges::equal_range(news, id, {}, &TrackPoint::id);
+        const std::span<const TrackPoint> points(first, std::ranges::upper_bound(news, id, {}, &TrackPoint::id));
         first += std::ssize(points);
         const auto record = record_of(id);
         if (record == records_.end() || record->id() != id) continue;

@@ -315,8 +315,11 @@ void Target::describe(const History& history, std::int64_t moment, std::span<con
     step.score = static_cast<float>(square(score / count));
     if (count < 2) return;
     const double dilution2 = trace(glm::inverse(geometry + glm::dmat3(1e-12 * trace(geometry))));
-    offset_m = static_cast<float>(
-        std::sqrt(square(0.5 * miss_px) * dilution2 + square(0.17 * std::max(width_m, widths_m / count))));
+    constexpr double point_span_px = 1.5;
+    if (broadest > 0) excess_span_m = std::lerp(excess_span_m, (step.look.span_px - point_span_px) / broadest, rate);
+    // Beating wings move a spot's middle off the body, even where the spot is hardly wider than a point's.
+    const double off_body_m = std::max(0.17 * std::max(width_m, widths_m / count), 0.12 * excess_span_m);
+    offset_m = static_cast<float>(std::sqrt(square(0.5 * miss_px) * dilution2 + square(off_body_m)));
 }
 
 Target::Taken Target::take(const History& history, std::int64_t moment, std::span<Claim> claims, double asked_agility,

@@ -31,6 +31,7 @@ public:
     double agility = 0;
     double miss_px = 0;         ///< How far a camera may steadily miss it.
     double room_px = INFINITY;  ///< A running mean of its claims'.
+    double excess_span_m = 0;   ///< By which its shape, across its way, is wider than a point's.
     float offset_m = 0;         ///< As in its last step that was placed.
     double width_m = 0, partness = 0;
     double ground_m = 0;  ///< What the heights in its looks count from.

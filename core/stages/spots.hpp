@@ -233,8 +233,8 @@ VS_HD void measure_shape(const Planes& planes, int margin, int sign, Blob& blob)
     }
     const std::int64_t count = 2 * std::int64_t{last.x + last.y};
     const auto level = static_cast<int>((ring + count / 2) / count);
-    const auto noise =
-        static_cast<int>(sqrtf(static_cast<float>((count * ring_squares - ring * ring) / (count * count))));
+    const auto variance = (count * ring_squares - ring * ring) / (count * count);
+    const auto noise = static_cast<int>(sqrtf(static_cast<float>(variance)));
     if (sign == 0) sign = brightest - level > level - darkest ? 1 : -1;
     const int peak = sign > 0 ? brightest - level : level - darkest;
     if (peak <= 6 * noise) return;

@@ -1,4 +1,6 @@
 // The whole program, with default settings, on outdoor sites that another program simulates.
+#include <cmath>
+
 #include <gtest/gtest.h>
 
 #include "core/base/files.hpp"

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 #include <glm/geometric.hpp>
+#include <glm/vec3.hpp>
 
 #include "core/base/files.hpp"
 #include "tests/support/places.hpp"

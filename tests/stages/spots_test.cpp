@@ -86,8 +86,8 @@ TEST_P(Spots, APointIsOneSpotWithoutItsHaloAndIsPlacedToATenthOfAPixel) {
         Random random(2);
         for (int trial = 0; trial < 24; ++trial) {
             const double levels = std::array{-110, -40, 40, 110}[static_cast<std::size_t>(trial % 4)];
-            const glm::dvec2 drawn{12 + trial % 6 * 14 + random.between(0, 1),
-                                   10 + trial / 6 * 14 + random.between(0, 1)};
+            const int row = trial / 6;
+            const glm::dvec2 drawn{12 + trial % 6 * 14 + random.between(0, 1), 10 + row * 14 + random.between(0, 1)};
             SCOPED_TRACE(testing::Message() << bits << " bits, trial " << trial);
             const auto spots = camera.show([&](int x, int y) { return levels * spot_at(x, y, drawn); });
             ASSERT_EQ(spots.size(), 1U);

@@ -1,5 +1,7 @@
 #include "track/pixel_grid.hpp"
 
+#include <span>
+
 #include "tests/support/property.hpp"
 
 namespace vs::test {
