@@ -46,7 +46,8 @@ protected:
 };
 
 class RigWindowWithAFlight : public RigWindow {
-    void prepare() override { let_the_ball_fly(); }
+    // A new scene has the background model, which takes whatever is in the first frame for background.
+    void prepare() override { let_the_ball_fly(1); }
 };
 
 TEST_F(RigWindowWithAFlight, BuildsAWorkingSceneFromAnEmptyOne) {

@@ -70,9 +70,10 @@ glm::dvec3 SmallScene::flying_ball_at(double time_s) {
     return {5 * time_s - 5, 5 * time_s - 5, 1.25};
 }
 
-void SmallScene::let_the_ball_fly() {
+void SmallScene::let_the_ball_fly(int first_frame) {
     edit("max_size = 3.0", "max_size = 1.5");
-    for (int frame = 0; frame < 20; ++frame) film(folder.path(), frame, flying_ball_at(frame / 10.0), 0.5);
+    for (int frame = 0; frame < 20; ++frame)
+        film(folder.path(), frame, flying_ball_at(frame / 10.0), frame < first_frame ? 0 : 0.5);
 }
 
 std::string SmallScene::edit(const std::string& from, const std::string& to) {

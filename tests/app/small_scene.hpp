@@ -16,8 +16,8 @@ namespace vs::test {
 class SmallScene : public testing::Test {
 protected:
     SmallScene();
-    /// Now a smaller ball flies straight and level for 20 frames.
-    void let_the_ball_fly();
+    /// Now a smaller ball flies straight and level for 20 frames. It is not seen before `first_frame`.
+    void let_the_ball_fly(int first_frame = 0);
     static glm::dvec3 flying_ball_at(double time_s);
     /// Replaces the first `from` in the scene file, and returns "scene.toml:LINE" for it.
     std::string edit(const std::string& from, const std::string& to);
