@@ -63,7 +63,7 @@ bool Detector::fit(Candidate& candidate) {
         std::ranges::transform(rays, sightings_.begin(), &Ray::sighting);
         candidate.fix = triangulate({sightings_.data(), rays.size()}, start);
         double worst = 0;
-        Ray* worst_ray = nullptr;
+        Ray* worst_ray = &rays.front();
         double quality = 0;
         float weakest = INFINITY;
         for (Ray& ray : rays) {
@@ -113,9 +113,9 @@ void Detector::detect(Backend& backend, std::span<const Peak> peaks, const Outlo
 
     const Grid& grid = settings.grid;
     for (Candidate& candidate : candidates_) {
-        const std::size_t lost = std::ranges::remove_if(rays_of(candidate), [&](const Ray& ray) {
-                                     return taken_[ray.view][ray.index];
-                                 }).size();
+        const std::span<Ray> rays = rays_of(candidate);
+        const auto is_taken = [&](const Ray& ray) { return taken_[ray.view][ray.index]; };
+        const auto lost = static_cast<std::size_t>(rays.end() - std::remove_if(rays.begin(), rays.end(), is_taken));
         candidate.count -= lost;
         if (lost > 0 && !fit(candidate)) continue;
         Detection detection{.position = grid.to_world(candidate.fix.position),

@@ -186,7 +186,7 @@ void Linker::start_trail(History& history, const Line& line, SpotRef newest) {
 
 void Linker::start_trails(History& history) {
     const Shot& shot = history.shot(history.last(), camera_);
-    std::ranges::rotate(strays_, strays_.end() - 1);
+    std::rotate(strays_.begin(), strays_.end() - 1, strays_.end());
     Strays& strays = strays_[0];
     strays.moment = history.last();
     strays.indices.clear();
