@@ -6,6 +6,7 @@
 
 #include "core/settings.hpp"
 #include "core/stages/consensus.hpp"
+#include "track/scene_limits.hpp"
 
 namespace vs {
 
@@ -127,9 +128,7 @@ void Detector::detect(Backend& backend, std::span<const Peak> peaks, const Outlo
         }
         detection.score *= detection.score;
         // Rays that graze the volume can meet well outside it.
-        const glm::dvec3 at = candidate.fix.position;
-        if (glm::distance(at, glm::clamp(at, glm::dvec3(0), glm::dvec3(grid.size))) <= 2)
-            detections.push_back(detection);
+        if (!is_outside(grid, detection.position)) detections.push_back(detection);
     }
 }
 

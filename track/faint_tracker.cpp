@@ -59,9 +59,7 @@ void FaintTracker::judge(Hypothesis& hypothesis, double threshold, const Setting
     // If clutter has just begun, the decoys need these frames to show it.
     if (!is_more_than_noise || hypothesis.waited <= Decoys::period || hypothesis.merit < decoys_.bar()) return;
     const auto reason = reason_against(hypothesis, settings);
-    if (hypothesis.counted != nullptr) --(dropped_.*hypothesis.counted);
-    if (reason != nullptr) ++(dropped_.*reason);
-    hypothesis.counted = reason;
+    recount(dropped_, hypothesis.counted, reason);
     hypothesis.confirmed = reason == nullptr;
 }
 

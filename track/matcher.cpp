@@ -139,11 +139,10 @@ void Matcher::complete(const History& history, Match& match) const {
 void Matcher::propose(const History& history, const Lead& lead) {
     const Camera& own = camera_of(history, lead);
     Match best{.rank = INFINITY};
-    std::uint32_t tried = 1U << lead.camera;
     for (std::size_t turn = 0; turn < leads_.size(); ++turn) {
         // Each try starts with another camera, in case one makes a poor pair.
         const std::size_t index = (turn + static_cast<std::size_t>(history.last())) % leads_.size();
-        if ((tried >> index & 1U) != 0 || leads_[index].empty()) continue;
+        if (index == lead.camera || leads_[index].empty()) continue;
         const Camera& camera = camera_of(history, leads_[index][0]);
         const float focal = camera.lens.focal.x;
         const glm::vec3 base = glm::normalize(camera.pose.position - own.pose.position);

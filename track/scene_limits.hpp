@@ -5,6 +5,7 @@
 #include <glm/geometric.hpp>
 
 #include "core/geometry/volume.hpp"
+#include "core/results/losses.hpp"
 
 namespace vs {
 
@@ -15,6 +16,13 @@ inline bool is_outside(const Grid& grid, glm::dvec3 position) {
     constexpr double margin_voxels = 2;
     const glm::dvec3 at = grid.to_grid(position);
     return glm::distance(at, glm::clamp(at, glm::dvec3(0), glm::dvec3(grid.size))) > margin_voxels;
+}
+
+/// Counts a target under its present reason alone, or not at all if that is null. `counted` is its reason so far.
+inline void recount(Dropped& dropped, std::uint64_t Dropped::*& counted, std::uint64_t Dropped::*reason) {
+    if (counted != nullptr) --(dropped.*counted);
+    if (reason != nullptr) ++(dropped.*reason);
+    counted = reason;
 }
 
 }  // namespace vs

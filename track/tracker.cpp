@@ -93,9 +93,7 @@ void Tracker::record(Followed& track, std::span<Step> steps) {
     }
     if (track.is_sure && !track.confirmed && steps.back().is_placed) {
         const Reason reason = reason_against(track);
-        if (track.counted != nullptr) --(dropped_.*track.counted);
-        if (reason != nullptr) ++(dropped_.*reason);
-        track.counted = reason;
+        recount(dropped_, track.counted, reason);
         track.confirmed = reason == nullptr;
     }
     track.now = steps.back();
