@@ -81,9 +81,10 @@ Engine::Engine(Scene scene, Backend& backend, const EngineOptions& options, cons
       processor_(make_processor(task_, scene, backend)),
       aligner_(sensors_.open(scene, opening_for(options, before))),
       observer_(task_ == Task::observe ? std::make_unique<Observer>(scene.cameras.size()) : nullptr),
-      store_(task_ == Task::watch ? std::optional(options.record_limits) : std::nullopt) {
+      ledger_(task_ == Task::watch ? std::optional(options.record_limits) : std::nullopt) {
     if (before != nullptr)
-        store_.succeed(before->store_, before->aligner_.is_live() ? TrackStore::Ids::go_on : TrackStore::Ids::restart);
+        ledger_.succeed(before->ledger_,
+                        before->aligner_.is_live() ? TrackLedger::Ids::go_on : TrackLedger::Ids::restart);
     for (std::size_t index = 0; index < scene.cameras.size(); ++index)
         sensors_[index].place(scene, aligner_.info(index), processor_.rig());
     scene_ = std::make_shared<const Scene>(with_masks(std::move(scene), aligner_, before != nullptr));
@@ -106,7 +107,7 @@ MomentPtr Engine::step(Pass pass) {
         const auto is_shown = [](const Evidence::Picture& picture) { return picture.frame != nullptr; };
         if (aligner_.is_live() && std::ranges::any_of(evidence_.pictures, is_shown) && !is_any_sending(aligner_))
             show_nothing();
-        if (can_seek()) store_.revise(processor_.hindsight().waiting());
+        if (can_seek()) ledger_.revise(processor_.hindsight().waiting());
         return nullptr;
     }
     if (is_preview_) compute(Pass::commit);
@@ -133,12 +134,12 @@ void Engine::advance() {
 }
 
 void Engine::cut_tracks() {
-    store_.settle(processor_.take_settled(true));
-    store_.jump();
+    ledger_.settle(processor_.take_settled(true));
+    ledger_.jump();
 }
 
 std::vector<TrackPoint> Engine::waiting_rows() const {
-    return store_.waiting_rows(processor_.hindsight().waiting());
+    return ledger_.waiting_rows(processor_.hindsight().waiting());
 }
 
 void Engine::load() {
@@ -180,10 +181,10 @@ void Engine::compute(Pass pass) {
     is_preview_ = pass == Pass::preview;
     run_stages(pass, now_s - last_s_);
     // A preview counts too, so that it shows its tracks. Committing it then adds nothing.
-    store_.add(now_s, tracks_, scene_->settings->targets.assumed_size(),
-               [this](std::uint64_t serial) { return processor_.hindsight().past_of(serial); });
+    ledger_.add(now_s, tracks_, scene_->settings->targets.assumed_size(),
+                [this](std::uint64_t serial) { return processor_.hindsight().past_of(serial); });
     if (is_preview_) return;
-    store_.settle(processor_.take_settled());
+    ledger_.settle(processor_.take_settled());
     if (examiner_) examiner_->add(now_s - last_s_);
     last_s_ = now_s;
 }
@@ -191,7 +192,7 @@ void Engine::compute(Pass pass) {
 void Engine::recompute() {
     if (is_preview_) return compute(Pass::preview);
     run_stages(Pass::preview, 0);
-    store_.identify(tracks_);
+    ledger_.identify(tracks_);
 }
 
 void Engine::show_nothing() {
@@ -212,15 +213,15 @@ void Engine::jump(double time_s, double last_s) {
     sensors_.jump();
     if (examiner_) examiner_->jump();
     cut_tracks();
-    store_.drop_rows();
+    ledger_.drop_rows();
     last_s_ = last_s;
     is_preview_ = false;
 }
 
 void Engine::erase_tracks() {
     cut_tracks();
-    store_.erase(can_seek() ? TrackStore::Ids::restart : TrackStore::Ids::go_on);
-    store_.identify(tracks_);
+    ledger_.erase(can_seek() ? TrackLedger::Ids::restart : TrackLedger::Ids::go_on);
+    ledger_.identify(tracks_);
     moment_.reset();
 }
 
@@ -296,7 +297,7 @@ const MomentPtr& Engine::moment() {
     const std::shared_ptr<Moment> moment = moments_.take();
     describe(*moment);
     processor_.list_observations(moment->observations);
-    store_.take_rows(moment->rows);
+    ledger_.take_rows(moment->rows);
     return moment_ = moment;
 }
 
@@ -333,9 +334,9 @@ void Engine::paint(Display& display, const PictureSides& sides, Showing showing)
 
     // The rest takes only the host's time, so it is done while the device paints.
     describe(*moment);
-    moment->records.assign(store_.records().begin(), store_.records().end());
-    moment->records_epoch = store_.epoch();
-    moment->records_are_trimmed = store_.is_trimmed();
+    moment->records.assign(ledger_.records().begin(), ledger_.records().end());
+    moment->records_epoch = ledger_.epoch();
+    moment->records_are_trimmed = ledger_.is_trimmed();
     moment->decode_ms = decode_ms_;
     moment->stage_ms = stage_ms_;
     showing.moment = moment;

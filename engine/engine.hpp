@@ -8,13 +8,26 @@
 #include "engine/stages/processor.hpp"
 #include "engine/timing/live_upkeep.hpp"
 #include "scene/scene.hpp"
-#include "store/track_store.hpp"
+#include "store/track_ledger.hpp"
 #include "track/trails.hpp"
 
 namespace vs {
 
+class Engine;
 class Examiner;
 class Observer;
+class ZoneWatch;
+
+/// Is told of an engine's results on its thread, whoever steps it.
+class EngineListener {
+public:
+    virtual ~EngineListener() = default;
+
+    /// Its moment() has just been committed.
+    virtual void take_moment(Engine& engine) = 0;
+    /// Its tracks are about to be cut off, as time jumps or they are erased. Their last rows are still waiting.
+    virtual void take_cut(Engine& engine) = 0;
+};
 
 /// How far an engine goes, and what it keeps.
 enum class Task : std::uint8_t {
@@ -29,7 +42,7 @@ struct EngineOptions {
     SourceMaker make_source;                                         ///< Empty for the scene's own sources.
     std::shared_ptr<Clock> clock = std::make_shared<SystemClock>();  ///< For live cameras. Files need none.
     Connector connector = open_connection;
-    TrackStore::Limits record_limits;  ///< For Task::watch.
+    TrackLedger::Limits record_limits;  ///< For Task::watch.
     /// Without it, cameras that all give points are only tracked, which is many times faster.
     bool needs_volume = true;
 };
@@ -59,6 +72,10 @@ public:
     void recompute();
     /// Footage that can be played again is then numbered from 1, as a new run would number it.
     void erase_tracks();
+    /// Further tracks get ids above this.
+    void number_after(int id) { ledger_.number_after(id); }
+    /// Null for none. It must stay until it is replaced.
+    void set_listener(EngineListener* listener) { listener_ = listener; }
 
     // The parts of step(), for engine/seek.hpp.
     /// Drops the backgrounds and ends the tracks.
@@ -74,9 +91,10 @@ public:
 
     [[nodiscard]] const Scene& scene() const { return *scene_; }
     [[nodiscard]] const RigState& rig() const { return processor_.rig(); }
-    [[nodiscard]] const TrackStore& store() const { return store_; }
+    [[nodiscard]] const TrackLedger& ledger() const { return ledger_; }
     /// The rows that would follow those of the moments so far if the footage ended here.
     [[nodiscard]] std::vector<TrackPoint> waiting_rows() const;
+    [[nodiscard]] Backend& backend() const { return backend_; }
     [[nodiscard]] Aligner& aligner() { return aligner_; }
     /// Not for Task::observe.
     [[nodiscard]] Examiner& examiner() { return *examiner_; }
@@ -108,7 +126,9 @@ private:
     Aligner aligner_;
     std::unique_ptr<Observer> observer_;  ///< For Task::observe.
     std::unique_ptr<Examiner> examiner_;  ///< For the other tasks.
-    TrackStore store_;
+    TrackLedger ledger_;
+    std::shared_ptr<ZoneWatch> zones_;  ///< On live cameras, the engine that follows this one goes on with it.
+    EngineListener* listener_ = nullptr;
     LiveUpkeep upkeep_;
 
     // Of the moment that was computed last.

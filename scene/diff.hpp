@@ -18,6 +18,8 @@ enum class Cost : std::uint8_t {
 struct SceneDiff {
     Cost cost = Cost::none;
     bool moves_clocks = false;  ///< Other frames now belong to the present moment.
+    /// It costs reopening only because cameras have other names. A running engine can then take it on after all.
+    bool only_renames = false;
 };
 
 SceneDiff diff(const Scene& before, const Scene& after);

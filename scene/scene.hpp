@@ -10,6 +10,7 @@
 #include "core/geometry/camera.hpp"
 #include "core/geometry/geodesy.hpp"
 #include "core/geometry/volume.hpp"
+#include "core/geometry/zone.hpp"
 #include "core/pictures/picture.hpp"
 #include "core/settings_fwd.hpp"
 
@@ -96,6 +97,7 @@ struct Scene {
     std::vector<SceneCloud> clouds;
     FusionSettings fusion;
     SceneTerrain terrain;
+    std::vector<Zone> zones;
     std::string volume_source;  ///< As written: a volume's file, which is shown but not searched. Empty for none.
     /// Which of the volume's centre, size and voxel the file leaves open.
     std::array<bool, 3> volume_is_open{};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/geometry/rig_state.hpp"
+#include "core/geometry/zone.hpp"
 #include "core/results/detection.hpp"
 #include "core/results/finding.hpp"
 #include "core/results/histogram.hpp"
@@ -45,6 +46,8 @@ struct Moment {
     std::vector<TrackState> tracks;     ///< Tentative ones included.
     /// The points that have become final with this step, in order of time. They may be a few seconds old.
     std::vector<TrackPoint> rows;
+    /// Those that have become known with this step. From live cameras they follow `tracks`, and otherwise `rows`.
+    std::vector<ZoneEvent> events;
     Dropped dropped;
     bool is_watched = true;  ///< A target would have been found at this moment.
     double unwatched_s = 0;  ///< How long that has not been so, in all.

@@ -8,6 +8,7 @@
 #include "core/clouds/options.hpp"
 #include "core/geometry/camera.hpp"
 #include "core/geometry/volume.hpp"
+#include "core/geometry/zone.hpp"
 #include "core/pictures/picture.hpp"
 #include "core/settings_fwd.hpp"
 
@@ -33,6 +34,7 @@ struct ShownScene {
     Grid grid;
     std::vector<Camera> cameras;
     std::vector<Source> sources;  ///< One for each camera.
+    std::vector<Zone> zones;
     VolumeStyle style;
     FusionSettings fusion;
     bool has_sources = false;   ///< A camera with a picture, or a cloud.

@@ -36,11 +36,11 @@ void add_rows(std::span<const TrackPoint> points, double from_s, TrackSummariser
 }
 
 /// Here the records serve only render(). A run that may have no end keeps little more than their trails need.
-TrackStore::Limits record_limits(const Scene& scene) {
+TrackLedger::Limits record_limits(const Scene& scene) {
     const bool has_end = !is_live(scene) && !std::ranges::all_of(scene.cameras, [](const SceneCamera& camera) {
         return camera.source.empty();
     });
-    return has_end ? TrackStore::Limits{} : TrackStore::Limits{.tracks = 500, .points = 20'000};
+    return has_end ? TrackLedger::Limits{} : TrackLedger::Limits{.tracks = 500, .points = 20'000};
 }
 
 const Scene& with_known_lenses(const Scene& scene) {

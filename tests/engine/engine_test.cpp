@@ -244,7 +244,7 @@ TEST_P(Playing, ASeekFindsTracksWhichOutlastLoopsAndChangesUntilTheyAreErased) {
     Engine engine = open(film(18, bright_target));
     const auto ids = [&] {
         std::vector<int> all;
-        for (const TrackRecord& track : engine.store().records()) all.push_back(track.id());
+        for (const TrackRecord& track : engine.ledger().records()) all.push_back(track.id());
         return all;
     };
     seek(engine, 1.6);
@@ -272,10 +272,10 @@ TEST_P(Playing, RowsRecordsAndMomentsHaveTheSameIdsWhateverTheTask) {
         rows.insert(rows.end(), moment->rows.begin(), moment->rows.end());
     }
     for (const TrackPoint& row : unattended.waiting_rows()) rows.push_back(row);
-    EXPECT_TRUE(unattended.store().records().empty());
+    EXPECT_TRUE(unattended.ledger().records().empty());
     EXPECT_FALSE(watched.step(Pass::preview));
-    EXPECT_GE(watched.store().records().size(), 2U);
-    EXPECT_TRUE(are_same(rows_of(watched.store().records()), rows));
+    EXPECT_GE(watched.ledger().records().size(), 2U);
+    EXPECT_TRUE(are_same(rows_of(watched.ledger().records()), rows));
 }
 
 TEST_P(Playing, PreviewsUnderOtherSettingsLeaveNoMarkOnTheRows) {
@@ -360,7 +360,7 @@ TEST_P(Playing, ASeekJustPastTheEndGivesEachRowOnce) {
     seek(engine, 2.2);
     std::vector<TrackPoint> rows = engine.moment()->rows;
     std::ranges::copy(engine.waiting_rows(), std::back_inserter(rows));
-    EXPECT_TRUE(std::ranges::equal(rows, engine.store().records().front().points(), {}, &TrackPoint::time_s,
+    EXPECT_TRUE(std::ranges::equal(rows, engine.ledger().records().front().points(), {}, &TrackPoint::time_s,
                                    &TrackPoint::time_s));
 }
 
@@ -440,7 +440,7 @@ TEST_P(Playing, NothingIsAllocatedForAFrame) {
     // A pool of frames grows, up to a few, whenever its decoder gets further ahead than it has been. Views share the
     // points of a record, so it gets a new block when it is revised, which is every 2 s, and another as it goes on.
     EXPECT_LT(count_of_news() - before, 30U + 12 * 4);
-    EXPECT_EQ(engine.store().records().size(), 1U);
+    EXPECT_EQ(engine.ledger().records().size(), 1U);
 }
 
 VS_ON_EACH_BACKEND(Playing);

@@ -2,7 +2,7 @@
 #include <map>
 #include <utility>
 
-#include "store/track_store.hpp"
+#include "store/track_ledger.hpp"
 
 #include <gtest/gtest.h>
 
@@ -38,13 +38,13 @@ protected:
                 track.is_confirmed = frame - first >= 5;
                 pasts[track.serial].push_back(track.point);
             }
-            store.add(frame / 10.0, tracks, 1.5, past_of);
-            store.add(frame / 10.0, tracks, 1.5, past_of);  // previewed, and then committed
+            ledger.add(frame / 10.0, tracks, 1.5, past_of);
+            ledger.add(frame / 10.0, tracks, 1.5, past_of);  // previewed, and then committed
         }
     }
     void expect_record(std::size_t index, int id, int first, int last, double lane_m) {
-        ASSERT_LT(index, store.records().size());
-        const std::span<const TrackPoint> points = store.records()[index].points();
+        ASSERT_LT(index, ledger.records().size());
+        const std::span<const TrackPoint> points = ledger.records()[index].points();
         ASSERT_EQ(std::ssize(points), last - first + 1);
         for (const TrackPoint& point : points) {
             EXPECT_EQ(point.id, id);
@@ -52,7 +52,7 @@ protected:
         }
     }
 
-    TrackStore store{TrackStore::Limits{}};
+    TrackLedger ledger{TrackLedger::Limits{}};
 
 private:
     std::uint64_t serial_ = 0;
@@ -60,10 +60,10 @@ private:
 
 TEST_F(Records, ATrackShowsFromItsFirstDetectionAsSoonAsItIsConfirmed) {
     fly(0, 4, {0});
-    EXPECT_TRUE(store.records().empty());
+    EXPECT_TRUE(ledger.records().empty());
     fly(5, 10, {3});
     expect_record(0, 1, 5, 10, 3);
-    const TrackRecord& record = store.records()[0];
+    const TrackRecord& record = ledger.records()[0];
     EXPECT_DOUBLE_EQ(record.means().speed, 10);
     EXPECT_EQ(record.at(0.7)->cameras, 0b111U);
     EXPECT_EQ(record.at(1.1)->cameras, 0U);
@@ -73,23 +73,23 @@ TEST_F(Records, ATrackShowsFromItsFirstDetectionAsSoonAsItIsConfirmed) {
 
 TEST_F(Records, PlayingAStretchAgainExtendsItsRecordsAndAddsOnlyNewTargets) {
     fly(20, 40, {0, 2});
-    store.jump();
+    ledger.jump();
     fly(0, 30, {2, 0});
-    store.jump();
+    ledger.jump();
     fly(30, 60, {9, 2});
-    ASSERT_EQ(store.records().size(), 3U);
+    ASSERT_EQ(ledger.records().size(), 3U);
     expect_record(0, 1, 0, 40, 0);
     expect_record(1, 2, 0, 60, 2);
-    EXPECT_EQ(store.records()[2].points()[0].position.y, 9);
+    EXPECT_EQ(ledger.records()[2].points()[0].position.y, 9);
 }
 
 TEST_F(Records, FinalPointsReplaceThoseOfTheirMomentsAndAddOthers) {
     fly(5, 20, {0, 2});
-    const TrackRecord copy = store.records()[0];
-    store.settle(settled(1, 0, 10, 0.1));
-    EXPECT_EQ(store.records()[0].at(1.0)->position.y, 0.1);
-    EXPECT_EQ(store.records()[0].at(1.1)->position.y, 0);
-    store.settle(settled(1, 11, 20, 0.1));
+    const TrackRecord copy = ledger.records()[0];
+    ledger.settle(settled(1, 0, 10, 0.1));
+    EXPECT_EQ(ledger.records()[0].at(1.0)->position.y, 0.1);
+    EXPECT_EQ(ledger.records()[0].at(1.1)->position.y, 0);
+    ledger.settle(settled(1, 11, 20, 0.1));
     expect_record(0, 1, 0, 20, 0.1);
     expect_record(1, 2, 5, 20, 2);
     EXPECT_EQ(copy.points().front().position, glm::dvec3(5, 0, 7));
@@ -97,53 +97,53 @@ TEST_F(Records, FinalPointsReplaceThoseOfTheirMomentsAndAddOthers) {
 
 TEST_F(Records, PointsThatAreTakenBackLeaveTheRecord) {
     fly(0, 20, {0});
-    store.settle(settled(1, 0, 2, 0, 0));
-    store.settle(settled(1, 18, 25, 0, 0));
+    ledger.settle(settled(1, 0, 2, 0, 0));
+    ledger.settle(settled(1, 18, 25, 0, 0));
     expect_record(0, 1, 3, 17, 0);
 }
 
 TEST_F(Records, RevisingGivesNoRowAndCanBeRevisedAgain) {
     fly(0, 20, {0});
-    store.revise(settled(1, 15, 20, 0, 0));
+    ledger.revise(settled(1, 15, 20, 0, 0));
     expect_record(0, 1, 0, 14, 0);
-    EXPECT_TRUE(store.waiting_rows({}).empty());
-    store.settle(settled(1, 0, 20, 0.1));
+    EXPECT_TRUE(ledger.waiting_rows({}).empty());
+    ledger.settle(settled(1, 0, 20, 0.1));
     expect_record(0, 1, 0, 20, 0.1);
-    EXPECT_EQ(store.waiting_rows({}).size(), 21U);
+    EXPECT_EQ(ledger.waiting_rows({}).size(), 21U);
 }
 
 TEST_F(Records, AReplayRevisesTheRecordOfTheFirstTime) {
     fly(0, 20, {0, 2});
-    store.jump();
+    ledger.jump();
     fly(0, 20, {2});
-    store.settle(settled(1, 0, 20, 9));  // that track is no longer followed
-    store.settle(settled(3, 0, 20, 2.1));
-    ASSERT_EQ(store.records().size(), 2U);
+    ledger.settle(settled(1, 0, 20, 9));  // that track is no longer followed
+    ledger.settle(settled(3, 0, 20, 2.1));
+    ASSERT_EQ(ledger.records().size(), 2U);
     expect_record(0, 1, 0, 20, 0);
     expect_record(1, 2, 0, 20, 2.1);
 }
 
 TEST_F(Records, AfterErasingIdsStartAtOneOrGoOn) {
     fly(0, 9, {0, 2});
-    store.erase(TrackStore::Ids::restart);
+    ledger.erase(TrackLedger::Ids::restart);
     fly(0, 9, {5});
-    EXPECT_EQ(store.records().size(), 1U);
+    EXPECT_EQ(ledger.records().size(), 1U);
     expect_record(0, 1, 0, 9, 5);
-    store.erase(TrackStore::Ids::go_on);
+    ledger.erase(TrackLedger::Ids::go_on);
     fly(10, 19, {5});
     expect_record(0, 2, 10, 19, 5);
-    const TrackStore before = std::exchange(store, TrackStore(TrackStore::Limits{}));
-    store.succeed(before, TrackStore::Ids::go_on);
+    const TrackLedger before = std::exchange(ledger, TrackLedger(TrackLedger::Limits{}));
+    ledger.succeed(before, TrackLedger::Ids::go_on);
     fly(20, 29, {5});
     expect_record(0, 3, 20, 29, 5);
-    EXPECT_GT(store.epoch(), before.epoch());
+    EXPECT_GT(ledger.epoch(), before.epoch());
 }
 
 TEST_F(Records, ACopySharesItsPointsAndStaysAsItWas) {
     fly(0, 9, {0});
-    const TrackRecord copy = store.records()[0];
-    EXPECT_EQ(copy.points().data(), store.records()[0].points().data());
-    store.jump();
+    const TrackRecord copy = ledger.records()[0];
+    EXPECT_EQ(copy.points().data(), ledger.records()[0].points().data());
+    ledger.jump();
     fly(0, 200, {0});
     expect_record(0, 1, 0, 200, 0);
     EXPECT_EQ(copy.points().size(), 10U);
@@ -151,19 +151,19 @@ TEST_F(Records, ACopySharesItsPointsAndStaysAsItWas) {
 }
 
 TEST_F(Records, PastTheLimitsEndedTracksGoFirstAndThenOldPoints) {
-    store = TrackStore(TrackStore::Limits{.tracks = 2, .points = 100});
+    ledger = TrackLedger(TrackLedger::Limits{.tracks = 2, .points = 100});
     fly(0, 9, {0});
-    store.settle({.ended = {1}});
+    ledger.settle({.ended = {1}});
     fly(10, 19, {0});
-    store.settle({.ended = {2}});
-    EXPECT_FALSE(store.is_trimmed());
+    ledger.settle({.ended = {2}});
+    EXPECT_FALSE(ledger.is_trimmed());
     fly(20, 29, {0});
-    store.settle({.ended = {3}});
+    ledger.settle({.ended = {3}});
     expect_record(0, 2, 10, 19, 0);
     fly(30, 140, {0});
-    EXPECT_EQ(store.records().size(), 1U);
+    EXPECT_EQ(ledger.records().size(), 1U);
     expect_record(0, 4, 80, 140, 0);
-    EXPECT_TRUE(store.is_trimmed());
+    EXPECT_TRUE(ledger.is_trimmed());
 }
 
 }  // namespace

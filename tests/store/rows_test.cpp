@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "store/track_store.hpp"
+#include "store/track_ledger.hpp"
 
 namespace vs::test {
 namespace {
@@ -32,71 +32,71 @@ protected:
     /// Returns the tracks' ids.
     std::vector<int> add(double time_s, std::vector<TrackState> tracks) {
         for (TrackState& track : tracks) track.point.time_s = time_s;
-        store.add(time_s, tracks, 1, [](std::uint64_t /*serial*/) { return std::vector<TrackPoint>(); });
+        ledger.add(time_s, tracks, 1, [](std::uint64_t /*serial*/) { return std::vector<TrackPoint>(); });
         std::vector<int> ids(tracks.size());
         std::ranges::transform(tracks, ids.begin(), [](const TrackState& track) { return track.point.id; });
         return ids;
     }
     Keys take() {
-        store.take_rows(rows);
+        ledger.take_rows(rows);
         return keys_of(rows);
     }
 
     std::vector<TrackPoint> rows;
-    TrackStore store{std::nullopt};
+    TrackLedger ledger{std::nullopt};
 };
 
 TEST_F(Rows, OnlyWhatIsSettledIsGivenAndOnlyOnce) {
     add(4, {seen(9)});
     EXPECT_TRUE(take().empty());
-    store.settle({{final_point(9, 2), final_point(9, 3)}});
-    store.settle({{final_point(9, 4)}});
+    ledger.settle({{final_point(9, 2), final_point(9, 3)}});
+    ledger.settle({{final_point(9, 4)}});
     ASSERT_THAT(take(), ElementsAre(Key(2, 1), Key(3, 1), Key(4, 1)));
     EXPECT_EQ(rows[0].position, glm::dvec3(2, 0, 0));
     EXPECT_TRUE(take().empty());
-    EXPECT_TRUE(store.records().empty());
+    EXPECT_TRUE(ledger.records().empty());
 }
 
 TEST_F(Rows, IdsAreInTheOrderOfConfirmationAndRowsInThatOfTime) {
     EXPECT_THAT(add(0, {seen(1, false)}), ElementsAre(0));
     EXPECT_THAT(add(1, {seen(1, false), seen(2)}), ElementsAre(0, 1));
     EXPECT_THAT(add(2, {seen(1), seen(2)}), ElementsAre(2, 1));
-    store.settle({{final_point(1, 0), final_point(2, 1), final_point(1, 2)}});
+    ledger.settle({{final_point(1, 0), final_point(2, 1), final_point(1, 2)}});
     EXPECT_THAT(take(), ElementsAre(Key(0, 2), Key(1, 1), Key(2, 2)));
 }
 
 TEST_F(Rows, NeitherAPointThatIsTakenBackNorAnUnconfirmedTrackGivesOne) {
     add(0, {seen(1), seen(2, false)});
-    store.settle({{final_point(1, 0), final_point(2, 0), final_point(1, 1, 0), final_point(1, 2)}});
+    ledger.settle({{final_point(1, 0), final_point(2, 0), final_point(1, 1, 0), final_point(1, 2)}});
     EXPECT_THAT(take(), ElementsAre(Key(0, 1), Key(2, 1)));
 }
 
 TEST_F(Rows, ATrackKeepsItsIdWhileItIsNotListedUntilItHasEnded) {
     add(0, {seen(1), seen(2)});
     add(1, {});
-    store.settle({{final_point(1, 0), final_point(2, 0)}, {1}});
+    ledger.settle({{final_point(1, 0), final_point(2, 0)}, {1}});
     EXPECT_THAT(take(), ElementsAre(Key(0, 1), Key(0, 2)));
     std::vector tracks{seen(1), seen(2)};
-    store.identify(tracks);
+    ledger.identify(tracks);
     EXPECT_EQ(tracks[0].point.id, 0);
     EXPECT_THAT(add(2, {seen(2), seen(3)}), ElementsAre(2, 3));
 }
 
 TEST_F(Rows, WaitingRowsFollowTheFinalOnesAndChangeNothing) {
     add(1, {seen(1)});
-    store.settle({{final_point(1, 0)}});
-    EXPECT_THAT(keys_of(store.waiting_rows({{final_point(1, 1)}})), ElementsAre(Key(0, 1), Key(1, 1)));
+    ledger.settle({{final_point(1, 0)}});
+    EXPECT_THAT(keys_of(ledger.waiting_rows({{final_point(1, 1)}})), ElementsAre(Key(0, 1), Key(1, 1)));
     EXPECT_THAT(take(), ElementsAre(Key(0, 1)));
 }
 
 TEST_F(Rows, FinalRowsOutlastAJumpUnlessTheyAreDropped) {
     add(1, {seen(1)});
-    store.settle({{final_point(1, 1)}});
-    store.jump();
+    ledger.settle({{final_point(1, 1)}});
+    ledger.jump();
     EXPECT_THAT(take(), ElementsAre(Key(1, 1)));
     EXPECT_THAT(add(0, {seen(2)}), ElementsAre(2));
-    store.settle({{final_point(2, 0)}});
-    store.drop_rows();
+    ledger.settle({{final_point(2, 0)}});
+    ledger.drop_rows();
     EXPECT_TRUE(take().empty());
 }
 

@@ -1,15 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "core/results/track.hpp"
 
 namespace vs {
 
-/// The one owner of track ids and of the tracks so far. It gives them in two forms: as rows in order of time, which is
-/// how files hold them, and as a record for each track. A record follows its track as it goes, and is
-/// revised as the rows become final.
-class TrackStore {
+/// Gives tracks their ids, and holds the latest in memory. It gives them in two forms: as rows in order of time, which
+/// is how files hold them, and as a record for each track. A record follows its track as it goes, and is revised as the
+/// rows become final.
+class TrackLedger {
 public:
     /// Past either, the records that ended first are dropped, and then the older half of the longest.
     struct Limits {
@@ -18,7 +19,7 @@ public:
     };
 
     /// Without limits it keeps no records, so that a run which only passes rows on has flat memory.
-    explicit TrackStore(std::optional<Limits> limits) : limits_(limits) {}
+    explicit TrackLedger(std::optional<Limits> limits) : limits_(limits) {}
 
     /// Gives the points that a track has so far, in order of time.
     using PastOf = std::function<std::vector<TrackPoint>(std::uint64_t serial)>;
@@ -37,8 +38,11 @@ public:
     /// Drops every track. Ids go on rising unless the same footage is to be numbered afresh.
     enum class Ids : std::uint8_t { go_on, restart };
     void erase(Ids ids);
-    /// For a new store: it is as `before` would be after erase().
-    void succeed(const TrackStore& before, Ids ids);
+    /// For a new ledger. Where ids go on, it has the records of `before`, as live tracks cannot be had again.
+    void succeed(const TrackLedger& before, Ids ids);
+
+    /// The next id will be higher than this.
+    void number_after(int id) { last_id_ = std::max(last_id_, id); }
 
     /// Replaces `rows` by those that have become final since the last call.
     void take_rows(std::vector<TrackPoint>& rows);

@@ -1,4 +1,4 @@
-#include "store/track_store.hpp"
+#include "store/track_ledger.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -42,24 +42,24 @@ TrackRecord filled_in(const TrackRecord& record, std::span<const TrackPoint> poi
 
 }  // namespace
 
-TrackStore::Followed& TrackStore::follow(std::uint64_t serial) {
+TrackLedger::Followed& TrackLedger::follow(std::uint64_t serial) {
     const auto place = std::ranges::lower_bound(followed_, serial, {}, &Followed::serial);
     return place != followed_.end() && place->serial == serial ? *place : *followed_.insert(place, {serial});
 }
 
-const TrackStore::Followed* TrackStore::find(std::uint64_t serial) const {
+const TrackLedger::Followed* TrackLedger::find(std::uint64_t serial) const {
     const auto place = std::ranges::lower_bound(followed_, serial, {}, &Followed::serial);
     return place != followed_.end() && place->serial == serial ? &*place : nullptr;
 }
 
-void TrackStore::append_rows(const Settled& settled, std::vector<TrackPoint>& rows) const {
+void TrackLedger::append_rows(const Settled& settled, std::vector<TrackPoint>& rows) const {
     for (const auto& [serial, point] : settled.points) {
         const Followed* track = find(serial);
         if (track != nullptr && point.cameras != 0) rows.emplace_back(point).id = track->id;
     }
 }
 
-void TrackStore::revise(const Settled& settled) {
+void TrackLedger::revise(const Settled& settled) {
     if (!limits_ || settled.points.empty()) return;
     thread_local std::vector<TrackPoint> news;
     news.clear();
@@ -79,7 +79,7 @@ void TrackStore::revise(const Settled& settled) {
     }
 }
 
-void TrackStore::settle(const Settled& settled) {
+void TrackLedger::settle(const Settled& settled) {
     append_rows(settled, final_rows_);
     revise(settled);
     if (!settled.ended.empty())
@@ -87,27 +87,27 @@ void TrackStore::settle(const Settled& settled) {
                       [&](const Followed& track) { return std::ranges::binary_search(settled.ended, track.serial); });
 }
 
-void TrackStore::take_rows(std::vector<TrackPoint>& rows) {
+void TrackLedger::take_rows(std::vector<TrackPoint>& rows) {
     rows.assign(final_rows_.begin(), final_rows_.end());
     final_rows_.clear();
 }
 
-std::vector<TrackPoint> TrackStore::waiting_rows(const Settled& rest) const {
+std::vector<TrackPoint> TrackLedger::waiting_rows(const Settled& rest) const {
     std::vector<TrackPoint> rows = final_rows_;
     append_rows(rest, rows);
     return rows;
 }
 
-std::vector<TrackRecord>::iterator TrackStore::record_of(int id) {
+std::vector<TrackRecord>::iterator TrackLedger::record_of(int id) {
     return std::ranges::lower_bound(records_, id, {}, &TrackRecord::id);
 }
 
-bool TrackStore::is_followed(int id) const {
+bool TrackLedger::is_followed(int id) const {
     return std::ranges::find(followed_, id, &Followed::id) != followed_.end();
 }
 
 /// The record that an earlier run made of this target, unless another track has it.
-TrackRecord* TrackStore::twin_of(const TrackPoint& point, double size_m) {
+TrackRecord* TrackLedger::twin_of(const TrackPoint& point, double size_m) {
     TrackRecord* twin = nullptr;
     double least = 1;
     for (TrackRecord& other : records_) {
@@ -121,7 +121,7 @@ TrackRecord* TrackStore::twin_of(const TrackPoint& point, double size_m) {
 }
 
 /// `point` is the track's newest.
-void TrackStore::record(Followed& track, const TrackPoint& point, double size_m, const PastOf& past_of) {
+void TrackLedger::record(Followed& track, const TrackPoint& point, double size_m, const PastOf& past_of) {
     if (track.id != 0) {
         TrackRecord& own = *record_of(track.id);
         if (point.time_s > own.end_s() + same_moment_s) {
@@ -152,7 +152,7 @@ void TrackStore::record(Followed& track, const TrackPoint& point, double size_m,
     }
 }
 
-void TrackStore::add(double time_s, std::span<TrackState> tracks, double size_m, const PastOf& past_of) {
+void TrackLedger::add(double time_s, std::span<TrackState> tracks, double size_m, const PastOf& past_of) {
     if (time_s <= now_s_) return identify(tracks);
     now_s_ = time_s;
     for (TrackState& state : tracks) {
@@ -164,14 +164,14 @@ void TrackStore::add(double time_s, std::span<TrackState> tracks, double size_m,
     if (limits_) trim(*limits_);
 }
 
-void TrackStore::identify(std::span<TrackState> tracks) const {
+void TrackLedger::identify(std::span<TrackState> tracks) const {
     for (TrackState& state : tracks) {
         const Followed* track = find(state.serial);
         state.point.id = track != nullptr ? track->id : 0;
     }
 }
 
-void TrackStore::trim(const Limits& limits) {
+void TrackLedger::trim(const Limits& limits) {
     const auto length = [](const TrackRecord& record) { return record.points().size(); };
     for (;;) {
         std::size_t points = 0;
@@ -193,19 +193,19 @@ void TrackStore::trim(const Limits& limits) {
     }
 }
 
-void TrackStore::jump() {
+void TrackLedger::jump() {
     followed_.clear();
     now_s_ = -INFINITY;
     last_earlier_id_ = last_id_;
 }
 
-void TrackStore::succeed(const TrackStore& before, Ids ids) {
+void TrackLedger::succeed(const TrackLedger& before, Ids ids) {
     last_id_ = before.last_id_;
     epoch_ = before.epoch_;
     erase(ids);
 }
 
-void TrackStore::erase(Ids ids) {
+void TrackLedger::erase(Ids ids) {
     if (ids == Ids::restart) last_id_ = 0;
     jump();
     final_rows_.clear();
