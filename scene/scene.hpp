@@ -32,8 +32,12 @@ struct SceneCamera {
     std::vector<std::string> source;  ///< As written: one path, a list of stills, or nothing yet.
     std::optional<double> frame_rate;
     double time_offset_s = 0;
+    double clock_rate = 1;   ///< Scene seconds in a second of its own.
+    double readout_s = 0;    ///< From its first row to its last.
     std::string timestamps;  ///< As written: a file with a time for each frame. Empty for none.
     Pose pose;
+    bool has_position = true, has_aim = true;               ///< Otherwise that part of `pose` means nothing.
+    std::optional<double> position_error_m, aim_error_deg;  ///< One sigma on each axis.
     Calibration calibration;
     std::string mask;                                 ///< As written; empty for none.
     std::shared_ptr<const MaskPicture> mask_picture;  ///< What that file holds once it is opened, or what was painted.
@@ -50,6 +54,10 @@ struct SceneCamera {
 
 inline bool has_depth(const SceneCamera& camera) {
     return !camera.depth.source.empty();
+}
+
+inline bool is_placed(const SceneCamera& camera) {
+    return camera.has_position && camera.has_aim;
 }
 
 /// Colour or depth.
@@ -78,6 +86,17 @@ struct SceneTerrain {
     bool operator==(const SceneTerrain&) const = default;
 };
 
+/// What holds for the cameras together.
+struct SceneRig {
+    bool knows_scale = true;  ///< Otherwise its lengths are in no known unit.
+    bool knows_north = true;  ///< Otherwise its y axis points anywhere on the horizon.
+    /// If it is set, the cameras were fitted to each other. They then share their errors of position and aim, and
+    /// this is what each ray has besides.
+    std::optional<double> shape_error_deg;
+    bool is_followed = true;  ///< A run follows the cameras as they move.
+    bool operator==(const SceneRig&) const = default;
+};
+
 struct Scene {
     // Out of line, as nearly every source copies a scene somewhere.
     Scene();
@@ -91,6 +110,7 @@ struct Scene {
     std::string text;  ///< What was read, so that saving keeps its comments and layout.
     BoxedSettings settings;
     std::vector<SceneCamera> cameras;
+    SceneRig rig;
     unsigned volume_line = 0;
     std::optional<GeoSite> site;
     DepthFilter depth_filter;

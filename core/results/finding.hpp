@@ -26,6 +26,8 @@ struct Finding {
         turned,
         swapped,
         blinded,
+        unplaced,
+        unanchored,
     };
 
     Severity severity = Severity::warning;

@@ -9,6 +9,7 @@
 #include "core/results/live_status.hpp"
 #include "core/results/losses.hpp"
 #include "core/results/observation.hpp"
+#include "core/results/rig_change.hpp"
 #include "core/results/source_info.hpp"
 #include "core/results/stage.hpp"
 #include "core/results/track.hpp"
@@ -39,7 +40,9 @@ struct Moment {
     bool is_live = false;              ///< Time cannot be moved.
     std::optional<double> utc_zero_s;  ///< The Unix time of time 0, where it is known.
 
-    RigState rig;
+    RigState rig;  ///< As it is at this moment, which may differ from the scene.
+    /// The latest changes of the rig, in order. Moments share the list until it grows. Null for none.
+    std::shared_ptr<const std::vector<RigChange>> rig_changes;
     std::vector<CameraState> states;
     std::vector<Observation> observations;
     std::vector<Detection> detections;  ///< Strongest first.
