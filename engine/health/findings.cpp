@@ -30,7 +30,7 @@ const char* name_of(Finding::Kind kind) {
     constexpr std::array names{"geometry",   "masked",  "no_frames", "unused_frames", "blank",
                                "motionless", "noisy",   "unmatched", "misaligned",    "mirrored",
                                "turned",     "swapped", "blinded",   "unplaced",      "unanchored"};
-    static_assert(names.size() == static_cast<std::size_t>(Finding::Kind::blinded) + 1);
+    static_assert(names.size() == static_cast<std::size_t>(Finding::Kind::unanchored) + 1);
     return names[static_cast<std::size_t>(kind)];
 }
 
