@@ -67,12 +67,12 @@ vs_optimise_fully(io/video/fields.cpp)
 add_dependencies(vs_io vs_gdal)
 vs_library(track full vs_core)
 vs_library(calibrate full vs_scene vs_track PRIVATE Ceres::ceres)
-vs_library(store light vs_scene)
+vs_library(store light vs_scene PRIVATE PkgConfig::sqlite)
 vs_library(demo full vs_io)
 vs_library(engine light vs_calibrate vs_store vs_demo PRIVATE vs_cpu vs_cuda Threads::Threads)
 # The device waits while these run.
 vs_optimise_fully(engine/engine.cpp engine/stages/channel.cpp engine/stages/spotter.cpp engine/stages/sight/glance.cpp
-                  store/track_ledger.cpp render/view/sketch.cpp render/view/scenery.cpp)
+                  engine/keeping/evidence_log.cpp store/track_ledger.cpp render/view/sketch.cpp render/view/scenery.cpp)
 vs_library(render light vs_core volk PRIVATE imgui)
 vs_embed_shaders(vs_render march.comp overlay.vert overlay.frag points_splat.comp points_colour.comp points.vert
                            points.frag terrain.vert terrain.frag)

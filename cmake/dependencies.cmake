@@ -21,6 +21,7 @@ pkg_check_modules(lzf REQUIRED liblzf)
 pkg_check_modules(zlib REQUIRED zlib)
 pkg_check_modules(gnutls REQUIRED gnutls)
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-uc)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(gdal REQUIRED IMPORTED_TARGET gdal)
 find_program(GLSLC glslc REQUIRED)
 

@@ -18,6 +18,7 @@
 #include "scene/diff.hpp"
 #include "scene/lenses.hpp"
 #include "scene/points.hpp"
+#include "store/zone_watch.hpp"
 
 namespace vs {
 namespace {
@@ -82,12 +83,14 @@ Engine::Engine(Scene scene, Backend& backend, const EngineOptions& options, cons
       aligner_(sensors_.open(scene, opening_for(options, before))),
       observer_(task_ == Task::observe ? std::make_unique<Observer>(scene.cameras.size()) : nullptr),
       ledger_(task_ == Task::watch ? std::optional(options.record_limits) : std::nullopt) {
+    const bool goes_on = before != nullptr && before->aligner_.is_live() && aligner_.is_live();
+    zones_ = goes_on ? before->zones_ : std::make_shared<ZoneWatch>();
     if (before != nullptr)
-        ledger_.succeed(before->ledger_,
-                        before->aligner_.is_live() ? TrackLedger::Ids::go_on : TrackLedger::Ids::restart);
+        ledger_.succeed(before->ledger_, goes_on ? TrackLedger::Ids::go_on : TrackLedger::Ids::restart);
     for (std::size_t index = 0; index < scene.cameras.size(); ++index)
         sensors_[index].place(scene, aligner_.info(index), processor_.rig());
-    scene_ = std::make_shared<const Scene>(with_masks(std::move(scene), aligner_, before != nullptr));
+    scene_ =
+        std::make_shared<const Scene>(with_masks(std::move(scene), aligner_, before != nullptr || options.keeps_masks));
     if (!options.needs_volume && scene_->settings->projection.mode != ProjectionMode::faint &&
         std::ranges::all_of(scene_->cameras, gives_points))
         processor_.skip_volume();
@@ -134,6 +137,7 @@ void Engine::advance() {
 }
 
 void Engine::cut_tracks() {
+    if (listener_ != nullptr) listener_->take_cut(*this);
     ledger_.settle(processor_.take_settled(true));
     ledger_.jump();
 }
@@ -187,6 +191,13 @@ void Engine::compute(Pass pass) {
     ledger_.settle(processor_.take_settled());
     if (examiner_) examiner_->add(now_s - last_s_);
     last_s_ = now_s;
+    if (aligner_.is_live()) {
+        for (const TrackState& track : tracks_) {
+            if (track.is_reported()) zones_->add(scene_->zones, track.point);
+        }
+        zones_->reach(now_s, aligner_.period_s());
+    }
+    if (listener_ != nullptr) listener_->take_moment(*this);
 }
 
 void Engine::recompute() {
@@ -209,6 +220,8 @@ void Engine::forget() {
 }
 
 void Engine::jump(double time_s, double last_s) {
+    if (listener_ != nullptr) listener_->take_cut(*this);
+    *zones_ = {};
     aligner_.seek(time_s);
     sensors_.jump();
     if (examiner_) examiner_->jump();
@@ -227,9 +240,9 @@ void Engine::erase_tracks() {
 
 void Engine::apply(Scene scene) {
     const SceneDiff change = diff(*scene_, scene);
-    if (change.cost == Cost::reopen) throw std::logic_error("other sources need a new engine");
+    if (change.cost == Cost::reopen && !change.only_renames) throw std::logic_error("other sources need a new engine");
     const bool changes_ground = scene.terrain != scene_->terrain || scene.site != scene_->site;
-    if (examiner_ && (change.cost == Cost::relearn || changes_ground)) examiner_->forget();
+    if (examiner_ && (change.cost >= Cost::relearn || changes_ground)) examiner_->forget();
     RigState placed = rig();
     for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
         if (scene.cameras[index] != scene_->cameras[index]) sensors_[index].place(scene, aligner_.info(index), placed);
@@ -298,6 +311,11 @@ const MomentPtr& Engine::moment() {
     describe(*moment);
     processor_.list_observations(moment->observations);
     ledger_.take_rows(moment->rows);
+    if (!moment->is_live) {
+        for (const TrackPoint& row : moment->rows) zones_->add(scene_->zones, row);
+        zones_->reach(moment->time_s - longest_row_wait_s, moment->period_s);
+    }
+    zones_->take(moment->events);
     return moment_ = moment;
 }
 

@@ -45,6 +45,7 @@ struct EngineOptions {
     TrackLedger::Limits record_limits;  ///< For Task::watch.
     /// Without it, cameras that all give points are only tracked, which is many times faster.
     bool needs_volume = true;
+    bool keeps_masks = false;  ///< The scene is being edited, so the masks that it has are not read again.
 };
 
 /// Takes a scene's sensors through the stages, moment by moment, on the caller's thread. Every way of using the

@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "engine/engine.hpp"
 #include "engine/health/examiner.hpp"
+#include "engine/keeping/player_store.hpp"
 #include "engine/reopening.hpp"
 #include "engine/seek.hpp"
 #include "engine/sources/recordable.hpp"
@@ -42,6 +43,14 @@ void Player::request(Edit&& edit) {
     edit();
     status_.busy = status_.busy || requests_.any();
     changed_.notify_all();
+}
+
+void Player::keep_results(std::optional<Path> named) {
+    request([&] { store_ = std::make_unique<PlayerStore>(std::move(named), engine_options().warn); });
+}
+
+void Player::yield_store() {
+    request([&] { requests_.yields_store = true; });
 }
 
 void Player::open(Scene scene, std::optional<double> time_s) {
@@ -137,6 +146,10 @@ EngineOptions Player::engine_options() {
 }
 
 MomentPtr Player::step_engine(bool commits) {
+    const Aligner& aligner = engine_->aligner();
+    if (store_ && engine_->can_seek() && engine_->is_preview() &&
+        aligner.time_s() < aligner.start_s() + 0.75 * aligner.period_s())
+        store_->play_from_start(*engine_);
     MomentPtr moment = engine_->step(commits ? Pass::commit : Pass::preview);
     tracks_are_stale_ = tracks_are_stale_ && !moment;
     return moment;
@@ -147,7 +160,7 @@ void Player::run(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
         double until_s = replay_at_s_.value_or(INFINITY);
         if (engine_ && engine_->aligner().is_live()) {
-            until_s = status_.playing ? clock_->now_s() : clock_->now_s() + refresh_period_s;
+            until_s = status_.playing || tracks_live_ ? clock_->now_s() : clock_->now_s() + refresh_period_s;
         } else if (engine_ && engine_->can_seek() && status_.playing) {
             until_s = due_s_;
         }
@@ -161,12 +174,14 @@ void Player::run(const std::stop_token& stop) {
         } catch (const std::exception& error) {
             tell(Message::Kind::error, error.what());
             replay_at_s_.reset();
+            tracks_live_ = false;
             request([&] { status_.playing = false; });
         }
         const auto recording = recorder_ ? std::optional(recorder_->status()) : std::nullopt;
         lock.lock();
         status_.rate = now_.rate;
         status_.recording = recording;
+        if (store_) status_.store = store_->file();
         status_.opening = requests_.open.has_value();
         status_.busy = requests_.any() || replay_at_s_;
         if (!requests_.seek_s && !lost_goal_s_) status_.seeking_s.reset();
@@ -177,6 +192,7 @@ void Player::run(const std::stop_token& stop) {
     }
     lock.unlock();
     recorder_.reset();
+    if (store_ && engine_) store_->finish(*engine_);
     engine_.reset();
 }
 
@@ -184,6 +200,7 @@ void Player::serve(Requests requests, const std::stop_token& stop) {
     const bool asked = requests.any();
     if (requests.open) open_now(std::move(*requests.open), std::exchange(requests.seek_s, std::nullopt), stop);
     if (!engine_) return;
+    if (requests.yields_store && store_) store_->yield(*engine_);
     if (!requests.volume_file.empty()) write_volume(requests.volume_file);
     if (requests.changed_opening != opening_) requests.change.reset();
     const SceneDiff change = requests.change ? diff(engine_->scene(), *requests.change) : SceneDiff{};
@@ -194,6 +211,7 @@ void Player::serve(Requests requests, const std::stop_token& stop) {
         return serve_live(std::move(requests));
     }
     stop_recording();
+    tracks_live_ = false;
     Aligner& aligner = engine_->aligner();
 
     if (lost_goal_s_ && !requests.seek_s) {
@@ -252,13 +270,17 @@ void Player::serve_live(Requests requests) {
         tell(Message::Kind::error, error.what());
     }
 
-    const bool goes_on = now_.playing || requests.steps > 0 || !engine_->is_preview();
-    const MomentPtr stepped = goes_on ? step_engine(now_.playing) : nullptr;
+    tracks_live_ = aligner.is_live() && (tracks_live_ || now_.playing);
+    const bool goes_on = tracks_live_ || now_.playing || requests.steps > 0 || !engine_->is_preview();
+    const MomentPtr stepped = goes_on ? step_engine(tracks_live_) : nullptr;
+    if (store_) store_->note_time();
     if (stepped) note_step();
     if (recorder_ && stepped) recorder_->keep(stepped->time_s, stepped->tracks);
-    // Nothing is tracked while paused, so nothing can be ruled out.
-    if (const auto now_s = recorder_ && !now_.playing ? aligner.timebase()->now_s() : std::nullopt)
+    // Until it is tracked, nothing can be ruled out.
+    if (const auto now_s = recorder_ && !tracks_live_ ? aligner.timebase()->now_s() : std::nullopt)
         recorder_->keep(*now_s, *now_s);
+    // A view that is held shows another moment only for a step or a change.
+    if (tracks_live_ && !now_.playing && requests.steps <= 0 && !requests.change) return;
     if (asked || (stepped && !display_.is_waiting()) || clock_->now_s() >= painted_at_s_ + refresh_period_s)
         paint(*engine_, opening_);
 }
@@ -292,7 +314,9 @@ void Player::open_now(Scene scene, std::optional<double> time_s, const std::stop
         if (time_s && !vs::seek(*opened, *time_s, [&] { return stop.stop_requested(); })) return;
         with_context(opened->scene().place(opened->scene().volume_line), [&] { paint(*opened, opening_ + 1); });
         stop_recording();
+        if (store_) store_->take_over(*opened, engine_.get(), false);
         engine_ = std::move(opened);
+        tracks_live_ = false;
         tracks_are_stale_ = false;
         ++opening_;
         lost_goal_s_.reset();
@@ -316,6 +340,7 @@ void Player::change_sources(Scene scene) {
             tell(Message::Kind::warning, fmt::format("Camera \"{}\" is not being recorded. Stop, and record again",
                                                      changed->scene().cameras[index].name));
         }
+        if (store_) store_->take_over(*changed, engine_.get(), true);
         engine_ = std::move(changed);
         tracks_are_stale_ = false;
         lost_goal_s_.reset();
@@ -333,11 +358,12 @@ void Player::change_now(Scene scene, Cost cost) {
         const bool resized = scene.grid().size != before.grid().size;
         if (cost >= Cost::recompute) replay_at_s_ = clock_->now_s() + replay_delay_s;
         engine_->apply(std::move(scene));
-        if (cost == Cost::relearn) {
+        // Live tracks cannot be had again, so they stay as they were found.
+        if (cost == Cost::relearn && !engine_->aligner().is_live()) {
             engine_->erase_tracks();
             tracks_are_stale_ = engine_->is_preview();
         }
-        if (!now_.playing || resized) engine_->recompute();
+        if ((!now_.playing && !tracks_live_) || resized) engine_->recompute();
         if (resized) paint(*engine_, opening_);
     } catch (const Error& error) {
         tell(Message::Kind::error, error.what());
@@ -360,7 +386,10 @@ void Player::go_to(double time_s, const std::stop_token& stop) {
 void Player::play_one(bool resumed) {
     Aligner& aligner = engine_->aligner();
     replay_at_s_.reset();
-    if (!aligner.next_time() && (now_.looping || resumed)) rewind(*engine_);
+    if (!aligner.next_time() && (now_.looping || resumed)) {
+        rewind(*engine_);
+        if (store_) store_->play_from_start(*engine_);
+    }
     step_engine(true);
     // A moment that the window has not taken yet is left there: painting over it would only cost time.
     if (resumed || !display_.is_waiting()) paint(*engine_, opening_);
@@ -370,6 +399,7 @@ void Player::play_one(bool resumed) {
     if (stops) {
         // A step past the end finishes the records.
         step_engine(true);
+        if (store_) store_->finish(*engine_);
         engine_->examiner().conclude([&] {
             const std::lock_guard lock(mutex_);
             return requests_.any();

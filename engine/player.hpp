@@ -8,6 +8,7 @@
 namespace vs {
 
 class Engine;
+class PlayerStore;
 struct EngineOptions;
 
 struct Message {
@@ -31,6 +32,7 @@ public:
         std::optional<double> seeking_s;
         double rate = 0;  ///< Moments computed each second, while playing.
         std::optional<Recorder::Status> recording;
+        Path store;  ///< Where the scene's results are kept; empty for nowhere.
     };
 
     /// `wake` is called from the player's thread when there is something new to show.
@@ -38,10 +40,15 @@ public:
            std::shared_ptr<Clock> clock = std::make_shared<SystemClock>(), Connector connector = open_connection);
     ~Player();
 
+    /// Before the first open(). From then on it keeps results as PlayerStore says, those of the first scene in `named`.
+    void keep_results(std::optional<Path> named);
+    /// Stops writing the results of files, so that an Analysis can, until another scene is opened.
+    void yield_store();
     /// If it fails, the scene in use stays.
     void open(Scene scene, std::optional<double> time_s = std::nullopt);
     /// `scene` is the one of that `opening`, changed in any way. Live cameras that stay, stay connected.
     void change(Scene scene, std::uint64_t opening);
+    /// Live cameras that have played go on being tracked while it is not playing. Only the view is held.
     void set_playing(bool playing);
     void set_looping(bool looping);
     void set_speed(double speed);
@@ -71,9 +78,10 @@ private:
         bool record = false;
         std::optional<RecordingOptions> recording;
         Path volume_file;
+        bool yields_store = false;
 
         [[nodiscard]] bool any() const {
-            return open || change || seek_s || steps != 0 || refresh || record || !volume_file.empty();
+            return open || change || seek_s || steps != 0 || refresh || record || yields_store || !volume_file.empty();
         }
     };
 
@@ -112,6 +120,8 @@ private:
     Status now_;  ///< status_ when the present work began.
     std::unique_ptr<Engine> engine_;
     std::unique_ptr<Recorder> recorder_;
+    std::unique_ptr<PlayerStore> store_;  ///< Null unless results are kept.
+    bool tracks_live_ = false;            ///< Whether it is playing or not.
     std::uint64_t opening_ = 0, refusals_ = 0, serial_ = 0;
     std::optional<double> lost_goal_s_;  ///< Where an interrupted seek was going.
     std::optional<double> replay_at_s_;

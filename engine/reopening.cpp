@@ -8,7 +8,9 @@
 namespace vs {
 
 bool needs_reopening(Engine& engine, const Scene& scene) {
-    if (diff(engine.scene(), scene).cost == Cost::reopen) return true;
+    const SceneDiff change = diff(engine.scene(), scene);
+    // A new engine would cut the live tracks, which a name is not worth.
+    if (change.cost == Cost::reopen && !(change.only_renames && engine.aligner().is_live())) return true;
     for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
         const std::optional<StoredShape>& stored = engine.aligner().info(index).stored;
         if (!stored) continue;

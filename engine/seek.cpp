@@ -71,6 +71,11 @@ void skip_to(Engine& engine, double time_s) {
     if (engine.can_seek()) run_to(engine, time_s - 1.6 * engine.aligner().period_s(), time_s, 0, {});
 }
 
+void jump_ahead_of(Engine& engine, double time_s) {
+    const double from_s = time_s - longest_row_wait_s - warm_up_frames * engine.aligner().period_s();
+    if (from_s > engine.aligner().start_s()) engine.jump(from_s);
+}
+
 void rewind(Engine& engine) {
     if (!engine.can_seek()) return;
     const bool is_seamless = std::ranges::all_of(engine.scene().cameras, [](const SceneCamera& camera) {

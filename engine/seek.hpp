@@ -13,6 +13,8 @@ class Engine;
 bool seek(Engine& engine, double time_s, const std::function<bool()>& interrupted = {});
 /// The same at once, with the backgrounds as they are and no trails.
 void skip_to(Engine& engine, double time_s);
+/// Goes to as long before `time_s` as backgrounds and tracks need to be, by then, as in a run from the start.
+void jump_ahead_of(Engine& engine, double time_s);
 /// The next step computes the first moment.
 void rewind(Engine& engine);
 

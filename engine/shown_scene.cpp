@@ -16,6 +16,7 @@ bool has_picture(const Moment& now, std::size_t camera) {
 ShownScene shown_scene(const Moment& now, const Scene& edited) {
     ShownScene shown{.grid = now.scene->grid(),
                      .cameras = placed_cameras(now, edited),
+                     .zones = edited.zones,
                      .style = volume_style(edited),
                      .fusion = edited.fusion,
                      .has_sources = has_sources(now),

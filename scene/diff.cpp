@@ -30,6 +30,9 @@ public:
         note(before_.terrain.heights != after_.terrain.heights, Cost::relearn);
         note(before_.volume_source != after_.volume_source, Cost::redraw);
         note(!is_same_file(before_.volume_source, after_.volume_source), Cost::reopen);
+        note(before_.zones != after_.zones, Cost::redraw);
+        diff_.only_renames = renames_ && diff_.cost < Cost::reopen;
+        note(renames_, Cost::reopen);
         return diff_;
     }
 
@@ -60,8 +63,8 @@ private:
         note(was.pose != now.pose || was.calibration != now.calibration || moves_clock, Cost::relearn);
         note(was.mask_picture != now.mask_picture, Cost::relearn);
         note(was.depth.scale != now.depth.scale || was.depth.offset_m != now.depth.offset_m, Cost::relearn);
-        note(was.name != now.name || was.frame_rate != now.frame_rate || !is_same_file(was.timestamps, now.timestamps),
-             Cost::reopen);
+        renames_ = renames_ || was.name != now.name;
+        note(was.frame_rate != now.frame_rate || !is_same_file(was.timestamps, now.timestamps), Cost::reopen);
         note(!are_same_files(was.source, now.source) || !are_same_files(was.depth.source, now.depth.source) ||
                  !is_same_file(was.poses, now.poses) || !is_same_file(was.certificate, now.certificate),
              Cost::reopen);
@@ -92,6 +95,7 @@ private:
     const Scene& before_;
     const Scene& after_;
     SceneDiff diff_;
+    bool renames_ = false;
 };
 
 }  // namespace

@@ -202,7 +202,9 @@ void TrackLedger::jump() {
 void TrackLedger::succeed(const TrackLedger& before, Ids ids) {
     last_id_ = before.last_id_;
     epoch_ = before.epoch_;
-    erase(ids);
+    if (ids == Ids::restart) return erase(ids);
+    records_ = before.records_;
+    is_trimmed_ = before.is_trimmed_;
 }
 
 void TrackLedger::erase(Ids ids) {

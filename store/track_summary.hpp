@@ -16,7 +16,13 @@ struct TrackSummary {
     double span_m = 0, wingbeat_hz = 0;         ///< The last row's; 0 where the pictures cannot tell.
     double error_m = 0;                         ///< The mean of the rows'.
     std::int64_t points = 0;
+
+    /// `before` is where the last row was, if there is one.
+    void add(const TrackPoint& point, glm::dvec3 before);
 };
+
+/// With all rows up to `time_s` known, a track that was last seen before this has ended. Moments come every `period_s`.
+double ended_before_s(double time_s, double period_s);
 
 /// Sums up tracks from their rows. It holds only the tracks that may still go on.
 class TrackSummariser {

@@ -6,6 +6,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/support/terminal.hpp"
 #include "bench/bench.hpp"
+#include "bench/store/store_bench.hpp"
 #include "core/base/error.hpp"
 #include "core/settings_fwd.hpp"
 
@@ -40,6 +41,30 @@ void run(const Common& common, vs::bench::Options options, bool as_json) {
         fmt::print("{}\n", nlohmann::ordered_json{{"device", choice.backend->description()}, {"cases", cases}}.dump(2));
 }
 
+/// The files stay in the folder, where the large store can be tried in the window.
+void run_store(const Common& common, const Path& folder, int tracks, int hours, bool as_json) {
+    std::error_code ignored;
+    create_directories(folder, ignored);
+    const Path large = folder / "large.db";
+    const Path week = folder / "long-run.db";
+    for (const Path& file : {large, week}) {
+        if (exists(file, ignored)) throw Error("cannot write {}: it is there already", file.string());
+    }
+    nlohmann::ordered_json figures = nlohmann::ordered_json::array();
+    const auto tell = [&](const vs::bench::Figure& figure) {
+        figures.push_back({{"name", figure.name}, {"value", figure.value}, {"unit", figure.unit}});
+        if (!as_json) fmt::print("{:<14}{:>12.1f} {}\n", figure.name, figure.value, figure.unit);
+        std::fflush(stdout);
+        throw_if_stopped();
+    };
+    if (hours > 0) vs::bench::measure_long_run(*choose_backend(common.backend).backend, week, hours, tell);
+    if (tracks > 0) {
+        vs::bench::make_store(large, tracks);
+        vs::bench::measure_store(large, tracks, tell);
+    }
+    if (as_json) fmt::print("{}\n", nlohmann::ordered_json{{"figures", figures}}.dump(2));
+}
+
 }  // namespace
 
 Action bench(Arguments& arguments, Common& common) {
@@ -62,7 +87,19 @@ Action bench(Arguments& arguments, Common& common) {
     arguments.number("--grid", options->grid, 8, max_grid_side, "N", "Voxels along each side");
     arguments.text("--video", options->video, "FILE", "The clip that every camera of the decode case reads");
     arguments.flag("--json", *as_json, "Print JSON");
-    return [=, &common] { run(common, *options, *as_json); };
+    struct StoreOptions {
+        std::optional<std::string> folder;
+        int tracks = 100'000, hours = 7 * 24;
+    };
+    auto store = std::make_shared<StoreOptions>();
+    arguments.text("--stores", store->folder, "DIR",
+                   "In place of the stages, time stores that are made in this folder");
+    arguments.number("--tracks", store->tracks, 0, 1e7, "N", "Tracks in the large store");
+    arguments.number("--hours", store->hours, 0, 1e4, "N", "Hours of observations in the long run");
+    return [=, &common] {
+        store->folder ? run_store(common, *store->folder, store->tracks, store->hours, *as_json)
+                      : run(common, *options, *as_json);
+    };
 }
 
 }  // namespace vs::commands

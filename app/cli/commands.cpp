@@ -10,6 +10,7 @@ Action check(Arguments& arguments, Common& common);
 Action demo(Arguments& arguments, Common& common);
 Action devices(Arguments& arguments, Common& common);
 Action elevation(Arguments& arguments, Common& common);
+Action export_store(Arguments& arguments, Common& common);
 Action fuse(Arguments& arguments, Common& common);
 Action import_cameras(Arguments& arguments, Common& common);
 Action process(Arguments& arguments, Common& common);
@@ -23,6 +24,7 @@ std::span<const Command> all() {
     static constexpr std::array commands{
         Command{"demo", "Write the demo as videos, scene.toml and reference.csv", demo},
         Command{"process", "Run a scene without a window, and write what was found", process},
+        Command{"export", "Write a store's tracks as CSV, KML or GeoJSON", export_store},
         Command{"record", "Save live cameras as a scene that replays", record},
         Command{"screenshot", "Draw one moment into a PNG file, without a window", screenshot},
         Command{"import", "Turn another tool's calibration into a scene", import_cameras},
@@ -50,6 +52,14 @@ void add_backend(Arguments& arguments, Common& common) {
 void add_vulkan_device(Arguments& arguments, Common& common) {
     arguments.number("--vulkan-device", common.vulkan_device, 0, 1023, "N",
                      "The Vulkan device that draws, as `devices` numbers them");
+}
+
+void add_store(Arguments& arguments, Common& common) {
+    arguments.option("--store", "F.db", "Keep the results in this store, and not in the one beside the scene",
+                     Arguments::Count::optional, [&common](const std::string& path) {
+                         if (path.empty() || path == "-") throw UsageError("expected the name of a file");
+                         common.store = path;
+                     });
 }
 
 void add_scene(Arguments& arguments, Common& common, bool required) {

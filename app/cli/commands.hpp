@@ -16,6 +16,7 @@ struct Common {
     std::vector<std::string> overrides;
     BackendRequest backend;
     std::optional<int> vulkan_device;
+    std::optional<Path> store;
 };
 
 using Action = std::function<void()>;
@@ -30,6 +31,8 @@ struct Command {
 void add_backend(Arguments& arguments, Common& common);
 /// --vulkan-device, for what draws.
 void add_vulkan_device(Arguments& arguments, Common& common);
+/// --store, for what keeps results.
+void add_store(Arguments& arguments, Common& common);
 /// The scene, --set, and the backend's options.
 void add_scene(Arguments& arguments, Common& common, bool required);
 

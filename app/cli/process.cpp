@@ -8,7 +8,10 @@
 #include "engine/engine.hpp"
 #include "engine/health/dropped.hpp"
 #include "engine/health/examiner.hpp"
+#include "engine/keeping/keeper.hpp"
+#include "engine/keeping/store_choice.hpp"
 #include "engine/load_scene.hpp"
+#include "engine/seek.hpp"
 #include "scene/address.hpp"
 
 namespace vs::commands {
@@ -17,12 +20,49 @@ namespace {
 struct ProcessOptions {
     ResultNames names;
     std::optional<std::int64_t> frames;
-    std::optional<double> duration_s;
+    std::optional<double> from_s, duration_s, store_limit_mb;
 };
+
+double first_s(const Aligner& aligner, const ProcessOptions& options) {
+    return std::max(aligner.start_s(), options.from_s.value_or(-INFINITY));
+}
+
+/// Null for files without --store. A live run is not given up for a store that nobody asked for.
+std::unique_ptr<Keeper> open_keeper(Engine& engine, const ProcessOptions& options) {
+    const bool live = engine.aligner().is_live();
+    const std::optional<Path>& named = options.names.store;
+    if (!named && !live) return nullptr;
+    const std::vector<std::string> footage = footage_of(engine);
+    if (!live && footage.empty())
+        throw Error("{}: it has no camera, so there is nothing to store", engine.scene().title());
+    try {
+        auto writer = named ? open_named_store(*named, footage) : open_usual_store(engine.scene(), footage);
+        if (options.store_limit_mb) writer->set_limit(std::llround(*options.store_limit_mb * 1e6));
+        if (!named) say("the results are kept in " + writer->store().file().string());
+        return std::make_unique<Keeper>(std::move(writer), live ? warn_with_time : warn);
+    } catch (const Error& error) {
+        if (named) throw;
+        warn(fmt::format("the results are not kept in a store: {}", error.what()));
+        return nullptr;
+    }
+}
+
+void go_to_first(Engine& engine, double from_s) {
+    Aligner& aligner = engine.aligner();
+    if (aligner.is_live()) throw Error("{}: --from is for files; live cameras have no past", engine.scene().title());
+    jump_ahead_of(engine, from_s);
+    if (!aligner.next_time() || (aligner.end_s() > aligner.start_s() && from_s >= aligner.end_s()))
+        throw Error("{}: --from {} is after the footage, which ends at {:.3f} s", engine.scene().title(), from_s,
+                    aligner.end_s());
+}
 
 void run_files(Engine& engine, const ProcessOptions& options, Results& results, Progress& progress, Warner& warner) {
     Aligner& aligner = engine.aligner();
-    const double start_s = aligner.start_s();
+    const double start_s = first_s(aligner, options);
+    while (options.from_s && aligner.next_time().value_or(INFINITY) < start_s - same_moment_s) {
+        throw_if_stopped();
+        engine.step();
+    }
     const double duration_s = options.duration_s.value_or(INFINITY);
     const double frames = options.frames ? static_cast<double>(*options.frames) : INFINITY;
     std::int64_t count = 0;
@@ -37,11 +77,13 @@ void run_files(Engine& engine, const ProcessOptions& options, Results& results, 
     }
 }
 
-void run_live(Engine& engine, const ProcessOptions& options, Results& results, Progress& progress, Warner& warner) {
+void run_live(Engine& engine, const ProcessOptions& options, Results& results, Keeper* keeper, Progress& progress,
+              Warner& warner) {
     const Aligner& aligner = engine.aligner();
     const LiveRun run(aligner.timebase(), options.duration_s);
     const auto meanwhile = [&] {
         results.flush(aligner.timebase()->clock().now_s());
+        if (keeper != nullptr) keeper->note_time();
         progress.show([&] { return run.describe(live_statuses(aligner)); });
     };
     for (std::int64_t count = 0; count < options.frames.value_or(INT64_MAX); ++count) {
@@ -63,6 +105,14 @@ void report_losses(Engine& engine, const ProcessOptions& options) {
         log.end_at(std::min(*now_s, last.start_s + options.duration_s.value_or(INFINITY)));
     if (const std::string lapses = log.summary(last.is_live ? last.utc_zero_s : std::nullopt); !lapses.empty())
         say(lapses);
+    Aligner& aligner = engine.aligner();
+    if (!engine.can_seek()) return;
+    const double from_s = first_s(aligner, options);
+    const Completeness completeness{.start_s = aligner.start_s(),
+                                    .end_s = aligner.end_s(),
+                                    .analysed_s = last.time_s + last.period_s - from_s,
+                                    .is_partial = from_s > aligner.start_s() || aligner.next_time()};
+    if (completeness.is_partial) say(completeness.describe());
 }
 
 void run(const Common& common, const ProcessOptions& options) {
@@ -79,14 +129,23 @@ void run(const Common& common, const ProcessOptions& options) {
         scene, *choice.backend,
         {.warn = live ? warn_with_time : warn, .needs_volume = options.names.volume || options.names.detections});
     const Aligner& aligner = engine.aligner();
-    Results results(engine.scene(), options.names, live, live || aligner.utc_zero_s());
+    if (options.from_s) go_to_first(engine, *options.from_s);
+    const double from_s = options.from_s.value_or(-INFINITY);
+    // Before the other files, which a second run must not move aside.
+    const std::unique_ptr<Keeper> keeper = open_keeper(engine, options);
+    Results results(engine.scene(), options.names, live, live || aligner.utc_zero_s(), from_s);
+    if (keeper && live) keeper->start_live(engine);
+    if (keeper && !live)
+        keeper->start_anew(engine, true, from_s, first_s(aligner, options) + options.duration_s.value_or(INFINITY));
     say(choice.explain());
     Warner warner(live ? warn_with_time : warn);
     warner.tell(scene, engine.examiner().findings());
 
     Progress progress;
-    if (!scene.is_only_volume()) (live ? run_live : run_files)(engine, options, results, progress, warner);
+    if (live) run_live(engine, options, results, keeper.get(), progress, warner);
+    if (!live && !scene.is_only_volume()) run_files(engine, options, results, progress, warner);
     results.commit(engine, *choice.backend);
+    if (keeper) keeper->finish(engine);
     results.warn_of_missed_rows();
     warner.tell(scene, engine.examiner().conclude(stop_requested));
 
@@ -109,16 +168,23 @@ void run(const Common& common, const ProcessOptions& options) {
 Action process(Arguments& arguments, Common& common) {
     auto options = std::make_shared<ProcessOptions>();
     add_scene(arguments, common, true);
-    arguments.text("--tracks", options->names.tracks, "F.csv|F.kml|F.geojson",
-                   "Write tracks; - is CSV on standard output");
+    arguments.option("--tracks", "F.csv|F.kml|F.geojson", "Write tracks; - is CSV on standard output. May be repeated",
+                     Arguments::Count::any, [=](const std::string& file) { options->names.tracks.push_back(file); });
     arguments.text("--summary", options->names.summary, "F.csv", "Write a row for each track; - is standard output");
     arguments.text("--detections", options->names.detections, "F.csv", "Write detections as CSV; - is standard output");
     arguments.text("--observations", options->names.observations, "DIR",
                    "Write what each camera saw as CSV, with a scene that reads it");
     arguments.text("--volume", options->names.volume, "F.npy|F.nrrd", "Write the volume at the last frame");
+    add_store(arguments, common);
+    arguments.number("--store-limit", options->store_limit_mb, 1, 1e9, "MB",
+                     "The size past which the store drops its oldest pictures");
+    arguments.number("--from", options->from_s, -1e7, 1e9, "S", "Start at this time of the scene");
     arguments.number("--frames", options->frames, 1, 1e15, "N", "Stop after this many frames of the fastest camera");
     arguments.number("--duration", options->duration_s, 1e-6, 1e9, "S", "Stop after this many seconds of the scene");
-    return [=, &common] { run(common, *options); };
+    return [=, &common] {
+        options->names.store = common.store;
+        run(common, *options);
+    };
 }
 
 }  // namespace vs::commands

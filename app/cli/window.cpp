@@ -4,13 +4,17 @@
 #include "app/cli/support/terminal.hpp"
 #include "app/window/desktop_entry.hpp"
 #include "app/window/viewer.hpp"
+#include "core/base/error.hpp"
 #include "engine/load_scene.hpp"
+#include "store/store_writer.hpp"
 
 namespace vs::commands {
 namespace {
 
 void run(const Common& common) {
     const Scene scene = load_scene(common.scene, common.overrides, IfEmpty::allow);
+    if (common.store && !StoreWriter::open(*common.store))
+        throw Error("cannot write {}: another run is writing to it; name another store", common.store->string());
     const BackendChoice choice = choose_backend(common.backend);
     PreferenceFile preferences(preferences_path());
     const DesktopEntry entry;
@@ -30,6 +34,7 @@ void run(const Common& common) {
         }
         say(choice.explain());
 
+        viewer.keep_results(common.store);
         for (const std::string& warning : viewer.open_and_wait(scene, std::nullopt)) warn(warning);
         viewer.correct_on(common.backend);
         viewer.play();
@@ -46,6 +51,7 @@ void run(const Common& common) {
 Action window(Arguments& arguments, Common& common) {
     add_scene(arguments, common, false);
     add_vulkan_device(arguments, common);
+    add_store(arguments, common);
     return [&common] { run(common); };
 }
 

@@ -108,6 +108,10 @@ Viewer::Viewer(const Gpu& gpu, const BackendChoice& choice, std::function<void()
 
 Viewer::~Viewer() = default;
 
+void Viewer::keep_results(std::optional<Path> named) {
+    parts_->player.keep_results(std::move(named));
+}
+
 std::vector<std::string> Viewer::open_and_wait(const Scene& scene, std::optional<double> time_s) {
     Parts& parts = *parts_;
     parts.player.open(scene, time_s);

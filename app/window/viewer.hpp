@@ -20,6 +20,8 @@ public:
     Viewer(const Viewer&) = delete;
     Viewer& operator=(const Viewer&) = delete;
 
+    /// As Player::keep_results().
+    void keep_results(std::optional<Path> named);
     /// Must succeed before the first frame. Throws an Error if the scene does not open, and returns its warnings.
     std::vector<std::string> open_and_wait(const Scene& scene, std::optional<double> time_s);
     /// Scenes, calibrations, videos or landmarks, in the next frame. A fault is shown in the window.

@@ -13,6 +13,12 @@ std::string if_known(double value) {
 
 }  // namespace
 
+std::string summary_cells(const TrackSummary& track) {
+    return fmt::format("{},{:.6f},{:.6f},{:.4f},{:.4f},{:.4f},{:.4f},{},{},{:.4g},{}", track.id, track.start_s,
+                       track.end_s, track.length_m, track.speed, track.height_min_m, track.height_max_m,
+                       if_known(track.span_m), if_known(track.wingbeat_hz), track.error_m, track.points);
+}
+
 SummaryCsv::SummaryCsv(const Path& path, const TracksOptions& options)
     : TracksWriter(open_text_output(path, {fmt::format("{}{}\n", summary_columns, options.has_utc ? ",utc" : "")},
                                     options.is_live)),
@@ -39,12 +45,8 @@ void SummaryCsv::commit() {
 }
 
 void SummaryCsv::write(std::span<const TrackSummary> tracks) {
-    for (const TrackSummary& track : tracks) {
-        output().add(fmt::format("{},{:.6f},{:.6f},{:.4f},{:.4f},{:.4f},{:.4f},{},{},{:.4g},{}{}\n", track.id,
-                                 track.start_s, track.end_s, track.length_m, track.speed, track.height_min_m,
-                                 track.height_max_m, if_known(track.span_m), if_known(track.wingbeat_hz), track.error_m,
-                                 track.points, has_utc_ ? "," + utc_of({track.start_s}) : ""));
-    }
+    for (const TrackSummary& track : tracks)
+        output().add(summary_cells(track) + (has_utc_ ? "," + utc_of({track.start_s}) : "") + "\n");
 }
 
 }  // namespace vs

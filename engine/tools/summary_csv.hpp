@@ -5,6 +5,9 @@
 
 namespace vs {
 
+/// Those of `summary_columns`.
+std::string summary_cells(const TrackSummary& track);
+
 /// Takes the rows of tracks, and writes a row for each track once it has ended.
 class SummaryCsv final : public TracksWriter {
 public:

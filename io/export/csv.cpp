@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
+
 namespace vs {
 namespace {
 
@@ -13,6 +15,13 @@ std::string head_of(const TracksOptions& options) {
 }
 
 }  // namespace
+
+std::string csv_text(std::string_view text) {
+    const std::size_t first = text.find_first_not_of(" \t\r\n");
+    const bool is_formula = first != std::string_view::npos && text.find_first_of("=+-@") == first;
+    if (!is_formula && text.find_first_of(",;\"\t\r\n") == std::string_view::npos) return std::string(text);
+    return fmt::format("\"{}{}\"", is_formula ? "'" : "", replaced(text, "\"", "\"\""));
+}
 
 DetectionsCsv::DetectionsCsv(const Path& path, bool is_live)
     : output_(open_text_output(path, {fmt::format("{}\n", detections_columns)}, is_live)) {}

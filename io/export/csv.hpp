@@ -12,6 +12,9 @@ inline constexpr std::string_view tracks_columns = "time,id,x,y,z,vx,vy,vz,camer
 inline constexpr std::string_view summary_columns =
     "id,start,end,length,speed,height_min,height_max,span,wingbeat,error,points";
 
+/// A person's text as one cell, which no spreadsheet takes for a formula.
+std::string csv_text(std::string_view text);
+
 class DetectionsCsv {
 public:
     explicit DetectionsCsv(const Path& path, bool is_live = false);

@@ -37,6 +37,8 @@ std::vector<std::string_view> extensions_of(Output kind) {
             return {".tif", ".tiff"};
         case Output::scene:
             return {".toml"};
+        case Output::store:
+            return {".db", ".sqlite", ".sqlite3"};
         case Output::other:
             break;
     }

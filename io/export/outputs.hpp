@@ -19,6 +19,7 @@ enum class Output : std::uint8_t {
     video,
     heights,
     scene,
+    store,
     other
 };
 

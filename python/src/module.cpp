@@ -16,6 +16,7 @@
 #include "python/src/interpreter.hpp"
 #include "python/src/run.hpp"
 #include "python/src/scenes.hpp"
+#include "python/src/stored.hpp"
 #include "python/src/tools.hpp"
 #include "scene/address.hpp"
 #include "scene/heights.hpp"
@@ -272,6 +273,12 @@ void define_runs(py::module_& module) {
 
     module.def("write_tracks", [](const std::string& path, const Array& rows, const Scene* scene) {
         return warnings_of([&](const Warn& tell) { write_tracks(path, rows, scene, tell); });
+    });
+    module.def("read_store", [](const std::string& path, bool with_rejected) {
+        StoredTables all;
+        unlocked([&] { all = read_store(path, with_rejected); });
+        return py::make_tuple(Array::of_records(std::move(all.rows)), Array::of_records(std::move(all.summaries)),
+                              all.reviews, all.events, all.approaches, all.watched, all.utc_zero_s, all.partial);
     });
     module.attr("row_bytes") = py::make_tuple(sizeof(TrackRow), sizeof(DetectionRow), sizeof(TrackSummary));
 }

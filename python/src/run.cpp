@@ -16,12 +16,13 @@
 #include "scene/points.hpp"
 
 namespace vs::python {
-namespace {
 
 TrackRow row_of(const TrackPoint& point) {
     return {point.time_s, point.id,      point.position, point.velocity, std::popcount(point.cameras),
             point.score,  point.error_m, point.cameras};
 }
+
+namespace {
 
 void append_rows(std::span<const TrackPoint> points, double from_s, std::vector<TrackRow>& rows) {
     for (const TrackPoint& point : points) {

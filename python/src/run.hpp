@@ -30,6 +30,8 @@ struct DetectionRow {
     std::uint32_t seen_by;
 };
 
+TrackRow row_of(const TrackPoint& point);
+
 /// Warnings from any thread, until Python comes for them.
 class Warnings {
 public:

@@ -14,6 +14,7 @@ from ._core import version as __version__
 from ._engine import Gpu, SourceWarning, gpus
 from ._pipeline import Finding, Moment, Pipeline, Points, track
 from ._scene import Camera, Scene
+from ._store import Store, read_store
 from ._tables import DETECTION, SUMMARY, TRACK, positions, velocities, write_tracks
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "Points",
     "Scene",
     "SourceWarning",
+    "Store",
     "__version__",
     "elevation",
     "filter_depth",
@@ -40,6 +42,7 @@ __all__ = [
     "positions",
     "rasterise",
     "read_cloud",
+    "read_store",
     "track",
     "velocities",
     "write_tracks",

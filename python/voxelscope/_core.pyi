@@ -104,6 +104,18 @@ class Rays:
     def copy_to_host(self) -> Array: ...
 
 def cuda_devices() -> list[tuple[str, int, int, int]]: ...
+def read_store(
+    path: bytes, with_rejected: bool, /
+) -> tuple[
+    Array,
+    Array,
+    list[tuple[int, str, str, str]],
+    list[tuple[float, int, str, str]],
+    list[tuple[int, str, float, float]],
+    list[tuple[float, float, int, int, bool]],
+    float | None,
+    str,
+]: ...
 def write_tracks(path: bytes, rows: Array, scene: Scene | None, /) -> list[str]: ...
 def fuse_arrays(
     device: Device,

@@ -9,10 +9,11 @@ ScenePart side_files_part();
 ScenePart stills_part();
 ScenePart clouds_part();
 ScenePart layers_part();
+ScenePart zones_part();
 
 std::span<const ScenePart> scene_parts() {
     static const std::vector<ScenePart> parts{
-        site_part(), depth_part(), side_files_part(), stills_part(), clouds_part(), layers_part(),
+        site_part(), depth_part(), side_files_part(), stills_part(), clouds_part(), layers_part(), zones_part(),
     };
     return parts;
 }

@@ -135,7 +135,10 @@ TEST_F(Records, AfterErasingIdsStartAtOneOrGoOn) {
     const TrackLedger before = std::exchange(ledger, TrackLedger(TrackLedger::Limits{}));
     ledger.succeed(before, TrackLedger::Ids::go_on);
     fly(20, 29, {5});
-    expect_record(0, 3, 20, 29, 5);
+    expect_record(0, 2, 10, 19, 5);
+    expect_record(1, 3, 20, 29, 5);
+    ledger.succeed(before, TrackLedger::Ids::restart);
+    EXPECT_TRUE(ledger.records().empty());
     EXPECT_GT(ledger.epoch(), before.epoch());
 }
 

@@ -15,8 +15,8 @@ namespace {
 /// All but the observations.
 std::vector<std::pair<Path, Output>> single_files(const ResultNames& names) {
     std::vector<std::pair<Path, Output>> files;
-    for (const auto& [name, kind] : {std::pair(names.tracks, Output::tracks),
-                                     {names.summary, Output::summary},
+    for (const std::string& name : names.tracks) files.emplace_back(name, Output::tracks);
+    for (const auto& [name, kind] : {std::pair(names.summary, Output::summary),
                                      {names.detections, Output::detections},
                                      {names.volume, Output::volume}}) {
         if (name) files.emplace_back(*name, kind);
@@ -29,6 +29,7 @@ std::vector<std::pair<Path, Output>> single_files(const ResultNames& names) {
 void ResultNames::check(const Scene& scene) const {
     std::vector<std::pair<Path, Output>> files = single_files(*this);
     if (observations) std::ranges::copy(ObservationsWriter::files_for(scene, *observations), std::back_inserter(files));
+    if (store) files.emplace_back(*store, Output::store);
     std::vector<Path> taken;
     for (const auto& [file, kind] : files) {
         if (file == "/dev/null") continue;
@@ -40,12 +41,12 @@ void ResultNames::check(const Scene& scene) const {
     }
 }
 
-Results::Results(const Scene& scene, ResultNames names, bool is_live, bool has_utc)
-    : names_(std::move(names)), is_live_(is_live) {
+Results::Results(const Scene& scene, ResultNames names, bool is_live, bool has_utc, double from_s)
+    : names_(std::move(names)), is_live_(is_live), from_s_(from_s - same_moment_s) {
     const TracksOptions options{.site = scene.site, .has_utc = has_utc, .is_live = is_live};
     if (names_.observations)
         observations_.emplace(scene, *names_.observations, ObservationsWriter::Options{is_live, has_utc, say});
-    if (names_.tracks) tracks_ = open_tracks(*names_.tracks, options);
+    for (const std::string& file : names_.tracks) tracks_.push_back(open_tracks(file, options));
     if (names_.summary) summary_.emplace(*names_.summary, options);
     if (names_.detections) detections_.emplace(*names_.detections, is_live);
     if (names_.volume) volume_.emplace(*names_.volume);
@@ -56,7 +57,9 @@ Results::Results(const Scene& scene, ResultNames names, bool is_live, bool has_u
 }
 
 void Results::add(const Moment& moment) {
-    if (moment.utc_zero_s && tracks_) tracks_->set_utc_zero(*moment.utc_zero_s);
+    for (const auto& writer : tracks_) {
+        if (moment.utc_zero_s) writer->set_utc_zero(*moment.utc_zero_s);
+    }
     if (moment.utc_zero_s && summary_) summary_->set_utc_zero(*moment.utc_zero_s);
     if (observations_) observations_->add(moment);
     if (detections_) detections_->add(moment.time_s, moment.detections);
@@ -75,13 +78,16 @@ void Results::add(const Moment& moment) {
 }
 
 void Results::add(const TrackPoint& point) {
-    last_id_ = std::max(last_id_, point.id);
-    if (tracks_) tracks_->add(point);
+    if (point.time_s < from_s_) return;
+    const auto id = static_cast<std::size_t>(point.id);
+    has_id_.resize(std::max(has_id_.size(), id + 1));
+    has_id_[id] = true;
+    for (const auto& writer : tracks_) writer->add(point);
     if (summary_) summary_->add(point);
 }
 
 void Results::flush(double now_s) {
-    if (tracks_) tracks_->flush(now_s);
+    for (const auto& writer : tracks_) writer->flush(now_s);
     if (summary_) summary_->flush(now_s);
     if (detections_) detections_->flush();
     if (observations_) observations_->flush();
@@ -101,12 +107,15 @@ void Results::commit(const Engine& engine, Backend& backend) {
     finish(volume_, names_.volume, Output::volume);
     finish(detections_, names_.detections, Output::detections);
     finish(summary_, names_.summary, Output::summary);
-    finish(tracks_, names_.tracks, Output::tracks);
+    for (std::size_t index = 0; index < tracks_.size(); ++index)
+        finish(tracks_[index], names_.tracks[index], Output::tracks);
     if (observations_) observations_->commit();
 }
 
 std::array<std::pair<const char*, std::uint64_t>, 3> Results::missed() const {
-    return {{{"tracks", tracks_ ? tracks_->missed() : 0},
+    std::uint64_t of_tracks = 0;
+    for (const auto& writer : tracks_) of_tracks += writer->missed();
+    return {{{"tracks", of_tracks},
              {"summary", summary_ ? summary_->missed() : 0},
              {"detections", detections_ ? detections_->missed() : 0}}};
 }
@@ -118,8 +127,9 @@ void Results::warn_of_missed_rows() const {
 }
 
 std::string Results::describe(double elapsed_s) const {
+    const auto tracks = std::count(has_id_.begin(), has_id_.end(), true);
     return fmt::format("{} frames in {:.1f} s ({:.0f} a second), {} detections, {} {}", moments_, elapsed_s,
-                       static_cast<double>(moments_) / elapsed_s, found_, last_id_, last_id_ == 1 ? "track" : "tracks");
+                       static_cast<double>(moments_) / elapsed_s, found_, tracks, tracks == 1 ? "track" : "tracks");
 }
 
 }  // namespace vs

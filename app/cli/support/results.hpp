@@ -9,8 +9,10 @@
 namespace vs {
 
 struct ResultNames {
-    std::optional<std::string> tracks, summary, detections, volume;
+    std::vector<std::string> tracks;
+    std::optional<std::string> summary, detections, volume;
     std::optional<std::string> observations;  ///< A folder.
+    std::optional<Path> store;
 
     /// Throws an Error if one of them may not be written for this scene.
     void check(const Scene& scene) const;
@@ -19,7 +21,8 @@ struct ResultNames {
 /// The files of one run. From live cameras, rows are in their files as soon as they are known.
 class Results {
 public:
-    Results(const Scene& scene, ResultNames names, bool is_live, bool has_utc);
+    /// Rows before `from_s` are left out.
+    Results(const Scene& scene, ResultNames names, bool is_live, bool has_utc, double from_s = -INFINITY);
 
     void add(const Moment& moment);
     /// For a live run, also while no moment comes.
@@ -35,13 +38,14 @@ private:
 
     ResultNames names_;
     bool is_live_, has_missed_ = false;
+    double from_s_;
     std::optional<ObservationsWriter> observations_;  ///< First, as the others may lie in its folder.
-    std::unique_ptr<TracksWriter> tracks_;
+    std::vector<std::unique_ptr<TracksWriter>> tracks_;
     std::optional<SummaryCsv> summary_;
     std::optional<DetectionsCsv> detections_;
     std::optional<OutputFile> volume_;
     std::size_t moments_ = 0, found_ = 0;
-    int last_id_ = 0;  ///< Ids count from 1.
+    std::vector<bool> has_id_;
 };
 
 }  // namespace vs

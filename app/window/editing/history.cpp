@@ -38,6 +38,7 @@ std::string describe_change(const Document& before, const Document& after) {
     }
     if (was.site != now.site) return "changing the site";
     if (was.clouds != now.clouds) return "changing the clouds";
+    if (was.zones != now.zones) return "changing the zones";
     if (was.terrain != now.terrain) return "changing the terrain";
     std::string change;
     for (std::size_t index = 0; index < now.cameras.size(); ++index) {

@@ -93,10 +93,9 @@ void record_controls(Player& player, const PlayerState& latest, const SceneFiles
 void live_timeline(Player& player, const PlayerState& latest, const SceneFiles& files) {
     const Moment& now = latest.moment();
     const bool playing = latest.status().playing;
-    if (ui::tool_button(
-            playing ? icon::pause : icon::play, "",
-            "Hold this moment, or go back to the present. Nothing is tracked meanwhile; a recording goes on.", "Space",
-            true))
+    if (ui::tool_button(playing ? icon::pause : icon::play, "",
+                        "Hold this moment, or go back to the present. Tracking and recording go on meanwhile.", "Space",
+                        true))
         player.set_playing(!playing);
     ImGui::SameLine();
     const float start = ImGui::GetCursorPosX();

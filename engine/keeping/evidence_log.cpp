@@ -1,0 +1,150 @@
+#include "engine/keeping/evidence_log.hpp"
+
+#include <algorithm>
+
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+namespace vs {
+namespace {
+
+/// A track is cropped at every moment for a few wingbeats, and then now and again.
+constexpr int filmed_moments = 32;
+constexpr double later_period_s = 0.5;
+/// In a flock the others wait for their turn.
+constexpr int most_tracks_a_moment = 24;
+/// A track may go on after this long, and still counts as filmed.
+constexpr double remembered_s = 10;
+
+std::pair<std::size_t, float> place_of(const Observation& spot) {
+    return {spot.camera, spot.pixel.x};
+}
+
+}  // namespace
+
+Crop crop_of(Backend& backend, const Frame& frame, glm::vec2 pixel, float radius_px, std::vector<std::byte>& copy) {
+    const Planes& planes = frame.planes;
+    Crop crop;
+    crop.step = std::clamp(static_cast<int>(std::ceil(5 * radius_px / Crop::side)), 1, 8);
+    const int side = Crop::side * crop.step;
+    crop.corner = glm::ivec2(glm::round(pixel)) - side / 2;
+    const glm::ivec2 first = glm::clamp(crop.corner, glm::ivec2(0), planes.size - 1);
+    const glm::ivec2 last = glm::clamp(crop.corner + side - 1, glm::ivec2(0), planes.size - 1);
+    const std::uint8_t* top = row_of(planes.luma, planes.luma_pitch, first.y);
+    if (frame.on_device) {
+        // Whole rows in one copy take less time than a copy for each.
+        copy.resize(static_cast<std::size_t>(last.y - first.y) * planes.luma_pitch +
+                    planes.size.x * planes.sample_bytes);
+        backend.download(top, copy);
+        top = reinterpret_cast<const std::uint8_t*>(copy.data());
+    }
+
+    std::array<int, std::size_t{Crop::side} * Crop::side> sums{};
+    for (int y = 0; y < side; ++y) {
+        const std::uint8_t* row =
+            row_of(top, planes.luma_pitch, std::clamp(crop.corner.y + y, first.y, last.y) - first.y);
+        int* sum = row_of(sums.data(), Crop::side, y / crop.step);
+        for (int column = 0, x = crop.corner.x; column < Crop::side; ++column) {
+            for (int part = 0; part < crop.step; ++part)
+                sum[column] += planes.sample(row, std::clamp(x++, first.x, last.x));
+        }
+    }
+    const auto [least, most] = std::ranges::minmax(sums);
+    const float gain = 255.0F / static_cast<float>(std::max(most - least, 1));
+    for (std::size_t at = 0; at < sums.size(); ++at)
+        crop.pixels[at] = static_cast<std::uint8_t>(static_cast<float>(sums[at] - least) * gain + 0.5F);
+    const auto level_of = [&](int sum) {
+        const float code = static_cast<float>(sum) / static_cast<float>(crop.step * crop.step);
+        return (code - planes.levels.dark) * 255 / (planes.levels.bright - planes.levels.dark);
+    };
+    crop.low = level_of(least);
+    crop.high = level_of(most);
+    return crop;
+}
+
+/// Where a camera that saw the point has it, and the spot there if it has one.
+std::optional<EvidenceLog::Aimed> EvidenceLog::aim(const Seen& seen, std::size_t camera, const TrackPoint& point) {
+    constexpr float gate_px = 6;
+    if ((point.cameras >> camera & 1U) == 0) return std::nullopt;
+    const auto first_from = [&](float u) {
+        return std::ranges::lower_bound(seen.spots, std::pair(camera, u), {}, place_of);
+    };
+    const auto is_its = [&](auto spot) { return spot != seen.spots.end() && spot->camera == camera; };
+    const auto any = first_from(-INFINITY);
+    const double lag_s = is_its(any) ? any->time_s - point.time_s : 0;
+    const std::optional<glm::vec2> pixel = seen.cameras[camera].project(point.position + point.velocity * lag_s);
+    if (!pixel) return std::nullopt;
+    Aimed aimed{*pixel};
+    float least_px = gate_px + 2 * seen.largest_px;
+    for (auto spot = first_from(pixel->x - least_px); is_its(spot) && spot->pixel.x < pixel->x + least_px; ++spot) {
+        const float miss_px = glm::distance(spot->pixel, *pixel);
+        if (miss_px >= std::min(least_px, gate_px + 2 * spot->radius_px)) continue;
+        least_px = miss_px;
+        aimed = {spot->pixel, &*spot};
+    }
+    return aimed;
+}
+
+void EvidenceLog::add(const Moment& moment, std::span<const FramePtr> frames, Backend& backend) {
+    if (!seen_.empty() && moment.time_s <= seen_.back().time_s) seen_.clear();
+    Seen& seen = seen_.emplace_back(Seen{moment.time_s, moment.rig.cameras, moment.observations});
+    std::ranges::sort(seen.spots, {}, place_of);
+    for (const Observation& spot : seen.spots) seen.largest_px = std::max(seen.largest_px, spot.radius_px);
+
+    int budget = most_tracks_a_moment;
+    for (const bool are_confirmed : {true, false}) {
+        for (const TrackState& track : moment.tracks) {
+            if (track.is_confirmed != are_confirmed || !track.is_seen) continue;
+            Film& film = films_[track.serial];
+            if (track.point.id != 0) serials_[track.point.id] = track.serial;
+            film.followed_s = moment.time_s;
+            const bool is_due = film.moments < filmed_moments || moment.time_s >= film.cropped_s + later_period_s;
+            if (!is_due || budget-- <= 0) continue;
+            ++film.moments;
+            film.cropped_s = moment.time_s;
+            for (std::size_t camera = 0; camera < std::min(frames.size(), seen.cameras.size()); ++camera) {
+                const Frame* frame = frames[camera].get();
+                const Lens& lens = seen.cameras[camera].lens;
+                if (frame == nullptr || frame->points || frame->planes.luma == nullptr ||
+                    frame->planes.size != lens.size)
+                    continue;
+                const std::optional<Aimed> aimed = aim(seen, camera, track.point);
+                if (!aimed || !in_image(lens, aimed->pixel)) continue;
+                const float radius_px = aimed->spot != nullptr ? aimed->spot->radius_px : 0;
+                Crop& crop = film.crops.emplace_back(crop_of(backend, *frame, aimed->pixel, radius_px, copy_));
+                crop.time_s = track.point.time_s;
+                crop.camera = static_cast<int>(camera);
+            }
+        }
+    }
+}
+
+void EvidenceLog::give(const TrackPoint& row, int stored_id, Batch& batch) {
+    const auto seen = std::ranges::lower_bound(seen_, row.time_s - same_moment_s, {}, &Seen::time_s);
+    const bool is_seen = seen != seen_.end() && seen->time_s < row.time_s + same_moment_s;
+    for (std::size_t camera = 0; is_seen && camera < seen->cameras.size(); ++camera) {
+        const std::optional<Aimed> aimed = aim(*seen, camera, row);
+        if (aimed && aimed->spot != nullptr) batch.sightings.push_back({stored_id, row.time_s, *aimed->spot});
+    }
+    const auto serial = serials_.find(row.id);
+    if (serial == serials_.end()) return;
+    std::deque<Crop>& crops = films_.at(serial->second).crops;
+    for (; !crops.empty() && crops.front().time_s < row.time_s + same_moment_s; crops.pop_front())
+        batch.crops.emplace_back(crops.front()).id = stored_id;
+}
+
+void EvidenceLog::forget_tracks() {
+    films_.clear();
+    serials_.clear();
+}
+
+void EvidenceLog::forget_until(double time_s) {
+    while (!seen_.empty() && seen_.front().time_s <= time_s) seen_.pop_front();
+    std::erase_if(films_, [&](const auto& entry) { return entry.second.followed_s < time_s - remembered_s; });
+    std::erase_if(serials_, [&](const auto& entry) { return !films_.contains(entry.second); });
+    for (auto& [serial, film] : films_) {
+        while (!film.crops.empty() && film.crops.front().time_s < time_s - longest_row_wait_s) film.crops.pop_front();
+    }
+}
+
+}  // namespace vs

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "core/backend/backend.hpp"
+#include "core/results/moment.hpp"
+#include "store/store_writer.hpp"
+
+namespace vs {
+
+/// The part of a frame around `pixel`, large enough for a spot of that radius. `copy` is scratch memory.
+Crop crop_of(Backend& backend, const Frame& frame, glm::vec2 pixel, float radius_px, std::vector<std::byte>& copy);
+
+/// Holds the spots and the crops of the last moments until the rows come that they belong to. Frames are too large to
+/// hold, so tracks are cropped as they go, also before they are confirmed.
+class EvidenceLog {
+public:
+    /// `frames` has an entry for each camera.
+    void add(const Moment& moment, std::span<const FramePtr> frames, Backend& backend);
+    /// Adds what lies behind a row to the batch, under the id that it has in the store.
+    void give(const TrackPoint& row, int stored_id, Batch& batch);
+    /// No row up to this time will come any more.
+    void forget_until(double time_s);
+    /// The serials of further tracks start again.
+    void forget_tracks();
+
+private:
+    struct Seen {
+        double time_s = 0;
+        std::vector<Camera> cameras;
+        std::vector<Observation> spots;  ///< Camera after camera, and then from left to right.
+        float largest_px = 0;
+    };
+    struct Film {
+        int moments = 0;  ///< At which it was cropped.
+        double cropped_s = -INFINITY, followed_s = 0;
+        std::deque<Crop> crops;
+    };
+    struct Aimed {
+        glm::vec2 pixel{0};
+        const Observation* spot = nullptr;
+    };
+
+    static std::optional<Aimed> aim(const Seen& seen, std::size_t camera, const TrackPoint& point);
+
+    std::deque<Seen> seen_;
+    std::map<std::uint64_t, Film> films_;   ///< By serial.
+    std::map<int, std::uint64_t> serials_;  ///< By id.
+    std::vector<std::byte> copy_;
+};
+
+}  // namespace vs

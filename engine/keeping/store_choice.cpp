@@ -1,0 +1,104 @@
+#include "engine/keeping/store_choice.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "core/base/error.hpp"
+#include "core/settings.hpp"
+#include "engine/engine.hpp"
+
+namespace vs {
+namespace {
+
+/// FNV-1a, since stores keep these, and std::hash may change.
+std::string digest(std::string_view bytes) {
+    std::uint64_t hash = 0xcbf29ce484222325;
+    for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+    return fmt::format("{:016x}", hash);
+}
+
+std::string identity_of(const Path& source, const SourceInfo& info) {
+    constexpr std::uintmax_t sample_bytes = 1U << 16U;
+    std::error_code error;
+    const std::uintmax_t size = file_size(source, error);
+    if (error) return fmt::format("{} {:.3f} {}", digest(source.filename().string()), info.duration_s, info.size.x);
+    std::string middle(std::min(size, sample_bytes), '\0');
+    std::ifstream(source, std::ios::binary)
+        .seekg(static_cast<std::streamoff>((size - middle.size()) / 2))
+        .read(middle.data(), std::ssize(middle));
+    return fmt::format("{} {}", digest(middle), size);
+}
+
+Path data_folder() {
+    for (const auto& [name, below] : {std::pair("XDG_DATA_HOME", ""), std::pair("HOME", ".local/share")}) {
+        const char* folder = std::getenv(name);
+        if (folder != nullptr && folder[0] == '/') return Path(folder) / below / "voxelscope";
+    }
+    throw Error("there is no data folder, as HOME is not set");
+}
+
+/// Without its extension.
+Path usual_name(const Scene& scene) {
+    const Path file = scene.file.empty() ? Path() : absolute(scene.file).lexically_normal();
+    const bool is_stream = file.parent_path() == "/dev" || file.string().starts_with("/dev/fd/");
+    if (!file.empty() && !is_stream && access(file.parent_path().c_str(), W_OK) == 0)
+        return Path(scene.file).replace_extension();
+    const Path folder = data_folder();
+    std::error_code ignored;  // making the store reports that
+    create_directories(folder, ignored);
+    // Most scenes are called scene.toml.
+    return folder / (file.empty() ? "untitled" : file.stem().string() + "-" + digest(file.string()).substr(0, 8));
+}
+
+}  // namespace
+
+std::vector<std::string> footage_of(Engine& engine) {
+    std::vector<std::string> footage;
+    const Scene& scene = engine.scene();
+    for (std::size_t index = 0; engine.can_seek() && index < scene.cameras.size(); ++index) {
+        const SceneCamera& camera = scene.cameras[index];
+        const std::vector<std::string>& source = camera.source.empty() ? camera.depth.source : camera.source;
+        if (!source.empty()) footage.push_back(identity_of(scene.resolve(source[0]), engine.aligner().info(index)));
+    }
+    return footage;
+}
+
+std::string method_of(const Scene& scene) {
+    Scene plain = scene;
+    plain.zones.clear();
+    plain.settings->view = {};
+    std::string masks;
+    for (std::size_t index = 0; index < plain.cameras.size(); ++index) {
+        SceneCamera& camera = plain.cameras[index];
+        camera.name = fmt::format("cam{}", index + 1);
+        camera.mask.clear();
+        if (const auto& mask = camera.mask_picture)
+            masks += camera.name + digest({reinterpret_cast<const char*>(mask->pixels.data()), mask->pixels.size()});
+    }
+    return digest(stored_text(plain, plain.file) + masks);
+}
+
+std::unique_ptr<StoreWriter> open_named_store(const Path& file, std::span<const std::string> footage) {
+    std::unique_ptr<StoreWriter> writer = StoreWriter::open(file);
+    const std::string objection = writer ? writer->objection(footage) : "another run is writing to it";
+    if (!objection.empty()) throw Error("cannot write {}: {}; name another store", file.string(), objection);
+    return writer;
+}
+
+std::unique_ptr<StoreWriter> open_usual_store(const Scene& scene, std::span<const std::string> footage) {
+    const std::string name = usual_name(scene).string();
+    for (int number = 0;; ++number) {
+        const Path file = number == 0 ? name + ".db" : fmt::format("{}.{}.db", name, number);
+        try {
+            std::unique_ptr<StoreWriter> writer = StoreWriter::open(file);
+            if (writer && writer->objection(footage).empty()) return writer;
+        } catch (const Error&) {
+            std::error_code ignored;
+            if (!exists(file, ignored)) throw;
+        }
+    }
+}
+
+}  // namespace vs

@@ -1,0 +1,186 @@
+// Recorded footage on its way into a store, and out again.
+#include <fmt/format.h>
+
+#include "bench/store/store_bench.hpp"
+#include "engine/keeping/analysis.hpp"
+#include "engine/keeping/evidence_log.hpp"
+#include "engine/keeping/player_store.hpp"
+#include "engine/load_scene.hpp"
+#include "engine/seek.hpp"
+#include "store/reviews.hpp"
+#include "tests/support/backends.hpp"
+#include "tests/support/places.hpp"
+#include "tests/support/process.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace vs::test {
+namespace {
+
+/// Three cameras give points for 60 s. A flight of 12 s starts every 10 s, and passes the zone at its middle.
+class Keeping : public testing::Test {
+protected:
+    Keeping() {
+        std::string text =
+            "format = 2\n[site]\norigin = [52.123456789012, 9, 60]\n"
+            "[[zone]]\nname = '=rotor, \"A\"'\ncenter = [0, 0, 30]\nradius = 6\n";
+        for (const auto& [name, place] : {std::pair("a", "0, -60"), {"b", "55, 30"}, {"c", "-55, 30"}}) {
+            text += fmt::format(
+                "[[camera]]\nsource = '{}.csv'\nframe_rate = 10\nposition = [{}, 2]\nlook_at = [0, 0, 30]\n"
+                "resolution = [640, 480]\nfov = 60\n",
+                name, place);
+        }
+        for (const SceneCamera& one : read_scene(folder.put("scene.toml", text)).cameras) {
+            const Camera camera{one.pose, make_lens(one.calibration, {640, 480})};
+            std::string rows = "frame,u,v\n";
+            for (int frame = 0; frame < 600; ++frame) {
+                for (int flight = std::max(frame - 20, 0) / 100; flight <= frame / 100; ++flight) {
+                    const glm::dvec3 way{std::cos(flight), std::sin(flight), 0};
+                    const glm::vec2 pixel =
+                        camera.project(glm::dvec3(0, 0, 30) + way * (0.3 * (frame - 100 * flight - 60))).value();
+                    rows += fmt::format("{},{},{}\n", frame, pixel.x, pixel.y);
+                }
+            }
+            folder.put(one.source[0], rows);
+        }
+    }
+
+    [[nodiscard]] Outcome process(Words words) const {
+        words.insert(words.begin(), {"process", scene, "--backend", "cpu", "--store", file});
+        return run_voxelscope(words);
+    }
+    [[nodiscard]] Analysis::Status analyse(const Words& overrides = {}) const {
+        const Analysis analysis(load_scene(scene, overrides), {"cpu"}, std::nullopt);
+        eventually([&] { return !analysis.status().is_running; });
+        return analysis.status();
+    }
+
+    Scratch folder;
+    Path scene = folder / "scene.toml", file = folder / "scene.db";
+};
+
+TEST_F(Keeping, ExportWritesTheBytesOfProcessAndBothSayIfTheyArePartial) {
+    for (const Words& part : {Words{"--from", "25", "--duration", "20"}, Words{}}) {
+        Words words = part;
+        for (const char* name : {"a.kml", "t.csv", "a.geojson"}) words.insert(words.end(), {"--tracks", folder / name});
+        const Outcome processed = process(words);
+        const Outcome exported =
+            run_voxelscope({"export", file, "-o", "-", "-o", folder / "b.kml", "-o", folder / "b.geojson"});
+        for (const Outcome& outcome : {processed, exported}) {
+            ASSERT_EQ(outcome.status, 0) << outcome;
+            EXPECT_EQ(has_text(outcome.err, "only part of the footage was analysed: 20.0 s of "), !part.empty())
+                << outcome;
+            EXPECT_TRUE(has_text(outcome.err, part.empty() ? "6 tracks" : "3 tracks"));
+        }
+        EXPECT_EQ(exported.out, folder.get("t.csv"));
+        EXPECT_TRUE(has_text(exported.out, part.empty() ? "height\n0.000000,1," : "height\n25.000000,"));
+        EXPECT_EQ(folder.get("a.kml"), folder.get("b.kml"));
+        EXPECT_EQ(folder.get("a.geojson"), folder.get("b.geojson"));
+    }
+    EXPECT_TRUE(has_text(process({"--from", "70"}).err, "is after the footage"));
+}
+
+TEST_F(Keeping, ExportLeavesOutTheRejectedAndKeepsTextAsText) {
+    ASSERT_EQ(process({}).status, 0);
+    TrackStore store(file);
+    Reviews(store).judge(1, Judgement::rejected);
+    Reviews(store).label(2, "=1+1");
+    Reviews(store).annotate(2, "a \"b\",\nc");
+    const Outcome outcome = run_voxelscope({"export", file, "--summary", "-", "--events", folder / "events.csv"});
+    EXPECT_TRUE(has_text(outcome.err, "5 tracks, and 1 rejected left out"));
+    EXPECT_TRUE(has_text(outcome.out, "note,\"nearest_=rotor, \"\"A\"\"\"\n2,"));
+    EXPECT_TRUE(has_text(outcome.out, ",,\"'=1+1\",\"a \"\"b\"\",\nc\",0.0000\n"));
+    EXPECT_TRUE(has_text(folder.get("events.csv"), ",2,\"'=rotor, \"\"A\"\"\",enter\n"));
+    EXPECT_NEAR(store.events(2).at(0).time_s, 14, 0.02);
+    EXPECT_EQ(store.sightings(2).size(), 3 * store.points(2).size());
+    EXPECT_TRUE(has_text(run_voxelscope({"export", file, "-o", folder / "a.csv"}).err, "it is a source"));
+
+    const Path other = source_folder() / "tests/compat/0.1.0/site";
+    EXPECT_TRUE(
+        has_text(run_voxelscope({"process", other, "--store", file}).err, "it holds the results of other footage"));
+}
+
+TEST_F(Keeping, AnAnalysisResumesWithTheTracksThatCrossAndANewOneKeepsTheReviews) {
+    ASSERT_EQ(process({"--duration", "31"}).status, 0);
+    TrackStore store(file);
+    Reviews(store).label(3, "bat");
+    for (const Words& overrides : {Words{}, Words{"camera.cam1.time_offset=0.004"}}) {
+        const Analysis::Status status = analyse(overrides);
+        EXPECT_EQ(std::tuple(status.fault, status.share, status.store), std::tuple(std::string(), 1.0, file));
+        EXPECT_FALSE(store.completeness().is_partial);
+        EXPECT_EQ(store.find({}), (std::vector{1, 2, 3, 4, 5, 6}));
+        EXPECT_EQ(store.counts().points, 5 * 120 + 100);
+        EXPECT_EQ(store.find({.label = "bat"}), std::vector{3});
+        EXPECT_EQ(store.effort().size(), 1U);
+        // Resuming adds a scene, and starting anew replaces both.
+        EXPECT_EQ(store.database().value("SELECT count(*) FROM scene"), overrides.empty() ? 2 : 1);
+    }
+}
+
+TEST_F(Keeping, PlayingKeepsTracksUntilAJumpButReplacesNoAnalysisThatWasAskedFor) {
+    const std::unique_ptr<Backend> backend = backend_named("cpu");
+    const auto play = [&](double until_s, const Words& overrides) {
+        Engine engine(load_scene(scene, overrides), *backend, {.task = Task::watch, .needs_volume = false});
+        PlayerStore kept(std::nullopt, [](const std::string& text) { ADD_FAILURE() << text; });
+        kept.take_over(engine, nullptr, false);
+        engine.step(Pass::preview);
+        kept.play_from_start(engine);
+        while (engine.step()->time_s < until_s - 0.01) continue;
+        seek(engine, 50);
+        engine.step();
+        kept.finish(engine);
+        return TrackStore(file).completeness().analysed_s;
+    };
+    EXPECT_NEAR(play(15, {}), 15.1, 1e-6);
+    EXPECT_NEAR(play(5, {}), 15.1, 1e-6);
+    EXPECT_NEAR(play(25, {}), 25.1, 1e-6);
+    EXPECT_EQ(TrackStore(file).counts().points, 120 + 120 + 51);
+    EXPECT_NEAR(play(5, {"targets.patience=9"}), 5.1, 1e-6);
+    EXPECT_EQ(analyse().fault, "");
+    EXPECT_NEAR(play(5, {"targets.patience=9"}), 60, 1e-6);
+}
+
+TEST_F(Keeping, CropsShowTheBallInTheirMiddle) {
+    scene = source_folder() / "tests/compat/0.1.0/site";
+    ASSERT_EQ(process({}).status, 0);
+    const std::vector<Crop> crops = TrackStore(file).crops(1);
+    EXPECT_GE(crops.size(), 2U * 32);
+    for (const Crop& crop : crops) EXPECT_GT(std::abs(crop.pixels[16 * 32 + 16] - crop.pixels[0]), 128) << crop.time_s;
+}
+
+TEST_F(Keeping, TheEvidenceOfAFlockIsNotDroppedThoughItComesAtOnce) {
+    const std::unique_ptr<StoreWriter> writer = StoreWriter::open(file);
+    WriteQueue queue(*writer, false, {});
+    Batch batch;
+    batch.crops.resize(25'000, {1});
+    queue.push(batch);
+    queue.finish();
+    EXPECT_EQ(writer->store().crops(1).size(), 25'000U);
+}
+
+TEST_F(Keeping, TheBenchmarksFindTheirAnswers) {
+    int figures = 0;
+    bench::make_store(file, 200);
+    bench::measure_store(file, 200, [&](const bench::Figure&) { ++figures; });
+    bench::measure_long_run(*backend_named("cpu"), folder / "long.db", 1, [&](const bench::Figure&) { ++figures; });
+    EXPECT_EQ(figures, 17);
+}
+
+using Cropping = OnEachBackend;
+VS_ON_EACH_BACKEND(Cropping);
+
+TEST_P(Cropping, StretchesADeepPictureAndRepeatsItsEdgeAlsoFromTheBackendsMemory) {
+    std::vector<std::uint16_t> codes(std::size_t{48} * 40, 600);
+    codes.back() = 610;
+    const Planes planes{{48, 40}, 2, reinterpret_cast<const std::uint8_t*>(codes.data()), 96};
+    Buffer memory;
+    Frame frame{backend().upload(planes, memory), 0, true};
+    frame.planes.levels = {0, 1020, 0, 1020};
+    std::vector<std::byte> copy;
+    const Crop crop = crop_of(backend(), frame, {47, 39}, 1, copy);
+    EXPECT_EQ(std::tuple(crop.corner.x, crop.corner.y, crop.low, crop.high), std::tuple(31, 23, 150.0F, 152.5F));
+    for (std::size_t at = 0; at < crop.pixels.size(); ++at)
+        ASSERT_EQ(crop.pixels[at], at / 32 >= 16 && at % 32 >= 16 ? 255 : 0) << at;
+}
+
+}  // namespace
+}  // namespace vs::test
