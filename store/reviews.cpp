@@ -185,12 +185,12 @@ void Reviews::detach(int id) {
     }
 }
 
-bool Reviews::reapply(const Step& step) {
+bool Reviews::reapply(const Step& step, double longest_s) {
     // What was false as a short piece says nothing of a long track that passes there now.
     constexpr double least_rejected_share = 1.0 / 3;
-    const std::vector<TrackOutline::Match> matches = step.path.find_in(store_);
+    const std::vector<TrackOutline::Match> matches = step.path.find_in(store_, longest_s);
     if (step.kind == Kind::join) {
-        const std::vector<TrackOutline::Match> others = step.other_path.find_in(store_);
+        const std::vector<TrackOutline::Match> others = step.other_path.find_in(store_, longest_s);
         if (matches.empty() || others.empty()) return false;
         const int id = matches.back().id;
         const int other = others.front().id;
@@ -220,11 +220,14 @@ void Reviews::reattach(double until_s) {
         steps.push_back({static_cast<Kind>(rows.number()), static_cast<Judgement>(rows.number()), rows.text(),
                          rows.real(), TrackOutline(rows.bytes()), TrackOutline(rows.bytes()), rows.whole()});
     }
+    const auto longest = [&] { return database_.value("SELECT max(end - start) FROM track").value_or(0); };
+    double longest_s = steps.empty() ? 0 : longest();
     for (const Step& step : steps) {
         if (std::max(step.path.end_s(), step.other_path.end_s()) > until_s) {
             // Later steps may be about its parts.
             if (step.cuts()) until_s = std::min(until_s, step.path.start_s());
-        } else if (reapply(step)) {
+        } else if (reapply(step, longest_s)) {
+            if (step.kind == Kind::join) longest_s = longest();
             database_.run("UPDATE review SET applied = 1 WHERE number = ?", step.number);
         }
     }

@@ -40,7 +40,7 @@ private:
     StoredTrack existing(int id);
     int make(Step step, int id, int other = 0);
     int apply(const Step& step, int id, int other, bool is_writer);
-    bool reapply(const Step& step);
+    bool reapply(const Step& step, double longest_s);
     void remember(const Step& step, const StoredTrack& track);
     void write_marks(const StoredTrack& track);
 

@@ -32,7 +32,7 @@ TrackOutline::TrackOutline(std::span<const std::byte> bytes) : marks_(bytes.size
     if (!marks_.empty()) std::memcpy(marks_.data(), bytes.data(), marks_.size() * sizeof(Mark));
 }
 
-std::vector<TrackOutline::Match> TrackOutline::find_in(TrackStore& store) const {
+std::vector<TrackOutline::Match> TrackOutline::find_in(TrackStore& store, double longest_s) const {
     struct Candidate {
         Match match;
         std::size_t shared = 0;  ///< The marks within its life.
@@ -40,8 +40,9 @@ std::vector<TrackOutline::Match> TrackOutline::find_in(TrackStore& store) const 
     std::vector<Candidate> candidates;
     // For each mark, how near the nearest candidate is, and which that is.
     std::vector<std::pair<double, std::size_t>> nearest(marks_.size(), {1, SIZE_MAX});
-    sql::Rows rows = store.database().query("SELECT id FROM track WHERE end >= ? AND start <= ? ORDER BY start",
-                                            start_s() - same_moment_s, end_s() + same_moment_s);
+    sql::Rows rows =
+        store.database().query("SELECT id FROM track WHERE end BETWEEN ?1 AND ?2 + ?3 AND start <= ?2 ORDER BY start",
+                               start_s() - same_moment_s, end_s() + same_moment_s, longest_s);
     while (rows.next()) {
         const std::vector<TrackPoint> points = store.points(rows.number());
         if (points.empty()) continue;

@@ -27,8 +27,9 @@ public:
     [[nodiscard]] std::span<const std::byte> bytes() const { return std::as_bytes(std::span(marks_)); }
     [[nodiscard]] double start_s() const { return marks_.empty() ? INFINITY : marks_.front().time_s; }
     [[nodiscard]] double end_s() const { return marks_.empty() ? -INFINITY : marks_.back().time_s; }
-    /// The tracks that follow it for most of the time that they share with it, in order of time.
-    [[nodiscard]] std::vector<Match> find_in(TrackStore& store) const;
+    /// The tracks that follow it for most of the time that they share with it, in order of time. No track of the
+    /// store lasts longer than `longest_s`, which spares a search through all that end later.
+    [[nodiscard]] std::vector<Match> find_in(TrackStore& store, double longest_s) const;
 
 private:
     struct Mark {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <fstream>
 #include <random>
+#include <utility>
 
 #include "bench/store/store_bench.hpp"
 #include "bench/timing.hpp"

@@ -1,6 +1,7 @@
 #include "engine/keeping/keeper.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/error.hpp"
 #include "engine/keeping/store_choice.hpp"
