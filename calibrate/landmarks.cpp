@@ -1,14 +1,16 @@
 #include "calibrate/landmarks.hpp"
 
 #include <algorithm>
-#include <random>
+#include <map>
 
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 #include <glm/trigonometric.hpp>
 
 #include "calibrate/fit/changes.hpp"
-#include "calibrate/fit/lens_search.hpp"
+#include "calibrate/fit/resection.hpp"
+#include "scene/calibrated.hpp"
+#include "track/triangulation.hpp"
 
 namespace vs {
 namespace {
@@ -23,147 +25,39 @@ constexpr std::size_t most_named_strays = 5;
 
 using Marks = std::span<const Landmark>;
 
-/// By angle, so that it has a meaning behind the camera too.
+std::vector<Pin> pins_of(Marks marks) {
+    std::vector<Pin> pins;
+    for (const Landmark& mark : marks) pins.push_back({mark.pixel, mark.position});
+    return pins;
+}
+
 std::vector<double> misses_px(const Station& station, Marks marks) {
-    std::vector<double> misses;
-    for (const Landmark& mark : marks) {
-        const std::optional<glm::dvec3> ray = station.camera.ray(mark.pixel);
-        const glm::dvec3 towards = mark.position - station.camera.pose.position;
-        const double angle =
-            ray ? std::atan2(glm::length(glm::cross(*ray, towards)), glm::dot(*ray, towards)) : INFINITY;
-        misses.push_back(angle * station.focal_px());
-    }
-    return misses;
-}
-
-/// Axes with the first along `a`, and `b` in the plane of the first two.
-glm::dmat3 axes_of(glm::dvec3 a, glm::dvec3 b) {
-    const glm::dvec3 first = glm::normalize(a);
-    const glm::dvec3 third = glm::normalize(glm::cross(a, b));
-    return {first, glm::cross(third, first), third};
-}
-
-/// The poses that put three points on three rays, which are in the camera's axes. For each distance of the first
-/// point, the two others each have two places on their rays; this scans for where those are rightly far apart.
-std::vector<Pose> poses_through(const std::array<glm::dvec3, 3>& rays, const std::array<glm::dvec3, 3>& points) {
-    constexpr int steps = 100;
-    const glm::dvec2 sides(glm::distance(points[0], points[1]), glm::distance(points[0], points[2]));
-    const glm::dvec2 cosines(glm::dot(rays[0], rays[1]), glm::dot(rays[0], rays[2]));
-    const glm::dvec2 sines = glm::sqrt(glm::max(1.0 - cosines * cosines, 1e-18));
-    const double furthest = std::min(sides.x / sines.x, sides.y / sines.y);
-    std::vector<Pose> poses;
-    for (const glm::dvec2 signs : {glm::dvec2(1, 1), glm::dvec2(1, -1), glm::dvec2(-1, 1), glm::dvec2(-1, -1)}) {
-        const auto place = [&](double t) {
-            const double first = furthest * t * (2 - t);  // finer near the furthest, where the places move fastest
-            const glm::dvec2 others =
-                first * cosines + signs * glm::sqrt(glm::max(sides * sides - square(first * sines), 0.0));
-            return std::array{first * rays[0], others.x * rays[1], others.y * rays[2]};
-        };
-        const auto too_far = [&](double t) {
-            const std::array placed = place(t);
-            return glm::distance(placed[1], placed[2]) > glm::distance(points[1], points[2]);
-        };
-        for (int step = 0; step < steps; ++step) {
-            std::array<double, 2> ends{static_cast<double>(step) / steps, static_cast<double>(step + 1) / steps};
-            const bool at_start = too_far(ends[0]);
-            if (at_start == too_far(ends[1])) continue;
-            for (int halving = 0; halving < 24; ++halving) {
-                const double middle = (ends[0] + ends[1]) / 2;
-                ends[too_far(middle) == at_start ? 0 : 1] = middle;
-            }
-            const std::array placed = place(ends[0]);
-            const glm::dmat3 rotation = axes_of(placed[1] - placed[0], placed[2] - placed[0]) *
-                                        glm::transpose(axes_of(points[1] - points[0], points[2] - points[0]));
-            poses.push_back({points[0] - placed[0] * rotation, rotation});
-        }
-    }
-    return poses;
-}
-
-struct Guess {
-    Station station;
-    double miss_px = INFINITY;  ///< Of most of the landmarks.
-};
-
-/// The pose that suits most of the landmarks best, among the given one and those that suit a few exactly.
-Guess guess_pose(const Station& given, Marks marks, bool move) {
-    constexpr int draws = 100;
-    constexpr std::size_t most_judges = 200;
-    std::mt19937 random(1);
-    std::vector<Landmark> judges(marks.begin(), marks.end());
-    std::shuffle(judges.begin(), judges.end(), random);
-    judges.resize(std::min(judges.size(), most_judges));
-    // Counted from 0: those that any guess fits exactly, and over half of the rest.
-    const std::size_t majority = (judges.size() + (move ? 3 : 1)) / 2;
-
-    Guess best{given};
-    const auto consider = [&](const Pose& pose) {
-        if (!std::isfinite(glm::determinant(pose.camera_from_world))) return;
-        Station trial = given;
-        trial.camera.pose = pose;
-        std::vector<double> misses = misses_px(trial, judges);
-        std::sort(misses.begin(), misses.end());
-        if (misses[majority] < best.miss_px) best = {trial, misses[majority]};
-    };
-    consider(given.camera.pose);
-    const Camera unturned{{}, given.camera.lens};
-    const glm::dvec3 eye = given.camera.pose.position;
-    for (int draw = 0; draw < draws; ++draw) {
-        std::shuffle(judges.begin(), judges.end(), random);
-        std::array<glm::dvec3, 3> rays{};
-        std::array<glm::dvec3, 3> points{};
-        for (std::size_t index = 0; index < std::min(rays.size(), judges.size()); ++index) {
-            rays[index] = unturned.ray(judges[index].pixel).value_or(glm::dvec3(0, 0, 1));
-            points[index] = judges[index].position;
-        }
-        if (move) {
-            for (const Pose& pose : poses_through(rays, points)) consider(pose);
-        } else {
-            consider({eye, axes_of(rays[0], rays[1]) * glm::transpose(axes_of(points[0] - eye, points[1] - eye))});
-        }
-    }
-    return best;
-}
-
-/// An unknown lens gets the focal length with which the landmarks can be suited best.
-Station first_guess(const Station& given, Marks marks, bool move) {
-    Guess best{given};
-    for (const Station& trial : given.lacks_lens ? trial_lenses(given) : std::vector{given}) {
-        if (const Guess guess = guess_pose(trial, marks, move); guess.miss_px < best.miss_px) best = guess;
-    }
-    return best.station;
+    return refine::misses_px(station, pins_of(marks));
 }
 
 struct Resection {
     Station station;
     CameraDoubt doubt;
-    double position_doubt_m = 0;
 };
 
 Resection resect(const Station& given, Marks marks, bool move, bool focal) {
-    constexpr double free = 10;
-    Resection result{first_guess(given, marks, move)};
-    Station& station = result.station;
+    constexpr double free = 10, free_m = 1e6;
+    Bundle bundle{.pins = pins_of(marks)};
+    bundle.rig = {guess_pose(given, bundle.pins, move).station};
+    Prior prior{bundle.rig, Vector::Zero(part::count)};
+    prior.sigmas.segment<3>(part::turn).setConstant(free);
+    prior.sigmas.segment<3>(part::place).setConstant(move ? free_m : 0);
+    prior.sigmas[part::zoom] = focal ? free : 0;
     const auto equations = static_cast<double>(2 * marks.size());
     const double spare = std::max(equations - (move ? 6 : 3) - (focal ? 1 : 0), 1.0);
-    for (int round = 0; round < 12; ++round) {
+    Matrix open;
+    for (int round = 0; round < 6; ++round) {
         const double sigma_px =
-            std::max(median_of(misses_px(station, marks)) * std::sqrt(equations / spare), click_sigma_px);
-        // The one point is the world's origin as seen from the camera.
-        Bundle bundle{{}, {-station.camera.pose.position}, {{{}, {free, free, free, 0, focal ? free : 0}}}, !move};
-        for (const Landmark& mark : marks) {
-            if (const std::optional<Bearing> bearing = station.bearing({0, mark.pixel}))
-                bundle.rays.push_back({0, 0, mark.position, *bearing, sigma_px / station.focal_px()});
-        }
-        const Adjustment adjustment = adjust(bundle);
-        Correction correction = adjustment.corrections[0];
-        correction[zoom_index] = std::clamp(correction[zoom_index], -0.3, 0.3);
-        station.apply(correction);
-        station.camera.pose.position = -bundle.points[0];
-        result.doubt = adjustment.doubts[0];
-        result.position_doubt_m = size_of(adjustment.first_point_doubt);
+            std::max(median_of(misses_px(bundle.rig[0], marks)) * std::sqrt(equations / spare), click_sigma_px);
+        for (Pin& pin : bundle.pins) pin.sigma_px = sigma_px;
+        open = open_changes(prior.sigmas, bundle.adjust(prior, 6));
     }
-    return result;
+    return {bundle.rig[0], doubt_of(open, 0)};
 }
 
 bool is_sure(const Resection& resection) {
@@ -175,9 +69,10 @@ bool fixes_position(const Resection& resection, const Station& given, Marks mark
     const glm::dvec3 eye = resection.station.camera.pose.position;
     std::vector<double> ranges_m;
     for (const Landmark& mark : marks) ranges_m.push_back(glm::distance(mark.position, eye));
-    const double doubt_m = resection.position_doubt_m;
-    return is_sure(resection) && (doubt_m < 0.01 * std::min(median_of(ranges_m), glm::distance(volume_centre, eye)) ||
-                                  3 * doubt_m < glm::distance(eye, given.camera.pose.position));
+    const double doubt_m = size_of(resection.doubt.position);
+    return is_sure(resection) &&
+           (given.lacks_position || doubt_m < 0.01 * std::min(median_of(ranges_m), glm::distance(volume_centre, eye)) ||
+            3 * doubt_m < glm::distance(eye, given.camera.pose.position));
 }
 
 void note_strays(Marks marks, const std::vector<double>& misses, std::vector<std::string>& notes) {
@@ -199,9 +94,8 @@ void solve_camera(Marks marks, glm::ivec2 size, bool focal, std::size_t index, R
     SceneCamera& camera = result.scene.cameras[index];
     const std::string place = fmt::format("{}: camera \"{}\"", result.scene.title(), camera.name);
     if (!camera.poses.empty()) throw Error("{}: it moves, so landmarks cannot fix its pose", place);
-    const Station given{
-        .camera = {camera.pose, with_context(place, [&] { return make_lens(camera.calibration, size); })},
-        .lacks_lens = !camera.calibration.is_known()};
+    const Station given =
+        station_of(camera, with_context(place, [&] { return make_lens(camera.calibration, size); }), true);
     focal = focal || given.lacks_lens;
     for (const Landmark& mark : marks) {
         const glm::dvec2 beyond = glm::abs(mark.pixel - 0.5 * glm::dvec2(size - 1)) - 0.5 * glm::dvec2(size);
@@ -222,6 +116,9 @@ void solve_camera(Marks marks, glm::ivec2 size, bool focal, std::size_t index, R
     std::optional<Resection> found;
     if (marks.size() >= fewest_to_move) found = resect(given, marks, true, focal);
     if (!found || !fixes_position(*found, given, marks, result.scene.grid().center)) {
+        if (given.lacks_position)
+            throw Undetermined("{}: it has no position, and it takes {} landmarks or more, near and far, to find one",
+                               place, fewest_to_move);
         result.notes.push_back(fmt::format("Camera \"{}\" keeps its position: {}.", camera.name,
                                            found ? "its landmarks are too far away, or too close together, to fix it"
                                                  : fmt::format("it takes {} landmarks to fix that", fewest_to_move)));
@@ -242,7 +139,88 @@ void solve_camera(Marks marks, glm::ivec2 size, bool focal, std::size_t index, R
     change.sightings = marks.size();
     change.before_px = median_of(misses_px(given, marks));
     change.after_px = median_of(misses);
-    change.position_doubt_m = found->position_doubt_m;
+}
+
+/// For a rig whose shape is known, but not its scale or north: moves it as a whole onto the landmarks. A landmark
+/// counts if two cameras have it, and a camera if its landmarks fix its pose.
+void anchor_rig(std::span<const std::vector<Landmark>> by_camera, std::span<const glm::ivec2> sizes,
+                Refinement& result) {
+    Scene& scene = result.scene;
+    std::vector<Station> given;
+    std::map<std::array<double, 3>, std::vector<Sighting>> sightings;
+    Anchoring anchoring;
+    std::vector<glm::dvec3> wanted;
+    for (std::size_t index = 0; index < by_camera.size(); ++index) {
+        const SceneCamera& camera = scene.cameras[index];
+        const Station& station =
+            given.emplace_back(station_of(camera, make_lens(camera.calibration, sizes[index]), true));
+        if (!is_calibrated(camera)) continue;
+        const Pose& own = camera.pose;
+        for (const Landmark& mark : by_camera[index]) {
+            if (const std::optional<glm::dvec3> ray = station.camera.ray(mark.pixel))
+                sightings[{mark.position.x, mark.position.y, mark.position.z}].push_back({own.position, *ray});
+        }
+        if (by_camera[index].size() < 4) continue;
+        const Resection found = resect(station, by_camera[index], true, false);
+        if (!is_sure(found)) continue;
+        const Pose& pose = found.station.camera.pose;
+        anchoring.add_point(own.position, pose.position, 1);
+        wanted.push_back(pose.position);
+        // It weighs as much as a point at the distance of its landmarks.
+        const glm::dvec3 arm = by_camera[index][0].position - pose.position;
+        for (int axis = 0; axis < 3; ++axis)
+            anchoring.add_direction(own.axis(axis), pose.axis(axis), 1 / glm::length(arm));
+    }
+    const bool has_pose = !wanted.empty();
+    for (const auto& [place, rays] : sightings) {
+        const std::optional<glm::dvec3> near = rays.size() >= 2 ? crossing_of(rays[0], rays[1]) : std::nullopt;
+        if (near)
+            anchoring.add_point(triangulate(rays, *near).position, wanted.emplace_back(place[0], place[1], place[2]),
+                                1);
+    }
+    const double spread_m = anchoring.spread_m();
+    const auto is_aside = [&](glm::dvec3 point) {
+        return std::ranges::any_of(wanted, [&](glm::dvec3 other) {
+            return glm::length(glm::cross(point - wanted[0], other - wanted[0])) > 0.1 * square(spread_m);
+        });
+    };
+    if (!(spread_m > 0) || (!has_pose && std::ranges::none_of(wanted, is_aside))) {
+        throw Undetermined(
+            "{}: its scale and north take three landmarks that are not in a line, each marked in two cameras, or four "
+            "landmarks in each of two cameras",
+            scene.title());
+    }
+
+    move_rig(scene, anchoring.solve(1));
+    fit_volume_to_cameras(scene);
+    scene.rig.knows_scale = scene.rig.knows_north = true;
+    std::vector<double> misses_m;
+    for (std::size_t index = 0; index < by_camera.size(); ++index) {
+        if (!is_calibrated(scene.cameras[index])) continue;
+        Station after = given[index];
+        after.camera.pose = scene.cameras[index].pose;
+        CameraChange& change = result.cameras[index] = carry_over(given[index], after, {}, scene.cameras[index]);
+        const std::vector<double> misses = misses_px(after, by_camera[index]);
+        change.sightings = misses.size();
+        change.before_px = median_of(misses_px(given[index], by_camera[index]));
+        change.after_px = median_of(misses);
+        if (!(change.after_px < most_median_miss * 2 * after.corner_px()))
+            throw Undetermined("{}: its landmarks miss by {:.0f} px at best; check their coordinates",
+                               scene.place(scene.cameras[index]), change.after_px);
+        for (std::size_t mark = 0; mark < misses.size(); ++mark) {
+            misses_m.push_back(std::max(misses[mark], click_sigma_px) / after.focal_px() *
+                               glm::distance(by_camera[index][mark].position, after.camera.pose.position));
+        }
+    }
+    // The landmarks' misses turn and scale the whole rig about them.
+    const double turn = median_of(misses_m) / spread_m;
+    for (SceneCamera& camera : scene.cameras) {
+        if (!is_calibrated(camera)) continue;
+        camera.aim_error_deg = rounded_error(std::hypot(camera.aim_error_deg.value_or(0), glm::degrees(turn)));
+        camera.position_error_m = rounded_error(
+            std::hypot(camera.position_error_m.value_or(0), turn * glm::distance(camera.pose.position, wanted.back())));
+    }
+    result.notes.emplace_back("The rig keeps its shape, and now has a scale and a north.");
 }
 
 }  // namespace
@@ -255,12 +233,16 @@ Refinement solve_landmarks(const Scene& scene, std::span<const Landmark> landmar
     std::vector<std::vector<Landmark>> by_camera(scene.cameras.size());
     for (const Landmark& landmark : landmarks) by_camera[scene.camera_named(landmark.camera)].push_back(landmark);
     Refinement result{scene, std::vector<CameraChange>(scene.cameras.size())};
-    for (std::size_t index = 0; index < by_camera.size(); ++index) {
-        if (by_camera[index].empty()) continue;
-        const glm::ivec2 size =
-            picture_sizes.empty() ? nominal_size(scene.cameras[index].calibration) : picture_sizes[index];
-        solve_camera(by_camera[index], size, focal, index, result);
+    std::vector<glm::ivec2> sizes(picture_sizes.begin(), picture_sizes.end());
+    while (sizes.size() < scene.cameras.size()) sizes.push_back(nominal_size(scene.cameras[sizes.size()].calibration));
+    if (!scene.rig.knows_scale || !scene.rig.knows_north) {
+        anchor_rig(by_camera, sizes, result);
+        return result;
     }
+    for (std::size_t index = 0; index < by_camera.size(); ++index) {
+        if (!by_camera[index].empty()) solve_camera(by_camera[index], sizes[index], focal, index, result);
+    }
+    if (!std::ranges::all_of(scene.cameras, is_placed)) fit_volume_to_cameras(result.scene);
     return result;
 }
 

@@ -10,9 +10,6 @@ if(VOXELSCOPE_SANITIZE)
         set_source_files_properties(cpu/parallel.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread
                                                                 COMPILE_DEFINITIONS VOXELSCOPE_THREAD_SANITIZER)
     endif()
-    # Under AddressSanitizer Eigen would allocate in another way than the installed Ceres does.
-    file(GLOB with_eigen calibrate/fit/*.cpp calibrate/*.cpp)
-    set_source_files_properties(${with_eigen} PROPERTIES COMPILE_DEFINITIONS EIGEN_MALLOC_ALREADY_ALIGNED=1)
     add_library(vs_sanitizer_defaults OBJECT tests/sanitizer_defaults.cpp)
     link_libraries($<TARGET_OBJECTS:vs_sanitizer_defaults>)
 endif()

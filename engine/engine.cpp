@@ -3,20 +3,24 @@
 #include <algorithm>
 #include <chrono>
 
+#include "calibrate/stated_doubts.hpp"
 #include "core/base/error.hpp"
+#include "core/geometry/turns.hpp"
 #include "core/settings.hpp"
 #include "core/stages/filter.hpp"
 #include "engine/fit_volume.hpp"
+#include "engine/followed_scene.hpp"
 #include "engine/health/examiner.hpp"
 #include "engine/layers/points.hpp"
 #include "engine/layers/stored_volume.hpp"
 #include "engine/layers/terrain.hpp"
 #include "engine/stages/observer.hpp"
+#include "engine/timing/clock_hand_over.hpp"
 #include "engine/timing/target_speeds.hpp"
 #include "io/video/mask.hpp"
 #include "scene/address.hpp"
+#include "scene/calibrated.hpp"
 #include "scene/diff.hpp"
-#include "scene/lenses.hpp"
 #include "scene/points.hpp"
 #include "store/zone_watch.hpp"
 
@@ -45,7 +49,7 @@ Settings settings_for(Task task, const Scene& scene) {
 
 Processor make_processor(Task task, const Scene& scene, Backend& backend) {
     // A view shows which cameras sit out for want of a lens, and lets the user give one.
-    if (task == Task::track) require_lenses(scene);
+    if (task == Task::track) require_calibrated(scene);
     return with_context(scene.place(scene.volume_line),
                         [&] { return Processor(backend, scene.cameras.size(), settings_for(task, scene)); });
 }
@@ -91,13 +95,44 @@ Engine::Engine(Scene scene, Backend& backend, const EngineOptions& options, cons
         sensors_[index].place(scene, aligner_.info(index), processor_.rig());
     scene_ =
         std::make_shared<const Scene>(with_masks(std::move(scene), aligner_, before != nullptr || options.keeps_masks));
+    follow_scene(*scene_);
     if (!options.needs_volume && scene_->settings->projection.mode != ProjectionMode::faint &&
         std::ranges::all_of(scene_->cameras, gives_points))
         processor_.skip_volume();
-    if (!observer_) examiner_ = std::make_unique<Examiner>(backend, scene_, aligner_, processor_, evidence_);
+    if (!observer_)
+        examiner_ = std::make_unique<Examiner>(backend, scene_, aligner_, processor_, evidence_, options.mends_start);
 }
 
 Engine::~Engine() = default;
+
+/// A camera that has been given another pose, lens or clock than in `before` is taken to be as the scene says.
+void Engine::follow_scene(const Scene& before) {
+    state_doubts(*scene_, processor_.rig());
+    processor_.change_follower([&](Follower& follower) {
+        follower.follow(followed_cameras(*scene_));
+        for (std::size_t index = 0; index < before.cameras.size(); ++index) {
+            const SceneCamera& was = before.cameras[index];
+            const SceneCamera& now = scene_->cameras[index];
+            if (was.pose != now.pose || was.calibration != now.calibration || was.time_offset_s != now.time_offset_s)
+                follower.reset(index);
+        }
+    });
+    set_clocks();
+}
+
+void Engine::set_clocks() {
+    for (std::size_t index = 0; index < scene_->cameras.size(); ++index)
+        aligner_.set_clock(index, rig().clocks[index], processor_.follower().handed_over_s(index));
+}
+
+void Engine::mend_rig() {
+    for (const Remedy& remedy : examiner_->take_remedies()) {
+        const glm::dvec3 turn = turn_between(rig().cameras[remedy.camera].pose, remedy.pose);
+        processor_.change_follower([&](Follower& follower) {
+            follower.remedy(remedy.camera, turn, remedy.delay_s, remedy.since_s, remedy.was_right);
+        });
+    }
+}
 
 std::vector<std::shared_ptr<LiveCamera>> Engine::live_cameras() const {
     std::vector<std::shared_ptr<LiveCamera>> all;
@@ -173,7 +208,7 @@ void Engine::learn() {
 
 void Engine::run_stages(Pass pass, double elapsed_s) {
     gather(pass);
-    if (observer_) return observer_->observe(processor_, evidence_, *scene_->settings);
+    if (observer_) return observer_->observe(processor_, evidence_);
     processor_.load(evidence_);
     processor_.compute(pass, elapsed_s, layers_);
     tracks_.clear();
@@ -189,7 +224,11 @@ void Engine::compute(Pass pass) {
                 [this](std::uint64_t serial) { return processor_.hindsight().past_of(serial); });
     if (is_preview_) return;
     ledger_.settle(processor_.take_settled());
-    if (examiner_) examiner_->add(now_s - last_s_);
+    if (examiner_) {
+        examiner_->add(now_s - last_s_);
+        mend_rig();
+    }
+    hand_over_delays(processor_, aligner_);
     last_s_ = now_s;
     if (aligner_.is_live()) {
         for (const TrackState& track : tracks_) {
@@ -222,6 +261,9 @@ void Engine::forget() {
 void Engine::jump(double time_s, double last_s) {
     if (listener_ != nullptr) listener_->take_cut(*this);
     *zones_ = {};
+    // Where the cameras were at another time says nothing of where they are then.
+    processor_.change_follower([](Follower& follower) { follower.reset(); });
+    set_clocks();
     aligner_.seek(time_s);
     sensors_.jump();
     if (examiner_) examiner_->jump();
@@ -255,15 +297,13 @@ void Engine::apply(Scene scene) {
         throw;
     }
     processor_.rig() = std::move(placed);
-    for (std::size_t index = 0; index < scene.cameras.size(); ++index)
-        aligner_.set_offset(index, rig().clocks[index].offset_s);
+    follow_scene(*std::exchange(scene_, std::make_shared<const Scene>(std::move(scene))));
     // A live camera's new offset starts the moments afresh.
     if (aligner_.is_live() && !std::isfinite(aligner_.time_s())) {
         last_s_ = -INFINITY;
         is_preview_ = false;
         cut_tracks();
     }
-    scene_ = std::make_shared<const Scene>(std::move(scene));
 }
 
 std::vector<Trail> Engine::take_trails(std::size_t camera) {
@@ -279,7 +319,8 @@ void Engine::describe(Moment& moment) {
     moment.period_s = aligner_.period_s();
     moment.is_live = aligner_.is_live();
     moment.utc_zero_s = aligner_.utc_zero_s();
-    moment.rig = rig();
+    moment.rig = processor_.followed_rig();
+    moment.rig_changes = processor_.follower().changes();
 
     if (!changed_pixels_) changed_pixels_ = processor_.changed_pixels();
     moment.states.resize(scene_->cameras.size());

@@ -46,6 +46,8 @@ struct EngineOptions {
     /// Without it, cameras that all give points are only tracked, which is many times faster.
     bool needs_volume = true;
     bool keeps_masks = false;  ///< The scene is being edited, so the masks that it has are not read again.
+    /// Whether to correct an aim or a clock that was far off from the start. Otherwise that is only a finding.
+    bool mends_start = false;
 };
 
 /// Takes a scene's sensors through the stages, moment by moment, on the caller's thread. Every way of using the
@@ -91,6 +93,7 @@ public:
     void compute(Pass pass);
 
     [[nodiscard]] const Scene& scene() const { return *scene_; }
+    /// As the scene says. A moment has it as it was found to be.
     [[nodiscard]] const RigState& rig() const { return processor_.rig(); }
     [[nodiscard]] const TrackLedger& ledger() const { return ledger_; }
     /// The rows that would follow those of the moments so far if the footage ended here.
@@ -109,6 +112,9 @@ public:
     [[nodiscard]] std::vector<std::shared_ptr<LiveCamera>> live_cameras() const;
 
 private:
+    void follow_scene(const Scene& before);
+    void set_clocks();
+    void mend_rig();
     void load();
     void cut_tracks();
     void gather(Pass pass);

@@ -41,7 +41,7 @@ void fit_volume(Scene& scene, Backend& backend, Sensors& sensors) {
         if (has_depth(camera)) {
             sensors[index].load(scene, {first, source->info()}, rig);
             eyes.push_back(pose.position);
-        } else {
+        } else if (is_placed(camera)) {
             plain.push_back({pose, make_lens(camera.calibration, nominal_size(camera.calibration))});
         }
     }

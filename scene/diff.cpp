@@ -22,6 +22,7 @@ public:
         }
         compare_each(before_.cameras, after_.cameras);
         compare_each(before_.clouds, after_.clouds);
+        note(before_.rig != after_.rig, Cost::redraw);
         note(before_.depth_filter != after_.depth_filter, Cost::relearn);
         compare(before_.fusion, after_.fusion);
         note(before_.terrain != after_.terrain || before_.site != after_.site, Cost::redraw);
@@ -57,10 +58,11 @@ private:
     }
 
     void compare(const SceneCamera& was, const SceneCamera& now) {
-        const bool moves_clock = was.time_offset_s != now.time_offset_s;
+        const bool moves_clock = was.time_offset_s != now.time_offset_s || was.clock_rate != now.clock_rate;
         diff_.moves_clocks = diff_.moves_clocks || moves_clock;
         note(was != now, Cost::redraw);
         note(was.pose != now.pose || was.calibration != now.calibration || moves_clock, Cost::relearn);
+        note(is_placed(was) != is_placed(now) || was.readout_s != now.readout_s, Cost::relearn);
         note(was.mask_picture != now.mask_picture, Cost::relearn);
         note(was.depth.scale != now.depth.scale || was.depth.offset_m != now.depth.offset_m, Cost::relearn);
         renames_ = renames_ || was.name != now.name;

@@ -272,15 +272,19 @@ std::size_t trace(const History& history, std::size_t camera, SpotRef last, std:
     SpotRef later = last;
     SpotRef earlier = history.next(camera, last, false);
     if (!history.holds(earlier)) return 0;
+    const auto time_of = [&](SpotRef ref) {
+        const Shot& shot = history.shot(ref.moment, camera);
+        return shot.readout_s != 0 ? shot.exposed_s(history.spot(camera, ref).seen.pixel) : shot.time_s;
+    };
     for (std::size_t index = 0; index < times_s.size(); ++index) {
-        while (history.shot(earlier.moment, camera).time_s > times_s[index]) {
+        while (time_of(earlier) > times_s[index]) {
             const SpotRef next = history.next(camera, earlier, false);
             if (!history.holds(next)) break;
             later = std::exchange(earlier, next);
         }
         const Shot& from = history.shot(earlier.moment, camera);
         const Shot& to = history.shot(later.moment, camera);
-        const double share = (times_s[index] - from.time_s) / (to.time_s - from.time_s);
+        const double share = (times_s[index] - time_of(earlier)) / (time_of(later) - time_of(earlier));
         if (share < -0.6) return index;
         rays[index] = glm::normalize(
             glm::mix(history.spot(camera, earlier).ray, history.spot(camera, later).ray, static_cast<float>(share)));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/geometry/projection.hpp"
+
 namespace vs {
 
 void Claim::share(glm::dvec2 middle) {
@@ -13,33 +15,11 @@ void Claim::share(glm::dvec2 middle) {
 }
 
 std::optional<Claim> claim_at(const Camera& camera, glm::dvec3 position) {
-    const Lens& lens = camera.lens;
-    const glm::vec3 local = camera.pose.to_camera(position);
-    const float depth = depth_of(lens, local);
-    const glm::vec2 n = glm::vec2(local) / depth;
-    if (!(depth > 0 && glm::dot(n, n) <= lens.fold2)) return std::nullopt;
-    const glm::vec2 pixel = pixel_of(lens, n);
-    const glm::vec2 size = lens.size;
     constexpr float margin = 0.1F;
-    if (!(std::abs(pixel.x / size.x - 0.5F) < 0.5F + margin && std::abs(pixel.y / size.y - 0.5F) < 0.5F + margin))
-        return std::nullopt;
-
-    glm::vec2 by_x(lens.focal.x, 0);
-    glm::vec2 by_y(lens.skew, lens.focal.y);
-    if (lens.distorted) {
-        // The slopes are taken towards the axis, which is away from the fold.
-        const glm::vec2 step(std::copysign(1e-3F, -n.x), std::copysign(1e-3F, -n.y));
-        by_x = (pixel_of(lens, {n.x + step.x, n.y}) - pixel) / step.x;
-        by_y = (pixel_of(lens, {n.x, n.y + step.y}) - pixel) / step.y;
-    }
-    const glm::dvec3 deeper = is_fisheye(lens) ? fisheye_depth_gradient(local, depth, n) : glm::vec3(0, 0, 1);
-    const auto in_world = [&](double x, double y) {
-        return (glm::dvec3(x, y, 0) - (x * n.x + y * n.y) * deeper) * camera.pose.camera_from_world * (1.0 / depth);
-    };
-    return Claim{.expected = pixel,
-                 .du = in_world(by_x.x, by_y.x),
-                 .dv = in_world(by_x.y, by_y.y),
-                 .is_inside = in_image(lens, pixel)};
+    const std::optional<Projection> seen = projection_of(camera, position, margin);
+    if (!seen) return std::nullopt;
+    return Claim{
+        .expected = seen->pixel, .du = seen->du, .dv = seen->dv, .is_inside = in_image(camera.lens, seen->pixel)};
 }
 
 void Sharing::add(std::span<Claim> claims) {

@@ -4,6 +4,7 @@
 
 #include "core/settings.hpp"
 #include "track/history.hpp"
+#include "track/rig_error.hpp"
 #include "track/scene_limits.hpp"
 
 namespace vs {
@@ -79,7 +80,8 @@ void FaintTracker::update(Backend& backend, const Volume& volume, std::span<cons
     });
 }
 
-void FaintTracker::report(double time_s, const Settings& settings, Hindsight& hindsight) {
+void FaintTracker::report(const RigState& rig, const Settings& settings, Hindsight& hindsight) {
+    const double time_s = rig.time_s;
     std::vector<Hypothesis>& hypotheses = hypotheses_.all();
     tracks_.clear();
     detections_.clear();
@@ -92,6 +94,7 @@ void FaintTracker::report(double time_s, const Settings& settings, Hindsight& hi
     });
     for (const Hypothesis& one : hypotheses) {
         Step step{time_s, one.state, agility_, one.cameras, one.score};
+        if (one.confirmed) step.rig_m = static_cast<float>(rig_error_m(rig, one.state.position, one.cameras));
         step.is_reported = !is_ruled_out(one, settings);
         tracks_.push_back({one.serial, one.confirmed, step});
         if (one.misses > 0) continue;

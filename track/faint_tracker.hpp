@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/geometry/rig_state.hpp"
 #include "core/results/detection.hpp"
 #include "track/decoys.hpp"
 #include "track/hindsight.hpp"
@@ -27,7 +28,7 @@ public:
     void update(Backend& backend, const Volume& volume, std::span<const FaintView> views, std::span<const int> cameras,
                 const Settings& settings);
     /// After update(): gives `hindsight` the steps of that moment.
-    void report(double time_s, const Settings& settings, Hindsight& hindsight);
+    void report(const RigState& rig, const Settings& settings, Hindsight& hindsight);
 
     [[nodiscard]] std::span<const Track> tracks() const { return tracks_; }
     /// The confirmed tracks that were seen at this moment, strongest first.

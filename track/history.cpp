@@ -1,5 +1,6 @@
 #include "track/history.hpp"
 
+#include "core/geometry/turns.hpp"
 #include "core/pictures/picture.hpp"
 #include "core/results/track.hpp"
 
@@ -8,6 +9,7 @@ namespace vs {
 void History::clear() {
     for (; first_ < end_; ++first_) spare_.push_back(std::move(ring_[slot_of(first_)].shots));
     std::ranges::fill(last_new_s_, -INFINITY);
+    std::ranges::fill(last_taken_s_, -INFINITY);
 }
 
 bool History::is_new(std::size_t camera, double time_s) const {
@@ -44,17 +46,27 @@ void History::take(const Exposure& exposure) {
     taken.camera = *exposure.placed;
     taken.ground = exposure.ground;
     taken.mask = exposure.mask;
-    taken.time_s = time_s(last()) + exposure.lag_s;
+    const double stamped_s = time_s(last()) + exposure.lag_s;
+    taken.time_s = stamped_s + exposure.delay_s;
+    taken.readout_s = exposure.readout_s;
     taken.is_present = true;
-    taken.is_new = is_new(exposure.camera, taken.time_s);
+    // A picture whose delay has been moved into its lag is no new one.
+    taken.is_new = is_new(exposure.camera, stamped_s) && taken.time_s > last_taken_s_[exposure.camera] + same_moment_s;
+    last_new_s_[exposure.camera] = std::max(last_new_s_[exposure.camera], stamped_s);
     if (!taken.is_new) return;
-    last_new_s_[exposure.camera] = taken.time_s;
+    last_taken_s_[exposure.camera] = taken.time_s;
     if (taken.spots.capacity() < exposure.spots.size()) {
         taken.spots.reserve(exposure.spots.size() * 9 / 8 + 8);
         taken.grid.reserve(taken.spots.capacity());
     }
     for (const Observation& seen : exposure.spots) taken.spots.push_back({seen});
     taken.grid.build(exposure.spots.size(), [&](std::size_t index) { return exposure.spots[index].pixel; });
+}
+
+void Shot::turn(glm::dvec3 by) {
+    turn_by(camera.pose, by);
+    const glm::mat3 rotation = rotation_by(by);
+    for (Spot& spot : spots) spot.ray = rotation * spot.ray;
 }
 
 bool Shot::sees(glm::dvec3 place, glm::vec2 pixel) const {

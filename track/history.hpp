@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/geometry/camera.hpp"
+#include "core/geometry/rig_state.hpp"
 #include "core/results/observation.hpp"
 #include "core/terrain/ground_map.hpp"
 #include "track/pixel_grid.hpp"
@@ -24,6 +24,8 @@ struct Exposure {
     std::span<const Observation> spots;
     GroundMap ground{};
     const MaskPicture* mask = nullptr;
+    double delay_s = 0;    ///< How much later still it was taken, as its clock has been found to be off.
+    double readout_s = 0;  ///< From its first row to its last.
 };
 
 /// A spot of a camera that is known from the context.
@@ -55,12 +57,18 @@ struct Shot {
     Camera camera;
     GroundMap ground;
     const MaskPicture* mask = nullptr;
-    double time_s = 0;
+    double time_s = 0;  ///< Of its middle row.
+    double readout_s = 0;
     bool is_present = false;
     bool is_new = false;  ///< Otherwise it has no spots.
     std::vector<Spot> spots;
     PixelGrid grid;
 
+    [[nodiscard]] double exposed_s(glm::vec2 pixel) const {
+        return CameraClock{.readout_s = readout_s}.exposure_s(time_s, pixel.y, camera.lens.size.y);
+    }
+    /// The camera turns out to have been turned further, by this rotation vector in the world.
+    void turn(glm::dvec3 by);
     /// Whether a place, which lands on `pixel`, is in the picture and not hidden. Only for the last moment.
     [[nodiscard]] bool sees(glm::dvec3 place, glm::vec2 pixel) const;
 };
@@ -114,7 +122,8 @@ private:
     std::size_t cameras_;
     std::vector<Instant> ring_ = std::vector<Instant>(most_moments);
     std::vector<std::vector<Shot>> spare_;  ///< Of moments that have gone, for their memory.
-    std::vector<double> last_new_s_ = std::vector<double>(cameras_, -INFINITY);
+    /// Of each camera's newest picture, without its delay and with it.
+    std::vector<double> last_new_s_ = std::vector<double>(cameras_, -INFINITY), last_taken_s_ = last_new_s_;
     std::int64_t first_ = 0, end_ = 0;
 };
 

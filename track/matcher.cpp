@@ -52,11 +52,13 @@ bool Matcher::gather_leads(const History& history, std::span<Linker> linkers, co
             if (end.hits < fewest_hits || end.misses > 1 || end.partness > 0.5F) continue;
             const Spot& spot = history.spot(camera, end.last);
             if (spot.owner != 0 && !tracks.is_adrift(spot.owner)) continue;
-            const double last_s = history.shot(end.last.moment, camera).time_s;
+            const Shot& shot = history.shot(end.last.moment, camera);
+            const double last_s = shot.exposed_s(spot.seen.pixel);
             const auto ahead_s = static_cast<float>(now_s - last_s);
             // The history may start within a gap of the trail.
             const bool is_whole = end.first_s > history.time_s(history.first());
-            const double first_s = is_whole ? end.first_s : history.time_s(history.first()) + 4 * period_s;
+            const double first_s = is_whole ? end.first_s + (shot.exposed_s(end.origin) - shot.time_s)
+                                            : history.time_s(history.first()) + 4 * period_s;
             const auto kind = Census::Kind::of(glm::length(end.headway), end.hits, end.company < 0.5F);
             census_.count(camera, kind);
             const bool is_due = end.hits >= end.due && end.misses == 0 && end.has_moved();

@@ -13,6 +13,7 @@ struct Outlook {
     std::span<const int> cameras;    ///< Each view's index in the scene.
     std::span<const double> lags_s;  ///< How long after the moment each frame was taken.
     const RigState* rig = nullptr;
+    std::span<const double> delays_s;  ///< For each of the scene's cameras, as in an Exposure.
 };
 
 }  // namespace vs

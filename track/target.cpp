@@ -138,7 +138,13 @@ void Target::reach(const History& history, std::int64_t moment, bool forwards, s
     for (std::size_t camera = 0; camera < history.cameras(); ++camera) {
         const Shot& shot = history.shot(moment, camera);
         if (!shot.is_new) continue;
-        std::optional<Claim> claim = claim_at(shot.camera, state.position + state.velocity * (shot.time_s - time_s));
+        const auto claim_when = [&](double at_s) {
+            return claim_at(shot.camera, state.position + state.velocity * (at_s - time_s));
+        };
+        std::optional<Claim> claim = claim_when(shot.time_s);
+        // Its row says when it is exposed, and that says in which row.
+        for (int round = 0; round < 2 && claim && shot.readout_s != 0; ++round)
+            claim = claim_when(shot.exposed_s(claim->expected));
         if (!claim) continue;
         const Eye& eye = eyes[camera];
         claim->camera = camera;

@@ -23,7 +23,8 @@ struct Step {
     double agility = 0;  ///< Since the step before.
     std::uint32_t cameras = 0;
     float score = 0;
-    float offset_m = 0;       ///< The error that stays however long it is watched, from its size and the rig.
+    float offset_m = 0;       ///< The error that stays however long it is watched, from its size and its misses.
+    float rig_m = 0;          ///< The error that the rig's doubts add.
     float pixel_m = 0;        ///< How wide a pixel is there.
     bool is_placed = true;    ///< Its distance was measured too, which one plain camera cannot do.
     bool is_in_sight = true;  ///< It has not flown out of all pictures but one, or into a crowd.
@@ -38,7 +39,7 @@ struct Step {
                 state.velocity,
                 is_reported ? cameras : 0,
                 score,
-                static_cast<float>(std::sqrt(std::max(trace(state.pp), 0.0) + square(offset_m)))};
+                static_cast<float>(std::sqrt(std::max(trace(state.pp), 0.0) + square(offset_m) + square(rig_m)))};
     }
 };
 

@@ -8,6 +8,7 @@
 #include <glm/matrix.hpp>
 
 #include "core/settings.hpp"
+#include "track/rig_error.hpp"
 #include "track/scene_limits.hpp"
 
 namespace vs {
@@ -89,6 +90,7 @@ void Tracker::record(Followed& track, std::span<Step> steps) {
         const double speed = glm::length(step.state.velocity) - 2 * std::sqrt(trace(step.state.vv));
         track.speed = track.most_cameras == 0 ? speed : std::lerp(track.speed, speed, 0.2);
         step.time_s = scene_s_ + (step.time_s - clock_s_);
+        if (rig_ != nullptr) step.rig_m = static_cast<float>(rig_error_m(*rig_, step.state.position, step.cameras));
         step.is_reported = !settings_->targets.keeps_to_volume || !is_outside(settings_->grid, step.state.position);
     }
     if (track.is_sure && !track.confirmed && steps.back().is_placed) {
@@ -189,7 +191,22 @@ void Tracker::conclude_step(Followed& track) {
     }
 }
 
-void Tracker::follow(std::span<const Detection> ranged) {
+/// Returns whether that has turned a camera.
+bool Tracker::steady(Steadier& steadier) {
+    sights_.clear();
+    for (const Followed& track : followed_) {
+        if (track.confirmed && track.now.is_placed && track.now.cameras != 0)
+            sights_.push_back({track.serial, &track.target, track.claims});
+    }
+    const std::span<const glm::dvec3> turns = steadier.steady(history_, sights_);
+    for (std::size_t camera = 0; camera < turns.size(); ++camera) {
+        Shot& shot = history_.shot(history_.last(), camera);
+        if (shot.is_new) shot.turn(turns[camera]);
+    }
+    return !turns.empty();
+}
+
+void Tracker::follow(std::span<const Detection> ranged, Steadier* steadier) {
     const std::int64_t moment = history_.last();
     const auto for_each_track = [&](const auto& work) {
         for_each_part(share_out_, followed_.size(), followed_.size() * history_.cameras(),
@@ -199,12 +216,17 @@ void Tracker::follow(std::span<const Detection> ranged) {
         for (Followed& track : followed_) sharing_.add(track.claims);
         sharing_.settle();
     };
-    for_each_track([&](Followed& track) {
+    const auto reach = [&](Followed& track) {
         track.claims.clear();
         const bool is_alive = track.target.holds_a_trail() || now_s() - track.target.placed_s < 2 * coasting_s;
         if (is_alive && track.is_sure) track.target.reach(history_, moment, true, track.claims);
-    });
+    };
+    for_each_track(reach);
     share_spots();
+    if (steadier != nullptr && steady(*steadier)) {
+        for_each_track(reach);
+        share_spots();
+    }
     for_each_track([&](Followed& track) { track.asked_agility = track.target.choose(history_, moment, track.claims); });
     share_spots();
     share_out_ranged(ranged);
@@ -293,6 +315,7 @@ void Tracker::update(const Input& input, const Settings& settings, Hindsight& hi
     if (!std::isfinite(input.elapsed_s)) forget();
     settings_ = &settings;
     hindsight_ = &hindsight;
+    rig_ = input.rig;
     scene_s_ = input.time_s;
     elapsed_s_ = input.elapsed_s;
     clock_s_ += std::isfinite(input.elapsed_s) ? input.elapsed_s : longest_gap_s;
@@ -305,7 +328,7 @@ void Tracker::update(const Input& input, const Settings& settings, Hindsight& hi
         linkers_[camera].link(history_);
     });
     detections_.clear();
-    follow(input.ranged);
+    follow(input.ranged, input.steadier);
     matcher_.search(history_, linkers_, rig_miss_px_, settings, *this);
 
     tracks_.clear();

@@ -5,6 +5,7 @@
 #include "track/matcher.hpp"
 #include "track/past.hpp"
 #include "track/share_out.hpp"
+#include "track/steadier.hpp"
 
 namespace vs {
 
@@ -30,6 +31,8 @@ public:
         double elapsed_s = 0;  ///< An infinite time ends the tracks.
         std::span<const Exposure> exposures;
         std::span<const Detection> ranged;  ///< What depth cameras have found.
+        const RigState* rig = nullptr;      ///< For its doubts; null for none.
+        Steadier* steadier = nullptr;       ///< Null for none.
     };
     /// Takes one moment, and gives `hindsight` the steps that it adds.
     void update(const Input& input, const Settings& settings, Hindsight& hindsight);
@@ -74,7 +77,8 @@ private:
     [[nodiscard]] double lost_for_s(const Match& match) const override;
     bool take(const Match& match) override;
 
-    void follow(std::span<const Detection> ranged);
+    void follow(std::span<const Detection> ranged, Steadier* steadier);
+    bool steady(Steadier& steadier);
     void share_out_ranged(std::span<const Detection> ranged);
     void conclude_step(Followed& track);
     void mark_spots(const Followed& track, std::span<const Claim> claims);
@@ -97,6 +101,8 @@ private:
     // For one moment.
     const Settings* settings_ = nullptr;
     Hindsight* hindsight_ = nullptr;
+    const RigState* rig_ = nullptr;
+    std::vector<Steadier::Sight> sights_;
     double scene_s_ = 0, elapsed_s_ = 0;
     Sharing sharing_;
     std::vector<bool> ranged_taken_;

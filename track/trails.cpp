@@ -1,6 +1,7 @@
 #include "track/trails.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <glm/common.hpp>
@@ -12,6 +13,7 @@ namespace {
 
 constexpr std::size_t fewest_spots = 10;
 constexpr std::size_t smoothing_reach = 3;
+/// No trail goes on after so many pictures without a spot.
 constexpr int most_misses = 8;
 constexpr std::size_t most_trails = 400;
 constexpr std::ptrdiff_t most_trails_at_once = 64;
@@ -93,117 +95,71 @@ void keep_strongest(std::vector<Observation>& spots, std::size_t count) {
     spots.resize(count);
 }
 
-bool TrailFinder::Open::has_moved() const {
-    return is_settled() && glm::distance(spots.front().pixel, spots.back().pixel) > 2 + spots.back().radius_px;
-}
-
-void TrailFinder::pair(bool settled, double time_s, std::span<const TrailPoint> spots, std::vector<bool>& taken) {
-    std::vector<Open*> rows;
-    assignment_.reset(spots.size(), 1);
-    for (Open& trail : open_) {
-        const TrailPoint& last = trail.spots.back();
-        if (trail.is_settled() != settled || last.time_s == time_s) continue;
-        const double elapsed_s = time_s - last.time_s;
-        const glm::dvec2 expected = trail.expected(time_s);
-        const bool crowded = trail.has_moved() && std::ranges::any_of(open_, [&](const Open& other) {
-                                 return &other != &trail && other.has_moved() &&
-                                        glm::distance(other.expected(time_s), expected) <
-                                            4 + last.radius_px + other.spots.back().radius_px;
-                             });
-        const double step_px = glm::length(trail.velocity) * elapsed_s / (1 + trail.misses);
-        const double gate_px = 1.5 + 0.6 * last.radius_px +
-                               (trail.spots.size() == 1 ? fastest_px_s_ * elapsed_s
-                                                        : 0.3 * step_px + 0.2 * trail.misses * (1 + 0.3 * step_px));
-        for (std::size_t index = 0; index < spots.size(); ++index) {
-            const double miss = glm::distance(spots[index].pixel, expected) / gate_px;
-            if (miss >= 1 || taken[index]) continue;
-            if (crowded) {
-                taken[index] = true;
-            } else {
-                assignment_.offer(index, miss * miss);
-            }
-        }
-        assignment_.end_row();
-        rows.push_back(&trail);
-    }
-    const std::span<const int> choices = assignment_.solve();
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-        Open& trail = *rows[row];
-        ++trail.misses;
-        if (choices[row] == Assignment::none) continue;
-        const auto index = static_cast<std::size_t>(choices[row]);
-        taken[index] = true;
-        const TrailPoint& last = trail.spots.back();
-        const glm::dvec2 step = spots[index].pixel - last.pixel;
-        // A long step measures the velocity well; short ones need averaging.
-        const double trust = std::max({1 / static_cast<double>(trail.spots.size()), 0.25,
-                                       std::min(0.15 * glm::length(step) / std::max(last.radius_px, 1.0), 0.8)});
-        trail.velocity = glm::mix(trail.velocity, step / (time_s - last.time_s), trust);
-        trail.spots.push_back(spots[index]);
-        trail.misses = 0;
-    }
-}
-
-void TrailFinder::close(const Open& trail) {
-    if (trail.spots.size() < fewest_spots) return;
-    Trail smooth = smoothed(trail.spots);
-    // Leaves and flicker go nowhere.
-    if (smooth.size() >= fewest_spots && extent_px(smooth) > 4 + 12 * mean_sigma_px(smooth))
-        closed_.push_back(std::move(smooth));
-}
-
-void TrailFinder::add(double time_s, std::span<const Observation> observations) {
-    std::vector<TrailPoint> spots;
-    for (const Observation& seen : observations) spots.push_back({time_s, seen.pixel, seen.radius_px});
-    std::vector<bool> taken(spots.size());
-    const auto close_lost = [&] {
-        std::erase_if(open_, [&](const Open& trail) {
-            const bool lost =
-                trail.misses > (trail.is_settled() ? std::min<int>(most_misses, trail.spots.size() / 2) : 0);
-            if (lost) close(trail);
-            return lost;
-        });
-    };
-    const Pace::Lapse lapse = pace_.note(time_s - std::exchange(last_s_, time_s));
-    for (Open& trail : open_) trail.misses += lapse.moments;
-    close_lost();
-    pair(true, time_s, spots, taken);
-    pair(false, time_s, spots, taken);
-    close_lost();
-    for (std::size_t index = 0; index < spots.size(); ++index) {
-        if (!taken[index]) open_.push_back({{spots[index]}});
-    }
-}
-
-void TrailFinder::add_holds(int camera, double time_s, glm::ivec2 size, std::vector<Hold>& holds) const {
-    for (const Open& trail : open_) {
-        if (!trail.has_moved()) continue;
-        const int reach = std::min(static_cast<int>(2 * trail.spots.back().radius_px), 32) + 3;
-        const glm::ivec2 middle = glm::clamp(trail.expected(time_s) + 0.5, glm::dvec2(0), glm::dvec2(size - 1));
-        holds.push_back({camera, glm::max(middle - reach, 0), glm::min(middle + reach + 1, size)});
-    }
-}
-
-std::vector<Trail> TrailFinder::finish() {
-    for (const Open& trail : open_) close(trail);
-    open_.clear();
+void keep_most_useful(std::vector<Trail>& trails, std::size_t count) {
     std::vector<std::pair<double, std::size_t>> order;
-    for (std::size_t index = 0; index < closed_.size(); ++index) {
-        const Trail& trail = closed_[index];
+    for (std::size_t index = 0; index < trails.size(); ++index) {
+        const Trail& trail = trails[index];
         order.emplace_back(-static_cast<double>(trail.size()) * extent_px(trail) / mean_sigma_px(trail), index);
     }
     std::sort(order.begin(), order.end());
     std::vector<Trail> kept;
     for (const auto& [merit, index] : order) {
-        const double middle_s = closed_[index][closed_[index].size() / 2].time_s;
+        const double middle_s = trails[index][trails[index].size() / 2].time_s;
         const auto is_there = [&](const Trail& other) {
             return other.front().time_s <= middle_s && middle_s <= other.back().time_s;
         };
-        if (kept.size() < most_trails && std::ranges::count_if(kept, is_there) < most_trails_at_once)
-            kept.push_back(std::move(closed_[index]));
+        if (kept.size() < count && std::ranges::count_if(kept, is_there) < most_trails_at_once)
+            kept.push_back(std::move(trails[index]));
     }
-    closed_.clear();
-    return kept;
+    trails = std::move(kept);
+}
+
+TrailFinder::TrailFinder(glm::ivec2 size) : camera_{{}, {.size = size}} {}
+
+void TrailFinder::close(const Trail& spots) {
+    if (spots.size() < fewest_spots) return;
+    Trail smooth = smoothed(spots);
+    // Leaves and flicker go nowhere.
+    if (smooth.size() >= fewest_spots && extent_px(smooth) > 4 + 12 * mean_sigma_px(smooth))
+        closed_.push_back(std::move(smooth));
+    if (closed_.size() == 4 * most_trails) keep_most_useful(closed_, most_trails);
+}
+
+void TrailFinder::add(double time_s, std::span<const Observation> observations) {
+    history_.add(time_s, std::array{Exposure{.placed = &camera_, .spots = observations}});
+    linker_.link(history_);
+    for (const TrailEnd& end : linker_.ends()) {
+        if (end.last.moment != history_.last()) continue;
+        Trail& trail = open_[{end.last.moment, end.last.index}];
+        const SpotRef before = history_.next(0, end.last, false);
+        auto known = open_.extract({before.moment, before.index});
+        if (known) trail = std::move(known.mapped());
+        const std::ptrdiff_t place = std::ssize(trail);
+        for (SpotRef ref = end.last; history_.holds(ref) && ref.moment >= cut_ && !(known && ref == before);
+             ref = history_.next(0, ref, false)) {
+            const Observation& seen = history_.spot(0, ref).seen;
+            trail.insert(trail.begin() + place, {.time_s = history_.time_s(ref.moment),
+                                                 .pixel = seen.pixel,
+                                                 .radius_px = seen.radius_px,
+                                                 .raw = seen.pixel});
+        }
+    }
+    for (; !open_.empty() && open_.begin()->first.first < history_.last() - most_misses; open_.erase(open_.begin()))
+        close(open_.begin()->second);
+}
+
+void TrailFinder::add_holds(int camera, double time_s, std::vector<Hold>& holds) const {
+    const std::size_t first = holds.size();
+    linker_.add_holds(history_, time_s, holds);
+    for (Hold& hold : std::span(holds).subspan(first)) hold.job = camera;
+}
+
+std::vector<Trail> TrailFinder::finish() {
+    for (const auto& [last, trail] : open_) close(trail);
+    open_.clear();
+    cut_ = history_.last() + 1;
+    keep_most_useful(closed_, most_trails);
+    return std::exchange(closed_, {});
 }
 
 }  // namespace vs

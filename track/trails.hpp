@@ -1,13 +1,11 @@
 // What one camera saw, whatever its pose: the paths of small things through its picture.
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
-#include "core/results/observation.hpp"
-#include "core/stages/motion.hpp"
-#include "track/assignment.hpp"
-#include "track/pace.hpp"
+#include "track/linker.hpp"
 
 namespace vs {
 
@@ -19,6 +17,7 @@ struct TrailPoint {
     glm::dvec2 velocity{0};     ///< Pixels a second; set by smoothing.
     double sigma_px = 0;        ///< Likewise.
     double velocity_sigma = 0;  ///< Likewise; from the scatter alone.
+    glm::dvec2 raw{0};          ///< Likewise: the pixel as it was.
 };
 
 /// In order of time, with gaps where the thing was hidden.
@@ -30,42 +29,33 @@ Trail smoothed(const Trail& raw);
 /// Keeps that many of the strongest spots that are things of their own, in no order.
 void keep_strongest(std::vector<Observation>& spots, std::size_t count);
 
-/// Joins one camera's spots into trails. Where two trails come close, both go without spots until they part, as a
-/// shared blob is in the wrong place for either.
+/// Keeps that many of the trails, the longest and cleanest first, and only some of a crowd.
+void keep_most_useful(std::vector<Trail>& trails, std::size_t count);
+
+/// Keeps the whole of each trail that a Linker finds in one camera's pictures.
 class TrailFinder {
 public:
-    explicit TrailFinder(double fastest_px_s) : fastest_px_s_(fastest_px_s) {}
+    explicit TrailFinder(glm::ivec2 size);
 
     /// What one frame showed, later than the last.
     void add(double time_s, std::span<const Observation> observations);
     /// The pixels at which moving things are expected, which the background should not learn. The holds get
     /// `camera` as their job.
-    void add_holds(int camera, double time_s, glm::ivec2 size, std::vector<Hold>& holds) const;
-    /// Smoothed, and the most useful first. In a crowd, only some are kept.
+    void add_holds(int camera, double time_s, std::vector<Hold>& holds) const;
+    /// The trails so far, smoothed, and the most useful first. Those that go on are cut here.
     std::vector<Trail> finish();
 
 private:
-    struct Open {
-        Trail spots;
-        glm::dvec2 velocity{0};
-        int misses = 0;
+    using Key = std::pair<std::int64_t, int>;
 
-        [[nodiscard]] bool is_settled() const { return spots.size() >= 3; }
-        [[nodiscard]] bool has_moved() const;
-        [[nodiscard]] glm::dvec2 expected(double time_s) const {
-            return spots.back().pixel + velocity * (time_s - spots.back().time_s);
-        }
-    };
+    void close(const Trail& spots);
 
-    void pair(bool settled, double time_s, std::span<const TrailPoint> spots, std::vector<bool>& taken);
-    void close(const Open& trail);
-
-    double fastest_px_s_;
-    std::vector<Open> open_;
+    Camera camera_;
+    History history_{1};
+    Linker linker_{0};
+    std::map<Key, Trail> open_;  ///< By the moment and the index of the last spot.
+    std::int64_t cut_ = 0;       ///< The first moment since finish().
     std::vector<Trail> closed_;
-    Assignment assignment_;
-    Pace pace_;
-    double last_s_ = -INFINITY;
 };
 
 }  // namespace vs

@@ -66,9 +66,4 @@ double miss_of(const Sighting& sighting, glm::dvec3 position) {
     return ahead > 0 ? glm::length(glm::cross(offset, sighting.direction)) / ahead : INFINITY;
 }
 
-double redundancy_of(const Sighting& sighting, const Fix& fix) {
-    const double along = glm::dot(sighting.direction, fix.covariance * sighting.direction);
-    return 2 - weight_of(sighting, fix.position) * (trace(fix.covariance) - along);
-}
-
 }  // namespace vs

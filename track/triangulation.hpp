@@ -28,7 +28,5 @@ std::optional<glm::dvec3> crossing_of(const Sighting& first, const Sighting& sec
 
 /// The angle by which a sighting misses the fix, in radians; infinite if the fix is behind the camera.
 double miss_of(const Sighting& sighting, glm::dvec3 position);
-/// How many of a sighting's two degrees of freedom the fix leaves over to show its error.
-double redundancy_of(const Sighting& sighting, const Fix& fix);
 
 }  // namespace vs

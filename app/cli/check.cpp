@@ -18,6 +18,7 @@
 #include "io/cloud/source.hpp"
 #include "io/video/mask.hpp"
 #include "scene/address.hpp"
+#include "scene/calibrated.hpp"
 
 namespace vs::commands {
 namespace {
@@ -50,7 +51,7 @@ bool is_plan(const Scene& scene) {
 }
 
 bool is_of_geometry(const Finding& finding) {
-    return finding.kind == Finding::Kind::geometry;
+    return finding.kind == Finding::Kind::geometry || finding.kind == Finding::Kind::unanchored;
 }
 
 /// Opens the sources side by side, as each live one may take seconds, and then the masks.
@@ -88,15 +89,15 @@ void print_report(const Scene& scene, std::span<const Camera> cameras, const Sou
     for (std::size_t index = 0; index < cameras.size(); ++index) {
         const SceneCamera& camera = scene.cameras[index];
         const std::optional<SourceInfo>& info = sources[index];
-        fmt::print(
-            "{}: {}; {}\n", camera.name, info ? describe(*info) : (has_source(camera) ? "does not open" : "no source"),
-            camera.calibration.is_known() ? fmt::format("sees {:.0f} % of the volume", 100 * coverage.by_camera[index])
-                                          : "its lens is unknown");
+        fmt::print("{}: {}; {}\n", camera.name,
+                   info ? describe(*info) : (has_source(camera) ? "does not open" : "no source"),
+                   is_calibrated(camera) ? fmt::format("sees {:.0f} % of the volume", 100 * coverage.by_camera[index])
+                                         : (is_placed(camera) ? "its lens is unknown" : "it is not placed"));
     }
     fmt::print("volume: {} x {} x {} voxels of {:g} m around ({:g}, {:g}, {:g}), {}\n", grid.size.x, grid.size.y,
                grid.size.z, grid.voxel, grid.center.x, grid.center.y, grid.center.z,
                describe_bytes(VolumeStore::bytes_for(grid.size)));
-    if (std::ranges::all_of(scene.cameras, &Calibration::is_known, &SceneCamera::calibration)) {
+    if (std::ranges::all_of(scene.cameras, is_calibrated)) {
         fmt::print("coverage: {:.0f} % by two cameras or more, {:.0f} % by three or more\n", 100 * coverage.by_two,
                    100 * coverage.by_three);
     }

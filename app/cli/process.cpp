@@ -1,17 +1,25 @@
 #include <algorithm>
+#include <utility>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/support/progress_bar.hpp"
+#include "app/cli/support/refinement_report.hpp"
 #include "app/cli/support/results.hpp"
 #include "app/cli/support/terminal.hpp"
 #include "app/cli/support/unattended.hpp"
 #include "core/base/error.hpp"
 #include "engine/engine.hpp"
+#include "engine/followed_scene.hpp"
 #include "engine/health/dropped.hpp"
 #include "engine/health/examiner.hpp"
 #include "engine/keeping/keeper.hpp"
 #include "engine/keeping/store_choice.hpp"
 #include "engine/load_scene.hpp"
+#include "engine/refine/vetting.hpp"
 #include "engine/seek.hpp"
+#include "engine/sources/overwriting.hpp"
+#include "io/export/outputs.hpp"
+#include "io/export/save_scene.hpp"
 #include "scene/address.hpp"
 
 namespace vs::commands {
@@ -19,6 +27,7 @@ namespace {
 
 struct ProcessOptions {
     ResultNames names;
+    std::optional<Path> rig;
     std::optional<std::int64_t> frames;
     std::optional<double> from_s, duration_s, store_limit_mb;
 };
@@ -56,7 +65,17 @@ void go_to_first(Engine& engine, double from_s) {
                     aligner.end_s());
 }
 
-void run_files(Engine& engine, const ProcessOptions& options, Results& results, Progress& progress, Warner& warner) {
+void save_rig(const Moment& moment, const ProcessOptions& options) {
+    if (!options.rig) return;
+    Scene scene = *moment.scene;
+    keep_followed_rig(scene, moment);
+    replace_output(
+        *options.rig, Output::scene, [&] { save_scene(scene, *options.rig); }, say);
+}
+
+/// Returns a corrected rig if the vetting has found one, and has then stopped.
+std::optional<Refinement> run_files(Engine& engine, const ProcessOptions& options, Results& results, Progress& progress,
+                                    Warner& warner, Vetting& vetting) {
     Aligner& aligner = engine.aligner();
     const double start_s = first_s(aligner, options);
     while (options.from_s && aligner.next_time().value_or(INFINITY) < start_s - same_moment_s) {
@@ -70,17 +89,22 @@ void run_files(Engine& engine, const ProcessOptions& options, Results& results, 
            aligner.next_time().value_or(INFINITY) - start_s < duration_s - 1e-9) {
         throw_if_stopped();
         const MomentPtr moment = engine.step();
+        if (std::optional<Refinement> corrected = vetting.review(engine)) return corrected;
         results.add(*moment);
         warner.tell(*moment);
         progress.show(std::max((aligner.time_s() - start_s) / std::min(aligner.end_s() - start_s, duration_s),
                                static_cast<double>(count) / frames));
     }
+    engine.examiner().conclude(stop_requested);
+    throw_if_stopped();
+    return vetting.review(engine);
 }
 
 void run_live(Engine& engine, const ProcessOptions& options, Results& results, Keeper* keeper, Progress& progress,
-              Warner& warner) {
+              Warner& warner, Vetting& vetting) {
     const Aligner& aligner = engine.aligner();
     const LiveRun run(aligner.timebase(), options.duration_s);
+    std::shared_ptr<const std::vector<RigChange>> saved;
     const auto meanwhile = [&] {
         results.flush(aligner.timebase()->clock().now_s());
         if (keeper != nullptr) keeper->note_time();
@@ -89,8 +113,15 @@ void run_live(Engine& engine, const ProcessOptions& options, Results& results, K
     for (std::int64_t count = 0; count < options.frames.value_or(INT64_MAX); ++count) {
         const MomentPtr moment = run.step(engine, meanwhile);
         if (!moment) break;
+        vetting.review(engine);
         results.add(*moment);
         warner.tell(*moment);
+        if (std::exchange(saved, moment->rig_changes) == moment->rig_changes) continue;
+        try {
+            save_rig(*moment, options);
+        } catch (const Error& error) {
+            warn_with_time(error.what());
+        }
     }
     run.sum_up(engine.scene(), live_statuses(aligner));
 }
@@ -115,19 +146,14 @@ void report_losses(Engine& engine, const ProcessOptions& options) {
     if (completeness.is_partial) say(completeness.describe());
 }
 
-void run(const Common& common, const ProcessOptions& options) {
-    const Scene scene = load_scene(common.scene, common.overrides);
-    options.names.check(scene);
-    for (const SceneCamera& camera : scene.cameras) {
-        if (camera.source.empty() && camera.depth.source.empty())
-            throw Error("{}: source is missing", scene.place(camera));
-    }
+/// Returns a corrected rig, with which to start again, in place of any results.
+std::optional<Refinement> run_scene(const Scene& scene, const ProcessOptions& options, const BackendChoice& choice,
+                                    Vetting& vetting) {
     const bool live = is_live(scene);
-    if (live) never_wait_for_standard_error();
-    const BackendChoice choice = choose_backend(common.backend);
-    Engine engine(
-        scene, *choice.backend,
-        {.warn = live ? warn_with_time : warn, .needs_volume = options.names.volume || options.names.detections});
+    Engine engine(scene, *choice.backend,
+                  {.warn = live ? warn_with_time : warn,
+                   .needs_volume = options.names.volume || options.names.detections,
+                   .mends_start = live});
     const Aligner& aligner = engine.aligner();
     if (options.from_s) go_to_first(engine, *options.from_s);
     const double from_s = options.from_s.value_or(-INFINITY);
@@ -142,8 +168,12 @@ void run(const Common& common, const ProcessOptions& options) {
     warner.tell(scene, engine.examiner().findings());
 
     Progress progress;
-    if (live) run_live(engine, options, results, keeper.get(), progress, warner);
-    if (!live && !scene.is_only_volume()) run_files(engine, options, results, progress, warner);
+    if (live) {
+        run_live(engine, options, results, keeper.get(), progress, warner, vetting);
+    } else if (!scene.is_only_volume()) {
+        if (std::optional<Refinement> corrected = run_files(engine, options, results, progress, warner, vetting))
+            return corrected;
+    }
     results.commit(engine, *choice.backend);
     if (keeper) keeper->finish(engine);
     results.warn_of_missed_rows();
@@ -158,9 +188,38 @@ void run(const Common& common, const ProcessOptions& options) {
         say(fmt::format("camera \"{}\": {} frames fell between those of the fastest camera, and were not used", name,
                         aligner.skipped(camera)));
     }
-    if (scene.is_only_volume()) return;
+    if (scene.is_only_volume()) return std::nullopt;
+    save_rig(*engine.moment(), options);
     report_losses(engine, options);
     say(results.describe(progress.elapsed_s()));
+    return std::nullopt;
+}
+
+void run(const Common& common, const ProcessOptions& options) {
+    Scene scene = load_scene(common.scene, common.overrides);
+    options.names.check(scene);
+    std::error_code ignored;
+    if (options.rig && !equivalent(*options.rig, scene.file, ignored)) check_output(scene, *options.rig, Output::scene);
+    if (options.rig) const OutputFile trial(*options.rig);  // fails now, not after the work
+    for (const SceneCamera& camera : scene.cameras) {
+        if (camera.source.empty() && camera.depth.source.empty())
+            throw Error("{}: source is missing", scene.place(camera));
+    }
+    if (is_live(scene)) never_wait_for_standard_error();
+    const BackendChoice choice = choose_backend(common.backend);
+    Vetting vetting(common.backend, progress_bar(), options.from_s);
+    // Rows that have gone down a pipe cannot be taken back.
+    std::optional<Refinement> corrected = options.names.are_streamed() && !is_live(scene)
+                                              ? vetting.review_first(scene, *choice.backend)
+                                              : run_scene(scene, options, choice, vetting);
+    if (corrected) {
+        warn(scene.title() +
+             ": the cameras are not as the scene says, so this run corrects them; --save-rig keeps that");
+        for (const std::string& line : describe_changes(*corrected, false)) say(line);
+        for (const std::string& note : corrected->notes) say(note);
+        scene = std::move(corrected->scene);
+    }
+    if (corrected || (options.names.are_streamed() && !is_live(scene))) run_scene(scene, options, choice, vetting);
 }
 
 }  // namespace
@@ -175,6 +234,7 @@ Action process(Arguments& arguments, Common& common) {
     arguments.text("--observations", options->names.observations, "DIR",
                    "Write what each camera saw as CSV, with a scene that reads it");
     arguments.text("--volume", options->names.volume, "F.npy|F.nrrd", "Write the volume at the last frame");
+    arguments.text("--save-rig", options->rig, "SCENE", "Write the scene with the cameras as the run has found them");
     add_store(arguments, common);
     arguments.number("--store-limit", options->store_limit_mb, 1, 1e9, "MB",
                      "The size past which the store drops its oldest pictures");

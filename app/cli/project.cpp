@@ -3,7 +3,7 @@
 #include "core/base/error.hpp"
 #include "engine/load_scene.hpp"
 #include "engine/sources/open_source.hpp"
-#include "scene/lenses.hpp"
+#include "scene/calibrated.hpp"
 #include "scene/scene.hpp"
 
 namespace vs::commands {
@@ -12,7 +12,7 @@ namespace {
 void run(const Common& common, const std::string& camera, glm::dvec3 point) {
     const Scene scene = load_scene(common.scene, common.overrides);
     const SceneCamera& found = scene.cameras[scene.camera_named(camera)];
-    require_lens(scene, found);
+    require_calibrated(scene, found);
     const Calibration& calibration = found.calibration;
     const bool needs_size = !calibration.resolution && !calibration.intrinsics;
     if (needs_size && !has_source(found))

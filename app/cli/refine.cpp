@@ -4,8 +4,10 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/support/progress_bar.hpp"
+#include "app/cli/support/refinement_report.hpp"
 #include "app/cli/support/terminal.hpp"
 #include "calibrate/landmarks.hpp"
+#include "core/base/text.hpp"
 #include "engine/load_scene.hpp"
 #include "engine/sources/open_source.hpp"
 #include "engine/sources/overwriting.hpp"
@@ -20,7 +22,8 @@ namespace {
 struct RefineArguments {
     Path output;
     std::optional<Path> landmarks;
-    std::optional<double> duration_s, max_offset_s;
+    std::optional<double> max_offset_s;
+    std::optional<std::string> distance;
     RefineOptions options;
 };
 
@@ -56,23 +59,20 @@ Refinement solve(const Scene& scene, const RefineArguments& given, const Backend
     return refine_scene(scene, given.options, backend, progress_bar(), warn);
 }
 
-std::string describe(const CameraChange& change, bool by_landmarks) {
-    if (!change.used) return by_landmarks ? "no landmarks; unchanged" : "moving, or without a source; unchanged";
-    std::string text = fmt::format("turned {:.3f} +- {:.3f} degrees", change.turned_deg, change.aim_doubt_deg);
-    if (change.position_doubt_m > 0)
-        text += fmt::format(", moved {:.3f} +- {:.3f} m", change.moved_m, change.position_doubt_m);
-    if (change.clock_doubt_s > 0)
-        text += fmt::format(", clock {:+.1f} +- {:.1f} ms", 1000 * change.delayed_s, 1000 * change.clock_doubt_s);
-    if (change.zoom != 1) text += fmt::format(", focal length {:+.2f} %", 100 * (change.zoom - 1));
-    if (change.found_fov_deg) text += fmt::format(", field of view {:.2f} degrees", *change.found_fov_deg);
-    return text + fmt::format("; {} {} missed by {:.2f} px, now {:.2f}", change.sightings,
-                              by_landmarks ? "landmarks" : "sightings", change.before_px, change.after_px);
+/// From "A,B,METRES".
+KnownDistance distance_of(const std::string& text) {
+    const std::size_t first = text.find(',');
+    const std::size_t last = text.rfind(',');
+    const std::optional<double> length_m = first != last ? number_in(text.substr(last + 1)) : std::nullopt;
+    if (!length_m || !(*length_m > 0 && *length_m < 1e7))
+        throw UsageError("--distance takes two cameras' names and the metres between them, such as north,east,42.5");
+    return {{text.substr(0, first), text.substr(first + 1, last - first - 1)}, *length_m};
 }
 
 void run(const Common& common, RefineArguments given) {
-    if (given.landmarks && (given.options.from_s || given.duration_s || given.max_offset_s))
-        throw UsageError("--from, --duration and --max-offset are for footage, not --landmarks");
-    given.options.duration_s = given.duration_s.value_or(given.options.duration_s);
+    if (given.landmarks && (given.options.from_s || given.options.duration_s || given.max_offset_s || given.distance))
+        throw UsageError("--from, --duration, --max-offset and --distance are for footage, not --landmarks");
+    if (given.distance) given.options.distance = distance_of(*given.distance);
     given.options.max_offset_s = given.max_offset_s.value_or(given.options.max_offset_s);
     const Scene scene = load_scene(common.scene, common.overrides);
     std::error_code ignored;
@@ -85,11 +85,8 @@ void run(const Common& common, RefineArguments given) {
     throw_if_stopped();
     replace_output(
         given.output, Output::scene, [&] { save_scene(result.scene, given.output, PoseForm::matrix); }, say);
-    for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
-        const std::string line = fmt::format("{}: {}", scene.cameras[index].name,
-                                             describe(result.cameras[index], given.landmarks.has_value()));
+    for (const std::string& line : describe_changes(result, given.landmarks.has_value()))
         given.output == "-" ? say(line) : fmt::print("{}\n", line);
-    }
     std::fflush(stdout);
     for (const std::string& note : result.notes) say(note);
 }
@@ -102,11 +99,14 @@ Action refine(Arguments& arguments, Common& common) {
     arguments.text("-o,--output", given->output, "SCENE", "The corrected scene to write", Arguments::Count::required);
     arguments.text("--landmarks", given->landmarks, "F.csv",
                    "Solve poses from known points (camera,u,v,x,y,z), not from flights");
-    arguments.flag("--focal", given->options.focal, "Solve each focal length too");
+    arguments.flag("--focal", given->options.focal, "Move focal lengths freely, however well they seem to be known");
     arguments.number("--from", given->options.from_s, -1e9, 1e9, "S", "The scene time at which to start watching");
-    arguments.number("--duration", given->duration_s, 0.01, 3600, "S", "The most footage to watch; the default is 30");
-    arguments.number("--max-offset", given->max_offset_s, 0, 60, "S",
-                     "How far a clock may be off; the default is 1, and 0 keeps the clocks");
+    arguments.number("--duration", given->options.duration_s, 0.01, 86400, "S",
+                     "The most footage to watch; by default, as much as it needs");
+    arguments.number("--max-offset", given->max_offset_s, 0, RefineOptions::most_offset_s, "S",
+                     "How far a clock may be off; 0 keeps the clocks");
+    arguments.text("--distance", given->distance, "A,B,METRES",
+                   "How far apart two cameras stand, for a rig without a scale");
     return [=, &common] { run(common, *given); };
 }
 

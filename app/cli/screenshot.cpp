@@ -7,7 +7,7 @@
 #include "io/export/outputs.hpp"
 #include "io/export/png.hpp"
 #include "render/vulkan/gpu.hpp"
-#include "scene/lenses.hpp"
+#include "scene/calibrated.hpp"
 
 namespace vs::commands {
 namespace {
@@ -23,7 +23,7 @@ struct ScreenshotOptions {
 
 void run(const Common& common, const ScreenshotOptions& options) {
     const Scene scene = load_scene(common.scene, common.overrides);
-    require_lenses(scene);
+    require_calibrated(scene);
     const auto through = options.view ? std::optional(scene.camera_named(*options.view)) : std::nullopt;
     check_output(scene, options.output, Output::screenshot);
     OutputFile file(options.output);

@@ -2,27 +2,23 @@
 
 #include <algorithm>
 
-#include <glm/geometric.hpp>
-#include <glm/matrix.hpp>
-#include <glm/trigonometric.hpp>
-
-#include "calibrate/fit/flights.hpp"
-#include "calibrate/fit/lens_search.hpp"
-#include "calibrate/fit/match.hpp"
+#include "calibrate/fit/assessment.hpp"
+#include "calibrate/fit/starts.hpp"
 
 namespace vs::refine {
 namespace {
 
-constexpr double compass_sigma = glm::radians(3.0);
-constexpr double focal_sigma = 0.05;
-/// Errors along a trail are taken to be shared for this many frames, and to be no less than this share of the sigma.
-constexpr double frames_per_measurement = 15, least_noise = 0.4;
-/// The standard error past which an aim, or a clock as the distance that targets move, counts as unknown. It is what
-/// tracking tolerates.
-constexpr double most_doubt_px = 2;
-/// The most that noise may make up of what is known about a clock.
-constexpr double most_false_share = 0.1;
-constexpr double most_link_samples = 20000;
+/// The standard error past which a miss, or a clock as the distance that targets move, counts as unknown. It is what
+/// tracking tolerates. A rig's shape may be more open than that, as it goes into the tracks' errors.
+constexpr double most_doubt_px = 2, most_shape_doubt_px = 16;
+/// In a crowd a few trails match by chance, but not most of them.
+constexpr double fair_share = 0.5;
+/// Clocks with no wider bound are looked for within it also near the given poses.
+constexpr double longest_near_reach_s = 5;
+/// The guesses for each offset of the clocks, first and then.
+constexpr std::array efforts{12, 120};
+/// For lenses of which nothing is known, as logarithms of zooms of the stand-in.
+constexpr std::array trial_zooms{0.0, 0.9, -0.6, 1.7};
 
 /// `camera "a"`, or `cameras "a", "b" and "c"`.
 std::string listed(std::span<const std::string> names, const std::function<bool(std::size_t)>& is_meant) {
@@ -36,317 +32,174 @@ std::string listed(std::span<const std::string> names, const std::function<bool(
     return text;
 }
 
-/// The least miss that is worth bringing down to `after_px`. Errors of the lens also let a fit gain a little, so a
-/// miss that does tracking no harm must be halved.
-double worthwhile_px(double after_px) {
-    return std::max(1.15 * after_px, std::min(2 * after_px, 1.0));
-}
+struct Attempt {
+    Draft draft;
+    std::optional<Alignment> alignment;  ///< If every camera has joined, and is proven.
+    double odds = 0;
 
-/// The direction of the line on which the cameras stand, as seen from `range_m` away; 0 if they do not.
-glm::dvec3 line_of(const Rig& rig, double range_m) {
-    glm::dvec3 origin(0);
-    glm::dvec3 longest(0);
-    for (const Station& a : rig) {
-        for (const Station& b : rig) {
-            const glm::dvec3 between = b.camera.pose.position - a.camera.pose.position;
-            if (glm::length(between) <= glm::length(longest)) continue;
-            origin = a.camera.pose.position;
-            longest = between;
-        }
+    [[nodiscard]] std::pair<std::ptrdiff_t, double> merit() const {
+        return {std::ranges::count(draft.joined, true), odds};
     }
-    const glm::dvec3 along = glm::normalize(longest);
-    const auto is_on_it = [&](const Station& station) {
-        return glm::length(glm::cross(station.camera.pose.position - origin, along)) < 0.02 * range_m;
-    };
-    return std::ranges::all_of(rig, is_on_it) ? along : glm::dvec3(0);
-}
-
-/// The time of each meeting of other cameras that this one was placed to see, and whether it did.
-using Chances = std::vector<std::pair<double, bool>>;
-
-Chances chances_of(const Station& station, const Film& film, std::size_t camera, std::span<const Meeting> meetings,
-                   std::span<const Crossing> crossings) {
-    Chances chances;
-    for (std::size_t index = 0; index < meetings.size(); ++index) {
-        const double own_s = meetings[index].time_s - station.delay_s;
-        if (own_s < film.start_s || own_s > film.end_s) continue;
-        const bool shared = std::ranges::count(meetings[index].trails, camera, &TrailId::camera) != 0;
-        if (crossings[index].rays.size() >= (shared ? 3 : 2) && station.camera.sees(crossings[index].position))
-            chances.emplace_back(meetings[index].time_s, shared);
+    /// Otherwise it may have settled on a part of the flights, with the wrong poses for the rest.
+    [[nodiscard]] bool is_convincing() const {
+        return alignment &&
+               std::ranges::all_of(alignment->fits, [](const auto& fit) { return fit.share >= fair_share; });
     }
-    return chances;
-}
-
-double count_taken(const Chances& chances) {
-    return static_cast<double>(std::ranges::count(chances, true, &Chances::value_type::second));
-}
-
-/// Finds the time that best parts the chances that were taken from those that were missed.
-void find_break(const Chances& chances, Alignment::Fit& fit) {
-    const auto all = static_cast<double>(chances.size());
-    const auto all_shared = count_taken(chances);
-    double before = 0;
-    double shared_before = 0;
-    double best = 0;
-    for (const auto& [time_s, shared] : chances) {
-        const double after = all - before;
-        if (std::min(before, after) >= std::max(40.0, 0.2 * all)) {
-            const double early = shared_before / before;
-            const double late = (all_shared - shared_before) / after;
-            const double contrast = square(late - early) * before * after;
-            if (std::min(early, late) < 0.1 && std::max(early, late) > 0.6 && contrast > best) {
-                best = contrast;
-                fit.break_s = time_s;
-                fit.fits_after_break = late > early;
-            }
-        }
-        ++before;
-        shared_before += shared ? 1 : 0;
-    }
-}
+};
 
 class Aligning {
 public:
     Aligning(const Rig& rig, std::span<const Film> films, std::span<const std::string> names,
              const RefineOptions& options, const std::function<void(double)>& tick)
         : given_(rig),
-          rig_(rig),
-          films_(films),
-          names_(names),
-          options_(options),
-          tick_(tick),
-          joined_(rig.size()),
-          certain_(rig.size()) {
-        for (const Film& film : films) period_s_ = std::max(period_s_, film.period_s);
-    }
+          task_{given_, films, options,
+                [this, &tick] {
+                    if (tick) tick(share_);
+                }},
+          names_(names) {}
 
     Alignment run() {
-        if (std::ranges::all_of(films_, [](const Film& film) { return film.trails.empty(); }))
+        if (std::ranges::all_of(task_.films, [](const Film& film) { return film.trails.empty(); }))
             throw Undetermined("no camera saw anything fly by");
-        require([&](std::size_t camera) { return !films_[camera].trails.empty(); }, "{} saw nothing fly by");
-        if (std::ranges::any_of(rig_, &Station::lacks_lens)) find_lenses();
-        // Each search starts where the last ended, so that what is left to find is small enough to be linear.
-        search(compass_sigma, options_.max_offset_s, 0.0);
-        search(glm::radians(1.0), 3 * period_s_, 0.5);
-        require_all_joined();
-        settle();
-        search(glm::radians(0.2), period_s_ / 2, 0.8);
-        require_all_joined();
-        settle();
-        Alignment result = describe();
-        require_determined(result);
-        return result;
+        require([&](std::size_t camera) { return !task_.films[camera].trails.empty(); }, "{} saw nothing fly by");
+        search_near();
+        for (const int guesses : efforts) {
+            share_ += 0.3;
+            if (task_.options.scope == FitScope::anywhere && !is_done()) search_far(guesses);
+            if (best_ && best_->alignment) break;
+        }
+        if (!best_ || !best_->alignment) refuse();
+        require_determined(*best_->alignment);
+        return *best_->alignment;
     }
 
 private:
-    void tick() const {
-        if (tick_) tick_(share_);
+    [[nodiscard]] bool is_done() const { return best_ && best_->is_convincing(); }
+
+    /// Settles a draft, drops the cameras that it does not prove, and keeps it if it is the best so far.
+    void consider(Draft draft) {
+        draft.settle();
+        Attempt attempt{draft};
+        if (draft.bundle.arcs.empty()) return;
+        if (draft.is_whole()) attempt.alignment = assess(draft);
+        for (std::size_t camera = 0; camera < given_.size(); ++camera) {
+            if (!draft.joined[camera]) continue;
+            const bool is_fair =
+                attempt.alignment && draft.were_near[camera] && attempt.alignment->fits[camera].share >= fair_share;
+            attempt.draft.joined[camera] = agrees_closely(draft, camera) && (is_fair || beats_chance(draft, camera));
+            attempt.odds += attempt.draft.joined[camera] ? draft.odds(camera) : 0;
+        }
+        keep(std::move(attempt));
     }
 
-    [[nodiscard]] Leeway widest_leeway(std::size_t camera) const {
-        const double zoom = rig_[camera].lacks_lens ? rough_zoom_sigma : (options_.focal ? focal_sigma : 0);
-        return {compass_sigma, camera == 0 ? 0 : options_.max_offset_s, zoom};
+    void keep(Attempt attempt) {
+        if (!attempt.draft.is_whole()) attempt.alignment.reset();
+        if (attempt.merit().first >= 2 && (!best_ || attempt.merit() > best_->merit())) best_ = std::move(attempt);
     }
 
-    void find_lenses() {
-        std::vector<Leeway> leeways;
-        for (std::size_t camera = 0; camera < rig_.size(); ++camera) leeways.push_back(widest_leeway(camera));
-        rig_ = with_rough_lenses(rig_, films_, leeways, [&] { tick(); });
-    }
-
-    /// Cameras that the last search did not tie in keep their widest leeway.
-    void search(double aim, double delay_s, double share) {
-        share_ = share;
-        std::vector<Leeway> leeways;
-        for (std::size_t camera = 0; camera < rig_.size(); ++camera) {
-            const Leeway widest = widest_leeway(camera);
-            leeways.push_back(joined_[camera]
-                                  ? Leeway{aim, std::min(delay_s, widest.delay_s), widest.zoom * aim / widest.aim}
-                                  : widest);
-        }
-        Matching matching = match(rig_, films_, leeways, [&] { tick(); });
-        // A narrow search only confirms what a wide one found.
-        for (std::size_t camera = 0; camera < rig_.size(); ++camera) {
-            if (!joined_[camera]) certain_[camera] = matching.certain[camera];
-        }
-        joined_ = matching.joined;
-        if (matching.links.empty()) {
-            throw Undetermined(
-                "too little of what one camera saw matches what another saw. Either too few targets flew through their "
-                "common view, or a position or a lens is wrong, an aim is over 15 degrees off, or a clock over {:g} s",
-                options_.max_offset_s);
-        }
-        links_ = std::move(matching.links);
-        for (std::size_t camera = 0; camera < rig_.size(); ++camera) rig_[camera].apply(matching.corrections[camera]);
-        for (Link& link : links_) {
-            link.start_s += matching.corrections[link.cameras[0]][delay_index];
-            link.end_s += matching.corrections[link.cameras[0]][delay_index];
+    void search_near() {
+        const double bound_s = task_.options.max_offset_s;
+        const double reach_s = bound_s <= longest_near_reach_s ? bound_s : near_offset_s;
+        const bool has_hints = std::ranges::any_of(
+            given_, [&](const Station& station) { return std::abs(station.hinted_delay_s.value_or(0)) > reach_s / 2; });
+        for (const bool takes_hints : {false, true}) {
+            if (is_done() || (takes_hints && !has_hints)) return;
+            if (std::optional<Draft> draft = start_near(task_, reach_s, takes_hints)) consider(std::move(*draft));
         }
     }
 
-    void require_all_joined() const {
-        if (std::ranges::count(joined_, false) == 0) return;
-        throw Undetermined("too little of what {} saw matches what {} saw",
-                           listed(names_, [&](std::size_t camera) { return !joined_[camera]; }),
-                           listed(names_, [&](std::size_t camera) { return joined_[camera]; }));
-    }
-
-    [[nodiscard]] std::vector<Crossing> crossings_for(const Rig& rig) const {
-        const Courses courses = courses_of(rig, films_);
-        std::vector<Crossing> crossings;
-        crossings.reserve(meetings_.size());
-        for (const Meeting& meeting : meetings_) crossings.push_back(cross_rays(rig, courses, meeting));
-        return crossings;
-    }
-
-    /// Turns the whole rig about its line, until on average the cameras have not turned about it.
-    void keep_turn_about_line() {
-        double mean = 0;
-        for (std::size_t camera = 0; camera < rig_.size(); ++camera)
-            mean += glm::dot(rig_[camera].turn_from(given_[camera]), line_) / static_cast<double>(rig_.size());
-        for (Station& station : rig_) station.apply({-mean * line_.x, -mean * line_.y, -mean * line_.z});
-    }
-
-    /// Also renews `false_information_`.
-    Bundle bundle_of(std::span<const Crossing> crossings) {
-        false_information_.assign(rig_.size(), 0);
-        Bundle bundle{.worth = std::min(step_s_ / (frames_per_measurement * period_s_), 1.0)};
-        std::vector<double> errors;
-        for (const Crossing& crossing : crossings) {
-            if (crossing.rays.empty() ||
-                std::ranges::any_of(crossing.rays, [](const auto& ray) { return std::isinf(ray.miss_px); }))
-                continue;
-            for (const Crossing::Ray& ray : crossing.rays) {
-                const Station& station = rig_[ray.camera];
-                errors.push_back(ray.miss_px / ray.bearing.sigma_px / std::sqrt(ray.exposure));
-                false_information_[ray.camera] +=
-                    2 * ray.exposure * square(ray.bearing.rate_sigma_px / ray.bearing.sigma_px);
-                bundle.rays.push_back({ray.camera, bundle.points.size(), -station.camera.pose.position, ray.bearing,
-                                       ray.bearing.sigma_px / station.focal_px()});
+    void search_far(int guesses) {
+        Builder builder(task_, guesses);
+        const auto complete = [&](Draft draft) {
+            builder.extend(draft);
+            if (!draft.is_whole()) return keep({std::move(draft)});
+            draft.anchor();
+            consider(std::move(draft));
+        };
+        if (best_ && !best_->alignment) {
+            Draft draft = best_->draft;
+            std::erase_if(draft.links, [&](const Link& link) {
+                return !draft.joined[link.cameras[0]] || !draft.joined[link.cameras[1]];
+            });
+            complete(std::move(draft));
+        }
+        const std::vector<const TwoViews*> seeds = is_done() ? std::vector<const TwoViews*>() : builder.seeds();
+        for (const double zoom : trial_zooms) {
+            for (const TwoViews* seed : seeds) {
+                const bool is_open = std::ranges::any_of(seed->cameras, [&](std::size_t camera) {
+                    return given_[camera].lacks_lens && !given_[camera].zoom_error;
+                });
+                if (is_done() || (zoom != 0 && !is_open)) continue;
+                if (std::optional<Draft> draft = builder.start(*seed, zoom)) complete(std::move(*draft));
             }
-            bundle.points.push_back(crossing.position);
         }
-        const double noise = std::max(median_of(errors), least_noise);
-        for (Bundle::Ray& ray : bundle.rays) ray.sigma *= noise;
-        for (double& information : false_information_) information *= bundle.worth / square(noise);
-        for (std::size_t camera = 0; camera < rig_.size(); ++camera) {
-            const Station& station = rig_[camera];
-            const glm::dvec3 back = -station.turn_from(given_[camera]);
-            const double zoom_back = station.lacks_lens ? 0 : -std::log(station.zoom);
-            bundle.restraints.push_back({{back.x, back.y, back.z, -station.delay_s, zoom_back},
-                                         widest_leeway(camera).sigmas(),
-                                         camera == 0 ? line_ : glm::dvec3(0)});
-        }
-        return bundle;
-    }
-
-    /// Fits all cameras to the links together.
-    void settle() {
-        double linked_s = 0;
-        for (const Link& link : links_) linked_s += link.end_s - link.start_s;
-        step_s_ = std::max(2 * period_s_, linked_s / most_link_samples);
-        meetings_ = find_meetings(rig_, courses_of(rig_, films_), links_, step_s_);
-        std::vector<double> ranges_m;
-        for (const Crossing& crossing : crossings_for(rig_))
-            ranges_m.push_back(glm::distance(crossing.position, rig_[0].camera.pose.position));
-        line_ = line_of(rig_, median_of(ranges_m));
-        for (int round = 0; round < 4; ++round) {
-            tick();
-            keep_turn_about_line();
-            Bundle bundle = bundle_of(crossings_for(rig_));
-            const Adjustment adjustment = adjust(bundle);
-            doubts_ = adjustment.doubts;
-            double step_px = 0;
-            for (std::size_t camera = 0; camera < rig_.size(); ++camera) {
-                const Correction& correction = adjustment.corrections[camera];
-                rig_[camera].apply(correction);
-                step_px = std::max(step_px,
-                                   rig_[camera].focal_px() * std::hypot(correction[0], correction[1], correction[2]));
-            }
-            if (step_px < 0.02) break;
+        for (std::size_t camera = 0; camera < given_.size(); ++camera) {
+            mirrored_[camera] = mirrored_[camera] || builder.mirrored()[camera];
+            partnered_[camera] = partnered_[camera] || builder.has_partner(camera);
         }
     }
 
-    [[nodiscard]] Alignment describe() const {
-        Alignment result{rig_, {}, line_ != glm::dvec3(0), true};
-        const std::vector<Crossing> before = crossings_for(given_);
-        const std::vector<Crossing> after = crossings_for(rig_);
-        for (std::size_t camera = 0; camera < rig_.size(); ++camera) {
-            const auto gather = [&](const std::vector<Crossing>& crossings, double (*value)(const Crossing::Ray&)) {
-                std::vector<double> values;
-                for (const Crossing& crossing : crossings) {
-                    for (const Crossing::Ray& ray : crossing.rays) {
-                        if (ray.camera == camera) values.push_back(value(ray));
-                    }
-                }
-                return values;
-            };
-            const auto miss = [](const Crossing::Ray& ray) { return ray.miss_px; };
-            const auto rate = [](const Crossing::Ray& ray) { return glm::length(ray.bearing.rate); };
-            const std::vector<double> old_misses = gather(before, miss);
-            const std::vector<double> misses = gather(after, miss);
-            Alignment::Fit fit{misses.size(), old_misses.empty() ? INFINITY : median_of(old_misses), median_of(misses),
-                               median_of(gather(after, rate)) * rig_[camera].focal_px(), doubts_[camera]};
-            const Chances chances = chances_of(rig_[camera], films_[camera], camera, meetings_, after);
-            find_break(chances, fit);
-            double trails_s = 0;
-            for (const Trail& trail : films_[camera].trails)
-                trails_s += static_cast<double>(trail.size()) * films_[camera].period_s;
-            fit.share = std::max(static_cast<double>(fit.sightings) * step_s_ / trails_s,
-                                 count_taken(chances) / static_cast<double>(chances.size() + 1));
-            result.is_needless =
-                result.is_needless && !rig_[camera].lacks_lens && fit.before_px < worthwhile_px(fit.after_px);
-            result.fits.push_back(fit);
+    /// Names the likeliest cause for the first camera that has not joined.
+    [[noreturn]] void refuse() const {
+        const std::vector<bool> joined = best_ ? best_->draft.joined : std::vector<bool>(given_.size());
+        const auto is_out = [&](std::size_t camera) { return !joined[camera]; };
+        const auto first_out = [&](const std::vector<bool>& marked) {
+            std::size_t camera = 0;
+            while (camera < given_.size() && !(is_out(camera) && marked[camera])) ++camera;
+            return camera;
+        };
+        if (const std::size_t camera = first_out(mirrored_); camera < given_.size())
+            throw Discord("camera \"{}\" sees the same flights as the others, but mirrored; flip its footage",
+                          names_[camera]);
+        if (const std::size_t camera = first_out(partnered_); camera < given_.size()) {
+            throw Discord(
+                "camera \"{}\" sees the same flights as another, but no fixed pose and lens explain them; it may "
+                "have moved, zoomed or stabilised its picture",
+                names_[camera]);
         }
-        return result;
+        const char* cause = "too few targets flew through their common view";
+        const std::string bound =
+            task_.options.max_offset_s < RefineOptions::most_offset_s
+                ? fmt::format(" with clocks that are at most {:g} s off", task_.options.max_offset_s)
+                : "";
+        if (!best_)
+            throw Undetermined("too little of what one camera saw matches what another saw{}; {}", bound, cause);
+        throw Undetermined("too little of what {} saw matches what {} saw{}; {}", listed(names_, is_out),
+                           listed(names_, std::not_fn(is_out)), bound, cause);
     }
 
     /// `why` has a {} for the cameras that fail.
     void require(const std::function<bool(std::size_t)>& holds, fmt::format_string<std::string> why) const {
         const auto fails = std::not_fn(holds);
-        for (std::size_t camera = 0; camera < rig_.size(); ++camera) {
+        for (std::size_t camera = 0; camera < given_.size(); ++camera) {
             if (fails(camera)) throw Undetermined(why, listed(names_, fails));
         }
     }
 
     void require_determined(const Alignment& result) const {
         const std::vector<Alignment::Fit>& fits = result.fits;
-        // In a crowd a few trails match by chance, but not most of them.
-        require([&](std::size_t camera) { return certain_[camera] || fits[camera].share >= 0.5; },
-                "what {} saw matches the rest no better than chance would");
-        require([&](std::size_t camera) { return rig_[camera].slip_px(fits[camera].doubt.turn) <= most_doubt_px; },
+        const auto has_shape = [&](std::size_t camera) {
+            return result.shape_doubt * result.rig[camera].focal_px() <= most_shape_doubt_px;
+        };
+        const auto has_focal = [&](std::size_t camera) {
+            return has_shape(camera) ||
+                   std::sqrt(fits[camera].doubt.zoom) * result.rig[camera].corner_px() <= most_shape_doubt_px;
+        };
+        require(has_focal, "the flights leave the focal length of {} open: add a camera, or calibrate the lens");
+        require([&](std::size_t camera) { return fits[camera].miss_doubt_px <= most_doubt_px && has_shape(camera); },
                 "the flights leave the aim of {} open: it takes more of them, curved, and spread over the pictures");
         const auto has_clock = [&](std::size_t camera) {
-            const double variance = fits[camera].doubt.delay;
-            return std::sqrt(variance) * fits[camera].speed_px_s <= most_doubt_px &&
-                   variance <= most_false_share * (1 / false_information_[camera] + 1 / false_information_[0]);
+            return std::sqrt(fits[camera].doubt.delay) * fits[camera].speed_px_s <= most_doubt_px;
         };
         require(has_clock, "the flights leave the clock of {} open: it takes faster or more curved ones");
-        const auto has_focal = [&](std::size_t camera) {
-            return std::sqrt(fits[camera].doubt.zoom / 12) * glm::length(glm::dvec2(rig_[camera].camera.lens.size)) <=
-                   most_doubt_px;
-        };
-        require(has_focal,
-                "the flights leave the focal length of {} open: it takes more of them, spread over the pictures");
     }
 
     const Rig& given_;
-    Rig rig_;
-    std::span<const Film> films_;
+    Task task_;
     std::span<const std::string> names_;
-    const RefineOptions& options_;
-    const std::function<void(double)>& tick_;
     double share_ = 0;
-    double period_s_ = 0;  ///< The slowest camera's.
-    std::vector<bool> joined_, certain_;
-    double step_s_ = 0;  ///< Between meetings.
-    std::vector<Link> links_;
-    std::vector<Meeting> meetings_;
-    glm::dvec3 line_{0};
-    std::vector<CameraDoubt> doubts_;
-    /// What the noise in each camera's velocities seems to say of its clock, as the inverse of a variance. On straight
-    /// flights that is all there is, and the doubts come out far too small.
-    std::vector<double> false_information_;
+    std::optional<Attempt> best_;
+    std::vector<bool> mirrored_ = std::vector<bool>(given_.size()), partnered_ = mirrored_;
 };
 
 }  // namespace

@@ -10,15 +10,15 @@
 namespace vs::refine {
 namespace {
 
-bool holds_together(const Rig& rig, const Courses& courses, const Meeting& meeting) {
+bool holds_together(const Rig& rig, const Courses& courses, const Meeting& meeting, double roughness) {
     const Crossing crossing = cross_rays(rig, courses, meeting);
-    return crossing.rays.size() == meeting.trails.size() && std::ranges::all_of(crossing.rays, [](const auto& ray) {
-               return ray.miss_px < 4 + 4 * ray.bearing.sigma_px;
+    return crossing.rays.size() == meeting.trails.size() && std::ranges::all_of(crossing.rays, [&](const auto& ray) {
+               return ray.miss_px < 4 * roughness + 4 * ray.bearing.sigma_px;
            });
 }
 
 void add_meetings(const Rig& rig, const Courses& courses, std::span<const Link* const> links, double time_s,
-                  std::vector<Meeting>& meetings) {
+                  double roughness, std::vector<Meeting>& meetings) {
     std::vector<Meeting> groups;
     const auto group_of = [&](TrailId id) {
         for (std::size_t index = 0; index < groups.size(); ++index) {
@@ -36,7 +36,7 @@ void add_meetings(const Rig& rig, const Courses& courses, std::span<const Link* 
         if (std::ranges::any_of(groups[b].trails, is_in_a)) continue;
         Meeting both = groups[a];
         both.trails.insert(both.trails.end(), groups[b].trails.begin(), groups[b].trails.end());
-        if (!holds_together(rig, courses, both)) continue;
+        if (!holds_together(rig, courses, both, roughness)) continue;
         groups[a] = std::move(both);
         groups[b].trails.clear();
     }
@@ -45,14 +45,17 @@ void add_meetings(const Rig& rig, const Courses& courses, std::span<const Link* 
     }
 }
 
-/// Two rays can meet by chance, and nothing checks them. Cameras that mostly meet in threes can do without.
+/// Where several things fly, two rays can meet by chance, and nothing checks them. Cameras that mostly meet in threes
+/// can do without.
 void drop_unchecked(std::vector<Meeting>& meetings, std::size_t cameras) {
     std::vector<int> balance(cameras);
     for (const Meeting& meeting : meetings) {
         for (const TrailId id : meeting.trails) balance[id.camera] += meeting.trails.size() > 2 ? 1 : -1;
     }
+    std::map<double, int> at_once;
+    for (const Meeting& meeting : meetings) ++at_once[meeting.time_s];
     std::erase_if(meetings, [&](const Meeting& meeting) {
-        return meeting.trails.size() == 2 && balance[meeting.trails[0].camera] > 0 &&
+        return meeting.trails.size() == 2 && at_once[meeting.time_s] > 1 && balance[meeting.trails[0].camera] > 0 &&
                balance[meeting.trails[1].camera] > 0;
     });
 }
@@ -67,7 +70,7 @@ Crossing cross_rays(const Rig& rig, const Courses& courses, const Meeting& meeti
         if (meeting.time_s < course.start_s() || meeting.time_s >= course.end_s()) continue;
         const Bearing bearing = course.at(meeting.time_s);
         if (bearing.bridged) continue;
-        crossing.rays.push_back({camera, bearing, 0, 0});
+        crossing.rays.push_back({camera, bearing, 0});
         sightings.push_back(
             {rig[camera].camera.pose.position, bearing.direction, bearing.sigma_px / rig[camera].focal_px()});
     }
@@ -78,12 +81,12 @@ Crossing cross_rays(const Rig& rig, const Courses& courses, const Meeting& meeti
     for (std::size_t index = 0; index < sightings.size(); ++index) {
         Crossing::Ray& ray = crossing.rays[index];
         ray.miss_px = miss_of(sightings[index], fix.position) * rig[ray.camera].focal_px();
-        ray.exposure = std::clamp(redundancy_of(sightings[index], fix) / 2, 0.05, 1.0);
     }
     return crossing;
 }
 
-std::vector<Meeting> find_meetings(const Rig& rig, const Courses& courses, std::span<const Link> links, double step_s) {
+std::vector<Meeting> find_meetings(const Rig& rig, const Courses& courses, std::span<const Link> links, double step_s,
+                                   double roughness) {
     std::map<std::int64_t, std::vector<const Link*>> by_step;
     for (const Link& link : links) {
         const auto last = static_cast<std::int64_t>(std::floor(link.end_s / step_s));
@@ -92,7 +95,7 @@ std::vector<Meeting> find_meetings(const Rig& rig, const Courses& courses, std::
     }
     std::vector<Meeting> meetings;
     for (const auto& [step, active] : by_step)
-        add_meetings(rig, courses, active, static_cast<double>(step) * step_s, meetings);
+        add_meetings(rig, courses, active, static_cast<double>(step) * step_s, roughness, meetings);
     drop_unchecked(meetings, rig.size());
     return meetings;
 }

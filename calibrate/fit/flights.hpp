@@ -22,8 +22,6 @@ struct Crossing {
         std::size_t camera;
         Bearing bearing;
         double miss_px;
-        /// The share of the ray's error that shows in its miss, as a variance; the point absorbs the rest.
-        double exposure;
     };
 
     glm::dvec3 position{0};
@@ -33,6 +31,8 @@ struct Crossing {
 Crossing cross_rays(const Rig& rig, const Courses& courses, const Meeting& meeting);
 
 /// Gathers linked trails into meetings every `step_s`. Earlier links win where links contradict each other.
-std::vector<Meeting> find_meetings(const Rig& rig, const Courses& courses, std::span<const Link> links, double step_s);
+/// `roughness` is as in a Leeway.
+std::vector<Meeting> find_meetings(const Rig& rig, const Courses& courses, std::span<const Link> links, double step_s,
+                                   double roughness = 1);
 
 }  // namespace vs::refine

@@ -9,8 +9,8 @@ namespace {
 
 void zoom(Station& station, double logarithm) {
     Correction correction{};
-    correction[zoom_index] = logarithm;
-    station.apply(correction);
+    correction[part::zoom] = logarithm;
+    station.correct(correction);
 }
 
 /// Those of the cameras whose lenses are open all try the same one.
@@ -54,7 +54,7 @@ Rig with_rough_lenses(Rig rig, std::span<const Film> films, std::span<const Leew
         for (std::size_t camera = 0; camera < rig.size(); ++camera) {
             if (!is_open[camera] || !matching.certain[camera]) continue;
             rig[camera] = trial[camera];
-            zoom(rig[camera], matching.corrections[camera][zoom_index]);
+            zoom(rig[camera], matching.corrections[camera][part::zoom]);
             is_open[camera] = false;
             grew = true;
         }

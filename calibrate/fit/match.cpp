@@ -27,13 +27,6 @@ double promise_of(std::span<const Rated> pool) {
     return sum;
 }
 
-/// A trail is one thing at a time.
-bool clash(const Link& a, const Link& b) {
-    const double shared_s = std::min(a.end_s, b.end_s) - std::max(a.start_s, b.start_s);
-    return a.cameras == b.cameras && (a.trails[0] == b.trails[0] || a.trails[1] == b.trails[1]) &&
-           shared_s > 0.2 * std::min(a.end_s - a.start_s, b.end_s - b.start_s);
-}
-
 /// The pairings that are taken as true, and the Gaussian over all corrections that follows from them.
 class Theory {
 public:
@@ -81,9 +74,9 @@ public:
     }
 
     [[nodiscard]] Correction correction(std::size_t camera) const {
-        Correction part;
-        std::copy_n(&mean_[camera * unknowns], unknowns, part.begin());
-        return part;
+        Correction entry;
+        std::copy_n(&mean_[camera * unknowns], unknowns, entry.begin());
+        return entry;
     }
 
     std::vector<Rated> taken;
@@ -91,8 +84,8 @@ public:
     double odds = 0;
 
 private:
-    static std::size_t index_of(std::array<std::size_t, 2> cameras, std::size_t part) {
-        return cameras[part / unknowns] * unknowns + part % unknowns;
+    static std::size_t index_of(std::array<std::size_t, 2> cameras, std::size_t entry) {
+        return cameras[entry / unknowns] * unknowns + entry % unknowns;
     }
 
     [[nodiscard]] PairBelief belief_about(std::array<std::size_t, 2> cameras) const {
@@ -111,14 +104,14 @@ private:
         for (const auto& [miss, slopes] : rated.pairing->equations) {
             std::vector<double> gain(size_);
             double surprise = miss;
-            for (std::size_t part = 0; part < slopes.size(); ++part) {
-                const std::size_t row = index_of(cameras, part);
-                surprise += slopes[part] * mean_[row];
-                for (std::size_t at = 0; at < size_; ++at) gain[at] += slopes[part] * covariance_[row * size_ + at];
+            for (std::size_t entry = 0; entry < slopes.size(); ++entry) {
+                const std::size_t row = index_of(cameras, entry);
+                surprise += slopes[entry] * mean_[row];
+                for (std::size_t at = 0; at < size_; ++at) gain[at] += slopes[entry] * covariance_[row * size_ + at];
             }
             double variance = 1;
-            for (std::size_t part = 0; part < slopes.size(); ++part)
-                variance += slopes[part] * gain[index_of(cameras, part)];
+            for (std::size_t entry = 0; entry < slopes.size(); ++entry)
+                variance += slopes[entry] * gain[index_of(cameras, entry)];
             for (std::size_t row = 0; row < size_; ++row) {
                 const double share = gain[row] / variance;
                 mean_[row] -= share * surprise;

@@ -50,7 +50,8 @@ const std::array<Series, degrees>& polynomials() {
 struct Baseline {
     glm::dvec3 along;
     double focal_a, focal_b;
-    double slack;  ///< The most by which their aims may disagree.
+    double slack;      ///< The most by which their aims may disagree.
+    double roughness;  ///< A factor on what errors in positions and lenses add.
 
     /// Turns the rays' triple product into pixels.
     [[nodiscard]] double scale(glm::dvec3 a, glm::dvec3 b) const {
@@ -89,12 +90,12 @@ bool measure(Pairing& pairing, const Baseline& baseline, const Course& first, co
         const glm::dvec3 normal_a = glm::cross(baseline.along, a.direction) * scale;
         const Correction by_a = a.slopes(glm::cross(b.direction, baseline.along) * scale);
         const Correction by_b = b.slopes(normal_a);
-        for (std::size_t part = 0; part < unknowns; ++part) {
-            slopes[part][at] = by_a[part];
-            slopes[unknowns + part][at] = by_b[part];
+        for (std::size_t index = 0; index < unknowns; ++index) {
+            slopes[index][at] = by_a[index];
+            slopes[unknowns + index][at] = by_b[index];
         }
         // Only the difference of the clocks counts, as the stretch of time is the first camera's.
-        slopes[delay_index][at] = -by_b[delay_index];
+        slopes[part::delay][at] = -by_b[part::delay];
         misses[at] = glm::dot(normal_a, b.direction);
         swing_a[at] = glm::dot(across_a, a.direction);
         swing_b[at] = glm::dot(across_b, b.direction);
@@ -102,33 +103,34 @@ bool measure(Pairing& pairing, const Baseline& baseline, const Course& first, co
         travel2 += square(baseline.focal_a * glm::distance(a.direction, middle_a));
     }
 
+    const double steady2 = square(baseline.roughness * steady_error_px);
+    const double unsteady2 = square(baseline.roughness * travel_error) * travel2;
     double ragged = dot(misses, misses);
     for (std::size_t degree = 0; degree < degrees; ++degree) {
         const Series& polynomial = polynomials()[degree];
-        const double noise2 = variance + (degree == 0 ? samples * square(steady_error_px) : 0) +
-                              square(travel_error) * travel2 / static_cast<double>(square(std::max<int>(degree, 1)));
+        const double noise2 = variance + (degree == 0 ? samples * steady2 : 0) +
+                              unsteady2 / static_cast<double>(square(std::max<int>(degree, 1)));
         // Agreement is worth as much as unrelated trails of these shapes would have disagreed.
         const double chance2 = degree == 0 ? samples * square(chance_miss) * baseline.focal_a * baseline.focal_b
                                            : (square(dot(polynomial, swing_a)) + square(dot(polynomial, swing_b))) / 4;
         pairing.reward += 0.5 * (std::log1p(chance2 / noise2) + chance2 / (chance2 + noise2));
         Pairing::Equation& equation = pairing.equations[degree];
         const double weight = 1 / std::sqrt(noise2);
-        for (std::size_t part = 0; part < slopes.size(); ++part)
-            equation.slopes[part] = weight * dot(polynomial, slopes[part]);
+        for (std::size_t index = 0; index < slopes.size(); ++index)
+            equation.slopes[index] = weight * dot(polynomial, slopes[index]);
         const double miss = dot(polynomial, misses);
-        equation.miss = weight * miss - equation.slopes[unknowns + delay_index] * pairing.shift_s;
+        equation.miss = weight * miss - equation.slopes[unknowns + part::delay] * pairing.shift_s;
         ragged -= square(miss);
     }
-    pairing.reward -=
-        0.5 * std::max(ragged / (variance + square(0.2 * travel_error) * travel2) - (samples - degrees), 0.0);
+    pairing.reward -= 0.5 * std::max(ragged / (variance + square(0.2) * unsteady2) - (samples - degrees), 0.0);
     return pairing.reward > 0;
 }
 
 PairBelief prior_of(const Leeway& a, const Leeway& b) {
     PairBelief prior;
-    for (std::size_t part = 0; part < unknowns; ++part) {
-        prior.covariance[part][part] = square(a.sigmas()[part]);
-        prior.covariance[unknowns + part][unknowns + part] = square(b.sigmas()[part]);
+    for (std::size_t index = 0; index < unknowns; ++index) {
+        prior.covariance[index][index] = square(a.sigmas()[index]);
+        prior.covariance[unknowns + index][unknowns + index] = square(b.sigmas()[index]);
     }
     return prior;
 }
@@ -139,27 +141,27 @@ double PairBelief::odds_of(const Pairing& pairing) const {
     // A Kalman filter over the equations. Each update to the covariance is kept as a vector, and never applied.
     std::array<PairVector, degrees> gains{};
     PairVector now = mean;
-    constexpr std::size_t early = delay_index;
-    constexpr std::size_t late = unknowns + delay_index;
+    constexpr std::size_t early = part::delay;
+    constexpr std::size_t late = unknowns + part::delay;
     double shift_variance = covariance[early][early] + covariance[late][late] - 2 * covariance[early][late];
     double chi2 = 0;
     double spread = 1;
     for (std::size_t degree = 0; degree < degrees; ++degree) {
         const auto& [miss, slopes] = pairing.equations[degree];
         PairVector& gain = gains[degree];
-        for (std::size_t part = 0; part < gain.size(); ++part) gain[part] = dot(covariance[part], slopes);
+        for (std::size_t index = 0; index < gain.size(); ++index) gain[index] = dot(covariance[index], slopes);
         for (const PairVector& earlier : std::span(gains).first(degree)) {
             const double share = dot(earlier, slopes);
-            for (std::size_t part = 0; part < gain.size(); ++part) gain[part] -= share * earlier[part];
+            for (std::size_t index = 0; index < gain.size(); ++index) gain[index] -= share * earlier[index];
         }
         const double sigma = std::sqrt(1 + std::max(dot(gain, slopes), 0.0));
         const double surprise = (miss + dot(slopes, now)) / sigma;
         chi2 += square(surprise);
         if (!(chi2 < worst_chi2)) return -INFINITY;
         spread *= sigma;
-        for (std::size_t part = 0; part < gain.size(); ++part) {
-            gain[part] /= sigma;
-            now[part] -= gain[part] * surprise;
+        for (std::size_t index = 0; index < gain.size(); ++index) {
+            gain[index] /= sigma;
+            now[index] -= gain[index] * surprise;
         }
         shift_variance -= square(gain[late] - gain[early]);
     }
@@ -173,14 +175,15 @@ std::vector<Pairing> find_pairings(const Rig& rig, const Courses& courses, std::
     const glm::dvec3 between = rig[b].camera.pose.position - rig[a].camera.pose.position;
     if (glm::length(between) < 1e-6) return {};
     const Baseline baseline{glm::normalize(between), rig[a].focal_px(), rig[b].focal_px(),
-                            2.5 * (leeways[a].aim + leeways[b].aim)};
+                            2.5 * (leeways[a].aim + leeways[b].aim),
+                            std::max(leeways[a].roughness, leeways[b].roughness)};
     const PairBelief prior = prior_of(leeways[a], leeways[b]);
     const double step_s = shift_step * period_s;
     const double reach = std::round((leeways[a].delay_s + leeways[b].delay_s) / step_s);
 
-    std::vector<std::pair<double, Pairing>> found;
+    std::vector<Pairing> found;
     const auto keep_best = [&] {
-        std::ranges::stable_sort(found, std::greater(), [](const auto& entry) { return entry.first; });
+        std::ranges::stable_sort(found, std::greater(), &Pairing::odds);
         found.resize(std::min(found.size(), most_pairings));
     };
     const auto try_piece = [&](std::size_t trail, double start_s, double end_s) {
@@ -199,7 +202,10 @@ std::vector<Pairing> find_pairings(const Rig& rig, const Courses& courses, std::
                 if (link.end_s - link.start_s < shortest_overlap * period_s) continue;
                 Pairing pairing{link, {}, -std::log(rivals), shift_s, step_s};
                 if (!measure(pairing, baseline, courses[a][trail], second)) continue;
-                if (const double odds = prior.odds_of(pairing); odds > -8) found.emplace_back(odds, pairing);
+                if (const double odds = prior.odds_of(pairing); odds > -8) {
+                    pairing.odds = odds;
+                    found.push_back(pairing);
+                }
                 if (found.size() == 4 * most_pairings) keep_best();
             }
         }
@@ -213,10 +219,26 @@ std::vector<Pairing> find_pairings(const Rig& rig, const Courses& courses, std::
                       course.start_s() + length_s * (piece + 1) / pieces);
     }
     keep_best();
-    std::vector<Pairing> pairings;
-    pairings.reserve(found.size());
-    for (const auto& [odds, pairing] : found) pairings.push_back(pairing);
-    return pairings;
+    return found;
+}
+
+bool clash(const Link& a, const Link& b) {
+    const double shared_s = std::min(a.end_s, b.end_s) - std::max(a.start_s, b.start_s);
+    return a.cameras == b.cameras && (a.trails[0] == b.trails[0] || a.trails[1] == b.trails[1]) &&
+           shared_s > 0.2 * std::min(a.end_s - a.start_s, b.end_s - b.start_s);
+}
+
+std::vector<Pairing> likely_pairings(const Rig& rig, const Courses& courses, double roughness, std::size_t a,
+                                     std::size_t b, double period_s) {
+    std::vector<Leeway> leeways;
+    for (const Station& station : rig)
+        leeways.push_back({.aim = roughness * steady_error_px / station.focal_px(), .roughness = roughness});
+    std::vector<Pairing> likely;
+    for (const Pairing& pairing : find_pairings(rig, courses, leeways, a, b, period_s)) {
+        const auto clashes = [&](const Pairing& other) { return clash(other.link, pairing.link); };
+        if (pairing.odds > 0 && std::ranges::none_of(likely, clashes)) likely.push_back(pairing);
+    }
+    return likely;
 }
 
 }  // namespace vs::refine

@@ -13,6 +13,8 @@ struct Leeway {
     double aim = 0;      ///< A standard deviation per axis, in radians.
     double delay_s = 0;  ///< A limit.
     double zoom = 0;     ///< A standard deviation.
+    /// A factor on the miss that errors in positions and lenses usually add, which is about a pixel.
+    double roughness = 1;
 
     [[nodiscard]] Correction sigmas() const { return {aim, aim, aim, delay_s / 2, zoom}; }
 };
@@ -22,6 +24,9 @@ struct Link {
     std::array<std::size_t, 2> cameras{}, trails{};
     double start_s = 0, end_s = 0;  ///< On the first camera's clock.
 };
+
+/// A trail is one thing at a time.
+bool clash(const Link& a, const Link& b);
 
 /// The corrections of a link's two cameras, end to end.
 using PairVector = std::array<double, 2 * unknowns>;
@@ -40,6 +45,7 @@ struct Pairing {
     double reward = 0;
     /// The equations hold where the second camera's delay exceeds the first's by `shift_s`, give or take `step_s`.
     double shift_s = 0, step_s = 0;
+    double odds = 0;  ///< The same as the reward, but for cameras that are anywhere within their leeway.
 };
 
 /// A Gaussian over the corrections of two cameras.
@@ -54,5 +60,9 @@ struct PairBelief {
 /// The likeliest pairings of cameras `a` and `b`, best first.
 std::vector<Pairing> find_pairings(const Rig& rig, const Courses& courses, std::span<const Leeway> leeways,
                                    std::size_t a, std::size_t b, double period_s);
+
+/// Those that are likelier true than not with the rig as it is, and do not clash. `roughness` is as in a Leeway.
+std::vector<Pairing> likely_pairings(const Rig& rig, const Courses& courses, double roughness, std::size_t a,
+                                     std::size_t b, double period_s);
 
 }  // namespace vs::refine

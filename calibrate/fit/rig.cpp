@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include <glm/gtc/quaternion.hpp>
+#include "core/geometry/projection.hpp"
+#include "core/geometry/turns.hpp"
 
 namespace vs::refine {
 
@@ -11,15 +12,38 @@ Correction Bearing::slopes(glm::dvec3 axis) const {
     return {turn.x, turn.y, turn.z, -glm::dot(rate, axis), glm::dot(zoom, axis)};
 }
 
-void Station::apply(const Correction& correction) {
-    const glm::dvec3 turn(correction[0], correction[1], correction[2]);
-    if (const double angle = glm::length(turn); angle > 0)
-        camera.pose.camera_from_world *= glm::mat3_cast(glm::angleAxis(-angle, turn / angle));
-    delay_s += correction[delay_index];
-    const double factor = std::exp(correction[zoom_index]);
+double Station::corner_px() const {
+    return 0.5 * glm::length(glm::dvec2(camera.lens.size));
+}
+
+void Station::apply(const Adjustment& change) {
+    const auto triple = [&](std::size_t first) {
+        return glm::dvec3(change[first], change[first + 1], change[first + 2]);
+    };
+    turn_by(camera.pose, triple(part::turn));
+    camera.pose.position += triple(part::place);
+    delay_s += change[part::delay];
+    drift += change[part::drift];
+    readout_s += change[part::readout];
+    const double factor = std::exp(change[part::zoom]);
     zoom *= factor;
     camera.lens.focal *= factor;
     camera.lens.skew *= static_cast<float>(factor);
+    bend(camera.lens, triple(part::bend));
+}
+
+void Station::correct(const Correction& correction) {
+    Adjustment change{};
+    std::ranges::copy(correction, change.begin());
+    apply(change);
+}
+
+Adjustment Station::change_from(const Station& before) const {
+    const glm::dvec3 turn = turn_from(before);
+    const glm::dvec3 moved = camera.pose.position - before.camera.pose.position;
+    const glm::vec3 bent = camera.lens.radial - before.camera.lens.radial;
+    return {turn.x, turn.y, turn.z, delay_s - before.delay_s, std::log(zoom / before.zoom), moved.x, moved.y, moved.z,
+            bent.x, bent.y, bent.z, drift - before.drift,     readout_s - before.readout_s};
 }
 
 std::optional<Bearing> Station::bearing(const TrailPoint& spot) const {
@@ -32,23 +56,12 @@ std::optional<Bearing> Station::bearing(const TrailPoint& spot) const {
     const auto moved = [&](glm::dvec2 by) {
         return ((*right - *direction) * by.x + (*below - *direction) * by.y) / double{step_px};
     };
-    return Bearing{spot.time_s + delay_s, *direction,         moved(spot.velocity), moved(camera.lens.centre - pixel),
-                   spot.sigma_px,         spot.velocity_sigma};
+    return Bearing{time_of(spot), *direction,         moved(spot.velocity), moved(camera.lens.centre - pixel),
+                   spot.sigma_px, spot.velocity_sigma};
 }
 
 glm::dvec3 Station::turn_from(const Station& before) const {
-    glm::dquat turn =
-        glm::quat_cast(glm::transpose(camera.pose.camera_from_world) * before.camera.pose.camera_from_world);
-    if (turn.w < 0) turn = -turn;
-    const glm::dvec3 axis(turn.x, turn.y, turn.z);
-    const double sine = glm::length(axis);
-    return sine > 1e-12 ? axis * (2 * std::atan2(sine, turn.w) / sine) : glm::dvec3(0);
-}
-
-double Station::slip_px(const glm::dmat3& moments) const {
-    const auto about = [&](int axis) { return glm::dot(camera.pose.axis(axis), moments * camera.pose.axis(axis)); };
-    const glm::dvec2 size = camera.lens.size;
-    return std::sqrt(square(focal_px()) * (about(0) + about(1)) + glm::dot(size, size) / 12 * about(2));
+    return turn_between(before.camera.pose, camera.pose);
 }
 
 Course::Course(const Station& station, const Trail& trail, double period_s) : period_s_(period_s) {
@@ -84,11 +97,23 @@ Courses courses_of(const Rig& rig, std::span<const Film> films) {
     return courses;
 }
 
-double median_of(std::vector<double> values) {
+std::span<const TrailPoint> spots_between(const Station& station, const Trail& trail, double from_s, double to_s) {
+    const auto first_at = [&](double time_s) {
+        return std::ranges::lower_bound(trail, time_s, {},
+                                        [&](const TrailPoint& spot) { return station.time_of(spot); });
+    };
+    return {first_at(from_s), first_at(std::max(from_s, to_s))};
+}
+
+double quantile_of(std::vector<double> values, double share) {
     if (values.empty()) return 0;
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::nth_element(values.begin(), middle, values.end());
-    return *middle;
+    const auto place = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+    std::nth_element(values.begin(), place, values.end());
+    return *place;
+}
+
+double median_of(std::vector<double> values) {
+    return quantile_of(std::move(values), 0.5);
 }
 
 }  // namespace vs::refine

@@ -4,8 +4,8 @@
 
 #include <glm/trigonometric.hpp>
 
+#include "calibrate/fit/align.hpp"
 #include "calibrate/fit/flights.hpp"
-#include "calibrate/refinement.hpp"
 
 namespace vs {
 namespace {
@@ -19,7 +19,7 @@ constexpr double most_haste = 2;
 
 Leeway leeway_of(const Witness& witness, Slack slack, bool sets_time) {
     const Leeway leeway = slack == Slack::tight ? Leeway{2 / witness.placed.lens.focal.x, witness.film.period_s}
-                                                : Leeway{glm::radians(3.0), RefineOptions().max_offset_s};
+                                                : Leeway{glm::radians(3.0), near_offset_s};
     return {leeway.aim, sets_time ? 0 : leeway.delay_s};
 }
 
@@ -29,14 +29,14 @@ Accord::Accord(std::span<const Witness* const> witnesses, Slack slack, std::size
                const std::function<void()>& tick) {
     for (const Witness* witness : witnesses) {
         leeways_.push_back(leeway_of(*witness, slack, leeways_.empty()));
-        rig_.push_back({witness->placed});
+        rig_.push_back(witness->station());
         std::vector<Trail>& trails = films_.emplace_back(witness->film).trails;
         std::erase_if(trails, [&](const Trail& trail) { return witness->haste(trail) > most_haste; });
         trails.resize(std::min(trails.size(), most_trails));
     }
     matching_ = match(rig_, films_, leeways_, tick);
     for (std::size_t index = 0; index < rig_.size(); ++index) {
-        rig_[index].apply(matching_.corrections[index]);
+        rig_[index].correct(matching_.corrections[index]);
         included_.push_back(matching_.certain[index] ||
                             (odds(index) >= fair_odds && share_of(index, matching_.links) >= fair_share));
     }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "calibrate/fit/align.hpp"
 #include "calibrate/health/mix_ups.hpp"
-#include "calibrate/refinement.hpp"
 
 namespace vs {
 namespace {
@@ -135,7 +135,7 @@ private:
     void try_clocks() {
         for (const std::size_t index : suspects_) {
             for (const double side : {-2, 2}) {
-                const double shift_s = side * RefineOptions().max_offset_s;
+                const double shift_s = side * refine::near_offset_s;
                 Change change{index, witnesses_[index], Finding::Kind::misaligned};
                 delay(change.undone, shift_s);
                 Trial* trial = attempt({std::move(change)});

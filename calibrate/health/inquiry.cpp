@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include <glm/geometric.hpp>
-#include <glm/matrix.hpp>
-#include <glm/trigonometric.hpp>
 
-#include "calibrate/fit/align.hpp"
 #include "calibrate/health/explanation.hpp"
 #include "calibrate/health/lone_flight.hpp"
+#include "calibrate/health/misalignment.hpp"
 
 namespace vs {
 namespace {
@@ -16,35 +14,8 @@ namespace {
 using namespace refine;
 using Kind = Finding::Kind;
 
-/// What tracking tolerates, and how many standard errors rule out chance.
-constexpr double tolerated_px = 2, sure_sigmas = 4;
 constexpr std::size_t most_trails = 64;
 constexpr int most_mistakes = 3;
-
-/// Empty if nothing is wrong with the camera's aim and clock.
-std::string error_of(const Station& given, const Alignment& alignment, std::size_t index) {
-    if (alignment.is_needless) return "";
-    const Alignment::Fit& fit = alignment.fits[index];
-    const Station& station = alignment.rig[index];
-    const glm::dvec3 turn = station.turn_from(given);
-    const double slip_px = station.slip_px(glm::outerProduct(turn, turn));
-    // Against most clocks, as the first may be the one that is wrong.
-    std::vector<double> delays_s;
-    double delay_variance = 0;
-    for (std::size_t other = 0; other < alignment.rig.size(); ++other) {
-        delays_s.push_back(alignment.rig[other].delay_s);
-        delay_variance = std::max(delay_variance, alignment.fits[other].doubt.delay);
-    }
-    const double delay_s = station.delay_s - (delays_s.size() > 2 ? median_of(delays_s) : 0);
-
-    std::string error;
-    if (slip_px > std::max(tolerated_px, sure_sigmas * station.slip_px(fit.doubt.turn)))
-        error = fmt::format("its aim is off by {:.2f} degrees ({:.0f} px)", glm::degrees(glm::length(turn)), slip_px);
-    if (std::abs(delay_s) * fit.speed_px_s > tolerated_px && square(delay_s / sure_sigmas) > delay_variance)
-        error +=
-            fmt::format("{}its clock is off by {:.0f} ms", error.empty() ? "" : ", and ", 1000 * std::abs(delay_s));
-    return error;
-}
 
 /// Whether most of what it saw in the last stretch lasted, and was no faster than a target. Insects cross a picture
 /// quickly, and snow comes in crowds.
@@ -59,6 +30,28 @@ bool saw_targets(const Witness& witness) {
         targets += trail.back().time_s - trail.front().time_s >= lasting_s && witness.haste(trail) <= 1;
     }
     return targets >= fewest && 2 * targets > all && all < crowd;
+}
+
+/// Whether it saw something that lasted and turned, which insects and flakes seldom do.
+bool saw_a_flier(const Witness& witness) {
+    constexpr double lasting_s = 3, least_bend = 0.12;
+    constexpr std::size_t crowd = 40;
+    const auto is_one = [&](const Trail& trail) {
+        const glm::dvec2 from = trail.front().pixel;
+        const glm::dvec2 to = trail.back().pixel;
+        const double length_s = trail.back().time_s - trail.front().time_s;
+        const double least_px = least_bend * std::max(glm::distance(from, to), 0.3 * witness.placed.lens.size.x);
+        return trail.front().time_s >= witness.since_s && length_s >= lasting_s &&
+               std::ranges::any_of(trail, [&](const TrailPoint& spot) {
+                   return glm::distance(spot.pixel,
+                                        glm::mix(from, to, (spot.time_s - trail.front().time_s) / length_s)) > least_px;
+               });
+    };
+    return witness.film.trails.size() < crowd && std::ranges::any_of(witness.film.trails, is_one);
+}
+
+double worst_miss_px(const std::optional<Alignment>& alignment) {
+    return alignment ? std::ranges::max(alignment->fits, {}, &Alignment::Fit::after_px).after_px : INFINITY;
 }
 
 class Inquiry {
@@ -82,6 +75,11 @@ public:
                 tight_->is_plausible(index))
                 verdict_.matched.set(witness.camera);
         }
+        const auto is_stranger = [&](const Witness& witness) {
+            return !verdict_.fitted[witness.camera] && !witness.is_tracking && !witness.was_right &&
+                   saw_a_flier(witness);
+        };
+        if (of_aims_) prescribe(*of_aims_);
         if (alignment_) {
             report_fit(*alignment_);
         } else if (!members_.empty()) {
@@ -90,6 +88,7 @@ public:
             report_silence();
             if (verdict_.findings.empty()) follow_lone_flight();
         }
+        verdict_.has_strangers = std::ranges::count_if(witnesses_, is_stranger) >= 2;
         return std::move(verdict_);
     }
 
@@ -117,15 +116,38 @@ private:
         for (std::size_t index = 0; index < witnesses_.size(); ++index) {
             if (!accord_->includes(index)) continue;
             members_.push_back(index);
-            rig.push_back({witnesses_[index].placed});
+            rig.push_back(witnesses_[index].station());
             films.push_back(witnesses_[index].film);
             names.push_back(witnesses_[index].name);
         }
-        try {
-            alignment_.reset();
-            if (!members_.empty()) alignment_ = align(rig, films, names, {}, [&](double) { tick_(); });
-        } catch (const Undetermined&) {
-            // The matches hold, though they leave an aim or a clock open.
+        const auto fit = [&](FitScope scope) -> std::optional<Alignment> {
+            try {
+                return align(rig, films, names, {.max_offset_s = near_offset_s, .scope = scope},
+                             [&](double) { tick_(); });
+            } catch (const Undetermined&) {
+                return std::nullopt;  // the matches hold, though they leave an aim or a clock open
+            }
+        };
+        alignment_ = of_aims_ = members_.empty() ? std::nullopt : fit(FitScope::aims);
+        if (members_.empty() || worst_miss_px(of_aims_) < tolerated_px / 2) return;
+        if (std::optional<Alignment> whole = fit(FitScope::near); worst_miss_px(whole) < worst_miss_px(of_aims_) / 2)
+            alignment_ = std::move(whole);
+    }
+
+    /// For the cameras that another aim and clock would bring into line.
+    void prescribe(const Alignment& alignment) {
+        for (std::size_t member = 0; member < members_.size(); ++member) {
+            const Witness& witness = witnesses_[members_[member]];
+            const Alignment::Fit& fit = alignment.fits[member];
+            if (explained_[witness.camera] || fit.after_px > tolerated_px || (fit.break_s && !fit.fits_after_break) ||
+                describe_misalignment(witness.station(), alignment, member).empty())
+                continue;
+            // Against most clocks, as the first may be the one that has slipped.
+            std::vector<double> delays_s;
+            for (const Station& station : alignment.rig) delays_s.push_back(station.delay_s);
+            verdict_.remedies.push_back({witness.camera, alignment.rig[member].camera.pose,
+                                         delays_s[member] - (delays_s.size() > 2 ? median_of(delays_s) : 0),
+                                         fit.break_s.value_or(witness.since_s)});
         }
     }
 
@@ -173,13 +195,13 @@ private:
                     fmt::format("it agrees with the others only {} about {:.1f} s{}; was it bumped or covered?",
                                 fit.fits_after_break ? "after" : "before", *fit.break_s, doubt));
             }
-            const std::string error = error_of({witness.placed}, alignment, member);
+            const std::string error = describe_misalignment(witness.station(), alignment, member);
             if (error.empty()) continue;
             add(&witness, Kind::misaligned,
                 witness.was_right
                     ? fmt::format("by {:.0f} s {}{}, though not at the start; was it bumped? Refine from that time on",
                                   witness.since_s, error, doubt)
-                    : fmt::format("{}{}; refine corrects aims and clocks", error, doubt));
+                    : fmt::format("{}{}; refine corrects that", error, doubt));
         }
     }
 
@@ -228,7 +250,8 @@ private:
     const std::function<void()>& tick_;
     std::optional<Accord> tight_, accord_;  ///< The second is the loose one, if that includes more.
     std::vector<std::size_t> members_;      ///< The witnesses that it includes.
-    std::optional<Alignment> alignment_;    ///< Of those.
+    /// Of those. The second fits every unknown, if the first, of aims and clocks, leaves much.
+    std::optional<Alignment> of_aims_, alignment_;
     CameraSet explained_;
     Verdict verdict_;
 };

@@ -19,7 +19,11 @@ struct Witness {
     double target_px_s = 0;    ///< The speed of the fastest target in the middle of the volume.
     bool is_tracking = false;  ///< In that stretch it agreed on most of the tracks in its view.
     bool was_right = false;    ///< Before that stretch it agreed with the others.
+    double readout_s = 0;
 
+    [[nodiscard]] refine::Station station() const {
+        return {.camera = placed, .epoch_s = since_s, .readout_s = readout_s};
+    }
     /// The trail's median speed, over `target_px_s`.
     [[nodiscard]] double haste(const Trail& trail) const;
 };

@@ -11,7 +11,7 @@
 #include "core/geometry/axes.hpp"
 #include "core/geometry/coverage.hpp"
 #include "core/settings.hpp"
-#include "scene/lenses.hpp"
+#include "scene/calibrated.hpp"
 
 namespace vs {
 namespace {
@@ -278,14 +278,29 @@ private:
 
 std::vector<Finding> diagnose(const Scene& scene, std::span<const Camera> cameras) {
     if (scene.is_empty()) return {{Severity::fault, {}, "the scene has no camera"}};
-    // What a camera sees means nothing without its lens.
-    std::vector<Finding> unknown;
+    // What a camera sees means nothing without its pose and its lens.
+    std::vector<Finding> findings;
     for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
-        if (!scene.cameras[index].calibration.is_known())
-            unknown.push_back({Severity::fault, index, std::string(unknown_lens_advice)});
+        const SceneCamera& camera = scene.cameras[index];
+        if (is_calibrated(camera)) continue;
+        findings.push_back({Severity::fault, index, std::string(calibration_advice(camera)),
+                            is_placed(camera) ? Finding::Kind::geometry : Finding::Kind::unplaced});
     }
-    if (!unknown.empty()) return unknown;
-    return cameras.empty() ? std::vector<Finding>() : Diagnosis(scene, cameras).run();
+    if (!findings.empty() || cameras.empty()) return findings;
+    findings = Diagnosis(scene, cameras).run();
+    if (std::string unknowns = describe_unknowns(scene.rig); !unknowns.empty())
+        findings.push_back({Severity::warning, {}, std::move(unknowns), Finding::Kind::unanchored});
+    return findings;
+}
+
+std::string describe_unknowns(const SceneRig& rig) {
+    if (rig.knows_scale && rig.knows_north) return "";
+    if (rig.knows_scale)
+        return "north is unknown, so directions mean nothing; give the cameras' positions, or landmarks";
+    return fmt::format(
+        "{} unknown, so lengths and speeds are not in metres; give the cameras' positions, landmarks, or the distance "
+        "between two cameras",
+        rig.knows_north ? "the scale is" : "the scale and north are");
 }
 
 std::vector<Finding> diagnose(const Scene& scene) {

@@ -12,4 +12,7 @@ std::vector<Finding> diagnose(const Scene& scene, std::span<const Camera> camera
 /// For a scene whose sources have not been opened.
 std::vector<Finding> diagnose(const Scene& scene);
 
+/// What is not known of the rig as a whole, in the words of a Finding. Empty if all is.
+std::string describe_unknowns(const SceneRig& rig);
+
 }  // namespace vs

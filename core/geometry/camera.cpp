@@ -10,6 +10,7 @@
 #include <glm/trigonometric.hpp>
 
 #include "core/base/error.hpp"
+#include "core/geometry/projection.hpp"
 
 namespace vs {
 namespace {
@@ -201,6 +202,15 @@ Lens make_lens(const Calibration& calibration, glm::ivec2 size) {
     find_bounds(lens, calibration);
     find_slopes(lens);
     return lens;
+}
+
+void bend(Lens& lens, glm::vec3 radial) {
+    if (radial == glm::vec3(0)) return;
+    const bool has_rim = lens.rim2 < lens.fold2;
+    lens.radial += radial;
+    lens.distorted = true;
+    lens.fold2 = find_fold2(lens);
+    lens.rim2 = has_rim ? std::min(lens.rim2, lens.fold2) : lens.fold2;
 }
 
 glm::ivec2 nominal_size(const Calibration& calibration) {

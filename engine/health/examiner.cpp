@@ -4,6 +4,7 @@
 
 #include "calibrate/plan/diagnosis.hpp"
 #include "calibrate/plan/shared_time.hpp"
+#include "core/geometry/turns.hpp"
 #include "core/settings.hpp"
 #include "engine/stages/observer.hpp"
 
@@ -61,7 +62,7 @@ Findings examine_scene(const Scene& scene, const RigState& rig, std::span<const 
 }
 
 Examiner::Examiner(Backend& backend, const std::shared_ptr<const Scene>& scene, const Aligner& aligner,
-                   const Processor& processor, const Evidence& evidence)
+                   const Processor& processor, const Evidence& evidence, bool mends_start)
     : backend_(backend),
       scene_(scene),
       aligner_(aligner),
@@ -69,6 +70,7 @@ Examiner::Examiner(Backend& backend, const std::shared_ptr<const Scene>& scene, 
       evidence_(evidence),
       compared_(comparable_cameras(*scene, aligner)),
       log_(compared_),
+      mends_start_(mends_start),
       can_watch_(can_watch(*scene, aligner)),
       eyes_(scene->cameras.size()) {
     forget();
@@ -82,7 +84,8 @@ void Examiner::forget() {
     young_ = warm_up_frames;
     resting_s_ = last_rest_s_ = 0;
     unexamined_s_ = INFINITY;
-    has_tracked_ = is_over_ = follows_ = false;
+    has_tracked_ = has_strangers_ = is_over_ = follows_ = false;
+    remedies_.clear();
     sighted_.reset();
     of_scene_.reset();
     of_rig_.reset();
@@ -99,6 +102,8 @@ void Examiner::break_off() {
     start_inquiry();
     log_.clear();
     inquirer_.drop_trails();
+    remedies_.clear();
+    takes_remedies_ = false;
     young_ = warm_up_frames;
 }
 
@@ -116,7 +121,7 @@ void Examiner::add(double elapsed_s) {
     }
     weigh_tracks(elapsed_s);
     log_watch();
-    if (const std::optional<Inquirer::Outcome> outcome = inquirer_.take()) take(*outcome);
+    collect_inquiry();
     if (compared_.any()) log_spots(elapsed_s);
 }
 
@@ -192,6 +197,7 @@ void Examiner::weigh_tracks(double elapsed_s) {
             if (watch.sightings_through_veil == enough_sightings) watch.sighted_through_veil_s = aligner_.time_s();
         }
         watch.agreement += (taken / std::max(offered, 1.0) - watch.agreement) * std::min(elapsed_s / memory_s, 0.2);
+        if (2 * taken > offered) watch.agreed_s = aligner_.time_s();
         const bool is_vouched_for = watch.agreement > (watch.is_vouched_for ? keeping_share : gaining_share);
         if (std::exchange(watch.is_vouched_for, is_vouched_for) == is_vouched_for) continue;
         if (!is_vouched_for) {
@@ -200,6 +206,7 @@ void Examiner::weigh_tracks(double elapsed_s) {
             continue;
         }
         watch.of_trails = {};
+        watch.has_agreed = true;
         if (of_rig_ && of_rig_->kind == Kind::unmatched) set(of_rig_, {});
         if (is_thorough_) continue;
         watch.was_right = watch.was_right || has_spare();
@@ -248,10 +255,14 @@ void Examiner::start_inquiry() {
     if (inquirer_.is_busy() || log_.length() < fewest_pictures) return;
     // Tracks that come and go vouch for a camera too.
     if (!doubts([](const Watch& watch) { return watch.of_stretch.are_taken(); })) return rest();
+    takes_remedies_ = true;
+    may_mend_ = false;
     std::vector<Witness> witnesses;
     std::vector<LoggedSpots> spots;
     for (std::size_t camera = 0; camera < watches_.size(); ++camera) {
-        const Camera& placed = processor_.rig().cameras[camera];
+        const RigState& rig = processor_.followed_rig();
+        Camera placed = rig.cameras[camera];
+        turn_by(placed.pose, -rig.sways[camera]);
         LoggedSpots logged = log_.fetch(camera, placed.lens.size);
         if (logged.times_s.size() < fewest_pictures) continue;
         spots.push_back(std::move(logged));
@@ -261,11 +272,30 @@ void Examiner::start_inquiry() {
                              .turned_lens = turned_lens(scene_->cameras[camera].calibration, placed.lens.size),
                              .target_px_s = fastest_target_px_s(placed, *scene_->settings),
                              .is_tracking = watches_[camera].of_stretch.are_taken(),
-                             .was_right = watches_[camera].was_right});
+                             .was_right = watches_[camera].was_right,
+                             .readout_s = rig.clocks[camera].readout_s});
+        may_mend_ = may_mend_ || (is_mended(camera) && !witnesses.back().is_tracking);
     }
     inquirer_.start(std::move(witnesses), std::move(spots), has_tracked_);
     unexamined_s_ = 0;
     rest();
+}
+
+bool Examiner::is_mended(std::size_t camera) const {
+    const Watch& watch = watches_[camera];
+    return scene_->rig.is_followed && takes_remedies_ && !is_thorough_ &&
+           (mends_start_ || watch.was_right || watch.has_agreed);
+}
+
+/// An outcome that may turn a camera is taken at a set time, so that files give the same tracks on any machine.
+void Examiner::collect_inquiry() {
+    constexpr double due_s = 0.5;
+    if (!inquirer_.is_busy()) return;
+    if (may_mend_ && !aligner_.is_live()) {
+        if (unexamined_s_ >= due_s) await_inquiry({});
+    } else if (const std::optional<Inquirer::Outcome> outcome = inquirer_.take()) {
+        take(*outcome);
+    }
 }
 
 void Examiner::await_inquiry(const std::function<bool()>& gives_up) {
@@ -283,11 +313,22 @@ void Examiner::take(const Inquirer::Outcome& outcome) {
     };
     ++inquiries_;
     sighted_ = verdict.sighted;
+    has_strangers_ = verdict.has_strangers;
     if (about({}) || verdict.matched.any()) set(of_rig_, about({}));
     const std::span<const int> present = processor_.outlook().cameras;
     for (const Witness& witness : outcome.witnesses) {
         Watch& watch = watches_[witness.camera];
-        const std::optional<Finding> finding = about(witness.camera);
+        std::optional<Finding> finding = about(witness.camera);
+        // The follower sees to a camera that still takes part in the tracks.
+        const auto remedy = std::ranges::find(verdict.remedies, witness.camera, &Remedy::camera);
+        if (remedy != verdict.remedies.end() && may_mend_ && is_mended(witness.camera) && !witness.is_tracking) {
+            const bool had_agreed = watch.was_right || watch.has_agreed;
+            remedies_.push_back({remedy->camera, remedy->pose, remedy->delay_s,
+                                 had_agreed ? std::fmin(watch.agreed_s, remedy->since_s) : remedy->since_s,
+                                 had_agreed});
+            finding.reset();
+            log_.clear();
+        }
         const bool is_matched = verdict.matched[witness.camera];
         const bool is_unmatched = watch.verdict && watch.verdict->kind == Kind::unmatched;
         if (finding || verdict.fitted[witness.camera] || (witness.is_tracking && (is_matched || is_unmatched))) {
@@ -414,6 +455,15 @@ const std::shared_ptr<const Findings>& Examiner::findings() {
     if (of_rig_) all.push_back(*of_rig_);
     if (blinded_ != Lapse::none) all.push_back(blinded_finding({}, blinded_));
     return findings_ = std::make_shared<const Findings>(std::move(all));
+}
+
+CameraSet Examiner::agreeing() const {
+    CameraSet cameras;
+    for (std::size_t camera = 0; camera < watches_.size(); ++camera) {
+        const Watch& watch = watches_[camera];
+        cameras[camera] = watch.was_right || watch.is_vouched_for || (watch.has_agreed && watch.of_stretch.are_taken());
+    }
+    return cameras;
 }
 
 bool Examiner::are_all_right() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "engine/health/chances.hpp"
 #include "engine/health/findings.hpp"
 #include "engine/health/inquirer.hpp"
@@ -15,13 +17,13 @@ namespace vs {
 /// has an entry for each camera.
 Findings examine_scene(const Scene& scene, const RigState& rig, std::span<const SourceInfo> sources);
 
-/// Gathers the evidence of what is wrong with a run, in flat memory, and changes nothing in it. Tracks vouch for the
+/// Gathers the evidence of what is wrong with a run, in flat memory. Tracks vouch for the
 /// cameras that agree on them. While a camera lacks that, stretches of spots are logged, and go to an inquiry.
 class Examiner {
 public:
-    /// The parts of an engine, which must outlive it. `scene` must be set.
+    /// The parts of an engine, which must outlive it. `scene` must be set. `mends_start` is as in EngineOptions.
     Examiner(Backend& backend, const std::shared_ptr<const Scene>& scene, const Aligner& aligner,
-             const Processor& processor, const Evidence& evidence);
+             const Processor& processor, const Evidence& evidence, bool mends_start);
 
     /// After a moment is committed, `elapsed_s` after the one before.
     void add(double elapsed_s);
@@ -40,6 +42,14 @@ public:
     const std::shared_ptr<const Findings>& findings();
     /// Whether each camera that can be compared with others has been seen to agree with them.
     [[nodiscard]] bool are_all_right() const;
+    /// Whether this one has.
+    [[nodiscard]] bool was_right(std::size_t camera) const { return watches_[camera].was_right; }
+    /// Those that have, and those that have taken part in tracks for a while.
+    [[nodiscard]] CameraSet agreeing() const;
+    /// As in a Verdict.
+    [[nodiscard]] bool suspects_strangers() const { return has_strangers_; }
+    /// For the cameras that have been knocked, and found again. They must be applied at once.
+    std::vector<Remedy> take_remedies() { return std::exchange(remedies_, {}); }
     [[nodiscard]] const WatchLog& watch_log() const { return watch_log_; }
 
 private:
@@ -52,6 +62,8 @@ private:
         double sighted_through_veil_s = -INFINITY;
         double agreement = 0;  ///< A running mean of the share that it saw of the tracks in its view.
         bool is_vouched_for = false;
+        bool has_agreed = false;  ///< It has been vouched for, which without a spare camera does not prove it right.
+        double agreed_s = NAN;    ///< When it last saw most of the tracks in its view.
         bool was_right = false;
         Chances of_tracks, of_stretch, of_trails;
     };
@@ -68,6 +80,8 @@ private:
     void rest();
     void start_inquiry();
     void await_inquiry(const std::function<bool()>& gives_up);
+    void collect_inquiry();
+    [[nodiscard]] bool is_mended(std::size_t camera) const;
     void take(const Inquirer::Outcome& outcome);
     void blame_for_misses();
     void set(std::optional<Finding>& slot, std::optional<Finding> finding);
@@ -82,7 +96,12 @@ private:
     std::vector<Watch> watches_;
     SpotLog log_;
     Inquirer inquirer_;
+    std::vector<Remedy> remedies_;
+    bool mends_start_;
+    bool may_mend_ = false;        ///< The present inquiry is about a camera that would be given its remedy.
+    bool takes_remedies_ = false;  ///< Of the present inquiry, as time has not jumped since.
     bool is_thorough_ = false;
+    bool has_strangers_ = false;
     bool can_watch_ = false;  ///< The scene has the cameras for it.
     std::vector<WatchLog::Eye> eyes_;
     WatchLog watch_log_;

@@ -57,6 +57,12 @@ void Warner::tell(const Scene& scene, const std::shared_ptr<const Findings>& fin
 void Warner::tell(const Moment& moment) {
     now_s_ = moment.time_s;
     tell(*moment.scene, moment.findings);
+    for (const RigChange& change : moment.rig_changes ? std::span(*moment.rig_changes) : std::span<const RigChange>()) {
+        if (change.serial <= told_change_) continue;
+        told_change_ = change.serial;
+        warn_(fmt::format("{}: at {:.1f} s: {}", moment.scene->place(moment.scene->cameras[change.camera]),
+                          change.time_s, describe(change)));
+    }
     if (moment.is_live) tell_of_losses(moment);
 }
 

@@ -23,9 +23,9 @@ const char* name_of(Finding::Kind kind);
 /// After the place of its camera in the scene file, or the scene's title.
 std::string describe(const Scene& scene, const Finding& finding);
 
-/// Warns of each finding once. One that comes and goes is told again only after ten minutes away. A live run has no
-/// end to wait for, so it is also told each time that watching stops and starts, and when a limit first drops
-/// something.
+/// Warns of each change of the rig, and of each finding, once. One that comes and goes is told again only after ten
+/// minutes away. A live run has no end to wait for, so it is also told each time that watching stops and starts, and
+/// when a limit first drops something.
 class Warner {
 public:
     explicit Warner(Warn warn) : warn_(std::move(warn)) {}
@@ -46,7 +46,8 @@ private:
     double now_s_ = 0;
     std::shared_ptr<const Findings> last_;
     std::vector<Told> told_;
-    Dropped told_of_;  ///< Each count as it was when it was told.
+    Dropped told_of_;                ///< Each count as it was when it was told.
+    std::uint64_t told_change_ = 0;  ///< The serial of the last change of the rig.
     bool is_blinded_ = false;
     double unwatched_before_s_ = 0;  ///< Before the present lapse.
 };

@@ -36,7 +36,7 @@ void Inquirer::start(std::vector<Witness> witnesses, std::vector<LoggedSpots> sp
             for (std::size_t index = 0; index < witnesses.size(); ++index) {
                 tick();
                 Witness& witness = witnesses[index];
-                witness.film = spots[index].film(witness.target_px_s);
+                witness.film = spots[index].film();
                 witness.since_s = witness.film.start_s;
                 add_earlier_trails(witness, earlier);
             }

@@ -20,8 +20,8 @@ void clear_lane(LoggedSpots& lane) {
 
 }  // namespace
 
-refine::Film LoggedSpots::film(double target_px_s) const {
-    TrailFinder finder(2 * target_px_s);
+refine::Film LoggedSpots::film() const {
+    TrailFinder finder(size);
     std::vector<double> intervals_s;
     for (std::size_t index = 0; index < times_s.size(); ++index) {
         const std::size_t first = index > 0 ? ends[index - 1] : 0;
@@ -47,7 +47,7 @@ void SpotLog::add(double time_s, std::span<const Exposure> exposures, std::uint3
         LoggedSpots& lane = lanes_[exposure.camera];
         if (lane.size != exposure.placed->lens.size) clear_lane(lane);
         lane.size = exposure.placed->lens.size;
-        const double taken_s = time_s + exposure.lag_s;
+        const double taken_s = time_s + exposure.lag_s + exposure.delay_s;
         if (lane.times_s.size() == most_pictures ||
             (!lane.times_s.empty() && taken_s < lane.times_s.back() + least_interval_s))
             continue;

@@ -12,8 +12,8 @@ struct LoggedSpots {
     std::vector<std::size_t> ends;  ///< Of each time's spots.
     std::vector<Observation> spots;
 
-    /// Joins them into trails. `target_px_s` is the speed of the fastest target in the middle of the volume.
-    [[nodiscard]] refine::Film film(double target_px_s) const;
+    /// Joins them into trails.
+    [[nodiscard]] refine::Film film() const;
 };
 
 /// The strongest spots of some cameras' pictures over a stretch of a few seconds. Logging allocates nothing.

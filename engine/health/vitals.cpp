@@ -27,6 +27,7 @@ void Vitals::add(Backend& backend, const Frame* frame, double elapsed_s) {
     if (frame == nullptr) return;
     present_s_ += elapsed_s;
     gives_points_ = frame->points.has_value();
+    has_points_ = gives_points_ && !frame->points->empty();
     if (gives_points_ || frame->planes.luma == nullptr) return;
     noisy_s_ += changed_share_ > noisy_share ? elapsed_s : 0;
     if (unseen_s_ < patience_s) return;

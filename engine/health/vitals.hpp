@@ -19,7 +19,7 @@ public:
     /// It changes whenever finding() does, and costs no allocation. `is_over` says that no more frames will come.
     [[nodiscard]] std::optional<Finding::Kind> ailment(bool is_over, bool minds_noise) const;
     [[nodiscard]] Finding finding(std::size_t camera, Finding::Kind ailment) const;
-    [[nodiscard]] bool is_moving() const { return changed_share_ > 0; }
+    [[nodiscard]] bool is_moving() const { return changed_share_ > 0 || has_points_; }
     /// Its pictures only show points, so it is right that they are black and still.
     [[nodiscard]] bool gives_points() const { return gives_points_; }
 
@@ -32,7 +32,7 @@ private:
 
     double changed_share_ = 0;
     Frames total_, counted_;
-    bool is_live_ = false, is_frozen_ = false, gives_points_ = false;
+    bool is_live_ = false, is_frozen_ = false, gives_points_ = false, has_points_ = false;
     double present_s_ = 0, noisy_s_ = 0, frozen_s_ = 0;
     double still_s_ = 0;  ///< Since anything moved.
     bool has_moved_ = false;

@@ -3,25 +3,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/engine.hpp"
+#include "calibrate/fit/changes.hpp"
 #include "engine/stages/observer.hpp"
+#include "scene/points.hpp"
 
 namespace vs::refine {
 namespace {
 
 /// How much longer than the duration to wait for live sources.
 constexpr double live_patience_s = 10;
-
-/// `times_s` are those of the camera's frames.
-Film film_of(std::vector<Trail> trails, std::span<const double> times_s) {
-    const double warm_s = times_s.size() >= warm_up_frames ? times_s[warm_up_frames - 1] : INFINITY;
-    for (Trail& trail : trails) std::erase_if(trail, [&](const TrailPoint& point) { return point.time_s <= warm_s; });
-    std::erase_if(trails, [](const Trail& trail) { return trail.size() < 2; });
-    std::vector<double> intervals_s;
-    for (std::size_t index = 1; index < times_s.size(); ++index)
-        intervals_s.push_back(times_s[index] - times_s[index - 1]);
-    return {std::move(trails), median_of(intervals_s), warm_s, times_s.back()};
-}
+/// Of each camera. It keeps the work of a fit linear in the footage.
+constexpr std::size_t most_trails = 800;
 
 /// The cameras that are fixed and have pictures, and nothing else that would be opened.
 Scene filming_part(const Scene& scene, Footage& footage) {
@@ -33,68 +25,100 @@ Scene filming_part(const Scene& scene, Footage& footage) {
     for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
         const SceneCamera& camera = scene.cameras[index];
         if (camera.source.empty() || !camera.poses.empty()) continue;
-        filming.cameras.push_back(camera);
-        filming.cameras.back().depth = {};
-        // The engine leaves out a camera without a lens.
-        if (!camera.calibration.is_known()) filming.cameras.back().calibration.fov_deg = stand_in_fov_deg;
+        SceneCamera& own = filming.cameras.emplace_back(camera);
+        own.depth = {};
+        // The engine leaves out a camera that is not calibrated.
+        own.has_position = own.has_aim = true;
+        if (!camera.calibration.is_known()) own.calibration.fov_deg = stand_in_fov_deg;
         footage.cameras.push_back(index);
         footage.names.push_back(camera.name);
     }
+    if (footage.cameras.size() < 2) throw Undetermined("it takes two fixed cameras with a source, or landmarks");
     return filming;
 }
 
 }  // namespace
 
-Footage watch(const Scene& scene, const RefineOptions& options, const BackendRequest& backend,
-              const std::function<void(double)>& tick, const Warn& warn) {
-    Footage footage;
-    const Scene filming = filming_part(scene, footage);
-    if (footage.cameras.size() < 2) throw Undetermined("it takes two fixed cameras with a source, or landmarks");
-    const BackendChoice choice = choose_backend(backend);
-    Engine engine(filming, *choice.backend, {Task::observe, warn});
-    for (const auto& clock : engine.rig().clocks) footage.offsets_s.push_back(clock.offset_s);
-    footage.rig.resize(footage.cameras.size());
-    std::vector<std::vector<double>> times_s(footage.cameras.size());
-    const auto note = [&](const Moment& moment) {
-        for (std::size_t index = 0; index < times_s.size(); ++index) {
-            const CameraState& state = moment.states[index];
-            const double time_s = moment.time_s + state.lag_s;
-            if (times_s[index].empty() && !state.misfit.empty()) throw Error("{}", state.misfit);
-            if (!state.present || (!times_s[index].empty() && time_s <= times_s[index].back() + same_moment_s))
-                continue;
-            if (times_s[index].empty()) footage.rig[index] = {moment.rig.cameras[index]};
-            times_s[index].push_back(time_s);
-        }
-    };
+Watcher::Watcher(const Scene& scene, const RefineOptions& options, const BackendRequest& backend, const Warn& warn)
+    : scene_(scene),
+      choice_(choose_backend(backend)),
+      engine_(filming_part(scene, footage_), *choice_.backend,
+              {.task = Task::observe, .warn = warn, .needs_volume = false}),
+      times_s_(footage_.cameras.size()) {
+    for (const CameraClock& clock : engine_.rig().clocks) footage_.offsets_s.push_back(clock.offset_s);
+    footage_.rig.resize(times_s_.size());
+    footage_.films.resize(times_s_.size());
+    if (is_live()) return;
+    if (options.from_s) engine_.jump(*options.from_s);
+    const std::optional<double> first_s = engine_.aligner().next_time();
+    available_s_ = first_s ? engine_.aligner().end_s() - *first_s : 0;
+}
 
-    Aligner& aligner = engine.aligner();
-    const bool live = aligner.is_live();
-    if (!live && options.from_s) engine.jump(*options.from_s);
+bool Watcher::is_cheap() const {
+    return std::ranges::all_of(engine_.scene().cameras, gives_points);
+}
+
+void Watcher::note(const Moment& moment) {
+    for (std::size_t index = 0; index < times_s_.size(); ++index) {
+        const CameraState& state = moment.states[index];
+        std::vector<double>& times_s = times_s_[index];
+        const double time_s = moment.time_s + state.lag_s;
+        if (times_s.empty() && !state.misfit.empty()) throw Error("{}", state.misfit);
+        if (!state.present || (!times_s.empty() && time_s <= times_s.back() + same_moment_s)) continue;
+        if (times_s.empty()) {
+            footage_.rig[index] = station_of(scene_.cameras[footage_.cameras[index]], moment.rig.cameras[index].lens,
+                                             scene_.rig.shape_error_deg.has_value());
+            footage_.rig[index].epoch_s = time_s;
+            footage_.films[index].is_steered = state.source.is_live;
+        }
+        times_s.push_back(time_s);
+    }
+}
+
+void Watcher::take_trails(std::size_t camera) {
+    const std::vector<double>& times_s = times_s_[camera];
+    Film& film = footage_.films[camera];
+    film.start_s = times_s.size() >= warm_up_frames ? times_s[warm_up_frames - 1] : times_s.back();
+    film.end_s = times_s.back();
+    for (Trail& trail : engine_.take_trails(camera)) {
+        std::erase_if(trail, [&](const TrailPoint& point) { return point.time_s <= film.start_s; });
+        if (trail.size() >= 2) film.trails.push_back(std::move(trail));
+    }
+    keep_most_useful(film.trails, most_trails);
+    std::vector<double> intervals_s;
+    for (std::size_t index = 1; index < times_s.size(); ++index)
+        intervals_s.push_back(times_s[index] - times_s[index - 1]);
+    film.period_s = median_of(intervals_s);
+}
+
+void Watcher::watch(double length_s, const std::function<void(double)>& tick) {
+    Aligner& aligner = engine_.aligner();
+    const bool live = is_live();
     const Clock* clock = live ? &aligner.timebase()->clock() : nullptr;
-    const double deadline_s = live ? clock->now_s() + options.duration_s + live_patience_s : INFINITY;
-    bool has_begun = false;
-    double share = 0;
+    const double deadline_s =
+        live ? clock->now_s() + length_s - (footage_.end_s - footage_.start_s) + live_patience_s : INFINITY;
     while (!live || clock->now_s() < deadline_s) {
-        tick(share);
+        tick(footage_.end_s - footage_.start_s);
         const std::optional<double> next_s = aligner.next_time();
         if (!next_s && live) continue;  // it has waited a little
-        if (!next_s) break;
-        if (!std::exchange(has_begun, true)) footage.start_s = *next_s;
-        if (*next_s - footage.start_s >= options.duration_s) break;
-        if (const MomentPtr moment = engine.step()) note(*moment);
-        footage.end_s = *next_s;
-        const double left_s = live ? INFINITY : aligner.end_s() - footage.start_s;
-        share = std::clamp((footage.end_s - footage.start_s) / std::max(std::min(left_s, options.duration_s), 1e-9),
-                           share, 1.0);
+        if (!next_s) {
+            available_s_ = footage_.end_s - footage_.start_s;
+            break;
+        }
+        if (!std::exchange(has_begun_, true)) footage_.start_s = footage_.end_s = *next_s;
+        if (*next_s - footage_.start_s >= length_s) {
+            available_s_ = std::max(available_s_, *next_s - footage_.start_s + aligner.period_s());
+            break;
+        }
+        if (const MomentPtr moment = engine_.step()) note(*moment);
+        footage_.end_s = *next_s;
     }
-    footage.scene_end_s = live ? footage.end_s : aligner.end_s();
-    for (std::size_t index = 0; index < times_s.size(); ++index) {
-        if (times_s[index].empty())
-            throw Undetermined("camera \"{}\" has no frames in the time that was watched", footage.names[index]);
-        footage.rig[index].lacks_lens = !scene.cameras[footage.cameras[index]].calibration.is_known();
-        footage.films.push_back(film_of(engine.take_trails(index), times_s[index]));
+    footage_.scene_end_s = live ? footage_.end_s : aligner.end_s();
+    for (std::size_t camera = 0; camera < times_s_.size(); ++camera) {
+        if (times_s_[camera].empty())
+            throw Undetermined("camera \"{}\" has no frames in the time that was watched", footage_.names[camera]);
+        take_trails(camera);
     }
-    return footage;
 }
 
 }  // namespace vs::refine

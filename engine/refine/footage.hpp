@@ -1,6 +1,7 @@
 #pragma once
 
 #include "calibrate/fit/rig.hpp"
+#include "engine/engine.hpp"
 #include "engine/refine/refine.hpp"
 
 namespace vs::refine {
@@ -16,8 +17,34 @@ struct Footage {
     double scene_end_s = 0;  ///< An estimate.
 };
 
-/// Watches the stretch that the options name. `tick` is told the share that is done, and may throw.
-Footage watch(const Scene& scene, const RefineOptions& options, const BackendRequest& backend,
-              const std::function<void(double)>& tick, const Warn& warn);
+/// Watches more and more of a scene, from the time that the options name.
+class Watcher {
+public:
+    /// `scene` must outlive it.
+    Watcher(const Scene& scene, const RefineOptions& options, const BackendRequest& backend, const Warn& warn);
+
+    /// Goes on until it has watched so long in all. `tick` is told how long that is so far, and may throw. Throws
+    /// Undetermined if a camera has no frames by then.
+    void watch(double length_s, const std::function<void(double)>& tick);
+
+    [[nodiscard]] const Footage& footage() const { return footage_; }
+    [[nodiscard]] bool is_live() { return engine_.aligner().is_live(); }
+    /// How much there is to watch in all; infinite for live cameras.
+    [[nodiscard]] double available_s() const { return available_s_; }
+    /// Whether watching costs next to nothing, as nothing is decoded.
+    [[nodiscard]] bool is_cheap() const;
+
+private:
+    void note(const Moment& moment);
+    void take_trails(std::size_t camera);
+
+    const Scene& scene_;
+    Footage footage_;
+    BackendChoice choice_;
+    Engine engine_;
+    std::vector<std::vector<double>> times_s_;  ///< Of each camera's frames.
+    double available_s_ = INFINITY;
+    bool has_begun_ = false;
+};
 
 }  // namespace vs::refine

@@ -2,70 +2,99 @@
 
 #include <algorithm>
 
-#include "calibrate/fit/align.hpp"
-#include "calibrate/fit/changes.hpp"
-#include "engine/refine/footage.hpp"
+#include "engine/refine/outcome.hpp"
 
 namespace vs {
 namespace {
 
 using namespace refine;
 
+/// It tries a fit after the first of these, and after each stretch that is longer by the factor, up to the last.
+struct Stretches {
+    double first_s, factor, last_s;
+};
+constexpr Stretches of_files{60, 3, 1800}, of_live_cameras{30, 2, 120};
+/// The share of a stretch's work that goes into watching it, if it has to be decoded.
 constexpr double watching_share = 0.85;
-/// A median miss past this costs detections.
-constexpr double poor_fit_px = 1.5;
+/// More footage would not bring tracks closer than a rig that is known to this.
+constexpr double ample_miss_px = 0.25, ample_shape_px = 2;
 
-Refinement refinement_of(const Scene& scene, const Footage& footage, const Alignment& alignment) {
-    Refinement result{scene, std::vector<CameraChange>(scene.cameras.size()), {}, !alignment.is_needless};
-    for (std::size_t index = 0; index < footage.cameras.size(); ++index) {
-        const Alignment::Fit& fit = alignment.fits[index];
-        const Station& after = result.changed ? alignment.rig[index] : footage.rig[index];
-        CameraChange& change = result.cameras[footage.cameras[index]];
-        SceneCamera& camera = result.scene.cameras[footage.cameras[index]];
-        camera.time_offset_s = footage.offsets_s[index];
-        change = carry_over(footage.rig[index], after, fit.doubt, camera);
-        change.sightings = fit.sightings;
-        change.before_px = fit.before_px;
-        change.after_px = result.changed ? fit.after_px : fit.before_px;
-        if (!fit.break_s) continue;
-        result.notes.push_back(
-            fmt::format("Camera \"{}\" agrees with the others only {} about {:.1f} s. If it was bumped then, this "
-                        "result holds only "
-                        "for that part.",
-                        footage.names[index], fit.fits_after_break ? "after" : "before", *fit.break_s));
+bool is_ample(const Alignment& alignment) {
+    return alignment.shape_doubt * alignment.rig[0].focal_px() < ample_shape_px &&
+           std::ranges::all_of(alignment.fits, [](const auto& fit) { return fit.miss_doubt_px < ample_miss_px; });
+}
+
+void check_distance(const Scene& scene, const KnownDistance& distance) {
+    for (const std::string& name : distance.cameras) {
+        const SceneCamera& camera = scene.cameras[scene.camera_named(name)];
+        if (!is_placed(camera) && camera.source.empty())
+            throw Error("{}: it has no source, so it cannot be placed", scene.place(camera));
     }
-    if (!result.changed) {
-        result.notes.emplace_back("The cameras already agree as well as this footage can show, so nothing is changed.");
-    } else if (alignment.in_line) {
-        result.notes.emplace_back(
-            "The cameras stand in a line, and no flight shows how they are all turned about it. That turn is kept as "
-            "it "
-            "was; landmarks can fix it.");
+    if (distance.cameras[0] == distance.cameras[1])
+        throw Error("{}: a distance needs two different cameras", scene.title());
+    if (scene.rig.knows_scale && std::ranges::count(scene.cameras, true, &SceneCamera::has_position) >= 2)
+        throw Error("{}: its cameras' positions give the scale already, so it takes no distance", scene.title());
+}
+
+std::string describe_stretch(const Footage& footage) {
+    return fmt::format(
+        "the footage from {:.1f} to {:.1f} s{}", footage.start_s, footage.end_s,
+        footage.scene_end_s > footage.end_s + 1 ? fmt::format(", of {:.0f} s,", footage.scene_end_s) : "");
+}
+
+/// Watches until a fit is ample, or nothing is left. `stretch` says what has been watched.
+Refinement watch_and_fit(const Scene& scene, const RefineOptions& options, Watcher& watcher,
+                         const RefineProgress& progress, std::string& stretch) {
+    const Stretches stretches = watcher.is_live() ? of_live_cameras : of_files;
+    const double most_s = options.duration_s.value_or(stretches.last_s);
+    const double watching = watcher.is_cheap() ? 0.3 : watching_share;
+    // Nobody knows how many stretches it will take, so each gets most of what is left.
+    double done = 0;
+    std::optional<Refinement> found;
+    for (double length_s = watcher.is_cheap() ? most_s : stretches.first_s;; length_s *= stretches.factor) {
+        const double watched_s = watcher.footage().end_s - watcher.footage().start_s;
+        // A short rest is not worth a stretch of its own.
+        if (1.5 * length_s >= std::min(most_s, watcher.available_s())) length_s = most_s;
+        const double room = (1 - done) * (length_s == most_s ? 1 : 0.8);
+        double shown = done;
+        const auto show = [&](double share, const char* stage) {
+            shown = std::clamp(done + room * share, shown, 1.0);
+            if (progress && !progress(shown, stage)) throw Cancelled();
+        };
+        const auto is_last = [&] { return length_s >= std::min(most_s, watcher.available_s()); };
+        try {
+            const double new_s = std::max(std::min(length_s, watcher.available_s()) - watched_s, 1e-9);
+            watcher.watch(length_s, [&](double so_far_s) {
+                show(watching * std::min((so_far_s - watched_s) / new_s, 1.0), "Watching");
+            });
+            const Footage& footage = watcher.footage();
+            stretch = describe_stretch(footage);
+            const Alignment alignment = align(footage.rig, footage.films, footage.names, options,
+                                              [&](double share) { show(std::lerp(watching, 1.0, share), "Matching"); });
+            found = refinement_of(scene, footage, alignment, options.distance);
+            if (is_ample(alignment)) return *found;
+        } catch (const Undetermined&) {
+            if (is_last() && !found) throw;
+        }
+        if (is_last() && found) return *found;
+        done = shown;
     }
-    if (std::ranges::any_of(result.cameras, [](const CameraChange& change) { return change.after_px > poor_fit_px; }))
-        result.notes.emplace_back("The misses that remain are large. A position or a lens may be wrong.");
-    return result;
 }
 
 }  // namespace
 
 Refinement refine_scene(const Scene& scene, const RefineOptions& options, const BackendRequest& backend,
                         const RefineProgress& progress, const Warn& warn) {
-    const auto stage = [&](const char* name, double from, double to) {
-        return [=, &progress](double share) {
-            if (progress && !progress(from + share * (to - from), name)) throw Cancelled();
-        };
-    };
+    if (options.distance) check_distance(scene, *options.distance);
     std::string stretch = "the footage";
+    constexpr std::string_view refusal = "{}: {} does not determine the rig: {}";
     try {
-        const Footage footage = watch(scene, options, backend, stage("Watching", 0, watching_share), warn);
-        stretch += fmt::format(" from {:.1f} to {:.1f} s", footage.start_s, footage.end_s);
-        if (footage.scene_end_s > footage.end_s + 1) stretch += fmt::format(", of {:.0f} s,", footage.scene_end_s);
-        return refinement_of(
-            scene, footage,
-            align(footage.rig, footage.films, footage.names, options, stage("Matching", watching_share, 1)));
+        Watcher watcher(scene, options, backend, warn);
+        return watch_and_fit(scene, options, watcher, progress, stretch);
+    } catch (const Discord& error) {
+        throw Discord(refusal, scene.title(), stretch, error.what());
     } catch (const Undetermined& error) {
-        throw Undetermined("{}: {} does not determine the aims and clocks: {}", scene.title(), stretch, error.what());
+        throw Undetermined(refusal, scene.title(), stretch, error.what());
     }
 }
 

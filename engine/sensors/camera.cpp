@@ -7,6 +7,7 @@
 #include "engine/sources/open_source.hpp"
 #include "engine/sources/rich_source.hpp"
 #include "scene/address.hpp"
+#include "scene/calibrated.hpp"
 
 namespace vs {
 
@@ -51,7 +52,8 @@ void CameraSensor::place(const Scene& scene, const SourceInfo& source, RigState&
     const glm::ivec2 nominal = nominal_size(camera.calibration);
     rig.place(index_, is_known ? placed(scene, source.size, size_.x > 0 ? size_ : source.size)
                                : placed(scene, nominal, nominal));
-    rig.clocks[index_].offset_s = camera.time_offset_s != 0 ? camera.time_offset_s : source.late_s;
+    rig.clocks[index_] = {camera.time_offset_s != 0 ? camera.time_offset_s : source.late_s, camera.readout_s,
+                          is_live(camera) ? 1 : camera.clock_rate};
 }
 
 /// A live camera whose pictures do not fit sits out, so that the others go on. It does so in its recording too.
@@ -83,7 +85,7 @@ void CameraSensor::load(const Scene& scene, const Arrival& arrival, RigState& ri
 void CameraSensor::add_evidence(const Scene& scene, Pass /*pass*/, Evidence& evidence) {
     evidence.pictures[index_] = {frame_, lag_s_, scene.cameras[index_].mask_picture,
                                  std::exchange(follows_gap_, false)};
-    evidence.pictures[index_].is_searched = scene.cameras[index_].calibration.is_known();
+    evidence.pictures[index_].is_searched = is_calibrated(scene.cameras[index_]);
 }
 
 void CameraSensor::describe(Moment& moment) const {

@@ -7,6 +7,7 @@
 #include "core/base/error.hpp"
 #include "core/settings.hpp"
 #include "engine/sources/rich_source.hpp"
+#include "scene/calibrated.hpp"
 
 namespace vs {
 namespace {
@@ -33,7 +34,7 @@ void DepthSensor::load(const Scene& scene, const Arrival& arrival, RigState& rig
     is_present_ = arrival.frame != nullptr;
     if (!is_present_) return;
     // Not the aligner's: that takes a picture that stays the same for a repeated frame, whatever its depth.
-    lag_s_ = arrival.frame->time_s + rig.clocks[index_].offset_s - arrival.time_s;
+    lag_s_ = rig.clocks[index_].rate * arrival.frame->time_s + rig.clocks[index_].offset_s - arrival.time_s;
     if (arrival.frame == frame_) return;
     frame_ = std::static_pointer_cast<const RichFrame>(arrival.frame);
     if (first_size_.x == 0) first_size_ = frame_->planes.size;
@@ -93,7 +94,7 @@ void DepthSensor::add_evidence(const Scene& scene, Pass pass, Evidence& evidence
     CameraSensor::add_evidence(scene, pass, evidence);
     evidence.pictures[index_].is_searched = false;
     evidence.points_move = true;
-    const bool gives_points = is_present_ && scene.cameras[index_].calibration.is_known();
+    const bool gives_points = is_present_ && is_calibrated(scene.cameras[index_]);
     Evidence::Depth& depth = evidence.depths.emplace_back(Evidence::Depth{index_, gives_points});
     PlacedCloud& points = evidence.clouds.emplace_back();
     if (!gives_points) return;

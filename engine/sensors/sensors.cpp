@@ -56,6 +56,7 @@ std::vector<Aligner::Input> Sensors::open(const Scene& scene, Opening opening) {
             input.kind = has_depth(scene.cameras[index]) ? Aligner::Kind::depth : Aligner::Kind::pictures;
             input.name = scene.cameras[index].name;
             input.warn = opening.warn;
+            input.rate = input.camera ? 1 : scene.cameras[index].clock_rate;
         } else {
             input.kind = Aligner::Kind::cloud;
             input.name = scene.clouds[index - scene.cameras.size()].name;

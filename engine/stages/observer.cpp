@@ -24,7 +24,7 @@ Settings Observer::settings_for(const Settings& settings) {
     return {.motion = settings.motion.model == MotionModel::difference ? MotionSettings{} : settings.motion};
 }
 
-void Observer::observe(Processor& processor, Evidence& evidence, const Settings& settings) {
+void Observer::observe(Processor& processor, Evidence& evidence) {
     const RigState& rig = processor.rig();
     holds_.clear();
     for (std::size_t index = 0; index < watches_.size(); ++index) {
@@ -39,11 +39,10 @@ void Observer::observe(Processor& processor, Evidence& evidence, const Settings&
         watch.last_s = time_s;
         const Camera& camera = rig.cameras[index];
         if (!watch.trails) {
-            watch.trails.emplace(2 * fastest_target_px_s(camera, settings));
+            watch.trails.emplace(camera.lens.size);
             watch.first_size = camera.lens.size;
         }
-        if (camera.lens.size == watch.first_size)
-            watch.trails->add_holds(static_cast<int>(index), time_s, watch.first_size, holds_);
+        if (camera.lens.size == watch.first_size) watch.trails->add_holds(static_cast<int>(index), time_s, holds_);
     }
     processor.load(evidence);
     processor.find_motion(Pass::commit, {}, holds_);

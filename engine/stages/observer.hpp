@@ -19,9 +19,9 @@ public:
 
     explicit Observer(std::size_t cameras) : watches_(cameras) {}
 
-    /// In place of Processor::load() and compute(). `settings` are the scene's. It takes out of the evidence the frames
+    /// In place of Processor::load() and compute(). It takes out of the evidence the frames
     /// that it has seen before.
-    void observe(Processor& processor, Evidence& evidence, const Settings& settings);
+    void observe(Processor& processor, Evidence& evidence);
     /// A camera's trails so far, in the pixels of its first frame's size. It starts afresh.
     std::vector<Trail> take_trails(std::size_t camera);
 

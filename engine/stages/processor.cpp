@@ -23,7 +23,11 @@ bool blurs(const Settings& settings) {
 }  // namespace
 
 Processor::Processor(Backend& backend, std::size_t cameras, const Settings& settings)
-    : backend_(backend), rig_(cameras), depth_search_(backend), memory_{Tracker(cameras, cpu::run_ranges)} {
+    : backend_(backend),
+      placed_(cameras),
+      rig_(cameras),
+      depth_search_(backend),
+      memory_{Tracker(cameras, cpu::run_ranges), Follower(cameras)} {
     if (cameras > max_cameras) throw Error("{} cameras are more than the limit of {}", cameras, max_cameras);
     channels_.resize(cameras);
     changed_ = backend.allocate(max_cameras * sizeof(std::uint32_t));
@@ -79,6 +83,17 @@ void Processor::configure(const Settings& settings) {
     *settings_ = settings;
 }
 
+void Processor::describe_rig() {
+    rig_ = placed_;
+    memory_.follower.describe(rig_);
+}
+
+void Processor::change_follower(const std::function<void(Follower&)>& change) {
+    change(memory_.follower);
+    if (is_previewed_) change(committed_->follower);
+    describe_rig();
+}
+
 bool Processor::is_faint() const {
     return settings_->projection.mode == ProjectionMode::faint;
 }
@@ -94,6 +109,7 @@ std::span<const Track> Processor::tracks() const {
 void Processor::load(const Evidence& evidence) {
     const StageScope scope(backend_, Stage::upload);
     evidence_ = &evidence;
+    describe_rig();
     for (std::size_t index = 0; index < channels_.size(); ++index) {
         const Evidence::Picture& picture = evidence.pictures[index];
         Channel& channel = channels_[index];
@@ -108,6 +124,7 @@ void Processor::load(const Evidence& evidence) {
 
 void Processor::load(std::span<const FramePtr> frames) {
     const StageScope scope(backend_, Stage::upload);
+    describe_rig();
     for (std::size_t index = 0; index < channels_.size(); ++index) channels_[index].load(backend_, frames[index]);
 }
 
@@ -183,6 +200,7 @@ bool Processor::judge_sights(const Counts& changed, Pass pass) {
 }
 
 void Processor::find_motion(Pass pass, std::span<const Prior> priors, std::span<const Hold> holds) {
+    if (skips_volume_) return gather_views();
     start_motion(pass, priors, holds);
     if (evidence_ != nullptr) judge_sights(fetch_changed(), pass);
 }
@@ -299,7 +317,8 @@ void Processor::follow_spots(Pass pass, double elapsed_s) {
         if (is_again)
             again.emplace(channels_.size()).add(0, exposures());
         else
-            tracker.update({rig_.time_s, elapsed_s, exposures(), ranged}, *settings_, memory_.hindsight);
+            tracker.update({rig_.time_s, elapsed_s, exposures(), ranged, &rig_, &memory_.follower}, *settings_,
+                           memory_.hindsight);
     });
     memory_.maxima += peaks_.left_out();
 
@@ -324,7 +343,7 @@ void Processor::follow_faint(double elapsed_s) {
     const StageScope scope(backend_, Stage::detect);
     if (elapsed_s > 0) {
         tracker.update(backend_, volume(), faint_views_, camera_of_view_, *settings_);
-        tracker.report(rig_.time_s, *settings_, memory_.hindsight);
+        tracker.report(rig_, *settings_, memory_.hindsight);
     }
     detections_.assign(tracker.detections().begin(), tracker.detections().end());
 }
@@ -356,6 +375,8 @@ void Processor::compute(Pass pass, double elapsed_s, std::span<const std::unique
     else if (pass == Pass::preview)
         committed_ = memory_;
     is_previewed_ = pass == Pass::preview;
+    rig_ = placed_;
+    memory_.follower.expect(rig_, elapsed_s);
     priors_.clear();
     trail_holds_.clear();
     if (is_faint())
@@ -365,6 +386,7 @@ void Processor::compute(Pass pass, double elapsed_s, std::span<const std::unique
     if (is_faint()) find_motion(pass, priors_);
     // Before the past is laid under the volume, where it could only hide maxima.
     is_faint() ? follow_faint(elapsed_s) : follow_spots(pass, elapsed_s);
+    describe_rig();
     if (pass == Pass::commit) memory_.hindsight.settle(rig_.time_s, settled_);
     for (const auto& layer : layers) layer->add_to(volume());
     if (!past_.empty()) {

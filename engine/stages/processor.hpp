@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "calibrate/follow/follower.hpp"
 #include "core/stages/paint.hpp"
 #include "engine/layers/layer.hpp"
 #include "engine/stages/channel.hpp"
@@ -22,9 +23,14 @@ public:
 
     /// Throws an Error, and changes nothing, if the volume does not fit in memory.
     void configure(const Settings& settings);
-    /// The one copy that every stage reads. Each lens must be for the size of the frames that its camera is given.
-    [[nodiscard]] RigState& rig() { return rig_; }
-    [[nodiscard]] const RigState& rig() const { return rig_; }
+    /// As the scene says. Each lens must be for the size of the frames that its camera is given.
+    [[nodiscard]] RigState& rig() { return placed_; }
+    [[nodiscard]] const RigState& rig() const { return placed_; }
+    /// What the stages read: the same, as the follower has found it at the last moment.
+    [[nodiscard]] const RigState& followed_rig() const { return rig_; }
+    [[nodiscard]] const Follower& follower() const { return memory_.follower; }
+    /// A change holds also if the last moment was a preview.
+    void change_follower(const std::function<void(Follower&)>& change);
 
     /// For cameras that all give points: from now on it finds no motion, and only the tracks have detections.
     void skip_volume() { skips_volume_ = true; }
@@ -48,7 +54,9 @@ public:
     void paint(Surfaces& surfaces, PaintOrder order);
 
     /// After find_motion().
-    [[nodiscard]] Outlook outlook() const { return {views_, camera_of_view_, lag_of_view_, &rig_}; }
+    [[nodiscard]] Outlook outlook() const {
+        return {views_, camera_of_view_, lag_of_view_, &rig_, follower().delays_s()};
+    }
     [[nodiscard]] std::span<const View> views() const { return views_; }
     /// The number of changed pixels in each camera. Of a depth camera, only those within the volume count.
     std::array<std::uint32_t, max_cameras> changed_pixels();
@@ -73,6 +81,7 @@ private:
     /// What passes from one moment to the next, besides the backgrounds.
     struct Memory {
         Tracker tracker;
+        Follower follower;
         FaintTracker faint_tracker;
         Hindsight hindsight;
         std::uint64_t spots = 0, maxima = 0;  ///< That were dropped.
@@ -80,6 +89,7 @@ private:
 
     using Counts = std::array<std::uint32_t, max_cameras>;
 
+    void describe_rig();
     void start_motion(Pass pass, std::span<const Prior> priors, std::span<const Hold> holds);
     Counts fetch_changed();
     bool judge_sights(const Counts& changed, Pass pass);
@@ -97,7 +107,7 @@ private:
 
     Backend& backend_;
     BoxedSettings settings_;
-    RigState rig_;
+    RigState placed_, rig_;
     const Evidence* evidence_ = nullptr;
     std::vector<Channel> channels_;
     Buffer changed_;

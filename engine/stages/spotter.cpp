@@ -33,8 +33,14 @@ void Spotter::take(const SpotKernels::Found& found, const Outlook& outlook, cons
         const auto camera = static_cast<std::size_t>(outlook.cameras[view]);
         const Camera& placed = outlook.rig->cameras[camera];
         const MaskPicture* mask = evidence != nullptr ? evidence->pictures[camera].mask.get() : nullptr;
-        Exposure& exposure = exposures_.emplace_back(
-            Exposure{camera, &placed, outlook.lags_s[view], {}, outlook.views[view].ground, mask});
+        Exposure& exposure = exposures_.emplace_back(Exposure{camera,
+                                                              &placed,
+                                                              outlook.lags_s[view],
+                                                              {},
+                                                              outlook.views[view].ground,
+                                                              mask,
+                                                              outlook.delays_s[camera],
+                                                              outlook.rig->clocks[camera].readout_s});
         if (!is_wanted(camera)) continue;
         const auto points = points_of(evidence, camera);
         if (!points) {
@@ -57,8 +63,8 @@ void Spotter::list(const RigState& rig, std::vector<Observation>& observations) 
         for (const Observation& spot : exposure.spots) {
             Observation& listed = observations.emplace_back(spot);
             listed.camera = static_cast<std::uint8_t>(exposure.camera);
-            listed.time_s = rig.clocks[exposure.camera].exposure_s(rig.time_s + exposure.lag_s, spot.pixel.y,
-                                                                   exposure.placed->lens.size.y);
+            listed.time_s = rig.clocks[exposure.camera].exposure_s(rig.time_s + exposure.lag_s + exposure.delay_s,
+                                                                   spot.pixel.y, exposure.placed->lens.size.y);
         }
     }
 }

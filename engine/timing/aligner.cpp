@@ -57,7 +57,7 @@ std::optional<std::size_t> choose_dated(const auto& streams) {
 Aligner::Aligner(std::vector<Input> inputs) : frames_(inputs.size()), lags_s_(inputs.size()) {
     for (Input& input : inputs) {
         Stream& stream = streams_.emplace_back(Stream{nullptr, input.offset_s, std::move(input.camera), input.kind,
-                                                      std::move(input.name), std::move(input.warn)});
+                                                      std::move(input.name), std::move(input.warn), input.rate});
         if (input.source) stream.file = std::make_unique<Prefetcher>(std::move(input.source));
         if (stream.file) stream.info = stream.file->info();
         if (stream.camera) {
@@ -73,7 +73,7 @@ Aligner::Aligner(std::vector<Input> inputs) : frames_(inputs.size()), lags_s_(in
     if (lead != nullptr) lead_ = static_cast<std::size_t>(lead - streams_.data());
     if (const std::optional<double> now_s = is_live() ? timebase_->now_s() : std::nullopt) {
         for (const Stream& stream : streams_) {
-            if (stream.file) stream.file->seek(std::max(*now_s - stream.offset_s - 1, 0.0));
+            if (stream.file) stream.file->seek(std::max(stream.own_time(*now_s) - 1, 0.0));
         }
     }
 }
@@ -134,7 +134,7 @@ void Aligner::advance() {
     time_s_ = next_time().value();
     for (std::size_t index = 0; index < streams_.size(); ++index) {
         const FramePtr& frame = frames_[index] = streams_[index].frame_at(time_s_, !just_sought_);
-        lags_s_[index] = frame ? streams_[index].offset_s + streams_[index].repeats.taken_s() - time_s_ : 0;
+        lags_s_[index] = frame ? streams_[index].scene_time(streams_[index].repeats.taken_s()) - time_s_ : 0;
     }
     just_sought_ = false;
     chosen_s_.reset();
@@ -160,7 +160,7 @@ void Aligner::leave_out_frozen(std::span<const double> speeds_px) {
         // A file may be played again and again.
         if (stream.repeats.outages() == outages || (outages > 0 && !stream.camera)) continue;
         stream.tell(fmt::format("its picture has frozen at {:.2f} s, and it sits out until that changes",
-                                stream.offset_s + stream.repeats.first_s()));
+                                stream.scene_time(stream.repeats.first_s())));
     }
 }
 
@@ -178,7 +178,7 @@ void Aligner::put(double time_s, std::span<const FramePtr> frames, std::span<con
 void Aligner::seek(double time_s) {
     for (Stream& stream : streams_) {
         stream.restart();
-        if (stream.file) stream.file->seek(std::max(time_s - stream.offset_s - stream.period_s, stream.info.start_s));
+        if (stream.file) stream.file->seek(std::max(stream.own_time(time_s) - stream.period_s, stream.info.start_s));
     }
     floor_s_ = time_s > start_s() ? time_s : -INFINITY;
     time_s_ = -INFINITY;
@@ -194,8 +194,16 @@ double Aligner::moment_before(double time_s) {
     }
 }
 
-void Aligner::set_offset(std::size_t camera, double offset_s) {
-    if (std::exchange(streams_[camera].offset_s, offset_s) == offset_s || !is_live()) return;
+void Aligner::shift(std::size_t camera, double by_s) {
+    streams_[camera].offset_s += by_s;
+    streams_[camera].shift_s += by_s;
+}
+
+void Aligner::set_clock(std::size_t camera, const CameraClock& clock, double shift_s) {
+    const double offset_s = clock.offset_s + shift_s;
+    streams_[camera].rate = clock.rate;
+    streams_[camera].shift_s = shift_s;
+    if (std::abs(std::exchange(streams_[camera].offset_s, offset_s) - offset_s) < 1e-9 || !is_live()) return;
     time_s_ = floor_s_ = -INFINITY;
     chosen_s_.reset();
 }
@@ -209,7 +217,7 @@ double Aligner::start_s() const {
     double start = INFINITY;
     for (const Stream& stream : streams_) {
         const bool counts = is_live() ? stream.camera != nullptr : stream.file != nullptr;
-        if (counts) start = std::min(start, stream.offset_s + stream.info.start_s);
+        if (counts) start = std::min(start, stream.scene_time(stream.info.start_s));
     }
     return std::isfinite(start) ? start : 0;
 }
@@ -217,7 +225,7 @@ double Aligner::start_s() const {
 double Aligner::end_s() const {
     double end = time_s_;
     for (const Stream& stream : streams_) {
-        if (stream.file && !is_live()) end = std::max(end, stream.offset_s + stream.info.duration_s - stream.period_s);
+        if (stream.file && !is_live()) end = std::max(end, stream.scene_time(stream.info.duration_s) - stream.period_s);
     }
     return std::max(end, start_s());
 }

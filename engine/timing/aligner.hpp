@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 
+#include "core/geometry/rig_state.hpp"
 #include "engine/timing/prefetcher.hpp"
 #include "io/live/camera.hpp"
 
@@ -33,6 +34,7 @@ public:
         Kind kind = Kind::pictures;
         std::string name;  ///< Decides between equals, so that their order does not.
         Warn warn;
+        double rate = 1;  ///< Of its clock, in scene seconds. A live camera's is 1.
     };
 
     explicit Aligner(std::vector<Input> inputs);
@@ -52,9 +54,12 @@ public:
     void seek(double time_s);
     /// The last moment before `time_s`, or that time if there is none. A seek() must follow.
     double moment_before(double time_s);
-    /// Takes effect at the next seek(), or at once with live cameras.
-    void set_offset(std::size_t camera, double offset_s);
+    /// Takes effect at the next seek(), or at once with live cameras. `shift_s` is as shift() has added.
+    void set_clock(std::size_t camera, const CameraClock& clock, double shift_s = 0);
+    /// Adds to the offset of a camera that is not the lead, between two moments, and without a break.
+    void shift(std::size_t camera, double by_s);
 
+    [[nodiscard]] std::size_t lead() const { return lead_; }
     [[nodiscard]] double time_s() const { return time_s_; }
     /// One for each camera; null where it has none.
     [[nodiscard]] std::span<const FramePtr> frames() const { return frames_; }

@@ -71,7 +71,7 @@ std::optional<double> Aligner::stand_in_time() {
         // A slower camera's frame serves all the moments around it.
         if (stream.period_s > shortest_s * same_pace) {
             const double reach_s = 0.55 * stream.period_s;
-            const bool serves = stream.held && new_s <= stream.held->time_s + stream.offset_s + reach_s;
+            const bool serves = stream.held && new_s <= stream.scene_time(stream.held->time_s) + reach_s;
             from_s = serves ? new_s : from_s - reach_s;
         }
         for (int votes = stream.kind == Kind::depth ? 2 : 1; votes > 0; --votes) {

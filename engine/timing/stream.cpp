@@ -47,12 +47,12 @@ void Aligner::Stream::note_interval(double interval_s) {
 
 std::optional<double> Aligner::Stream::next_time() {
     const FramePtr frame = peek();
-    return frame ? std::optional(frame->time_s + offset_s) : std::nullopt;
+    return frame ? std::optional(scene_time(frame->time_s)) : std::nullopt;
 }
 
 double Aligner::Stream::utc_zero_s() const {
     // A recording's offsets correct its cameras' delays, and its time 0 is that of the live scene.
-    return info.utc_zero_s.value_or(0) - (info.is_recording ? 0 : offset_s);
+    return info.utc_zero_s.value_or(0) - (info.is_recording ? 0 : offset_s - shift_s);
 }
 
 void Aligner::Stream::tell(const std::string& what) const {
@@ -60,7 +60,7 @@ void Aligner::Stream::tell(const std::string& what) const {
 }
 
 FramePtr Aligner::Stream::frame_at(double time_s, bool count_skipped) {
-    const double own_s = time_s - offset_s;
+    const double own_s = own_time(time_s);
     FramePtr next;
     // A frame at the very moment cannot be bettered, so there is no need to wait for the one after it.
     while (!(held && held->time_s >= own_s - 1e-9) && (next = peek())) {

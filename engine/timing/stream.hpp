@@ -15,6 +15,8 @@ struct Aligner::Stream {
     Kind kind = Kind::pictures;
     std::string name;
     Warn warn;
+    double rate = 1;
+    double shift_s = 0;  ///< The part of the offset that the run has added.
     SourceInfo info;
     /// The median of the last intervals: a stated rate may be far off, and dropped frames would raise a mean.
     double period_s = 0;
@@ -27,6 +29,8 @@ struct Aligner::Stream {
     FramePtr ahead;  ///< The live camera's next frame.
     LiveCamera::Delivery delivery;
 
+    [[nodiscard]] double scene_time(double own_s) const { return offset_s + rate * own_s; }
+    [[nodiscard]] double own_time(double scene_s) const { return (scene_s - offset_s) / rate; }
     /// Waits for a file's decoder, but never for a live camera.
     FramePtr peek();
     void pop();
@@ -37,7 +41,7 @@ struct Aligner::Stream {
     std::optional<double> next_time();
     /// The least goes first among equals. A camera without an offset is the one that the others were timed against.
     [[nodiscard]] std::tuple<bool, double, std::string_view> rank() const {
-        return {offset_s != 0, file ? info.start_s : 0, name};
+        return {std::abs(offset_s - shift_s) > 1e-12, file ? info.start_s : 0, name};
     }
     /// The Unix time of the scene's time 0, by its own clock.
     [[nodiscard]] double utc_zero_s() const;

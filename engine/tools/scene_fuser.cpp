@@ -7,7 +7,7 @@
 #include "engine/sources/rich_source.hpp"
 #include "engine/stages/depth_search.hpp"
 #include "io/cloud/source.hpp"
-#include "scene/lenses.hpp"
+#include "scene/calibrated.hpp"
 
 namespace vs {
 namespace {
@@ -17,7 +17,7 @@ std::vector<std::unique_ptr<Prefetcher>> open_prefetchers(const Scene& scene, co
     if (scene.clouds.empty() && std::ranges::none_of(scene.cameras, has_depth))
         throw Error("{}: there is nothing to fuse; add a [[cloud]], or a camera with depth", scene.title());
     for (const SceneCamera& camera : scene.cameras) {
-        if (has_depth(camera)) require_lens(scene, camera);
+        if (has_depth(camera)) require_calibrated(scene, camera);
     }
     std::vector<std::unique_ptr<Prefetcher>> prefetchers;
     for (const SceneCamera& camera : scene.cameras)

@@ -134,6 +134,7 @@ void ObservationsWriter::begin(std::size_t camera, const Moment& moment) {
     sheets_[camera].size = moment.rig.cameras[camera].lens.size;
     written.calibration = for_size(moment.scene->cameras[camera].calibration, sheets_[camera].size);
     written.time_offset_s = moment.rig.clocks[camera].offset_s;
+    written.clock_rate = 1;  // the times that are written run as the scene's do
     // With their rates, the same camera leads. A live camera's is only known from its times.
     if (!source.is_live) written.frame_rate = std::clamp(source.frame_rate, 1e-3, 1e6);
     is_scene_written_ = false;

@@ -19,8 +19,8 @@
 #include "python/src/stored.hpp"
 #include "python/src/tools.hpp"
 #include "scene/address.hpp"
+#include "scene/calibrated.hpp"
 #include "scene/heights.hpp"
-#include "scene/lenses.hpp"
 #include "scene/settings_table.hpp"
 
 namespace py = pybind11;
@@ -149,14 +149,18 @@ py::dict describe_camera(const SceneCamera& described, const Camera& camera) {
     const Lens& lens = camera.lens;
     const bool is_known = described.calibration.is_known();
     return py::dict(
-        "name"_a = text_of(described.name), "position"_a = tuple_of(pose.position),
-        "rotation"_a = py::make_tuple(tuple_of(pose.axis(0)), tuple_of(pose.axis(1)), tuple_of(pose.axis(2))),
+        "name"_a = text_of(described.name),
+        "position"_a = described.has_position ? py::object(tuple_of(pose.position)) : py::none(),
+        "rotation"_a = described.has_aim ? py::object(py::make_tuple(tuple_of(pose.axis(0)), tuple_of(pose.axis(1)),
+                                                                     tuple_of(pose.axis(2))))
+                                         : py::none(),
         "resolution"_a = tuple_of(lens.size),
         "intrinsics"_a = is_known ? py::object(py::make_tuple(lens.focal.x, lens.focal.y, lens.centre.x, lens.centre.y))
                                   : py::none(),
         "lens"_a = described.calibration.kind == LensKind::fisheye ? "fisheye" : "pinhole",
         "distortion"_a = py::tuple(py::cast(described.calibration.distortion)),
-        "_optics"_a = is_known ? py::cast(camera) : py::object(text_of(std::string(unknown_lens_advice))));
+        "_optics"_a = is_calibrated(described) ? py::cast(camera)
+                                               : py::object(text_of(std::string(calibration_advice(described)))));
 }
 
 py::list describe_cameras(const Scene& scene, std::span<const Camera> cameras) {

@@ -12,7 +12,7 @@
 #include "io/video/mask.hpp"
 #include "io/volume/volume_file.hpp"
 #include "scene/address.hpp"
-#include "scene/lenses.hpp"
+#include "scene/calibrated.hpp"
 #include "scene/points.hpp"
 
 namespace vs::python {
@@ -45,7 +45,7 @@ TrackLedger::Limits record_limits(const Scene& scene) {
 }
 
 const Scene& with_known_lenses(const Scene& scene) {
-    require_lenses(scene);
+    require_calibrated(scene);
     return scene;
 }
 

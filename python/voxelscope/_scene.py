@@ -67,9 +67,10 @@ class Camera:
     """A camera as the pipeline sees it, with OpenCV's axes. The centre of the top-left pixel is (0, 0)."""
 
     name: str
-    position: tuple[float, float, float]
-    rotation: tuple[tuple[float, float, float], ...]
-    """Row by row: x_camera = rotation @ (x - position)."""
+    position: tuple[float, float, float] | None
+    """None if it is not placed."""
+    rotation: tuple[tuple[float, float, float], ...] | None
+    """Row by row: x_camera = rotation @ (x - position). None if it has no aim."""
     resolution: tuple[int, int]
     intrinsics: tuple[float, float, float, float] | None
     """fx, fy, cx and cy, at that resolution; None if the lens is unknown."""

@@ -4,6 +4,7 @@ namespace vs {
 
 // Each is in the file of its name.
 ScenePart site_part();
+ScenePart rig_part();
 ScenePart depth_part();
 ScenePart side_files_part();
 ScenePart stills_part();
@@ -13,7 +14,8 @@ ScenePart zones_part();
 
 std::span<const ScenePart> scene_parts() {
     static const std::vector<ScenePart> parts{
-        site_part(), depth_part(), side_files_part(), stills_part(), clouds_part(), layers_part(), zones_part(),
+        site_part(),   rig_part(),    depth_part(),  side_files_part(),
+        stills_part(), clouds_part(), layers_part(), zones_part(),
     };
     return parts;
 }

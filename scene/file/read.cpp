@@ -6,10 +6,10 @@
 #include <glm/matrix.hpp>
 
 #include "core/base/error.hpp"
-#include "core/geometry/coverage.hpp"
 #include "core/pictures/frame.hpp"
 #include "core/settings.hpp"
 #include "scene/address.hpp"
+#include "scene/calibrated.hpp"
 #include "scene/file/decimal_comma.hpp"
 #include "scene/file/format.hpp"
 #include "scene/file/part.hpp"
@@ -37,10 +37,16 @@ glm::dmat3 world_from_local(const Fields& fields, const std::optional<GeoSite>& 
     return fields.has("location") && site ? site->world_from_local(read_position(fields, site)) : glm::dmat3(1);
 }
 
+bool has_any(const Fields& fields, std::initializer_list<std::string_view> keys) {
+    return std::ranges::any_of(keys, [&](std::string_view key) { return fields.has(key); });
+}
+
+/// What is not given is that of a level camera at the origin, which looks north.
 Pose read_pose(const Fields& fields, const std::optional<GeoSite>& site) {
     if (fields.has("pose")) return read_pose_matrix(fields);
-    if (fields.has("poses") && !fields.has("position") && !fields.has("location")) return {};
-    const glm::dvec3 position = read_position(fields, site);
+    if (fields.has("poses") && !has_any(fields, {"position", "location"})) return {};
+    const glm::dvec3 position =
+        has_any(fields, {"position", "location", "look_at"}) ? read_position(fields, site) : glm::dvec3(0);
     if (fields.has("rotation")) return {position, read_rotation(fields)};
 
     const auto angle = [&](std::string_view key) { return fields.has(key) ? fields.number(key, -720, 720) : 0; };
@@ -50,8 +56,8 @@ Pose read_pose(const Fields& fields, const std::optional<GeoSite>& site) {
         const glm::dvec3 direction = read_point(fields, "look_at") - position;
         if (glm::length(direction) < 1e-9) fields.fail("look_at", "is the camera's own position");
         aim = aim_of(rotation_towards(local_from_world * direction));
-    } else if (!fields.has("heading") && !fields.has("tilt")) {
-        fields.fail("rotation", "is missing; give it, or heading and tilt, or look_at");
+    } else if (fields.has("roll") && !has_any(fields, {"heading", "tilt"})) {
+        fields.fail("roll", "needs heading and tilt, or look_at");
     }
     aim.roll = angle("roll");
     return {position, rotation_of(aim) * local_from_world};
@@ -128,6 +134,8 @@ SceneCamera read_camera(const toml::table& table, const Scene& scene, const Form
         if (camera.mask.find('\0') != std::string::npos) fields.fail("mask", "must be a path");
     }
     camera.pose = read_pose(fields, scene.site);
+    camera.has_position = has_any(fields, {"position", "location", "pose", "poses"});
+    camera.has_aim = has_any(fields, {"rotation", "heading", "tilt", "look_at", "pose", "poses"});
     camera.by_location = fields.has("location");
     camera.calibration = read_calibration(fields, format);
     for (const ScenePart& part : scene_parts()) {
@@ -177,12 +185,7 @@ void complete_grid(const toml::table& document, Scene& scene) {
     const auto is_given = [&](std::string_view key) { return static_cast<bool>(document["volume"][key]); };
     scene.volume_is_open = {!is_given("center"), !is_given("size"), !is_given("voxel")};
     if (!is_given("outside")) scene.settings->targets.keeps_to_volume = is_given("center") || is_given("size");
-    if (is_given("center") && is_given("size") && is_given("voxel")) return;
-    std::vector<Camera> cameras;
-    for (const SceneCamera& camera : scene.cameras) {
-        cameras.push_back({camera.pose, make_lens(camera.calibration, nominal_size(camera.calibration))});
-    }
-    scene.complete_volume(cameras.empty() ? Grid{{0, 0, 48}, {160, 160, 96}, 1} : grid_for(cameras));
+    fit_volume_to_cameras(scene);
 }
 
 }  // namespace

@@ -42,12 +42,14 @@ std::vector<Group> setting_groups(const Settings& settings, const Setting& left_
 
 Values position_values(const Scene& scene, const SceneCamera& camera) {
     const glm::dvec3 at = camera.pose.position;
+    if (!camera.has_position) return {{"position", ""}, {"location", ""}};
     if (camera.by_location && scene.site)
         return {{"position", ""}, {"location", geodetic_text(scene.site->to_geodetic(at))}};
     return {{"position", reals({at.x, at.y, at.z})}, {"location", ""}};
 }
 
 Values aim_values(const Scene& scene, const SceneCamera& camera, PoseForm form) {
+    if (!camera.has_aim) return {{"heading", ""}, {"tilt", ""}, {"roll", ""}, {"rotation", ""}, {"look_at", ""}};
     if (form == PoseForm::matrix) {
         return {{"heading", ""},
                 {"tilt", ""},

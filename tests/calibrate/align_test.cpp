@@ -85,7 +85,7 @@ TEST(Align, MakesTwoCamerasAgreeWithoutTurningBothAboutTheirLine) {
     EXPECT_NEAR(glm::dot(alignment.rig[0].turn_from(sky.given[0]) + alignment.rig[1].turn_from(sky.given[1]), line), 0,
                 1e-4);
     const glm::dvec3 back = -glm::dot(alignment.rig[0].turn_from(sky.truth[0]), line) * line;
-    for (refine::Station& station : alignment.rig) station.apply({back.x, back.y, back.z});
+    for (refine::Station& station : alignment.rig) station.correct({back.x, back.y, back.z});
     EXPECT_LT(sky.errors_of(alignment.rig).aim_deg, 0.08);
 }
 
@@ -120,13 +120,13 @@ TEST(Align, RefusesACameraThatSharesNothing) {
 }
 
 TEST(Trails, GoWithoutSpotsWhereTwoCrossAndKeepTheirCourses) {
-    TrailFinder finder(200);
+    TrailFinder finder({640, 360});
     for (int frame = 0; frame < 60; ++frame) {
         const double time_s = frame / 30.0;
         std::vector<Observation> spots{{time_s, {40 + 2 * frame, 100}}, {time_s, {100, 40 + 2 * frame}}};
         if (std::abs(frame - 30) <= 1) spots = {{time_s, (spots[0].pixel + spots[1].pixel) / 2.0F}};
         spots.push_back({time_s, {300 + frame % 3, 300}});  // a leaf
-        for (Observation& spot : spots) spot.radius_px = 1;
+        for (Observation& spot : spots) spot = {spot.time_s, spot.pixel, {0.1, 0, 0.1}, 1};
         finder.add(time_s, spots);
     }
     const std::vector<Trail> trails = finder.finish();

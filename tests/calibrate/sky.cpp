@@ -75,7 +75,8 @@ std::vector<std::vector<Observation>> spots_of(const SkyPlan& plan, Station stat
             pixel += glm::dvec2(dice.ball()) * plan.noise_px;
             const auto near = std::ranges::find_if(
                 spots, [&](const Observation& spot) { return glm::distance(glm::dvec2(spot.pixel), pixel) < 4; });
-            if (near == spots.end()) return spots.push_back({.time_s = time_s, .pixel = pixel, .radius_px = 1});
+            if (near == spots.end())
+                return spots.push_back({.time_s = time_s, .pixel = pixel, .covariance = {0.1, 0, 0.1}, .radius_px = 1});
             near->pixel = (glm::dvec2(near->pixel) + pixel) / 2.0;
         };
         for (const Flight& flight : flights) {
@@ -87,8 +88,8 @@ std::vector<std::vector<Observation>> spots_of(const SkyPlan& plan, Station stat
     return all;
 }
 
-Film film_of(std::span<const std::vector<Observation>> frames) {
-    TrailFinder finder(200);
+Film film_of(glm::ivec2 size, std::span<const std::vector<Observation>> frames) {
+    TrailFinder finder(size);
     for (std::size_t frame = 0; frame < frames.size(); ++frame)
         finder.add(static_cast<double>(frame) * period_s, frames[frame]);
     return {finder.finish(), period_s, 0, static_cast<double>(frames.size()) * period_s};
@@ -130,7 +131,7 @@ Sky::Sky(const SkyPlan& plan, unsigned seed) {
         truth.push_back({{pose, make_lens(lens, size)}, index == 0 ? 0 : dice.between(-1, 1) * plan.clock_error_s});
         spots.push_back(spots_of(plan, truth.back(), index == plan.bumped,
                                  index == plan.stranger ? flights_of(plan, dice) : flights, dice));
-        films.push_back(film_of(spots.back()));
+        films.push_back(film_of(size, spots.back()));
         names.push_back("cam" + std::to_string(index));
 
         pose.camera_from_world = dice.turn(dice.between(0.5, 1) * plan.aim_error_deg) * pose.camera_from_world;

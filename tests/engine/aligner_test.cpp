@@ -226,7 +226,7 @@ TEST(Aligner, ASeekPastTheFirstCamerasEndLandsOnTheOthersFrames) {
 
 TEST(Aligner, ANewOffsetHoldsFromTheNextSeek) {
     Aligner aligner = align({{10, 4}, {10, 4}});
-    aligner.set_offset(1, 0.2);
+    aligner.set_clock(1, {0.2});
     aligner.seek(0);
     EXPECT_EQ(play(aligner).cameras[1], (Numbers{none, none, 0, 1}));
 }

@@ -31,12 +31,7 @@ TEST(Triangulation, ExactRaysMeetAtTheTarget) {
         const std::vector<Sighting> sightings = any_sightings(point);
         const Fix fix = triangulate(sightings, point + any_in_cube(2));
         RC_ASSERT(glm::distance(fix.position, point) < 1e-5);
-        double redundancy = 0;
-        for (const Sighting& sighting : sightings) {
-            RC_ASSERT(miss_of(sighting, point) < 1e-12);
-            redundancy += redundancy_of(sighting, triangulate(sightings, point));
-        }
-        RC_ASSERT(std::abs(redundancy - (2.0 * static_cast<double>(sightings.size()) - 3)) < 1e-4);
+        for (const Sighting& sighting : sightings) RC_ASSERT(miss_of(sighting, point) < 1e-12);
     });
 }
 

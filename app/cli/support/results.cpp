@@ -41,6 +41,14 @@ void ResultNames::check(const Scene& scene) const {
     }
 }
 
+bool ResultNames::are_streamed() const {
+    const auto is_stream = [](const std::optional<std::string>& name) {
+        std::error_code ignored;
+        return name && (name == "-" || is_other(Path(*name), ignored));
+    };
+    return std::ranges::any_of(tracks, is_stream) || is_stream(summary) || is_stream(detections);
+}
+
 Results::Results(const Scene& scene, ResultNames names, bool is_live, bool has_utc, double from_s)
     : names_(std::move(names)), is_live_(is_live), from_s_(from_s - same_moment_s) {
     const TracksOptions options{.site = scene.site, .has_utc = has_utc, .is_live = is_live};

@@ -16,6 +16,8 @@ struct ResultNames {
 
     /// Throws an Error if one of them may not be written for this scene.
     void check(const Scene& scene) const;
+    /// Whether one of them is standard output, a pipe or a device, from which nothing can be taken back.
+    [[nodiscard]] bool are_streamed() const;
 };
 
 /// The files of one run. From live cameras, rows are in their files as soon as they are known.

@@ -36,10 +36,6 @@ void self_correction_rows(const PlayerState& latest, SceneEditor& editor, Alignm
                          latest.moment().start_s, latest.moment().end_s, "%.1f s"))
             options.from_s = from_s;
     }
-    ui::drag_row("Watch", "The most footage to use. Live cameras are watched for this long.", {&options.duration_s, 1},
-                 0.2, 1, 3600, "%.0f s");
-    ui::drag_row("Clocks within", "How far a clock may be from what the scene says.", {&options.max_offset_s, 1}, 0.02,
-                 0, 60, "%.1f s");
     ImGui::EndDisabled();
     if (corrector.is_running()) {
         auto [share, stage] = corrector.progress();

@@ -1,0 +1,308 @@
+#include "calibrate/follow/follower.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "calibrate/follow/creep.hpp"
+#include "calibrate/follow/journal.hpp"
+#include "calibrate/follow/sway.hpp"
+#include "core/geometry/turns.hpp"
+
+namespace vs {
+namespace {
+
+using namespace follow;
+using Kind = RigChange::Kind;
+
+/// The targets that are asked at a moment, in turn. More would add little.
+constexpr std::size_t most_sights = 24;
+/// Creep is brought up to date after this time and this many moments.
+constexpr double update_s = 0.25;
+constexpr int update_moments = 3;
+/// The error that a target's spots keep in one camera, as its wings and the lens put them aside: so many pixels, this
+/// share of its width, and for this long.
+constexpr double steady_px = 0.15, steady_share = 0.1, steady_s = 1;
+/// A rig is corrected once it misses by this much, the correction leaves no more than this share of that, and either
+/// so many flights or so much flying have shown it.
+constexpr double least_miss_px = 0.4, most_left = 0.6, enough_s = 20;
+constexpr std::size_t enough_flights = 3;
+/// A jump takes a few updates to be measured. A rig that is corrected sooner than the second was wrong at the start.
+constexpr double settling_s = 0.7, starting_s = 2;
+/// A clock is corrected by this share of the time that passes, at most, so that its frames stay in order.
+constexpr double fastest_slew = 0.3;
+
+}  // namespace
+
+struct Follower::State {
+    struct Unsettled {
+        Creep::Jump jump;
+        double since_s = 0;
+    };
+
+    explicit State(std::size_t count)
+        : creep(count),
+          sway(count),
+          journal(count),
+          window(count),
+          moment(count),
+          applied(Vector::Zero(index_of(count))),
+          change(applied),
+          delays_s(count),
+          handed_over_s(count),
+          turns(count),
+          mounts(count),
+          cameras(count),
+          shot_s(count, NAN) {}
+
+    [[nodiscard]] std::size_t count() const { return mounts.size(); }
+    [[nodiscard]] glm::dvec3 steady_turn(std::size_t camera) const { return triple_at(applied, index_of(camera)); }
+    void note(Kind kind, double at_s, std::size_t camera) {
+        journal.note(kind, at_s, camera, cameras[camera], mounts[camera].period_s,
+                     {triple_at(creep.state, index_of(camera)),
+                      creep.state[index_of(camera) + delay_index] + handed_over_s[camera]});
+    }
+    void place(RigState& rig, bool is_expected) const;
+    void watch_shots(const History& history);
+    void measure(const History& history, const Sight& sight);
+    void update();
+
+    Creep creep;
+    Sway sway;
+    Journal journal;
+    Equations window, moment;
+    Vector applied;  ///< What the shots have of the creep's state.
+    Vector change;   ///< Room to work in.
+    std::vector<double> delays_s, handed_over_s;
+    std::vector<glm::dvec3> turns;
+    std::vector<Creep::Mount> mounts;
+    std::vector<Camera> cameras;
+    std::vector<double> shot_s;
+    std::vector<Unsettled> unsettled;
+    std::uint32_t followed = 0;
+    double time_s = 0, elapsed_s = 0;
+    std::size_t next_sight = 0;
+
+    double window_s = 0;
+    int window_moments = 0;
+    bool is_correcting = false;
+    /// Running means of the tracks' misses, with the rig as the scene has it and as the creep has it.
+    double as_given_px = 0, as_found_px = 0, misses_weight = 0;
+    double tracked_s = 0;  ///< In which some target was seen.
+    std::vector<std::uint64_t> flights;
+};
+
+void Follower::State::place(RigState& rig, bool is_expected) const {
+    for (std::size_t camera = 0; camera < count(); ++camera) {
+        const Sway::Mount& mount = sway.mounts()[camera];
+        rig.sways[camera] = is_expected ? mount.expected() : mount.turn;
+        rig.clocks[camera].offset_s += handed_over_s[camera] + delays_s[camera];
+        if (is_correcting && mounts[camera].period_s > 0) rig.doubts[camera].turn += creep.covariance(camera);
+        rig.doubts[camera].turn += glm::dmat3(mount.doubt2);
+        const glm::dvec3 turn = steady_turn(camera) + rig.sways[camera];
+        if (turn != glm::dvec3(0)) turn_by(rig.cameras[camera].pose, turn);
+    }
+}
+
+void Follower::State::watch_shots(const History& history) {
+    for (std::size_t camera = 0; camera < count(); ++camera) {
+        const Shot& shot = history.shot(history.last(), camera);
+        Creep::Mount& mount = mounts[camera];
+        mount.sway2 = sway.mounts()[camera].swing2;
+        if (!shot.is_new || (followed >> camera & 1U) == 0) continue;
+        cameras[camera] = shot.camera;
+        mount.pixel = 1 / shot.camera.lens.focal.x;
+        const double period_s = shot.time_s - std::exchange(shot_s[camera], shot.time_s);
+        if (period_s > 0)
+            mount.period_s =
+                mount.period_s > 0 ? std::lerp(mount.period_s, std::min(period_s, 2 * mount.period_s), 0.05) : period_s;
+    }
+}
+
+void Follower::State::measure(const History& history, const Sight& sight) {
+    Misses misses;
+    if (!misses.take(history, sight, followed)) return;
+    sway.listen(misses);
+    const std::span<const Misses::Ray> rays = misses.rays();
+    std::array<double, max_cameras> weights{};
+    // A trail that has gone after something else misses by more than the cameras explain.
+    const double surprise_px = misses.residuals(false);
+    if (sway.is_any()) {
+        change.setZero();
+        for (const Misses::Ray& ray : rays)
+            change.segment<3>(index_of(ray.camera)) = -column_of(sway.mounts()[ray.camera].expected());
+        misses.allow_for(change);
+        for (std::size_t index = 0; index < rays.size(); ++index)
+            weights[index] =
+                1 / (rays[index].noise2 + square(steady_px) + square(surprise_px) / 4 + rays[index].bias.squaredNorm());
+        misses.add_to(moment, weights);
+    }
+
+    const double given_px = misses.residuals(true);
+    change = creep.state - applied;
+    misses.allow_for(change);
+    const double found_px = misses.residuals(true);
+    const double rate = 1 / ++misses_weight;
+    const double widest_px = 1 + 3 * as_given_px;
+    as_given_px = std::lerp(as_given_px, std::min(given_px, widest_px), rate);
+    as_found_px = std::lerp(as_found_px, std::min(found_px, widest_px), rate);
+    for (std::size_t index = 0; index < rays.size(); ++index) {
+        const double steady2 = square(steady_px) + square(steady_share * rays[index].width_px) +
+                               square(as_found_px) / 2 + square(found_px) / 16;
+        weights[index] = 1 / (steady2 * steady_s / elapsed_s + rays[index].noise2);
+    }
+    misses.add_to(window, weights);
+    if (flights.size() < enough_flights && std::ranges::count(flights, sight.serial) == 0)
+        flights.push_back(sight.serial);
+}
+
+void Follower::State::update() {
+    std::vector<Creep::Jump> jumps;
+    for (const Unsettled& one : unsettled) jumps.push_back(one.jump);
+    const std::optional<Creep::Jump> jump = creep.update(window, mounts, window_s, jumps);
+    const bool is_starting = tracked_s < starting_s;
+    if (jump) unsettled.push_back({*jump, time_s - window_s});
+    window.clear();
+    misses_weight *= std::exp(-window_s / steady_s);
+    window_s = 0;
+    window_moments = 0;
+
+    const bool is_shown = flights.size() == enough_flights || tracked_s > enough_s;
+    is_correcting = is_correcting || (is_shown && as_given_px > least_miss_px && as_found_px < most_left * as_given_px);
+    std::erase_if(unsettled, [&](const Unsettled& one) {
+        if (time_s - one.since_s < settling_s || (!is_correcting && time_s - one.since_s < 3 * settling_s))
+            return false;
+        if (is_correcting)
+            note(is_starting ? Kind::start : (one.jump.is_of_aim ? Kind::knock : Kind::slip), one.since_s,
+                 one.jump.camera);
+        return true;
+    });
+    for (std::size_t camera = 0; camera < count(); ++camera) {
+        if (mounts[camera].period_s == 0) continue;
+        if (is_correcting && unsettled.empty()) note(is_starting ? Kind::start : Kind::creep, time_s, camera);
+        journal.note_sway(time_s, camera, cameras[camera], std::sqrt(3 * sway.mounts()[camera].swing2));
+    }
+}
+
+Follower::Follower(std::size_t cameras) : state_(std::make_unique<State>(cameras)) {}
+
+Follower::Follower(const Follower& other) : state_(std::make_unique<State>(*other.state_)) {}
+
+Follower& Follower::operator=(const Follower& other) {
+    if (this != &other) *state_ = *other.state_;
+    return *this;
+}
+
+Follower::~Follower() = default;
+
+void Follower::follow(std::uint32_t cameras) {
+    for (std::size_t camera = 0; camera < state_->count(); ++camera) {
+        if (((state_->followed & ~cameras) >> camera & 1U) != 0) reset(camera);
+    }
+    state_->followed = cameras;
+}
+
+void Follower::reset(std::size_t camera) {
+    State& state = *state_;
+    state.creep.state.segment<unknowns>(index_of(camera)).setZero();
+    state.applied.segment<unknowns>(index_of(camera)).setZero();
+    state.delays_s[camera] = state.handed_over_s[camera] = 0;
+    state.mounts[camera] = {};
+    state.sway.still(camera);
+    state.journal.reset(camera);
+    state.window.clear();
+    // What is wrong with it now is the user's doing, and is followed only if the tracks show that afresh.
+    state.is_correcting = !state.applied.isZero(0);
+    state.misses_weight = state.tracked_s = 0;
+}
+
+void Follower::reset() {
+    State fresh(state_->count());
+    fresh.followed = state_->followed;
+    fresh.journal = state_->journal;
+    for (std::size_t camera = 0; camera < fresh.count(); ++camera) fresh.journal.reset(camera);
+    *state_ = std::move(fresh);
+}
+
+void Follower::expect(RigState& rig, double elapsed_s) {
+    State& state = *state_;
+    state.time_s = rig.time_s;
+    state.elapsed_s = std::isfinite(elapsed_s) ? elapsed_s : 0;
+    for (std::size_t camera = 0; camera < state.count() && state.is_correcting; ++camera) {
+        const Eigen::Index first = index_of(camera);
+        state.applied.segment<3>(first) = state.creep.state.segment<3>(first);
+        const double most_s = fastest_slew * state.elapsed_s;
+        state.delays_s[camera] +=
+            std::clamp(state.creep.state[first + delay_index] - state.delays_s[camera], -most_s, most_s);
+        state.applied[first + delay_index] = state.delays_s[camera];
+    }
+    state.place(rig, elapsed_s > 0);
+}
+
+std::span<const glm::dvec3> Follower::steady(const History& history, std::span<const Sight> sights) {
+    State& state = *state_;
+    if (state.followed == 0 || !(state.elapsed_s > 0)) return {};
+    state.watch_shots(history);
+    const bool was_swaying = state.sway.is_any();
+    if (was_swaying) state.moment.clear();
+    const std::size_t count = std::min(sights.size(), most_sights);
+    for (std::size_t asked = 0; asked < count; ++asked)
+        state.measure(history, sights[state.next_sight++ % sights.size()]);
+    state.tracked_s += count > 0 ? state.elapsed_s : 0;
+    if (was_swaying) {
+        for (std::size_t camera = 0; camera < state.count(); ++camera)
+            state.turns[camera] = -state.sway.mounts()[camera].expected();
+        state.sway.solve(history, state.moment, state.elapsed_s);
+        for (std::size_t camera = 0; camera < state.count(); ++camera)
+            state.turns[camera] += state.sway.mounts()[camera].turn;
+    }
+    state.sway.conclude(history, state.elapsed_s);
+    state.window_s += state.elapsed_s;
+    if (++state.window_moments >= update_moments && state.window_s >= update_s) state.update();
+    return was_swaying ? state.turns : std::span<const glm::dvec3>();
+}
+
+void Follower::describe(RigState& rig) const {
+    state_->place(rig, false);
+}
+
+void Follower::remedy(std::size_t camera, glm::dvec3 turn, double delay_s, double since_s, bool was_right) {
+    State& state = *state_;
+    if ((state.followed >> camera & 1U) == 0) return;
+    // The search was made with the rig as it is applied.
+    if (!std::exchange(state.is_correcting, true)) state.creep.state.setZero();
+    state.creep.state.segment<3>(index_of(camera)) = column_of(turn);
+    state.creep.state[index_of(camera) + delay_index] = state.delays_s[camera] + delay_s;
+    state.creep.loosen(camera, state.mounts[camera]);
+    state.window.clear();
+    for (const Kind kind : {Kind::knock, Kind::slip}) state.note(was_right ? kind : Kind::start, since_s, camera);
+}
+
+std::span<const double> Follower::delays_s() const {
+    return state_->delays_s;
+}
+
+void Follower::hand_over(std::size_t camera, double delay_s) {
+    State& state = *state_;
+    state.handed_over_s[camera] += delay_s;
+    state.delays_s[camera] -= delay_s;
+    state.applied[index_of(camera) + delay_index] -= delay_s;
+    state.creep.state[index_of(camera) + delay_index] -= delay_s;
+}
+
+void Follower::delay_all(double delay_s) {
+    for (std::size_t camera = 0; camera < state_->count(); ++camera) {
+        if ((state_->followed >> camera & 1U) == 0) continue;
+        hand_over(camera, -delay_s);
+        state_->handed_over_s[camera] += delay_s;
+    }
+}
+
+double Follower::handed_over_s(std::size_t camera) const {
+    return state_->handed_over_s[camera];
+}
+
+const std::shared_ptr<const std::vector<RigChange>>& Follower::changes() const {
+    return state_->journal.changes();
+}
+
+}  // namespace vs

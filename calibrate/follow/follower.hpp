@@ -1,0 +1,52 @@
+// Follows the cameras while they run. docs/following.md describes the method.
+#pragma once
+
+#include <memory>
+
+#include "core/geometry/rig_state.hpp"
+#include "core/results/rig_change.hpp"
+#include "track/steadier.hpp"
+
+namespace vs {
+
+/// Keeps how far each camera's aim and clock are from what the scene says. It changes nothing until the tracks show a
+/// need, so a rig that stands still gives the same results with it as without.
+class Follower final : public Steadier {
+public:
+    explicit Follower(std::size_t cameras);
+    Follower(const Follower& other);
+    Follower& operator=(const Follower& other);
+    ~Follower() override;
+
+    /// Which cameras it may move, one bit each.
+    void follow(std::uint32_t cameras);
+    /// Takes a camera to be as the scene says.
+    void reset(std::size_t camera);
+    /// The same for all, as after a jump in time. The changes so far stay listed.
+    void reset();
+
+    /// Before a moment's stages: turns `rig`, which is as the scene says, into what is expected at that moment.
+    void expect(RigState& rig, double elapsed_s);
+    std::span<const glm::dvec3> steady(const History& history, std::span<const Sight> sights) override;
+    /// After them: turns a rig that is as the scene says into what has been found.
+    void describe(RigState& rig) const;
+
+    /// Takes on what a search has found: a turn from the scene's aim, and a delay on top of the present one.
+    void remedy(std::size_t camera, glm::dvec3 turn, double delay_s, double since_s, bool was_right);
+    /// For each camera, what has to be added to the times of its frames.
+    [[nodiscard]] std::span<const double> delays_s() const;
+    /// Takes a part of that away, as the frames now come later by as much.
+    void hand_over(std::size_t camera, double delay_s);
+    /// Moves the scene's time against all cameras alike.
+    void delay_all(double delay_s);
+    /// All that has been handed over.
+    [[nodiscard]] double handed_over_s(std::size_t camera) const;
+    [[nodiscard]] const std::shared_ptr<const std::vector<RigChange>>& changes() const;
+
+private:
+    struct State;
+
+    std::unique_ptr<State> state_;  ///< Never null. It hides Eigen from the engine.
+};
+
+}  // namespace vs

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/geometry/camera.hpp"
+#include "core/results/rig_change.hpp"
+
+namespace vs::follow {
+
+/// Decides which of a rig's movements are worth telling, and keeps the latest.
+class Journal {
+public:
+    /// A camera against what the scene says.
+    struct Stance {
+        glm::dvec3 turn{0};
+        double delay_s = 0;
+    };
+
+    explicit Journal(std::size_t cameras) : entries_(cameras) {}
+
+    /// Tells of the way from the stance that was told last, if that is far enough. Creep is told only now and then.
+    void note(RigChange::Kind kind, double time_s, std::size_t camera, const Camera& placed, double period_s,
+              Stance now);
+    /// Tells when a camera has swayed for a while, and when it has stopped. `swing` is the RMS of its turns.
+    void note_sway(double time_s, std::size_t camera, const Camera& placed, double swing);
+    void reset(std::size_t camera) { entries_[camera] = {}; }
+
+    [[nodiscard]] const std::shared_ptr<const std::vector<RigChange>>& changes() const { return changes_; }
+
+private:
+    struct Entry {
+        Stance told;
+        double told_s = -INFINITY;
+        bool is_swaying = false;
+        std::optional<double> other_since_s;  ///< Since when it has seemed otherwise.
+    };
+
+    void add(RigChange change);
+
+    std::vector<Entry> entries_;
+    std::shared_ptr<const std::vector<RigChange>> changes_;
+};
+
+}  // namespace vs::follow

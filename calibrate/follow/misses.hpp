@@ -1,0 +1,59 @@
+// What the tracks of one moment say of the cameras' aims and clocks. Only the rays count, and not where a target was
+// expected, so a flock that swerves moves no camera.
+#pragma once
+
+#include "calibrate/fit/algebra.hpp"
+#include "track/steadier.hpp"
+
+namespace vs::follow {
+
+/// Each camera has a turn and a delay.
+inline constexpr Eigen::Index unknowns = 4, delay_index = 3;
+
+inline Eigen::Index index_of(std::size_t camera) {
+    return unknowns * static_cast<Eigen::Index>(camera);
+}
+
+/// The logarithm of the likelihood of a change x is pull . x - x . information x / 2.
+struct Equations {
+    Matrix information;
+    Vector pull;
+
+    explicit Equations(std::size_t cameras)
+        : information(Matrix::Zero(index_of(cameras), index_of(cameras))), pull(Vector::Zero(index_of(cameras))) {}
+    void clear() {
+        information.setZero();
+        pull.setZero();
+    }
+};
+
+/// One target's spots on the trails that it holds.
+class Misses {
+public:
+    struct Ray {
+        std::size_t camera = 0;
+        Eigen::Matrix<double, 2, 3> by_place;
+        Eigen::Matrix<double, 2, unknowns> by_camera;
+        Eigen::Vector2d miss, bias;  ///< The first includes the second, which the target has learnt.
+        double noise2 = 0;           ///< The variance of a spot on each axis.
+        double width_px = 0;
+    };
+
+    /// Returns whether two cameras have such a spot. `cameras` are those that count, one bit each.
+    bool take(const History& history, const Steadier::Sight& sight, std::uint32_t cameras);
+
+    [[nodiscard]] std::span<const Ray> rays() const { return {rays_.data(), count_}; }
+    /// Makes the misses those that would be left if the cameras were changed by this much.
+    void allow_for(const Vector& change);
+    /// Writes what is left of each miss, or of its part that is not bias, wherever the target lies. Returns the RMS of
+    /// that on each free axis.
+    double residuals(bool with_bias, std::span<Eigen::Vector2d> left = {}) const;
+    /// `weights` has the inverse of a variance for each ray.
+    void add_to(Equations& equations, std::span<const double> weights) const;
+
+private:
+    std::array<Ray, max_cameras> rays_;
+    std::size_t count_ = 0;
+};
+
+}  // namespace vs::follow
