@@ -18,6 +18,7 @@ Action project(Arguments& arguments, Common& common);
 Action rays(Arguments& arguments, Common& common);
 Action record(Arguments& arguments, Common& common);
 Action refine(Arguments& arguments, Common& common);
+Action report(Arguments& arguments, Common& common);
 Action screenshot(Arguments& arguments, Common& common);
 
 std::span<const Command> all() {
@@ -25,6 +26,7 @@ std::span<const Command> all() {
         Command{"demo", "Write the demo as videos, scene.toml and reference.csv", demo},
         Command{"process", "Run a scene without a window, and write what was found", process},
         Command{"export", "Write a store's tracks as CSV, KML or GeoJSON", export_store},
+        Command{"report", "Write a store's results as one HTML page", report},
         Command{"record", "Save live cameras as a scene that replays", record},
         Command{"screenshot", "Draw one moment into a PNG file, without a window", screenshot},
         Command{"import", "Turn another tool's calibration into a scene", import_cameras},

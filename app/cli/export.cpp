@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/support/stored.hpp"
 #include "app/cli/support/terminal.hpp"
 #include "core/base/error.hpp"
-#include "engine/sources/overwriting.hpp"
 #include "engine/tools/export_store.hpp"
 
 namespace vs::commands {
@@ -21,12 +21,10 @@ void run(const ExportOptions& options) {
         throw UsageError("name what to write, with -o, --summary or --events");
     TrackStore store(options.store);
     const sql::Transaction instant = store.snapshot();
-    const Scene scene = store.scene();
     std::vector<Path> taken;
     const auto check = [&](const Path& file, Output kind) {
+        check_output_of(store, file, kind);
         std::error_code ignored;
-        if (equivalent(file, store.file(), ignored)) throw Error("cannot write {}: it is the store", file.string());
-        check_output(scene, file, kind);
         const Path path = weakly_canonical(absolute(file, ignored), ignored);
         if (std::ranges::count(taken, path) > 0) throw Error("cannot write two results to {}", file.string());
         taken.push_back(path);
@@ -40,12 +38,7 @@ void run(const ExportOptions& options) {
     if (options.summary) export_summary(store, *options.summary, options.with_rejected, say);
     if (options.events) export_events(store, *options.events, options.with_rejected, say);
 
-    if (const Completeness completeness = store.completeness(); completeness.is_partial) warn(completeness.describe());
-    const TrackStore::Counts counts = store.counts();
-    const std::int64_t left_out = options.with_rejected ? 0 : counts.rejected;
-    const std::int64_t written = counts.tracks - left_out;
-    say(fmt::format("{} {}{}", written, written == 1 ? "track" : "tracks",
-                    left_out > 0 ? fmt::format(", and {} rejected left out", left_out) : ""));
+    sum_up(store, store.counts(), options.with_rejected);
 }
 
 }  // namespace

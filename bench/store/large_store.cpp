@@ -1,3 +1,4 @@
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -9,6 +10,7 @@
 #include "bench/timing.hpp"
 #include "core/base/error.hpp"
 #include "engine/keeping/store_choice.hpp"
+#include "engine/tools/report.hpp"
 #include "scene/scene.hpp"
 #include "store/reviews.hpp"
 
@@ -104,6 +106,12 @@ void measure_store(const Path& file, int tracks, const TellFigure& tell) {
           "ms"});
     expect(points == std::int64_t{tracks} * points_a_track, "number of points");
     tell({"memory", resident_mb(), "MB"});
+    const Path page = Path(file).replace_extension(".html");
+    tell({"report", ms_of([&] { write_report(store, page, {}, {}); }), "ms"});
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    tell({"peak-memory", static_cast<double>(usage.ru_maxrss) * 1024 / 1e6, "MB"});
+    tell({"report-file", static_cast<double>(file_size(page)) / 1e6, "MB"});
     tell({"file", static_cast<double>(file_size(file)) / 1e6, "MB"});
 }
 

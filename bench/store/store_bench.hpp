@@ -17,7 +17,7 @@ using TellFigure = std::function<void(const Figure&)>;
 
 /// Makes a store of straight flights of 100 points each, which pass two zones, at one every 6 s.
 void make_store(const Path& file, int tracks);
-/// Opens, filters, reviews and reads one that make_store() has made. Throws an Error if an answer is wrong.
+/// Opens, filters, reviews, reads and reports one that make_store() has made. Throws an Error if an answer is wrong.
 void measure_store(const Path& file, int tracks, const TellFigure& tell);
 
 /// Tracks and keeps generated observations of three cameras at 5 frames a second, with a flight each minute. One

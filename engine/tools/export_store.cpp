@@ -13,7 +13,11 @@ namespace vs {
 void export_tracks(TrackStore& store, const Path& file, bool with_rejected, const Warn& tell,
                    const std::function<void()>& meanwhile) {
     const sql::Transaction instant = store.snapshot();
-    const std::unique_ptr<TracksWriter> writer = open_tracks(file, {store.site(), store.utc_zero_s().has_value()});
+    TracksOptions options{store.site(), store.utc_zero_s().has_value()};
+    store.for_each_track({.with_rejected = with_rejected}, [&](const StoredTrack& track) {
+        if (!track.label.empty() || !track.note.empty()) options.remarks[track.summary.id] = {track.label, track.note};
+    });
+    const std::unique_ptr<TracksWriter> writer = open_tracks(file, options);
     store.for_each_point(with_rejected, TrackStore::PointOrder::time, [&](const StoredPoint& stored) {
         if (meanwhile) meanwhile();
         if (stored.utc_zero_s) writer->set_utc_zero(*stored.utc_zero_s);

@@ -6,7 +6,8 @@
 
 namespace vs {
 
-/// CSV, KML or GeoJSON, as `process --tracks` writes them. `meanwhile` is called often, and may throw to give up.
+/// CSV, KML or GeoJSON, as `process --tracks` writes them. Maps also have the labels and notes.
+/// `meanwhile` is called often, and may throw to give up.
 void export_tracks(TrackStore& store, const Path& file, bool with_rejected, const Warn& tell,
                    const std::function<void()>& meanwhile = {});
 /// The columns of `process --summary`, then the reviews, and the nearest approach to each zone.

@@ -39,6 +39,8 @@ std::vector<std::string_view> extensions_of(Output kind) {
             return {".toml"};
         case Output::store:
             return {".db", ".sqlite", ".sqlite3"};
+        case Output::report:
+            return {".html", ".htm"};
         case Output::other:
             break;
     }
@@ -98,6 +100,8 @@ bool is_own_kind(const Path& file, Output kind) {
     if (kind == Output::detections) return is_own_table(start, detections_columns);
     if (kind == Output::summary) return is_own_table(start, summary_columns);
     if (kind == Output::observations) return is_own_table(start, observations_columns);
+    if (kind == Output::report)
+        return start.find(R"(name="generator" content="voxelscope report")") != std::string::npos;
     if (kind == Output::screenshot) return is_screenshot(start);
     return (kind == Output::volume || kind == Output::ray_volume) && is_own_volume(file, start);
 }

@@ -20,15 +20,16 @@ enum class Output : std::uint8_t {
     heights,
     scene,
     store,
+    report,
     other
 };
 
 /// Throws an Error if the file's extension promises another format than this kind of output has.
 void check_output_name(const Path& file, Output kind);
 
-/// Runs `write`, which replaces the file in one step. The program's tables, maps, volumes and screenshots simply
-/// replace their own kind. Whatever else was there is kept as set_aside() would name it, unless it is the same as what
-/// takes its place.
+/// Runs `write`, which replaces the file in one step. The program's tables, maps, reports, volumes and screenshots
+/// simply replace their own kind. Whatever else was there is kept as set_aside() would name it, unless it is the same
+/// as what takes its place.
 void replace_output(const Path& file, Output kind, const std::function<void()>& write, const Warn& tell);
 
 /// The same for a writer whose commit() replaces the file.

@@ -2,6 +2,10 @@
 
 #include <stb_image_write.h>
 
+extern "C" {
+#include <libavutil/base64.h>
+}
+
 #include "core/base/error.hpp"
 
 namespace vs {
@@ -38,6 +42,15 @@ void write_png(OutputFile& file, const Picture& picture) {
 
 void write_png(OutputFile& file, const MaskPicture& mask) {
     file.write(encode_png(mask.size, 1, mask.pixels.data()));
+}
+
+std::string png_data_url(const MaskPicture& grey) {
+    const std::string png = encode_png(grey.size, 1, grey.pixels.data());
+    std::string letters(AV_BASE64_SIZE(png.size()), '\0');
+    av_base64_encode(letters.data(), static_cast<int>(letters.size()),
+                     reinterpret_cast<const std::uint8_t*>(png.data()), static_cast<int>(png.size()));
+    letters.pop_back();
+    return "data:image/png;base64," + letters;
 }
 
 bool is_screenshot(std::string_view start) {

@@ -26,7 +26,8 @@ std::unique_ptr<TracksWriter> open_tracks(const Path& path, const TracksOptions&
     const GeoSite site = with_context("cannot write " + path.string(), [&] {
         return options.site->with_heights(is_kml ? Heights::sea : Heights::ellipsoid);
     });
-    return open_map(path, site, is_kml ? kml_format() : geojson_format(), options.is_live);
+    return open_map(path, site, is_kml ? kml_format(options.remarks) : geojson_format(options.remarks),
+                    options.is_live);
 }
 
 std::string iso_8601(double unix_s) {

@@ -1,6 +1,7 @@
 // Tracks as files: CSV, and KML and GeoJSON for maps.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "core/base/files.hpp"
@@ -10,10 +11,16 @@
 
 namespace vs {
 
+/// What a person has written about a track.
+struct Remark {
+    std::string label, note;
+};
+
 struct TracksOptions {
-    std::optional<GeoSite> site;  ///< Adds latitude, longitude and height. KML and GeoJSON need it.
-    bool has_utc = false;         ///< Adds the time of day, which is empty until set_utc_zero() is called.
-    bool is_live = false;         ///< As open_text_output() takes it.
+    std::optional<GeoSite> site;    ///< Adds latitude, longitude and height. KML and GeoJSON need it.
+    bool has_utc = false;           ///< Adds the time of day, which is empty until set_utc_zero() is called.
+    bool is_live = false;           ///< As open_text_output() takes it.
+    std::map<int, Remark> remarks;  ///< By id. Only maps have them.
 };
 
 /// Nothing replaces the file at its path before the first flush() or commit().

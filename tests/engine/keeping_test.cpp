@@ -162,7 +162,7 @@ TEST_F(Keeping, TheBenchmarksFindTheirAnswers) {
     bench::make_store(file, 200);
     bench::measure_store(file, 200, [&](const bench::Figure&) { ++figures; });
     bench::measure_long_run(*backend_named("cpu"), folder / "long.db", 1, [&](const bench::Figure&) { ++figures; });
-    EXPECT_EQ(figures, 17);
+    EXPECT_EQ(figures, 20);
 }
 
 using Cropping = OnEachBackend;

@@ -24,8 +24,8 @@ struct MapFormat {
     std::function<std::string(const MapLine&)> line;
 };
 
-MapFormat kml_format();
-MapFormat geojson_format();
+MapFormat kml_format(const std::map<int, Remark>& remarks);
+MapFormat geojson_format(const std::map<int, Remark>& remarks);
 
 /// `site` must have the heights that the format's standard asks for.
 std::unique_ptr<TracksWriter> open_map(const Path& path, const GeoSite& site, MapFormat format, bool is_live);
