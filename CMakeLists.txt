@@ -61,7 +61,7 @@ vs_library(scene light vs_core PRIVATE PkgConfig::tomlplusplus)
 vs_library(io light vs_scene PRIVATE PkgConfig::ffmpeg PkgConfig::tomlplusplus PkgConfig::stb PkgConfig::proj ${yaml_LINK_LIBRARIES}
                                pugixml::pugixml nlohmann_json::nlohmann_json ${lzf_LINK_LIBRARIES} ${gnutls_LINK_LIBRARIES}
                                ${tiff_LINK_LIBRARIES} ${zlib_LINK_LIBRARIES} ${exif_LINK_LIBRARIES}
-                               ${CMAKE_DL_LIBS})
+                               ${mosquitto_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
 vs_optimise_fully(io/video/converter.cpp)
 vs_optimise_fully(io/video/fields.cpp)
 add_dependencies(vs_io vs_gdal)
@@ -69,7 +69,7 @@ vs_library(track full vs_core)
 vs_library(calibrate full vs_scene vs_track PRIVATE Eigen3::Eigen)
 vs_library(store light vs_scene PRIVATE PkgConfig::sqlite)
 vs_library(demo full vs_io)
-vs_library(engine light vs_calibrate vs_store vs_demo PRIVATE vs_cpu vs_cuda Threads::Threads)
+vs_library(engine light vs_calibrate vs_store vs_demo PRIVATE vs_cpu vs_cuda Threads::Threads nlohmann_json::nlohmann_json)
 vs_embed(vs_engine report_template ${PROJECT_SOURCE_DIR}/assets/report.html)
 # The device waits while these run.
 vs_optimise_fully(engine/engine.cpp engine/stages/channel.cpp engine/stages/spotter.cpp engine/stages/sight/glance.cpp

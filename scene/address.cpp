@@ -37,7 +37,7 @@ std::string word_without_secrets(std::string_view word) {
 
 bool names_scheme(std::string_view word) {
     const std::string lower = lower_case(std::string(word));
-    return std::ranges::any_of(std::array{"rtsp", "rtsps", "http", "https", "srt"},
+    return std::ranges::any_of(std::array{"rtsp", "rtsps", "http", "https", "srt", "mqtt", "mqtts"},
                                [&](const char* scheme) { return lower.ends_with(scheme); });
 }
 

@@ -27,7 +27,8 @@ namespace {
 
 struct ProcessOptions {
     ResultNames names;
-    std::optional<Path> rig;
+    std::optional<Path> rig, authority;
+    std::optional<std::string> mqtt;
     std::optional<std::int64_t> frames;
     std::optional<double> from_s, duration_s, store_limit_mb;
 };
@@ -159,7 +160,7 @@ std::optional<Refinement> run_scene(const Scene& scene, const ProcessOptions& op
     const double from_s = options.from_s.value_or(-INFINITY);
     // Before the other files, which a second run must not move aside.
     const std::unique_ptr<Keeper> keeper = open_keeper(engine, options);
-    Results results(engine.scene(), options.names, live, live || aligner.utc_zero_s(), from_s);
+    Results results(engine, options.names, from_s);
     if (keeper && live) keeper->start_live(engine);
     if (keeper && !live)
         keeper->start_anew(engine, true, from_s, first_s(aligner, options) + options.duration_s.value_or(INFINITY));
@@ -178,6 +179,8 @@ std::optional<Refinement> run_scene(const Scene& scene, const ProcessOptions& op
     if (keeper) keeper->finish(engine);
     results.warn_of_missed_rows();
     warner.tell(scene, engine.examiner().conclude(stop_requested));
+    const double elapsed_s = progress.elapsed_s();
+    results.sign_off();
 
     for (std::size_t camera = 0; camera < scene.cameras.size(); ++camera) {
         const std::string& name = scene.cameras[camera].name;
@@ -191,7 +194,7 @@ std::optional<Refinement> run_scene(const Scene& scene, const ProcessOptions& op
     if (scene.is_only_volume()) return std::nullopt;
     save_rig(*engine.moment(), options);
     report_losses(engine, options);
-    say(results.describe(progress.elapsed_s()));
+    say(results.describe(elapsed_s));
     return std::nullopt;
 }
 
@@ -238,11 +241,19 @@ Action process(Arguments& arguments, Common& common) {
     add_store(arguments, common);
     arguments.number("--store-limit", options->store_limit_mb, 1, 1e9, "MB",
                      "The size past which the store drops its oldest pictures");
+    arguments.text("--mqtt", options->mqtt, "mqtt://HOST:PORT/SITE",
+                   "Publish tracks, zone events and a status; also mqtts://");
+    arguments.text("--mqtt-ca", options->authority, "F.pem",
+                   "Trust these certificates for mqtts://, and not the system's");
     arguments.number("--from", options->from_s, -1e7, 1e9, "S", "Start at this time of the scene");
     arguments.number("--frames", options->frames, 1, 1e15, "N", "Stop after this many frames of the fastest camera");
     arguments.number("--duration", options->duration_s, 1e-6, 1e9, "S", "Stop after this many seconds of the scene");
     return [=, &common] {
         options->names.store = common.store;
+        if (options->authority && !options->mqtt) throw UsageError("--mqtt-ca needs --mqtt");
+        if (options->mqtt)
+            options->names.broker =
+                with_context("--mqtt", [&] { return Broker::parse(*options->mqtt, options->authority.value_or("")); });
         run(common, *options);
     };
 }

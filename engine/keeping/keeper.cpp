@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "engine/keeping/store_choice.hpp"
+#include "engine/known_rows.hpp"
 
 namespace vs {
 namespace {
@@ -178,8 +179,7 @@ void Keeper::take_moment(Engine& engine) {
         }
     } else {
         for (const TrackPoint& row : moment.rows) add_row(row);
-        settled_s =
-            moment.rows.empty() ? moment.time_s - longest_row_wait_s - 2 * same_moment_s : moment.rows.back().time_s;
+        settled_s = rows_known_until_s(moment);
     }
     evidence_.forget_until(settled_s);
     guard(engine, [&] { push(is_live_ ? INFINITY : settled_s); });

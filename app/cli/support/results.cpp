@@ -6,8 +6,10 @@
 #include "app/cli/support/terminal.hpp"
 #include "app/cli/support/unattended.hpp"
 #include "core/base/error.hpp"
+#include "engine/known_rows.hpp"
 #include "engine/sources/overwriting.hpp"
 #include "engine/tools/save_volume.hpp"
+#include "scene/address.hpp"
 
 namespace vs {
 namespace {
@@ -46,11 +48,13 @@ bool ResultNames::are_streamed() const {
         std::error_code ignored;
         return name && (name == "-" || is_other(Path(*name), ignored));
     };
-    return std::ranges::any_of(tracks, is_stream) || is_stream(summary) || is_stream(detections);
+    return broker || std::ranges::any_of(tracks, is_stream) || is_stream(summary) || is_stream(detections);
 }
 
-Results::Results(const Scene& scene, ResultNames names, bool is_live, bool has_utc, double from_s)
-    : names_(std::move(names)), is_live_(is_live), from_s_(from_s - same_moment_s) {
+Results::Results(Engine& engine, ResultNames names, double from_s)
+    : names_(std::move(names)), is_live_(vs::is_live(engine.scene())), from_s_(from_s - same_moment_s) {
+    const Scene& scene = engine.scene();
+    const bool is_live = is_live_, has_utc = is_live || engine.aligner().utc_zero_s();
     const TracksOptions options{.site = scene.site, .has_utc = has_utc, .is_live = is_live};
     if (names_.observations)
         observations_.emplace(scene, *names_.observations, ObservationsWriter::Options{is_live, has_utc, say});
@@ -58,6 +62,7 @@ Results::Results(const Scene& scene, ResultNames names, bool is_live, bool has_u
     if (names_.summary) summary_.emplace(*names_.summary, options);
     if (names_.detections) detections_.emplace(*names_.detections, is_live);
     if (names_.volume) volume_.emplace(*names_.volume);
+    if (names_.broker) announcer_.emplace(engine, *names_.broker, is_live ? warn_with_time : warn, from_s);
     if (!is_live) return;
     // A live run writes in place, and one that is restarted must not wipe out the night.
     for (const auto& [file, kind] : single_files(names_)) set_aside(file, say);
@@ -71,17 +76,20 @@ void Results::add(const Moment& moment) {
     if (moment.utc_zero_s && summary_) summary_->set_utc_zero(*moment.utc_zero_s);
     if (observations_) observations_->add(moment);
     if (detections_) detections_->add(moment.time_s, moment.detections);
+    if (announcer_) announcer_->add(moment);
     ++moments_;
     found_ += moment.detections.size();
     if (!is_live_) {
         for (const TrackPoint& point : moment.rows) add(point);
         if (summary_ && !moment.rows.empty()) summary_->reach(moment.rows.back().time_s, moment.period_s);
+        if (announcer_) announcer_->reach(rows_known_until_s(moment));
         return;
     }
     // A live row waits for nothing, so a track is given from its confirmation.
     for (const TrackState& track : moment.tracks) {
         if (track.is_reported()) add(track.point);
     }
+    if (announcer_) announcer_->reach(moment.time_s);
     if (summary_) summary_->reach(moment.time_s, moment.period_s);
 }
 
@@ -92,11 +100,13 @@ void Results::add(const TrackPoint& point) {
     has_id_[id] = true;
     for (const auto& writer : tracks_) writer->add(point);
     if (summary_) summary_->add(point);
+    if (announcer_) announcer_->add(point);
 }
 
 void Results::flush(double now_s) {
     for (const auto& writer : tracks_) writer->flush(now_s);
     if (summary_) summary_->flush(now_s);
+    if (announcer_) announcer_->flush();
     if (detections_) detections_->flush();
     if (observations_) observations_->flush();
     const bool misses = std::ranges::any_of(missed(), [](const auto& table) { return table.second > 0; });
@@ -126,6 +136,10 @@ std::array<std::pair<const char*, std::uint64_t>, 3> Results::missed() const {
     return {{{"tracks", of_tracks},
              {"summary", summary_ ? summary_->missed() : 0},
              {"detections", detections_ ? detections_->missed() : 0}}};
+}
+
+void Results::sign_off() {
+    if (announcer_) announcer_->finish([&] { return is_live_ || stop_requested(); });
 }
 
 void Results::warn_of_missed_rows() const {

@@ -1,6 +1,7 @@
 // What `process` writes.
 #pragma once
 
+#include "engine/announcing/announcer.hpp"
 #include "engine/engine.hpp"
 #include "engine/tools/summary_csv.hpp"
 #include "io/export/csv.hpp"
@@ -13,6 +14,7 @@ struct ResultNames {
     std::optional<std::string> summary, detections, volume;
     std::optional<std::string> observations;  ///< A folder.
     std::optional<Path> store;
+    std::optional<Broker> broker;
 
     /// Throws an Error if one of them may not be written for this scene.
     void check(const Scene& scene) const;
@@ -20,16 +22,18 @@ struct ResultNames {
     [[nodiscard]] bool are_streamed() const;
 };
 
-/// The files of one run. From live cameras, rows are in their files as soon as they are known.
+/// The files and the messages of one run. From live cameras, rows are in their files as soon as they are known.
 class Results {
 public:
     /// Rows before `from_s` are left out.
-    Results(const Scene& scene, ResultNames names, bool is_live, bool has_utc, double from_s = -INFINITY);
+    Results(Engine& engine, ResultNames names, double from_s);
 
     void add(const Moment& moment);
     /// For a live run, also while no moment comes.
     void flush(double now_s);
     void commit(const Engine& engine, Backend& backend);
+    /// Comes last, as it may wait for the broker.
+    void sign_off();
     void warn_of_missed_rows() const;
     [[nodiscard]] std::string describe(double elapsed_s) const;
 
@@ -46,6 +50,7 @@ private:
     std::optional<SummaryCsv> summary_;
     std::optional<DetectionsCsv> detections_;
     std::optional<OutputFile> volume_;
+    std::optional<Announcer> announcer_;
     std::size_t moments_ = 0, found_ = 0;
     std::vector<bool> has_id_;
 };

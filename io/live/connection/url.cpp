@@ -52,15 +52,23 @@ std::size_t variable_length(std::string_view text) {
     return end != nowhere && end > 2 && text[end] == '}' ? end + 1 : 0;
 }
 
-Url Url::parse(std::string_view address) {
-    Url url;
+std::string Url::scheme_of(std::string_view address) {
     const std::size_t found = address.find(mark);
-    if (found != nowhere) url.scheme = lower_case(std::string(address.substr(0, found)));
-    if (url.scheme.starts_with("tcp/") || url.scheme.starts_with("udp/")) url.scheme.resize(3);  // VLC's tcp/h264://
-    if (url.scheme != "rtsp" && url.scheme != "rtsps" && url.scheme != "http" && url.scheme != "https" &&
-        !url.is_bare())
+    std::string scheme = found == nowhere ? "" : lower_case(std::string(address.substr(0, found)));
+    if (scheme.starts_with("tcp/") || scheme.starts_with("udp/")) scheme.resize(3);  // VLC's tcp/h264://
+    return scheme;
+}
+
+Url Url::parse(std::string_view address) {
+    if (const Url url{scheme_of(address)}; url.scheme != "rtsp" && url.scheme != "rtsps" && url.scheme != "http" &&
+                                           url.scheme != "https" && !url.is_bare())
         throw Error("its source is an address whose scheme is not rtsp, rtsps, http, https, tcp, udp or srt");
-    const std::string_view rest = address.substr(found + mark.size());
+    return split(address);
+}
+
+Url Url::split(std::string_view address) {
+    Url url{scheme_of(address)};
+    const std::string_view rest = address.substr(address.find(mark) + mark.size());
     std::string_view host = rest.substr(0, rest.find_first_of("/?#"));
     url.rest = rest.substr(host.size());
     if (const std::size_t at = host.rfind('@'); at != nowhere) {

@@ -7,7 +7,7 @@ namespace vs {
 
 /// A stream's address, ready to connect to. It holds the secrets themselves, so it is never shown or kept.
 struct Url {
-    std::string scheme;  ///< rtsp, rtsps, http, https, tcp, udp or srt.
+    std::string scheme;  ///< For a stream, rtsp, rtsps, http, https, tcp, udp or srt.
     std::string login;   ///< user:password, percent-encoded. Empty for none.
     std::string host;    ///< Without the brackets of IPv6. Only a bare address may have none.
     std::string port;    ///< Empty for that of the scheme.
@@ -15,6 +15,10 @@ struct Url {
 
     /// Throws an Error, which quotes none of it, if it is no address of a stream.
     static Url parse(std::string_view address);
+    /// The same for any scheme. It must have one.
+    static Url split(std::string_view address);
+    /// In lower case. Empty for none.
+    static std::string scheme_of(std::string_view address);
 
     [[nodiscard]] std::string text() const;
     /// Whether it is for a BareAddress.
