@@ -16,7 +16,7 @@ constexpr double live_patience_s = 10;
 constexpr std::size_t most_trails = 800;
 
 /// The cameras that are fixed and have pictures, and nothing else that would be opened.
-Scene filming_part(const Scene& scene, Footage& footage) {
+Scene filming_part(const Scene& scene, const SharedStart& start, Footage& footage, std::vector<double>& delays_s) {
     Scene filming = scene;
     filming.cameras.clear();
     filming.clouds.clear();
@@ -27,6 +27,7 @@ Scene filming_part(const Scene& scene, Footage& footage) {
         if (camera.source.empty() || !camera.poses.empty()) continue;
         SceneCamera& own = filming.cameras.emplace_back(camera);
         own.depth = {};
+        own.time_offset_s += delays_s.emplace_back(start.delays_s.empty() ? 0 : start.delays_s[index]);
         // The engine leaves out a camera that is not calibrated.
         own.has_position = own.has_aim = true;
         if (!camera.calibration.is_known()) own.calibration.fov_deg = stand_in_fov_deg;
@@ -39,17 +40,18 @@ Scene filming_part(const Scene& scene, Footage& footage) {
 
 }  // namespace
 
-Watcher::Watcher(const Scene& scene, const RefineOptions& options, const BackendRequest& backend, const Warn& warn)
+Watcher::Watcher(const Scene& scene, const SharedStart& start, const BackendRequest& backend, const Warn& warn)
     : scene_(scene),
       choice_(choose_backend(backend)),
-      engine_(filming_part(scene, footage_), *choice_.backend,
+      engine_(filming_part(scene, start, footage_, delays_s_), *choice_.backend,
               {.task = Task::observe, .warn = warn, .needs_volume = false}),
       times_s_(footage_.cameras.size()) {
-    for (const CameraClock& clock : engine_.rig().clocks) footage_.offsets_s.push_back(clock.offset_s);
+    for (std::size_t index = 0; index < delays_s_.size(); ++index)
+        footage_.offsets_s.push_back(engine_.rig().clocks[index].offset_s - delays_s_[index]);
     footage_.rig.resize(times_s_.size());
     footage_.films.resize(times_s_.size());
     if (is_live()) return;
-    if (options.from_s) engine_.jump(*options.from_s);
+    if (start.from_s) engine_.jump(*start.from_s);
     const std::optional<double> first_s = engine_.aligner().next_time();
     available_s_ = first_s ? engine_.aligner().end_s() - *first_s : 0;
 }
@@ -62,7 +64,7 @@ void Watcher::note(const Moment& moment) {
     for (std::size_t index = 0; index < times_s_.size(); ++index) {
         const CameraState& state = moment.states[index];
         std::vector<double>& times_s = times_s_[index];
-        const double time_s = moment.time_s + state.lag_s;
+        const double time_s = moment.time_s + state.lag_s - delays_s_[index];
         if (times_s.empty() && !state.misfit.empty()) throw Error("{}", state.misfit);
         if (!state.present || (!times_s.empty() && time_s <= times_s.back() + same_moment_s)) continue;
         if (times_s.empty()) {
@@ -81,6 +83,7 @@ void Watcher::take_trails(std::size_t camera) {
     film.start_s = times_s.size() >= warm_up_frames ? times_s[warm_up_frames - 1] : times_s.back();
     film.end_s = times_s.back();
     for (Trail& trail : engine_.take_trails(camera)) {
+        for (TrailPoint& point : trail) point.time_s -= delays_s_[camera];
         std::erase_if(trail, [&](const TrailPoint& point) { return point.time_s <= film.start_s; });
         if (trail.size() >= 2) film.trails.push_back(std::move(trail));
     }

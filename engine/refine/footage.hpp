@@ -2,6 +2,7 @@
 
 #include "calibrate/fit/rig.hpp"
 #include "engine/engine.hpp"
+#include "engine/refine/hints.hpp"
 #include "engine/refine/refine.hpp"
 
 namespace vs::refine {
@@ -17,11 +18,12 @@ struct Footage {
     double scene_end_s = 0;  ///< An estimate.
 };
 
-/// Watches more and more of a scene, from the time that the options name.
+/// Watches more and more of a scene. The delays of its start only choose what is watched: the trails keep the times
+/// that the scene gives them.
 class Watcher {
 public:
     /// `scene` must outlive it.
-    Watcher(const Scene& scene, const RefineOptions& options, const BackendRequest& backend, const Warn& warn);
+    Watcher(const Scene& scene, const SharedStart& start, const BackendRequest& backend, const Warn& warn);
 
     /// Goes on until it has watched so long in all. `tick` is told how long that is so far, and may throw. Throws
     /// Undetermined if a camera has no frames by then.
@@ -40,6 +42,7 @@ private:
 
     const Scene& scene_;
     Footage footage_;
+    std::vector<double> delays_s_;  ///< By which the engine plays each camera later.
     BackendChoice choice_;
     Engine engine_;
     std::vector<std::vector<double>> times_s_;  ///< Of each camera's frames.

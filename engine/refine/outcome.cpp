@@ -55,7 +55,7 @@ void add_notes(const Footage& footage, const Alignment& alignment, Refinement& r
         }
     }
     const bool has_stated_positions =
-        std::ranges::all_of(footage.rig, [](const Station& station) { return station.position_error_m.has_value(); });
+        std::ranges::all_of(alignment.rig, [](const Station& station) { return station.position_error_m.has_value(); });
     if (!result.changed) {
         notes.emplace_back("The cameras already agree as well as this footage can show, so nothing is changed.");
     } else if (alignment.in_line && result.scene.rig.knows_north) {

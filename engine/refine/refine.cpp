@@ -32,7 +32,7 @@ void check_distance(const Scene& scene, const KnownDistance& distance) {
     }
     if (distance.cameras[0] == distance.cameras[1])
         throw Error("{}: a distance needs two different cameras", scene.title());
-    if (scene.rig.knows_scale && std::ranges::count(scene.cameras, true, &SceneCamera::has_position) >= 2)
+    if (!takes_distance(scene))
         throw Error("{}: its cameras' positions give the scale already, so it takes no distance", scene.title());
 }
 
@@ -42,8 +42,22 @@ std::string describe_stretch(const Footage& footage) {
         footage.scene_end_s > footage.end_s + 1 ? fmt::format(", of {:.0f} s,", footage.scene_end_s) : "");
 }
 
+/// Fits with the hints, and with fewer and fewer of them until that succeeds, as any may be wrong.
+std::pair<Alignment, Hints> align_with(Hints hints, const Footage& footage, const RefineOptions& options,
+                                       const std::function<void(double)>& tick) {
+    for (;;) {
+        try {
+            Alignment alignment = align(hints.rig_for(footage), footage.films, footage.names, options, tick);
+            if (hints.places_agree(footage, alignment.rig)) return {std::move(alignment), std::move(hints)};
+            hints.drop_some();
+        } catch (const Undetermined&) {
+            if (!hints.drop_some()) throw;
+        }
+    }
+}
+
 /// Watches until a fit is ample, or nothing is left. `stretch` says what has been watched.
-Refinement watch_and_fit(const Scene& scene, const RefineOptions& options, Watcher& watcher,
+Refinement watch_and_fit(const Scene& scene, const RefineOptions& options, const Hints& hints, Watcher& watcher,
                          const RefineProgress& progress, std::string& stretch) {
     const Stretches stretches = watcher.is_live() ? of_live_cameras : of_files;
     const double most_s = options.duration_s.value_or(stretches.last_s);
@@ -69,9 +83,11 @@ Refinement watch_and_fit(const Scene& scene, const RefineOptions& options, Watch
             });
             const Footage& footage = watcher.footage();
             stretch = describe_stretch(footage);
-            const Alignment alignment = align(footage.rig, footage.films, footage.names, options,
-                                              [&](double share) { show(std::lerp(watching, 1.0, share), "Matching"); });
-            found = refinement_of(scene, footage, alignment, options.distance);
+            const auto [alignment, taken] = align_with(
+                hints, footage, options, [&](double share) { show(std::lerp(watching, 1.0, share), "Matching"); });
+            found = refinement_of(taken.sited(scene), footage, alignment, options.distance);
+            const std::vector<std::string> notes = taken.notes(footage, alignment.rig);
+            if (found->changed) found->notes.insert(found->notes.begin(), notes.begin(), notes.end());
             if (is_ample(alignment)) return *found;
         } catch (const Undetermined&) {
             if (is_last() && !found) throw;
@@ -83,14 +99,40 @@ Refinement watch_and_fit(const Scene& scene, const RefineOptions& options, Watch
 
 }  // namespace
 
+bool takes_distance(const Scene& scene) {
+    constexpr double rough_m = 0.5;
+    return !scene.rig.knows_scale || std::ranges::count_if(scene.cameras, [](const SceneCamera& camera) {
+                                         return camera.has_position && camera.position_error_m.value_or(0) < rough_m;
+                                     }) < 2;
+}
+
 Refinement refine_scene(const Scene& scene, const RefineOptions& options, const BackendRequest& backend,
                         const RefineProgress& progress, const Warn& warn) {
     if (options.distance) check_distance(scene, *options.distance);
     std::string stretch = "the footage";
     constexpr std::string_view refusal = "{}: {} does not determine the rig: {}";
     try {
-        Watcher watcher(scene, options, backend, warn);
-        return watch_and_fit(scene, options, watcher, progress, stretch);
+        const Hints hints(scene, options, [&] {
+            if (progress && !progress(0, "Listening")) throw Cancelled();
+        });
+        const auto watch_from = [&](const SharedStart& start) {
+            Watcher watcher(scene, start, backend, warn);
+            return watch_and_fit(scene, options, hints, watcher, progress, stretch);
+        };
+        if (!hints.shared_start()) return watch_from({.from_s = options.from_s});
+        try {
+            return watch_from(*hints.shared_start());
+        } catch (const Undetermined&) {
+            // The hints may have led away from the time that the cameras do share. If not, the first cause is the true
+            // one.
+            const std::string shared_stretch = stretch;
+            try {
+                return watch_from({.from_s = options.from_s});
+            } catch (const Undetermined&) {
+                stretch = shared_stretch;
+            }
+            throw;
+        }
     } catch (const Discord& error) {
         throw Discord(refusal, scene.title(), stretch, error.what());
     } catch (const Undetermined& error) {

@@ -14,7 +14,10 @@ struct Cancelled : Error {
 /// Is told the share of the work that is done, from 0 to 1, and what is going on. Returns false to cancel.
 using RefineProgress = std::function<bool(double share, const std::string& stage)>;
 
-/// Positions, and the clock of the first camera with a source, stay fixed. It opens the sources and a backend of its
+/// Whether a known distance may set its scale: it has none, or one from positions as rough as a phone's.
+bool takes_distance(const Scene& scene);
+
+/// The clock of the first camera with a source stays fixed. It opens the sources and a backend of its
 /// own, and may run on any thread. Throws Undetermined, Cancelled, or an Error for a fault in the scene.
 Refinement refine_scene(const Scene& scene, const RefineOptions& options = {}, const BackendRequest& backend = {},
                         const RefineProgress& progress = {}, const Warn& warn = {});

@@ -91,6 +91,22 @@ Decoder::Decoder(const Path& path, int threads, bool is_still, const Inlet* inle
     codec_ = with_context("cannot open " + path.string(), [&] { return open_codec(*stream_, {threads, inlet}); });
 }
 
+bool Decoder::turn_to_sound() {
+    const AVCodec* kind = nullptr;
+    const int index = av_find_best_stream(format_.get(), AVMEDIA_TYPE_AUDIO, -1, -1, &kind, 0);
+    if (index < 0) return false;
+    try {
+        codec_ = open_codec(*format_->streams[index], {});
+    } catch (const Error&) {
+        return false;
+    }
+    stream_->discard = AVDISCARD_ALL;
+    stream_ = format_->streams[index];
+    stream_->discard = AVDISCARD_DEFAULT;
+    // What was read ahead to find the streams' parameters is kept, so nothing of the start is lost.
+    return true;
+}
+
 double Decoder::frame_rate() const {
     const AVRational rate = av_guess_frame_rate(format_.get(), stream_, nullptr);
     return rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0;
@@ -137,6 +153,12 @@ bool Decoder::seek(std::int64_t timestamp) {
     avcodec_flush_buffers(codec_.get());
     draining_ = false;
     return true;
+}
+
+const char* tag_of(const Decoder& decoder, const char* key) {
+    const AVDictionaryEntry* tag = av_dict_get(decoder.stream().metadata, key, nullptr, 0);
+    if (tag == nullptr) tag = av_dict_get(decoder.format().metadata, key, nullptr, 0);
+    return tag != nullptr ? tag->value : nullptr;
 }
 
 }  // namespace vs

@@ -32,6 +32,8 @@ public:
     /// pixels are not square.
     Decoder(const Path& path, int threads, bool is_still, const Inlet* inlet = nullptr);
 
+    /// Before anything is read: makes it give the file's sound instead. False if it has none that can be decoded.
+    bool turn_to_sound();
     /// False at the end. Damaged packets are passed over and counted.
     bool decode(AVFrame& frame);
     /// The stream's next packet, without decoding it. False at the end.
@@ -53,5 +55,8 @@ private:
     bool draining_ = false;
     int damaged_ = 0;
 };
+
+/// The stream's, or else the file's. Null if neither has it.
+const char* tag_of(const Decoder& decoder, const char* key);
 
 }  // namespace vs

@@ -17,13 +17,6 @@ extern "C" {
 namespace vs {
 namespace {
 
-/// The stream's, or else the file's. Null if neither has it.
-const char* tag_of(const Decoder& decoder, const char* key) {
-    const AVDictionaryEntry* tag = av_dict_get(decoder.stream().metadata, key, nullptr, 0);
-    if (tag == nullptr) tag = av_dict_get(decoder.format().metadata, key, nullptr, 0);
-    return tag != nullptr ? tag->value : nullptr;
-}
-
 std::optional<DateTime> date_of(const Decoder& decoder, const char* key) {
     const char* tag = tag_of(decoder, key);
     return tag != nullptr ? date_time_in(tag) : std::nullopt;
