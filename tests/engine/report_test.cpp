@@ -161,12 +161,15 @@ TEST_F(Report, ANightHasItsFiguresAndItsWordsStayText) {
 TEST_F(Report, AnExcerptHasOnlyItsOwnTracksAndEffort) {
     watch_a_night();
     const Outcome outcome =
-        run_voxelscope({"report", file, "-o", page, "--from", "2030-01-01T23:00:00+01:00", "--to", "12600"});
+        run_voxelscope({"report", file, "-o", page, "--from", "2030-01-01T23:00+01:00", "--to", "12600"});
     EXPECT_TRUE(has_text(outcome.err, "1 track\n"));
     expect({{"texts('.totals b')", "1|2 h 00 min|0|1|0"},
             {"texts('#effort table:first-of-type tr:last-child td')", "Not running|2|45 min 00 s|25.0 %"},
             {"texts('#zones table:first-of-type td')", hostile + "|0|0|0 s|15.0"},
             {"texts('#flights figure:nth-child(2) small')", "From all 41 positions."}});
+    for (const char* end : {"2030-01-02", "2030-01-02 00:00:00", "2030-01-01T22:00Z"})
+        EXPECT_TRUE(has_text(run_voxelscope({"report", file, "-o", page, "--to", end, "--utc-offset", "2"}).err,
+                             "2 tracks, and 1"));
     EXPECT_TRUE(has_text(run_voxelscope({"report", file, "-o", page, "--from", "20000"}).err, "nothing of the time"));
     EXPECT_EQ(run_voxelscope({"report", file, "-o", page, "--from", "dusk"}).status, 2);
 }

@@ -6,9 +6,11 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "io/mqtt/client.hpp"
+#include "engine/announcing/announcer.hpp"
+#include "engine/load_scene.hpp"
 #include "tests/app/small_scene.hpp"
 #include "tests/live/served_site.hpp"
+#include "tests/support/backends.hpp"
 #include "tests/support/environment.hpp"
 
 namespace vs::test {
@@ -158,7 +160,26 @@ TEST_F(Mqtt, TheStatusHasTheFindings) {
     const Json status = retained_status();
     ASSERT_FALSE(status["findings"].empty()) << status;
     EXPECT_EQ(status["findings"][0]["camera"], "west");
-    EXPECT_TRUE(status["rig_changes"].is_array());
+}
+
+TEST_F(Mqtt, TheStatusHasTheRigsChangesAndSaysIfTheRunHasFailed) {
+    start_broker();
+    const auto backend = backend_named("cpu");
+    Engine engine(load_scene(recorded_scene()), *backend, {});
+    {
+        Announcer announcer(engine, Broker::parse(address()), {});
+        Moment moment = *engine.step();
+        moment.rig_changes =
+            std::make_shared<std::vector<RigChange>>(1, RigChange{1, 0, 1, RigChange::Kind::knock, 2.5});
+        announcer.add(moment);
+        EXPECT_TRUE(hears_status([&](const Json& status) {
+            announcer.flush();
+            return !status["rig_changes"].empty();
+        }));
+    }
+    ASSERT_TRUE(hears_end("failed"));
+    const Json change = retained_status()["rig_changes"].at(0);
+    EXPECT_TRUE(change["camera"] == "east" && change["kind"] == "knock" && change["turned"] == 2.5) << change;
 }
 
 TEST_F(Mqtt, ALoginComesFromTheEnvironmentAndIsNeverShown) {
