@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <unordered_map>
 
 #include <fmt/ranges.h>
 
@@ -22,29 +23,54 @@ constexpr int drops_a_turn = 100, crops_a_drop = 100;
 
 template <class Item>
 void move_to_end(std::vector<Item>& from, std::vector<Item>& to) {
+    if (to.empty() && to.capacity() <= from.capacity()) return from.swap(to);
     to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
     from.clear();
 }
 
-/// Many with each statement, as running one costs more than a row does.
-void write_spots(sql::Database& database, int id, std::span<const StoredSpot* const> spots) {
-    constexpr std::size_t many = 16;
-    constexpr std::string_view row = "(?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    static const std::string for_one = fmt::format("INSERT OR IGNORE INTO observation VALUES {}", row);
-    static const std::string for_many =
-        fmt::format("INSERT OR IGNORE INTO observation VALUES {}", fmt::join(std::vector(many, row), ", "));
-    while (!spots.empty()) {
-        const std::size_t count = spots.size() >= many ? many : 1;
-        sql::Rows insert = database.query(count == many ? for_many : for_one);
-        for (const StoredSpot* stored : spots.first(count)) {
-            const Observation& spot = stored->spot;
-            insert.bind_all(id, stored->time_s, spot.camera, spot.time_s, spot.pixel.x, spot.pixel.y, spot.radius_px,
-                            spot.contrast, spot.shade);
-        }
-        insert.next();
-        spots = spots.subspan(count);
+/// Each item with its track's id, in order of that, and otherwise as they were.
+template <class Item, class IdOf>
+std::vector<std::pair<int, const Item*>> in_order_of(const std::vector<Item>& items, const IdOf& id_of) {
+    std::unordered_map<int, std::vector<const Item*>> groups;
+    for (const Item& item : items) groups[id_of(item)].push_back(&item);
+    std::vector<int> ids;
+    ids.reserve(groups.size());
+    for (const auto& [id, group] : groups) ids.push_back(id);
+    std::ranges::sort(ids);
+    std::vector<std::pair<int, const Item*>> ordered;
+    ordered.reserve(items.size());
+    for (const int id : ids) {
+        for (const Item* item : groups[id]) ordered.emplace_back(id, item);
     }
+    return ordered;
 }
+
+/// Inserts many rows with each statement, as running one costs more than a row does.
+class Inserter {
+public:
+    /// OR IGNORE also spares SQLite a journal for each statement.
+    Inserter(std::string_view table, std::size_t columns) {
+        const std::string row = fmt::format("({})", fmt::join(std::vector(columns, '?'), ","));
+        for_one_ = fmt::format("INSERT OR IGNORE INTO {} VALUES {}", table, row);
+        for_many_ = fmt::format("INSERT OR IGNORE INTO {} VALUES {}", table, fmt::join(std::vector(many, row), ","));
+    }
+
+    /// `bind` is given the statement and one item.
+    template <class Items, class Bind>
+    void run(sql::Database& database, const Items& items, const Bind& bind) const {
+        for (std::size_t done = 0; done < items.size();) {
+            const std::size_t end = done + (items.size() - done >= many ? many : 1);
+            sql::Rows insert = database.query(end - done == many ? for_many_ : for_one_);
+            for (; done < end; ++done) bind(insert, items[done]);
+            insert.next();
+        }
+    }
+
+private:
+    static constexpr std::size_t many = 32;
+
+    std::string for_one_, for_many_;
+};
 
 }  // namespace
 
@@ -223,7 +249,7 @@ bool StoreWriter::write(const Batch& batch) {
     sql::Transaction change(database, writing);
     for (const Batch::Setup& setup : batch.setups) write_setup(setup);
     // A review may have given a track's further points to another id.
-    std::map<int, int> owners;
+    std::unordered_map<int, int> owners;
     const auto owner_of = [&](int id) {
         const auto [entry, is_new] = owners.try_emplace(id);
         if (is_new)
@@ -231,25 +257,34 @@ bool StoreWriter::write(const Batch& batch) {
         return entry->second;
     };
 
-    std::map<int, std::vector<StoredPoint>> by_track;
-    for (StoredPoint stored : batch.points) {
-        TrackPoint& point = stored.point;
-        point.id = owner_of(point.id);
+    static const Inserter points("point", 18), spots("observation", 9);
+    points.run(database, batch.points, [&](sql::Rows& insert, const StoredPoint& stored) {
+        const TrackPoint& point = stored.point;
         const Geodetic place = site_ ? site_->to_geodetic(point.position) : Geodetic{};
         const auto if_placed = [&](double value) { return site_ ? std::optional(value) : std::nullopt; };
-        database.run("INSERT INTO point VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", point.id,
-                     point.time_s, point.position.x, point.position.y, point.position.z, point.velocity.x,
-                     point.velocity.y, point.velocity.z, std::popcount(point.cameras), point.cameras, point.score,
-                     point.error_m, point.span_m, point.wingbeat_hz, stored.utc_zero_s, if_placed(place.latitude),
-                     if_placed(place.longitude), if_placed(place.height));
-        by_track[point.id].push_back(stored);
-    }
+        insert.bind_all(owner_of(point.id), point.time_s, point.position.x, point.position.y, point.position.z,
+                        point.velocity.x, point.velocity.y, point.velocity.z, std::popcount(point.cameras),
+                        point.cameras, point.score, point.error_m, point.span_m, point.wingbeat_hz, stored.utc_zero_s,
+                        if_placed(place.latitude), if_placed(place.longitude), if_placed(place.height));
+    });
     TrackTable table(database);
-    for (const auto& [id, points] : by_track) table.extend(id, points);
+    std::vector<StoredPoint> of_track;
+    const auto by_track =
+        in_order_of(batch.points, [&](const StoredPoint& stored) { return owner_of(stored.point.id); });
+    for (std::size_t at = 0; at < by_track.size(); ++at) {
+        const auto [id, stored] = by_track[at];
+        of_track.emplace_back(*stored).point.id = id;
+        if (at + 1 < by_track.size() && by_track[at + 1].first == id) continue;
+        table.extend(id, of_track);
+        of_track.clear();
+    }
     // In the order of the table, they are added faster.
-    std::map<int, std::vector<const StoredSpot*>> spots;
-    for (const StoredSpot& stored : batch.sightings) spots[stored.id].push_back(&stored);
-    for (const auto& [id, of_track] : spots) write_spots(database, owner_of(id), of_track);
+    spots.run(database, in_order_of(batch.sightings, [&](const StoredSpot& stored) { return owner_of(stored.id); }),
+              [](sql::Rows& insert, const auto& entry) {
+                  const Observation& spot = entry.second->spot;
+                  insert.bind_all(entry.first, entry.second->time_s, spot.camera, spot.time_s, spot.pixel.x,
+                                  spot.pixel.y, spot.radius_px, spot.contrast, spot.shade);
+              });
     for (const Crop& crop : batch.crops) {
         database.run("INSERT INTO crop VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", owner_of(crop.id), crop.time_s, crop.camera,
                      crop.corner.x, crop.corner.y, crop.step, crop.low, crop.high,
@@ -276,7 +311,7 @@ bool StoreWriter::keep_to_limit() {
             break;
     }
     if (pragma("PRAGMA page_count") > most_pages && pragma("PRAGMA freelist_count") > 0)
-        database.execute("PRAGMA incremental_vacuum(4096)");
+        database.execute("PRAGMA incremental_vacuum(1024)");
     return drops == drops_a_turn || (pragma("PRAGMA page_count") > most_pages && pragma("PRAGMA freelist_count") > 0);
 }
 

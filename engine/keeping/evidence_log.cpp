@@ -16,10 +16,6 @@ constexpr int most_tracks_a_moment = 24;
 /// A track may go on after this long, and still counts as filmed.
 constexpr double remembered_s = 10;
 
-std::pair<std::size_t, float> place_of(const Observation& spot) {
-    return {spot.camera, spot.pixel.x};
-}
-
 }  // namespace
 
 Crop crop_of(Backend& backend, const Frame& frame, glm::vec2 pixel, float radius_px, std::vector<std::byte>& copy) {
@@ -40,16 +36,26 @@ Crop crop_of(Backend& backend, const Frame& frame, glm::vec2 pixel, float radius
     }
 
     std::array<int, std::size_t{Crop::side} * Crop::side> sums{};
+    const bool is_plain = crop.step == 1 && planes.sample_bytes == 1 && last.x - first.x == side - 1;
     for (int y = 0; y < side; ++y) {
         const std::uint8_t* row =
             row_of(top, planes.luma_pitch, std::clamp(crop.corner.y + y, first.y, last.y) - first.y);
         int* sum = row_of(sums.data(), Crop::side, y / crop.step);
+        if (is_plain) {
+            std::copy_n(row + first.x, Crop::side, sum);
+            continue;
+        }
         for (int column = 0, x = crop.corner.x; column < Crop::side; ++column) {
             for (int part = 0; part < crop.step; ++part)
                 sum[column] += planes.sample(row, std::clamp(x++, first.x, last.x));
         }
     }
-    const auto [least, most] = std::ranges::minmax(sums);
+    // Unlike std::minmax(), this has no branches.
+    int least = sums[0], most = sums[0];
+    for (const int sum : sums) {
+        least = std::min(least, sum);
+        most = std::max(most, sum);
+    }
     const float gain = 255.0F / static_cast<float>(std::max(most - least, 1));
     for (std::size_t at = 0; at < sums.size(); ++at)
         crop.pixels[at] = static_cast<std::uint8_t>(static_cast<float>(sums[at] - least) * gain + 0.5F);
@@ -62,34 +68,50 @@ Crop crop_of(Backend& backend, const Frame& frame, glm::vec2 pixel, float radius
     return crop;
 }
 
+EvidenceLog::Seen EvidenceLog::seen_at(const Moment& moment) {
+    Seen seen{moment.time_s, moment.rig.cameras, {}, {0}};
+    seen.spots.reserve(moment.observations.size());
+    seen.us.reserve(moment.observations.size());
+    std::vector<std::vector<std::pair<float, const Observation*>>> by_camera(seen.cameras.size());
+    for (const Observation& spot : moment.observations) by_camera.at(spot.camera).emplace_back(spot.pixel.x, &spot);
+    for (auto& spots : by_camera) {
+        std::ranges::sort(spots, {}, [](const auto& entry) { return entry.first; });
+        for (const auto& [u, spot] : spots) {
+            seen.us.push_back(u);
+            seen.spots.push_back(*spot);
+            seen.largest_px = std::max(seen.largest_px, spot->radius_px);
+        }
+        seen.starts.push_back(seen.spots.size());
+    }
+    return seen;
+}
+
 /// Where a camera that saw the point has it, and the spot there if it has one.
 std::optional<EvidenceLog::Aimed> EvidenceLog::aim(const Seen& seen, std::size_t camera, const TrackPoint& point) {
     constexpr float gate_px = 6;
     if ((point.cameras >> camera & 1U) == 0) return std::nullopt;
-    const auto first_from = [&](float u) {
-        return std::ranges::lower_bound(seen.spots, std::pair(camera, u), {}, place_of);
-    };
-    const auto is_its = [&](auto spot) { return spot != seen.spots.end() && spot->camera == camera; };
-    const auto any = first_from(-INFINITY);
-    const double lag_s = is_its(any) ? any->time_s - point.time_s : 0;
+    const std::size_t first = seen.starts[camera], end = seen.starts[camera + 1];
+    const double lag_s = first < end ? seen.spots[first].time_s - point.time_s : 0;
     const std::optional<glm::vec2> pixel = seen.cameras[camera].project(point.position + point.velocity * lag_s);
     if (!pixel) return std::nullopt;
     Aimed aimed{*pixel};
     float least_px = gate_px + 2 * seen.largest_px;
-    for (auto spot = first_from(pixel->x - least_px); is_its(spot) && spot->pixel.x < pixel->x + least_px; ++spot) {
+    const float* us = seen.us.data();
+    for (const float* u = std::lower_bound(us + first, us + end, pixel->x - least_px);
+         u < us + end && *u < pixel->x + least_px; ++u) {
+        const Observation* spot = &seen.spots[u - us];
+        if (std::abs(spot->pixel.y - pixel->y) >= least_px) continue;
         const float miss_px = glm::distance(spot->pixel, *pixel);
         if (miss_px >= std::min(least_px, gate_px + 2 * spot->radius_px)) continue;
         least_px = miss_px;
-        aimed = {spot->pixel, &*spot};
+        aimed = {spot->pixel, spot};
     }
     return aimed;
 }
 
 void EvidenceLog::add(const Moment& moment, std::span<const FramePtr> frames, Backend& backend) {
     if (!seen_.empty() && moment.time_s <= seen_.back().time_s) seen_.clear();
-    Seen& seen = seen_.emplace_back(Seen{moment.time_s, moment.rig.cameras, moment.observations});
-    std::ranges::sort(seen.spots, {}, place_of);
-    for (const Observation& spot : seen.spots) seen.largest_px = std::max(seen.largest_px, spot.radius_px);
+    const Seen& seen = seen_.emplace_back(seen_at(moment));
 
     int budget = most_tracks_a_moment;
     for (const bool are_confirmed : {true, false}) {

@@ -29,7 +29,9 @@ private:
     struct Seen {
         double time_s = 0;
         std::vector<Camera> cameras;
-        std::vector<Observation> spots;  ///< Camera after camera, and then from left to right.
+        std::vector<Observation> spots;   ///< Camera after camera, and then from left to right.
+        std::vector<std::size_t> starts;  ///< Of each camera's, and then their end.
+        std::vector<float> us;            ///< Their columns, which are searched faster apart.
         float largest_px = 0;
     };
     struct Film {
@@ -42,6 +44,7 @@ private:
         const Observation* spot = nullptr;
     };
 
+    static Seen seen_at(const Moment& moment);
     static std::optional<Aimed> aim(const Seen& seen, std::size_t camera, const TrackPoint& point);
 
     std::deque<Seen> seen_;

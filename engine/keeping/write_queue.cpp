@@ -7,9 +7,10 @@
 namespace vs {
 namespace {
 
-constexpr std::chrono::milliseconds period(500);
+/// Each write touches some pages for every track that is under way, so fewer cost less.
+constexpr std::chrono::milliseconds period(1000);
 /// A batch of this size is written at once. Past the next, live evidence is dropped, and past the last, live tracks.
-constexpr std::size_t large_bytes = 2U << 20U, most_evidence_bytes = 24U << 20U, most_bytes = 48U << 20U;
+constexpr std::size_t large_bytes = 8U << 20U, most_evidence_bytes = 24U << 20U, most_bytes = 48U << 20U;
 
 }  // namespace
 

@@ -9,7 +9,7 @@
 
 namespace vs {
 
-/// Writes batches on a thread of its own, twice a second.
+/// Writes batches on a thread of its own, once a second.
 class WriteQueue {
 public:
     /// With `is_live` nothing waits for the disk: while it is slow or full, results are held in bounded memory, and

@@ -96,8 +96,9 @@ void create_store(const Path& file) {
     for (const char* ending : {"-new", "-wal", "-shm"}) remove(side_file(file, ending), error);
     try {
         sql::Database database(draft, sql::Database::Access::create);
+        // With the usual pages of 4 kB, a flock costs twice the time in the kernel.
         database.execute(
-            fmt::format("PRAGMA journal_mode = OFF; PRAGMA auto_vacuum = INCREMENTAL; BEGIN;"
+            fmt::format("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA auto_vacuum = INCREMENTAL; BEGIN;"
                         "PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
                         application_id, store_format, tables));
         shape_views(database, false, false);
