@@ -49,6 +49,7 @@ void History::take(const Exposure& exposure) {
     const double stamped_s = time_s(last()) + exposure.lag_s;
     taken.time_s = stamped_s + exposure.delay_s;
     taken.readout_s = exposure.readout_s;
+    taken.jitter_px2 = 0;
     taken.is_present = true;
     // A picture whose delay has been moved into its lag is no new one.
     taken.is_new = is_new(exposure.camera, stamped_s) && taken.time_s > last_taken_s_[exposure.camera] + same_moment_s;
@@ -63,7 +64,8 @@ void History::take(const Exposure& exposure) {
     taken.grid.build(exposure.spots.size(), [&](std::size_t index) { return exposure.spots[index].pixel; });
 }
 
-void Shot::turn(glm::dvec3 by) {
+void Shot::turn(glm::dvec3 by, double doubt2) {
+    jitter_px2 = doubt2 * square(camera.lens.focal.x);
     turn_by(camera.pose, by);
     const glm::mat3 rotation = rotation_by(by);
     for (Spot& spot : spots) spot.ray = rotation * spot.ray;

@@ -59,6 +59,7 @@ struct Shot {
     const MaskPicture* mask = nullptr;
     double time_s = 0;  ///< Of its middle row.
     double readout_s = 0;
+    double jitter_px2 = 0;  ///< The variance that the doubt in its aim adds to each spot.
     bool is_present = false;
     bool is_new = false;  ///< Otherwise it has no spots.
     std::vector<Spot> spots;
@@ -67,8 +68,8 @@ struct Shot {
     [[nodiscard]] double exposed_s(glm::vec2 pixel) const {
         return CameraClock{.readout_s = readout_s}.exposure_s(time_s, pixel.y, camera.lens.size.y);
     }
-    /// The camera turns out to have been turned further, by this rotation vector in the world.
-    void turn(glm::dvec3 by);
+    /// The camera turns out to have been turned further, by this rotation vector in the world, with that variance.
+    void turn(glm::dvec3 by, double doubt2);
     /// Whether a place, which lands on `pixel`, is in the picture and not hidden. Only for the last moment.
     [[nodiscard]] bool sees(glm::dvec3 place, glm::vec2 pixel) const;
 };

@@ -48,7 +48,7 @@ void Target::put(Claim& claim, const Shot& shot, int index) const {
     claim.index = index;
     claim.miss = glm::dvec2(seen.pixel) - claim.expected;
     claim.weight = glm::inverse(glm::dmat2(stated.x, stated.y, stated.y, stated.z) +
-                                glm::dmat2(square(miss_px / (1 + eye.samples))));
+                                glm::dmat2(square(miss_px / (1 + eye.samples)) + shot.jitter_px2));
 }
 
 /// `offset` and `covariance` are the position's after the claims so far, of which there are `support`.

@@ -196,12 +196,12 @@ bool Tracker::steady(Steadier& steadier) {
     sights_.clear();
     for (const Followed& track : followed_) {
         if (track.confirmed && track.now.is_placed && track.now.cameras != 0)
-            sights_.push_back({track.serial, &track.target, track.claims});
+            sights_.push_back({&track.target, track.claims});
     }
-    const std::span<const glm::dvec3> turns = steadier.steady(history_, sights_);
+    const std::span<const Steadier::Turn> turns = steadier.steady(history_, sights_);
     for (std::size_t camera = 0; camera < turns.size(); ++camera) {
         Shot& shot = history_.shot(history_.last(), camera);
-        if (shot.is_new) shot.turn(turns[camera]);
+        if (shot.is_new) shot.turn(turns[camera].by, turns[camera].doubt2);
     }
     return !turns.empty();
 }

@@ -11,6 +11,9 @@ namespace {
 /// The standard error past which a miss, or a clock as the distance that targets move, counts as unknown. It is what
 /// tracking tolerates. A rig's shape may be more open than that, as it goes into the tracks' errors.
 constexpr double most_doubt_px = 2, most_shape_doubt_px = 16;
+/// Later flights may miss by this many times as much as these do, unless that is still harmless. Beyond that, the fit
+/// rests on too small a part of the pictures.
+constexpr double most_extrapolation = 4, harmless_px = 0.3;
 /// In a crowd a few trails match by chance, but not most of them.
 constexpr double fair_share = 0.5;
 /// Clocks with no wider bound are looked for within it also near the given poses.
@@ -62,12 +65,7 @@ public:
         if (std::ranges::all_of(task_.films, [](const Film& film) { return film.trails.empty(); }))
             throw Undetermined("no camera saw anything fly by");
         require([&](std::size_t camera) { return !task_.films[camera].trails.empty(); }, "{} saw nothing fly by");
-        search_near();
-        for (const int guesses : efforts) {
-            share_ += 0.3;
-            if (task_.options.scope == FitScope::anywhere && !is_done()) search_far(guesses);
-            if (best_ && best_->alignment) break;
-        }
+        search();
         if (!best_ || !best_->alignment) refuse();
         require_determined(*best_->alignment);
         return *best_->alignment;
@@ -75,6 +73,15 @@ public:
 
 private:
     [[nodiscard]] bool is_done() const { return best_ && best_->is_convincing(); }
+
+    void search() {
+        search_near();
+        for (const int guesses : efforts) {
+            share_ += 0.3;
+            if (task_.options.scope == FitScope::anywhere && !is_done()) search_far(guesses);
+            if (best_ && best_->alignment) break;
+        }
+    }
 
     /// Settles a draft, drops the cameras that it does not prove, and keeps it if it is the best so far.
     void consider(Draft draft) {
@@ -135,8 +142,25 @@ private:
         }
         for (std::size_t camera = 0; camera < given_.size(); ++camera) {
             mirrored_[camera] = mirrored_[camera] || builder.mirrored()[camera];
-            partnered_[camera] = partnered_[camera] || builder.has_partner(camera);
+            partnered_[camera] =
+                partnered_[camera] || (best_ && !best_->draft.joined[camera] && builder.has_partner(camera));
         }
+    }
+
+    [[nodiscard]] bool joins_if_flipped(std::size_t camera) const {
+        std::vector<Film> films(task_.films.begin(), task_.films.end());
+        const double last_px = given_[camera].camera.lens.size.x - 1;
+        for (Trail& trail : films[camera].trails) {
+            for (TrailPoint& spot : trail) {
+                spot.pixel.x = last_px - spot.pixel.x;
+                spot.raw.x = last_px - spot.raw.x;
+                spot.velocity.x = -spot.velocity.x;
+            }
+        }
+        const std::function<void(double)> tick = [&](double) { task_.tick(); };
+        Aligning flipped(given_, films, names_, task_.options, tick);
+        flipped.search();
+        return flipped.best_ && flipped.best_->draft.joined[camera];
     }
 
     /// Names the likeliest cause for the first camera that has not joined.
@@ -148,7 +172,7 @@ private:
             while (camera < given_.size() && !(is_out(camera) && marked[camera])) ++camera;
             return camera;
         };
-        if (const std::size_t camera = first_out(mirrored_); camera < given_.size())
+        if (const std::size_t camera = first_out(mirrored_); camera < given_.size() && joins_if_flipped(camera))
             throw Discord("camera \"{}\" sees the same flights as the others, but mirrored; flip its footage",
                           names_[camera]);
         if (const std::size_t camera = first_out(partnered_); camera < given_.size()) {
@@ -186,8 +210,13 @@ private:
                    std::sqrt(fits[camera].doubt.zoom) * result.rig[camera].corner_px() <= most_shape_doubt_px;
         };
         require(has_focal, "the flights leave the focal length of {} open: add a camera, or calibrate the lens");
-        require([&](std::size_t camera) { return fits[camera].miss_doubt_px <= most_doubt_px && has_shape(camera); },
-                "the flights leave the aim of {} open: it takes more of them, curved, and spread over the pictures");
+        require(
+            [&](std::size_t camera) {
+                return has_shape(camera) &&
+                       fits[camera].miss_doubt_px <=
+                           std::clamp(most_extrapolation * fits[camera].after_px, harmless_px, most_doubt_px);
+            },
+            "the flights leave the aim of {} open: it takes more of them, curved, and spread over the pictures");
         const auto has_clock = [&](std::size_t camera) {
             return std::sqrt(fits[camera].doubt.delay) * fits[camera].speed_px_s <= most_doubt_px;
         };

@@ -110,8 +110,10 @@ Alignment assess(const Draft& draft) {
     double step_s = 0;
     for (const Link& link : draft.links) step_s += (link.end_s - link.start_s) / most_link_samples;
     for (const Film& film : films) step_s = std::max(step_s, 2 * film.period_s);
-    const std::vector<Meeting> meetings =
-        find_meetings(rig, courses_of(rig, films), draft.links, step_s, draft.roughness);
+    double roughness = 1;
+    for (std::vector<double>& misses : draft.bundle.misses_px())
+        roughness = std::max(roughness, median_of(std::move(misses)));
+    const std::vector<Meeting> meetings = find_meetings(rig, courses_of(rig, films), draft.links, step_s, roughness);
     const bool was_placed = std::ranges::all_of(given, &Station::is_placed);
     const std::vector<Crossing> before = was_placed ? crossings_for(given, films, meetings) : std::vector<Crossing>();
     const std::vector<Crossing> after = crossings_for(rig, films, meetings);

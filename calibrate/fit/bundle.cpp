@@ -216,7 +216,13 @@ void measure_noise(Bundle& bundle) {
         bundle.noises[camera] = std::max(median_of(std::move(errors[camera])) / median_sigmas, least_noise);
     double shared = 0;
     for (const auto& [stretch, sum] : sums) shared += glm::dot(sum, sum);
-    bundle.worth = shared > 0 ? std::min((1 - absorbed) * squares / shared, 1.0) : 1;
+    if (!(squares > 0)) return;
+    // A fit soaks up the steady errors of a few trails, so those cannot vouch for themselves.
+    constexpr double usual_spots = 15, stretches_a_camera = 6;
+    const double measured = std::max(shared / ((1 - absorbed) * squares), 1.0);
+    const auto count = static_cast<double>(sums.size());
+    const double trust = count / (count + stretches_a_camera * static_cast<double>(bundle.rig.size()));
+    bundle.worth = 1 / std::lerp(std::max(usual_spots, measured), measured, trust);
 }
 
 Cholesky scaled_factors(const Vector& sigmas, const Testimony& testimony) {

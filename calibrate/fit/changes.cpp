@@ -67,15 +67,14 @@ CameraChange carry_over(const Station& before, const Station& after, const Camer
     const auto if_changed = [&](std::size_t unknown, double value) {
         return change[unknown] != 0 ? std::optional(value) : std::nullopt;
     };
-    const double half_width = after.camera.lens.size.x / (2 * after.focal_px());
-    const double fov_deg = 2 * glm::degrees(is_fisheye(after.camera.lens) ? half_width : std::atan(half_width));
+
     return {
         .used = true,
         .turned_deg = before.lacks_aim ? 0 : glm::degrees(glm::length(after.turn_from(before))),
         .moved_m = before.lacks_position ? 0 : glm::distance(before.camera.pose.position, after.camera.pose.position),
         .delayed_s = delayed_s,
         .zoom = after.lacks_lens ? 1 : std::exp(change[part::zoom]),
-        .found_fov_deg = after.lacks_lens ? std::optional(fov_deg) : std::nullopt,
+        .found_fov_deg = after.lacks_lens ? camera.calibration.fov_deg : std::nullopt,
         .was_unplaced = !before.is_placed(),
         .distortion = if_changed(part::bend, after.camera.lens.radial.x),
         .clock_rate = if_changed(part::drift, camera.clock_rate),

@@ -17,7 +17,7 @@ constexpr double compass_sigma = glm::radians(3.0), focal_sigma = 0.05;
 constexpr double bought_odds = 100, chance_factor = 3;
 /// A camera that misses by more does not agree: in half diagonals of its picture, or in its spots' sigmas.
 constexpr double widest_miss = 0.004, widest_miss_sigmas = 4;
-/// A pair is worth a try if it beats the best other offset by this factor, and surely right by the second.
+/// A pair is worth a try if it beats the best other offset by this factor, and worth one on its own by the second.
 constexpr double promising = 1.15, clear = 2;
 constexpr std::size_t fewest_pins = 8, most_partners = 4;
 
@@ -169,11 +169,11 @@ std::vector<const TwoViews*> Builder::seeds() {
     return found;
 }
 
-bool Builder::has_partner(std::size_t camera) const {
+bool Builder::has_partner(std::size_t camera) {
     return std::ranges::any_of(compared_, [&](const auto& entry) {
         const TwoViews& views = entry.second;
-        return std::ranges::count(views.cameras, camera) != 0 && views.rival_score > 0 &&
-               views.score > clear * views.rival_score;
+        return std::ranges::count(views.cameras, camera) != 0 && views.score > clear * views.rival_score &&
+               start(views, 0);
     });
 }
 

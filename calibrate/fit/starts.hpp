@@ -29,10 +29,10 @@ public:
     /// Adds each camera that can be placed by the draft's flights.
     void extend(Draft& draft);
 
-    /// The cameras that could have been placed if their pictures were flipped.
+    /// The cameras that might have been placed if their pictures were flipped.
     [[nodiscard]] const std::vector<bool>& mirrored() const { return mirrored_; }
-    /// Whether this camera and some other clearly see the same flights.
-    [[nodiscard]] bool has_partner(std::size_t camera) const;
+    /// Whether this camera and some other can be fitted as a pair.
+    [[nodiscard]] bool has_partner(std::size_t camera);
 
 private:
     const TwoViews& compare(std::size_t a, std::size_t b);

@@ -7,9 +7,9 @@ namespace {
 
 /// What is learnt is forgotten in this time, down to a doubt of so many pixels and frames. The doubt grows no further,
 /// so that the one flight of a quiet night cannot move the rig far in the ways that it hardly shows.
-constexpr double memory_s = 60, usual_px = 1.5, usual_frames = 0.2;
+constexpr double memory_s = 30, usual_px = 1.5, usual_frames = 0.2;
 /// The size of a jump, and the logarithm of the odds that it takes to believe in one.
-constexpr double jump_px = 5, jump_frames = 1, jump_odds = 15;
+constexpr double jump_px = 5, jump_frames = 1, jump_odds = 7;
 /// Sway does not average out in one update, and lasts into the next.
 constexpr double lasting_sway = 2;
 

@@ -22,12 +22,17 @@ constexpr int update_moments = 3;
 /// The error that a target's spots keep in one camera, as its wings and the lens put them aside: so many pixels, this
 /// share of its width, and for this long.
 constexpr double steady_px = 0.15, steady_share = 0.1, steady_s = 1;
-/// A rig is corrected once it misses by this much, the correction leaves no more than this share of that, and either
-/// so many flights or so much flying have shown it.
-constexpr double least_miss_px = 0.4, most_left = 0.6, enough_s = 20;
-constexpr std::size_t enough_flights = 3;
+/// A rig is corrected once it misses by this much, and the correction leaves no more than this share of that.
+constexpr double least_miss_px = 0.4, most_left = 0.6;
+/// Some turn always suits a lone target, whatever is wrong. So that must miss by more, and for longer.
+constexpr double lone_miss_px = 2, lone_s = 15;
 /// A jump takes a few updates to be measured. A rig that is corrected sooner than the second was wrong at the start.
-constexpr double settling_s = 0.7, starting_s = 2;
+constexpr double settling_s = 0.7, starting_s = 3;
+/// The share of the variance of a sway that stays in a track.
+constexpr double lasting_doubt = 0.25;
+/// What the rays leave open of a sway lies along one axis, and is the same in all cameras, so the tracks must take it
+/// as this much more. Otherwise they follow it, and their velocities then feed it back through the cameras' lags.
+constexpr double coherence = 4;
 /// A clock is corrected by this share of the time that passes, at most, so that its frames stay in order.
 constexpr double fastest_slew = 0.3;
 
@@ -37,10 +42,12 @@ struct Follower::State {
     struct Unsettled {
         Creep::Jump jump;
         double since_s = 0;
+        Journal::Stance before;
     };
 
     explicit State(std::size_t count)
         : creep(count),
+          settled(count),
           sway(count),
           journal(count),
           window(count),
@@ -56,30 +63,35 @@ struct Follower::State {
 
     [[nodiscard]] std::size_t count() const { return mounts.size(); }
     [[nodiscard]] glm::dvec3 steady_turn(std::size_t camera) const { return triple_at(applied, index_of(camera)); }
-    void note(Kind kind, double at_s, std::size_t camera) {
-        journal.note(kind, at_s, camera, cameras[camera], mounts[camera].period_s,
-                     {triple_at(creep.state, index_of(camera)),
-                      creep.state[index_of(camera) + delay_index] + handed_over_s[camera]});
+    [[nodiscard]] Journal::Stance stance(std::size_t camera) const {
+        return {triple_at(creep.state, index_of(camera)),
+                creep.state[index_of(camera) + delay_index] + handed_over_s[camera]};
+    }
+    void note(Kind kind, double at_s, std::size_t camera, std::optional<Journal::Stance> before = {}) {
+        journal.note({0, at_s, camera, kind}, cameras[camera], mounts[camera].period_s, before, stance(camera),
+                     kind == Kind::creep ? creep.covariance(camera) : glm::dmat3(0));
     }
     void place(RigState& rig, bool is_expected) const;
     void watch_shots(const History& history);
     void measure(const History& history, const Sight& sight);
+    void find_sway(const History& history);
     void update();
 
-    Creep creep;
+    Creep creep, settled;  ///< The second is as the first was before the jumps that are unsettled.
     Sway sway;
     Journal journal;
     Equations window, moment;
     Vector applied;  ///< What the shots have of the creep's state.
     Vector change;   ///< Room to work in.
     std::vector<double> delays_s, handed_over_s;
-    std::vector<glm::dvec3> turns;
+    std::vector<Turn> turns;
     std::vector<Creep::Mount> mounts;
     std::vector<Camera> cameras;
     std::vector<double> shot_s;
+    std::vector<Misses> swaying;  ///< This moment's, about the steady aims.
     std::vector<Unsettled> unsettled;
     std::uint32_t followed = 0;
-    double time_s = 0, elapsed_s = 0;
+    double time_s = 0, elapsed_s = 0, jumped_s = -INFINITY;
     std::size_t next_sight = 0;
 
     double window_s = 0;
@@ -87,8 +99,11 @@ struct Follower::State {
     bool is_correcting = false;
     /// Running means of the tracks' misses, with the rig as the scene has it and as the creep has it.
     double as_given_px = 0, as_found_px = 0, misses_weight = 0;
-    double tracked_s = 0;  ///< In which some target was seen.
-    std::vector<std::uint64_t> flights;
+    /// What no turn mends. It rises only slowly, so that a jump is not taken for it.
+    double rough_px = 1;
+    double swayed_px2 = 0.25;  ///< A running mean of the squared misses that sway leaves.
+    double tracked_s = 0;      ///< In which some target was seen.
+    double at_once = 0;        ///< A running mean of how many were.
 };
 
 void Follower::State::place(RigState& rig, bool is_expected) const {
@@ -97,7 +112,8 @@ void Follower::State::place(RigState& rig, bool is_expected) const {
         rig.sways[camera] = is_expected ? mount.expected() : mount.turn;
         rig.clocks[camera].offset_s += handed_over_s[camera] + delays_s[camera];
         if (is_correcting && mounts[camera].period_s > 0) rig.doubts[camera].turn += creep.covariance(camera);
-        rig.doubts[camera].turn += glm::dmat3(mount.doubt2);
+
+        rig.doubts[camera].turn += glm::dmat3(lasting_doubt * mount.doubt2);
         const glm::dvec3 turn = steady_turn(camera) + rig.sways[camera];
         if (turn != glm::dvec3(0)) turn_by(rig.cameras[camera].pose, turn);
     }
@@ -124,17 +140,12 @@ void Follower::State::measure(const History& history, const Sight& sight) {
     sway.listen(misses);
     const std::span<const Misses::Ray> rays = misses.rays();
     std::array<double, max_cameras> weights{};
-    // A trail that has gone after something else misses by more than the cameras explain.
-    const double surprise_px = misses.residuals(false);
     if (sway.is_any()) {
         change.setZero();
         for (const Misses::Ray& ray : rays)
             change.segment<3>(index_of(ray.camera)) = -column_of(sway.mounts()[ray.camera].expected());
         misses.allow_for(change);
-        for (std::size_t index = 0; index < rays.size(); ++index)
-            weights[index] =
-                1 / (rays[index].noise2 + square(steady_px) + square(surprise_px) / 4 + rays[index].bias.squaredNorm());
-        misses.add_to(moment, weights);
+        swaying.push_back(misses);
     }
 
     const double given_px = misses.residuals(true);
@@ -146,36 +157,77 @@ void Follower::State::measure(const History& history, const Sight& sight) {
     as_given_px = std::lerp(as_given_px, std::min(given_px, widest_px), rate);
     as_found_px = std::lerp(as_found_px, std::min(found_px, widest_px), rate);
     for (std::size_t index = 0; index < rays.size(); ++index) {
-        const double steady2 = square(steady_px) + square(steady_share * rays[index].width_px) +
-                               square(as_found_px) / 2 + square(found_px) / 16;
+        const double steady2 = square(steady_px) + square(steady_share * rays[index].width_px) + square(rough_px) / 2 +
+                               square(std::max(found_px - 2 * as_found_px, 0.0));
         weights[index] = 1 / (steady2 * steady_s / elapsed_s + rays[index].noise2);
     }
     misses.add_to(window, weights);
-    if (flights.size() < enough_flights && std::ranges::count(flights, sight.serial) == 0)
-        flights.push_back(sight.serial);
+}
+
+/// Twice, as a trail that has gone after something else only shows once the cameras explain the others.
+void Follower::State::find_sway(const History& history) {
+    change.setZero();
+    for (std::size_t camera = 0; camera < count(); ++camera) {
+        turns[camera].by = -sway.mounts()[camera].expected();
+        change.segment<3>(index_of(camera)) = -column_of(turns[camera].by);
+    }
+    for (const bool is_last : {false, true}) {
+        moment.clear();
+        for (const Misses& misses : swaying) {
+            Misses left = misses;
+            left.allow_for(change);
+            const double left_px = left.residuals(true);
+            std::array<double, max_cameras> weights{};
+            for (std::size_t index = 0; const Misses::Ray& ray : misses.rays())
+                weights[index++] =
+                    1 / (swayed_px2 + square(steady_share * ray.width_px) / 8 + square(left_px) / 4 + 1e-4);
+            if (is_last && swaying.size() > 2)
+                swayed_px2 = std::lerp(swayed_px2, std::min(square(left_px), 4 * swayed_px2 + 1e-3), 0.01);
+            misses.add_to(moment, weights);
+        }
+        change = is_last ? change : sway.guess(moment);
+    }
+    sway.solve(history, moment, elapsed_s);
+    for (std::size_t camera = 0; camera < count(); ++camera)
+        turns[camera] = {turns[camera].by + sway.mounts()[camera].turn, coherence * sway.mounts()[camera].doubt2};
 }
 
 void Follower::State::update() {
     std::vector<Creep::Jump> jumps;
-    for (const Unsettled& one : unsettled) jumps.push_back(one.jump);
-    const std::optional<Creep::Jump> jump = creep.update(window, mounts, window_s, jumps);
-    const bool is_starting = tracked_s < starting_s;
-    if (jump) unsettled.push_back({*jump, time_s - window_s});
+    for (const Unsettled& one : unsettled) {
+        if (time_s - one.since_s < settling_s) jumps.push_back(one.jump);
+    }
+    std::vector<Journal::Stance> before;
+    while (before.size() < count()) before.push_back(stance(before.size()));
+    if (unsettled.empty()) settled = creep;
+    if (const std::optional<Creep::Jump> jump = creep.update(window, mounts, window_s, jumps)) {
+        const auto is_same = [&](const Unsettled& one) {
+            return one.jump.camera == jump->camera && one.jump.is_of_aim == jump->is_of_aim;
+        };
+        if (std::ranges::none_of(unsettled, is_same))
+            unsettled.push_back({*jump, time_s - window_s, before[jump->camera]});
+        jumped_s = time_s;
+    }
     window.clear();
+    if (misses_weight > 0)
+        rough_px = std::min(as_found_px, std::lerp(rough_px, as_found_px, std::min(window_s / lone_s, 1.0)));
     misses_weight *= std::exp(-window_s / steady_s);
     window_s = 0;
     window_moments = 0;
 
-    const bool is_shown = flights.size() == enough_flights || tracked_s > enough_s;
-    is_correcting = is_correcting || (is_shown && as_given_px > least_miss_px && as_found_px < most_left * as_given_px);
-    std::erase_if(unsettled, [&](const Unsettled& one) {
-        if (time_s - one.since_s < settling_s || (!is_correcting && time_s - one.since_s < 3 * settling_s))
-            return false;
-        if (is_correcting)
-            note(is_starting ? Kind::start : (one.jump.is_of_aim ? Kind::knock : Kind::slip), one.since_s,
-                 one.jump.camera);
-        return true;
-    });
+    // Jumps that follow each other are the start of sway.
+    const bool is_calm = time_s - jumped_s > settling_s;
+    const double crowd = std::max(at_once, 1.0);
+    const bool is_shown = tracked_s > lone_s / square(crowd) &&
+                          as_given_px > std::max(least_miss_px, lone_miss_px / std::pow(crowd, 1.5));
+    is_correcting = is_correcting || (is_calm && is_shown && as_found_px < most_left * as_given_px);
+    const bool is_starting = tracked_s < starting_s;
+    if (is_calm && (is_correcting || time_s - jumped_s > 4 * settling_s)) {
+        for (const Unsettled& one : std::exchange(unsettled, {})) {
+            if (is_correcting && !is_starting)
+                note(one.jump.is_of_aim ? Kind::knock : Kind::slip, one.since_s, one.jump.camera, one.before);
+        }
+    }
     for (std::size_t camera = 0; camera < count(); ++camera) {
         if (mounts[camera].period_s == 0) continue;
         if (is_correcting && unsettled.empty()) note(is_starting ? Kind::start : Kind::creep, time_s, camera);
@@ -207,6 +259,7 @@ void Follower::reset(std::size_t camera) {
     state.applied.segment<unknowns>(index_of(camera)).setZero();
     state.delays_s[camera] = state.handed_over_s[camera] = 0;
     state.mounts[camera] = {};
+    state.unsettled.clear();
     state.sway.still(camera);
     state.journal.reset(camera);
     state.window.clear();
@@ -238,27 +291,29 @@ void Follower::expect(RigState& rig, double elapsed_s) {
     state.place(rig, elapsed_s > 0);
 }
 
-std::span<const glm::dvec3> Follower::steady(const History& history, std::span<const Sight> sights) {
+std::span<const Steadier::Turn> Follower::steady(const History& history, std::span<const Sight> sights) {
     State& state = *state_;
     if (state.followed == 0 || !(state.elapsed_s > 0)) return {};
     state.watch_shots(history);
     const bool was_swaying = state.sway.is_any();
-    if (was_swaying) state.moment.clear();
+    state.swaying.clear();
     const std::size_t count = std::min(sights.size(), most_sights);
     for (std::size_t asked = 0; asked < count; ++asked)
         state.measure(history, sights[state.next_sight++ % sights.size()]);
-    state.tracked_s += count > 0 ? state.elapsed_s : 0;
-    if (was_swaying) {
-        for (std::size_t camera = 0; camera < state.count(); ++camera)
-            state.turns[camera] = -state.sway.mounts()[camera].expected();
-        state.sway.solve(history, state.moment, state.elapsed_s);
-        for (std::size_t camera = 0; camera < state.count(); ++camera)
-            state.turns[camera] += state.sway.mounts()[camera].turn;
+    if (count > 0) {
+        state.tracked_s += state.elapsed_s;
+        state.at_once = std::lerp(state.at_once, static_cast<double>(count),
+                                  std::min(state.elapsed_s / std::min(state.tracked_s, steady_s), 1.0));
     }
-    state.sway.conclude(history, state.elapsed_s);
+    if (was_swaying) state.find_sway(history);
+    if (state.sway.conclude(history, state.elapsed_s) && !state.unsettled.empty()) {
+        state.creep = state.settled;
+        state.unsettled.clear();
+        state.window.clear();
+    }
     state.window_s += state.elapsed_s;
     if (++state.window_moments >= update_moments && state.window_s >= update_s) state.update();
-    return was_swaying ? state.turns : std::span<const glm::dvec3>();
+    return was_swaying ? state.turns : std::span<const Turn>();
 }
 
 void Follower::describe(RigState& rig) const {
@@ -272,6 +327,7 @@ void Follower::remedy(std::size_t camera, glm::dvec3 turn, double delay_s, doubl
     if (!std::exchange(state.is_correcting, true)) state.creep.state.setZero();
     state.creep.state.segment<3>(index_of(camera)) = column_of(turn);
     state.creep.state[index_of(camera) + delay_index] = state.delays_s[camera] + delay_s;
+    state.unsettled.clear();
     state.creep.loosen(camera, state.mounts[camera]);
     state.window.clear();
     for (const Kind kind : {Kind::knock, Kind::slip}) state.note(was_right ? kind : Kind::start, since_s, camera);
@@ -286,7 +342,7 @@ void Follower::hand_over(std::size_t camera, double delay_s) {
     state.handed_over_s[camera] += delay_s;
     state.delays_s[camera] -= delay_s;
     state.applied[index_of(camera) + delay_index] -= delay_s;
-    state.creep.state[index_of(camera) + delay_index] -= delay_s;
+    for (Creep* creep : {&state.creep, &state.settled}) creep->state[index_of(camera) + delay_index] -= delay_s;
 }
 
 void Follower::delay_all(double delay_s) {

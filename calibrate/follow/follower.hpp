@@ -27,7 +27,7 @@ public:
 
     /// Before a moment's stages: turns `rig`, which is as the scene says, into what is expected at that moment.
     void expect(RigState& rig, double elapsed_s);
-    std::span<const glm::dvec3> steady(const History& history, std::span<const Sight> sights) override;
+    std::span<const Turn> steady(const History& history, std::span<const Sight> sights) override;
     /// After them: turns a rig that is as the scene says into what has been found.
     void describe(RigState& rig) const;
 

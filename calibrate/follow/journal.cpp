@@ -27,18 +27,23 @@ void Journal::add(RigChange change) {
     changes_ = std::make_shared<const std::vector<RigChange>>(std::move(all));
 }
 
-void Journal::note(Kind kind, double time_s, std::size_t camera, const Camera& placed, double period_s, Stance now) {
-    Entry& entry = entries_[camera];
-    if (kind == Kind::creep && std::abs(time_s - entry.told_s) < creep_interval_s) return;
-    const glm::dvec3 turn = now.turn - entry.told.turn;
-    const double delay_s = now.delay_s - entry.told.delay_s;
-    const bool has_turned = kind != Kind::slip && slip_px(placed, turn) > least_px;
-    const bool has_slipped = kind != Kind::knock && std::abs(delay_s) > least_frames * period_s;
-    if (!has_turned && !has_slipped) return;
-    add({0, time_s, camera, kind, has_turned ? glm::degrees(glm::length(turn)) : 0, has_slipped ? delay_s : 0});
-    if (has_turned) entry.told.turn = now.turn;
-    if (has_slipped) entry.told.delay_s = now.delay_s;
-    entry.told_s = time_s;
+void Journal::note(RigChange change, const Camera& placed, double period_s, std::optional<Stance> before, Stance now,
+                   const glm::dmat3& doubt) {
+    Entry& entry = entries_[change.camera];
+    if (change.kind == Kind::creep && std::abs(change.time_s - entry.told_s) < creep_interval_s) return;
+    const glm::dvec3 turn = now.turn - before.value_or(entry.told).turn;
+    const double delay_s = now.delay_s - before.value_or(entry.told).delay_s;
+    if (change.kind != Kind::slip && slip_px(placed, turn) > std::max(least_px, 3 * slip_px(placed, doubt))) {
+        change.turned_deg = glm::degrees(glm::length(turn));
+        entry.told.turn += turn;
+    }
+    if (change.kind != Kind::knock && std::abs(delay_s) > least_frames * period_s) {
+        change.delayed_s = delay_s;
+        entry.told.delay_s += delay_s;
+    }
+    if (change.turned_deg == 0 && change.delayed_s == 0) return;
+    entry.told_s = change.time_s;
+    add(change);
 }
 
 void Journal::note_sway(double time_s, std::size_t camera, const Camera& placed, double swing) {

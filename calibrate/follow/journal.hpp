@@ -19,9 +19,10 @@ public:
 
     explicit Journal(std::size_t cameras) : entries_(cameras) {}
 
-    /// Tells of the way from the stance that was told last, if that is far enough. Creep is told only now and then.
-    void note(RigChange::Kind kind, double time_s, std::size_t camera, const Camera& placed, double period_s,
-              Stance now);
+    /// Completes `change` and tells of it, if the way to `now` is far enough, and well beyond the turn's `doubt`. That
+    /// counts from `before`, or else from what has been told so far. Creep is told only now and then.
+    void note(RigChange change, const Camera& placed, double period_s, std::optional<Stance> before, Stance now,
+              const glm::dmat3& doubt);
     /// Tells when a camera has swayed for a while, and when it has stopped. `swing` is the RMS of its turns.
     void note_sway(double time_s, std::size_t camera, const Camera& placed, double swing);
     void reset(std::size_t camera) { entries_[camera] = {}; }

@@ -16,7 +16,10 @@ bool Misses::take(const History& history, const Steadier::Sight& sight, std::uin
     count_ = 0;
     for (const Claim& claim : sight.claims) {
         if (claim.index < 0 || !claim.is_held || claim.is_shared || (cameras >> claim.camera & 1U) == 0) continue;
-        const glm::dvec3 arm = target.state.position - history.shot(history.last(), claim.camera).camera.pose.position;
+        const Shot& shot = history.shot(history.last(), claim.camera);
+        const glm::dvec3 arm = target.state.position +
+                               target.state.velocity * (shot.exposed_s(claim.expected) - target.time_s) -
+                               shot.camera.pose.position;
         const glm::dvec2 bias = target.eyes[claim.camera].bias;
         Ray& ray = rays_[count_++];
         ray.camera = claim.camera;

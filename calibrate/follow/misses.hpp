@@ -35,7 +35,7 @@ public:
         Eigen::Matrix<double, 2, 3> by_place;
         Eigen::Matrix<double, 2, unknowns> by_camera;
         Eigen::Vector2d miss, bias;  ///< The first includes the second, which the target has learnt.
-        double noise2 = 0;           ///< The variance of a spot on each axis.
+        double noise2 = 0;           ///< The variance of its spots on each axis.
         double width_px = 0;
     };
 

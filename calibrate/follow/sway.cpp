@@ -10,6 +10,8 @@ constexpr double memory_s = 1;
 /// It takes this many pixels, and this share of the misses' variance, for a camera to sway. It stands still again below
 /// the third.
 constexpr double least_px = 0.3, least_share = 0.35, still_px = 0.12;
+/// A knock also makes all targets miss alike, but not to and fro. Reversals count for about this time.
+constexpr double fewest_reversals = 2, reversals_s = 4;
 /// As a number of pairs of targets, over the memory.
 constexpr double enough_pairs = 20;
 
@@ -30,7 +32,8 @@ void Sway::listen(const Misses& misses) {
     }
 }
 
-void Sway::conclude(const History& history, double elapsed_s) {
+bool Sway::conclude(const History& history, double elapsed_s) {
+    bool has_begun = false;
     const double kept = std::exp(-elapsed_s / memory_s);
     for (std::size_t camera = 0; camera < mounts_.size(); ++camera) {
         const Sum sum = std::exchange(sums_[camera], {});
@@ -42,27 +45,47 @@ void Sway::conclude(const History& history, double elapsed_s) {
         mount.weight = kept * mount.weight + weight;
         const double rate = weight / mount.weight;
         mount.common += rate * (sum.misses / sum.count - mount.common);
-        mount.together = std::lerp(mount.together, (sum.misses.squaredNorm() - sum.squares) / pairs, rate);
+        const double together = (sum.misses.squaredNorm() - sum.squares) / pairs;
+        mount.together = std::lerp(mount.together, together, rate);
+        mount.reversals *= std::exp(-elapsed_s / reversals_s);
+        if (together > square(least_px) && sum.misses.dot(mount.heading) <= 0) {
+            mount.reversals += mount.heading.isZero() ? 0 : 1;
+            mount.heading = sum.misses;
+        }
         mount.apart = std::lerp(mount.apart, sum.squares / sum.count, rate);
         const double changing = mount.together - mount.common.squaredNorm();
-        if (mount.weight < enough_pairs || changing < std::max(square(least_px), least_share * mount.apart)) continue;
+        if (mount.reversals < fewest_reversals || mount.weight < enough_pairs ||
+            changing < std::max(square(least_px), least_share * mount.apart))
+            continue;
         mount = {};
         mount.variance = mount.swing2 =
             changing / square<double>(history.shot(history.last(), camera).camera.lens.focal.x);
         mount.squares = mount.variance;
         mount.shown = 1;
+        has_begun = true;
     }
+    return has_begun;
 }
 
-void Sway::solve(const History& history, const Equations& equations, double elapsed_s) {
+Vector Sway::turns_for(const Equations& equations, Matrix& root) const {
     Vector sigmas = Vector::Zero(equations.pull.size());
     for (std::size_t camera = 0; camera < mounts_.size(); ++camera)
         sigmas.segment<3>(index_of(camera)).setConstant(std::sqrt(mounts_[camera].variance));
     Matrix scaled = sigmas.asDiagonal() * equations.information * sigmas.asDiagonal();
     scaled.diagonal().array() += 1;
-    const Matrix root = Cholesky(std::move(scaled)).inverse_root();
-    const Vector turns = sigmas.cwiseProduct(
+    root = Cholesky(std::move(scaled)).inverse_root();
+    return sigmas.cwiseProduct(
         root.lazyProduct(Vector(root.transpose().lazyProduct(sigmas.cwiseProduct(equations.pull)))));
+}
+
+Vector Sway::guess(const Equations& equations) const {
+    Matrix root;
+    return turns_for(equations, root);
+}
+
+void Sway::solve(const History& history, const Equations& equations, double elapsed_s) {
+    Matrix root;
+    const Vector turns = turns_for(equations, root);
     if (!turns.allFinite()) return;
 
     const double rate = -std::expm1(-elapsed_s / memory_s);

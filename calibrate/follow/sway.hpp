@@ -24,6 +24,8 @@ public:
         double together = 0, apart = 0, weight = 0;
         double squares = 0, shown = 0;
         glm::dvec3 mean{0};
+        Eigen::Vector2d heading = Eigen::Vector2d::Zero();  ///< Of the common miss, when that last turned round.
+        double reversals = 0;
     };
 
     explicit Sway(std::size_t cameras) : mounts_(cameras), sums_(cameras) {}
@@ -34,9 +36,12 @@ public:
     /// For each target of a moment, with the misses that the cameras have as they are expected.
     void listen(const Misses& misses);
     /// After that: begins to follow the cameras in which all targets miss alike, in a way that changes.
-    void conclude(const History& history, double elapsed_s);
+    /// Returns whether there is one.
+    bool conclude(const History& history, double elapsed_s);
     /// Finds the turns of the cameras with a new picture, from equations about their steady aims.
     void solve(const History& history, const Equations& equations, double elapsed_s);
+    /// The same turns, without taking them on.
+    [[nodiscard]] Vector guess(const Equations& equations) const;
     void still(std::size_t camera) { mounts_[camera] = {}; }
 
 private:
@@ -44,6 +49,9 @@ private:
         Eigen::Vector2d misses = Eigen::Vector2d::Zero();
         double squares = 0, count = 0;
     };
+
+    /// `root` gets the root of their covariance, in units of the mounts' sigmas.
+    Vector turns_for(const Equations& equations, Matrix& root) const;
 
     std::vector<Mount> mounts_;
     std::vector<Sum> sums_;

@@ -139,7 +139,8 @@ private:
         for (std::size_t member = 0; member < members_.size(); ++member) {
             const Witness& witness = witnesses_[members_[member]];
             const Alignment::Fit& fit = alignment.fits[member];
-            if (explained_[witness.camera] || fit.after_px > tolerated_px || (fit.break_s && !fit.fits_after_break) ||
+            if (explained_[witness.camera] || fit.after_px > tolerated_px ||
+                fit.before_px < std::max(tolerated_px, 3 * fit.after_px) || (fit.break_s && !fit.fits_after_break) ||
                 describe_misalignment(witness.station(), alignment, member).empty())
                 continue;
             // Against most clocks, as the first may be the one that has slipped.
@@ -196,7 +197,7 @@ private:
                                 fit.fits_after_break ? "after" : "before", *fit.break_s, doubt));
             }
             const std::string error = describe_misalignment(witness.station(), alignment, member);
-            if (error.empty()) continue;
+            if (error.empty() || (witness.was_right && fit.before_px < tolerated_px)) continue;
             add(&witness, Kind::misaligned,
                 witness.was_right
                     ? fmt::format("by {:.0f} s {}{}, though not at the start; was it bumped? Refine from that time on",

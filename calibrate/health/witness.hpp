@@ -21,9 +21,7 @@ struct Witness {
     bool was_right = false;    ///< Before that stretch it agreed with the others.
     double readout_s = 0;
 
-    [[nodiscard]] refine::Station station() const {
-        return {.camera = placed, .epoch_s = since_s, .readout_s = readout_s};
-    }
+    [[nodiscard]] refine::Station station() const;
     /// The trail's median speed, over `target_px_s`.
     [[nodiscard]] double haste(const Trail& trail) const;
 };

@@ -287,12 +287,13 @@ bool Examiner::is_mended(std::size_t camera) const {
            (mends_start_ || watch.was_right || watch.has_agreed);
 }
 
-/// An outcome that may turn a camera is taken at a set time, so that files give the same tracks on any machine.
+/// Once an outcome may lead to a camera being turned, it is taken at a set time, so that files give the same tracks on
+/// any machine.
 void Examiner::collect_inquiry() {
-    constexpr double due_s = 0.5;
+    constexpr double urgent_s = 0.5, usual_s = 3;
     if (!inquirer_.is_busy()) return;
-    if (may_mend_ && !aligner_.is_live()) {
-        if (unexamined_s_ >= due_s) await_inquiry({});
+    if (scene_->rig.is_followed && !aligner_.is_live() && std::ranges::any_of(watches_, &Watch::has_agreed)) {
+        if (unexamined_s_ >= (may_mend_ ? urgent_s : usual_s)) await_inquiry({});
     } else if (const std::optional<Inquirer::Outcome> outcome = inquirer_.take()) {
         take(*outcome);
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "calibrate/health/misalignment.hpp"
 #include "engine/health/examiner.hpp"
 
 namespace vs {
@@ -53,7 +54,9 @@ std::optional<Refinement> Vetting::review(Engine& engine) {
                              {.from_s = std::max(from_s_.value_or(aligner.start_s()), aligner.time_s() - before_s),
                               .duration_s = longest_s},
                              backend_, progress_);
-            return found.changed ? std::optional(std::move(found)) : std::nullopt;
+            const bool was_off = std::ranges::any_of(
+                found.cameras, [](const CameraChange& change) { return change.before_px > tolerated_px; });
+            return found.changed && was_off ? std::optional(std::move(found)) : std::nullopt;
         } catch (const Discord& discord) {
             refuse(discord.what());
         } catch (const Undetermined&) {

@@ -1,12 +1,14 @@
 #include "tests/accuracy/score.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <sstream>
 #include <tuple>
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
+#include <glm/matrix.hpp>
 
 namespace vs::test {
 namespace {
@@ -121,7 +123,35 @@ Score score(const Paths& reference, const Paths& found, double gate_m, double sk
         }
     }
     const auto paired = static_cast<double>(errors.size());
-    return {paired / expected, paired / reported, median(errors), median(ratios), switches};
+    return {paired / expected, paired / reported, median(errors),
+            median(ratios),    switches,          std::accumulate(errors.begin(), errors.end(), 0.0) / paired};
+}
+
+Paths aligned(const Paths& reference, Paths found) {
+    std::vector<std::array<glm::dvec3, 2>> pairs;
+    std::array<glm::dvec3, 2> means{};
+    for (const Row& row : reference.begin()->second) {
+        const std::map<long, Row> there = sample(found, row.time_s);
+        if (there.size() != 1 || row.gate_m < 0) continue;
+        pairs.push_back({there.begin()->second.position, row.position});
+        for (const std::size_t side : {0, 1})
+            means[side] += (pairs.back()[side] - means[side]) / static_cast<double>(pairs.size());
+    }
+    glm::dmat3 moments(0);
+    double squares = 0;
+    for (const auto& [from, to] : pairs) {
+        moments += glm::outerProduct(to - means[1], from - means[0]);
+        squares += glm::dot(from - means[0], from - means[0]);
+    }
+    // The nearest rotation, by Newton's method.
+    glm::dmat3 turn = moments;
+    for (int step = 0; step < 60; ++step) turn = 0.5 * (turn + glm::transpose(glm::inverse(turn)));
+    const double scale =
+        (glm::dot(turn[0], moments[0]) + glm::dot(turn[1], moments[1]) + glm::dot(turn[2], moments[2])) / squares;
+    for (auto& [id, rows] : found) {
+        for (Row& row : rows) row.position = scale * (turn * (row.position - means[0])) + means[1];
+    }
+    return found;
 }
 
 std::ostream& operator<<(std::ostream& stream, const Score& score) {

@@ -29,6 +29,7 @@ struct Score {
     double median_error_m = 0;
     double error_ratio = 0;  ///< The median of the true error over the stated one.
     int switches = 0;
+    double mean_error_m = 0;
 };
 
 std::ostream& operator<<(std::ostream& stream, const Score& score);
@@ -36,6 +37,8 @@ std::ostream& operator<<(std::ostream& stream, const Score& score);
 /// At each reference time from `skip_s` to `end_s`, pairs points within `gate_m` one to one, nearest first.
 /// Paths are interpolated across gaps of up to 0.2 s.
 Score score(const Paths& reference, const Paths& found, double gate_m, double skip_s, double end_s = 1e9);
+/// Moves, turns and scales `found` as a whole onto a reference that has one target at a time.
+Paths aligned(const Paths& reference, Paths found);
 double median(std::vector<double> values);
 
 }  // namespace vs::test

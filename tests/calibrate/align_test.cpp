@@ -65,7 +65,7 @@ TEST(Align, InventsNoLensForACameraThatSeesOtherTargets) {
     expect_refused({.cameras = 4, .stranger = 0, .zooms = {1.5}}, 2, "camera \"cam0\"");
 }
 
-TEST(Align, KeepsPositionsLensesAndTheFirstClock) {
+TEST(Align, KeepsPositionsAndLensesThatAreRightAndTheFirstClock) {
     const Sky sky({}, 1);
     const Alignment alignment = sky.align();
     EXPECT_EQ(alignment.rig[0].delay_s, 0);

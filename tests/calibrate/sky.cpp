@@ -5,6 +5,7 @@
 
 #include <glm/ext/matrix_transform.hpp>
 
+#include "core/geometry/turns.hpp"
 #include "io/export/save_scene.hpp"
 
 namespace vs::test {
@@ -55,20 +56,27 @@ std::vector<Flight> flights_of(const SkyPlan& plan, Dice& dice) {
 }
 
 /// Spots that come within 4 pixels merge, and one in thirty is missed.
-std::vector<std::vector<Observation>> spots_of(const SkyPlan& plan, Station station, bool is_bumped,
+std::vector<std::vector<Observation>> spots_of(const SkyPlan& plan, Station station, int index,
                                                std::span<const Flight> flights, Dice& dice) {
     std::vector<std::array<glm::dvec3, 3>> insects;
     while (std::ssize(insects) < plan.insects)
         insects.push_back({dice.box(0, 1) * glm::dvec3(station.camera.lens.size, plan.seconds), dice.ball() * 60.0,
                            dice.ball() * 20.0});
+    Pose steady = station.camera.pose;
+    Dice mount{std::mt19937(static_cast<unsigned>(station.focal_px() * 1000))};
+    const std::array swings{mount.box(4, 14), mount.box(0, 6.3), mount.ball()};
     std::vector<std::vector<Observation>> all;
     const auto frames = static_cast<int>(plan.seconds / period_s);
     for (int frame = 0; frame < frames; ++frame) {
         const double time_s = frame * period_s;
-        if (is_bumped && frame == frames / 2)
-            station.camera.pose.camera_from_world =
-                glm::dmat3(glm::rotate(glm::dmat4(1), 0.0175, glm::dvec3(1, 1, 0))) *
-                station.camera.pose.camera_from_world;
+        if (index == plan.bumped && frame == frames / 2)
+            steady.camera_from_world =
+                glm::dmat3(glm::rotate(glm::dmat4(1), 0.0175 * plan.bump_deg, glm::dvec3(1, 1, 0))) *
+                steady.camera_from_world;
+        if (index == plan.slipped && frame == frames / 2) station.delay_s += plan.slip_frames * period_s;
+        station.camera.pose = steady;
+        turn_by(station.camera.pose, glm::radians(plan.sway_deg * 0.6 * glm::sin(swings[0] * time_s + swings[1]) +
+                                                  plan.creep_deg * time_s / plan.seconds * glm::normalize(swings[2])));
         std::vector<Observation>& spots = all.emplace_back();
         const auto add = [&](glm::dvec2 pixel) {
             if (!in_image(station.camera.lens, pixel) || dice.between(0, 30) < 1) return;
@@ -80,7 +88,12 @@ std::vector<std::vector<Observation>> spots_of(const SkyPlan& plan, Station stat
             near->pixel = (glm::dvec2(near->pixel) + pixel) / 2.0;
         };
         for (const Flight& flight : flights) {
-            if (const auto pixel = station.camera.project(flight.at(time_s + station.delay_s, plan))) add(*pixel);
+            std::optional<glm::vec2> pixel = station.camera.lens.centre;
+            for (int round = 0; round < 3 && pixel; ++round)
+                pixel = station.camera.project(flight.at(station.time_of({time_s, *pixel}), plan));
+            if (pixel && index == plan.mirrored)
+                pixel->x = static_cast<float>(station.camera.lens.size.x - 1) - pixel->x;
+            if (pixel) add(*pixel);
         }
         for (const auto& [place, velocity, swerve] : insects)
             add(place + velocity * (time_s - place.z) + swerve * square(time_s - place.z));
@@ -129,8 +142,10 @@ Sky::Sky(const SkyPlan& plan, unsigned seed) {
         if (lacks_lens)
             lens = {size, Intrinsics{lens.intrinsics->focal * plan.zooms[static_cast<std::size_t>(index)], middle}};
         truth.push_back({{pose, make_lens(lens, size)}, index == 0 ? 0 : dice.between(-1, 1) * plan.clock_error_s});
-        spots.push_back(spots_of(plan, truth.back(), index == plan.bumped,
-                                 index == plan.stranger ? flights_of(plan, dice) : flights, dice));
+        if (plan.readout_s != 0) truth.back().readout_s = dice.between(0.5, 1) * plan.readout_s;
+        if (plan.clock_drift != 0 && index > 0) truth.back().drift = dice.between(-1, 1) * plan.clock_drift;
+        spots.push_back(
+            spots_of(plan, truth.back(), index, index == plan.stranger ? flights_of(plan, dice) : flights, dice));
         films.push_back(film_of(size, spots.back()));
         names.push_back("cam" + std::to_string(index));
 
@@ -138,8 +153,23 @@ Sky::Sky(const SkyPlan& plan, unsigned seed) {
         pose.position += dice.ball() * plan.position_error_m;
         lens.intrinsics = Intrinsics{
             glm::dvec2(truth.back().camera.lens.focal) * (1 + dice.between(-1, 1) * plan.focal_error), middle};
-        given.push_back(
-            {.camera = {pose, make_lens(lacks_lens ? Calibration{} : lens, size)}, .lacks_lens = lacks_lens});
+        if (!plan.knows_distortion) lens.distortion.clear();
+        if (!plan.has_positions) pose.position = {};
+        if (!plan.has_aims) pose.camera_from_world = rotation_of({});
+        given.push_back({.camera = {pose, make_lens(lacks_lens ? Calibration{} : lens, size)},
+                         .lacks_lens = lacks_lens,
+                         .lacks_position = !plan.has_positions,
+                         .lacks_aim = !plan.has_aims});
+    }
+    reference = "time,id,x,y,z,gate\n";
+    for (int frame = 0; frame * period_s < plan.seconds; frame += 3) {
+        for (std::size_t id = 0; id < flights.size(); ++id) {
+            const glm::dvec3 at = flights[id].at(frame * period_s, plan);
+            const auto seers =
+                std::ranges::count_if(truth, [&](const Station& station) { return station.camera.sees(at); });
+            reference +=
+                fmt::format("{},{},{},{},{},{}\n", frame * period_s, id, at.x, at.y, at.z, seers >= 2 ? 3 : -3);
+        }
     }
 }
 
@@ -147,30 +177,61 @@ Alignment Sky::align(const RefineOptions& options) const {
     return refine::align(given, films, names, options);
 }
 
-Path Sky::write(const Path& folder) const {
-    Scene scene = parse_scene("[volume]\ncenter = [0, 0, 110]\nsize = [80, 80, 48]\nvoxel = 2.5\n",
+Path Sky::save(const Path& folder, const char* extension) const {
+    const bool is_placed = given[0].is_placed();
+    Scene scene = parse_scene(is_placed ? "[volume]\ncenter = [0, 0, 110]\nsize = [80, 80, 48]\nvoxel = 2.5\n" : "",
                               folder / "scene.toml", {}, IfEmpty::allow);
-    std::minstd_rand random(1);
     for (std::size_t index = 0; index < given.size(); ++index) {
         const auto& [pose, lens] = given[index].camera;
-        std::string video = fmt::format("YUV4MPEG2 W{} H{} F30:1 Ip A1:1 Cmono\n", lens.size.x, lens.size.y);
-        for (const std::vector<Observation>& frame : spots[index])
-            video.append("FRAME\n").append(picture_of(lens.size, frame, random));
-        write_file(folder / (names[index] + ".y4m"), video);
         const Calibration calibration{
             lens.size, Intrinsics{lens.focal, lens.centre}, 60, 0, LensKind::pinhole, {lens.radial.x, 0, 0, 0}};
         scene.cameras.push_back({.name = names[index],
-                                 .source = {names[index] + ".y4m"},
+                                 .source = {names[index] + extension},
                                  .pose = pose,
+                                 .has_position = !given[index].lacks_position,
+                                 .has_aim = !given[index].lacks_aim,
                                  .calibration = given[index].lacks_lens ? Calibration{} : calibration});
+        if (extension == std::string_view(".csv")) scene.cameras.back().calibration.resolution = lens.size;
     }
     return save_scene(scene, scene.file).file;
 }
 
+Path Sky::write(const Path& folder) const {
+    std::minstd_rand random(1);
+    for (std::size_t index = 0; index < given.size(); ++index) {
+        const glm::ivec2 size = given[index].camera.lens.size;
+        std::string video = fmt::format("YUV4MPEG2 W{} H{} F30:1 Ip A1:1 Cmono\n", size.x, size.y);
+        for (const std::vector<Observation>& frame : spots[index])
+            video.append("FRAME\n").append(picture_of(size, frame, random));
+        write_file(folder / (names[index] + ".y4m"), video);
+    }
+    return save(folder, ".y4m");
+}
+
+Path Sky::write_points(const Path& folder) const {
+    for (std::size_t index = 0; index < given.size(); ++index) {
+        std::string table = "frame,time,u,v\n";
+        for (std::size_t frame = 0; frame < spots[index].size(); ++frame) {
+            const std::string when = fmt::format("{},{}", frame, static_cast<double>(frame) * period_s);
+            if (spots[index][frame].empty()) table += when + ",,\n";
+            for (const Observation& spot : spots[index][frame]) {
+                if (in_image(given[index].camera.lens, spot.pixel))
+                    table += fmt::format("{},{},{}\n", when, spot.pixel.x, spot.pixel.y);
+            }
+        }
+        write_file(folder / (names[index] + ".csv"), table);
+    }
+    return save(folder, ".csv");
+}
+
 Sky::Errors Sky::errors_of(const Scene& scene) const {
     Rig rig;
-    for (const SceneCamera& camera : scene.cameras)
-        rig.push_back({{camera.pose, make_lens(camera.calibration, truth[0].camera.lens.size)}, camera.time_offset_s});
+    for (const SceneCamera& camera : scene.cameras) {
+        rig.push_back({.camera = {camera.pose, make_lens(camera.calibration, truth[0].camera.lens.size)},
+                       .delay_s = camera.time_offset_s,
+                       .drift = camera.clock_rate - 1,
+                       .readout_s = camera.readout_s});
+    }
     return errors_of(rig);
 }
 
@@ -183,6 +244,12 @@ Sky::Errors Sky::errors_of(const Rig& rig) const {
         errors.aim_deg = std::max(errors.aim_deg, glm::degrees(std::acos(std::min(cosine, 1.0))));
         errors.clock_ms = std::max(errors.clock_ms, 1000 * std::abs(rig[index].delay_s - truth[index].delay_s));
         errors.focal = std::max(errors.focal, std::abs(rig[index].focal_px() / truth[index].focal_px() - 1));
+        errors.position_m = std::max(errors.position_m,
+                                     glm::distance(rig[index].camera.pose.position, truth[index].camera.pose.position));
+        errors.readout_ms = std::max(errors.readout_ms, 1000 * std::abs(rig[index].readout_s - truth[index].readout_s));
+        errors.drift = std::max(errors.drift, std::abs(rig[index].drift - truth[index].drift));
+        errors.distortion = std::max<double>(
+            errors.distortion, std::abs(rig[index].camera.lens.radial.x - truth[index].camera.lens.radial.x));
     }
     return errors;
 }

@@ -76,7 +76,7 @@ TEST(Refining, WritesNothingWhenTheFootageLeavesTheAnswerOpen) {
     const Path scene = Sky(small, 1).write(folder.path());
     const Outcome brief = run_voxelscope({"refine", scene, "-o", folder / "out.toml", "--duration", "0.3"});
     EXPECT_EQ(brief.status, 1);
-    EXPECT_TRUE(has_text(brief.err, "from 0.0 to 0.3 s, of 3 s, does not determine the aims and clocks"));
+    EXPECT_TRUE(has_text(brief.err, "from 0.0 to 0.3 s, of 3 s, does not determine the rig"));
     EXPECT_FALSE(exists(folder / "out.toml"));
     EXPECT_TRUE(
         has_text(run_voxelscope({"refine", scene, "-o", folder / "out.toml", "--from", "60"}).err, "has no frames"));
