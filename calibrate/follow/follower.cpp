@@ -28,8 +28,6 @@ constexpr double least_miss_px = 0.4, most_left = 0.6;
 constexpr double lone_miss_px = 2, lone_s = 15;
 /// A jump takes a few updates to be measured. A rig that is corrected sooner than the second was wrong at the start.
 constexpr double settling_s = 0.7, starting_s = 3;
-/// The share of the variance of a sway that stays in a track.
-constexpr double lasting_doubt = 0.25;
 /// What the rays leave open of a sway lies along one axis, and is the same in all cameras, so the tracks must take it
 /// as this much more. Otherwise they follow it, and their velocities then feed it back through the cameras' lags.
 constexpr double coherence = 4;
@@ -113,7 +111,8 @@ void Follower::State::place(RigState& rig, bool is_expected) const {
         rig.clocks[camera].offset_s += handed_over_s[camera] + delays_s[camera];
         if (is_correcting && mounts[camera].period_s > 0) rig.doubts[camera].turn += creep.covariance(camera);
 
-        rig.doubts[camera].turn += glm::dmat3(lasting_doubt * mount.doubt2);
+        // The tracks average out the noise of a sway that the rays show, but not the part that they hide.
+        if (mount.variance > 0) rig.doubts[camera].turn += glm::dmat3(square(mount.doubt2) / mount.variance);
         const glm::dvec3 turn = steady_turn(camera) + rig.sways[camera];
         if (turn != glm::dvec3(0)) turn_by(rig.cameras[camera].pose, turn);
     }
