@@ -188,11 +188,14 @@ TEST_F(Report, ManyTracksAreAllCountedButNotAllListed) {
     bench::make_store(folder / "large.db", 1500);
     TrackStore large(folder / "large.db");
     Reviews(large).label(1499, "late");
+    large.database().run("UPDATE track SET speed = 3000 WHERE id = 7");
     write_report(large, page, {.most_filmed = 20}, {});
     expect({{"all('.totals b')[0].textContent", "1,500"},
             {"all('#counts td:nth-child(2)').reduce((sum, cell) => sum + +cell.textContent, 0)", "1500"},
             {"[all('article').length, all('#tracks tbody tr').length, all('#map .flight').length]", "20,1000,0"},
             {"all('#map path.level0').map(area => area.getBBox().width > 100)", "true,true"},
+            {"texts('#flights figure:nth-child(3) small').split('to ')[1]", "3,000. The chart leaves out 1 stray. "},
+            {"all('#flights figure:nth-child(3) .bar').length > 10", "true"},
             {"texts('article#track-1499 .label')", "late"},
             {"all('[href]').every(one => page.querySelector(one.getAttribute('href')))", "true"}});
 }

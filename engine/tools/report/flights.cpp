@@ -20,6 +20,16 @@ std::string chart_of(const std::string& title, const std::string& quantity, cons
                      counted_as, describe);
 }
 
+/// Of sorted values, all but a few that lie far from the rest, and would leave those a single bar.
+std::span<const double> without_strays(std::span<const double> values) {
+    constexpr std::size_t least_count = 20;
+    if (values.size() < least_count) return values;
+    const std::size_t few = 1 + values.size() / 100;
+    const double low = values[few], high = values[values.size() - 1 - few];
+    return {std::ranges::lower_bound(values, low - 2 * (high - low)),
+            std::ranges::upper_bound(values, high + 2 * (high - low))};
+}
+
 std::string time_by_height(const Positions& positions) {
     Bins shares = positions.heights;
     for (double& count : shares.counts) count *= 100 / std::max(static_cast<double>(positions.count), 1.0);
@@ -78,13 +88,20 @@ std::string histogram(const std::string& title, const std::string& quantity, con
                       std::vector<double> values, const std::string& remark, bool starts_at_zero) {
     if (values.empty()) return figure(title, remark, "");
     std::ranges::sort(values);
-    Bins bins = Bins::over(starts_at_zero ? 0 : values.front(), values.back());
-    for (const double value : values) bins.add(value);
+    const std::span<const double> usual = without_strays(values);
+    Bins bins = Bins::over(starts_at_zero ? 0 : usual.front(), usual.back());
+    double strays = 0;
+    for (const double value : values) {
+        const bool is_shown = value >= std::min(bins.low, usual.front()) && value <= bins.high();
+        if (is_shown) bins.add(value);
+        strays += is_shown ? 0 : 1;
+    }
+    const std::string beyond = strays > 0 ? fmt::format("The chart leaves out {}. ", counted(strays, "stray")) : "";
     const double median = (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
     return figure(
         title,
-        fmt::format("Median {} {}, from {} to {}. {}", number_text(median), unit, number_text(values.front()),
-                    number_text(values.back()), remark),
+        fmt::format("Median {} {}, from {} to {}. {}{}", number_text(median), unit, number_text(values.front()),
+                    number_text(values.back()), beyond, remark),
         chart_of(title, quantity, unit, bins, "tracks", [](double count) { return counted(count, "track"); }));
 }
 

@@ -63,7 +63,7 @@ std::string draw_density(const View& view, std::string& legend) {
     }
     legend += ".";
     if (view.beyond > 0)
-        legend += fmt::format(" {} outside.", counted(static_cast<double>(view.beyond), "lies", "lie"));
+        legend += fmt::format(" The view leaves out {}.", counted(static_cast<double>(view.beyond), "position"));
     return areas;
 }
 
