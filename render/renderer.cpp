@@ -68,6 +68,7 @@ void Renderer::begin(SharedImages* images) {
     commands_.begin();
     ImGui_ImplVulkan_NewFrame();
     images_ = images;
+    other_volume_ = nullptr;
     if (images == nullptr) return;
     commands_.label("Hand-over");
     images->acquire(commands_);
@@ -79,6 +80,11 @@ void Renderer::begin(SharedImages* images) {
         if (images->layout().extras[index].format == TexelFormat::rgba8)
             textures_.bind(first_extra_set + index, 0, images->extra(index), sampler_);
     }
+}
+
+void Renderer::replace_volume(SharedImages& images) {
+    images.acquire(commands_);
+    other_volume_ = &images;
 }
 
 void Renderer::draw_view(const MarchRequest& request, const Sketch& sketch, const LayerRequest& layers) {
@@ -100,7 +106,7 @@ void Renderer::draw_view(const MarchRequest& request, const Sketch& sketch, cons
         if (has_points) points_->draw(commands_);
     });
     stamp(1);
-    march_.record(commands_, request, sketch, *images_, overlay_);
+    march_.record(commands_, request, sketch, other_volume_ != nullptr ? *other_volume_ : *images_, *images_, overlay_);
     stamp(2);
     textures_.bind(view_set, 0, march_.target(), sampler_);
 }
@@ -121,6 +127,7 @@ bool Renderer::finish(ImDrawData& interface, Swapchain* window) {
     vkCmdEndRendering(commands_);
     commands_.barrier();
     if (images_ != nullptr) images_->release(commands_);
+    if (other_volume_ != nullptr) other_volume_->release(commands_);
     const bool shown = window != nullptr && window->copy(commands_, target_);
     commands_.submit();
     if (shown) window->present();

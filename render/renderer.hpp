@@ -25,6 +25,8 @@ public:
     void wait();
     /// `images` may be null. They must stay as they are until the next wait() has returned.
     void begin(SharedImages* images);
+    /// After that: this frame's view has their volume in place of that of its own images. They must stay as those do.
+    void replace_volume(SharedImages& images);
     /// At most once a frame, and only with images. The result stays in view_texture() until the next call.
     void draw_view(const MarchRequest& request, const Sketch& sketch, const LayerRequest& layers = {});
     /// Returns whether the frame reached `window`, which may be null.
@@ -54,6 +56,7 @@ private:
     std::unique_ptr<TerrainPass> terrain_;
     Image target_;
     SharedImages* images_ = nullptr;
+    SharedImages* other_volume_ = nullptr;
     bool timed_ = false;
     double overlay_ms_ = 0, march_ms_ = 0;
     Commands commands_;

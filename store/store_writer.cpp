@@ -130,11 +130,6 @@ std::string StoreWriter::objection(std::span<const std::string> footage) {
     return is_same ? "" : "it holds the results of other footage";
 }
 
-std::string StoreWriter::method() {
-    sql::Rows rows = store_.database().query("SELECT value FROM fact WHERE name = 'method'");
-    return rows.next() ? rows.text() : "";
-}
-
 bool StoreWriter::was_asked_for() {
     return fact(store_.database(), "asked_for") == 1;
 }
@@ -186,7 +181,7 @@ void StoreWriter::begin(const AnalysisPlan& plan) {
 
     const bool is_alone = !database.value("SELECT 1 FROM effort");
     if (is_alone) database.run("DELETE FROM fact WHERE name IN ('end', 'utc_zero')");
-    set_fact(database, "method", is_alone || method() == plan.method ? plan.method : "");
+    set_fact(database, "method", is_alone || store_.method() == plan.method ? plan.method : "");
     set_fact(database, "asked_for", plan.is_asked_for);
     set_fact(database, "live", false);
     set_fact(database, "start", plan.start_s);

@@ -54,8 +54,6 @@ public:
     [[nodiscard]] TrackStore& store() { return store_; }
     /// Why it cannot take the results of this footage, or with none of live cameras. Empty if it can.
     std::string objection(std::span<const std::string> footage);
-    /// That of the analysis that it holds; empty for none, or for a mixture.
-    std::string method();
     bool was_asked_for();
     /// The ids of further tracks must be higher.
     int last_id();

@@ -75,6 +75,11 @@ Completeness TrackStore::completeness() {
     return completeness;
 }
 
+std::string TrackStore::method() {
+    sql::Rows rows = database_.query("SELECT value FROM fact WHERE name = 'method'");
+    return rows.next() ? rows.text() : "";
+}
+
 TrackStore::Counts TrackStore::counts() {
     sql::Rows rows = database_.query("SELECT count(*), sum(points), sum(verdict = 1), sum(verdict = 2) FROM track");
     rows.next();

@@ -71,6 +71,8 @@ public:
     /// The Unix time of time 0, where it is known.
     std::optional<double> utc_zero_s();
     Completeness completeness();
+    /// What tells the rig and the settings of its analysis from any other; empty for none, or for a mixture.
+    std::string method();
     /// In order of time.
     std::vector<Effort> effort();
     Counts counts();

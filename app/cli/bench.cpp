@@ -5,6 +5,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/support/terminal.hpp"
+#include "app/window/measure_window.hpp"
 #include "bench/bench.hpp"
 #include "bench/store/store_bench.hpp"
 #include "core/base/error.hpp"
@@ -61,6 +62,7 @@ void run_store(const Common& common, const Path& folder, int tracks, int hours, 
     if (tracks > 0) {
         vs::bench::make_store(large, tracks);
         vs::bench::measure_store(large, tracks, tell);
+        measure_window(choose_backend(common.backend), large, tracks, tell);
     }
     if (as_json) fmt::print("{}\n", nlohmann::ordered_json{{"figures", figures}}.dump(2));
 }

@@ -66,12 +66,13 @@ void add_store(Arguments& arguments, Common& common) {
 
 void add_scene(Arguments& arguments, Common& common, bool required) {
     using Count = Arguments::Count;
-    arguments.option("scene", "FILE",
-                     required ? "The scene file" : "The scene file, or a volume; the default is the demo",
-                     required ? Count::required : Count::optional, [&common](const std::string& path) {
-                         if (path.empty()) throw UsageError("the path is empty");
-                         common.scene = path;
-                     });
+    arguments.option(
+        "scene", "FILE",
+        required ? "The scene file" : "The scene file, a volume, or for the window a store; the default is the demo",
+        required ? Count::required : Count::optional, [&common](const std::string& path) {
+            if (path.empty()) throw UsageError("the path is empty");
+            common.scene = path;
+        });
     arguments.option("--set", "KEY=VALUE", "Override the scene, such as motion.threshold=8", Count::any,
                      [&common](const std::string& assignment) {
                          if (assignment.find('=') == std::string::npos) throw UsageError("expected KEY=VALUE");

@@ -5,14 +5,15 @@
 #include "app/window/desktop_entry.hpp"
 #include "app/window/viewer.hpp"
 #include "core/base/error.hpp"
-#include "engine/load_scene.hpp"
+#include "engine/keeping/stored_scene.hpp"
 #include "store/store_writer.hpp"
 
 namespace vs::commands {
 namespace {
 
 void run(const Common& common) {
-    const Scene scene = load_scene(common.scene, common.overrides, IfEmpty::allow);
+    const Scene scene = load_scene_or_store(common.scene, common.overrides);
+    if (common.store && is_from_store(scene)) throw UsageError("--store is for a scene, but this is a store already");
     if (common.store && !StoreWriter::open(*common.store))
         throw Error("cannot write {}: another run is writing to it; name another store", common.store->string());
     const BackendChoice choice = choose_backend(common.backend);
@@ -36,7 +37,7 @@ void run(const Common& common) {
 
         viewer.keep_results(common.store);
         for (const std::string& warning : viewer.open_and_wait(scene, std::nullopt)) warn(warning);
-        viewer.correct_on(common.backend);
+        viewer.compute_on(common.backend);
         viewer.play();
         try {
             return window.run(viewer, swapchain, preferences);

@@ -9,6 +9,7 @@
 #include "app/window/exporting/exports.hpp"
 #include "app/window/panels/sensors/sensors.hpp"
 #include "app/window/preferences.hpp"
+#include "app/window/reviewing/track_list.hpp"
 #include "app/window/viewing/view_state.hpp"
 
 namespace vs {
@@ -90,7 +91,8 @@ void Layout::draw_panels(Workspace& work, ImVec2 size, bool may_draft) {
            [&] { panels::status(work.latest, devices_); });
     region("view", {left, top}, {right, floor}, 0, {0, 0}, [&] {
         viewport_.draw(work, may_draft);
-        const bool is_blank = work.editor.scene().is_empty() && !panels::has_sensors_tab(work.editor.scene());
+        const bool is_blank =
+            work.editor.scene().is_empty() && !panels::has_sensors_tab(work.editor.scene()) && !work.list.is_opened();
         if (!is_clean) is_blank ? panels::welcome(work) : panels::view_controls(work);
     });
     const auto resize = [](float& width, float by, Limits limits) {

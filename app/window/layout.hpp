@@ -8,8 +8,8 @@ namespace vs {
 /// Where the panels go. The side panels can be dragged wider or narrower.
 class Layout {
 public:
-    Layout(Renderer& renderer, const panels::Devices& devices)
-        : renderer_(renderer), devices_(devices), viewport_(renderer) {}
+    Layout(Renderer& renderer, DensityImages& density_images, const panels::Devices& devices)
+        : renderer_(renderer), devices_(devices), viewport_(renderer, density_images) {}
 
     /// `may_draft` is as Viewport takes it.
     void draw(Workspace& work, bool with_panels, bool may_draft);

@@ -26,6 +26,7 @@ inline constexpr auto all_layers = std::to_array<LayerSwitch>({
     {"cameras", "Cameras", &Layers::cameras},
     {"detections", "Detections", &Layers::detections},
     {"tracks", "Tracks", &Layers::tracks},
+    {"zones", "Zones", &Layers::zones},
     {"labels", "Labels", &Layers::labels},
     {"motion", "Motion on pictures", &Layers::motion},
     {"masks", "Masks on pictures", &Layers::masks},

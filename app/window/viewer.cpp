@@ -12,8 +12,15 @@
 #include "app/window/editing/drop.hpp"
 #include "app/window/editing/scene_editor.hpp"
 #include "app/window/editing/scene_files.hpp"
+#include "app/window/editing/zone_editor.hpp"
 #include "app/window/exporting/exports.hpp"
 #include "app/window/layout.hpp"
+#include "app/window/reviewing/analyser.hpp"
+#include "app/window/reviewing/density_images.hpp"
+#include "app/window/reviewing/overview.hpp"
+#include "app/window/reviewing/projector.hpp"
+#include "app/window/reviewing/reviewer.hpp"
+#include "app/window/reviewing/selection.hpp"
 #include "app/window/viewing/camera_pictures.hpp"
 #include "app/window/viewing/player_state.hpp"
 #include "app/window/viewing/view_state.hpp"
@@ -45,13 +52,18 @@ Picture cropped(const Picture& picture, glm::ivec4 rect) {
 // Torn down from the last: the player's thread, then the frame in flight, then the images that both use.
 struct Viewer::Parts {
     Parts(const Gpu& gpu, Backend& backend, std::function<void()> wake)
-        : handover(gpu, backend), renderer(gpu), player(backend, handover, std::move(wake)) {}
+        : handover(gpu, backend), density_images(gpu), renderer(gpu), player(backend, handover, std::move(wake)) {
+        files.mind({[this] { return describe_ongoing(); }, [this] { analyser.stop_and_wait(); }});
+    }
+
+    [[nodiscard]] std::string describe_ongoing();
 
     /// At the start of a frame: tells each part what the player has done.
     void receive(const Showing& newest);
 
     theme::Context context = make_window_context();
     Handover handover;
+    DensityImages density_images;
     Renderer renderer;
     Player player;
 
@@ -63,38 +75,71 @@ struct Viewer::Parts {
     CameraPictures pictures{renderer};
     SceneEditor editor;
     SceneFiles files{editor, player, preferences, dialog, forms, notices};
-    ViewState view{player, latest, editor, preferences};
+    TrackList list{latest, notices};
+    Selection selection{player, latest, list};
+    ViewState view{latest, selection, editor, preferences};
+    Reviewer reviewer{list, selection, view, editor, notices};
+    Analyser analyser{player, list, editor, notices};
+    Overview overview{latest, list, notices};
+    Projector projector;
+    ZoneEditor zones{editor, notices};
     Planner planner;
     AlignmentState alignment{player, latest, editor, view, notices};
-    Exports exports{player, latest, editor, files, dialog, notices};
-    Workspace work{player,    latest,  pictures, editor, files,   view,       planner,
-                   alignment, exports, dialog,   forms,  notices, preferences};
+    Exports exports{player, latest, editor, files, list, selection, dialog, notices};
+    Workspace work{player, latest,  pictures,    editor, files,     view,     planner,  alignment, exports,   dialog,
+                   forms,  notices, preferences, list,   selection, reviewer, analyser, overview,  projector, zones};
 
     panels::Devices devices;
-    Layout layout{renderer, devices};
+    Layout layout{renderer, density_images, devices};
     InputThrottle input;
     std::vector<std::string> dropped;
     bool with_panels = true;
     float scale = 0;
 };
 
+std::string Viewer::Parts::describe_ongoing() {
+    const Moment& now = latest.moment();
+    // Cameras that have never sent a picture are not being tracked.
+    if (now.is_live && now.utc_zero_s) {
+        return fmt::format("The live cameras will no longer be tracked{}. {}",
+                           latest.status().recording ? " or recorded" : "",
+                           list.store() != nullptr ? "The tracks so far stay in " + list.store()->file().string() + "."
+                                                   : "The tracks so far are in no store, and will be lost.");
+    }
+    if (exports.job().is_running()) return "An export is not done yet.";
+    return analyser.is_running()
+               ? "The analysis is not done yet. What is done stays, and Analyse all goes on from there."
+               : "";
+}
+
 void Viewer::Parts::receive(const Showing& newest) {
     const PlayerState::News news = latest.take(newest, player.status(), exports.video() != nullptr);
     const Moment& now = latest.moment();
-    if (news.starts_playing) player.set_playing(true);
     if (news.opened) {
         forms.close();
         notices.dismiss_errors();
         editor.take_opened(*now.scene);
         files.take_opened();
-        view.take_opened();
+        analyser.stop_and_wait();
+        list.take_opened();
+        view.take_opened(list.is_opened());
+        reviewer.take_opened();
+        overview.take_opened();
+        zones.take_opened();
         alignment.take_opened();
     }
+    // A store is opened to be reviewed, so it waits.
+    if (news.starts_playing) player.set_playing(!list.is_opened());
     if (news.refused) editor.take_refusal(now);
     if (editor.cameras().size() != now.rig.cameras.size()) view.look_through(std::nullopt);
     editor.match_cameras(now);
     alignment.update();
-    if (news.erased_tracks || view.track() == nullptr) view.select_track(0);
+    list.update(selection.id() != 0);
+    analyser.update();
+    selection.update();
+    view.update();
+    overview.update();
+    if (view.tab() != Tab::tracks || !zones.is_open) zones.outline().reset();
     for (Message& message : player.take_messages()) notices.tell(std::move(message));
 }
 
@@ -136,10 +181,11 @@ void Viewer::warn(const std::string& text) {
 }
 
 void Viewer::play() {
-    parts_->player.set_playing(true);
+    parts_->player.set_playing(!parts_->list.is_opened());
 }
 
-void Viewer::correct_on(const BackendRequest& backend) {
+void Viewer::compute_on(const BackendRequest& backend) {
+    parts_->analyser.backend = backend;
     parts_->alignment.corrector().backend = backend;
 }
 
@@ -199,6 +245,10 @@ Preferences& Viewer::preferences() {
     return parts_->preferences;
 }
 
+Workspace& Viewer::workspace() {
+    return parts_->work;
+}
+
 bool Viewer::is_done() const {
     return parts_->files.has_quit();
 }
@@ -207,7 +257,9 @@ bool Viewer::is_animated() const {
     Parts& parts = *parts_;
     return parts.dialog.is_open() || parts.exports.needs_frames() || parts.layout.viewport().is_draft() ||
            parts.alignment.corrector().is_running() || !parts.dropped.empty() || parts.handover.is_waiting() ||
-           ImGui::IsAnyItemActive() || !parts.context->InputEventsQueue.empty() || parts.notices.is_fading();
+           ImGui::IsAnyItemActive() || !parts.context->InputEventsQueue.empty() || parts.notices.is_fading() ||
+           parts.projector.is_running() || parts.analyser.has_news() || parts.overview.has_news() ||
+           parts.list.has_news();
 }
 
 std::string Viewer::title() const {

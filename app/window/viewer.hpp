@@ -9,6 +9,7 @@ namespace vs {
 
 class Gpu;
 class Swapchain;
+struct Workspace;
 
 /// The player, the renderer and the panels, joined in one frame loop. It needs no window.
 class Viewer {
@@ -24,16 +25,17 @@ public:
     void keep_results(std::optional<Path> named);
     /// Must succeed before the first frame. Throws an Error if the scene does not open, and returns its warnings.
     std::vector<std::string> open_and_wait(const Scene& scene, std::optional<double> time_s);
-    /// Scenes, calibrations, videos or landmarks, in the next frame. A fault is shown in the window.
+    /// Scenes, stores, calibrations, videos or landmarks, in the next frame. A fault is shown in the window.
     void drop(std::vector<std::string> paths);
     /// Shown in the window.
     void warn(const std::string& text);
+    /// Unless a store has been opened.
     void play();
-    /// Where self-correction computes.
-    void correct_on(const BackendRequest& backend);
+    /// Where self-correction and the analysis of a whole recording compute.
+    void compute_on(const BackendRequest& backend);
     /// Throws an Error if there is no such track at this moment.
     void select_track(int id);
-    /// Asks about unsaved changes first.
+    /// Asks about live tracking and unsaved changes first.
     void quit();
 
     /// Draws at ImGui's display size. Returns whether there was input, which may need another frame to settle.
@@ -42,6 +44,8 @@ public:
     Picture still(glm::ivec2 size, bool with_panels, std::optional<std::size_t> through);
 
     [[nodiscard]] Preferences& preferences();
+    /// For a caller that works the window without a keyboard.
+    [[nodiscard]] Workspace& workspace();
     [[nodiscard]] bool is_done() const;
     /// Whether it changes without input.
     [[nodiscard]] bool is_animated() const;

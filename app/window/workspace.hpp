@@ -3,17 +3,24 @@
 namespace vs {
 
 class AlignmentState;
+class Analyser;
 class CameraPictures;
 class Exports;
 class FileDialog;
 class Forms;
 class Notices;
+class Overview;
 class Planner;
 class Player;
 class PlayerState;
+class Projector;
+class Reviewer;
 class SceneEditor;
 class SceneFiles;
+class Selection;
+class TrackList;
 class ViewState;
+class ZoneEditor;
 struct Preferences;
 
 /// The parts of the window's state, which Viewer owns. A function that needs few of them takes just those. One that
@@ -32,6 +39,13 @@ struct Workspace {
     Forms& forms;
     Notices& notices;
     Preferences& preferences;
+    TrackList& list;
+    Selection& selection;
+    Reviewer& reviewer;
+    Analyser& analyser;
+    Overview& overview;
+    Projector& projector;
+    ZoneEditor& zones;
 };
 
 }  // namespace vs

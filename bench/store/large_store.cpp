@@ -24,6 +24,7 @@ constexpr const char* scene_text = R"(
 format = 2
 zone = [{name = "rotor", center = [0, 0, 90], radius = 40},
         {name = "field", polygon = [[-80, -80], [0, -80], [0, 0], [-80, 0]], heights = [0, 50]}]
+volume = {center = [0, 0, 80], size = [152, 152, 88], voxel = 2}
 site.origin = [52, 9, 60]
 )";
 

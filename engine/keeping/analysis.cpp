@@ -9,7 +9,7 @@ namespace vs {
 
 bool can_resume(StoreWriter& writer, Engine& engine) {
     const Completeness completeness = writer.store().completeness();
-    return completeness.reached_s > completeness.start_s && writer.method() == method_of(engine.scene());
+    return completeness.reached_s > completeness.start_s && writer.store().method() == method_of(engine.scene());
 }
 
 Analysis::Analysis(Scene scene, BackendRequest backend, std::optional<Path> store, std::function<void()> wake)

@@ -3,6 +3,7 @@
 #include "core/base/error.hpp"
 #include "engine/keeping/analysis.hpp"
 #include "engine/keeping/store_choice.hpp"
+#include "engine/keeping/stored_scene.hpp"
 
 namespace vs {
 
@@ -36,6 +37,12 @@ void PlayerStore::take_over(Engine& engine, Engine* before, bool is_same_scene) 
     if (before != nullptr && !is_same_scene) named_.reset();
     file_.clear();
     has_yielded_ = has_yielded_ && is_same_scene;
+    // A store that is opened to be reviewed is not written by playing it.
+    if (!is_live && is_from_store(engine.scene())) {
+        file_ = engine.scene().file;
+        has_yielded_ = true;
+        return;
+    }
     // The demo, and footage that has no scene file yet, can simply be played again.
     if (!is_live && (footage_of(engine).empty() || (engine.scene().file.empty() && !named_))) return;
     attempt([&] {

@@ -100,7 +100,7 @@ void MarchPass::write_parameters(const MarchRequest& request, const Sketch& sket
 }
 
 void MarchPass::record(Commands& commands, const MarchRequest& request, const Sketch& sketch,
-                       const SharedImages& images, const OverlayPass& overlay) {
+                       const SharedImages& volume, const SharedImages& images, const OverlayPass& overlay) {
     const glm::ivec3 size = overlay.colour().size();
     if (target_.size() != size) {
         target_ =
@@ -108,8 +108,8 @@ void MarchPass::record(Commands& commands, const MarchRequest& request, const Sk
                          VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT});
     }
     write_parameters(request, sketch);
-    bindings_.bind(0, 2, images.volume(), linear_);
-    bindings_.bind(0, 3, images.bricks(), nearest_);
+    bindings_.bind(0, 2, volume.volume(), linear_);
+    bindings_.bind(0, 3, volume.bricks(), nearest_);
     bindings_.bind(0, 4, overlay.colour(), nearest_);
     bindings_.bind(0, 5, overlay.depth(), nearest_);
     bindings_.bind(0, 6, images.picture(request.backdrop_camera), linear_);

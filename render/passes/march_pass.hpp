@@ -12,8 +12,8 @@ public:
     explicit MarchPass(const Gpu& gpu);
 
     /// `overlay` has been recorded from `sketch`, which gives the viewpoint.
-    void record(Commands& commands, const MarchRequest& request, const Sketch& sketch, const SharedImages& images,
-                const OverlayPass& overlay);
+    void record(Commands& commands, const MarchRequest& request, const Sketch& sketch, const SharedImages& volume,
+                const SharedImages& images, const OverlayPass& overlay);
     [[nodiscard]] const Image& target() const { return target_; }
 
 private:

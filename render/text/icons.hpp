@@ -43,4 +43,13 @@ inline constexpr const char* next = "\uF105";
 inline constexpr const char* info = "\uF05A";
 inline constexpr const char* quit = "\uF011";
 inline constexpr const char* video = "\uF03D";
+inline constexpr const char* up = "\uF106";
+inline constexpr const char* filter = "\uF0B0";
+inline constexpr const char* label = "\uF02B";
+inline constexpr const char* note = "\uF040";
+inline constexpr const char* cut = "\uF0C4";
+inline constexpr const char* reject = "\uF05E";
+inline constexpr const char* circle = "\uF10C";
+inline constexpr const char* square = "\uF096";
+inline constexpr const char* left_right = "\uF07E";
 }  // namespace vs::icon

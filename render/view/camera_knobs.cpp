@@ -46,11 +46,8 @@ void CameraKnobs::draw(ImVec2 corner, std::uint32_t rgb, Knob lit) const {
         stroke(knob);
     }
     for (const KnobStyle& style : knob_styles) {
-        const std::optional<glm::vec2> at = pixel(style.knob);
-        if (!at) continue;
-        list.AddCircleFilled(on_screen(*at), ui::px(knob_px + 1.5F), theme::well);
-        list.AddCircleFilled(on_screen(*at), ui::px(knob_px), lit == style.knob ? theme::text : rgba(rgb));
-        ui::draw_text(on_screen(*at), {0.5F, 0.5F}, style.icon, theme::well);
+        if (const std::optional<glm::vec2> at = pixel(style.knob))
+            draw_knob(on_screen(*at), knob_px, style.icon, lit == style.knob ? theme::text : rgba(rgb));
     }
 }
 
@@ -58,6 +55,18 @@ CameraKnobs knobs_of(const Camera& viewpoint, const Pose& pose) {
     const double depth_m = std::max(viewpoint.depth(pose.position), 1e-9);
     return {viewpoint, pose.position, aim_of(pose.camera_from_world),
             depth_m * ui::px(knob_arm_px) * ui::density() / viewpoint.lens.focal.y};
+}
+
+void draw_knob(ImVec2 at, float radius_px, const char* icon, std::uint32_t colour) {
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddCircleFilled(at, ui::px(radius_px + 1.5F), theme::well);
+    list.AddCircleFilled(at, ui::px(radius_px), colour);
+    ui::draw_text(at, {0.5F, 0.5F}, icon, theme::well);
+}
+
+double snapped(double value, double grain) {
+    const double digit = std::pow(10.0, -std::floor(std::log10(grain)));
+    return std::round(value * digit) / digit + 0.0;
 }
 
 }  // namespace vs

@@ -44,4 +44,9 @@ struct CameraKnobs {
 /// They have the same size on the screen at any distance.
 CameraKnobs knobs_of(const Camera& viewpoint, const Pose& pose);
 
+/// Into the current Dear ImGui window.
+void draw_knob(ImVec2 at, float radius_px, const char* icon, std::uint32_t colour);
+/// A dragged value to the power of ten below `grain`, as it ends up in a scene file.
+double snapped(double value, double grain);
+
 }  // namespace vs

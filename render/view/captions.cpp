@@ -8,6 +8,27 @@
 #include "core/results/moment.hpp"
 
 namespace vs {
+namespace {
+
+/// `view` may be null.
+void draw_caption_and_scale(const std::string& caption, const VolumeStyle* view, ImVec2 low, ImVec2 high) {
+    if (high.x - low.x < ui::px(420)) return;
+    const ImVec2 end = high - ImVec2(ui::px(14), ui::px(28));
+    const ImVec2 start = end - ImVec2(ui::px(120), ui::px(6));
+    const ImVec2 caption_corner(low.x + ui::px(14), end.y + ui::px(3));
+    const ImVec2 caption_end = caption_corner + ui::small_text_size(caption);
+    const ImVec2 margin(ui::px(6), ui::px(3));
+    ui::draw_plate(caption_corner - margin, caption_end + margin);
+    ui::draw_text(caption_corner, {0, 0}, caption, theme::muted);
+    if (view == nullptr) return;
+    ui::draw_plate(start - ImVec2(margin.x, margin.x), ImVec2(end.x, caption_end.y) + margin);
+    ui::colour_bar(view->colours, start, end);
+    ui::draw_text({start.x, caption_corner.y}, {0, 0}, fmt::format("{:.3g}", view->low), theme::muted);
+    ui::draw_text({end.x, caption_corner.y}, {1, 0}, fmt::format("{:.{}g}", view->high, view->high < 999 ? 3 : 5),
+                  theme::muted);
+}
+
+}  // namespace
 
 void draw_labels(const Sketch& sketch, ImVec2 corner, ImVec2 low, ImVec2 high) {
     std::vector<std::pair<ImVec2, ImVec2>> taken;
@@ -42,26 +63,19 @@ void draw_labels(const Sketch& sketch, ImVec2 corner, ImVec2 low, ImVec2 high) {
 }
 
 void draw_legend(const Moment& now, const ShownScene& scene, const MarchRequest& march, ImVec2 low, ImVec2 high) {
-    if (high.x - low.x < ui::px(420) || (!scene.has_sources && scene.volume_source.empty())) return;
-    const VolumeStyle& view = march.view;
-    const ImVec2 end = high - ImVec2(ui::px(14), ui::px(28));
-    const ImVec2 start = end - ImVec2(ui::px(120), ui::px(6));
+    if (!scene.has_sources && scene.volume_source.empty()) return;
     const std::string time =
         scene.has_sources ? fmt::format("{:.3f} s", now.time_s) : Path(scene.volume_source).filename().string();
     const std::string caption =
         march.backdrop.z > 0 ? fmt::format("{}, through {}", time, scene.sources[march.backdrop_camera].name) : time;
-    const ImVec2 caption_corner(low.x + ui::px(14), end.y + ui::px(3));
-    const ImVec2 caption_end = caption_corner + ui::small_text_size(caption);
-    const ImVec2 margin(ui::px(6), ui::px(3));
-    ui::draw_plate(caption_corner - margin, caption_end + margin);
-    ui::draw_text(caption_corner, {0, 0}, caption, theme::muted);
-    // Nothing can light the volume then, and its scale would be taken for that of the points.
-    if (scene.cameras.empty() && !scene.fusion.accumulate) return;
-    ui::draw_plate(start - ImVec2(margin.x, margin.x), ImVec2(end.x, caption_end.y) + margin);
-    ui::colour_bar(view.colours, start, end);
-    ui::draw_text({start.x, caption_corner.y}, {0, 0}, fmt::format("{:.3g}", view.low), theme::muted);
-    ui::draw_text({end.x, caption_corner.y}, {1, 0}, fmt::format("{:.{}g}", view.high, view.high < 999 ? 3 : 5),
-                  theme::muted);
+    // Without either nothing can light the volume, and its scale would be taken for that of the points.
+    const bool can_be_lit = !scene.cameras.empty() || scene.fusion.accumulate;
+    draw_caption_and_scale(caption, can_be_lit ? &march.view : nullptr, low, high);
+}
+
+void draw_density_legend(const MarchRequest& march, ImVec2 low, ImVec2 high) {
+    draw_caption_and_scale(fmt::format("Tracks through each cube of {:.2g} m", march.grid.voxel), &march.view, low,
+                           high);
 }
 
 }  // namespace vs

@@ -6,22 +6,37 @@
 #include <glm/geometric.hpp>
 
 #include "core/results/moment.hpp"
+#include "core/results/overview.hpp"
 #include "render/renderer.hpp"
 #include "render/view/captions.hpp"
 #include "render/view/mask_tint.hpp"
 #include "render/view/points_and_terrain.hpp"
 #include "render/view/trails.hpp"
 #include "render/view/view_range.hpp"
+#include "render/view/zones.hpp"
 
 namespace vs {
 namespace {
 
+/// Tracks may lie outside the volume.
+void outline_overview(const ViewOptions& options, std::vector<glm::dvec3>& points) {
+    if (options.density != nullptr && options.density->most > 0) {
+        for (const glm::dvec3 corner : corners_of(options.density->grid)) points.push_back(corner);
+    }
+    if (options.paths == nullptr) return;
+    for (const TrackPath& path : *options.paths) {
+        if (!path.points.empty()) points.insert(points.end(), {path.points.front(), path.points.back()});
+    }
+}
+
 /// What the view should keep in sight.
 std::vector<glm::dvec3> outline_of(const Moment& now, const ShownScene& scene, const ViewSizes& sizes,
-                                   bool with_knobs) {
+                                   const ViewOptions& options) {
+    const bool with_knobs = options.plan != nullptr;
     const std::array corners = corners_of(sizes.grid);
     std::vector<glm::dvec3> points(corners.begin(), corners.end());
     outline_points_and_terrain(now, sizes, points);
+    outline_overview(options, points);
     for (const Camera& camera : scene.cameras) {
         points.push_back(camera.pose.position);
         if (with_knobs)
@@ -65,12 +80,13 @@ void SceneView::compose(const Moment& now, const ShownScene& scene, const ViewOp
     const Layers& layers = options.layers;
     const std::optional<std::size_t> through = navigation.through();
     const ViewSizes sizes(scene.grid, scene.cameras);
-    if (!options.is_dragging) navigation.frame(outline_of(now, scene, sizes, options.plan != nullptr), size);
+    if (!options.is_dragging) navigation.frame(outline_of(now, scene, sizes, options), size);
     navigation.follow(now, scene.grid, size, !options.is_painting);
 
     picture_sides_px_ = {};
     layers_ = layer_request(now, scene.fusion, layers, through.has_value());
     march_ = {scene.grid, with_range(scene.style, options.brightest)};
+    if (options.density != nullptr) march_ = {options.density->grid, density_style(scene.style, options.density->most)};
     if (through) {
         march_.backdrop_camera = *through;
         march_.backdrop = navigation.picture_zoom().rect(now.rig.cameras[*through].lens.size, size);
@@ -94,6 +110,10 @@ void SceneView::compose(const Moment& now, const ShownScene& scene, const ViewOp
                       source.has_picture && options.with_pictures);
         picture_sides_px_[index] = picture_side_in(sketch_, sizes, scene.cameras[index]);
     }
+    for (std::size_t index = 0; index < scene.zones.size(); ++index) {
+        if (layers.zones || options.lit_zone) sketch_zone(sketch_, scene.zones[index], options.lit_zone == index);
+    }
+    if (options.paths != nullptr) sketch_paths(sketch_, *options.paths);
     sketch_results(sketch_, sizes, now, layers, navigation);
 }
 
@@ -119,6 +139,8 @@ void SceneView::draw_captions(const Moment& now, const ShownScene& scene, ImVec2
     const glm::vec2 low = glm::max(glm::vec2(shown), 0.0F) / ui::density();
     const glm::vec2 high = glm::min(glm::vec2(shown.x + shown.z, shown.y + shown.w), size) / ui::density();
     draw_labels(sketch_, corner, corner + ImVec2(low.x, low.y), corner + ImVec2(high.x, high.y));
+    if (options_.density != nullptr && options_.plan == nullptr)
+        return draw_density_legend(march_, corner, corner + extent);
     options_.plan != nullptr ? plan_.draw_legend(corner + extent - ImVec2(ui::px(8), ui::px(8)))
                              : draw_legend(now, scene, march_, corner, corner + extent);
 }

@@ -58,7 +58,7 @@ void sketch_tracks(Sketch& sketch, const ViewSizes& sizes, const Moment& now, st
     for (const TrackRecord& track : now.records) {
         const bool is_selected = track.id() == selected_id;
         const std::uint32_t rgb = track_rgb(track.id());
-        if (is_selected) sketch_trail(sketch, track.points(), now.time_s, INFINITY, {rgba(rgb, 0.55), 1.2F}, 1000);
+        if (is_selected) sketch_trail(sketch, track.points(), now.time_s, INFINITY, {rgba(rgb, 0.8), 1.8F}, 1000);
         const Pen pen =
             is_selected ? Pen{rgba(rgb), 3} : (is_crowd ? Pen{rgba(rgb, 0.6), 1.2F} : Pen{rgba(rgb, 0.95), 2});
         sketch_trail(sketch, trail_of(track, now.time_s), now.time_s, track_trail_s, pen,
@@ -96,6 +96,36 @@ const TrackRecord* track_under(const Moment& now, const Sketch& sketch, glm::vec
     for (const TrackRecord& track : now.records) {
         if (const std::optional<TrackPoint> head = track.at(now.time_s)) offer(track, head->position, 0);
         for (const TrackPoint& point : trail_of(track, now.time_s)) offer(track, point.position, trail_handicap_px);
+    }
+    return nearest;
+}
+
+void sketch_paths(Sketch& sketch, std::span<const TrackPath> paths) {
+    const double alpha = std::clamp(8 / std::sqrt(static_cast<double>(paths.size())), 0.12, 0.8);
+    for (const TrackPath& path : paths) {
+        const Pen pen{rgba(track_rgb(path.id), alpha), 1.2F};
+        for (std::size_t index = 1; index < path.points.size(); ++index)
+            sketch.line(path.points[index - 1], path.points[index], pen);
+    }
+}
+
+int path_under(std::span<const TrackPath> paths, const Sketch& sketch, glm::vec2 pixel, float reach_px) {
+    int nearest = 0;
+    for (const TrackPath& path : paths) {
+        std::optional<glm::vec3> from;
+        for (const glm::dvec3 point : path.points) {
+            const std::optional<glm::vec3> to = sketch.project(point);
+            if (from && to) {
+                const glm::vec2 way(*to - *from);
+                const glm::vec2 offset = pixel - glm::vec2(*from);
+                const float along = std::clamp(glm::dot(offset, way) / std::max(glm::dot(way, way), 1e-6F), 0.0F, 1.0F);
+                if (const float distance = glm::length(offset - along * way); distance < reach_px) {
+                    reach_px = distance;
+                    nearest = path.id;
+                }
+            }
+            from = to;
+        }
     }
     return nearest;
 }

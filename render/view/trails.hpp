@@ -1,6 +1,7 @@
 // How tracks look in the 3D view.
 #pragma once
 
+#include "core/results/overview.hpp"
 #include "core/results/track.hpp"
 #include "render/view/scenery.hpp"
 
@@ -24,5 +25,10 @@ void sketch_tracks(Sketch& sketch, const ViewSizes& sizes, const Moment& now, st
                    int selected_id, bool with_stems);
 /// The track whose ring or trail is nearest to `pixel`; null if none is within reach.
 const TrackRecord* track_under(const Moment& now, const Sketch& sketch, glm::vec2 pixel, float reach_px);
+
+/// The more there are, the fainter each is.
+void sketch_paths(Sketch& sketch, std::span<const TrackPath> paths);
+/// The id of the one that is nearest to `pixel`; 0 if none is within reach.
+int path_under(std::span<const TrackPath> paths, const Sketch& sketch, glm::vec2 pixel, float reach_px);
 
 }  // namespace vs

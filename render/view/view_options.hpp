@@ -1,15 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 namespace vs {
 
+struct Density;
 struct ShownPlan;
+struct TrackPath;
 
 /// What is drawn beside the volume.
 struct Layers {
     bool ground = true, axes = true, box = true, cameras = true, detections = true, labels = true, motion = true;
-    bool tracks = true, masks = true;
+    bool tracks = true, masks = true, zones = true;
     bool points = true, terrain = true, drape = true;
     bool operator==(const Layers&) const = default;
 };
@@ -25,7 +29,11 @@ struct ViewOptions {
     bool with_pictures = true;  ///< Without, the cameras' frames are translucent.
     /// While the user drags something, the framing and the plan's colours stay, as they would hide the change.
     bool is_dragging = false;
-    bool is_painting = false;  ///< The picture that is looked through stays in place, and shows its mask.
+    bool is_painting = false;             ///< The picture that is looked through stays in place, and shows its mask.
+    std::optional<std::size_t> lit_zone;  ///< The one that is being edited.
+    const std::vector<TrackPath>* paths = nullptr;  ///< Tracks that are drawn whole; null for none.
+    /// Null for none. Otherwise it is marched in place of the scene's volume, and the renderer must have its images.
+    const Density* density = nullptr;
 };
 
 }  // namespace vs

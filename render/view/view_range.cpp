@@ -25,4 +25,11 @@ VolumeStyle with_range(VolumeStyle view, double brightest) {
     return view;
 }
 
+VolumeStyle density_style(VolumeStyle view, double most) {
+    // A single track stays visible until the busiest voxel has about ten.
+    view.high = std::clamp(1.25 * most, 3.0, 6e4);
+    view.low = view.high / 16;
+    return view;
+}
+
 }  // namespace vs

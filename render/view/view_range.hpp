@@ -10,5 +10,7 @@ namespace vs {
 double bright_end(const Histogram& histogram);
 /// With numbers for `low` and `high`. `brightest` is a bright_end().
 VolumeStyle with_range(VolumeStyle view, double brightest);
+/// With the range for a Density whose busiest voxel has `most`.
+VolumeStyle density_style(VolumeStyle view, double most);
 
 }  // namespace vs

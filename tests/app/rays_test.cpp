@@ -228,8 +228,8 @@ TEST_F(RealWindow, ADroppedVolumeIsShownAndExported) {
     ASSERT_NO_FATAL_FAILURE(drop({file}));
     ASSERT_TRUE(eventually([&] { return ball_pixels() > 3 * ball; }));
     click(115, 19);  // File
-    ASSERT_TRUE(eventually([&] { return shows(0x222732, {380, 385, 1, 1}); }));
-    click(200, 385);  // Export the volume as NRRD
+    ASSERT_TRUE(eventually([&] { return shows(0x222732, {380, 433, 1, 1}); }));
+    click(200, 433);  // Export the volume as NRRD
     ASSERT_TRUE(eventually([&] { return has_form(); }));
     enter(folder / "v.nrrd");
     ASSERT_TRUE(eventually([&] { return exists(folder / "v.nrrd"); }));

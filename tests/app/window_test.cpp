@@ -79,7 +79,9 @@ TEST_F(RealWindowWithATrack, SelectingItShowsTheEvidenceAndExportGivesWhatProces
     act({"mousemove", "955", "57", "click", "1"});
     ASSERT_TRUE(eventually([&] { return shows(first_track, inspector); }));
     EXPECT_FALSE(shows(agreeing, inspector));
-    act({"mousemove", "800", "134", "click", "1"});
+    // The store has it all by then, so nothing stands between the buttons and the table.
+    ASSERT_TRUE(eventually([&] { return shows(first_track, {670, 150, 20, 14}); }));
+    click(800, 156);
     ASSERT_TRUE(eventually([&] { return shows(agreeing, inspector); }));
     EXPECT_TRUE(eventually([&] { return shows(first_track, {430, 265, 40, 40}); })) << "it is not in the middle";
 

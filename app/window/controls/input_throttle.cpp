@@ -25,6 +25,12 @@ bool is_typing(const ImGuiInputEvent& event) {
     return is_press(event) || event.Type == ImGuiInputEventType_Text;
 }
 
+/// Those that label, annotate and join a track.
+bool opens_form(const ImGuiInputEvent& event) {
+    constexpr std::array keys{ImGuiKey_G, ImGuiKey_C, ImGuiKey_J};
+    return is_press(event) && std::ranges::count(keys, event.Key.Key) > 0;
+}
+
 bool moves_focus(const ImGuiInputEvent& event) {
     constexpr std::array keys{ImGuiKey_Tab, ImGuiKey_Enter, ImGuiKey_KeypadEnter, ImGuiKey_Escape};
     return is_press(event) && std::ranges::count(keys, event.Key.Key) > 0;
@@ -52,6 +58,10 @@ void InputThrottle::begin_frame(ImGuiContext& context) {
     // would arrive as S. What follows a key press waits for the next frame once a modifier changes.
     ImGuiInputEvent* cut = std::find_if(std::find_if(queue.begin(), queue.end(), is_press), queue.end(), is_modifier);
     if (ImGuiInputEvent* key = std::find_if(queue.begin(), cut, moves_focus); key != cut) cut = key + 1;
+    if (ImGuiInputEvent* key = std::find_if(queue.begin(), cut, opens_form); key != cut && !was_typing) {
+        // Its own letter goes with it, so that the form does not get that.
+        cut = key + 1 != queue.end() && key[1].Type == ImGuiInputEventType_Text ? key + 2 : key + 1;
+    }
     if (settling_frames_ > 0) cut = std::find_if(queue.begin(), cut, is_typing);
     const std::vector<ImGuiInputEvent> later(cut, queue.end());
     queue.shrink(static_cast<int>(cut - queue.begin()));
@@ -60,7 +70,8 @@ void InputThrottle::begin_frame(ImGuiContext& context) {
 
     settling_frames_ = std::max(settling_frames_ - 1, 0);
     for (const ImGuiInputEvent& event : context.InputEventsTrail) {
-        const bool is_shortcut = is_press(event) && !was_typing && (context.IO.KeyCtrl || context.IO.KeyShift);
+        const bool is_shortcut =
+            is_press(event) && !was_typing && (context.IO.KeyCtrl || context.IO.KeyShift || opens_form(event));
         const bool is_click = event.Type == ImGuiInputEventType_MouseButton && !event.MouseButton.Down;
         if (moves_focus(event) || is_shortcut || is_click) settling_frames_ = frames_to_settle;
     }

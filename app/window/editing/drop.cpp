@@ -25,6 +25,7 @@
 #include "io/volume/volume_file.hpp"
 #include "scene/address.hpp"
 #include "scene/points.hpp"
+#include "store/file/schema.hpp"
 
 namespace vs {
 namespace {
@@ -47,6 +48,10 @@ std::vector<std::string> sources_in(const std::string& path) {
 
 /// Returns false for what can only be a source.
 bool take_document(Workspace& work, const Path& path) {
+    if (has_extension(path, {".db"}) || is_store(path)) {
+        work.files.open(path);
+        return true;
+    }
     if (is_table(path) && point_timing_of(path) != PointTiming::none) return false;
     std::error_code ignored;
     std::optional<Error> as_scene;

@@ -57,7 +57,8 @@ void History::note(Document now) {
     if (describe_change(states_[present_], now).empty()) return;
     states_.resize(++present_);
     states_.push_back(std::move(now));
-    for (; present_ > most_steps || (present_ > 1 && mask_bytes() > most_mask_bytes); --present_) states_.pop_front();
+    for (; present_ > most_steps || (present_ > 1 && mask_bytes() > most_mask_bytes); --present_, ++forgotten_)
+        states_.pop_front();
 }
 
 void History::amend(Document actual) {

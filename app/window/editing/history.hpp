@@ -34,6 +34,8 @@ public:
     /// What undo() would take back, and redo() do again. Empty for nothing.
     [[nodiscard]] std::string undoable() const;
     [[nodiscard]] std::string redoable() const;
+    /// How many steps lead to the present state, with those that are no longer kept.
+    [[nodiscard]] std::size_t place() const { return forgotten_ + present_; }
     const Document& undo();
     const Document& redo();
 
@@ -41,7 +43,7 @@ private:
     [[nodiscard]] std::size_t mask_bytes() const;
 
     std::deque<Document> states_;
-    std::size_t present_ = 0;
+    std::size_t present_ = 0, forgotten_ = 0;
 };
 
 }  // namespace vs

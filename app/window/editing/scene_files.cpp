@@ -11,12 +11,14 @@
 #include "app/window/editing/scene_editor.hpp"
 #include "app/window/preferences.hpp"
 #include "core/base/error.hpp"
+#include "engine/keeping/stored_scene.hpp"
 #include "engine/load_scene.hpp"
 #include "engine/player.hpp"
 #include "engine/sources/overwriting.hpp"
 #include "io/calibration/landmark_file.hpp"
 #include "io/export/save_scene.hpp"
 #include "scene/address.hpp"
+#include "store/file/schema.hpp"
 
 namespace vs {
 namespace {
@@ -51,28 +53,43 @@ std::string SceneFiles::stem() const {
 }
 
 bool SceneFiles::is_modified() const {
-    return !describe_change(saved_, editor_.document()).empty();
+    Document now = editor_.document();
+    if (is_in_store_) now.scene.zones = saved_.scene.zones;  // the store takes them as they are drawn
+    return !describe_change(saved_, now).empty();
 }
 
-void SceneFiles::leave_scene(std::function<void()> work) {
+void SceneFiles::leave_scene(const char* verb, std::function<void()> work) {
     dialog_.cancel();  // its answer would be about this scene
-    if (is_modified() && !editor_.is_demo()) {
-        forms_.close();
-        after_leaving_ = std::move(work);
-    } else {
+    const auto leave = [this, work = std::move(work)] {
+        ongoing_.stop();
         work();
-    }
+    };
+    const auto settle_changes = [this, leave] {
+        if (!is_modified() || editor_.is_demo()) return leave();
+        forms_.close();
+        after_leaving_ = leave;
+    };
+    const std::string ongoing = ongoing_.describe();
+    if (ongoing.empty() || is_asking()) return settle_changes();
+    const auto draw = [verb, ongoing, settle_changes] {
+        ui::wrapped_text(ongoing, theme::text);
+        const ui::Answer answer = ui::accept_or_cancel(verb);
+        if (answer == ui::Answer::accept) settle_changes();
+        return answer != ui::Answer::none;
+    };
+    forms_.ask({"Stop what is running?", draw, 400});
 }
 
 void SceneFiles::start_new(Scene first) {
-    leave_scene([this, first = std::move(first)] {
+    leave_scene("Start anew", [this, first = std::move(first)] {
         player_.open(first);
         preferences_.tab = Tab::plan;
     });
 }
 
 void SceneFiles::open_checked(const Path& file) {
-    Scene whole = load_scene(file, {}, IfEmpty::allow);
+    Scene whole = load_scene_or_store(file);
+    if (is_from_store(whole)) player_.set_playing(false);
     Scene rest = whole;
     const std::vector<std::string> missing = drop_missing_sources(rest);
     if (missing.empty()) return player_.open(std::move(whole));
@@ -90,13 +107,14 @@ void SceneFiles::open_checked(const Path& file) {
 void SceneFiles::open(const Path& file) {
     notices_.attempt([&] {
         // A faulty file is refused before anything is asked. It is read again in case it is saved to.
-        load_scene(file, {}, IfEmpty::allow);
-        leave_scene([this, file] { notices_.attempt([&] { open_checked(file); }); });
+        load_scene_or_store(file);
+        leave_scene("Open", [this, file] { notices_.attempt([&] { open_checked(file); }); });
     });
 }
 
-void SceneFiles::ask_to_open() {
-    dialog_.ask({"Open a scene", folder() / "", ".toml", false, [this](const Path& file) { open(file); }});
+void SceneFiles::ask_to_open(bool for_store) {
+    dialog_.ask({for_store ? "Open a store" : "Open a scene", folder() / "", for_store ? ".db" : ".toml", false,
+                 [this](const Path& file) { open(file); }});
 }
 
 void SceneFiles::load_landmarks(const Path& file) {
@@ -143,12 +161,14 @@ void SceneFiles::save_own_landmarks(const Document& saving) {
 
 void SceneFiles::write_scene(const Path& file, const std::function<void()>& then) {
     const bool written = notices_.attempt([&] {
+        if (is_store(file)) throw Error("cannot write {}: it is a store of tracks", file.string());
         Document next = editor_.document();
         Scene sources = next.scene;
         sources.file = editor_.scene().resolve(".") / "";
         check_output(sources, file, Output::other);  // its own file may have any name
         saved_.scene = next.scene = save_scene_as(next.scene, file, notices_.warner());
         editor_.take_saved(next.scene);
+        is_in_store_ = false;
         preferences_.note_recent(file);
         save_own_landmarks(next);
         saved_.landmarks = next.landmarks;
@@ -161,8 +181,10 @@ void SceneFiles::write_scene(const Path& file, const std::function<void()>& then
 void SceneFiles::save(bool rename, const std::function<void()>& then) {
     const Scene& scene = editor_.scene();
     const auto write = [this, then](const Path& file) { write_scene(file, then); };
-    if (rename || scene.file.empty()) {
-        const Path name = scene.file.empty() ? "scene.toml" : scene.file.filename();
+    if (rename || scene.file.empty() || is_in_store_) {
+        // Not the name of the scene that the store came from, whose comments and live sources this one lacks.
+        const Path own = is_in_store_ ? Path(stem() + "-stored.toml") : scene.file.filename();
+        const Path name = scene.file.empty() ? "scene.toml" : own;
         return dialog_.ask({"Save the scene", folder() / name, ".toml", true, write});
     }
     if (!has_changed(scene.file, saved_.scene.text)) return write(Path(scene.file));
@@ -179,11 +201,12 @@ void SceneFiles::save(bool rename, const std::function<void()>& then) {
 }
 
 void SceneFiles::quit() {
-    leave_scene([this] { has_quit_ = true; });
+    leave_scene("Quit", [this] { has_quit_ = true; });
 }
 
 void SceneFiles::take_opened() {
     const Scene& scene = editor_.scene();
+    is_in_store_ = is_from_store(scene);
     open_own_landmarks();
     // A new scene may open with cameras, which are not saved anywhere.
     const bool is_new = scene.file.empty() && !editor_.is_demo() && !scene.is_only_volume();

@@ -25,6 +25,13 @@ public:
           forms_(forms),
           notices_(notices) {}
 
+    /// What would be cut short by leaving the scene.
+    struct Ongoing {
+        std::function<std::string()> describe;  ///< Empty for nothing that needs a question.
+        std::function<void()> stop;
+    };
+    void mind(Ongoing ongoing) { ongoing_ = std::move(ongoing); }
+
     /// Where file dialogs start.
     [[nodiscard]] Path folder() const;
     /// For the names of exports.
@@ -32,9 +39,9 @@ public:
     [[nodiscard]] bool is_modified() const;
 
     void start_new(Scene first);
-    /// Empty is the demo. Offers to leave out the sources that are not there.
+    /// A scene or a store; empty is the demo. Offers to leave out the sources that are not there.
     void open(const Path& file);
-    void ask_to_open();
+    void ask_to_open(bool for_store = false);
     /// Asks for a name if there is none or `rename` is set. Asks too before it replaces what another program has
     /// written since. `then` runs if the scene was saved.
     void save(bool rename, const std::function<void()>& then = {});
@@ -50,8 +57,8 @@ public:
     void draw_question();
 
 private:
-    /// Runs `work` now, or after that question.
-    void leave_scene(std::function<void()> work);
+    /// Runs `work` now, or after the questions about what is going on and about unsaved changes.
+    void leave_scene(const char* verb, std::function<void()> work);
     void open_checked(const Path& file);
     void write_scene(const Path& file, const std::function<void()>& then);
     // Those in the file beside the scene's.
@@ -67,6 +74,8 @@ private:
     Document saved_;
     Path landmarks_file_;
     std::function<void()> after_leaving_;
+    Ongoing ongoing_;
+    bool is_in_store_ = false;  ///< The scene is a store's, and has no file of its own yet.
     bool has_quit_ = false;
 };
 

@@ -8,11 +8,17 @@
 #include "app/window/controls/widgets.hpp"
 #include "app/window/editing/scene_editor.hpp"
 #include "app/window/editing/scene_files.hpp"
+#include "app/window/reviewing/selection.hpp"
 #include "app/window/viewing/player_state.hpp"
+#include "core/base/error.hpp"
 #include "engine/sources/overwriting.hpp"
+#include "engine/tools/export_clip.hpp"
+#include "engine/tools/export_store.hpp"
+#include "engine/tools/report.hpp"
 #include "io/export/outputs.hpp"
 #include "io/export/png.hpp"
 #include "io/export/tracks.hpp"
+#include "store/file/schema.hpp"
 
 namespace vs {
 namespace {
@@ -37,16 +43,96 @@ void Exports::ask_for_screenshot() {
                  [this](const Path& file) { next_screenshot_ = file; }});
 }
 
+void Exports::check(const Path& file, Output kind) const {
+    if (job_.is_running()) throw Error("cannot write {} until the last export is done", file.string());
+    if (is_store(file)) throw Error("cannot write {}: it is a store of tracks", file.string());
+    check_output(editor_.scene(), file, kind);
+}
+
+void Exports::ask_from_store(const std::string& title, const std::string& name, Output kind, Write write) {
+    if (list_.store() == nullptr) return;
+    const auto work = [this, from = list_.store()->file(), write = std::move(write)](
+                          const Path& file, const Job::Progress& progress) -> Job::Ending {
+        TrackStore store(from);
+        const sql::Transaction instant = store.snapshot();
+        std::vector<std::string> warnings;
+        write(
+            store, file, [&](const std::string& text) { warnings.push_back(text); }, progress);
+        const TrackStore::Counts counts = store.counts();
+        const Completeness completeness = store.completeness();
+        const std::string saved = fmt::format(
+            "Saved {} to {}{}", ui::count_of(static_cast<std::size_t>(counts.tracks - counts.rejected), "track"),
+            file.string(), counts.rejected > 0 ? fmt::format(", leaving out {} rejected", counts.rejected) : "");
+        return [this, warnings, saved, completeness] {
+            for (const std::string& warning : warnings) notices_.warn(warning);
+            completeness.is_partial ? notices_.warn(saved + ", but " + completeness.describe()) : notices_.note(saved);
+        };
+    };
+    const auto start = [this, kind, work](const Path& file) {
+        if (notices_.attempt([&] { check(file, kind); }))
+            job_.start([work, file](const Job::Progress& progress) { return work(file, progress); });
+    };
+    dialog_.ask({title, files_.folder() / name, Path(name).extension().string(), true, start});
+}
+
 void Exports::ask_for_tracks(const std::string& extension) {
+    if (list_.is_stored()) {
+        return ask_from_store("Export the tracks", "tracks" + extension, Output::tracks,
+                              [](TrackStore& store, const Path& file, const Tell& tell, const Job::Progress& progress) {
+                                  const auto points = static_cast<double>(store.counts().points);
+                                  double done = 0;
+                                  export_tracks(store, file, false, tell, [&] { progress(++done / points); });
+                              });
+    }
     const auto write = [this](const Path& file) {
         notices_.attempt([&] {
-            check_output(editor_.scene(), file, Output::tracks);
-            write_tracks(file, editor_.scene(), latest_.moment(), notices_.warner());
-            notices_.note(
-                fmt::format("Saved {} to {}", ui::count_of(latest_.moment().records.size(), "track"), file.string()));
+            const Moment& now = latest_.moment();
+            check(file, Output::tracks);
+            write_tracks(file, editor_.scene(), now, notices_.warner());
+            notices_.warn(fmt::format("Saved {} to {}, but only from what has been played{}",
+                                      ui::count_of(now.records.size(), "track"), file.string(),
+                                      list_.has_footage() ? ". Analyse all finds those of the whole recording" : ""));
         });
     };
     dialog_.ask({"Export the tracks", files_.folder() / ("tracks" + extension), extension, true, write});
+}
+
+void Exports::ask_for_report() {
+    ask_from_store("Write a report", "report.html", Output::report,
+                   [](TrackStore& store, const Path& file, const Tell& tell, const Job::Progress& progress) {
+                       write_report(store, file, {}, tell, progress);
+                   });
+}
+
+void Exports::ask_for_summary() {
+    ask_from_store("Export a row for each track", "summary.csv", Output::summary,
+                   [](TrackStore& store, const Path& file, const Tell& tell, const Job::Progress& /*progress*/) {
+                       export_summary(store, file, false, tell);
+                   });
+}
+
+void Exports::ask_for_events() {
+    ask_from_store("Export the zones' events", "events.csv", Output::summary,
+                   [](TrackStore& store, const Path& file, const Tell& tell, const Job::Progress& /*progress*/) {
+                       export_events(store, file, false, tell);
+                   });
+}
+
+void Exports::ask_for_clip() {
+    const auto start = [this, film = selection_.film()](const Path& file) {
+        if (!notices_.attempt([&] { check(file, Output::video); })) return;
+        job_.start([this, film, file](const Job::Progress& progress) -> Job::Ending {
+            std::vector<std::string> warnings;
+            export_clip(
+                *film, file, [&](const std::string& text) { warnings.push_back(text); }, progress);
+            return [this, warnings, file] {
+                for (const std::string& warning : warnings) notices_.warn(warning);
+                notices_.note("Saved " + file.string());
+            };
+        });
+    };
+    dialog_.ask(
+        {"Export the film", files_.folder() / fmt::format("track-{}.mp4", selection_.id()), ".mp4", true, start});
 }
 
 void Exports::ask_for_video(const VideoExport::Request& request) {
@@ -68,6 +154,7 @@ void Exports::finish_video() {
 }
 
 void Exports::begin_frame(bool is_settled, Orbit& orbit) {
+    job_.update(notices_);
     screenshot_ = std::exchange(next_screenshot_, std::nullopt);
     films_frame_ = video_ && video_->prepare(latest_.moment(), is_settled, orbit);
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "app/window/controls/job.hpp"
 #include "app/window/exporting/video_export.hpp"
 
 namespace vs {
@@ -11,17 +12,39 @@ class Notices;
 class PlayerState;
 class SceneEditor;
 class SceneFiles;
+class Selection;
+class TrackList;
+class TrackStore;
+enum class Output : std::uint8_t;
 
 /// Writes the tracks, and pictures and videos of the view. Each `ask` asks for the file first.
 class Exports {
 public:
     Exports(Player& player, const PlayerState& latest, const SceneEditor& editor, const SceneFiles& files,
-            FileDialog& dialog, Notices& notices)
-        : player_(player), latest_(latest), editor_(editor), files_(files), dialog_(dialog), notices_(notices) {}
+            TrackList& list, const Selection& selection, FileDialog& dialog, Notices& notices)
+        : player_(player),
+          latest_(latest),
+          editor_(editor),
+          files_(files),
+          list_(list),
+          selection_(selection),
+          dialog_(dialog),
+          notices_(notices) {}
 
+    /// The stored ones that are not rejected, or the played ones if those are listed. The filter does not count.
     void ask_for_tracks(const std::string& extension);
+    // These three are for a store.
+    void ask_for_report();
+    void ask_for_summary();
+    void ask_for_events();
+    /// The selected track's film.
+    void ask_for_clip();
     void ask_for_screenshot();
     void ask_for_video(const VideoExport::Request& request);
+
+    /// What is written from a store takes long, so it is done in the background.
+    [[nodiscard]] const Job& job() const { return job_; }
+    void cancel_job() { job_.cancel(); }
 
     /// Null unless one is being filmed.
     [[nodiscard]] const VideoExport* video() const { return video_.get(); }
@@ -36,18 +59,28 @@ public:
     [[nodiscard]] bool is_capturing() const { return screenshot_ || video_; }
     /// `read_view` is called if the view that was drawn is wanted.
     void end_frame(const std::function<Picture()>& read_view);
-    [[nodiscard]] bool needs_frames() const { return next_screenshot_ || video_; }
+    [[nodiscard]] bool needs_frames() const { return next_screenshot_ || video_ || job_.is_running(); }
 
 private:
+    using Tell = std::function<void(const std::string&)>;
+    using Write = std::function<void(TrackStore&, const Path&, const Tell&, const Job::Progress&)>;
+
+    /// Throws an Error if the file must not be written now.
+    void check(const Path& file, Output kind) const;
+    void ask_from_store(const std::string& title, const std::string& name, Output kind, Write write);
+
     Player& player_;
     const PlayerState& latest_;
     const SceneEditor& editor_;
     const SceneFiles& files_;
+    TrackList& list_;
+    const Selection& selection_;
     FileDialog& dialog_;
     Notices& notices_;
     std::optional<Path> screenshot_, next_screenshot_;
     std::unique_ptr<VideoExport> video_;
     bool films_frame_ = false;
+    Job job_;
 };
 
 }  // namespace vs

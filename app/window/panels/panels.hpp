@@ -6,7 +6,6 @@
 
 namespace vs {
 class Renderer;
-class TrackRecord;
 struct Geodetic;
 enum class Heights : std::uint8_t;
 }  // namespace vs
@@ -27,7 +26,6 @@ void plan(Workspace& work);
 void camera(Workspace& work);
 void align(Workspace& work);
 void tracks(Workspace& work);
-void track_details(Workspace& work, const TrackRecord& track);
 void timeline(Workspace& work);
 void timing(const PlayerState& latest, const Renderer& renderer);
 void status(const PlayerState& latest, const Devices& devices);
@@ -52,7 +50,7 @@ void outline_lens_rows(const PlayerState& latest, SceneEditor& editor, const Vie
 void source_rows(Workspace& work);
 void site_rows(SceneEditor& editor, Forms& forms);
 void volume_rows(Workspace& work);
-void export_tracks_items(const PlayerState& latest, SceneEditor& editor, Exports& exports);
+void export_tracks_items(Workspace& work);
 void landmark_rows(Workspace& work);
 
 // These open windows of their own.

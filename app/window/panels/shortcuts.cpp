@@ -8,9 +8,13 @@
 #include "app/window/editing/rig.hpp"
 #include "app/window/editing/scene_editor.hpp"
 #include "app/window/editing/scene_files.hpp"
+#include "app/window/editing/zone_editor.hpp"
 #include "app/window/exporting/exports.hpp"
 #include "app/window/panels/panels.hpp"
+#include "app/window/panels/tracks/tracks.hpp"
 #include "app/window/preferences.hpp"
+#include "app/window/reviewing/overview.hpp"
+#include "app/window/reviewing/reviewer.hpp"
 #include "app/window/viewing/player_state.hpp"
 #include "app/window/viewing/view_state.hpp"
 #include "engine/player.hpp"
@@ -43,8 +47,25 @@ void look_from(ViewState& view, double heading_deg, double tilt_deg) {
 }
 
 void escape(Workspace& work) {
+    if (work.zones.outline()) return work.zones.outline().reset();
     if (work.notices.dismiss_last() || work.view.put_tool_away()) return;
     work.view.through() ? work.view.look_through(std::nullopt) : work.view.select_track(0);
+}
+
+void undo(Workspace& work) {
+    if (!work.reviewer.is_latest()) return work.editor.undo();
+    // A review cannot be done again, so a key that is held takes back only one.
+    if (ImGui::IsKeyPressed(ImGuiKey_Z, false)) work.reviewer.undo();
+}
+
+void next_track(Workspace& work) {
+    work.zones.is_open = false;
+    work.reviewer.step(true);
+}
+
+void previous_track(Workspace& work) {
+    work.zones.is_open = false;
+    work.reviewer.step(false);
 }
 
 void redo(Workspace& work) {
@@ -86,14 +107,31 @@ constexpr auto table = std::to_array<Shortcut>({
     {"[", "Slower", ImGuiKey_LeftBracket, [](Workspace& work) { change_speed(work.player, work.latest, -1); }},
     {"]", "Faster", ImGuiKey_RightBracket, [](Workspace& work) { change_speed(work.player, work.latest, 1); }},
     {"L", "Loop", ImGuiKey_L, [](Workspace& work) { work.player.set_looping(!work.latest.status().looping); }},
-    {"Ctrl+Z", "Undo", ImGuiMod_Ctrl | ImGuiKey_Z, [](Workspace& work) { work.editor.undo(); }, true},
+    {"N, Down", "Go to the next track", ImGuiKey_N, next_track, true},
+    {nullptr, nullptr, ImGuiKey_DownArrow, next_track, true},
+    {"P, Up", "Go to the track before", ImGuiKey_P, previous_track, true},
+    {nullptr, nullptr, ImGuiKey_UpArrow, previous_track, true},
+    {"K", "Keep the track", ImGuiKey_K, [](Workspace& work) { work.reviewer.judge(Judgement::kept); }},
+    {"X", "Reject it", ImGuiKey_X, [](Workspace& work) { work.reviewer.judge(Judgement::rejected); }},
+    {"G", "Label it", ImGuiKey_G, ask_for_label},
+    {"Shift+1 to Shift+9", "Give it a label that is in use"},
+    {"C", "Write a note on it", ImGuiKey_C, ask_for_note},
+    {"J", "Join it with another", ImGuiKey_J, ask_to_join},
+    {"S", "Split it", ImGuiKey_S, [](Workspace& work) { work.reviewer.split(); }},
+    {"U", "Undo a review", ImGuiKey_U, [](Workspace& work) { work.reviewer.undo(); }},
+    {"W", "Draw all tracks whole", ImGuiKey_W,
+     [](Workspace& work) { work.overview.shows_paths = !work.overview.shows_paths; }},
+    {"D", "Show their density", ImGuiKey_D,
+     [](Workspace& work) { work.overview.shows_density = !work.overview.shows_density; }},
+    {"Ctrl+Z", "Undo", ImGuiMod_Ctrl | ImGuiKey_Z, undo, true},
     {"Ctrl+Shift+Z, Ctrl+Y", "Redo", ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Z, redo, true},
     {nullptr, nullptr, ImGuiMod_Ctrl | ImGuiKey_Y, redo, true},
     {"A", "Add a camera", ImGuiKey_A, [](Workspace& work) { add_camera(work.editor, work.view, work.notices); }},
     {"Ctrl+N", "Start a new scene", ImGuiMod_Ctrl | ImGuiKey_N,
      [](Workspace& work) { work.files.start_new(blank_scene()); }},
     {"Ctrl+I", "Import a calibration", ImGuiMod_Ctrl | ImGuiKey_I, [](Workspace& work) { ask_to_import(work, false); }},
-    {"Ctrl+O", "Open a scene", ImGuiMod_Ctrl | ImGuiKey_O, [](Workspace& work) { work.files.ask_to_open(); }},
+    {"Ctrl+O", "Open a scene or a store", ImGuiMod_Ctrl | ImGuiKey_O,
+     [](Workspace& work) { work.files.ask_to_open(); }},
     {"Ctrl+S", "Save the scene", ImGuiMod_Ctrl | ImGuiKey_S, [](Workspace& work) { work.files.save(false); }},
     {"Ctrl+Shift+S", "Save it under another name", ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_S,
      [](Workspace& work) { work.files.save(true); }},
@@ -120,6 +158,11 @@ void obey_keys(Workspace& work) {
         if (!ImGui::IsKeyChordPressed(ImGuiKey_1 + static_cast<int>(camera))) continue;
         work.view.look_through(work.view.through() == camera ? std::nullopt : std::optional(camera));
     }
+    for (std::size_t label = 0; label < 9; ++label) {
+        if (ImGui::IsKeyChordPressed(ImGuiMod_Shift | (ImGuiKey_1 + static_cast<int>(label))) &&
+            label < work.reviewer.labels().size())
+            work.reviewer.label(std::string(work.reviewer.labels()[label]));
+    }
 }
 
 }  // namespace
@@ -134,7 +177,7 @@ void shortcuts(Workspace& work) {
     ImGui::BeginGroup();
     for (const Shortcut& shortcut : table) {
         if (shortcut.keys == nullptr) continue;
-        if (has_two_columns && shortcut.chord == ImGuiKey_LeftBracket) {
+        if (has_two_columns && shortcut.chord == ImGuiKey_N) {
             ImGui::EndGroup();
             ImGui::SameLine(0, ui::px(28));
             ImGui::BeginGroup();

@@ -3,6 +3,7 @@
 #include "app/window/editing/scene_editor.hpp"
 #include "app/window/editing/scene_files.hpp"
 #include "app/window/panels/panels.hpp"
+#include "app/window/reviewing/track_list.hpp"
 #include "app/window/viewing/player_state.hpp"
 #include "core/backend/storage.hpp"
 #include "core/base/clock.hpp"
@@ -113,6 +114,12 @@ void timeline(Workspace& work) {
     if (work.latest.moment().is_live) return live_timeline(work.player, work.latest, work.files);
     if (!work.latest.has_sources()) {
         ImGui::AlignTextToFramePadding();
+        if (work.list.is_opened()) {
+            return ui::text(work.list.facts().completeness.is_live
+                                ? "Live cameras left no footage to play."
+                                : "The footage was not found. Drop its videos on the window.",
+                            theme::muted);
+        }
         return ui::text(work.editor.scene().is_only_volume() ? "A volume from a file has no time to play."
                                                              : "Nothing to play until a camera has a source.",
                         theme::muted);

@@ -6,6 +6,7 @@
 #include "app/window/panels/sensors/sensors.hpp"
 #include "app/window/panels/settings/stored_volume.hpp"
 #include "app/window/preferences.hpp"
+#include "app/window/reviewing/reviewer.hpp"
 #include "app/window/viewing/player_state.hpp"
 #include "app/window/viewing/view_state.hpp"
 
@@ -20,6 +21,7 @@ void file_menu(Workspace& work) {
     if (!ui::begin_menu("file", ui::tool_button("", "File", "Scenes, calibrations and exports."))) return;
     if (ui::menu_item(icon::file, "New scene", "Ctrl+N")) work.files.start_new(blank_scene());
     if (ui::menu_item(icon::open, "Open\u2026", "Ctrl+O")) work.files.ask_to_open();
+    if (ui::menu_item("", "Open a store of results\u2026")) work.files.ask_to_open(true);
     if (ui::menu_item("", "Open the demo")) work.files.open({});
     ImGui::Separator();
     if (ui::menu_item(icon::save, "Save", "Ctrl+S")) work.files.save(false);
@@ -28,7 +30,7 @@ void file_menu(Workspace& work) {
     if (ui::menu_item(icon::upload, "Import a calibration\u2026", "Ctrl+I")) ask_to_import(work, false);
     if (ui::menu_item("", "Import a COLMAP folder\u2026")) ask_to_import(work, true);
     ImGui::Separator();
-    export_tracks_items(work.latest, work.editor, work.exports);
+    export_tracks_items(work);
     if (ui::menu_item(icon::camera, "Export a picture of the view\u2026", "F12")) work.exports.ask_for_screenshot();
     if (ui::menu_item(icon::video, "Export a video of the view\u2026", "Shift+F12", work.latest.has_sources()))
         ask_for_video(work);
@@ -95,10 +97,14 @@ void toolbar(Workspace& work) {
     view_menu(work.view, work.preferences);
     ImGui::SameLine(0, ui::px(18));
     ImGui::PushStyleVarX(ImGuiStyleVar_ItemSpacing, ui::px(2));
-    const bool opens = ui::tool_button(icon::open, "", "Open a scene. You can also drop one on the window.", "Ctrl+O");
+    const bool opens =
+        ui::tool_button(icon::open, "", "Open a scene or a store. You can also drop one on the window.", "Ctrl+O");
     ImGui::SameLine();
     const bool saves = ui::tool_button(icon::save, "", "Save the scene, keeping its comments.", "Ctrl+S");
-    if (history_button(icon::undo, "Undo", work.editor.history().undoable(), "Ctrl+Z")) work.editor.undo();
+    const bool undoes_review = work.reviewer.is_latest();
+    if (history_button(icon::undo, "Undo", undoes_review ? work.reviewer.undoable() : work.editor.history().undoable(),
+                       "Ctrl+Z"))
+        undoes_review ? work.reviewer.undo() : work.editor.undo();
     if (history_button(icon::redo, "Redo", work.editor.history().redoable(), "Ctrl+Shift+Z")) work.editor.redo();
     ImGui::PopStyleVar();
     if (opens) work.files.ask_to_open();

@@ -14,9 +14,7 @@ PlayerState::News PlayerState::take(const Showing& newest, const Player::Status&
     const Showing before = std::exchange(showing_, newest);
     const bool had_sources = std::exchange(has_sources_, vs::has_sources(moment()));
     status_ = status;
-    News news{.opened = before.opening != newest.opening,
-              .refused = before.refusals != newest.refusals,
-              .erased_tracks = std::exchange(records_epoch_, moment().records_epoch) != moment().records_epoch};
+    News news{.opened = before.opening != newest.opening, .refused = before.refusals != newest.refusals};
     // A first frame shows nothing, as nothing has moved yet. The caller decides for the first scene.
     news.starts_playing = news.opened ? before.opening != 0 : has_sources_ && !had_sources;
     if (news.opened) brightest_ = 0;

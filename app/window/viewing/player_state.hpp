@@ -12,7 +12,6 @@ public:
         bool opened = false;          ///< The scene is another one, or the first.
         bool starts_playing = false;  ///< Another scene has been opened, or this one has got its first source.
         bool refused = false;         ///< A change could not be made.
-        bool erased_tracks = false;
     };
 
     News take(const Showing& newest, const Player::Status& status, bool is_filming);
@@ -30,7 +29,6 @@ private:
 
     Showing showing_;
     Player::Status status_;
-    std::uint64_t records_epoch_ = 0;
     bool has_sources_ = false;
     double brightest_ = 0;
 };

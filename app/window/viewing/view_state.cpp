@@ -1,12 +1,13 @@
 #include "app/window/viewing/view_state.hpp"
 
 #include "app/window/editing/scene_editor.hpp"
+#include "app/window/reviewing/selection.hpp"
 #include "app/window/viewing/player_state.hpp"
 #include "engine/shown_scene.hpp"
 
 namespace vs {
 
-void ViewState::take_opened() {
+void ViewState::take_opened(bool is_store) {
     const Moment& now = latest_.moment();
     const ShownScene shown = shown_scene(now, *now.scene);
     navigation_ = Navigation(shown);
@@ -16,6 +17,11 @@ void ViewState::take_opened() {
     if (!now.points.sensors.empty() || now.terrain.ground) open_tab(Tab::sensors);
     if (now.scene->is_only_volume()) open_tab(Tab::settings);
     if (shown.is_plan()) open_tab(Tab::plan);
+    if (is_store) open_tab(Tab::tracks);
+}
+
+void ViewState::update() {
+    if (navigation_.selected_track() != selection_.id()) navigation_.select_track(selection_.moment(), selection_.id());
 }
 
 void ViewState::show_section(Tab tab, const std::string& title) {
@@ -42,17 +48,19 @@ void ViewState::frame_all() {
 }
 
 void ViewState::select_track(int id) {
-    navigation_.select_track(latest_.moment(), id);
+    selection_.select(id);
+    navigation_.select_track(selection_.moment(), selection_.id());
     const TrackRecord* chosen = track();
     has_new_track_ = chosen != nullptr;
     if (chosen == nullptr) return;
     open_tab(Tab::tracks);
-    // Halfway, where it has both a trail and a way to go.
-    if (!chosen->at(latest_.moment().time_s)) player_.seek(chosen->points()[chosen->points().size() / 2].time_s);
+    // Also one that has ended on live cameras, and so cannot be followed.
+    if (const std::optional<TrackPoint> point = chosen->at(selection_.cursor_s()))
+        navigation_.orbit().target = point->position;
 }
 
 const TrackRecord* ViewState::track() const {
-    return navigation_.track(latest_.moment());
+    return navigation_.track(selection_.moment());
 }
 
 void ViewState::toggle_painting() {

@@ -8,18 +8,20 @@
 
 namespace vs {
 
-class Player;
 class PlayerState;
 class SceneEditor;
+class Selection;
 
 /// What the user looks at: the open tab, the viewpoint, the selected track, and the tool that a drag in the view uses.
 class ViewState {
 public:
-    ViewState(Player& player, const PlayerState& latest, SceneEditor& editor, Preferences& preferences)
-        : player_(player), latest_(latest), editor_(editor), preferences_(preferences) {}
+    ViewState(const PlayerState& latest, Selection& selection, SceneEditor& editor, Preferences& preferences)
+        : latest_(latest), selection_(selection), editor_(editor), preferences_(preferences) {}
 
     /// Starts afresh, on the tab that suits a scene which has just been opened.
-    void take_opened();
+    void take_opened(bool is_store);
+    /// At the start of a frame, after the selection's.
+    void update();
 
     [[nodiscard]] Tab tab() const { return preferences_.tab; }
     void open_tab(Tab tab) { preferences_.tab = tab; }
@@ -37,7 +39,7 @@ public:
     void look_through(std::optional<std::size_t> camera);
     void frame_all();
 
-    /// Follows it and shows its evidence, at a time when it lives. 0 selects none.
+    /// By the list's id. Follows it and shows its evidence, at a time when it lives. 0 selects none.
     void select_track(int id);
     /// The selected one, or null.
     [[nodiscard]] const TrackRecord* track() const;
@@ -56,8 +58,8 @@ public:
 private:
     enum class Tool : std::uint8_t { none, brush, marker };
 
-    Player& player_;
     const PlayerState& latest_;
+    Selection& selection_;
     SceneEditor& editor_;
     Preferences& preferences_;
     Navigation navigation_;

@@ -7,13 +7,16 @@
 
 #include "app/window/editing/scene_editor.hpp"
 #include "app/window/panels/panels.hpp"
+#include "app/window/panels/tracks/tracks.hpp"
+#include "app/window/reviewing/reviewer.hpp"
+#include "app/window/reviewing/selection.hpp"
 #include "app/window/viewing/camera_pictures.hpp"
 #include "app/window/viewing/player_state.hpp"
 #include "app/window/viewing/view_state.hpp"
 #include "core/results/moment.hpp"
 #include "core/settings.hpp"
-#include "engine/player.hpp"
 #include "render/view/trails.hpp"
+#include "render/view/zones.hpp"
 
 namespace vs::panels {
 namespace {
@@ -78,8 +81,9 @@ void evidence(Workspace& work, const std::optional<TrackPoint>& point) {
     }
 }
 
-void plot(Player& player, const PlayerState& latest, const TrackRecord& track, const char* name, const char* unit,
+void plot(Workspace& work, const TrackRecord& track, const char* name, const char* unit,
           double (*value)(const TrackPoint&)) {
+    const auto when = [&](double time_s) { return work.list.time_scale().full(time_s + work.list.offset_s()); };
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const ImVec2 size(std::max(ImGui::GetContentRegionAvail().x, ui::px(80)), ui::px(92));
     const bool clicked = ImGui::InvisibleButton(name, size);
@@ -114,12 +118,12 @@ void plot(Player& player, const PlayerState& latest, const TrackRecord& track, c
         list.AddLine({low.x, y}, {high.x, y}, theme::edge);
         ui::draw_text({low.x - ui::px(5), y}, {1, 0.5F}, fmt::format("{:.1f}", level), theme::muted);
     }
-    ui::draw_text({low.x, high.y + ui::px(3)}, {0, 0}, fmt::format("{:.2f} s", track.start_s()), theme::muted);
-    ui::draw_text({high.x, high.y + ui::px(3)}, {1, 0}, fmt::format("{:.2f} s", track.end_s()), theme::muted);
+    ui::draw_text({low.x, high.y + ui::px(3)}, {0, 0}, when(track.start_s()), theme::muted);
+    ui::draw_text({high.x, high.y + ui::px(3)}, {1, 0}, when(track.end_s()), theme::muted);
     for (std::size_t index = 0; index + 1 < points.size(); index += stride) list.PathLineTo(place(points[index]));
     list.PathLineTo(place(points.back()));
     list.PathStroke(colour, 0, ui::px(1.5F));
-    if (const std::optional<TrackPoint> now = track.at(latest.moment().time_s)) {
+    if (const std::optional<TrackPoint> now = track.at(work.selection.cursor_s())) {
         list.AddCircleFilled(place(*now), ui::px(3.5F), theme::text);
         ui::draw_text({high.x, corner.y + ui::px(3)}, {1, 0}, fmt::format("{:.2f} {}", value(*now), unit), colour);
     }
@@ -128,43 +132,86 @@ void plot(Player& player, const PlayerState& latest, const TrackRecord& track, c
     const double share = std::clamp((ImGui::GetMousePos().x - low.x) / (high.x - low.x), 0.0F, 1.0F);
     const TrackPoint& pointed = track.between(-INFINITY, track.start_s() + share * length_s).back();
     list.AddCircle(place(pointed), ui::px(3.5F), theme::text);
-    ui::tooltip(fmt::format("{:.2f} {} at {:.2f} s", value(pointed), unit, pointed.time_s), "Click to go there");
-    if (clicked) player.seek(pointed.time_s);
+    ui::tooltip(fmt::format("{:.2f} {} at {}", value(pointed), unit, when(pointed.time_s)), "Click to go there");
+    if (clicked) work.selection.go_to(pointed.time_s);
+}
+
+void heading(Workspace& work) {
+    const int id = work.selection.id();
+    ImGui::AlignTextToFramePadding();
+    ImGui::PushFont(theme::bold_font(), 0);
+    ui::text(fmt::format("Track {}", id), rgba(track_rgb(id)));
+    ImGui::PopFont();
+    ImGui::SameLine(ImGui::GetContentRegionAvail().x - ui::px(142));
+    if (ui::tool_button(icon::up, "", "Go to the track before.", "P, Up")) work.reviewer.step(false);
+    ImGui::SameLine(0, 0);
+    if (ui::tool_button(icon::down, "", "Go to the next track.", "N, Down")) work.reviewer.step(true);
+    ImGui::SameLine(0, 0);
+    Navigation& navigation = work.view.navigation();
+    if (ui::tool_button("", "Follow", "Keep it in the middle of the view.", {}, navigation.follows_track()))
+        navigation.follows_track() ? navigation.stop_following() : work.view.select_track(id);
+    ImGui::SameLine(0, ui::px(2));
+    if (ui::tool_button(icon::close, "", "Select no track.", "Esc")) work.view.select_track(0);
+}
+
+/// What holds for all of it.
+void facts(const TrackList::Row& row, const TimeScale& scale) {
+    const TrackSummary& sum = row.track.summary;
+    std::string words =
+        fmt::format("{:.1f} m in {:.2f} s from {}", sum.length_m, sum.end_s - sum.start_s, scale.full(sum.start_s));
+    if (sum.span_m > 0) words += fmt::format(", {:.2f} m across", sum.span_m);
+    if (sum.wingbeat_hz > 0) words += fmt::format(", {:.1f} wingbeats a second", sum.wingbeat_hz);
+    ui::wrapped_text(words, theme::text);
+    for (const Approach& approach : row.approaches) {
+        ui::wrapped_text(approach.distance_m == 0
+                             ? fmt::format("Entered {} at {}", approach.zone, scale.full(approach.time_s))
+                             : fmt::format("Came within {:.2f} m of {} at {}", approach.distance_m, approach.zone,
+                                           scale.full(approach.time_s)),
+                         approach.distance_m == 0 ? rgba(zone_rgb) : theme::muted);
+    }
+}
+
+/// Where it is at this moment, and what each camera shows there.
+void present(Workspace& work, const TrackRecord& track) {
+    const double time_s = work.selection.moment().time_s;
+    const std::optional<TrackPoint> point = track.at(time_s);
+    ImGui::PushFont(nullptr, theme::small_font_size);
+    if (point) {
+        const glm::dvec3 at = point->position;
+        ui::text(fmt::format("Now at {:.2f}, {:.2f}, {:.2f} m \u00B1 {:.2g} m", at.x, at.y, at.z, point->error_m));
+        ui::text(point->cameras == 0 ? "Not seen at this moment: this place is predicted"
+                                     : fmt::format("{} cameras agree, {}", std::popcount(point->cameras),
+                                                   work.latest.describe_score(point->score)),
+                 theme::muted);
+    } else {
+        ui::text(time_s < track.start_s() ? "It has not begun at this time" : "It has ended");
+        ui::text(work.list.has_footage() ? "Click its row or a plot to go to it" : "", theme::muted);
+    }
+    ImGui::PopFont();
+    if (work.list.has_footage() || (point && work.latest.has_sources())) evidence(work, point);
 }
 
 }  // namespace
 
-void track_details(Workspace& work, const TrackRecord& track) {
-    const std::optional<TrackPoint> point = track.at(work.latest.moment().time_s);
-    ImGui::AlignTextToFramePadding();
-    ImGui::PushFont(theme::bold_font(), 0);
-    ui::text(fmt::format("Track {}", track.id()), rgba(track_rgb(track.id())));
-    ImGui::PopFont();
-    ImGui::SameLine(ImGui::GetContentRegionAvail().x - ui::px(92));
-    Navigation& navigation = work.view.navigation();
-    if (ui::tool_button("", "Follow", "Keep it in the middle of the view.", {}, navigation.follows_track()))
-        navigation.follows_track() ? navigation.stop_following() : work.view.select_track(track.id());
-    ImGui::SameLine(0, ui::px(2));
-    if (ui::tool_button(icon::close, "", "Select no track.", "Esc")) work.view.select_track(0);
-
+void track_details(Workspace& work) {
+    heading(work);
+    review_buttons(work);
+    const TrackRecord* selected = work.view.track();
+    if (selected == nullptr) return;
+    // Copies, as a click below may move the selection.
+    const TrackRecord track = *selected;
+    const TrackList::Row row = work.selection.row();
+    ImGui::BeginChild("details");
+    if (!row.track.label.empty()) ui::remark(icon::label, theme::accent, row.track.label);
+    if (!row.track.note.empty()) ui::remark(icon::note, theme::accent, row.track.note);
+    film_strips(work);
     ImGui::PushFont(nullptr, theme::small_font_size);
-    if (point) {
-        const glm::dvec3 at = point->position;
-        ui::text(fmt::format("{:.2f}, {:.2f}, {:.2f} m \u00B1 {:.2g} m", at.x, at.y, at.z, point->error_m));
-        ui::text(point->cameras == 0
-                     ? "Not seen at this moment: this place is predicted"
-                     : fmt::format("{} of {} cameras agree, {}", std::popcount(point->cameras),
-                                   work.editor.scene().cameras.size(), work.latest.describe_score(point->score)),
-                 theme::muted);
-    } else {
-        ui::text(work.latest.moment().time_s < track.start_s() ? "It has not begun at this time" : "It has ended");
-        ui::text("Click its row or a plot to go to it", theme::muted);
-    }
+    facts(row, work.list.time_scale());
     ImGui::PopFont();
-    evidence(work, point);
-    plot(work.player, work.latest, track, "Height", "m", [](const TrackPoint& one) { return one.position.z; });
-    plot(work.player, work.latest, track, "Speed", "m/s",
-         [](const TrackPoint& one) { return glm::length(one.velocity); });
+    present(work, track);
+    plot(work, track, "Height", "m", [](const TrackPoint& one) { return one.position.z; });
+    plot(work, track, "Speed", "m/s", [](const TrackPoint& one) { return glm::length(one.velocity); });
+    ImGui::EndChild();
 }
 
 }  // namespace vs::panels

@@ -31,12 +31,6 @@ void chase(const CameraKnobs& knobs, Knob knob, double& value, double step, doub
     }
 }
 
-/// To the power of ten below `grain`, as the value ends up in a scene file.
-double snapped(double value, double grain) {
-    const double digit = std::pow(10.0, -std::floor(std::log10(grain)));
-    return std::round(value * digit) / digit + 0.0;
-}
-
 void slide(CameraKnobs& knobs, glm::vec2 goal, double grain_m) {
     const Pose& eye = knobs.viewpoint.pose;
     const glm::dvec3 ray = knobs.viewpoint.ray(goal).value_or(eye.axis(2));

@@ -9,9 +9,13 @@
 
 #include "app/window/editing/rig.hpp"
 #include "app/window/editing/scene_editor.hpp"
+#include "app/window/editing/zone_editor.hpp"
 #include "app/window/exporting/exports.hpp"
 #include "app/window/panels/panels.hpp"
 #include "app/window/preferences.hpp"
+#include "app/window/reviewing/density_images.hpp"
+#include "app/window/reviewing/overview.hpp"
+#include "app/window/reviewing/selection.hpp"
 #include "app/window/viewing/camera_pictures.hpp"
 #include "app/window/viewing/player_state.hpp"
 #include "app/window/viewing/view_state.hpp"
@@ -51,16 +55,44 @@ void probe_plan(const SceneEditor& editor, const Planner& planner, const Camera&
     ui::tooltip(words, fmt::format("{:.5g}, {:.5g}, {:.5g} m", at->x, at->y, at->z));
 }
 
+bool edits_zones(Workspace& work) {
+    return work.zones.is_open && work.view.tab() == Tab::tracks && !work.view.through() && !work.exports.is_capturing();
+}
+
+const std::vector<TrackPath>* paths_of(const Overview& overview) {
+    return overview.shows_paths && overview.result() ? &overview.result()->paths : nullptr;
+}
+
+std::shared_ptr<const Density> density_of(const Overview& overview) {
+    const std::shared_ptr<const Overview::Result>& result = overview.result();
+    if (!overview.shows_density || !result) return nullptr;
+    const std::optional<Density>& density = result->density;
+    return {result, density ? &*density : nullptr};
+}
+
+/// Returns whether there is one.
+bool point_at_tracks(Workspace& work, const Sketch& sketch, glm::vec2 mouse, float reach_px) {
+    const bool is_clicked =
+        ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && !ui::was_dragged(4);
+    const Moment& now = work.selection.moment();
+    if (const TrackRecord* track = work.view.layers().tracks ? track_under(now, sketch, mouse, reach_px) : nullptr) {
+        ui::tooltip(fmt::format("Track {}, {:.1f} m/s on average", track->id(), track->means().speed),
+                    "Click to follow it");
+        if (is_clicked) work.view.select_track(work.selection.listed_id(*track));
+        return true;
+    }
+    const std::vector<TrackPath>* paths = paths_of(work.overview);
+    const int id = paths != nullptr ? path_under(*paths, sketch, mouse, reach_px / 2) : 0;
+    if (id == 0) return false;
+    ui::tooltip(fmt::format("Track {}", id), "Click to select it");
+    if (is_clicked) work.view.select_track(id);
+    return true;
+}
+
 void point_at_things(Workspace& work, const Sketch& sketch, glm::vec2 mouse) {
     const Moment& now = work.latest.moment();
     float nearest = ui::px(12) * ui::density();
-    if (const TrackRecord* track = work.view.layers().tracks ? track_under(now, sketch, mouse, nearest) : nullptr) {
-        ui::tooltip(fmt::format("Track {}, {:.1f} m/s on average", track->id(), track->means().speed),
-                    "Click to follow it");
-        if (ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && !ui::was_dragged(4))
-            work.view.select_track(track->id());
-        return;
-    }
+    if (point_at_tracks(work, sketch, mouse, nearest)) return;
     const auto is_nearer = [&](glm::dvec3 point) {
         const std::optional<glm::vec3> place = sketch.project(point);
         const float distance = place ? glm::distance(glm::vec2(*place), mouse) : INFINITY;
@@ -106,7 +138,10 @@ ViewOptions options_of(Workspace& work) {
             .plan_dots = work.preferences.plan_dots,
             .with_pictures = !work.view.is_marking(),
             .is_dragging = ImGui::IsAnyItemActive(),
-            .is_painting = work.view.is_painting()};
+            .is_painting = work.view.is_painting(),
+            .lit_zone = edits_zones(work) ? work.zones.selected() : std::nullopt,
+            .paths = paths_of(work.overview),
+            .density = density_of(work.overview).get()};
 }
 
 }  // namespace
@@ -121,7 +156,7 @@ void Viewport::navigate(Workspace& work) const {
     const float zoom = ImGui::IsItemHovered() ? std::pow(1.2F, io.MouseWheel) : 1;
     const bool pans = !ImGui::IsMouseDown(ImGuiMouseButton_Left) || io.KeyShift;
     const bool has_tool = work.view.is_painting() || work.view.is_marking();
-    if (ImGui::IsItemHovered() && !has_tool) point_at_things(work, scene_view_.sketch(), mouse);
+    if (ImGui::IsItemHovered() && !has_tool && !edits_zones(work)) point_at_things(work, scene_view_.sketch(), mouse);
     if (work.view.through()) {
         const glm::ivec2 picture = work.latest.moment().rig.cameras[*work.view.through()].lens.size;
         if (zoom != 1) navigation.picture_zoom().zoom(zoom, mouse, picture, size);
@@ -140,12 +175,14 @@ void Viewport::navigate(Workspace& work) const {
 }
 
 /// A slow device draws drafts until the view comes to rest.
-void Viewport::render_if_changed(const PlayerState& latest, bool may_draft) {
+void Viewport::render_if_changed(const PlayerState& latest, const std::shared_ptr<const Density>& density,
+                                 bool may_draft) {
     constexpr double slow_ms = 50;
     constexpr double rest_s = 0.4;
     constexpr int coarsest_px = 4;
-    const bool changed = latest.showing().serial != drawn_serial_ || scene_view_.layers() != drawn_layers_ ||
-                         scene_view_.march() != drawn_march_ || !look_alike(scene_view_.sketch(), drawn_sketch_);
+    const bool changed = density != drawn_density_ || latest.showing().serial != drawn_serial_ ||
+                         scene_view_.layers() != drawn_layers_ || scene_view_.march() != drawn_march_ ||
+                         !look_alike(scene_view_.sketch(), drawn_sketch_);
     if (changed) changed_s_ = ImGui::GetTime();
     const bool rests = ImGui::GetTime() - changed_s_ > rest_s && !latest.status().playing && !latest.status().busy &&
                        !ImGui::IsAnyItemActive();
@@ -161,7 +198,9 @@ void Viewport::render_if_changed(const PlayerState& latest, bool may_draft) {
         block_px = draft_block_px_;
     }
     if (!changed && block_px == drawn_block_px_) return;
+    if (density) renderer_.replace_volume(density_images_.of(density));
     scene_view_.render(renderer_, block_px);
+    drawn_density_ = density;
     drawn_sketch_ = scene_view_.sketch();
     drawn_march_ = scene_view_.march();
     drawn_layers_ = scene_view_.layers();
@@ -170,7 +209,7 @@ void Viewport::render_if_changed(const PlayerState& latest, bool may_draft) {
 }
 
 void Viewport::draw(Workspace& work, bool may_draft) {
-    const Moment& now = work.latest.moment();
+    const Moment& now = work.selection.moment();
     const ImVec2 corner = ImGui::GetWindowPos();
     const ImVec2 extent = ImGui::GetWindowSize();
     const glm::ivec2 size = glm::max(glm::round(ui::in_pixels(extent)), 1.0F);
@@ -180,8 +219,12 @@ void Viewport::draw(Workspace& work, bool may_draft) {
         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
     const bool is_clean = work.exports.is_capturing();
     const bool has_handles = work.view.is_planning() && !work.view.through() && work.view.layers().cameras && !is_clean;
-    if (!has_handles || !handles_.drag(work.editor, work.view, work.view.navigation().orbit().camera(size), corner))
-        navigate(work);
+    const Camera orbit = work.view.navigation().orbit().camera(size);
+    const std::vector<Zone>& zones = work.editor.scene().zones;
+    if (edits_zones(work)) work.view.navigation().stop_following();
+    const bool is_taken = has_handles ? handles_.drag(work.editor, work.view, orbit, corner)
+                                      : edits_zones(work) && zone_handles_.drag(work.zones, zones, orbit, corner);
+    if (!is_taken) navigate(work);
     work.editor.place_cameras(now);
     if (work.view.is_planning()) update_plan(work);
 
@@ -189,7 +232,7 @@ void Viewport::draw(Workspace& work, bool may_draft) {
     scene_view_.compose(now, scene, options_of(work), work.view.navigation(), size);
     for (std::size_t camera = 0; camera < scene.cameras.size(); ++camera)
         work.pictures.note_size(camera, scene_view_.picture_side_px(camera));
-    render_if_changed(work.latest, may_draft);
+    render_if_changed(work.latest, density_of(work.overview), may_draft);
 
     ImGui::PushClipRect(corner, corner + extent, false);
     scene_view_.draw_image(renderer_, scene, work.pictures.mask_tint(), corner, extent);
@@ -200,6 +243,7 @@ void Viewport::draw(Workspace& work, bool may_draft) {
     }
     scene_view_.draw_captions(now, scene, corner, extent);
     if (has_handles) handles_.draw(work.editor, scene_view_.sketch().viewpoint(), corner);
+    if (edits_zones(work)) zone_handles_.draw(work.zones, zones, scene_view_.sketch().viewpoint(), corner);
     ImGui::PopClipRect();
 }
 

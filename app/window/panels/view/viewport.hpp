@@ -1,14 +1,20 @@
 #pragma once
 
 #include "app/window/panels/view/handles.hpp"
+#include "app/window/panels/view/zone_handles.hpp"
 #include "render/view/scene_view.hpp"
+
+namespace vs {
+class DensityImages;
+}
 
 namespace vs::panels {
 
 /// The 3D view as a panel: what the mouse does in it, and when it is rendered again.
 class Viewport {
 public:
-    explicit Viewport(Renderer& renderer) : renderer_(renderer) {}
+    Viewport(Renderer& renderer, DensityImages& density_images)
+        : renderer_(renderer), density_images_(density_images) {}
 
     /// With `may_draft`, a slow device draws the view coarsely while it changes.
     void draw(Workspace& work, bool may_draft);
@@ -18,17 +24,20 @@ public:
 
 private:
     void navigate(Workspace& work) const;
-    void render_if_changed(const PlayerState& latest, bool may_draft);
+    void render_if_changed(const PlayerState& latest, const std::shared_ptr<const Density>& density, bool may_draft);
 
     Renderer& renderer_;
+    DensityImages& density_images_;
     glm::ivec4 rect_{0};
     SceneView scene_view_;
     Handles handles_;
+    ZoneHandles zone_handles_;
 
     // What the renderer's view texture shows.
     Sketch drawn_sketch_;
     MarchRequest drawn_march_;
     LayerRequest drawn_layers_;
+    std::shared_ptr<const Density> drawn_density_;
     std::uint64_t drawn_serial_ = 0;
     int drawn_block_px_ = 1;
 
