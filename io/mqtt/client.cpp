@@ -34,6 +34,7 @@ struct MqttClient::Shared {
     Shared& operator=(const Shared&) = delete;
 
     void run();
+    std::optional<double> attempt(std::unique_lock<std::mutex>& lock);
     void converse(MqttSession& session, std::unique_lock<std::mutex>& lock);
     void tell(const std::string& cause);
 
@@ -49,7 +50,7 @@ struct MqttClient::Shared {
     Outbox outbox;
     std::optional<MqttMessage> last;
     bool is_closing = false, is_stopped = false, is_done = false, is_connecting = false;
-    double answered_s = 0;
+    double answered_s = 0, pause_s = least_pause_s;
     std::string fault;
 };
 
@@ -91,26 +92,29 @@ void MqttClient::Shared::converse(MqttSession& session, std::unique_lock<std::mu
     }
 }
 
+/// One session. Returns the pause before the next, or nothing when all is done.
+std::optional<double> MqttClient::Shared::attempt(std::unique_lock<std::mutex>& lock) {
+    std::optional<MqttSession> session;
+    try {
+        converse(session.emplace(broker, id, will), lock);
+        return std::nullopt;
+    } catch (const std::exception& error) {
+        if (!lock) lock.lock();
+        is_connecting = false;
+        pause_s = fault.empty() ? least_pause_s : std::min(2 * pause_s, longest_pause_s);
+        tell(error.what());
+        outbox.disconnected();
+        return session && session->is_refused() ? refused_pause_s : pause_s;
+    }
+}
+
 void MqttClient::Shared::run() {
     std::unique_lock lock(mutex);
-    for (double pause_s = least_pause_s; !is_stopped;) {
+    while (!is_stopped) {
         const bool is_last_try = is_closing;
-        std::optional<MqttSession> session;
-        try {
-            converse(session.emplace(broker, id, will), lock);
-            break;
-        } catch (const std::exception& error) {
-            if (!lock) lock.lock();
-            is_connecting = false;
-            pause_s = fault.empty() ? least_pause_s : std::min(2 * pause_s, longest_pause_s);
-            tell(error.what());
-        }
-        outbox.disconnected();
-        const bool is_refused = session && session->is_refused();
-        session.reset();
-        if (is_last_try) break;
-        changed.wait_for(lock, std::chrono::duration<double>(is_refused ? refused_pause_s : pause_s),
-                         [&] { return is_closing || is_stopped; });
+        const std::optional<double> wait_s = attempt(lock);
+        if (is_last_try || !wait_s) break;
+        changed.wait_for(lock, std::chrono::duration<double>(*wait_s), [&] { return is_closing || is_stopped; });
     }
     is_done = true;
     changed.notify_all();

@@ -188,7 +188,7 @@ TEST_F(Mqtt, ALoginComesFromTheEnvironmentAndIsNeverShown) {
     start_broker("password_file " + (scratch / "logins").string());
     const Path scene = recorded_scene();
     const auto run = [&](const std::string& start) {
-        const Outcome outcome =
+        Outcome outcome =
             run_voxelscope({"process", scene, "--frames", "3", "--store", scratch / "s.db", "--mqtt", address(start)},
                            {{"PASSWORD=" + password}});
         EXPECT_FALSE(has_text(outcome.err + scratch.get("s.db") + listener->so_far().out, "S3cret"));
