@@ -62,7 +62,8 @@ double Selection::cursor_s() const {
 }
 
 void Selection::go_to(double time_s) {
-    if (list_.has_footage()) return player_.seek(time_s);
+    // Stored tracks have their trails already, so the pictures need not wait for the past to be replayed.
+    if (list_.has_footage()) return player_.seek(time_s, list_.is_stored());
     cursor_s_ = time_s;
     show();
 }

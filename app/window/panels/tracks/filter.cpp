@@ -23,8 +23,9 @@ std::optional<double> parse_number(const std::string& text) {
 void bound_field(const char* hint, double& bound, double none, std::string shown, const Parse& parse) {
     ImGui::PushID(hint);
     ImGui::SetNextItemWidth(ui::px(field_width));
-    ImGui::InputTextWithHint("##bound", hint, &shown, ImGuiInputTextFlags_AutoSelectAll);
-    if (ImGui::IsItemDeactivatedAfterEdit()) bound = split(shown).empty() ? none : parse(shown).value_or(bound);
+    // As it is typed, since a click beside the form closes that at once.
+    if (ImGui::InputTextWithHint("##bound", hint, &shown, ImGuiInputTextFlags_AutoSelectAll))
+        bound = split(shown).empty() ? none : parse(shown).value_or(bound);
     ImGui::PopID();
 }
 

@@ -158,6 +158,8 @@ void export_tracks_items(Workspace& work) {
 
 void tracks(Workspace& work) {
     ImGui::Spacing();
+    if (work.list.is_opened() && work.list.store() == nullptr)
+        ui::remark(icon::warning, theme::danger, "The store cannot be read.");
     source_row(work);
     if (work.zones.is_open) return zone_rows(work);
     tool_row(work);
