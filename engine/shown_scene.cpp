@@ -22,8 +22,8 @@ ShownScene shown_scene(const Moment& now, const Scene& edited) {
                      .has_sources = has_sources(now),
                      .volume_source = edited.volume_source};
     for (const SceneCamera& camera : edited.cameras)
-        shown.sources.push_back(
-            {camera.name, has_picture(now, shown.sources.size()), camera.mask_picture, camera.calibration.is_known()});
+        shown.sources.push_back({camera.name, has_picture(now, shown.sources.size()), camera.mask_picture,
+                                 camera.calibration.is_known(), is_placed(camera)});
     return shown;
 }
 

@@ -43,7 +43,7 @@ Picture StillRenderer::draw(const Handover::Slot& slot, const ShownScene& scene,
     view_.draw_image(renderer_, scene, masks, {0, 0}, extent);
     view_.draw_captions(now, scene, {0, 0}, extent);
     // As in the window, where the first camera is selected.
-    if (options.plan != nullptr && !navigation.through())
+    if (options.plan != nullptr && !navigation.through() && scene.sources.front().is_placed)
         knobs_of(view_.sketch().viewpoint(), scene.cameras.front().pose).draw({0, 0}, camera_rgb(0));
     ImGui::PopClipRect();
     ImGui::End();

@@ -1,18 +1,36 @@
 #include "app/window/window.hpp"
 
+#include <algorithm>
+
 #include "app/cli/commands.hpp"
 #include "app/cli/support/terminal.hpp"
 #include "app/window/desktop_entry.hpp"
+#include "app/window/editing/rig.hpp"
 #include "app/window/viewer.hpp"
 #include "core/base/error.hpp"
 #include "engine/keeping/stored_scene.hpp"
+#include "io/video/sources.hpp"
+#include "scene/address.hpp"
 #include "store/store_writer.hpp"
 
 namespace vs::commands {
 namespace {
 
-void run(const Common& common) {
-    const Scene scene = load_scene_or_store(common.scene, common.overrides);
+/// `files` are those after the first.
+Scene scene_to_open(const Common& common, std::vector<std::string> files) {
+    if (files.empty() && !is_video(common.scene)) return load_scene_or_store(common.scene, common.overrides);
+    files.insert(files.begin(), common.scene.string());
+    const auto odd = std::ranges::find_if_not(files, [](const std::string& file) { return is_video(file); });
+    if (odd == files.end()) return scene_of_videos(files, common.overrides);
+    if (std::error_code ignored; odd == files.begin() && !exists(common.scene, ignored))
+        throw UsageError(
+            fmt::format("\"{}\" is neither a command nor a scene. --help lists the commands.", hide_passwords(*odd)));
+    throw UsageError(fmt::format("\"{}\" is not a video. The window opens one scene, or a video for each camera.",
+                                 hide_passwords(*odd)));
+}
+
+void run(const Common& common, const std::vector<std::string>& videos) {
+    const Scene scene = scene_to_open(common, videos);
     if (common.store && is_from_store(scene)) throw UsageError("--store is for a scene, but this is a store already");
     if (common.store && !StoreWriter::open(*common.store))
         throw Error("cannot write {}: another run is writing to it; name another store", common.store->string());
@@ -51,9 +69,12 @@ void run(const Common& common) {
 
 Action window(Arguments& arguments, Common& common) {
     add_scene(arguments, common, false);
+    auto videos = std::make_shared<std::vector<std::string>>();
+    arguments.option("videos", "FILE", "With a video for the scene, those of the other cameras of a new rig",
+                     Arguments::Count::any, [videos](const std::string& path) { videos->push_back(path); });
     add_vulkan_device(arguments, common);
     add_store(arguments, common);
-    return [&common] { run(common); };
+    return [&common, videos] { run(common, *videos); };
 }
 
 }  // namespace vs::commands

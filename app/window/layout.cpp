@@ -94,6 +94,7 @@ void Layout::draw_panels(Workspace& work, ImVec2 size, bool may_draft) {
         const bool is_blank =
             work.editor.scene().is_empty() && !panels::has_sensors_tab(work.editor.scene()) && !work.list.is_opened();
         if (!is_clean) is_blank ? panels::welcome(work) : panels::view_controls(work);
+        if (!is_clean) panels::placing_offer(work);
     });
     const auto resize = [](float& width, float by, Limits limits) {
         width = std::clamp<float>(width + by, limits.least, limits.most);

@@ -29,6 +29,7 @@ struct ShownScene {
         bool has_picture = false;                 ///< A camera that is only planned has none.
         std::shared_ptr<const MaskPicture> mask;  ///< Null for none.
         bool has_lens = true;                     ///< False if it is drawn with a stand-in.
+        bool is_placed = true;                    ///< Otherwise its pose means nothing, and it is not drawn.
     };
 
     Grid grid;
@@ -40,6 +41,13 @@ struct ShownScene {
     bool has_sources = false;   ///< A camera with a picture, or a cloud.
     std::string volume_source;  ///< The file that the volume is from; empty for none.
 
+    [[nodiscard]] std::vector<Camera> drawn_cameras() const {
+        std::vector<Camera> drawn;
+        for (std::size_t index = 0; index < cameras.size(); ++index) {
+            if (sources[index].is_placed) drawn.push_back(cameras[index]);
+        }
+        return drawn;
+    }
     /// Whether there is nothing to show yet but where cameras might stand.
     [[nodiscard]] bool is_plan() const { return !has_sources && (!cameras.empty() || volume_source.empty()); }
 };

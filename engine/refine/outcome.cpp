@@ -26,17 +26,6 @@ void write_errors(const CameraDoubt& doubt, bool was_fitted, SceneCamera& camera
     renew(camera.aim_error_deg, glm::degrees(size_of(doubt.turn)));
 }
 
-void scale_by(const KnownDistance& distance, Refinement& result) {
-    Scene& scene = result.scene;
-    const auto position_of = [&](std::size_t side) {
-        return scene.cameras[scene.camera_named(distance.cameras[side])].pose.position;
-    };
-    const double scale = distance.length_m / glm::distance(position_of(0), position_of(1));
-    move_rig(scene, {.scale = scale, .shift = (1 - scale) * position_of(0)});
-    for (CameraChange& change : result.cameras) change.position_doubt_m *= scale;
-    scene.rig.knows_scale = result.changed = true;
-}
-
 void add_notes(const Footage& footage, const Alignment& alignment, Refinement& result) {
     std::vector<std::string>& notes = result.notes;
     for (std::size_t index = 0; index < footage.cameras.size(); ++index) {
@@ -77,6 +66,17 @@ void add_notes(const Footage& footage, const Alignment& alignment, Refinement& r
 
 }  // namespace
 
+double scale_rig(Scene& scene, const KnownDistance& distance) {
+    const auto position_of = [&](std::size_t side) {
+        return scene.cameras[scene.camera_named(distance.cameras[side])].pose.position;
+    };
+    const double scale = distance.length_m / glm::distance(position_of(0), position_of(1));
+    if (!std::isfinite(scale)) throw Error("{}: those two cameras stand in the same place", scene.title());
+    move_rig(scene, {.scale = scale, .shift = (1 - scale) * position_of(0)});
+    scene.rig.knows_scale = true;
+    return scale;
+}
+
 Refinement refinement_of(const Scene& scene, const Footage& footage, const Alignment& alignment,
                          const std::optional<KnownDistance>& distance) {
     Refinement result{scene, std::vector<CameraChange>(scene.cameras.size()), {}, !alignment.is_needless};
@@ -96,7 +96,11 @@ Refinement refinement_of(const Scene& scene, const Footage& footage, const Align
     rig.knows_scale = rig.knows_scale && alignment.has_scale;
     rig.knows_north = rig.knows_north && alignment.has_north;
     if (result.changed) rig.shape_error_deg = rounded_error(glm::degrees(alignment.shape_doubt));
-    if (distance) scale_by(*distance, result);
+    if (distance) {
+        const double scale = scale_rig(result.scene, *distance);
+        for (CameraChange& change : result.cameras) change.position_doubt_m *= scale;
+        result.changed = true;
+    }
     const auto is_plain = [](const SceneCamera& camera) { return !has_depth(camera) && camera.poses.empty(); };
     if (result.changed && scene.clouds.empty() && std::ranges::all_of(scene.cameras, is_plain))
         fit_volume_to_cameras(result.scene);

@@ -101,9 +101,10 @@ Refinement watch_and_fit(const Scene& scene, const RefineOptions& options, const
 
 bool takes_distance(const Scene& scene) {
     constexpr double rough_m = 0.5;
-    return !scene.rig.knows_scale || std::ranges::count_if(scene.cameras, [](const SceneCamera& camera) {
-                                         return camera.has_position && camera.position_error_m.value_or(0) < rough_m;
-                                     }) < 2;
+    return !scene.rig.knows_scale || !scene.rig.knows_north ||
+           std::ranges::count_if(scene.cameras, [](const SceneCamera& camera) {
+               return camera.has_position && camera.position_error_m.value_or(0) < rough_m;
+           }) < 2;
 }
 
 Refinement refine_scene(const Scene& scene, const RefineOptions& options, const BackendRequest& backend,

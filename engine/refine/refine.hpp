@@ -14,7 +14,8 @@ struct Cancelled : Error {
 /// Is told the share of the work that is done, from 0 to 1, and what is going on. Returns false to cancel.
 using RefineProgress = std::function<bool(double share, const std::string& stage)>;
 
-/// Whether a known distance may set its scale: it has none, or one from positions as rough as a phone's.
+/// Whether a known distance may set its scale: it has none, or one from another distance or from positions as rough as
+/// a phone's.
 bool takes_distance(const Scene& scene);
 
 /// The clock of the first camera with a source stays fixed. It opens the sources and a backend of its

@@ -243,6 +243,17 @@ void define_runs(py::module_& module) {
         .def("settings", [](Run& run) { return describe_settings(*run.engine().scene().settings); })
         .def("cameras", [](Run& run) { return describe_cameras(run.engine().scene(), run.engine().rig().cameras); })
         .def("losses", [](Run& run) { return describe_losses(*unlocked([&] { return run.engine().moment(); })); })
+        .def("rig_changes",
+             [](Run& run) {
+                 const MomentPtr moment = unlocked([&] { return run.engine().moment(); });
+                 py::list all;
+                 if (!moment->rig_changes) return all;
+                 for (const RigChange& one : *moment->rig_changes) {
+                     all.append(py::make_tuple(one.time_s, one.camera, name_of(one.kind), one.turned_deg, one.delayed_s,
+                                               text_of(describe(one))));
+                 }
+                 return all;
+             })
         .def("take_warnings", [](Run& run) { return texts_of(run.warnings().take()); })
         .def(
             "next_time", [](Run& run) { return run.engine().aligner().next_time(); }, Working())

@@ -12,7 +12,7 @@ from ._clouds import Fused, elevation, filter_depth, fuse_clouds, fuse_scene, ra
 from ._core import Error
 from ._core import version as __version__
 from ._engine import Gpu, SourceWarning, gpus
-from ._pipeline import Finding, Moment, Pipeline, Points, track
+from ._pipeline import Finding, Moment, Pipeline, Points, RigChange, track
 from ._scene import Camera, Scene
 from ._store import Store, read_store
 from ._tables import DETECTION, SUMMARY, TRACK, positions, velocities, write_tracks
@@ -30,6 +30,7 @@ __all__ = [
     "Moment",
     "Pipeline",
     "Points",
+    "RigChange",
     "Scene",
     "SourceWarning",
     "Store",

@@ -37,6 +37,20 @@ class Finding(NamedTuple):
     is_fault: bool
 
 
+class RigChange(NamedTuple):
+    """Something that happened to the camera of this name, and that the run has made up for.
+
+    `kind` is "start", "sway", "calm", "creep", "knock" or "slip". `turned` is in degrees, and `delayed` in seconds.
+    """
+
+    time: float
+    camera: str
+    kind: str
+    turned: float
+    delayed: float
+    text: str
+
+
 class Points:
     """What a camera saw in one frame, to push in place of its picture: u and v, with the shape (n, 2).
 
@@ -114,7 +128,7 @@ class Pipeline:
 
     @property
     def cameras(self) -> tuple[Camera, ...]:
-        """With the sizes of their present frames."""
+        """With the sizes of their present frames, and their aims as they have been followed."""
         with self._turn() as (run, _):
             return tuple(Camera(**camera) for camera in run.cameras())
 
@@ -129,6 +143,15 @@ class Pipeline:
         """What is known to be wrong so far. Each has also been given as a `SourceWarning`."""
         with self._turn() as (run, _):
             return self._findings(run, False)
+
+    @property
+    def rig_changes(self) -> tuple[RigChange, ...]:
+        """What has happened to the cameras so far, in order; at most the latest 256."""
+        with self._turn() as (run, _):
+            return tuple(
+                RigChange(time, self._names[camera], kind, turned, delayed, text)
+                for time, camera, kind, turned, delayed, text in run.rig_changes()
+            )
 
     def _losses(self) -> dict[str, Any]:
         with self._turn() as (run, _):

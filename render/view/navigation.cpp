@@ -11,7 +11,7 @@
 
 namespace vs {
 
-Navigation::Navigation(const ShownScene& scene) : orbit_(Orbit::suited_to(scene.cameras)) {
+Navigation::Navigation(const ShownScene& scene) : orbit_(Orbit::suited_to(scene.drawn_cameras())) {
     if (scene.is_plan()) orbit_.tilt_deg = -36;  // high enough to read a level slice
 }
 

@@ -37,7 +37,7 @@ std::vector<glm::dvec3> outline_of(const Moment& now, const ShownScene& scene, c
     std::vector<glm::dvec3> points(corners.begin(), corners.end());
     outline_points_and_terrain(now, sizes, points);
     outline_overview(options, points);
-    for (const Camera& camera : scene.cameras) {
+    for (const Camera& camera : scene.drawn_cameras()) {
         points.push_back(camera.pose.position);
         if (with_knobs)
             points.push_back(camera.pose.position - sizes.frustum_m * (camera.pose.axis(2) + glm::dvec3(0, 0, 0.5)));
@@ -79,7 +79,7 @@ void SceneView::compose(const Moment& now, const ShownScene& scene, const ViewOp
     options_ = options;
     const Layers& layers = options.layers;
     const std::optional<std::size_t> through = navigation.through();
-    const ViewSizes sizes(scene.grid, scene.cameras);
+    const ViewSizes sizes(scene.grid, scene.drawn_cameras());
     if (!options.is_dragging) navigation.frame(outline_of(now, scene, sizes, options), size);
     navigation.follow(now, scene.grid, size, !options.is_painting);
 
@@ -103,7 +103,7 @@ void SceneView::compose(const Moment& now, const ShownScene& scene, const ViewOp
     if (layers.box && layers.points && scene.fusion.crop && !now.points.sensors.empty())
         sketch_crop_box(sketch_, sizes, *scene.fusion.crop);
     for (std::size_t index = 0; index < scene.cameras.size() && layers.cameras; ++index) {
-        if (through == index) continue;
+        if (through == index || !scene.sources[index].is_placed) continue;
         const ShownScene::Source& source = scene.sources[index];
         sketch_camera(sketch_, sizes, scene.cameras[index], index,
                       source.has_lens ? source.name : source.name + " (lens unknown)",

@@ -24,7 +24,7 @@ using Undo = SmallScene;
 
 TEST_F(Undo, GoesBackAndForthAndANewChangeDropsWhatWasUndone) {
     Document now{load_scene(scene)};
-    History history(now);
+    UndoHistory history(now);
     history.note(now);
     EXPECT_EQ(history.undoable(), "");
     now.scene.cameras[1].pose.position.x = 30;
@@ -46,7 +46,7 @@ TEST_F(Undo, GoesBackAndForthAndANewChangeDropsWhatWasUndone) {
 
 TEST_F(Undo, ARefusedChangeLeavesNoStep) {
     const Document first{load_scene(scene)};
-    History history(first);
+    UndoHistory history(first);
     Document huge = first;
     huge.scene.grid().size = glm::ivec3(2048);
     history.note(huge);
@@ -56,7 +56,7 @@ TEST_F(Undo, ARefusedChangeLeavesNoStep) {
 
 TEST_F(Undo, KeepsTheLastTwoHundredSteps) {
     Document now{load_scene(scene)};
-    History history(now);
+    UndoHistory history(now);
     for (int step = 1; step <= 250; ++step) {
         now.scene.settings->motion.threshold = step;
         history.note(now);
@@ -71,7 +71,7 @@ TEST_F(Undo, AStateFromBeforeASaveElsewhereIsSavedWithItsSourcesMaskAndComments)
     const auto paint = [&](glm::vec2 at) { MaskEditor().stroke(now.scene.cameras[0], {160, 120}, {&at, 1}, 3); };
     paint({10, 10});
     now.scene = save_scene(now.scene, scene);
-    History history(now);
+    UndoHistory history(now);
     paint({50, 50});
     now.scene.cameras.pop_back();
     history.note(now);

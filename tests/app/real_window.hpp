@@ -50,7 +50,9 @@ protected:
     }
 
     void start() {
-        program.emplace(voxelscope({scene, "--backend", "cpu"}), launch());
+        Words arguments = videos.empty() ? Words{scene} : videos;
+        arguments.insert(arguments.end(), {"--backend", "cpu"});
+        program.emplace(voxelscope(arguments), launch());
         ASSERT_TRUE(eventually([&] { return is_ready() || !program->is_running(); }));
         ASSERT_TRUE(program->is_running()) << program->so_far();
         act({"mousemove", "450", "70"});
@@ -139,6 +141,7 @@ private:
 
 protected:
     glm::ivec2 screen{1000, 600};
+    Words videos;                    ///< To open in place of the scene.
     Words environment;               ///< Further variables for the program.
     std::optional<Process> program;  ///< After the server, so that it ends first.
 };

@@ -44,3 +44,23 @@ def test_a_switch_is_sat_out_and_counted_as_not_watched():
         assert pipeline.dropped == dict.fromkeys(
             ["outside", "too_large", "too_fast", "too_few_cameras", "spots", "maxima"], 0
         )
+
+
+@pytest.mark.filterwarnings("ignore::voxelscope.SourceWarning")
+def test_a_knock_is_listed_with_its_camera_time_and_size():
+    knocked_s, shift = 8, np.array([7.0, 0])
+    random = np.random.default_rng(1)
+    paces, phases = random.uniform(0.5, 1.1, (5, 3)), random.uniform(0, 6.3, (5, 3))
+    with vs.Pipeline(rig.scene()) as pipeline:
+        for time in np.arange(20 * rig.RATE) / rig.RATE:
+            if time == knocked_s:
+                assert pipeline.rig_changes == ()
+            places = rig.MIDDLE + [4, 4, 3] * np.sin(paces * time + phases)
+            seen = np.array([[rig.pixel(eye, place) for place in places] for eye in rig.EYES])
+            seen[1] += (time >= knocked_s) * shift
+            pipeline.push([vs.Points(pixels) for pixels in seen], time)
+        change = pipeline.rig_changes[0]
+    assert (change.camera, change.kind) == ("b", "knock")
+    assert change.time == pytest.approx(knocked_s, abs=2)
+    assert change.turned == pytest.approx(np.degrees(shift[0] / rig.FOCAL), rel=0.2)
+    assert "knocked" in change.text

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "app/window/alignment/change_log.hpp"
 #include "app/window/alignment/corrector.hpp"
 #include "app/window/alignment/problems.hpp"
 
@@ -16,8 +17,7 @@ class ViewState;
 /// What is wrong with the cameras, and what the last attempt to correct them gave.
 class AlignmentState {
 public:
-    AlignmentState(Player& player, const PlayerState& latest, SceneEditor& editor, const ViewState& view,
-                   Notices& notices)
+    AlignmentState(Player& player, const PlayerState& latest, SceneEditor& editor, ViewState& view, Notices& notices)
         : player_(player), latest_(latest), editor_(editor), view_(view), notices_(notices) {}
 
     /// Forgets all that was about the scene before.
@@ -32,6 +32,14 @@ public:
     [[nodiscard]] bool& landmarks_set_focal() { return landmarks_set_focal_; }
     void solve_for_landmarks();
 
+    /// Between two cameras that are placed. It takes no new fit.
+    void set_distance(const KnownDistance& distance);
+
+    /// What has happened to the cameras while the scene played, the latest first.
+    [[nodiscard]] const std::vector<RigChange>& changes() const { return changes_.listed(); }
+    /// The camera's name, the time and what happened, as a sentence.
+    [[nodiscard]] std::string describe_change(const RigChange& change) const;
+
     /// The last one.
     [[nodiscard]] const std::optional<Correction>& correction() const { return correction_; }
     /// True once after each, for the panel to scroll to it.
@@ -44,9 +52,10 @@ private:
     Player& player_;
     const PlayerState& latest_;
     SceneEditor& editor_;
-    const ViewState& view_;
+    ViewState& view_;
     Notices& notices_;
     std::vector<Problem> problems_;
+    ChangeLog changes_;
     Corrector corrector_;
     std::optional<Correction> correction_;
     bool has_new_correction_ = false;

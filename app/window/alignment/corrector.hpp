@@ -10,15 +10,21 @@ namespace vs {
 /// What self-correction or landmarks did to the cameras, or why nothing.
 struct Correction {
     bool by_landmarks = false;
-    std::vector<SceneCamera> before;
+    Scene before;
     std::optional<Refinement> result;
     std::string failure;
 
+    /// Without the scene's name and without passwords.
+    [[nodiscard]] std::string describe_failure() const;
     /// Whether the cameras that it concerns stand in `scene` as they did after it, or before.
     [[nodiscard]] bool holds_in(const Scene& scene, bool after) const;
-    /// Gives those cameras their poses, lenses and clocks from after it, or from before.
+    /// Gives `scene` all that it has changed, as from after it or from before: the cameras' poses, lenses, clocks and
+    /// errors, what is known of the rig, the site and the volume.
     void put_into(Scene& scene, bool after) const;
 };
+
+/// `scene`, with its volume open to be fitted anew unless the user has chosen it.
+Scene ready_to_correct(Scene scene);
 
 /// Runs self-correction on a thread of its own.
 class Corrector {

@@ -11,8 +11,14 @@ namespace vs {
 
 std::vector<Problem> problems_in(const Scene& scene, std::span<const Finding> findings) {
     std::vector<Problem> problems;
+    const bool has_unplaced = std::ranges::count(findings, Finding::Kind::unplaced, &Finding::kind) > 0;
     for (const Finding& finding : findings) {
+        // That nothing is watched follows from those, and would be put down to missing frames.
+        if (has_unplaced && finding.kind == Finding::Kind::blinded && !finding.camera) continue;
+        // Their advice is for the command line, and the window has its own ways.
         std::string text = finding.text + ".";
+        if (finding.kind == Finding::Kind::unplaced) text = "it is not placed.";
+        if (finding.kind == Finding::Kind::unanchored) text = finding.text.substr(0, finding.text.find(';')) + ".";
         if (text.ends_with("?.")) text.pop_back();
         if (finding.camera) {
             text = fmt::format("{}: {}", scene.cameras[*finding.camera].name, text);

@@ -119,6 +119,7 @@ void take_sources(Workspace& work, std::vector<std::string> sources) {
                 std::ranges::none_of(editor.scene().cameras, is_unchanged))
                 open_source(timed.scene, camera, {});
         }
+        if (count_unplaced(timed.scene) > 0 && work.view.tab() == Tab::plan) work.view.open_tab(Tab::cameras);
         editor.is_demo() ? work.files.start_new(std::move(timed.scene)) : editor.replace(std::move(timed), last);
         work.notices.note("Camera " + told + ".");
     });

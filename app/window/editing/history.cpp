@@ -17,6 +17,7 @@ std::string describe_change(SceneCamera before, const SceneCamera& after) {
     if (before == after) return "";
     if (before.pose.camera_from_world != after.pose.camera_from_world) verb = "turning";
     if (before.pose.position != after.pose.position) verb = "moving";
+    if (is_placed(before) != is_placed(after)) verb = is_placed(after) ? "placing" : "forgetting the pose of";
     if (before.calibration != after.calibration) verb = "changing the lens of";
     if (before.mask_picture != after.mask_picture) verb = "changing the mask of";
     if (before.source != after.source) verb = "changing the source of";
@@ -36,6 +37,7 @@ std::string describe_change(const Document& before, const Document& after) {
         return fmt::format("{} {}", adds ? "adding" : "removing",
                            more.size() > fewer.size() + 1 ? "cameras" : odd->name);
     }
+    if (was.rig != now.rig) return "changing the rig";
     if (was.site != now.site) return "changing the site";
     if (was.clouds != now.clouds) return "changing the clouds";
     if (was.zones != now.zones) return "changing the zones";
@@ -53,7 +55,7 @@ std::string describe_change(const Document& before, const Document& after) {
     return before.landmarks != after.landmarks ? "changing the landmarks" : "";
 }
 
-void History::note(Document now) {
+void UndoHistory::note(Document now) {
     if (describe_change(states_[present_], now).empty()) return;
     states_.resize(++present_);
     states_.push_back(std::move(now));
@@ -61,7 +63,7 @@ void History::note(Document now) {
         states_.pop_front();
 }
 
-void History::amend(Document actual) {
+void UndoHistory::amend(Document actual) {
     const auto place = states_.begin() + static_cast<std::ptrdiff_t>(present_);
     *place = std::move(actual);
     if (present_ > 0 && undoable().empty()) {
@@ -72,7 +74,7 @@ void History::amend(Document actual) {
     }
 }
 
-void History::note_saved(const Scene& saved) {
+void UndoHistory::note_saved(const Scene& saved) {
     for (Document& state : states_) {
         state.scene = moved_scene(state.scene, saved.file);
         // The files of masks now hold the saved ones.
@@ -87,25 +89,25 @@ void History::note_saved(const Scene& saved) {
     states_[present_].scene = saved;
 }
 
-std::string History::undoable() const {
+std::string UndoHistory::undoable() const {
     return present_ > 0 ? describe_change(states_[present_ - 1], states_[present_]) : "";
 }
 
-std::string History::redoable() const {
+std::string UndoHistory::redoable() const {
     return present_ + 1 < states_.size() ? describe_change(states_[present_], states_[present_ + 1]) : "";
 }
 
-const Document& History::undo() {
+const Document& UndoHistory::undo() {
     present_ -= present_ > 0 ? 1 : 0;
     return states_[present_];
 }
 
-const Document& History::redo() {
+const Document& UndoHistory::redo() {
     present_ += present_ + 1 < states_.size() ? 1 : 0;
     return states_[present_];
 }
 
-std::size_t History::mask_bytes() const {
+std::size_t UndoHistory::mask_bytes() const {
     std::set<const MaskPicture*> counted{nullptr};
     std::size_t bytes = 0;
     for (const Document& state : states_) {

@@ -17,12 +17,12 @@ struct Document {
 /// Such as "moving north". Empty if they differ only in where and how they were written.
 std::string describe_change(const Document& before, const Document& after);
 
-class History {
+class UndoHistory {
 public:
     static constexpr std::size_t most_steps = 200;
     static constexpr std::size_t most_mask_bytes = std::size_t{512} << 20U;
 
-    explicit History(Document first = {}) : states_{std::move(first)} {}
+    explicit UndoHistory(Document first = {}) : states_{std::move(first)} {}
 
     /// Makes a step, if `now` differs from the present state.
     void note(Document now);

@@ -170,16 +170,22 @@ private:
                 const Pose planned = std::exchange(scene.cameras.back(), from).pose;
                 scene.cameras.back().pose = planned;
                 scene.cameras.back().name = name;
+                scene.cameras.back().has_position = scene.cameras.back().has_aim = true;
+                if (!import_.has_poses && has_source(from)) forget_pose(scene.cameras.back());
             }
             last = targets_[index] == added ? scene.cameras.size() - 1 : static_cast<std::size_t>(targets_[index]);
             scene.cameras[last].calibration = from.calibration;
-            if (import_.has_poses) scene.cameras[last].pose = from.pose;
+            if (import_.has_poses) {
+                scene.cameras[last].pose = from.pose;
+                scene.cameras[last].has_position = scene.cameras[last].has_aim = true;
+            }
             ++taken;
         }
         if (import_.has_poses && was_empty) scene.settings = imported.settings;
         if (import_.has_poses && taken == scene.cameras.size()) {
             scene.grid() = imported.grid();
             scene.settings->targets.keeps_to_volume = false;
+            scene.rig = {.is_followed = scene.rig.is_followed};
         }
         work_.view.navigation().keep_framed(true);
         work_.editor.is_demo() ? work_.files.start_new(std::move(scene)) : work_.editor.replace(std::move(base_), last);

@@ -16,6 +16,7 @@
 #include "core/settings.hpp"
 #include "demo/demo.hpp"
 #include "scene/address.hpp"
+#include "scene/calibrated.hpp"
 #include "scene/points.hpp"
 
 namespace vs {
@@ -36,7 +37,7 @@ void add_cameras(SceneEditor& editor, ViewState& view, Notices& notices, int cou
         const std::size_t first = next.scene.cameras.size() - static_cast<std::size_t>(count);
         editor.replace(std::move(next), first);
         view.navigation().keep_framed(true);
-        if (view.tab() != Tab::cameras) view.open_tab(Tab::plan);
+        if (view.tab() != Tab::cameras) view.open_tab(chosen_source.empty() ? Tab::plan : Tab::cameras);
     });
 }
 
@@ -73,7 +74,7 @@ void give_source(const Scene& scene, SceneCamera& camera, const std::string& cho
 void append_camera(Scene& scene, const std::string& chosen_source) {
     if (scene.cameras.size() >= max_cameras) throw Error("a scene holds at most {} cameras", max_cameras);
     std::vector<Pose> poses;
-    for (const SceneCamera& other : scene.cameras) poses.push_back(other.pose);
+    for (const Camera& other : placed_cameras(scene)) poses.push_back(other.pose);
     SceneCamera camera{.pose = next_pose(poses, scene.grid())};
     if (!scene.cameras.empty()) {
         const SceneCamera& last = scene.cameras.back();
@@ -94,7 +95,37 @@ void append_camera(Scene& scene, const std::string& chosen_source) {
     }
     camera.name = free_name(scene, camera.name);
     give_source(scene, camera, chosen_source);
+    if (!chosen_source.empty()) forget_pose(camera);
+    // The volume of a new scene stays open, so that it is saved as such and fitted once the cameras are found.
+    if (!chosen_source.empty() && scene.is_empty() && scene.text.empty() && scene.terrain.source.empty()) {
+        scene.volume_is_open.fill(true);
+        fit_volume_to_cameras(scene);
+    }
     scene.cameras.push_back(std::move(camera));
+}
+
+Scene scene_of_videos(std::span<const std::string> videos, std::span<const std::string> overrides) {
+    Scene scene = blank_scene();
+    for (const std::string& video : videos) append_camera(scene, video);
+    if (overrides.empty()) return scene;
+    scene = parse_scene(with_text(scene, PoseForm::as_written).text, {}, overrides);
+    scene.text.clear();  // only the demo has a text and no file
+    return scene;
+}
+
+void forget_pose(SceneCamera& camera) {
+    camera.pose = {{}, rotation_of(Aim{})};
+    camera.has_position = camera.has_aim = camera.by_location = false;
+    camera.position_error_m = camera.aim_error_deg = std::nullopt;
+}
+
+std::size_t count_unplaced(const Scene& scene) {
+    return static_cast<std::size_t>(std::ranges::count_if(
+        scene.cameras, [](const SceneCamera& camera) { return !camera.source.empty() && !is_placed(camera); }));
+}
+
+bool awaits_placing(const Scene& scene) {
+    return count_unplaced(scene) > 0 && std::ranges::count_if(scene.cameras, is_placed) < 2 && scene.clouds.empty();
 }
 
 std::vector<std::string> drop_missing_sources(Scene& scene) {
@@ -161,8 +192,13 @@ void rename_camera(SceneEditor& editor, Notices& notices, std::string name) {
 void update_plan(Workspace& work) {
     const PlanSettings settings =
         plan_settings(work.editor.scene(), {work.preferences.target_m, work.preferences.sigma_px});
-    work.planner.update(work.editor.scene(), work.editor.cameras(), settings, ImGui::IsAnyItemActive(),
-                        work.latest.moment().terrain.sights);
+    Scene planned = work.editor.scene();
+    std::vector<Camera> cameras;
+    for (std::size_t index = 0; index < planned.cameras.size(); ++index) {
+        if (is_placed(planned.cameras[index])) cameras.push_back(work.editor.cameras()[index]);
+    }
+    std::erase_if(planned.cameras, std::not_fn(is_placed));
+    work.planner.update(planned, cameras, settings, ImGui::IsAnyItemActive(), work.latest.moment().terrain.sights);
 }
 
 void fit_volume(Workspace& work) {

@@ -11,8 +11,17 @@ namespace vs {
 std::string free_name(const Scene& scene, const std::string& wanted);
 /// How the scene file should give a file, folder, device or address that the user chose.
 std::string as_source(const Scene& scene, const std::string& chosen);
-/// Adds one in the ring's widest gap, named after its source if that is a file. Throws an Error past the limit.
+/// One without a source is planned, in the ring's widest gap. One with a source is not placed, and is named after
+/// that if it is a file. Throws an Error past the limit.
 void append_camera(Scene& scene, const std::string& chosen_source = {});
+/// A new scene with a camera for each, none of them placed. Each override is as for parse_scene().
+Scene scene_of_videos(std::span<const std::string> videos, std::span<const std::string> overrides = {});
+/// Leaves it as a scene file without those keys does.
+void forget_pose(SceneCamera& camera);
+/// Of the cameras that have a source.
+std::size_t count_unplaced(const Scene& scene);
+/// Whether it has such cameras, and too few others to show anything.
+bool awaits_placing(const Scene& scene);
 /// Empty leaves it without.
 void give_source(const Scene& scene, SceneCamera& camera, const std::string& chosen);
 /// Takes from the cameras each source whose file or folder is not there, and returns a sentence for each.

@@ -52,7 +52,7 @@ void SceneEditor::redo() {
 }
 
 void SceneEditor::start_history(Document first) {
-    history_ = History(std::move(first));
+    history_ = UndoHistory(std::move(first));
 }
 
 void SceneEditor::take_saved(Scene saved) {

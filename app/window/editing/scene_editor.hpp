@@ -35,7 +35,7 @@ public:
     /// Until then, edits to scene() are lost.
     [[nodiscard]] bool is_waiting() const { return awaited_.has_value(); }
 
-    [[nodiscard]] const History& history() const { return history_; }
+    [[nodiscard]] const UndoHistory& history() const { return history_; }
     void undo();
     void redo();
     /// Undoing goes back as far as `first`.
@@ -60,7 +60,7 @@ private:
     std::vector<Camera> cameras_;
     std::size_t selected_ = 0;
     double declination_deg_ = 0;
-    History history_;
+    UndoHistory history_;
     std::optional<Document> awaited_;
     std::optional<std::size_t> awaited_selection_;
     Scene sent_;

@@ -6,6 +6,7 @@
 
 namespace vs {
 class Renderer;
+struct SceneCamera;
 struct Geodetic;
 enum class Heights : std::uint8_t;
 }  // namespace vs
@@ -33,6 +34,8 @@ void status(const PlayerState& latest, const Devices& devices);
 void view_controls(Workspace& work);
 /// What the view offers while the scene is empty.
 void welcome(Workspace& work);
+/// What it offers while the cameras are not placed. Otherwise nothing.
+void placing_offer(Workspace& work);
 
 // Parts of those.
 void camera_combo(SceneEditor& editor, ViewState& view, float width);
@@ -44,7 +47,7 @@ void add_camera_menu(Workspace& work, bool pressed);
 bool place_rows(Geodetic& place, Heights heights);
 void place_form_row(bool& by_location);
 void pose_rows(SceneEditor& editor, bool in_full);
-/// A button that asks for a compass's reading, and turns the camera by it.
+/// A button that asks for a compass's reading, and turns the camera by it, and one that forgets the pose.
 void compass_row(SceneEditor& editor, Forms& forms);
 void outline_lens_rows(const PlayerState& latest, SceneEditor& editor, const ViewState& view);
 void source_rows(Workspace& work);
@@ -52,6 +55,13 @@ void site_rows(SceneEditor& editor, Forms& forms);
 void volume_rows(Workspace& work);
 void export_tracks_items(Workspace& work);
 void landmark_rows(Workspace& work);
+/// The button that finds or corrects the cameras, or else its progress.
+void refine_button(SceneEditor& editor, AlignmentState& alignment, float width);
+/// What the rig lacks of scale and north, and the ways to give them.
+void anchor_rows(Workspace& work);
+/// What has happened to the cameras while the scene played.
+void rig_change_rows(Workspace& work);
+void doubt_rows(SceneCamera& camera);
 
 // These open windows of their own.
 void shortcuts(Workspace& work);

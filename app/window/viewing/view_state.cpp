@@ -1,5 +1,6 @@
 #include "app/window/viewing/view_state.hpp"
 
+#include "app/window/editing/rig.hpp"
 #include "app/window/editing/scene_editor.hpp"
 #include "app/window/reviewing/selection.hpp"
 #include "app/window/viewing/player_state.hpp"
@@ -16,6 +17,7 @@ void ViewState::take_opened(bool is_store) {
     has_new_track_ = false;
     if (!now.points.sensors.empty() || now.terrain.ground) open_tab(Tab::sensors);
     if (now.scene->is_only_volume()) open_tab(Tab::settings);
+    if (count_unplaced(*now.scene) > 0) open_tab(Tab::cameras);
     if (shown.is_plan()) open_tab(Tab::plan);
     if (is_store) open_tab(Tab::tracks);
 }

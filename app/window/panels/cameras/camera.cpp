@@ -36,7 +36,8 @@ void field_of_view_row(Calibration& lens, glm::ivec2 size, bool is_planning) {
 }
 
 /// The field is empty and is typed into, so that no stand-in becomes the lens by a slip of the mouse.
-void unknown_lens_rows(Calibration& lens, bool has_source) {
+void unknown_lens_rows(SceneCamera& camera) {
+    Calibration& lens = camera.calibration;
     if (double fov = NAN; ui::typed_row("Field of view", fov_help, fov) && fov >= 0.1 && fov <= 360) {
         lens.fov_deg = fov;
         if (fov > widest_pinhole_deg && lens.kind != LensKind::fisheye) {
@@ -44,13 +45,23 @@ void unknown_lens_rows(Calibration& lens, bool has_source) {
             lens.distortion.clear();
         }
     }
+    if (has_source(camera) && !is_placed(camera)) return ui::wrapped_text("Finding the cameras finds it too.");
     ui::remark(
         icon::warning, theme::caution,
-        has_source
+        has_source(camera)
             ? "The lens is unknown, so this camera is left out. Type its field of view in degrees, import a "
               "calibration, or find it under Align."
             : fmt::format("The lens is unknown. It is drawn as {:g}\u00B0 until you type its field of view in degrees.",
                           stand_in_fov_deg));
+}
+
+void shutter_rows(SceneCamera& camera) {
+    ui::drag_row("Clock rate", "Scene seconds in a second of its own clock.", {&camera.clock_rate, 1}, 1e-6, 0.9, 1.1,
+                 "%.6f");
+    if (double readout_ms = 1e3 * camera.readout_s;
+        ui::drag_row("Readout", "From its first row to its last. It is 0 for a global shutter.", {&readout_ms, 1}, 0.05,
+                     -1e3, 1e3, "%.1f ms"))
+        camera.readout_s = readout_ms / 1e3;
 }
 
 void lens_rows(Calibration& lens, glm::ivec2 source_size) {
@@ -133,7 +144,7 @@ void outline_lens_rows(const PlayerState& latest, SceneEditor& editor, const Vie
     SceneCamera& camera = editor.scene().cameras[editor.selected()];
     Calibration& lens = camera.calibration;
     const glm::ivec2 size = lens.resolution.value_or(latest.moment().states[editor.selected()].source.size);
-    lens.is_known() ? field_of_view_row(lens, size, view.is_planning()) : unknown_lens_rows(lens, has_source(camera));
+    lens.is_known() ? field_of_view_row(lens, size, view.is_planning()) : unknown_lens_rows(camera);
     if ((!camera.source.empty() && !gives_points(camera)) || lens.intrinsics) {
         return ui::value_row("Resolution", "The picture size that the lens's values refer to.",
                              fmt::format("{} \u00D7 {}", size.x, size.y));
@@ -159,6 +170,8 @@ void camera(Workspace& work) {
             outline_lens_rows(work.latest, work.editor, work.view);
             lens_rows(edited.calibration, work.latest.moment().states[work.editor.selected()].source.size);
         }
+        if (!edited.source.empty() && ui::section("Clock and shutter")) shutter_rows(edited);
+        if (edited.poses.empty() && ui::section("Error of the pose")) doubt_rows(edited);
         ImGui::PopID();
     }
     if (ui::section("Site")) site_rows(work.editor, work.forms);

@@ -26,6 +26,11 @@ std::string name_of(const Landmark& landmark) {
     return landmark.label.empty() ? fmt::format("{:.6g}, {:.6g}, {:.6g}", at.x, at.y, at.z) : landmark.label;
 }
 
+/// Whether the camera's pose says anything of where a landmark should show.
+bool is_anchored(const Scene& scene, std::size_t camera) {
+    return is_placed(scene.cameras[camera]) && scene.rig.knows_scale && scene.rig.knows_north;
+}
+
 /// Offers the points that other cameras have, so that each is typed once.
 void known_points_row(const SceneEditor& editor, Landmark& edited) {
     std::vector<const Landmark*> known;
@@ -115,6 +120,7 @@ void draw_magnifier(CameraPictures& pictures, const ViewState& view, glm::vec2 p
 
 void list_row(SceneEditor& editor, Forms& forms, std::size_t index) {
     const Landmark landmark = editor.landmarks()[index];
+    const bool has_pose = is_anchored(editor.scene(), editor.selected());
     const std::optional<glm::vec2> expected = editor.cameras()[editor.selected()].project(landmark.position);
     const float miss_px = expected ? glm::distance(*expected, glm::vec2(landmark.pixel)) : INFINITY;
     const ImVec2 corner = ImGui::GetCursorScreenPos();
@@ -126,10 +132,11 @@ void list_row(SceneEditor& editor, Forms& forms, std::size_t index) {
     if (ui::tool_button(icon::remove, "", "Remove this landmark."))
         editor.landmarks().erase(editor.landmarks().begin() + static_cast<std::ptrdiff_t>(index));
     ImGui::PopID();
-    const float taken = ui::draw_text(corner + size * ImVec2(1, 0.5F), {1, 0.5F},
-                                      expected ? fmt::format("{:.1f} px off", miss_px) : "out of view",
-                                      miss_px < 3 ? theme::muted : theme::caution)
-                            .x;
+    const float taken =
+        ui::draw_text(corner + size * ImVec2(1, 0.5F), {1, 0.5F},
+                      !has_pose ? "" : (expected ? fmt::format("{:.1f} px off", miss_px) : "out of view"),
+                      miss_px < 3 ? theme::muted : theme::caution)
+            .x;
     ImGui::PushClipRect(corner, corner + size - ImVec2(taken + ui::px(8), 0), true);
     ui::draw_text(corner + size * ImVec2(0, 0.5F), {0, 0.5F}, fmt::format("{}  {}", icon::pin, name_of(landmark)),
                   theme::text);
@@ -139,7 +146,11 @@ void list_row(SceneEditor& editor, Forms& forms, std::size_t index) {
 }  // namespace
 
 void landmark_rows(Workspace& work) {
-    ui::wrapped_text("Mark points whose place you know. Two fix a camera's aim, and four or more its position too.");
+    const SceneRig& rig = work.editor.scene().rig;
+    ui::wrapped_text(
+        rig.knows_scale && rig.knows_north
+            ? "Mark points whose place you know. Two fix a camera's aim, and four or more its position too."
+            : "Mark three points whose places you know, each in two cameras. They move the rig as a whole.");
     camera_combo(work.editor, work.view, -ui::px(130));
     const SceneCamera& camera = work.editor.scene().cameras[work.editor.selected()];
     ImGui::SameLine(0, ui::px(4));
@@ -182,7 +193,8 @@ void landmark_marks(Workspace& work, ImVec2 corner, ImVec2 size) {
         if (landmark.camera != name) continue;
         const ImVec2 at = on_screen(landmark.pixel);
         if (const std::optional<glm::vec2> expected = camera.project(landmark.position);
-            expected && glm::distance(*expected, glm::vec2(landmark.pixel)) < 4 * pixels.x) {
+            expected && is_anchored(work.editor.scene(), *work.view.through()) &&
+            glm::distance(*expected, glm::vec2(landmark.pixel)) < 4 * pixels.x) {
             ImGui::GetWindowDrawList()->AddLine(at, on_screen(*expected), theme::danger, ui::px(1.2F));
             ImGui::GetWindowDrawList()->AddCircle(on_screen(*expected), ui::px(3), theme::danger, 0, ui::px(1.2F));
         }

@@ -4,6 +4,7 @@
 #include "app/window/editing/scene_editor.hpp"
 #include "app/window/panels/panels.hpp"
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "scene/degrees.hpp"
 
 namespace vs::panels {
@@ -65,11 +66,31 @@ void ask_for_compass(SceneEditor& editor, Forms& forms) {
             Aim aim = scene.aim_of(camera);
             aim.heading = reading + declination;
             camera.pose.camera_from_world = scene.rotation_of(camera, aim);
+            camera.has_aim = true;
             editor.declination_deg() = declination;
         }
         return answer != ui::Answer::none;
     };
     forms.ask({"Heading from a compass", draw, 420});
+}
+
+/// In place of fields, whose zeros would pass for a pose. Returns whether the user wants to give it.
+bool unknown_row(const char* label, const char* help) {
+    ui::row_label(label, "Find the cameras from what flew by, or give it.");
+    ImGui::AlignTextToFramePadding();
+    ui::text("Not known", theme::caution);
+    ImGui::SameLine();
+    ImGui::PushID(label);
+    const bool gives = ui::button("", "Give it", help);
+    ImGui::PopID();
+    return gives;
+}
+
+void error_row(const char* label, const char* help, std::optional<double>& error, double most) {
+    std::string words = error ? fmt::format("{:.3g}", *error) : "";
+    if (!ui::text_row(label, help, words)) return;
+    const std::optional<double> typed = number_in(replaced(replaced(words, ",", "."), " ", ""));
+    if (words.empty() || (typed && *typed >= 0 && *typed <= most)) error = typed;
 }
 
 void ask_for_site(SceneEditor& editor, Forms& forms) {
@@ -110,9 +131,11 @@ void pose_rows(SceneEditor& editor, bool in_full) {
     Scene& scene = editor.scene();
     SceneCamera& camera = scene.cameras[editor.selected()];
     if (!camera.poses.empty()) return ui::wrapped_text("It moves: each frame's pose is in a file.");
-    if (scene.site && in_full) place_form_row(camera.by_location);
+    if (scene.site && in_full && camera.has_position) place_form_row(camera.by_location);
     Aim aim = scene.aim_of(camera);
-    if (scene.site && camera.by_location) {
+    if (!camera.has_position) {
+        camera.has_position = unknown_row("Position", "Type where it stands.");
+    } else if (scene.site && camera.by_location) {
         Geodetic place = scene.site->to_geodetic(camera.pose.position);
         if (place_rows(place, scene.site->heights)) {
             camera.pose.position = scene.site->to_world(place);
@@ -121,6 +144,10 @@ void pose_rows(SceneEditor& editor, bool in_full) {
     } else {
         ui::drag_row("Position", "x (east), y (north) and z (up), in metres.", {&camera.pose.position.x, 3},
                      0.05 * scene.grid().voxel, -1e8, 1e8, "%.7g");
+    }
+    if (!camera.has_aim) {
+        camera.has_aim = unknown_row("Aim", "Type its heading, tilt and roll.");
+        return;
     }
     const auto angle = [&](const char* label, const char* help, double& value, double limit,
                            const char* format = "%.3f\u00B0") {
@@ -135,9 +162,21 @@ void pose_rows(SceneEditor& editor, bool in_full) {
 }
 
 void compass_row(SceneEditor& editor, Forms& forms) {
-    if (!editor.scene().cameras[editor.selected()].poses.empty()) return;
+    SceneCamera& camera = editor.scene().cameras[editor.selected()];
+    if (!camera.poses.empty()) return;
     if (ui::button(icon::aim, "Heading from a compass\u2026", "Adds the declination to a compass's reading."))
         ask_for_compass(editor, forms);
+    if (camera.source.empty() || (!camera.has_position && !camera.has_aim)) return;
+    ImGui::SameLine(0, ui::px(4));
+    if (ui::button("", "Forget", "Mark this camera as not placed, so that it is found anew.")) forget_pose(camera);
+}
+
+void doubt_rows(SceneCamera& camera) {
+    error_row("Position, m", "One sigma on each axis. Refining estimates it if it is empty, and writes what it found.",
+              camera.position_error_m, 1e6);
+    error_row("Aim, \u00B0",
+              "One sigma about each axis. Refining estimates it if it is empty, and writes what it found.",
+              camera.aim_error_deg, 180);
 }
 
 void site_rows(SceneEditor& editor, Forms& forms) {

@@ -14,6 +14,7 @@
 #include "render/passes/march_request.hpp"
 #include "render/view/scenery.hpp"
 #include "scene/address.hpp"
+#include "scene/calibrated.hpp"
 
 namespace vs::panels {
 namespace {
@@ -145,14 +146,15 @@ void source(Workspace& work, std::size_t index, float tallest) {
                      ui::px(1.5F));
 
     const ImVec2 line = corner + ImVec2(0, size.y + caption / 2 + ui::px(1));
-    const bool has_lens = now.scene->cameras[index].calibration.is_known();
+    const SceneCamera& camera = now.scene->cameras[index];
+    const bool is_known = is_calibrated(camera);
     const bool is_blind = state.blindness != Blindness::none;
     std::string activity = state.present ? describe_share(state.changed_share) + " changed" : "";
     if (is_blind) activity = fmt::format("Blinded: {}", name_of(lapse_of(state.blindness)));
     const float taken =
         ui::draw_text(line + ImVec2(width, 0), {1, 0.5F},
-                      has_lens ? activity : fmt::format("{}  Lens unknown", icon::warning),
-                      !has_lens || is_blind || state.changed_share > noisy_share ? theme::caution : theme::muted)
+                      is_known ? activity : (is_placed(camera) ? "Lens unknown" : "Not placed"),
+                      !is_known || is_blind || state.changed_share > noisy_share ? theme::caution : theme::muted)
             .x;
     list.AddCircleFilled(line + ImVec2(ui::px(4), 0), ui::px(3.5F), colour);
     list.PushClipRect(corner, corner + size + ImVec2(-taken - ui::px(6), caption), true);

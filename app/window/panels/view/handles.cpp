@@ -58,6 +58,7 @@ bool Handles::drag(SceneEditor& editor, ViewState& view, const Camera& viewpoint
         std::size_t pointed = editor.selected();
         const char* help = "";
         for (std::size_t camera = 0; camera < editor.scene().cameras.size(); ++camera) {
+            if (!is_placed(editor.scene().cameras[camera])) continue;
             const CameraKnobs knobs = knobs_of(viewpoint, editor.scene().cameras[camera].pose);
             for (const KnobStyle& style : knob_styles) {
                 const std::optional<glm::vec2> at = knobs.pixel(style.knob);
@@ -113,7 +114,7 @@ bool Handles::drag(SceneEditor& editor, ViewState& view, const Camera& viewpoint
 }
 
 void Handles::draw(const SceneEditor& editor, const Camera& viewpoint, ImVec2 corner) const {
-    if (editor.scene().cameras.empty()) return;
+    if (editor.scene().cameras.empty() || !is_placed(editor.scene().cameras[editor.selected()])) return;
     CameraKnobs knobs = knobs_of(viewpoint, editor.scene().cameras[editor.selected()].pose);
     if (is_held_) knobs.aim = aim_;
     if (!knobs.pixel(Knob::move)) return;

@@ -44,8 +44,8 @@ void probe_plan(const SceneEditor& editor, const Planner& planner, const Camera&
     if (!at) return;
     const Prospect prospect = planner.plan().at(*at);
     std::vector<std::string_view> names;
-    for (std::size_t camera = 0; camera < editor.scene().cameras.size(); ++camera) {
-        if ((prospect.seen_by >> camera & 1U) != 0) names.emplace_back(editor.scene().cameras[camera].name);
+    for (std::size_t planned = 0; const SceneCamera& camera : editor.scene().cameras) {
+        if (is_placed(camera) && (prospect.seen_by >> planned++ & 1U) != 0) names.emplace_back(camera.name);
     }
     std::string words = names.empty() ? "Seen by no camera" : fmt::format("Seen by {}", fmt::join(names, ", "));
     if (prospect.cameras >= 2) {
@@ -117,10 +117,10 @@ void point_at_things(Workspace& work, const Sketch& sketch, glm::vec2 mouse) {
         return;
     }
     nearest *= 3;
-    const ViewSizes sizes(now.scene->grid(), work.editor.cameras());
+    const ViewSizes sizes(now.scene->grid(), shown_scene(now, work.editor.scene()).drawn_cameras());
     std::optional<std::size_t> camera;
     for (std::size_t index = 0; index < now.rig.cameras.size() && work.view.layers().cameras; ++index) {
-        if (work.view.through() == index) continue;
+        if (work.view.through() == index || !is_placed(work.editor.scene().cameras[index])) continue;
         if (is_nearer(now.rig.cameras[index].pose.position) ||
             is_nearer(frustum_point(sizes, now.rig.cameras[index], {0.5F, 0.5F})))
             camera = index;
