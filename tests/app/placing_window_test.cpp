@@ -13,6 +13,12 @@ constexpr std::uint32_t primary = 0x2F6BB3;
 constexpr SkyPlan plan{
     .cameras = 4, .seconds = 8, .aim_error_deg = 0, .clock_error_s = 0, .noise_px = 0, .speed = 2, .shrink = 2};
 
+/// Thin lines and text are blended with what lies behind them.
+bool has_colour(const std::vector<std::uint32_t>& pixels, std::uint32_t rgb) {
+    const auto channels = [](std::uint32_t pixel) { return glm::vec3(pixel >> 16U, pixel >> 8U & 255U, pixel & 255U); };
+    return std::ranges::any_of(pixels, [&](auto pixel) { return glm::distance(channels(pixel), channels(rgb)) < 40; });
+}
+
 class WindowOfVideos : public RealWindow {
 protected:
     void prepare() override {
@@ -20,6 +26,8 @@ protected:
         for (const std::string& name : sky.names) videos.push_back(folder / (name + ".y4m"));
     }
     [[nodiscard]] bool is_ready() const override { return shows(primary, view); }
+
+    [[nodiscard]] bool draws_camera(std::size_t index) const { return has_colour(grab(view), camera_rgb(index)); }
 
     void save_as_new() {
         scene = folder / "rig.toml";
@@ -34,10 +42,11 @@ protected:
 TEST_F(WindowOfVideos, OneButtonFindsTheCamerasAndOneDistanceScalesThem) {
     ASSERT_NO_FATAL_FAILURE(save_as_new());
     EXPECT_EQ(count_unplaced(load_scene(scene)), 4);
-    EXPECT_FALSE(shows(camera_rgb(1), view)) << "a camera that is not placed is drawn";
+    EXPECT_FALSE(draws_camera(3));
 
     click(450, 254);  // Find the cameras
-    ASSERT_TRUE(eventually([&] { return shows(camera_rgb(1), view); }, 300));
+    ASSERT_TRUE(eventually([&] { return shows(primary, inspector); }, 300));
+    EXPECT_TRUE(eventually([&] { return draws_camera(3); }));
     ASSERT_TRUE(saves([](const Scene& saved) { return count_unplaced(saved) == 0; }));
     EXPECT_FALSE(load_scene(scene).rig.knows_scale);
 
@@ -84,7 +93,7 @@ TEST_F(WindowOfABumpedRig, ListsTheKnockAndKeepsTheRigAsItWasFollowed) {
     act({"key", "l"});
     click(823, 57);                                    // Align
     for (const int y : {92, 123, 154}) click(700, y);  // closes the sections above Changes of the rig
-    ASSERT_TRUE(eventually([&] { return shows(camera_rgb(1), inspector) && is_paused(); }, 300));
+    ASSERT_TRUE(eventually([&] { return has_colour(grab(inspector), camera_rgb(1)) && is_paused(); }, 300));
     click(740, 237);  // Keep in the scene
     ASSERT_TRUE(saves([&](const Scene& saved) { return saved.cameras[1].pose != given.cameras[1].pose; }));
     // The bump is of 0.0175 about an axis across the view.
