@@ -256,7 +256,7 @@ bool Viewer::is_done() const {
 bool Viewer::is_animated() const {
     Parts& parts = *parts_;
     return parts.dialog.is_open() || parts.exports.needs_frames() || parts.layout.viewport().is_draft() ||
-           parts.alignment.corrector().is_running() || !parts.dropped.empty() || parts.handover.is_waiting() ||
+           parts.alignment.needs_frames() || !parts.dropped.empty() || parts.handover.is_waiting() ||
            ImGui::IsAnyItemActive() || !parts.context->InputEventsQueue.empty() || parts.notices.is_fading() ||
            parts.projector.is_running() || parts.analyser.has_news() || parts.overview.has_news() ||
            parts.list.has_news();

@@ -1,6 +1,8 @@
 // What the cameras' video files say of themselves, where the scene says nothing. Any of it may be wrong.
 #pragma once
 
+#include <functional>
+
 #include "calibrate/fit/rig.hpp"
 #include "calibrate/refinement.hpp"
 #include "engine/refine/tagged_places.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "io/video/tags.hpp"
 #include "scene/scene.hpp"

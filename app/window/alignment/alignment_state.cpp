@@ -22,6 +22,7 @@ void AlignmentState::take_opened() {
 }
 
 void AlignmentState::update() {
+    if (settling_frames_ > 0) --settling_frames_;
     if (std::optional<Correction> outcome = editor_.is_waiting() ? std::nullopt : corrector_.finish())
         correct(std::move(*outcome));
     problems_ = problems_in(latest_.moment());
@@ -75,6 +76,7 @@ void AlignmentState::solve_for_landmarks() {
 void AlignmentState::correct(Correction outcome) {
     correction_ = std::move(outcome);
     has_new_correction_ = true;
+    settling_frames_ = 3;
     if (correction_->result) {
         // The panel says what is unknown for as long as it is, which a note would outlast.
         const std::string unknown = describe_unknowns(correction_->result->scene.rig);

@@ -27,6 +27,8 @@ public:
     [[nodiscard]] const std::vector<Problem>& problems() const { return problems_; }
 
     [[nodiscard]] Corrector& corrector() { return corrector_; }
+    /// While it runs, and until the panels have made room for its outcome.
+    [[nodiscard]] bool needs_frames() const { return corrector_.is_running() || settling_frames_ > 0; }
     void start_self_correction();
     /// Whether solving for the landmarks may change the focal lengths.
     [[nodiscard]] bool& landmarks_set_focal() { return landmarks_set_focal_; }
@@ -59,6 +61,7 @@ private:
     Corrector corrector_;
     std::optional<Correction> correction_;
     bool has_new_correction_ = false;
+    int settling_frames_ = 0;
     bool landmarks_set_focal_ = false;
 };
 
