@@ -77,7 +77,8 @@ private:
     void search() {
         search_near();
         for (const int guesses : efforts) {
-            share_ += 0.3;
+            share_ += 0.4;
+            task_.tick();
             if (task_.options.scope == FitScope::anywhere && !is_done()) search_far(guesses);
             if (best_ && best_->alignment) break;
         }

@@ -1,6 +1,7 @@
 #include "calibrate/follow/creep.hpp"
 
 #include <tuple>
+#include <utility>
 
 namespace vs::follow {
 namespace {
@@ -13,17 +14,17 @@ constexpr double jump_px = 5, jump_frames = 1, jump_odds = 7;
 /// Sway does not average out in one update, and lasts into the next.
 constexpr double lasting_sway = 2;
 
-/// The first camera that is followed keeps the scene's time, so its clock does not wander.
-Vector usual_variances(std::span<const Creep::Mount> mounts) {
-    Vector variances = Vector::Zero(index_of(mounts.size()));
+/// Adds that share of the usual variances. The first camera that is followed keeps the scene's time, so its clock does
+/// not wander.
+void add_usual(std::span<const Creep::Mount> mounts, double share, Matrix& covariance) {
     bool is_first = true;
     for (std::size_t camera = 0; camera < mounts.size(); ++camera) {
         if (mounts[camera].period_s == 0) continue;
-        variances.segment<3>(index_of(camera)).setConstant(square(usual_px * mounts[camera].pixel));
-        variances[index_of(camera) + delay_index] = is_first ? 0 : square(usual_frames * mounts[camera].period_s);
-        is_first = false;
+        covariance.diagonal().segment<3>(index_of(camera)).array() += share * square(usual_px * mounts[camera].pixel);
+        if (!std::exchange(is_first, false))
+            covariance.diagonal()[index_of(camera) + delay_index] +=
+                share * square(usual_frames * mounts[camera].period_s);
     }
-    return variances;
 }
 
 struct Span {
@@ -58,7 +59,7 @@ std::optional<Creep::Jump> Creep::update(const Equations& equations, std::span<c
     const double forgotten = has_begun_ ? -std::expm1(-elapsed_s / memory_s) : 1;
     has_begun_ = true;
     covariance_ *= 1 - forgotten;
-    covariance_.diagonal() += forgotten * usual_variances(mounts);
+    add_usual(mounts, forgotten, covariance_);
     if (equations.information.diagonal().maxCoeff() <= 0) return std::nullopt;
 
     const auto open = [&](Jump jump) {
@@ -94,6 +95,14 @@ std::optional<Creep::Jump> Creep::update(const Equations& equations, std::span<c
     const Matrix learnt = product(covariance_, product(surprise.information, covariance_));
     covariance_ -= 0.5 * (learnt + learnt.transpose());
     return found;
+}
+
+void Creep::rest(std::span<const Mount> mounts) {
+    constexpr double known_share = 0.03;
+    has_begun_ = true;
+    state.setZero();
+    covariance_.setZero();
+    add_usual(mounts, known_share, covariance_);
 }
 
 void Creep::loosen(std::size_t camera, const Mount& mount) {

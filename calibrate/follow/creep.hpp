@@ -28,6 +28,8 @@ public:
     /// over. Returns a new one, if that explains the misses far better than creep does.
     std::optional<Jump> update(const Equations& equations, std::span<const Mount> mounts, double elapsed_s,
                                std::span<const Jump> unsettled);
+    /// In place of that, while the tracks show that the rig is as the scene says. It allocates nothing.
+    void rest(std::span<const Mount> mounts);
     /// The camera's state has been set from elsewhere.
     void loosen(std::size_t camera, const Mount& mount);
     /// Of a camera's turn.

@@ -24,6 +24,8 @@ constexpr int update_moments = 3;
 constexpr double steady_px = 0.15, steady_share = 0.1, steady_s = 1;
 /// A rig is corrected once it misses by this much, and the correction leaves no more than this share of that.
 constexpr double least_miss_px = 0.4, most_left = 0.6;
+/// A rig that misses by less is taken to be exactly as the scene says, which costs nothing.
+constexpr double still_px = 0.25;
 /// Some turn always suits a lone target, whatever is wrong. So that must miss by more, and for longer.
 constexpr double lone_miss_px = 2, lone_s = 15;
 /// A jump takes a few updates to be measured. A rig that is corrected sooner than the second was wrong at the start.
@@ -73,6 +75,7 @@ struct Follower::State {
     void watch_shots(const History& history);
     void measure(const History& history, const Sight& sight);
     void find_sway(const History& history);
+    void update_creep();
     void update();
 
     Creep creep, settled;  ///< The second is as the first was before the jumps that are unsettled.
@@ -191,13 +194,13 @@ void Follower::State::find_sway(const History& history) {
         turns[camera] = {turns[camera].by + sway.mounts()[camera].turn, coherence * sway.mounts()[camera].doubt2};
 }
 
-void Follower::State::update() {
+void Follower::State::update_creep() {
     std::vector<Creep::Jump> jumps;
     for (const Unsettled& one : unsettled) {
         if (time_s - one.since_s < settling_s) jumps.push_back(one.jump);
     }
-    std::vector<Journal::Stance> before;
-    while (before.size() < count()) before.push_back(stance(before.size()));
+    std::array<Journal::Stance, max_cameras> before;
+    for (std::size_t camera = 0; camera < count(); ++camera) before[camera] = stance(camera);
     if (unsettled.empty()) settled = creep;
     if (const std::optional<Creep::Jump> jump = creep.update(window, mounts, window_s, jumps)) {
         const auto is_same = [&](const Unsettled& one) {
@@ -207,6 +210,11 @@ void Follower::State::update() {
             unsettled.push_back({*jump, time_s - window_s, before[jump->camera]});
         jumped_s = time_s;
     }
+}
+
+void Follower::State::update() {
+    const bool is_still = !is_correcting && unsettled.empty() && misses_weight > 0 && as_given_px < still_px;
+    is_still ? creep.rest(mounts) : update_creep();
     window.clear();
     if (misses_weight > 0)
         rough_px = std::min(as_found_px, std::lerp(rough_px, as_found_px, std::min(window_s / lone_s, 1.0)));

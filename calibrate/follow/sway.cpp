@@ -9,11 +9,11 @@ namespace {
 constexpr double memory_s = 1;
 /// It takes this many pixels, and this share of the misses' variance, for a camera to sway. It stands still again below
 /// the third.
-constexpr double least_px = 0.3, least_share = 0.35, still_px = 0.12;
+constexpr double least_px = 0.3, least_share = 0.55, still_px = 0.12;
 /// A knock also makes all targets miss alike, but not to and fro. Reversals count for about this time.
 constexpr double fewest_reversals = 2, reversals_s = 4;
-/// As a number of pairs of targets, over the memory.
-constexpr double enough_pairs = 20;
+/// The seconds for which pairs of targets must have shown it, within the memory. Two targets may well miss alike.
+constexpr double enough_pair_s = 2;
 
 }  // namespace
 
@@ -41,7 +41,7 @@ bool Sway::conclude(const History& history, double elapsed_s) {
         if (mount.variance > 0 || sum.count < 2) continue;
         // Products of different targets' misses have no noise of the spots in them.
         const double pairs = sum.count * (sum.count - 1);
-        const double weight = std::min(pairs / 2, 4.0);
+        const double weight = std::min(pairs / 2, 6.0) * elapsed_s;
         mount.weight = kept * mount.weight + weight;
         const double rate = weight / mount.weight;
         mount.common += rate * (sum.misses / sum.count - mount.common);
@@ -54,7 +54,7 @@ bool Sway::conclude(const History& history, double elapsed_s) {
         }
         mount.apart = std::lerp(mount.apart, sum.squares / sum.count, rate);
         const double changing = mount.together - mount.common.squaredNorm();
-        if (mount.reversals < fewest_reversals || mount.weight < enough_pairs ||
+        if (mount.reversals < fewest_reversals || mount.weight < enough_pair_s ||
             changing < std::max(square(least_px), least_share * mount.apart))
             continue;
         mount = {};

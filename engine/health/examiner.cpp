@@ -331,6 +331,7 @@ void Examiner::take(const Inquirer::Outcome& outcome) {
             log_.clear();
         }
         const bool is_matched = verdict.matched[witness.camera];
+        watch.is_matched = is_matched && !about(witness.camera) && !about({});
         const bool is_unmatched = watch.verdict && watch.verdict->kind == Kind::unmatched;
         if (finding || verdict.fitted[witness.camera] || (witness.is_tracking && (is_matched || is_unmatched))) {
             // A check of two stretches reports a camera that is wrong in either.
@@ -409,8 +410,11 @@ void Examiner::describe(Moment& moment) {
 }
 
 const std::shared_ptr<const Findings>& Examiner::conclude(const std::function<bool()>& gives_up) {
+    // No moment may follow to take a remedy on, so what is wrong stays a finding.
+    may_mend_ = false;
     await_inquiry(gives_up);
     start_inquiry();
+    may_mend_ = false;
     await_inquiry(gives_up);
     is_over_ = moments_ > 0;
     if (!inquirer_.is_busy()) blame_for_misses();
@@ -462,7 +466,8 @@ CameraSet Examiner::agreeing() const {
     CameraSet cameras;
     for (std::size_t camera = 0; camera < watches_.size(); ++camera) {
         const Watch& watch = watches_[camera];
-        cameras[camera] = watch.was_right || watch.is_vouched_for || (watch.has_agreed && watch.of_stretch.are_taken());
+        cameras[camera] = watch.was_right || watch.is_vouched_for || watch.is_matched ||
+                          (watch.has_agreed && watch.of_stretch.are_taken());
     }
     return cameras;
 }

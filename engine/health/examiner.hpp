@@ -65,6 +65,7 @@ private:
         bool has_agreed = false;  ///< It has been vouched for, which without a spare camera does not prove it right.
         double agreed_s = NAN;    ///< When it last saw most of the tracks in its view.
         bool was_right = false;
+        bool is_matched = false;  ///< In the last inquiry, and without a finding.
         Chances of_tracks, of_stretch, of_trails;
     };
 

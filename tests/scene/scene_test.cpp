@@ -178,6 +178,35 @@ TEST(SceneFile, CamerasAloneGetAVolumeWhereTheyLookAndDefaultSettings) {
     EXPECT_LE(vast.center.x, 1e8);
 }
 
+TEST(SceneFile, ACameraNeedsOnlyASourceAndSavingInventsNothingForIt) {
+    const Scene scene = parse_scene(
+        "format = 2\n[[camera]]\nsource = 'a.mp4'\n[[camera]]\nposition = [1, 2, 3]\n[[camera]]\nheading = 9\n",
+        "s.toml");
+    for (const PoseForm form : {PoseForm::as_written, PoseForm::matrix}) {
+        const std::vector<SceneCamera> cameras = parse_scene(with_text(scene, form).text, "s.toml").cameras;
+        for (std::size_t index = 0; index < 3; ++index) {
+            EXPECT_EQ(cameras[index].has_position, index == 1);
+            EXPECT_EQ(cameras[index].has_aim, index == 2);
+        }
+    }
+}
+
+TEST(SceneFile, WhatRefineFindsComesBack) {
+    Scene scene = parse_scene("[[camera]]\nposition = [1, 2, 3]\nheading = 9\n", "s.toml");
+    scene.rig = {false, false, 0.012, false};
+    SceneCamera& camera = scene.cameras[0];
+    camera.clock_rate = 0.99975125;
+    camera.readout_s = -0.021;
+    camera.position_error_m = 0;
+    camera.aim_error_deg = 0.75;
+    const Scene read = parse_scene(with_text(scene, PoseForm::as_written).text, "s.toml");
+    EXPECT_TRUE(read.rig == scene.rig);
+    const auto found = [](const SceneCamera& one) {
+        return std::tuple(one.clock_rate, one.readout_s, one.position_error_m, one.aim_error_deg);
+    };
+    EXPECT_EQ(found(read.cameras[0]), found(camera));
+}
+
 TEST(SceneFile, AFaultInACameraGivesTheLineAndTheCause) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {placed + "rotation = [[1, 0, 0], [0, 2, 0], [0, 0, 1]]", "7: rotation is not a rotation: its rows"},
@@ -189,8 +218,11 @@ TEST(SceneFile, AFaultInACameraGivesTheLineAndTheCause) {
         {"position = [0, -inf, 0]", "6: position is infinite"},
         {"position = [0, 0]", "6: position must be a list of 3 numbers, not a list of 2"},
         {"position = [0, 0, '1']", "6: position needs a number, not the text \"1\""},
-        {"heading = 0", "5: position is missing"},
-        {placed, "5: rotation is missing"},
+        {"look_at = [0, 0, 1]", "5: position is missing"},
+        {placed + "roll = 3", "7: roll needs heading and tilt, or look_at"},
+        {aimed + "clock_rate = 30", "8: clock_rate must be from 0.9 to 1.1"},
+        {aimed + "readout = 25", "8: readout must be from -1 to 1"},
+        {aimed + "position_error = -1", "8: position_error must be from 0 to"},
         {placed + "look_at = [1, 2, 3]", "7: look_at is the camera's own position"},
         {aimed + east, "7: heading and rotation are alternatives"},
         {placed + east_pose, "6: position and pose are alternatives"},
