@@ -139,6 +139,10 @@ void solve_camera(Marks marks, glm::ivec2 size, bool focal, std::size_t index, R
     change.sightings = marks.size();
     change.before_px = median_of(misses_px(given, marks));
     change.after_px = median_of(misses);
+    // Its errors are now its own, and no longer those of a rig that was fitted as a whole.
+    result.scene.rig.shape_error_deg.reset();
+    camera.aim_error_deg = rounded_error(change.aim_doubt_deg / std::sqrt(3.0));
+    if (change.position_doubt_m > 0) camera.position_error_m = rounded_error(change.position_doubt_m / std::sqrt(3.0));
 }
 
 /// For a rig whose shape is known, but not its scale or north: moves it as a whole onto the landmarks. A landmark

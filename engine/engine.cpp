@@ -100,7 +100,8 @@ Engine::Engine(Scene scene, Backend& backend, const EngineOptions& options, cons
         std::ranges::all_of(scene_->cameras, gives_points))
         processor_.skip_volume();
     if (!observer_)
-        examiner_ = std::make_unique<Examiner>(backend, scene_, aligner_, processor_, evidence_, options.mends_start);
+        examiner_ = std::make_unique<Examiner>(backend, scene_, aligner_, processor_, evidence_,
+                                               Examiner::Habits{options.mends_start, options.is_vetted});
 }
 
 Engine::~Engine() = default;

@@ -48,6 +48,8 @@ struct EngineOptions {
     bool keeps_masks = false;  ///< The scene is being edited, so the masks that it has are not read again.
     /// Whether to correct an aim or a clock that was far off from the start. Otherwise that is only a finding.
     bool mends_start = false;
+    /// A Vetting acts on its findings, so those of files must come at the same moments on any machine.
+    bool is_vetted = false;
 };
 
 /// Takes a scene's sensors through the stages, moment by moment, on the caller's thread. Every way of using the

@@ -66,12 +66,14 @@ void go_to_first(Engine& engine, double from_s) {
                     aligner.end_s());
 }
 
-void save_rig(const Moment& moment, const ProcessOptions& options) {
+/// `is_saved` says that the file is this run's own by now, of which no copy needs to be kept.
+void save_rig(const Moment& moment, const ProcessOptions& options, bool& is_saved) {
     if (!options.rig) return;
     Scene scene = *moment.scene;
     keep_followed_rig(scene, moment);
-    replace_output(
-        *options.rig, Output::scene, [&] { save_scene(scene, *options.rig); }, say);
+    const auto save = [&] { save_scene(scene, *options.rig); };
+    is_saved ? save() : replace_output(*options.rig, Output::scene, save, say);
+    is_saved = true;
 }
 
 /// Returns a corrected rig if the vetting has found one, and has then stopped.
@@ -106,6 +108,14 @@ void run_live(Engine& engine, const ProcessOptions& options, Results& results, K
     const Aligner& aligner = engine.aligner();
     const LiveRun run(aligner.timebase(), options.duration_s);
     std::shared_ptr<const std::vector<RigChange>> saved;
+    bool is_saved = false;
+    const auto keep_rig = [&] {
+        try {
+            save_rig(*engine.moment(), options, is_saved);
+        } catch (const Error& error) {
+            warn_with_time(error.what());
+        }
+    };
     const auto meanwhile = [&] {
         results.flush(aligner.timebase()->clock().now_s());
         if (keeper != nullptr) keeper->note_time();
@@ -117,14 +127,10 @@ void run_live(Engine& engine, const ProcessOptions& options, Results& results, K
         vetting.review(engine);
         results.add(*moment);
         warner.tell(*moment);
-        if (std::exchange(saved, moment->rig_changes) == moment->rig_changes) continue;
-        try {
-            save_rig(*moment, options);
-        } catch (const Error& error) {
-            warn_with_time(error.what());
-        }
+        if (std::exchange(saved, moment->rig_changes) != moment->rig_changes) keep_rig();
     }
     run.sum_up(engine.scene(), live_statuses(aligner));
+    keep_rig();
 }
 
 /// What is missing from the results, as a limit dropped it or nobody was watching.
@@ -154,7 +160,8 @@ std::optional<Refinement> run_scene(const Scene& scene, const ProcessOptions& op
     Engine engine(scene, *choice.backend,
                   {.warn = live ? warn_with_time : warn,
                    .needs_volume = options.names.volume || options.names.detections,
-                   .mends_start = live});
+                   .mends_start = live,
+                   .is_vetted = true});
     const Aligner& aligner = engine.aligner();
     if (options.from_s) go_to_first(engine, *options.from_s);
     const double from_s = options.from_s.value_or(-INFINITY);
@@ -192,7 +199,7 @@ std::optional<Refinement> run_scene(const Scene& scene, const ProcessOptions& op
                         aligner.skipped(camera)));
     }
     if (scene.is_only_volume()) return std::nullopt;
-    save_rig(*engine.moment(), options);
+    if (bool is_saved = false; !live) save_rig(*engine.moment(), options, is_saved);
     report_losses(engine, options);
     say(results.describe(elapsed_s));
     return std::nullopt;
@@ -202,6 +209,7 @@ void run(const Common& common, const ProcessOptions& options) {
     Scene scene = load_scene(common.scene, common.overrides);
     options.names.check(scene);
     std::error_code ignored;
+    if (options.rig == "-") throw UsageError("--save-rig takes the name of a file");
     if (options.rig && !equivalent(*options.rig, scene.file, ignored)) check_output(scene, *options.rig, Output::scene);
     if (options.rig) const OutputFile trial(*options.rig);  // fails now, not after the work
     for (const SceneCamera& camera : scene.cameras) {

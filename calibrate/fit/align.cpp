@@ -179,7 +179,7 @@ private:
         if (const std::size_t camera = first_out(partnered_); camera < given_.size()) {
             throw Discord(
                 "camera \"{}\" sees the same flights as another, but no fixed pose and lens explain them; it may "
-                "have moved, zoomed or stabilised its picture",
+                "have moved, zoomed or stabilised its picture, or have another camera's source",
                 names_[camera]);
         }
         const char* cause = "too few targets flew through their common view";

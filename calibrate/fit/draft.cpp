@@ -143,6 +143,16 @@ void Draft::settle() {
             {prior.rig, round == 0 ? wide_sigmas(prior.rig, scales()) : prior.sigmas}, rig(), first, scales());
         prior.sigmas = spreads.likeliest;
         open_ = open_changes(spreads.cautious, bundle.adjust(prior, most_steps, task_->tick));
+        for (std::size_t camera = 0; camera < joined.size() && round + 1 < rounds && round > 0; ++camera) {
+            // No shutter takes longer than its frame, so this one stands in for something else.
+            constexpr double most_frames = 1.3;
+            if (std::abs(rig()[camera].readout_s - task_->given[camera].readout_s) <
+                most_frames * task_->films[camera].period_s)
+                continue;
+            holds_readouts_ = true;
+            for (std::size_t other = 0; other < joined.size(); ++other)
+                prior.sigmas[index_of(other, part::readout)] = 0;
+        }
         if (round + 1 < rounds) link(round < 2 ? 3 : 2);
     }
 }

@@ -39,7 +39,9 @@ public:
 
     [[nodiscard]] const Task& task() const { return *task_; }
     [[nodiscard]] const Rig& rig() const { return bundle.rig; }
-    [[nodiscard]] Scales scales() const { return {task_->films, task_->options, range_m_, timekeeper_}; }
+    [[nodiscard]] Scales scales() const {
+        return {task_->films, task_->options, range_m_, timekeeper_, holds_readouts_};
+    }
     [[nodiscard]] bool is_whole() const { return std::ranges::count(joined, false) == 0; }
     [[nodiscard]] std::span<const Meeting> meetings() const { return meetings_; }
     /// After settle(): as open_changes() gives them.
@@ -55,6 +57,7 @@ private:
     const Task* task_;
     std::size_t timekeeper_ = 0;
     double range_m_ = 1;
+    bool holds_readouts_ = false;
     std::vector<Meeting> meetings_;
     std::vector<double> odds_;
     Matrix open_;

@@ -44,6 +44,7 @@ double unit_of(const Kind& kind, const Station& station, const Film& film, const
 std::optional<double> stated_sigma(const Kind& kind, const Rig& given, std::size_t camera, const Scales& scales) {
     const Station& station = given[camera];
     if (scales.options.scope == FitScope::aims && kind.first != part::turn && kind.first != part::delay) return 0;
+    if (kind.first == part::readout && scales.holds_readouts) return 0;
     if (kind.first == part::drift && scales.films[camera].is_steered) return 0;
     if (kind.first == part::turn) return station.lacks_aim ? level_sigma : station.aim_error;
     if (kind.first == part::place) return station.lacks_position ? scales.range_m : station.position_error_m;
@@ -229,11 +230,7 @@ Spreads estimate_spreads(const Prior& prior, const Rig& rig, const Testimony& te
             for (std::size_t camera = 0; camera < rig.size(); ++camera) {
                 account.units.push_back(unit_of(*kind, rig[camera], scales.films[camera], scales));
                 account.own.push_back(stated_sigma(*kind, prior.rig, camera, scales));
-                // Even a position or an aim that is stated to be exact may be a mistake.
-                const bool is_stated =
-                    kind->first == part::turn || (kind->first == part::place && scales.options.scope != FitScope::aims);
-                const bool is_held = account.own.back() == 0.0 && !is_stated;
-                if (!is_held) suspects.push_back(camera);
+                if (account.own.back() != 0.0) suspects.push_back(camera);
             }
             if (suspects.empty()) continue;
             const Inquest inquest(*kind, spreads.likeliest, departure, testimony);

@@ -16,6 +16,7 @@ struct Scales {
     const RefineOptions& options;
     double range_m = 1;
     std::size_t timekeeper = 0;  ///< The camera whose clock is held.
+    bool holds_readouts = false;
 };
 
 /// As wide as the errors of a rig that nobody has surveyed, for a fit that must first find its way.

@@ -344,20 +344,14 @@ std::span<const double> Follower::delays_s() const {
     return state_->delays_s;
 }
 
-void Follower::hand_over(std::size_t camera, double delay_s) {
-    State& state = *state_;
-    state.handed_over_s[camera] += delay_s;
-    state.delays_s[camera] -= delay_s;
-    state.applied[index_of(camera) + delay_index] -= delay_s;
-    for (Creep* creep : {&state.creep, &state.settled}) creep->state[index_of(camera) + delay_index] -= delay_s;
+double Follower::settled_delay_s(std::size_t camera) const {
+    return state_->is_correcting && state_->unsettled.empty() ? state_->creep.state[index_of(camera) + delay_index] : 0;
 }
 
-void Follower::delay_all(double delay_s) {
-    for (std::size_t camera = 0; camera < state_->count(); ++camera) {
-        if ((state_->followed >> camera & 1U) == 0) continue;
-        hand_over(camera, -delay_s);
-        state_->handed_over_s[camera] += delay_s;
-    }
+void Follower::hand_over(std::size_t camera) {
+    State& state = *state_;
+    state.handed_over_s[camera] += std::exchange(state.creep.state[index_of(camera) + delay_index], 0);
+    state.delays_s[camera] = state.applied[index_of(camera) + delay_index] = 0;
 }
 
 double Follower::handed_over_s(std::size_t camera) const {

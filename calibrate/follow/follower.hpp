@@ -35,10 +35,10 @@ public:
     void remedy(std::size_t camera, glm::dvec3 turn, double delay_s, double since_s, bool was_right);
     /// For each camera, what has to be added to the times of its frames.
     [[nodiscard]] std::span<const double> delays_s() const;
-    /// Takes a part of that away, as the frames now come later by as much.
-    void hand_over(std::size_t camera, double delay_s);
-    /// Moves the scene's time against all cameras alike.
-    void delay_all(double delay_s);
+    /// What that is on its way to; 0 while a jump is being measured.
+    [[nodiscard]] double settled_delay_s(std::size_t camera) const;
+    /// The camera's frames come later by as much from now on.
+    void hand_over(std::size_t camera);
     /// All that has been handed over.
     [[nodiscard]] double handed_over_s(std::size_t camera) const;
     [[nodiscard]] const std::shared_ptr<const std::vector<RigChange>>& changes() const;

@@ -16,6 +16,8 @@ using Kind = Finding::Kind;
 
 constexpr std::size_t most_trails = 64;
 constexpr int most_mistakes = 3;
+/// A camera that stands elsewhere still matches in a part of its picture, but not in this share of its flights.
+constexpr double whole_share = 0.75;
 
 /// Whether most of what it saw in the last stretch lasted, and was no faster than a target. Insects cross a picture
 /// quickly, and snow comes in crowds.
@@ -52,6 +54,10 @@ bool saw_a_flier(const Witness& witness) {
 
 double worst_miss_px(const std::optional<Alignment>& alignment) {
     return alignment ? std::ranges::max(alignment->fits, {}, &Alignment::Fit::after_px).after_px : INFINITY;
+}
+
+double least_share(const std::optional<Alignment>& alignment) {
+    return alignment ? std::ranges::min(alignment->fits, {}, &Alignment::Fit::share).share : 0;
 }
 
 class Inquiry {
@@ -129,8 +135,11 @@ private:
             }
         };
         alignment_ = of_aims_ = members_.empty() ? std::nullopt : fit(FitScope::aims);
-        if (members_.empty() || worst_miss_px(of_aims_) < tolerated_px / 2) return;
-        if (std::optional<Alignment> whole = fit(FitScope::near); worst_miss_px(whole) < worst_miss_px(of_aims_) / 2)
+        if (members_.empty() || (worst_miss_px(of_aims_) < tolerated_px / 2 && least_share(of_aims_) > whole_share))
+            return;
+        std::optional<Alignment> whole = fit(FitScope::near);
+        if (worst_miss_px(whole) < worst_miss_px(of_aims_) / 2 ||
+            whole_share * least_share(whole) > least_share(of_aims_))
             alignment_ = std::move(whole);
     }
 
@@ -191,13 +200,14 @@ private:
             const Witness& witness = witnesses_[members_[member]];
             const Alignment::Fit& fit = alignment.fits[member];
             verdict_.fitted.set(witness.camera);
+            verdict_.close[witness.camera] = fit.before_px < tolerated_px && fit.share > whole_share;
             if (fit.break_s) {
                 add(&witness, Kind::misaligned,
                     fmt::format("it agrees with the others only {} about {:.1f} s{}; was it bumped or covered?",
                                 fit.fits_after_break ? "after" : "before", *fit.break_s, doubt));
             }
             const std::string error = describe_misalignment(witness.station(), alignment, member);
-            if (error.empty() || (witness.was_right && fit.before_px < tolerated_px)) continue;
+            if (error.empty() || ((witness.was_right || witness.is_tracking) && fit.before_px < tolerated_px)) continue;
             add(&witness, Kind::misaligned,
                 witness.was_right
                     ? fmt::format("by {:.0f} s {}{}, though not at the start; was it bumped? Refine from that time on",

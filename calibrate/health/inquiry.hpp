@@ -25,6 +25,7 @@ struct Verdict {
     CameraSet sighted;                 ///< Those that saw anything fly.
     CameraSet matched;                 ///< Those that saw what others saw, if need be once a mistake is undone.
     CameraSet fitted;                  ///< Those of them whose aims and clocks the flights determine.
+    CameraSet close;                   ///< Those of these that miss by little as they are.
     std::vector<FlightPoint> flights;  ///< What the matched cameras agree on. Only if some camera is not matched.
     std::vector<Remedy> remedies;
     /// Several cameras see what look like fliers, and have never agreed. Only a wider search can tell why.

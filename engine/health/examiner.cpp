@@ -62,7 +62,7 @@ Findings examine_scene(const Scene& scene, const RigState& rig, std::span<const 
 }
 
 Examiner::Examiner(Backend& backend, const std::shared_ptr<const Scene>& scene, const Aligner& aligner,
-                   const Processor& processor, const Evidence& evidence, bool mends_start)
+                   const Processor& processor, const Evidence& evidence, Habits habits)
     : backend_(backend),
       scene_(scene),
       aligner_(aligner),
@@ -70,7 +70,7 @@ Examiner::Examiner(Backend& backend, const std::shared_ptr<const Scene>& scene, 
       evidence_(evidence),
       compared_(comparable_cameras(*scene, aligner)),
       log_(compared_),
-      mends_start_(mends_start),
+      habits_(habits),
       can_watch_(can_watch(*scene, aligner)),
       eyes_(scene->cameras.size()) {
     forget();
@@ -284,15 +284,16 @@ void Examiner::start_inquiry() {
 bool Examiner::is_mended(std::size_t camera) const {
     const Watch& watch = watches_[camera];
     return scene_->rig.is_followed && takes_remedies_ && !is_thorough_ &&
-           (mends_start_ || watch.was_right || watch.has_agreed);
+           (habits_.mends_start || watch.was_right || watch.has_agreed);
 }
 
-/// Once an outcome may lead to a camera being turned, it is taken at a set time, so that files give the same tracks on
-/// any machine.
+/// Where an outcome may lead to a camera being corrected, it is taken at a set time, so that files give the same tracks
+/// on any machine.
 void Examiner::collect_inquiry() {
     constexpr double urgent_s = 0.5, usual_s = 3;
     if (!inquirer_.is_busy()) return;
-    if (scene_->rig.is_followed && !aligner_.is_live() && std::ranges::any_of(watches_, &Watch::has_agreed)) {
+    if (scene_->rig.is_followed && !aligner_.is_live() &&
+        (habits_.is_vetted || std::ranges::any_of(watches_, &Watch::has_agreed))) {
         if (unexamined_s_ >= (may_mend_ ? urgent_s : usual_s)) await_inquiry({});
     } else if (const std::optional<Inquirer::Outcome> outcome = inquirer_.take()) {
         take(*outcome);
@@ -336,7 +337,7 @@ void Examiner::take(const Inquirer::Outcome& outcome) {
         if (finding || verdict.fitted[witness.camera] || (witness.is_tracking && (is_matched || is_unmatched))) {
             // A check of two stretches reports a camera that is wrong in either.
             if (finding || !is_thorough_) set(watch.verdict, finding);
-            watch.was_right = watch.was_right || !finding;
+            watch.was_right = watch.was_right || (!finding && (witness.is_tracking || verdict.close[witness.camera]));
         }
         if (is_matched || witness.is_tracking) {
             watch.of_trails = watch.of_tracks = {};

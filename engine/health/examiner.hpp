@@ -21,9 +21,14 @@ Findings examine_scene(const Scene& scene, const RigState& rig, std::span<const 
 /// cameras that agree on them. While a camera lacks that, stretches of spots are logged, and go to an inquiry.
 class Examiner {
 public:
-    /// The parts of an engine, which must outlive it. `scene` must be set. `mends_start` is as in EngineOptions.
+    /// As in EngineOptions.
+    struct Habits {
+        bool mends_start = false, is_vetted = false;
+    };
+
+    /// The parts of an engine, which must outlive it. `scene` must be set.
     Examiner(Backend& backend, const std::shared_ptr<const Scene>& scene, const Aligner& aligner,
-             const Processor& processor, const Evidence& evidence, bool mends_start);
+             const Processor& processor, const Evidence& evidence, Habits habits);
 
     /// After a moment is committed, `elapsed_s` after the one before.
     void add(double elapsed_s);
@@ -46,7 +51,8 @@ public:
     [[nodiscard]] bool was_right(std::size_t camera) const { return watches_[camera].was_right; }
     /// Those that have, and those that have taken part in tracks for a while.
     [[nodiscard]] CameraSet agreeing() const;
-    /// As in a Verdict.
+    /// As in the last Verdict.
+    [[nodiscard]] CameraSet sighted() const { return sighted_; }
     [[nodiscard]] bool suspects_strangers() const { return has_strangers_; }
     /// For the cameras that have been knocked, and found again. They must be applied at once.
     std::vector<Remedy> take_remedies() { return std::exchange(remedies_, {}); }
@@ -98,7 +104,7 @@ private:
     SpotLog log_;
     Inquirer inquirer_;
     std::vector<Remedy> remedies_;
-    bool mends_start_;
+    Habits habits_;
     bool may_mend_ = false;        ///< The present inquiry is about a camera that would be given its remedy.
     bool takes_remedies_ = false;  ///< Of the present inquiry, as time has not jumped since.
     bool is_thorough_ = false;

@@ -19,6 +19,27 @@ bool is_mix_up(const Finding& finding) {
 
 }  // namespace
 
+/// First from the footage so far, as a camera may be knocked later. A camera that has seen nothing fly is left as it
+/// is.
+Refinement Vetting::refine_from(Engine& engine) const {
+    const Aligner& aligner = engine.aligner();
+    const double from_s = std::max(from_s_.value_or(aligner.start_s()), aligner.time_s() - before_s);
+    try {
+        Scene sighted = engine.scene();
+        for (std::size_t camera = 0; camera < sighted.cameras.size(); ++camera) {
+            if (!engine.examiner().sighted()[camera]) sighted.cameras[camera].source.clear();
+        }
+        Refinement found =
+            refine_scene(sighted, {.from_s = from_s, .duration_s = aligner.time_s() - from_s, .scope = FitScope::near},
+                         backend_, progress_);
+        for (std::size_t camera = 0; camera < sighted.cameras.size(); ++camera)
+            found.scene.cameras[camera].source = engine.scene().cameras[camera].source;
+        return found;
+    } catch (const Undetermined&) {
+        return refine_scene(engine.scene(), {.from_s = from_s, .duration_s = longest_s}, backend_, progress_);
+    }
+}
+
 std::optional<Refinement> Vetting::review(Engine& engine) {
     Examiner& examiner = engine.examiner();
     const bool may_refine = !has_refined_ && engine.can_seek() && engine.scene().rig.is_followed;
@@ -47,16 +68,11 @@ std::optional<Refinement> Vetting::review(Engine& engine) {
     }
     if (may_refine && (!charges.empty() || examiner.suspects_strangers())) {
         has_refined_ = true;
-        const Aligner& aligner = engine.aligner();
         try {
-            Refinement found =
-                refine_scene(scene,
-                             {.from_s = std::max(from_s_.value_or(aligner.start_s()), aligner.time_s() - before_s),
-                              .duration_s = longest_s},
-                             backend_, progress_);
-            const bool was_off = std::ranges::any_of(
-                found.cameras, [](const CameraChange& change) { return change.before_px > tolerated_px; });
-            return found.changed && was_off ? std::optional(std::move(found)) : std::nullopt;
+            Refinement found = refine_from(engine);
+            const auto was_off = [](const CameraChange& change) { return change.before_px > tolerated_px; };
+            return found.changed && std::ranges::any_of(found.cameras, was_off) ? std::optional(std::move(found))
+                                                                                : std::nullopt;
         } catch (const Discord& discord) {
             refuse(discord.what());
         } catch (const Undetermined&) {
@@ -71,7 +87,7 @@ std::optional<Refinement> Vetting::review(Engine& engine) {
 std::optional<Refinement> Vetting::review_first(const Scene& scene, Backend& backend) {
     constexpr double first_s = 12;
     if (scene.cameras.size() < 2) return std::nullopt;
-    Engine engine(scene, backend, {.needs_volume = false});
+    Engine engine(scene, backend, {.needs_volume = false, .is_vetted = true});
     Examiner& examiner = engine.examiner();
     if (from_s_) engine.jump(*from_s_);
     const double end_s = engine.aligner().next_time().value_or(0) + first_s;

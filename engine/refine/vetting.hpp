@@ -21,6 +21,8 @@ public:
     std::optional<Refinement> review_first(const Scene& scene, Backend& backend);
 
 private:
+    Refinement refine_from(Engine& engine) const;
+
     BackendRequest backend_;
     RefineProgress progress_;
     std::optional<double> from_s_;

@@ -197,6 +197,8 @@ double Aligner::moment_before(double time_s) {
 void Aligner::shift(std::size_t camera, double by_s) {
     streams_[camera].offset_s += by_s;
     streams_[camera].shift_s += by_s;
+    // The lead's frames that now lie in the past make no moments.
+    if (camera == lead_) floor_s_ = std::max(floor_s_, time_s_ + 0.5 * period_s());
 }
 
 void Aligner::set_clock(std::size_t camera, const CameraClock& clock, double shift_s) {

@@ -56,10 +56,9 @@ public:
     double moment_before(double time_s);
     /// Takes effect at the next seek(), or at once with live cameras. `shift_s` is as shift() has added.
     void set_clock(std::size_t camera, const CameraClock& clock, double shift_s = 0);
-    /// Adds to the offset of a camera that is not the lead, between two moments, and without a break.
+    /// Adds to a camera's offset between two moments. Time goes on without a break.
     void shift(std::size_t camera, double by_s);
 
-    [[nodiscard]] std::size_t lead() const { return lead_; }
     [[nodiscard]] double time_s() const { return time_s_; }
     /// One for each camera; null where it has none.
     [[nodiscard]] std::span<const FramePtr> frames() const { return frames_; }

@@ -123,6 +123,32 @@ TEST_F(Rigs, SlippedFramesAreMadeUpFor) {
     }
 }
 
+TEST_F(Rigs, ASlipOfTheCameraThatLeadsMovesNeitherTheOthersNorTheScenesTime) {
+    for (const int frames : {15, -15}) {
+        SCOPED_TRACE(frames);
+        SkyPlan plan = surveyed(4, 30);
+        plan.slipped = 0;
+        plan.slip_frames = frames;
+        film(plan);
+        const Outcome outcome = process();
+        EXPECT_THAT(outcome.err, ContainsRegex("\"cam0\": at 1[45]\\.. s: its clock slipped by"));
+        EXPECT_THAT(outcome.err, Not(ContainsRegex("\"cam[123]\": at")));
+        expect_tracks(0.2, 23);
+    }
+}
+
+TEST_F(Rigs, ARigThatIsOffAtTheStartIsCorrectedThoughOneCameraIsIdleAndOneIsKnockedLater) {
+    SkyPlan plan = surveyed(5, 40);
+    plan.aim_error_deg = 4;
+    plan.bumped = 1;
+    film(plan);
+    folder.put("cam4.csv", "frame,time,u,v\n0,0,,\n1199,39.96667,,\n");
+    const Outcome outcome = process();
+    EXPECT_THAT(outcome.err, HasSubstr("so this run corrects them"));
+    EXPECT_THAT(outcome.err, ContainsRegex("\"cam1\": at (19|20)\\.. s: it was knocked"));
+    expect_tracks(0.1);
+}
+
 TEST_F(Rigs, ClocksThatDriftApartAreFollowedOverManyFrames) {
     SkyPlan plan = surveyed(4, 400);
     plan.targets = 4;
@@ -143,6 +169,15 @@ TEST_F(Rigs, ProcessCorrectsARigThatDisagreesBeforeItGivesATrack) {
     const Outcome piped = run_voxelscope({"process", scene, "--tracks", "-"});
     EXPECT_EQ(piped.out.rfind("time,"), 0);
     folder.put("t.csv", piped.out);
+    expect_tracks(0.06);
+}
+
+TEST_F(Rigs, ProcessFindsACameraThatStandsFurtherAlongItsLineOfSight) {
+    sky.emplace(surveyed(4, 14), 1);
+    Pose& pose = sky->given[2].camera.pose;
+    pose.position += 30.0 * pose.axis(2);
+    scene = sky->write_points(folder.path());
+    EXPECT_THAT(process().err, ContainsRegex("cam2: .*moved (29|30)\\."));
     expect_tracks(0.06);
 }
 

@@ -103,11 +103,12 @@ TEST(Unsurveyed, OneMistypedPositionMovesOnlyThatCamera) {
 TEST(Unsurveyed, AStatedErrorDecidesWhichCamerasGiveWay) {
     Sky sky({.cameras = 4, .seconds = 10, .position_error_m = 3}, 1);
     for (std::size_t index = 0; index < 4; ++index) {
-        sky.given[index].position_error_m = index < 3 ? 0.01 : 3;
+        sky.given[index].position_error_m = index < 2 ? 0.01 : (index == 2 ? 0 : 3);
         if (index < 3) sky.given[index].camera.pose.position = sky.truth[index].camera.pose.position;
     }
     const Alignment alignment = sky.align();
     EXPECT_LT(sky.errors_of(alignment.rig).position_m, 0.3);
+    EXPECT_EQ(alignment.rig[2].camera.pose.position, sky.given[2].camera.pose.position);
     EXPECT_LT(trace(alignment.fits[0].doubt.position), 3 * square(0.011));
 }
 

@@ -6,7 +6,8 @@ namespace vs {
 namespace {
 
 std::string describe(const CameraChange& change, const SceneCamera& camera, bool by_landmarks) {
-    if (!change.used) return by_landmarks ? "no landmarks; unchanged" : "moving, or without a source; unchanged";
+    if (!change.used)
+        return by_landmarks ? "no landmarks; unchanged" : "moving, or without footage of flights; unchanged";
     std::vector<std::string> parts;
     if (const glm::dvec3 at = camera.pose.position; change.was_unplaced) {
         parts.push_back(
