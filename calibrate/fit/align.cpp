@@ -43,10 +43,14 @@ struct Attempt {
     [[nodiscard]] std::pair<std::ptrdiff_t, double> merit() const {
         return {std::ranges::count(draft.joined, true), odds};
     }
-    /// Otherwise it may have settled on a part of the flights, with the wrong poses for the rest.
+    /// Otherwise it may have settled on a part of the flights, or on groups of cameras that nothing ties together.
     [[nodiscard]] bool is_convincing() const {
         return alignment &&
-               std::ranges::all_of(alignment->fits, [](const auto& fit) { return fit.share >= fair_share; });
+               std::ranges::all_of(alignment->fits,
+                                   [](const Alignment::Fit& fit) {
+                                       return fit.share >= fair_share && fit.miss_doubt_px <= most_doubt_px;
+                                   }) &&
+               alignment->shape_doubt * alignment->rig[0].focal_px() <= most_shape_doubt_px;
     }
 };
 

@@ -28,6 +28,8 @@ constexpr double least_miss_px = 0.4, most_left = 0.6;
 constexpr double still_px = 0.25;
 /// Some turn always suits a lone target, whatever is wrong. So that must miss by more, and for longer.
 constexpr double lone_miss_px = 2, lone_s = 15;
+/// A correction of no more than these pixels is taken back once the tracks have not needed it for this long.
+constexpr double slight_px = 6, needless_s = 3;
 /// A jump takes a few updates to be measured. A rig that is corrected sooner than the second was wrong at the start.
 constexpr double settling_s = 0.7, starting_s = 3;
 /// What the rays leave open of a sway lies along one axis, and is the same in all cameras, so the tracks must take it
@@ -76,6 +78,8 @@ struct Follower::State {
     void measure(const History& history, const Sight& sight);
     void find_sway(const History& history);
     void update_creep();
+    [[nodiscard]] bool is_slight() const;
+    void withdraw();
     void update();
 
     Creep creep, settled;  ///< The second is as the first was before the jumps that are unsettled.
@@ -104,6 +108,7 @@ struct Follower::State {
     double rough_px = 1;
     double swayed_px2 = 0.25;  ///< A running mean of the squared misses that sway leaves.
     double tracked_s = 0;      ///< In which some target was seen.
+    double needed_s = 0;       ///< What that was when the correction last made a difference.
     double at_once = 0;        ///< A running mean of how many were.
 };
 
@@ -150,12 +155,14 @@ void Follower::State::measure(const History& history, const Sight& sight) {
         swaying.push_back(misses);
     }
 
+    change = -applied;
+    misses.allow_for(change);
     const double given_px = misses.residuals(true);
-    change = creep.state - applied;
+    change = creep.state;
     misses.allow_for(change);
     const double found_px = misses.residuals(true);
     const double rate = 1 / ++misses_weight;
-    const double widest_px = 1 + 3 * as_given_px;
+    const double widest_px = 1 + 3 * std::max(as_given_px, as_found_px);
     as_given_px = std::lerp(as_given_px, std::min(given_px, widest_px), rate);
     as_found_px = std::lerp(as_found_px, std::min(found_px, widest_px), rate);
     for (std::size_t index = 0; index < rays.size(); ++index) {
@@ -212,6 +219,26 @@ void Follower::State::update_creep() {
     }
 }
 
+/// Whether the tracks could do without every correction. A larger one may be of a camera that sees nothing just now.
+bool Follower::State::is_slight() const {
+    for (std::size_t camera = 0; camera < count(); ++camera) {
+        if (slip_px(cameras[camera], steady_turn(camera)) > slight_px ||
+            std::abs(delays_s[camera]) > mounts[camera].period_s)
+            return false;
+    }
+    return true;
+}
+
+/// Takes the cameras to be as the scene says again. What was corrected was a fault of a lens, say, in one corner.
+void Follower::State::withdraw() {
+    is_correcting = false;
+    creep.rest(mounts);
+    applied.setZero();
+    std::ranges::fill(delays_s, 0);
+    unsettled.clear();
+    for (std::size_t camera = 0; camera < count(); ++camera) journal.take_as_told(camera, stance(camera));
+}
+
 void Follower::State::update() {
     const bool is_still = !is_correcting && unsettled.empty() && misses_weight > 0 && as_given_px < still_px;
     is_still ? creep.rest(mounts) : update_creep();
@@ -225,8 +252,10 @@ void Follower::State::update() {
     // Jumps that follow each other are the start of sway.
     const bool is_calm = time_s - jumped_s > settling_s;
     const double crowd = std::max(at_once, 1.0);
-    const bool is_shown = tracked_s > lone_s / square(crowd) &&
-                          as_given_px > std::max(least_miss_px, lone_miss_px / std::pow(crowd, 1.5));
+    const double needed_px = std::max(least_miss_px, lone_miss_px / std::pow(crowd, 1.5));
+    const bool is_shown = tracked_s > lone_s / square(crowd) && as_given_px > needed_px;
+    if (as_given_px > needed_px / 2 || !is_correcting) needed_s = tracked_s;
+    if (tracked_s - needed_s > needless_s && is_slight()) withdraw();
     is_correcting = is_correcting || (is_calm && is_shown && as_found_px < most_left * as_given_px);
     const bool is_starting = tracked_s < starting_s;
     if (is_calm && (is_correcting || time_s - jumped_s > 4 * settling_s)) {
@@ -272,7 +301,7 @@ void Follower::reset(std::size_t camera) {
     state.window.clear();
     // What is wrong with it now is the user's doing, and is followed only if the tracks show that afresh.
     state.is_correcting = !state.applied.isZero(0);
-    state.misses_weight = state.tracked_s = 0;
+    state.misses_weight = state.tracked_s = state.needed_s = 0;
 }
 
 void Follower::reset() {

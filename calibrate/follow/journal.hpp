@@ -25,6 +25,7 @@ public:
               const glm::dmat3& doubt);
     /// Tells when a camera has swayed for a while, and when it has stopped. `swing` is the RMS of its turns.
     void note_sway(double time_s, std::size_t camera, const Camera& placed, double swing);
+    void take_as_told(std::size_t camera, Stance now) { entries_[camera].told = now; }
     void reset(std::size_t camera) { entries_[camera] = {}; }
 
     [[nodiscard]] const std::shared_ptr<const std::vector<RigChange>>& changes() const { return changes_; }

@@ -91,6 +91,17 @@ TEST(Unsurveyed, ClocksMayBeMinutesApartUnlessTheUserBoundsThem) {
         has_text(error_of([&] { std::ignore = sky.align({.max_offset_s = 2}); }), "clocks that are at most 2 s off"));
 }
 
+TEST(Unsurveyed, TwoPairsThatEachShareAClockAreTiedTogether) {
+    Sky sky({.cameras = 4, .targets = 4, .seconds = 30, .clock_error_s = 0}, 1);
+    for (const std::size_t index : {2, 3}) {
+        sky.truth[index].delay_s = -1.6;
+        for (Trail& trail : sky.films[index].trails) {
+            for (TrailPoint& spot : trail) spot.time_s += 1.6;
+        }
+    }
+    EXPECT_LT(sky.errors_of(sky.align().rig).clock_ms, 2);
+}
+
 TEST(Unsurveyed, OneMistypedPositionMovesOnlyThatCamera) {
     Sky sky({.seconds = 10}, 1);
     sky.given[2].camera.pose.position.x += 9;
