@@ -38,7 +38,7 @@ function(vs_tests folder)
 endfunction()
 
 vs_tests(live vs_app PkgConfig::ffmpeg nlohmann_json::nlohmann_json)
-target_sources(test_live PRIVATE accuracy/ball.cpp accuracy/score.cpp app/small_scene.cpp)
+target_sources(test_live PRIVATE calibrate/sky.cpp accuracy/ball.cpp accuracy/score.cpp app/small_scene.cpp)
 foreach(fake fake_v4l2 fake_resolver)
     add_library(${fake} MODULE live/driver/${fake}.cpp)
     set_target_properties(${fake} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} COMPILE_OPTIONS "" LINK_OPTIONS "")

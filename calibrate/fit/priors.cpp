@@ -27,8 +27,9 @@ constexpr std::array kinds{
 /// A camera without an aim is taken to be level to this.
 constexpr double level_sigma = glm::radians(5.0);
 constexpr double free_zoom = 0.1, unknown_zoom = 0.7;
-/// The logarithm of the odds against a mistake in any one camera's figure.
-constexpr double mistake_cost = 3;
+/// The logarithm of the odds against a mistake in any one camera's figure. They are long, as taking the other
+/// figures for exact by chance would leave the tracks far too sure.
+constexpr double mistake_cost = 6;
 
 /// Positions count in ranges, readouts in frames, and the lens's shape by its effect in a corner.
 double unit_of(const Kind& kind, const Station& station, const Film& film, const Scales& scales) {
