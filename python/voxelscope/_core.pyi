@@ -106,7 +106,9 @@ class Rays:
 
 def cuda_devices() -> list[tuple[str, int, int, int]]: ...
 def read_store(
-    path: bytes, with_rejected: bool, /
+    path: bytes,
+    with_rejected: bool,
+    /,
 ) -> tuple[
     Array,
     Array,

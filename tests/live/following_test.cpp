@@ -1,6 +1,9 @@
 // Live cameras that move.
 #include <fmt/format.h>
+#include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
 
+#include "core/geometry/turns.hpp"
 #include "engine/load_scene.hpp"
 #include "tests/calibrate/sky.hpp"
 #include "tests/live/simulated_site.hpp"
@@ -10,16 +13,16 @@ namespace {
 
 using LiveRig = SimulatedSite;
 
-TEST_F(LiveRig, FollowsAKnockAndTellsOfIt) {
+TEST_F(LiveRig, FollowsCreepAndTellsOfIt) {
     const Sky sky({.cameras = 4,
                    .seconds = 10,
                    .aim_error_deg = 0,
                    .clock_error_s = 0,
                    .noise_px = 0,
                    .speed = 1.3,
-                   .bumped = 1,
+
                    .shrink = 2,
-                   .bump_deg = 0.6},
+                   .creep_deg = 0.6},
                   1);
     const Path scene = sky.write(scratch.path());
     Words sources;
@@ -33,14 +36,13 @@ TEST_F(LiveRig, FollowsAKnockAndTellsOfIt) {
 
     const Moment& last = *engine.moment();
     ASSERT_TRUE(last.rig_changes);
-    ASSERT_EQ(last.rig_changes->size(), 1);
-    const RigChange& change = last.rig_changes->front();
-    EXPECT_EQ(change.camera, 1);
-    EXPECT_EQ(change.kind, RigChange::Kind::knock);
-    EXPECT_NEAR(change.time_s, 5, 0.6);
-    EXPECT_NEAR(change.turned_deg, 0.6, 0.15);
+    EXPECT_EQ(last.rig_changes->back().kind, RigChange::Kind::creep);
+    for (std::size_t camera = 0; camera < sky.names.size(); ++camera) {
+        const glm::dvec3 turn = turn_between(sky.given[camera].camera.pose, last.rig.cameras[camera].pose);
+        EXPECT_NEAR(glm::degrees(glm::length(turn)), 0.57, 0.2) << camera;
+    }
     const Score result = score(parse_paths(sky.reference), paths, 2, 7, 9);
-    EXPECT_TRUE(result.recall >= 0.9 && result.precision >= 0.95 && result.median_error_m <= 0.3) << result;
+    EXPECT_TRUE(result.recall >= 0.9 && result.precision >= 0.95 && result.median_error_m <= 0.8) << result;
 }
 
 }  // namespace
