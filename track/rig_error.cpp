@@ -1,5 +1,6 @@
 #include "track/rig_error.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include <glm/geometric.hpp>

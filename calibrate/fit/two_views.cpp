@@ -84,7 +84,8 @@ public:
         for (std::size_t trail = 0; trail < courses_.size(); ++trail) {
             const Course& course = courses_[trail];
             if (!(course.end_s() - course.start_s() > fewest_steps * step_s)) continue;
-            Sampled& one = all.emplace_back(trail, static_cast<int>(std::ceil((course.start_s() + phase_s) / step_s)));
+            Sampled& one =
+                all.emplace_back(Sampled{trail, static_cast<int>(std::ceil((course.start_s() + phase_s) / step_s))});
             while (one.end() * step_s - phase_s <= course.end_s()) {
                 const Bearing bearing = course.at(one.end() * step_s - phase_s);
                 one.samples.push_back({bearing.direction * stretch_,

@@ -1,6 +1,7 @@
 #include "tests/accuracy/score.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <set>
 #include <sstream>
