@@ -224,6 +224,7 @@ public:
     [[nodiscard]] Verdict best_guess(int guesses, std::minstd_rand& random) const {
         const std::vector<Run> runs = sound_runs();
         std::vector<double> weights;
+        weights.reserve(runs.size());
         for (const Run& run : runs) weights.push_back(square(static_cast<double>(run.couples.size())));
         std::discrete_distribution<std::size_t> draw(weights.begin(), weights.end());
         Verdict best;
