@@ -3,6 +3,7 @@
 
 #include "core/geometry/volume.hpp"
 #include "core/settings_fwd.hpp"
+#include "core/view_settings.hpp"
 
 namespace vs {
 
@@ -35,15 +36,6 @@ struct TargetSettings {
     [[nodiscard]] double assumed_size() const { return max_size < 0 ? 1.5 : max_size; }
     [[nodiscard]] double assumed_speed() const { return max_speed < 0 ? 30 : max_speed; }
     bool operator==(const TargetSettings&) const = default;
-};
-
-struct ViewSettings {
-    MarchMode mode = MarchMode::maximum;
-    ColourMap colours = ColourMap::ember;
-    double low = automatic;
-    double high = automatic;
-    double opacity = 0.6;
-    bool operator==(const ViewSettings&) const = default;
 };
 
 struct Settings {

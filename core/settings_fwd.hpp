@@ -9,7 +9,6 @@ namespace vs {
 
 enum class MotionModel : std::uint8_t { background, difference, none };
 enum class ProjectionMode : std::uint8_t { consensus, rays, faint };
-enum class MarchMode : std::uint8_t { maximum, emission };
 enum class ColourMap : std::uint8_t { ember, lagoon, ice, grey };
 
 /// The value of a setting that is "auto". No such setting may be negative otherwise.

@@ -17,7 +17,7 @@ ShownScene shown_scene(const Moment& now, const Scene& edited) {
     ShownScene shown{.grid = now.scene->grid(),
                      .cameras = placed_cameras(now, edited),
                      .zones = edited.zones,
-                     .style = volume_style(edited),
+                     .style = edited.settings->view,
                      .fusion = edited.fusion,
                      .has_sources = has_sources(now),
                      .volume_source = edited.volume_source};
@@ -33,11 +33,6 @@ std::vector<Camera> placed_cameras(const Moment& now, const Scene& edited) {
         if (edited.cameras[index].poses.empty()) cameras[index].pose = edited.cameras[index].pose;
     }
     return cameras;
-}
-
-VolumeStyle volume_style(const Scene& scene) {
-    const ViewSettings& view = scene.settings->view;
-    return {view.mode, view.colours, view.low, view.high, view.opacity};
 }
 
 bool has_sources(const Moment& now) {

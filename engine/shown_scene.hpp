@@ -12,7 +12,6 @@ struct Scene;
 ShownScene shown_scene(const Moment& now, const Scene& edited);
 /// The moment's cameras, with the fixed ones at the poses in `edited`.
 std::vector<Camera> placed_cameras(const Moment& now, const Scene& edited);
-VolumeStyle volume_style(const Scene& scene);
 /// Whether it has a cloud, or a camera with a source or with frames that were pushed.
 bool has_sources(const Moment& now);
 

@@ -39,6 +39,7 @@ struct Kernels {
     std::shared_ptr<class FusionKernels> fusion;
     std::shared_ptr<class TerrainKernels> terrain;
     std::shared_ptr<class PixeltovoxelKernels> pixeltovoxel;
+    std::shared_ptr<class ShowKernels> show;
 };
 
 /// A device that computes: its memory, its clock, and its kernels for each stage. It keeps nothing about a scene:
@@ -77,6 +78,7 @@ public:
     [[nodiscard]] FusionKernels& fusion() const { return *kernels().fusion; }
     [[nodiscard]] TerrainKernels& terrain() const { return *kernels().terrain; }
     [[nodiscard]] PixeltovoxelKernels& pixeltovoxel() const { return *kernels().pixeltovoxel; }
+    [[nodiscard]] ShowKernels& show() const { return *kernels().show; }
 
     virtual void begin_stage(Stage stage) = 0;
     virtual void end_stage(Stage stage) = 0;

@@ -11,6 +11,7 @@ namespace vs {
 struct Histogram {
     static constexpr int bins = 256;
     std::array<std::uint32_t, bins> counts{};
+    float at_targets = 0;  ///< The value of the brighter targets that are being tracked; 0 if there are none.
 
     [[nodiscard]] VS_HD static int bin_of(float value) {
         return clamped(static_cast<int>(bits_of(value) >> 20U) - (127 - 10) * 8, 0, bins - 1);

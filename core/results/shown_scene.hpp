@@ -10,18 +10,9 @@
 #include "core/geometry/volume.hpp"
 #include "core/geometry/zone.hpp"
 #include "core/pictures/picture.hpp"
-#include "core/settings_fwd.hpp"
+#include "core/view_settings.hpp"
 
 namespace vs {
-
-/// How the volume's values become colours.
-struct VolumeStyle {
-    MarchMode mode = MarchMode::maximum;
-    ColourMap colours = ColourMap::ember;
-    double low = automatic, high = automatic;
-    double opacity = 0.6;
-    bool operator==(const VolumeStyle&) const = default;
-};
 
 struct ShownScene {
     struct Source {
@@ -36,7 +27,7 @@ struct ShownScene {
     std::vector<Camera> cameras;
     std::vector<Source> sources;  ///< One for each camera.
     std::vector<Zone> zones;
-    VolumeStyle style;
+    ViewSettings style;
     FusionSettings fusion;
     bool has_sources = false;   ///< A camera with a picture, or a cloud.
     std::string volume_source;  ///< The file that the volume is from; empty for none.

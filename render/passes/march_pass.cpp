@@ -82,7 +82,7 @@ void MarchPass::write_parameters(const MarchRequest& request, const Sketch& sket
     const auto& [pose, lens] = sketch.viewpoint();
     const glm::dvec3 eye = request.grid.to_grid(pose.position);
     const glm::dvec3 size = request.grid.size;
-    const VolumeStyle& view = request.view;
+    const ViewSettings& view = request.view;
     auto& p = *reinterpret_cast<MarchParameters*>(parameters_.bytes().data());
     p.eye = {eye, glm::distance(eye, glm::clamp(eye, glm::dvec3(0), size))};
     p.right = {pose.axis(0), glm::length(glm::max(eye, size - eye))};

@@ -11,7 +11,7 @@ inline constexpr std::uint32_t motion_rgb = 0xFF4D6D;
 
 struct MarchRequest {
     Grid grid;
-    VolumeStyle view;  ///< With `low` and `high` as numbers.
+    ViewSettings view;  ///< With `low` and `high` as numbers.
     std::size_t backdrop_camera = 0;
     glm::vec4 backdrop{0};  ///< Where that camera's picture lies in the view: corner and size. Size 0 for none.
     bool show_motion = false;

@@ -11,7 +11,7 @@ namespace vs {
 namespace {
 
 /// `view` may be null.
-void draw_caption_and_scale(const std::string& caption, const VolumeStyle* view, ImVec2 low, ImVec2 high) {
+void draw_caption_and_scale(const std::string& caption, const ViewSettings* view, ImVec2 low, ImVec2 high) {
     if (high.x - low.x < ui::px(420)) return;
     const ImVec2 end = high - ImVec2(ui::px(14), ui::px(28));
     const ImVec2 start = end - ImVec2(ui::px(120), ui::px(6));

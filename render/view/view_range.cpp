@@ -15,7 +15,7 @@ double bright_end(const Histogram& histogram) {
     return 0;
 }
 
-VolumeStyle with_range(VolumeStyle view, double brightest) {
+ViewSettings with_range(ViewSettings view, double brightest) {
     // A wider range would show the faint rim of everything, and a lower top would burn out its core.
     constexpr double contrast = 14;
     constexpr double headroom = 1.25;
@@ -25,7 +25,7 @@ VolumeStyle with_range(VolumeStyle view, double brightest) {
     return view;
 }
 
-VolumeStyle density_style(VolumeStyle view, double most) {
+ViewSettings density_style(ViewSettings view, double most) {
     // A single track stays visible until the busiest voxel has about ten.
     view.high = std::clamp(1.25 * most, 3.0, 6e4);
     view.low = view.high / 16;

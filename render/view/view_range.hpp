@@ -9,8 +9,8 @@ namespace vs {
 /// The value that all but the brightest few of the lit voxels are below; 0 if none is lit.
 double bright_end(const Histogram& histogram);
 /// With numbers for `low` and `high`. `brightest` is a bright_end().
-VolumeStyle with_range(VolumeStyle view, double brightest);
+ViewSettings with_range(ViewSettings view, double brightest);
 /// With the range for a Density whose busiest voxel has `most`.
-VolumeStyle density_style(VolumeStyle view, double most);
+ViewSettings density_style(ViewSettings view, double most);
 
 }  // namespace vs

@@ -26,7 +26,7 @@ struct Axis {
     }
 };
 
-void drag_range(SceneEditor& editor, const Axis& axis, const VolumeStyle& view) {
+void drag_range(SceneEditor& editor, const Axis& axis, const ViewSettings& view) {
     ImGuiStorage& state = *ImGui::GetStateStorage();
     const ImGuiID holds_low = ImGui::GetID("holds low");
     const float mouse = ImGui::GetMousePos().x;
@@ -43,7 +43,7 @@ void drag_range(SceneEditor& editor, const Axis& axis, const VolumeStyle& view) 
     }
 }
 
-void histogram(const PlayerState& latest, SceneEditor& editor, const VolumeStyle& view) {
+void histogram(const PlayerState& latest, SceneEditor& editor, const ViewSettings& view) {
     const auto& counts = latest.moment().histogram.counts;
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const ImVec2 size(std::max(ImGui::GetContentRegionAvail().x, 1.0F), ui::px(58));
@@ -90,7 +90,7 @@ void histogram(const PlayerState& latest, SceneEditor& editor, const VolumeStyle
 
 void colours(const PlayerState& latest, SceneEditor& editor) {
     Settings& settings = *editor.scene().settings;
-    const VolumeStyle view = with_range(volume_style(editor.scene()), latest.brightest());
+    const ViewSettings view = with_range(editor.scene().settings->view, latest.brightest());
     histogram(latest, editor, view);
     ui::setting_row("view.low", settings, view.low);
     ui::setting_row("view.high", settings, view.high);
