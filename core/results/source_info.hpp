@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <glm/vec2.hpp>
 
@@ -28,6 +30,12 @@ struct StoredShape {
     bool is_transposed = false;  ///< It is shown on its side.
 };
 
+/// A part of a source that has frames throughout, in the source's own time.
+struct Clip {
+    double start_s = 0, end_s = 0;
+    std::string name;  ///< Of its file, or of the first of its stills.
+};
+
 struct SourceInfo {
     glm::ivec2 size{0};  ///< Of the first frame, upright.
     double frame_rate = 30;
@@ -42,6 +50,8 @@ struct SourceInfo {
     ClockSpan clock;
     double late_s = 0;  ///< The time offset that this clock gives a camera for which the scene has none.
     std::optional<StoredShape> stored;  ///< Of the first frame, if the source frames its pictures.
+    /// In order of time. Null for a source that is in one piece, from `start_s` to `duration_s`.
+    std::shared_ptr<const std::vector<Clip>> clips;
 };
 
 }  // namespace vs
