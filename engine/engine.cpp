@@ -372,7 +372,7 @@ void Engine::read_timers() {
         stage_ms_[stage] = backend_.elapsed_ms(static_cast<Stage>(stage), static_cast<Stage>(stage));
 }
 
-void Engine::paint(Display& display, const PictureSides& sides, Showing showing) {
+void Engine::paint(Display& display, const PictureSides& sides, Showing showing, const InspectionRequest* /*request*/) {
     if (!computed_scene_) show_nothing();
     const std::shared_ptr<Moment> moment = painted_moments_.take();
     moment->histogram = backend_.filter().histogram(volume());

@@ -15,8 +15,10 @@ namespace vs {
 
 class Engine;
 class Examiner;
+class Inspector;
 class Observer;
 class ZoneWatch;
+struct InspectionRequest;
 
 /// Is told of an engine's results on its thread, whoever steps it.
 class EngineListener {
@@ -69,7 +71,8 @@ public:
     /// What was computed last; an empty moment before the first.
     const MomentPtr& moment();
     /// Paints that moment, and publishes it with all that a view needs. `showing` gives its counters.
-    void paint(Display& display, const PictureSides& sides, Showing showing = {});
+    void paint(Display& display, const PictureSides& sides, Showing showing = {},
+               const InspectionRequest* request = nullptr);
 
     /// Takes on a change that costs less than reopening. It shows at the next step() or recompute(), and the tracks so
     /// far stay. If it throws, nothing has changed.
@@ -154,6 +157,7 @@ private:
 
     Pool<Moment> moments_, painted_moments_;
     ImageLayout layout_;
+    std::shared_ptr<Inspector> inspector_;  ///< Null until a view asks for it.
 };
 
 }  // namespace vs

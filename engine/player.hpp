@@ -10,6 +10,7 @@ namespace vs {
 class Engine;
 class PlayerStore;
 struct EngineOptions;
+struct InspectionRequest;
 
 struct Message {
     enum class Kind : std::uint8_t { note, warning, error };
@@ -61,6 +62,8 @@ public:
     /// Writes the volume of the moment that was computed last, and says so in a message.
     void export_volume(Path file);
     void set_picture_sides(const PictureSides& sides);
+    /// What each showing is to hold of the cameras. Null for nothing.
+    void set_inspection(std::shared_ptr<const InspectionRequest> inspection);
 
     [[nodiscard]] Status status() const;
     std::vector<Message> take_messages();
@@ -114,6 +117,7 @@ private:
     Requests requests_;
     Status status_;
     PictureSides sides_ = uniform_sides();
+    std::shared_ptr<const InspectionRequest> inspection_;
     std::vector<Message> messages_;
 
     // The player's thread alone uses these.

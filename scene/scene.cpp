@@ -7,6 +7,7 @@
 
 #include "core/base/error.hpp"
 #include "core/settings.hpp"
+#include "scene/saved_view.hpp"
 
 namespace vs {
 

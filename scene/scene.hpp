@@ -21,6 +21,8 @@ inline constexpr std::size_t max_scene_bytes = std::size_t{32} << 20U;
 /// A camera whose `source` is this and its name is filmed by the program.
 inline constexpr std::string_view demo_source_prefix = "demo:";
 
+struct SavedView;  // scene/saved_view.hpp
+
 struct SceneDepth {
     std::vector<std::string> source;  ///< Empty for a plain camera.
     double scale = 0.001, offset_m = 0;
@@ -48,6 +50,9 @@ struct SceneCamera {
     std::string poses;  ///< As written: a pattern for the files of a moving camera's poses. Empty for a fixed one.
     std::string certificate;  ///< As written: a PEM file with a live camera's own certificate. Empty for none.
     std::vector<double> frame_numbers;  ///< One for each still, in place of the numbers in their names. May be empty.
+    /// In place of the scene's motion settings. The threshold may be `automatic`.
+    std::optional<double> threshold, sigmas;
+    bool is_enabled = true;  ///< Otherwise its pictures are only shown.
 
     bool operator==(const SceneCamera&) const = default;
 };
@@ -118,6 +123,7 @@ struct Scene {
     FusionSettings fusion;
     SceneTerrain terrain;
     std::vector<Zone> zones;
+    std::vector<SavedView> views;
     std::string volume_source;  ///< As written: a volume's file, which is shown but not searched. Empty for none.
     /// Which of the volume's centre, size and voxel the file leaves open.
     std::array<bool, 3> volume_is_open{};

@@ -7,6 +7,13 @@
 
 namespace vs {
 
+/// How a trail fared when it was last compared with those of the other cameras.
+struct Trial {
+    enum class Outcome : std::uint8_t { untried, unmatched, could_be_chance, too_brief, refused };
+    Outcome outcome = Outcome::untried;
+    std::uint32_t cameras = 0;  ///< One bit for each that had a trail in its likeliest match.
+};
+
 /// The end of a trail that may still go on, and a Kalman filter for its pixel. The filter's unit of time is a frame.
 struct TrailEnd {
     SpotRef last;
@@ -22,6 +29,7 @@ struct TrailEnd {
     float travel_px = 0;  ///< The furthest that it has been from there.
     int hits = 0, misses = 0;
     int due = 0;  ///< The hits at which it is next compared with other cameras' trails.
+    Trial trial{};
 
     /// Leaves and flicker go nowhere.
     [[nodiscard]] bool has_moved() const { return travel_px > 2 + radius_px; }
@@ -40,6 +48,7 @@ public:
     void add_holds(const History& history, double time_s, std::vector<Hold>& holds) const;
 
     [[nodiscard]] std::span<TrailEnd> ends() { return ends_; }
+    [[nodiscard]] std::span<const TrailEnd> ends() const { return ends_; }
     [[nodiscard]] double period_s() const { return period_s_; }
     /// How likely a spot is to have merged with another.
     [[nodiscard]] float confusion() const { return confusion_; }

@@ -9,6 +9,8 @@
 
 namespace vs {
 
+struct CameraSpots;
+
 /// Follows targets through the cameras' spots, using only the past. Known targets claim their spots first, and new
 /// ones are looked for among the trails that are left. A new one is then followed back through the history, so that its
 /// track starts where it was first seen, or joins the track that lost it.
@@ -43,6 +45,8 @@ public:
     [[nodiscard]] std::span<const Detection> detections() const { return detections_; }
     /// A camera's newest spots, with their owners; null if it has none.
     [[nodiscard]] const Shot* newest_shot(std::size_t camera) const;
+    /// The same with their trails, and with what has become of each.
+    void explain(std::size_t camera, CameraSpots& spots) const;
     /// Whether so much moves in a camera's picture that nothing can be followed through it.
     [[nodiscard]] bool is_cluttered(std::size_t camera) const;
     [[nodiscard]] const Dropped& dropped() const { return dropped_; }

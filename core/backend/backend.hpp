@@ -40,6 +40,7 @@ struct Kernels {
     std::shared_ptr<class TerrainKernels> terrain;
     std::shared_ptr<class PixeltovoxelKernels> pixeltovoxel;
     std::shared_ptr<class ShowKernels> show;
+    std::shared_ptr<class InspectKernels> inspect;
 };
 
 /// A device that computes: its memory, its clock, and its kernels for each stage. It keeps nothing about a scene:
@@ -79,6 +80,7 @@ public:
     [[nodiscard]] TerrainKernels& terrain() const { return *kernels().terrain; }
     [[nodiscard]] PixeltovoxelKernels& pixeltovoxel() const { return *kernels().pixeltovoxel; }
     [[nodiscard]] ShowKernels& show() const { return *kernels().show; }
+    [[nodiscard]] InspectKernels& inspect() const { return *kernels().inspect; }
 
     virtual void begin_stage(Stage stage) = 0;
     virtual void end_stage(Stage stage) = 0;

@@ -16,6 +16,7 @@
 
 namespace vs {
 
+struct Inspection;
 struct Scene;
 
 /// How one camera is doing.
@@ -64,7 +65,8 @@ struct Moment {
     Histogram histogram;
     ShownPoints points;
     ShownTerrain terrain;
-    double decode_ms = 0;  ///< Spent waiting for the decoders.
+    std::shared_ptr<const Inspection> inspection;  ///< What the view asked to see of the cameras; null for nothing.
+    double decode_ms = 0;                          ///< Spent waiting for the decoders.
     std::array<double, stage_count> stage_ms{};
 };
 

@@ -22,6 +22,7 @@ struct Evidence {
         bool follows_gap = false;  ///< Its background no longer holds.
         bool is_searched = true;   ///< False if it is only shown, as the camera's depth speaks for it.
         GroundMap ground;
+        std::optional<double> threshold{}, sigmas{};  ///< The camera's own.
     };
     /// A depth frame, and the work that turns it into points.
     struct Depth {

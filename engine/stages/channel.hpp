@@ -30,6 +30,8 @@ public:
     /// Drops the frames, so that the background starts again.
     void forget();
     void settings_changed(bool other_model);
+    /// Each takes the place of that setting.
+    void set_own_rule(std::optional<double> threshold, std::optional<double> sigmas);
 
     /// The work that brings its motion up to date, and with `commit` its background; nothing if there is none.
     std::optional<MotionJob> next_job(Backend& backend, const MotionSettings& settings, bool with_evidence,
@@ -45,6 +47,8 @@ public:
     [[nodiscard]] bool sits_out() const;
     [[nodiscard]] const Planes& planes() const { return now_.planes; }
     [[nodiscard]] const MotionMap& motion() const { return motion_.map(); }
+    /// What its motion was last found with. It holds while the channel is present() and searched.
+    [[nodiscard]] const MotionJob& last_job() const { return job_; }
     /// After a job with evidence.
     [[nodiscard]] EvidenceMap evidence() const;
 
@@ -62,6 +66,8 @@ private:
     bool committed_ = false;  ///< `now_` is in the background already.
     bool stale_ = true;       ///< The motion map does not show `now_` under the present settings.
     int frames_learnt_ = 0;
+    std::optional<double> own_threshold_, own_sigmas_;
+    MotionJob job_;
     MotionStore motion_;
     Buffer background_, evidence_, mask_store_;
     std::shared_ptr<const MaskPicture> mask_picture_;

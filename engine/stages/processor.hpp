@@ -75,6 +75,9 @@ public:
     /// What has become final since the last call. `cuts` makes the rest final too, as time is about to jump.
     const Settled& take_settled(bool cuts = false);
     [[nodiscard]] Dropped dropped() const;
+    [[nodiscard]] std::span<const Channel> channels() const { return channels_; }
+    /// It is idle in faint mode.
+    [[nodiscard]] const Tracker& tracker() const { return memory_.tracker; }
     [[nodiscard]] const Settings& settings() const { return *settings_; }
 
 private:
