@@ -17,6 +17,7 @@ class Engine;
 class Examiner;
 class Inspector;
 class Observer;
+class ShownVolume;
 class ZoneWatch;
 struct InspectionRequest;
 
@@ -157,7 +158,8 @@ private:
 
     Pool<Moment> moments_, painted_moments_;
     ImageLayout layout_;
-    std::shared_ptr<Inspector> inspector_;  ///< Null until a view asks for it.
+    std::shared_ptr<ShownVolume> shown_volume_;  ///< Null until it paints.
+    std::shared_ptr<Inspector> inspector_;       ///< Null until a view asks for it.
 };
 
 }  // namespace vs

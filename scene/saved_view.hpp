@@ -1,15 +1,34 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+
+#include "core/view_layers.hpp"
 #include "core/window_layout.hpp"
 
 namespace vs {
 
-/// A way of looking at a scene, which its file keeps under a name.
+inline constexpr std::size_t max_saved_views = 100;
+
+/// A way of looking at a scene, which its file keeps under a name. What it leaves open is as the scene opens.
 struct SavedView {
     std::string name;
+
+    std::string through;  ///< The camera that is looked through. Empty for the orbit.
+    double magnification = 1;
+    glm::dvec2 middle{0.5};  ///< The share of that camera's picture that is in the middle of the view.
+
+    std::optional<double> heading_deg, tilt_deg;
+    std::optional<glm::dvec3> target;  ///< Without it, everything is framed.
+    double distance_m = 1;             ///< From the target.
+    bool is_orthographic = false;
+
+    Layers layers;
     WindowLayout layout;
+    std::string tab;  ///< The inspector's, as the window's preferences name it. May be empty.
     bool operator==(const SavedView&) const = default;
 };
 

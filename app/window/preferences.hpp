@@ -12,26 +12,6 @@
 
 namespace vs {
 
-struct LayerSwitch {
-    const char* key;
-    const char* label;
-    bool Layers::*shown;
-};
-
-/// Those that are kept. The points and the terrain have their switches in their own panels.
-inline constexpr auto all_layers = std::to_array<LayerSwitch>({
-    {"ground", "Ground grid", &Layers::ground},
-    {"axes", "Axes", &Layers::axes},
-    {"box", "Volume's box", &Layers::box},
-    {"cameras", "Cameras", &Layers::cameras},
-    {"detections", "Detections", &Layers::detections},
-    {"tracks", "Tracks", &Layers::tracks},
-    {"zones", "Zones", &Layers::zones},
-    {"labels", "Labels", &Layers::labels},
-    {"motion", "Motion on pictures", &Layers::motion},
-    {"masks", "Masks on pictures", &Layers::masks},
-});
-
 enum class Tab : std::uint8_t { plan, cameras, align, settings, tracks, sensors };
 
 struct Limits {

@@ -31,6 +31,8 @@ struct ShownScene {
     FusionSettings fusion;
     bool has_sources = false;   ///< A camera with a picture, or a cloud.
     std::string volume_source;  ///< The file that the volume is from; empty for none.
+    /// Turns the world so that z is up. Only the poses of depth cameras may have another axis up.
+    glm::dmat3 level_from_world{1};
 
     [[nodiscard]] std::vector<Camera> drawn_cameras() const {
         std::vector<Camera> drawn;

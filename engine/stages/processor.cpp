@@ -395,13 +395,13 @@ void Processor::compute(Pass pass, double elapsed_s, std::span<const std::unique
     }
 }
 
-void Processor::paint(Surfaces& surfaces, PaintOrder order) {
+void Processor::paint(Surfaces& surfaces, PaintOrder order, const Volume* shown) {
     const StageScope scope(backend_, Stage::paint);
     paint_jobs_.clear();
     for (const Channel& channel : channels_) {
         paint_jobs_.push_back(channel.present() ? PaintJob{channel.planes(), channel.motion()} : PaintJob{});
     }
-    backend_.paint().write(surfaces, volume(), paint_jobs_, order);
+    backend_.paint().write(surfaces, shown != nullptr ? *shown : volume(), paint_jobs_, order);
 }
 
 std::array<std::uint32_t, max_cameras> Processor::changed_pixels() {

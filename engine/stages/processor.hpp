@@ -51,7 +51,8 @@ public:
     void find_spots();
     /// After find_motion() too.
     void project() { project(false); }
-    void paint(Surfaces& surfaces, PaintOrder order);
+    /// `shown` takes the place of volume(), unless it is null.
+    void paint(Surfaces& surfaces, PaintOrder order, const Volume* shown = nullptr);
 
     /// After find_motion().
     [[nodiscard]] Outlook outlook() const {

@@ -4,19 +4,13 @@
 #include <optional>
 #include <vector>
 
+#include "core/view_layers.hpp"
+
 namespace vs {
 
 struct Density;
 struct ShownPlan;
 struct TrackPath;
-
-/// What is drawn beside the volume.
-struct Layers {
-    bool ground = true, axes = true, box = true, cameras = true, detections = true, labels = true, motion = true;
-    bool tracks = true, masks = true, zones = true;
-    bool points = true, terrain = true, drape = true;
-    bool operator==(const Layers&) const = default;
-};
 
 enum class PlanQuantity : std::uint8_t { cameras, error, pixels };
 
@@ -30,6 +24,7 @@ struct ViewOptions {
     /// While the user drags something, the framing and the plan's colours stay, as they would hide the change.
     bool is_dragging = false;
     bool is_painting = false;             ///< The picture that is looked through stays in place, and shows its mask.
+    bool is_posing = false;               ///< A camera that is looked through has the pose that is being edited.
     std::optional<std::size_t> lit_zone;  ///< The one that is being edited.
     const std::vector<TrackPath>* paths = nullptr;  ///< Tracks that are drawn whole; null for none.
     /// Null for none. Otherwise it is marched in place of the scene's volume, and the renderer must have its images.

@@ -14,12 +14,16 @@ struct Orbit {
     double distance_m = 1;
     double heading_deg = 32;
     double tilt_deg = -20;
+    bool is_orthographic = false;  ///< Turning ends that.
+    glm::dmat3 level_from_world{1};
 
     /// Cameras that face one way, or each other, smear the volume along that line. This looks along it, from where
     /// the volume is sharpest.
     static Orbit suited_to(std::span<const Camera> cameras);
 
     [[nodiscard]] Camera camera(glm::ivec2 size) const;
+    /// The camera's, from the world.
+    [[nodiscard]] glm::dmat3 rotation() const { return rotation_of({heading_deg, tilt_deg, 0}) * level_from_world; }
     void turn(glm::dvec2 degrees);
     /// Moves so that what is at the target's depth follows a drag.
     void pan(glm::dvec2 drag_px, glm::ivec2 size);

@@ -52,6 +52,11 @@ public:
     [[nodiscard]] MaskEditor& brush() { return brush_; }
     void toggle_marking();
     [[nodiscard]] bool is_marking() const { return tool_ == Tool::marker && tab() == Tab::align; }
+    /// Whether the cameras and the box have handles outside the plan, and whether those move a hundredth as far.
+    struct Posing {
+        bool is_on = false, is_fine = false;
+    };
+    [[nodiscard]] Posing& posing() { return posing_; }
     /// Returns whether one was in use.
     bool put_tool_away() { return std::exchange(tool_, Tool::none) != Tool::none; }
 
@@ -65,6 +70,7 @@ private:
     Navigation navigation_;
     Tool tool_ = Tool::none;  ///< None unless a camera is looked through.
     MaskEditor brush_;
+    Posing posing_;
     bool has_new_track_ = false;
     bool wants_help_ = false;
 };
