@@ -35,6 +35,7 @@ public:
 /// How far an engine goes, and what it keeps.
 enum class Task : std::uint8_t {
     observe,  ///< Every spot in every picture, joined into trails. The cameras need not agree.
+    relay,    ///< The same for a node, with the scene's own motion model.
     track,    ///< The volume, detections and tracks. Memory is flat, as only the rows are passed on.
     watch,    ///< The same for a view: it also keeps the tracks' records.
 };
@@ -53,6 +54,7 @@ struct EngineOptions {
     bool mends_start = false;
     /// A Vetting acts on its findings, so those of files must come at the same moments on any machine.
     bool is_vetted = false;
+    std::shared_ptr<Timebase> timebase;  ///< To share with other engines' live cameras. Null for one on `clock`.
 };
 
 /// Takes a scene's sensors through the stages, moment by moment, on the caller's thread. Every way of using the

@@ -50,6 +50,8 @@ struct Change {
     bool operator==(const Change&) const = default;
 };
 
+struct Relayed;
+
 /// Whoever makes frames derives from this to own the memory, which must not change while a FramePtr refers to it.
 struct Frame {
     Planes planes;
@@ -64,6 +66,7 @@ struct Frame {
     /// From a camera that gives points in place of pictures; on the host, without their camera and time. The planes
     /// then only show them, as white dots on black.
     std::optional<std::span<const Observation>> points;
+    std::shared_ptr<const Relayed> relayed;  ///< What a node has told of the picture in which it found those points.
 };
 
 using FramePtr = std::shared_ptr<const Frame>;

@@ -105,7 +105,12 @@ std::unique_ptr<Source> open_points_of(const Scene& scene, const SceneCamera& ca
 std::unique_ptr<Source> open_by_kind(const Scene& scene, const SceneCamera& camera, const SourceOptions& options,
                                      const Timeline* leader) {
     if (camera.source.empty()) throw Error("source is missing");
-    if (is_live(camera)) return open_live(address_of(scene, camera), options);
+    if (is_live(camera)) {
+        SourceOptions silent = options;
+        silent.warn = {};  // faults are thrown
+        const auto timebase = std::make_shared<Timebase>(std::make_shared<SystemClock>());
+        return open_live(open_stream_camera(address_of(scene, camera), timebase, silent, true));
+    }
     std::optional<Sequence> sequence = sequence_of(scene, camera);
     if (sequence && are_stills(*sequence))
         return open_stills(time_stills(scene, camera, std::move(*sequence), leader), options);
@@ -189,8 +194,8 @@ std::shared_ptr<LiveCamera> connect(const Scene& scene, const SceneCamera& camer
                                     std::shared_ptr<Timebase> timebase, const std::shared_ptr<Inlet>& inlet,
                                     bool decodes, Connector connector) {
     return with_context(scene.place(camera), [&] {
-        return std::make_shared<LiveCamera>(address_of(scene, camera), std::move(timebase),
-                                            options_for(scene, camera, warn, inlet), decodes, std::move(connector));
+        return open_stream_camera(address_of(scene, camera), std::move(timebase),
+                                  options_for(scene, camera, warn, inlet), decodes, std::move(connector));
     });
 }
 

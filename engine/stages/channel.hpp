@@ -46,6 +46,8 @@ public:
     /// Its motion is that of a switch, and must count neither for nor against a target.
     [[nodiscard]] bool sits_out() const;
     [[nodiscard]] const Planes& planes() const { return now_.planes; }
+    /// The same, unless a node has sent a picture to show in place of its points.
+    [[nodiscard]] const Planes& shown_planes() const { return shown_.frame ? shown_.planes : now_.planes; }
     [[nodiscard]] const MotionMap& motion() const { return motion_.map(); }
     /// What its motion was last found with. It holds while the channel is present() and searched.
     [[nodiscard]] const MotionJob& last_job() const { return job_; }
@@ -62,6 +64,7 @@ private:
     void upload_mask(Backend& backend);
 
     Held now_, before_;
+    Held shown_;  ///< A node's last picture.
     bool present_ = false;
     bool committed_ = false;  ///< `now_` is in the background already.
     bool stale_ = true;       ///< The motion map does not show `now_` under the present settings.

@@ -27,9 +27,29 @@ constexpr double stall_s = 3;
 constexpr double first_patience_s = 4, most_patience_s = 12;
 constexpr double first_pause_s = 0.25, longest_pause_s = 5, pause_after_refusal_s = 30;
 
-}  // namespace
+class StreamCamera final : public LiveCamera {
+public:
+    StreamCamera(LiveAddress address, std::shared_ptr<Timebase> timebase, const SourceOptions& options, bool decodes,
+                 Connector connector);
+    ~StreamCamera() override;
 
-struct LiveCamera::Shared {
+    FramePtr take() override;
+    void set_tap(Tap tap) override;
+    void set_warn(Warn warn) override;
+    [[nodiscard]] const LiveAddress& address() const override;
+    [[nodiscard]] const std::shared_ptr<Timebase>& timebase() const override;
+    [[nodiscard]] SourceInfo info() const override;
+    [[nodiscard]] LiveStatus status() const override;
+    [[nodiscard]] Delivery delivery() const override;
+
+private:
+    struct Shared;
+
+    std::shared_ptr<Shared> shared_;
+    std::jthread receiver_, decoder_;
+};
+
+struct StreamCamera::Shared {
     Shared(LiveAddress its_address, std::shared_ptr<Timebase> its_timebase, bool it_decodes, Connector its_connector)
         : address(std::move(its_address)),
           timebase(std::move(its_timebase)),
@@ -76,7 +96,7 @@ struct LiveCamera::Shared {
 };
 
 /// Tells of each change once, however often an attempt fails in the same way.
-void LiveCamera::Shared::mark(State state, const std::string& cause) {
+void StreamCamera::Shared::mark(State state, const std::string& cause) {
     const std::lock_guard hooks(hooks_mutex);
     std::string news;
     {
@@ -97,7 +117,7 @@ void LiveCamera::Shared::mark(State state, const std::string& cause) {
     if (warn && !news.empty()) warn(news);
 }
 
-void LiveCamera::Shared::receive() {
+void StreamCamera::Shared::receive() {
     double pause_s = first_pause_s;
     double patience_s = first_patience_s;
     while (!stop) {
@@ -135,7 +155,7 @@ void LiveCamera::Shared::receive() {
 
 /// A listener has no limit, and the look-up of a name outlasts any when the name server is away. So another thread
 /// keeps the time.
-std::unique_ptr<Connection> LiveCamera::Shared::open(double patience_s) {
+std::unique_ptr<Connection> StreamCamera::Shared::open(double patience_s) {
     const std::jthread watchdog = clock.start([&](const std::stop_token& done) {
         if (!clock.sleep(patience_s + 0.3, done)) return;
         std::unique_lock lock(mutex);
@@ -151,7 +171,7 @@ std::unique_ptr<Connection> LiveCamera::Shared::open(double patience_s) {
 }
 
 /// Ends only by throwing.
-void LiveCamera::Shared::read_all(double patience_s) {
+void StreamCamera::Shared::read_all(double patience_s) {
     const double began_s = clock.now_s();
     const std::unique_ptr<Connection> connection = open(patience_s);
     StreamClock stream(1 / address.frame_rate.value_or(30), connection->has_stamps(), timebase->latencies(), number);
@@ -187,7 +207,7 @@ void LiveCamera::Shared::read_all(double patience_s) {
     }
 }
 
-void LiveCamera::Shared::pass_on(const PacketPtr& packet) {
+void StreamCamera::Shared::pass_on(const PacketPtr& packet) {
     {
         const std::lock_guard hooks(hooks_mutex);
         if (packet->is_key() || group.bytes() > most_group_bytes) group.clear();
@@ -199,7 +219,7 @@ void LiveCamera::Shared::pass_on(const PacketPtr& packet) {
 }
 
 /// Whole groups go, as the rest of one could not be decoded.
-void LiveCamera::Shared::enqueue(const PacketPtr& packet) {
+void StreamCamera::Shared::enqueue(const PacketPtr& packet) {
     const std::lock_guard lock(mutex);
     ++status.received;
     if (!decodes) {
@@ -223,14 +243,14 @@ void LiveCamera::Shared::enqueue(const PacketPtr& packet) {
     changed.notify_all();
 }
 
-PacketPtr LiveCamera::Shared::next_packet() {
+PacketPtr StreamCamera::Shared::next_packet() {
     std::unique_lock lock(mutex);
     clock.wait_until(changed, lock, {}, INFINITY,
                      [&] { return stop || (!packets.empty() && frames.size() < most_frames); });
     return stop ? nullptr : packets.pop();
 }
 
-void LiveCamera::Shared::deliver(FramePtr frame, const Packet& cause) {
+void StreamCamera::Shared::deliver(FramePtr frame, const Packet& cause) {
     bool is_news = false;
     {
         const std::lock_guard lock(mutex);
@@ -246,7 +266,7 @@ void LiveCamera::Shared::deliver(FramePtr frame, const Packet& cause) {
     is_news ? mark(State::live) : timebase->notify();
 }
 
-void LiveCamera::Shared::decode(const SourceOptions& options) {
+void StreamCamera::Shared::decode(const SourceOptions& options) {
     Converter converter(options.inlet.get());
     const Owned<AVFrame> picture(av_frame_alloc());
     std::shared_ptr<const StreamHeader> header;
@@ -293,8 +313,8 @@ void LiveCamera::Shared::decode(const SourceOptions& options) {
     }
 }
 
-LiveCamera::LiveCamera(LiveAddress address, std::shared_ptr<Timebase> timebase, const SourceOptions& options,
-                       bool decodes, Connector connector)
+StreamCamera::StreamCamera(LiveAddress address, std::shared_ptr<Timebase> timebase, const SourceOptions& options,
+                           bool decodes, Connector connector)
     : shared_(std::make_shared<Shared>(std::move(address), std::move(timebase), decodes, std::move(connector))) {
     check_live_source(shared_->address);
     shared_->warn = options.warn;
@@ -304,7 +324,7 @@ LiveCamera::LiveCamera(LiveAddress address, std::shared_ptr<Timebase> timebase, 
     receiver_ = clock.start([shared = shared_](const std::stop_token&) { shared->receive(); });
 }
 
-LiveCamera::~LiveCamera() {
+StreamCamera::~StreamCamera() {
     set_warn({});
     set_tap({});
     std::unique_lock lock(shared_->mutex);
@@ -323,7 +343,7 @@ LiveCamera::~LiveCamera() {
     shared_->frames.clear();
 }
 
-FramePtr LiveCamera::take() {
+FramePtr StreamCamera::take() {
     const std::lock_guard lock(shared_->mutex);
     if (shared_->frames.empty()) return nullptr;
     FramePtr frame = std::move(shared_->frames.front());
@@ -334,38 +354,38 @@ FramePtr LiveCamera::take() {
     return frame;
 }
 
-void LiveCamera::set_tap(Tap tap) {
+void StreamCamera::set_tap(Tap tap) {
     const std::lock_guard hooks(shared_->hooks_mutex);
     shared_->tap = std::move(tap);
     if (shared_->tap) std::ranges::for_each(shared_->group.packets(), shared_->tap);
 }
 
-void LiveCamera::set_warn(Warn warn) {
+void StreamCamera::set_warn(Warn warn) {
     const std::lock_guard hooks(shared_->hooks_mutex);
     shared_->warn = std::move(warn);
 }
 
-const LiveAddress& LiveCamera::address() const {
+const LiveAddress& StreamCamera::address() const {
     return shared_->address;
 }
 
-const std::shared_ptr<Timebase>& LiveCamera::timebase() const {
+const std::shared_ptr<Timebase>& StreamCamera::timebase() const {
     return shared_->timebase;
 }
 
-SourceInfo LiveCamera::info() const {
+SourceInfo StreamCamera::info() const {
     const std::lock_guard lock(shared_->mutex);
     return shared_->info;
 }
 
-LiveStatus LiveCamera::status() const {
+LiveStatus StreamCamera::status() const {
     const std::lock_guard lock(shared_->mutex);
     LiveStatus status = shared_->status;
     status.is_connected = shared_->connected != nullptr;
     return status;
 }
 
-LiveCamera::Delivery LiveCamera::delivery() const {
+StreamCamera::Delivery StreamCamera::delivery() const {
     constexpr double longest_silence_s = 0.25;
     Shared& shared = *shared_;
     const std::lock_guard lock(shared.mutex);
@@ -373,6 +393,14 @@ LiveCamera::Delivery LiveCamera::delivery() const {
     const bool is_silent = shared.clock.now_s() - shared.delivered_at_s > longest_silence_s + 2 * period_s;
     return {shared.status.state == State::live && (!is_silent || !shared.packets.empty()), period_s,
             shared.frames.size() >= most_frames ? shared.received_s : shared.decoded_s};
+}
+
+}  // namespace
+
+std::shared_ptr<LiveCamera> open_stream_camera(LiveAddress address, std::shared_ptr<Timebase> timebase,
+                                               const SourceOptions& options, bool decodes, Connector connector) {
+    return std::make_shared<StreamCamera>(std::move(address), std::move(timebase), options, decodes,
+                                          std::move(connector));
 }
 
 }  // namespace vs

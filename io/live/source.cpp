@@ -9,11 +9,9 @@ namespace {
 
 class LiveSource final : public Source {
 public:
-    LiveSource(const LiveAddress& address, const SourceOptions& options)
-        : camera_(address, std::make_shared<Timebase>(std::make_shared<SystemClock>()), options, true),
-          ahead_(wait()),
-          info_(camera_.info()) {
-        info_.utc_zero_s = camera_.timebase()->utc_zero_s();
+    explicit LiveSource(std::shared_ptr<LiveCamera> camera)
+        : camera_(std::move(camera)), ahead_(wait()), info_(camera_->info()) {
+        info_.utc_zero_s = camera_->timebase()->utc_zero_s();
     }
 
     [[nodiscard]] const SourceInfo& info() const override { return info_; }
@@ -26,26 +24,25 @@ private:
         constexpr double limit_s = 12;
         FramePtr frame;
         LiveStatus status;
-        camera_.timebase()->wait(limit_s, [&] {
-            status = camera_.status();
-            frame = camera_.take();
+        camera_->timebase()->wait(limit_s, [&] {
+            status = camera_->status();
+            frame = camera_->take();
             return frame || (status.state == LiveStatus::State::lost && !status.is_connected);
         });
         if (frame) return frame;
-        throw Error("cannot read {} now: {}", shown_address(camera_.address().source),
+        throw Error("cannot read {} now: {}", shown_address(camera_->address().source),
                     status.cause.empty() ? "no picture came" : status.cause);
     }
 
-    LiveCamera camera_;
+    std::shared_ptr<LiveCamera> camera_;
     FramePtr ahead_;
     SourceInfo info_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open_live(const LiveAddress& address, SourceOptions options) {
-    options.warn = {};  // faults are thrown
-    return std::make_unique<LiveSource>(address, options);
+std::unique_ptr<Source> open_live(std::shared_ptr<LiveCamera> camera) {
+    return std::make_unique<LiveSource>(std::move(camera));
 }
 
 }  // namespace vs

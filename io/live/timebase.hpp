@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -17,6 +18,8 @@ public:
 
     [[nodiscard]] Clock& clock() const { return *clock_; }
     [[nodiscard]] Latencies& latencies() { return latencies_; }
+    /// How many nodes have yet to answer. Those that play files wait for them, so that all begin together.
+    [[nodiscard]] std::atomic<int>& unheard_nodes() { return unheard_nodes_; }
     /// A time on that clock, counted from the zero. The first call sets the zero.
     double count(double clock_s) {
         const std::lock_guard lock(mutex_);
@@ -27,6 +30,11 @@ public:
     [[nodiscard]] std::optional<double> now_s() const {
         const std::lock_guard lock(mutex_);
         return zero_s_ ? std::optional(clock_->now_s() - *zero_s_) : std::nullopt;
+    }
+    /// On the clock.
+    [[nodiscard]] std::optional<double> zero_s() const {
+        const std::lock_guard lock(mutex_);
+        return zero_s_;
     }
     [[nodiscard]] std::optional<double> utc_zero_s() const {
         const std::lock_guard lock(mutex_);
@@ -57,6 +65,7 @@ public:
 private:
     std::shared_ptr<Clock> clock_;
     Latencies latencies_;
+    std::atomic<int> unheard_nodes_ = 0;
     mutable std::mutex mutex_;
     std::condition_variable_any changed_;
     std::optional<double> zero_s_;

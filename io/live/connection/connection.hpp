@@ -21,6 +21,7 @@ struct LiveAddress {
     std::optional<glm::ivec2> size;    ///< To ask of a device.
     std::optional<double> frame_rate;  ///< The same, and the rate to expect of a stream.
     std::string certificate;           ///< The path of the one to trust. Empty for the system's authorities.
+    std::string node_camera;           ///< At a broker's address, the name under which a node publishes.
 
     bool operator==(const LiveAddress&) const = default;
 };
