@@ -28,6 +28,7 @@ struct ShownScene {
     std::vector<Source> sources;  ///< One for each camera.
     std::vector<Zone> zones;
     ViewSettings style;
+    std::string quantity;  ///< What the volume's values are, for its legend.
     FusionSettings fusion;
     bool has_sources = false;   ///< A camera with a picture, or a cloud.
     std::string volume_source;  ///< The file that the volume is from; empty for none.
