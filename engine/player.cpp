@@ -421,11 +421,11 @@ void Player::note_step() {
     if (took_s < 2) now_.rate = now_.rate > 0 ? 1 / std::lerp(1 / now_.rate, took_s, 0.05) : 1 / took_s;
 }
 
-void Player::paint(Engine& engine, std::uint64_t opening) {
+void Player::paint(Engine& engine, std::uint64_t opening, bool is_new) {
     std::unique_lock lock(mutex_);
     const PictureSides sides = sides_;
     lock.unlock();
-    engine.paint(display_, sides, {nullptr, opening, refusals_, ++serial_});
+    engine.paint(display_, sides, {nullptr, opening, refusals_, is_new ? ++serial_ : serial_});
     painted_at_s_ = clock_->now_s();
 }
 

@@ -43,6 +43,8 @@ public:
 
     /// Before the first open(). From then on it keeps results as PlayerStore says, those of the first scene in `named`.
     void keep_results(std::optional<Path> named);
+    /// Before the first open(). `adjust` may change the options of each engine, as to give it other sources.
+    void adjust_engines(std::function<void(EngineOptions&)> adjust) { adjust_engines_ = std::move(adjust); }
     /// Stops writing the results of files, so that an Analysis can, until another scene is opened.
     void yield_store();
     /// If it fails, the scene in use stays.
@@ -82,9 +84,11 @@ private:
         std::optional<RecordingOptions> recording;
         Path volume_file;
         bool yields_store = false;
+        bool inspects = false;
 
         [[nodiscard]] bool any() const {
-            return open || change || seek_s || steps != 0 || refresh || record || yields_store || !volume_file.empty();
+            return open || change || seek_s || steps != 0 || refresh || record || yields_store || inspects ||
+                   !volume_file.empty();
         }
     };
 
@@ -104,13 +108,16 @@ private:
     MomentPtr step_engine(bool commits);
     void go_to(double time_s, const std::stop_token& stop);
     void play_one(bool resumed);
-    void paint(Engine& engine, std::uint64_t opening);
+    bool serve_inspection();
+    /// A showing that is not `new` keeps the serial of the last, as only its inspection differs.
+    void paint(Engine& engine, std::uint64_t opening, bool is_new = true);
 
     Backend& backend_;
     Display& display_;
     std::function<void()> wake_;
     std::shared_ptr<Clock> clock_;
     Connector connector_;
+    std::function<void(EngineOptions&)> adjust_engines_;
 
     mutable std::mutex mutex_;
     std::condition_variable_any changed_;

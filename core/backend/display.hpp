@@ -36,7 +36,7 @@ struct Showing {
     std::shared_ptr<const Moment> moment;
     std::uint64_t opening = 0;   ///< Rises with each scene that is opened.
     std::uint64_t refusals = 0;  ///< Rises with each change that could not be made.
-    std::uint64_t serial = 0;    ///< Rises with each showing.
+    std::uint64_t serial = 0;    ///< Rises with each showing, unless only its inspection is another.
 };
 
 /// Where the engine paints, without knowing who draws.

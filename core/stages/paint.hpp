@@ -50,17 +50,15 @@ struct Palette {
     }
 };
 
-/// RGBA8, from the mean luma of the pixels under the texel and the chroma at its middle.
-VS_HD std::uint32_t picture_texel(const Planes& planes, const Palette& palette, int x, int y) {
-    if (planes.luma == nullptr) return pack_rgba(0, 0, 0, 255);
-    const glm::ivec2 low(lesser(x * palette.shrink, planes.size.x - 1), lesser(y * palette.shrink, planes.size.y - 1));
-    const glm::ivec2 high(lesser(low.x + palette.shrink, planes.size.x), lesser(low.y + palette.shrink, planes.size.y));
+/// RGBA8, from the mean luma of the pixels from `low` up to `high`, and the chroma in their middle.
+VS_HD std::uint32_t mean_colour(const Planes& planes, const Palette& palette, glm::ivec2 low, glm::ivec2 high) {
     int sum = 0;
     for (int v = low.y; v < high.y; ++v) {
         const std::uint8_t* row = row_of(planes.luma, planes.luma_pitch, v);
         for (int u = low.x; u < high.x; ++u) sum += planes.sample(row, u);
     }
-    const int mean = palette.shrink == 1 ? sum : sum / ((high.x - low.x) * (high.y - low.y));
+    const int count = (high.x - low.x) * (high.y - low.y);
+    const int mean = count == 1 ? sum : sum / count;
     const int grey = (clamped(mean, palette.dark, palette.bright) - palette.dark) * palette.luma + (1 << 19);
     int cb = 0;
     int cr = 0;
@@ -74,18 +72,46 @@ VS_HD std::uint32_t picture_texel(const Planes& planes, const Palette& palette, 
                      (grey + palette.blue_cb * cb) >> 20, 255);
 }
 
-/// RGBA8: white, and opaque by the strongest motion under the texel, so that a single pixel survives shrinking.
-VS_HD std::uint32_t motion_texel(const MotionMap& map, int shrink, int x, int y) {
-    int strongest = 0;
-    const glm::ivec2 low(x * shrink, y * shrink);
-    const glm::ivec2 high(lesser(low.x + shrink, map.size.x), lesser(low.y + shrink, map.size.y));
-    if (low.x < high.x && low.y < high.y &&
-        map.sum({{low.x >> 2, low.y >> 2}, {(high.x + 3) >> 2, (high.y + 3) >> 2}}) != 0) {
-        for (int v = low.y; v < high.y; ++v) {
-            for (int u = low.x; u < high.x; ++u) strongest = greater(strongest, map.pixel(u, v));
+VS_HD std::uint32_t picture_texel(const Planes& planes, const Palette& palette, int x, int y) {
+    if (planes.luma == nullptr) return pack_rgba(0, 0, 0, 255);
+    const glm::ivec2 low(lesser(x * palette.shrink, planes.size.x - 1), lesser(y * palette.shrink, planes.size.y - 1));
+    const glm::ivec2 high(lesser(low.x + palette.shrink, planes.size.x), lesser(low.y + palette.shrink, planes.size.y));
+    return mean_colour(planes, palette, low, high);
+}
+
+/// Whether any tile under the pixels from `low` up to `high` has motion.
+VS_HD bool may_have_motion(const MotionMap& map, glm::ivec2 low, glm::ivec2 high) {
+    return low.x < high.x && low.y < high.y &&
+           map.sum({{low.x >> 2, low.y >> 2}, {(high.x + 3) >> 2, (high.y + 3) >> 2}}) != 0;
+}
+
+struct StrongestMotion {
+    int motion = 0;
+    glm::ivec2 pixel{0};
+};
+
+/// Among the pixels from `low` up to `high`, so that a single one survives shrinking.
+VS_HD StrongestMotion strongest_motion(const MotionMap& map, glm::ivec2 low, glm::ivec2 high) {
+    StrongestMotion strongest;
+    if (!may_have_motion(map, low, high)) return strongest;
+    for (int v = low.y; v < high.y; ++v) {
+        for (int u = low.x; u < high.x; ++u) {
+            if (map.pixel(u, v) > strongest.motion) strongest = {map.pixel(u, v), {u, v}};
         }
     }
-    return pack_rgba(255, 255, 255, strongest == 0 ? 0 : lesser(128 + 8 * strongest, 255));
+    return strongest;
+}
+
+/// How much of a picture its motion covers, out of 255.
+VS_HD int motion_opacity(int motion) {
+    return motion == 0 ? 0 : lesser(128 + 8 * motion, 255);
+}
+
+/// RGBA8: white, and opaque by the strongest motion under the texel.
+VS_HD std::uint32_t motion_texel(const MotionMap& map, int shrink, int x, int y) {
+    const glm::ivec2 low(x * shrink, y * shrink);
+    const glm::ivec2 high(lesser(low.x + shrink, map.size.x), lesser(low.y + shrink, map.size.y));
+    return pack_rgba(255, 255, 255, motion_opacity(strongest_motion(map, low, high).motion));
 }
 
 /// The volume's texels are half floats, and this is the largest.
