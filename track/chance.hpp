@@ -16,6 +16,8 @@
 
 namespace vs {
 
+struct Trial;
+
 /// The end of a trail that no track has placed.
 struct Lead {
     std::size_t camera = 0;
@@ -33,6 +35,7 @@ struct Lead {
     bool is_due = false, is_taken = false;
     std::uint32_t owner = 0;  ///< A track that follows it with this camera alone.
     int* due = nullptr;       ///< Its trail's.
+    Trial* trial = nullptr;   ///< Likewise.
 };
 
 /// Writes a trail's rays at those times, which fall, and their eyes unless that is empty. Returns how many of the times

@@ -12,7 +12,6 @@
 namespace vs {
 namespace {
 
-constexpr int fewest_hits = 4;
 /// Of a trail's partners in one camera, this many of the likeliest are looked up in the other cameras.
 constexpr std::size_t most_partners = 4;
 /// Trails that are due wait for a later moment once so many pairs have been compared.
@@ -38,6 +37,13 @@ std::optional<float> log_steadiness(float drift_px, float motion_px, float radiu
     return std::log(std::min((drift_px + noise_px) / (motion_px + noise_px), 1.0F));
 }
 
+/// For the trail that was tried.
+void note_trial(const Match& match, Trial::Outcome outcome) {
+    Trial trial{outcome};
+    for (const Lead* lead : match.leads()) trial.cameras |= lead != nullptr ? 1U << lead->camera : 0;
+    if (match.members[0] != nullptr) *match.members[0]->trial = trial;
+}
+
 }  // namespace
 
 /// Returns whether any is due.
@@ -49,7 +55,7 @@ bool Matcher::gather_leads(const History& history, std::span<Linker> linkers, co
     for (std::size_t camera = 0; camera < linkers.size(); ++camera) {
         leads_[camera].clear();
         for (TrailEnd& end : linkers[camera].ends()) {
-            if (end.hits < fewest_hits || end.misses > 1 || end.partness > 0.5F) continue;
+            if (end.hits < fewest_hits || end.misses > 1 || end.partness > most_partness) continue;
             const Spot& spot = history.spot(camera, end.last);
             if (spot.owner != 0 && !tracks.is_adrift(spot.owner)) continue;
             const Shot& shot = history.shot(end.last.moment, camera);
@@ -79,7 +85,8 @@ bool Matcher::gather_leads(const History& history, std::span<Linker> linkers, co
                                       is_due,
                                       false,
                                       spot.owner,
-                                      &end.due});
+                                      &end.due,
+                                      &end.trial});
             is_any_due = is_any_due || is_due;
         }
     }
@@ -205,6 +212,7 @@ void Matcher::search(const History& history, std::span<Linker> linkers, float ri
                 const double novelty =
                     static_cast<double>(*lead.due - lead.hits) / std::min(lead.hits, 100) / std::numbers::ln2;
                 census_.note_tries(lead.kind, novelty * static_cast<double>(leads_.size() - 1));
+                *lead.trial = {Trial::Outcome::unmatched};
                 propose(history, lead);
             }
         }
@@ -225,7 +233,10 @@ void Matcher::search(const History& history, std::span<Linker> linkers, float ri
         const double wanted = census_.log_wanted(match.members[0]->kind, settings.projection.false_alarms);
         const double enough = std::max(wanted, log_expected + log_expected_a_second * tracks.lost_for_s(match));
         const std::optional<Agreement> agreement = chance.judge(std::span(match.members).first(match.count), enough);
-        if (!agreement) continue;
+        if (!agreement) {
+            note_trial(match, Trial::Outcome::could_be_chance);
+            continue;
+        }
         drop_gone();
         // Something may hide it from a camera, but that is less likely than not.
         constexpr int most_doubts = 4;
@@ -236,7 +247,10 @@ void Matcher::search(const History& history, std::span<Linker> linkers, float ri
         const int patience = settings.targets.patience;
         match.agreement = *agreement;
         match.is_new = log_chance < wanted && agreement->hits >= (gets_far ? std::max(patience / 2, 3) : patience);
+        note_trial(match, log_chance >= wanted ? Trial::Outcome::could_be_chance
+                                               : (match.is_new ? Trial::Outcome::refused : Trial::Outcome::too_brief));
         if (log_chance >= enough || !tracks.take(match)) continue;
+        note_trial(match, Trial::Outcome::untried);
         if (match.is_new) census_.note_target();
         for (const Lead* member : match.leads())
             leads_[member->camera][static_cast<std::size_t>(member - leads_[member->camera].data())].is_taken = true;

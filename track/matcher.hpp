@@ -24,6 +24,10 @@ struct Match {
 /// match has to be.
 class Matcher {
 public:
+    /// A trail with fewer spots is not tried, and nor is one with a larger share of parts.
+    static constexpr int fewest_hits = 4;
+    static constexpr float most_partness = 0.5F;
+
     /// What it needs to know of the tracks.
     class Tracks {
     public:

@@ -119,6 +119,11 @@ VS_HD int least_limit(int sigma, const MotionRule& rule) {
     return rule.threshold + ((sigma * rule.margin) >> 4);
 }
 
+/// That allowance, for a pixel whose background has this `mean`.
+VS_HD int leeway_of(Texture now, int mean) {
+    return now.shake + (magnitude(mean) >> 2);
+}
+
 /// Motion under the `background` model: how far the change is past its limit, in halves of the pixel's noise.
 /// Updates `mean` and `noise`.
 VS_HD int background_motion(Texture now, int& mean, int& noise, const MotionRule& rule) {
@@ -126,7 +131,7 @@ VS_HD int background_motion(Texture now, int& mean, int& noise, const MotionRule
     const int sigma = background_sigma(noise, rule);
     const int change = now.contrast - mean;
     const int size = magnitude(change);
-    const int limit = least_limit(sigma, rule) + rule.leeway * (now.shake + (magnitude(mean) >> 2));
+    const int limit = least_limit(sigma, rule) + rule.leeway * leeway_of(now, mean);
 
     // A target adds contrast. Where there is less than in the background, something has left, and is soon forgotten.
     const bool has_arrived = magnitude(now.contrast) >= magnitude(mean);
