@@ -14,8 +14,8 @@ namespace {
 using namespace follow;
 using Kind = RigChange::Kind;
 
-/// The targets that are asked at a moment, in turn. More would add little.
-constexpr std::size_t most_sights = 24;
+/// The targets that are asked at a moment, in turn. More would add little. The first few also judge the backgrounds.
+constexpr std::size_t most_sights = 24, judging_sights = 3;
 /// Creep is brought up to date after this time and this many moments.
 constexpr double update_s = 0.25;
 constexpr int update_moments = 3;
@@ -37,6 +37,8 @@ constexpr double settling_s = 0.7, starting_s = 3;
 constexpr double coherence = 4;
 /// A clock is corrected by this share of the time that passes, at most, so that its frames stay in order.
 constexpr double fastest_slew = 0.3;
+/// The tracks' verdict on a background is a mean over this long.
+constexpr double verdict_s = 3;
 
 }  // namespace
 
@@ -47,10 +49,20 @@ struct Follower::State {
         Journal::Stance before;
     };
 
+    /// What sways as one may be a tree that fills the view, so the tracks have the last word.
+    struct Background {
+        SeenSway seen;
+        double verdict = 0;  ///< From 1 if its turns remove all of the misses, to -1 if they cause them.
+        bool is_believed = true;
+
+        [[nodiscard]] SeenSway applied() const { return is_believed ? seen : SeenSway{}; }
+    };
+
     explicit State(std::size_t count)
         : creep(count),
           settled(count),
           sway(count),
+          backgrounds(count),
           journal(count),
           window(count),
           moment(count),
@@ -73,9 +85,13 @@ struct Follower::State {
         journal.note({0, at_s, camera, kind}, cameras[camera], mounts[camera].period_s, before, stance(camera),
                      kind == Kind::creep ? creep.covariance(camera) : glm::dmat3(0));
     }
+    [[nodiscard]] double swing2(std::size_t camera) const {
+        return sway.mounts()[camera].swing2 + backgrounds[camera].applied().swing2;
+    }
     void place(RigState& rig, bool is_expected) const;
     void watch_shots(const History& history);
-    void measure(const History& history, const Sight& sight);
+    void judge_backgrounds(const Misses& misses);
+    void measure(const History& history, const Sight& sight, bool judges);
     void find_sway(const History& history);
     void update_creep();
     [[nodiscard]] bool is_slight() const;
@@ -83,7 +99,8 @@ struct Follower::State {
     void update();
 
     Creep creep, settled;  ///< The second is as the first was before the jumps that are unsettled.
-    Sway sway;
+    Sway sway;  ///< What the backgrounds leave.
+    std::vector<Background> backgrounds;
     Journal journal;
     Equations window, moment;
     Vector applied;  ///< What the shots have of the creep's state.
@@ -115,7 +132,9 @@ struct Follower::State {
 void Follower::State::place(RigState& rig, bool is_expected) const {
     for (std::size_t camera = 0; camera < count(); ++camera) {
         const Sway::Mount& mount = sway.mounts()[camera];
-        rig.sways[camera] = is_expected ? mount.expected() : mount.turn;
+        const SeenSway seen = backgrounds[camera].applied();
+        rig.sways[camera] = seen.turn + (is_expected ? mount.expected() : mount.turn);
+        rig.doubts[camera].turn += glm::dmat3(seen.doubt2);
         rig.clocks[camera].offset_s += handed_over_s[camera] + delays_s[camera];
         if (is_correcting && mounts[camera].period_s > 0) rig.doubts[camera].turn += creep.covariance(camera);
 
@@ -141,7 +160,24 @@ void Follower::State::watch_shots(const History& history) {
     }
 }
 
-void Follower::State::measure(const History& history, const Sight& sight) {
+/// Takes the misses that are left with the steady aims and the backgrounds that are believed.
+void Follower::State::judge_backgrounds(const Misses& misses) {
+    for (const Misses::Ray& ray : misses.rays()) {
+        Background& background = backgrounds[ray.camera];
+        if (background.seen.swing2 == 0) continue;
+        const double sign = background.is_believed ? 1 : -1;
+        Misses otherwise = misses;
+        change.setZero();
+        change.segment<3>(index_of(ray.camera)) = -sign * column_of(background.seen.turn);
+        otherwise.allow_for(change);
+        const double now2 = square(misses.residuals(true));
+        const double otherwise2 = square(otherwise.residuals(true));
+        const double verdict = sign * (otherwise2 - now2) / (otherwise2 + now2 + square(still_px));
+        background.verdict = std::lerp(background.verdict, verdict, std::min(elapsed_s / verdict_s, 1.0));
+    }
+}
+
+void Follower::State::measure(const History& history, const Sight& sight, bool judges) {
     Misses misses;
     if (!misses.take(history, sight, followed)) return;
     sway.listen(misses);
@@ -154,6 +190,7 @@ void Follower::State::measure(const History& history, const Sight& sight) {
         misses.allow_for(change);
         swaying.push_back(misses);
     }
+    if (judges) judge_backgrounds(misses);
 
     change = -applied;
     misses.allow_for(change);
@@ -267,7 +304,7 @@ void Follower::State::update() {
     for (std::size_t camera = 0; camera < count(); ++camera) {
         if (mounts[camera].period_s == 0) continue;
         if (is_correcting && unsettled.empty()) note(is_starting ? Kind::start : Kind::creep, time_s, camera);
-        journal.note_sway(time_s, camera, cameras[camera], std::sqrt(3 * sway.mounts()[camera].swing2));
+        journal.note_sway(time_s, camera, cameras[camera], std::sqrt(3 * swing2(camera)));
     }
 }
 
@@ -289,6 +326,10 @@ void Follower::follow(std::uint32_t cameras) {
     state_->followed = cameras;
 }
 
+bool Follower::follows(std::size_t camera) const {
+    return (state_->followed >> camera & 1U) != 0;
+}
+
 void Follower::reset(std::size_t camera) {
     State& state = *state_;
     state.creep.state.segment<unknowns>(index_of(camera)).setZero();
@@ -297,6 +338,7 @@ void Follower::reset(std::size_t camera) {
     state.mounts[camera] = {};
     state.unsettled.clear();
     state.sway.still(camera);
+    state.backgrounds[camera] = {};
     state.journal.reset(camera);
     state.window.clear();
     // What is wrong with it now is the user's doing, and is followed only if the tracks show that afresh.
@@ -310,6 +352,13 @@ void Follower::reset() {
     fresh.journal = state_->journal;
     for (std::size_t camera = 0; camera < fresh.count(); ++camera) fresh.journal.reset(camera);
     *state_ = std::move(fresh);
+}
+
+void Follower::see(std::size_t camera, const SeenSway& sway) {
+    State::Background& background = state_->backgrounds[camera];
+    background.seen = sway;
+    constexpr double clear = 0.1;
+    background.is_believed = background.verdict > (background.is_believed ? -clear : clear);
 }
 
 void Follower::expect(RigState& rig, double elapsed_s) {
@@ -335,7 +384,7 @@ std::span<const Steadier::Turn> Follower::steady(const History& history, std::sp
     state.swaying.clear();
     const std::size_t count = std::min(sights.size(), most_sights);
     for (std::size_t asked = 0; asked < count; ++asked)
-        state.measure(history, sights[state.next_sight++ % sights.size()]);
+        state.measure(history, sights[state.next_sight++ % sights.size()], asked < judging_sights);
     if (count > 0) {
         state.tracked_s += state.elapsed_s;
         state.at_once = std::lerp(state.at_once, static_cast<double>(count),
@@ -358,7 +407,7 @@ void Follower::describe(RigState& rig) const {
 
 void Follower::remedy(std::size_t camera, glm::dvec3 turn, double delay_s, double since_s, bool was_right) {
     State& state = *state_;
-    if ((state.followed >> camera & 1U) == 0) return;
+    if (!follows(camera)) return;
     // The search was made with the rig as it is applied.
     if (!std::exchange(state.is_correcting, true)) state.creep.state.setZero();
     state.creep.state.segment<3>(index_of(camera)) = column_of(turn);

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "calibrate/follow/seen_sway.hpp"
 #include "core/geometry/rig_state.hpp"
 #include "core/results/rig_change.hpp"
 #include "track/steadier.hpp"
@@ -20,11 +21,14 @@ public:
 
     /// Which cameras it may move, one bit each.
     void follow(std::uint32_t cameras);
+    [[nodiscard]] bool follows(std::size_t camera) const;
     /// Takes a camera to be as the scene says.
     void reset(std::size_t camera);
     /// The same for all, as after a jump in time. The changes so far stay listed.
     void reset();
 
+    /// Before expect(): what the camera's background shows at that moment.
+    void see(std::size_t camera, const SeenSway& sway);
     /// Before a moment's stages: turns `rig`, which is as the scene says, into what is expected at that moment.
     void expect(RigState& rig, double elapsed_s);
     std::span<const Turn> steady(const History& history, std::span<const Sight> sights) override;

@@ -1,15 +1,17 @@
 #include "engine/stages/channel.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <glm/common.hpp>
 
 #include "core/settings.hpp"
 #include "engine/stages/sight/eyesight.hpp"
+#include "engine/stages/sight/sway_gauge.hpp"
 
 namespace vs {
 
-Channel::Channel() : sight_(std::make_unique<Eyesight>()) {}
+Channel::Channel() : sight_(std::make_unique<Eyesight>()), gauge_(std::make_unique<SwayGauge>()) {}
 Channel::Channel(Channel&& other) noexcept = default;
 Channel& Channel::operator=(Channel&& other) noexcept = default;
 Channel::~Channel() = default;
@@ -32,9 +34,10 @@ void Channel::load(Backend& backend, const FramePtr& frame) {
     }
     std::swap(now_, before_);
     if (!alike) before_.frame.reset();
+    if (!alike) *gauge_ = {};
     now_.planes = frame->on_device ? planes : backend.upload(planes, now_.store);
     now_.frame = frame;
-    committed_ = false;
+    committed_ = is_gauged_ = false;
     stale_ = true;
 }
 
@@ -111,6 +114,12 @@ std::optional<MotionJob> Channel::next_job(Backend& backend, const MotionSetting
 void Channel::judge_sight(Backend& backend, std::uint32_t changed, MotionModel model, bool commit) {
     if (!present_ || !is_searched || !before_.frame || now_.frame->points) return;
     sight_->judge(backend, *before_.frame, *now_.frame, changed, model, commit);
+}
+
+SeenSway Channel::gauge_sway(Backend& backend, const Camera& camera, double time_s) {
+    if (!present_ || now_.frame->points) return {};
+    if (!std::exchange(is_gauged_, true)) gauge_->add(backend, *now_.frame, camera.lens, time_s + lag_s);
+    return gauge_->sway(camera.pose);
 }
 
 Blindness Channel::blindness() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "calibrate/follow/seen_sway.hpp"
 #include "core/backend/storage.hpp"
 #include "core/geometry/camera.hpp"
 #include "core/pictures/picture.hpp"
@@ -10,6 +11,7 @@
 namespace vs {
 
 class Eyesight;
+class SwayGauge;
 
 /// One camera's frames, background and motion, in a backend's memory.
 class Channel {
@@ -38,6 +40,8 @@ public:
                                       bool commit);
     /// After that work, in which `changed` pixels have moved: finds out whether its picture is of any use.
     void judge_sight(Backend& backend, std::uint32_t changed, MotionModel model, bool commit);
+    /// How its background says that the camera sways, at the moment of this time.
+    SeenSway gauge_sway(Backend& backend, const Camera& camera, double time_s);
     /// The pixels around a target; nothing if it is out of sight.
     [[nodiscard]] std::optional<Hold> hold_for(const Camera& camera, const Prior& prior) const;
 
@@ -68,6 +72,7 @@ private:
     bool present_ = false;
     bool committed_ = false;  ///< `now_` is in the background already.
     bool stale_ = true;       ///< The motion map does not show `now_` under the present settings.
+    bool is_gauged_ = false;  ///< The gauge has had `now_`.
     int frames_learnt_ = 0;
     std::optional<double> own_threshold_, own_sigmas_;
     MotionJob job_;
@@ -77,6 +82,7 @@ private:
     std::vector<std::uint16_t> mask_words_;
     Mask mask_;
     std::unique_ptr<Eyesight> sight_;  ///< Never null.
+    std::unique_ptr<SwayGauge> gauge_;  ///< Never null.
 };
 
 }  // namespace vs

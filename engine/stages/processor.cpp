@@ -376,6 +376,10 @@ void Processor::compute(Pass pass, double elapsed_s, std::span<const std::unique
         committed_ = memory_;
     is_previewed_ = pass == Pass::preview;
     rig_ = placed_;
+    for (std::size_t index = 0; index < channels_.size(); ++index) {
+        if (follower().follows(index))
+            memory_.follower.see(index, channels_[index].gauge_sway(backend_, rig_.cameras[index], rig_.time_s));
+    }
     memory_.follower.expect(rig_, elapsed_s);
     priors_.clear();
     trail_holds_.clear();
