@@ -64,7 +64,6 @@ TrailPoint fitted(const Trail& raw, std::size_t index) {
     spot.velocity = glm::dvec2(u[1], v[1]) / span_s;
     const double scatter2 = squares / (2 * (count - 3));
     spot.sigma_px = std::sqrt(square(0.2) + square(0.15 * spot.radius_px) + scatter2);
-    spot.velocity_sigma = std::sqrt(scatter2 * inverse[1][1]) / span_s;
     return spot;
 }
 

@@ -14,10 +14,10 @@ struct TrailPoint {
     double time_s = 0;
     glm::dvec2 pixel{0};
     double radius_px = 1;
-    glm::dvec2 velocity{0};     ///< Pixels a second; set by smoothing.
-    double sigma_px = 0;        ///< Likewise.
-    double velocity_sigma = 0;  ///< Likewise; from the scatter alone.
-    glm::dvec2 raw{0};          ///< Likewise: the pixel as it was.
+    // Smoothing sets the rest.
+    glm::dvec2 velocity{0};  ///< Pixels a second.
+    double sigma_px = 0;
+    glm::dvec2 raw{0};  ///< The pixel before it was smoothed.
 };
 
 /// In order of time, with gaps where the thing was hidden.

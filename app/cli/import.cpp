@@ -33,10 +33,7 @@ void run(const ImportArguments& arguments) {
     }
     check_output(found.scene, arguments.output, Output::scene);
     found.scene.text = fmt::format("# Imported from {}.\n", found.format);
-    Scene scene;
-    replace_output(
-        arguments.output, Output::scene, [&] { scene = save_scene(found.scene, arguments.output, PoseForm::matrix); },
-        say);
+    const Scene scene = replace_scene(found.scene, arguments.output, say, PoseForm::matrix);
 
     const std::size_t count = scene.cameras.size();
     say(fmt::format("{}: wrote {} {} to {}", found.format, count, count == 1 ? "camera" : "cameras", scene.title()));

@@ -18,7 +18,6 @@
 #include "engine/refine/vetting.hpp"
 #include "engine/seek.hpp"
 #include "engine/sources/overwriting.hpp"
-#include "io/export/outputs.hpp"
 #include "io/export/save_scene.hpp"
 #include "scene/address.hpp"
 
@@ -66,14 +65,10 @@ void go_to_first(Engine& engine, double from_s) {
                     aligner.end_s());
 }
 
-/// `is_saved` says that the file is this run's own by now, of which no copy needs to be kept.
-void save_rig(const Moment& moment, const ProcessOptions& options, bool& is_saved) {
-    if (!options.rig) return;
+Scene with_followed_rig(const Moment& moment) {
     Scene scene = *moment.scene;
     keep_followed_rig(scene, moment);
-    const auto save = [&] { save_scene(scene, *options.rig); };
-    is_saved ? save() : replace_output(*options.rig, Output::scene, save, say);
-    is_saved = true;
+    return scene;
 }
 
 /// Returns a corrected rig if the vetting has found one, and has then stopped.
@@ -108,10 +103,13 @@ void run_live(Engine& engine, const ProcessOptions& options, Results& results, K
     const Aligner& aligner = engine.aligner();
     const LiveRun run(aligner.timebase(), options.duration_s);
     std::shared_ptr<const std::vector<RigChange>> saved;
-    bool is_saved = false;
+    bool is_own_file = false;  // no copy is kept of what this run has written
     const auto keep_rig = [&] {
+        if (!options.rig) return;
         try {
-            save_rig(*engine.moment(), options, is_saved);
+            const Scene scene = with_followed_rig(*engine.moment());
+            is_own_file ? save_scene(scene, *options.rig) : replace_scene(scene, *options.rig, say);
+            is_own_file = true;
         } catch (const Error& error) {
             warn_with_time(error.what());
         }
@@ -199,7 +197,7 @@ std::optional<Refinement> run_scene(const Scene& scene, const ProcessOptions& op
                         aligner.skipped(camera)));
     }
     if (scene.is_only_volume()) return std::nullopt;
-    if (bool is_saved = false; !live) save_rig(*engine.moment(), options, is_saved);
+    if (options.rig && !live) replace_scene(with_followed_rig(*engine.moment()), *options.rig, say);
     report_losses(engine, options);
     say(results.describe(elapsed_s));
     return std::nullopt;
@@ -208,10 +206,8 @@ std::optional<Refinement> run_scene(const Scene& scene, const ProcessOptions& op
 void run(const Common& common, const ProcessOptions& options) {
     Scene scene = load_scene(common.scene, common.overrides);
     options.names.check(scene);
-    std::error_code ignored;
     if (options.rig == "-") throw UsageError("--save-rig takes the name of a file");
-    if (options.rig && !equivalent(*options.rig, scene.file, ignored)) check_output(scene, *options.rig, Output::scene);
-    if (options.rig) const OutputFile trial(*options.rig);  // fails now, not after the work
+    if (options.rig) check_scene_output(scene, *options.rig);
     for (const SceneCamera& camera : scene.cameras) {
         if (camera.source.empty() && camera.depth.source.empty())
             throw Error("{}: source is missing", scene.place(camera));
@@ -220,9 +216,9 @@ void run(const Common& common, const ProcessOptions& options) {
     const BackendChoice choice = choose_backend(common.backend);
     Vetting vetting(common.backend, progress_bar(), options.from_s);
     // Rows that have gone down a pipe cannot be taken back.
-    std::optional<Refinement> corrected = options.names.are_streamed() && !is_live(scene)
-                                              ? vetting.review_first(scene, *choice.backend)
-                                              : run_scene(scene, options, choice, vetting);
+    const bool looks_first = options.names.are_streamed() && !is_live(scene);
+    std::optional<Refinement> corrected =
+        looks_first ? vetting.review_first(scene, *choice.backend) : run_scene(scene, options, choice, vetting);
     if (corrected) {
         warn(scene.title() +
              ": the cameras are not as the scene says, so this run corrects them; --save-rig keeps that");
@@ -230,7 +226,7 @@ void run(const Common& common, const ProcessOptions& options) {
         for (const std::string& note : corrected->notes) say(note);
         scene = std::move(corrected->scene);
     }
-    if (corrected || (options.names.are_streamed() && !is_live(scene))) run_scene(scene, options, choice, vetting);
+    if (corrected || looks_first) run_scene(scene, options, choice, vetting);
 }
 
 }  // namespace

@@ -12,7 +12,6 @@
 #include "engine/sources/open_source.hpp"
 #include "engine/sources/overwriting.hpp"
 #include "io/calibration/landmark_file.hpp"
-#include "io/export/outputs.hpp"
 #include "io/export/save_scene.hpp"
 #include "scene/address.hpp"
 
@@ -78,13 +77,11 @@ void run(const Common& common, RefineArguments given) {
     std::error_code ignored;
     if (given.landmarks && equivalent(given.output, *given.landmarks, ignored))
         throw Error("cannot write {}: it holds the landmarks", given.output.string());
-    if (!equivalent(given.output, scene.file, ignored)) check_output(scene, given.output, Output::scene);
-    { const OutputFile trial(given.output); }  // fails now, not after the work
+    check_scene_output(scene, given.output);
 
     const Refinement result = solve(scene, given, common.backend);
     throw_if_stopped();
-    replace_output(
-        given.output, Output::scene, [&] { save_scene(result.scene, given.output, PoseForm::matrix); }, say);
+    replace_scene(result.scene, given.output, say, PoseForm::matrix);
     for (const std::string& line : describe_changes(result, given.landmarks.has_value()))
         given.output == "-" ? say(line) : fmt::print("{}\n", line);
     std::fflush(stdout);

@@ -36,6 +36,12 @@ double Cholesky::log_determinant() const {
     return 2 * lower_.diagonal().array().log().sum();
 }
 
+Cholesky with_prior(const Matrix& information, const Vector& sigmas) {
+    Matrix scaled = sigmas.asDiagonal() * information * sigmas.asDiagonal();
+    scaled.diagonal().array() += 1;
+    return Cholesky(std::move(scaled));
+}
+
 Vector least_direction(const Matrix& matrix) {
     const Eigen::Index size = matrix.rows();
     Matrix power = Cholesky(matrix + 1e-10 * matrix.trace() * Matrix::Identity(size, size)).inverse_root();

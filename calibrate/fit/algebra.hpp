@@ -25,6 +25,9 @@ private:
     Matrix lower_;
 };
 
+/// Of what is known with this information and a prior with these sigmas, in units of the sigmas, which may be 0.
+Cholesky with_prior(const Matrix& information, const Vector& sigmas);
+
 /// The unit vector that a symmetric matrix, which is not negative, shrinks most.
 Vector least_direction(const Matrix& matrix);
 

@@ -225,12 +225,6 @@ void measure_noise(Bundle& bundle) {
     bundle.worth = 1 / std::lerp(std::max(usual_spots, measured), measured, trust);
 }
 
-Cholesky scaled_factors(const Vector& sigmas, const Testimony& testimony) {
-    Matrix scaled = sigmas.asDiagonal() * testimony.information * sigmas.asDiagonal();
-    scaled.diagonal().array() += 1;
-    return Cholesky(std::move(scaled));
-}
-
 /// The share of a step over which the equations still hold roughly.
 double trusted_share(const Bundle& bundle, const Vector& step) {
     constexpr double most = 0.15;
@@ -292,7 +286,8 @@ Testimony Bundle::adjust(const Prior& prior, int most_steps, const std::function
         keep_reach(prior.rig, rig, has_folded, testimony);
         const Vector departure = prior.departure_of(rig);
         const Vector wanted = prior.sigmas.cwiseProduct(testimony.pull + testimony.information.lazyProduct(departure));
-        Vector step = prior.sigmas.cwiseProduct(scaled_factors(prior.sigmas, testimony).solve(wanted)) - departure;
+        Vector step =
+            prior.sigmas.cwiseProduct(with_prior(testimony.information, prior.sigmas).solve(wanted)) - departure;
         if (count >= most_steps || !step.allFinite()) return testimony;
         const Vector in_sigmas = (prior.sigmas.array() > 0).select(step.array() / prior.sigmas.array(), 0);
         if (step.dot(testimony.information.lazyProduct(step)) + 100 * in_sigmas.squaredNorm() < negligible)
@@ -318,7 +313,7 @@ std::vector<std::vector<double>> Bundle::misses_px() const {
 }
 
 Matrix open_changes(const Vector& sigmas, const Testimony& testimony) {
-    return sigmas.asDiagonal() * scaled_factors(sigmas, testimony).inverse_root();
+    return sigmas.asDiagonal() * with_prior(testimony.information, sigmas).inverse_root();
 }
 
 CameraDoubt doubt_of(const Matrix& open, std::size_t camera) {

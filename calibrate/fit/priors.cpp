@@ -100,7 +100,7 @@ public:
     /// The logarithm of the spots' likelihood under a sigma for each camera, up to a constant.
     [[nodiscard]] double evidence(std::span<const double> sigmas) const {
         const Vector each = spread_out(sigmas);
-        const Cholesky factors = factors_for(each);
+        const Cholesky factors = with_prior(information_, each);
         const Vector scaled = factors.solve(each.cwiseProduct(pull_ + information_.lazyProduct(departure_)));
         const Vector step = each.cwiseProduct(scaled) - departure_;
         return step.dot(pull_ - 0.5 * information_.lazyProduct(step)) -
@@ -110,8 +110,8 @@ public:
     /// For each camera, the RMS of its errors under those sigmas.
     [[nodiscard]] std::vector<double> errors(std::span<const double> sigmas) const {
         const Vector each = spread_out(sigmas);
-        const Vector all =
-            each.cwiseProduct(factors_for(each).solve(each.cwiseProduct(pull_ + information_.lazyProduct(departure_))));
+        const Vector all = each.cwiseProduct(
+            with_prior(information_, each).solve(each.cwiseProduct(pull_ + information_.lazyProduct(departure_))));
         std::vector<double> found(sigmas.size());
         for (Eigen::Index index = 0; index < all.size(); ++index)
             found[static_cast<std::size_t>(index) / kind_.count] +=
@@ -126,11 +126,6 @@ private:
         for (Eigen::Index index = 0; index < each.size(); ++index)
             each[index] = sigmas[static_cast<std::size_t>(index) / kind_.count];
         return each;
-    }
-    [[nodiscard]] Cholesky factors_for(const Vector& each) const {
-        Matrix scaled = each.asDiagonal() * information_ * each.asDiagonal();
-        scaled.diagonal().array() += 1;
-        return Cholesky(std::move(scaled));
     }
 
     const Kind& kind_;

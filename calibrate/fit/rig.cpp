@@ -56,8 +56,7 @@ std::optional<Bearing> Station::bearing(const TrailPoint& spot) const {
     const auto moved = [&](glm::dvec2 by) {
         return ((*right - *direction) * by.x + (*below - *direction) * by.y) / double{step_px};
     };
-    return Bearing{time_of(spot), *direction,         moved(spot.velocity), moved(camera.lens.centre - pixel),
-                   spot.sigma_px, spot.velocity_sigma};
+    return Bearing{time_of(spot), *direction, moved(spot.velocity), moved(camera.lens.centre - pixel), spot.sigma_px};
 }
 
 glm::dvec3 Station::turn_from(const Station& before) const {
@@ -84,7 +83,6 @@ Bearing Course::at(double time_s) const {
             glm::mix(a.rate, b.rate, t),
             glm::mix(a.zoom, b.zoom, t),
             glm::mix(a.sigma_px, b.sigma_px, t) * std::max(1.0, frames / 5),
-            glm::mix(a.rate_sigma_px, b.rate_sigma_px, t),
             frames > 2.5};
 }
 

@@ -33,7 +33,7 @@ struct Bearing {
     glm::dvec3 direction{0};
     glm::dvec3 rate{0};  ///< A second.
     glm::dvec3 zoom{0};  ///< For a unit of the focal length's logarithm.
-    double sigma_px = 1, rate_sigma_px = 0;
+    double sigma_px = 1;
     bool bridged = false;  ///< Guessed, across a gap in the trail.
 
     /// How far each part of a Correction moves the direction along `axis`.

@@ -99,7 +99,7 @@ struct Follower::State {
     void update();
 
     Creep creep, settled;  ///< The second is as the first was before the jumps that are unsettled.
-    Sway sway;  ///< What the backgrounds leave.
+    Sway sway;             ///< What the backgrounds leave.
     std::vector<Background> backgrounds;
     Journal journal;
     Equations window, moment;

@@ -71,9 +71,7 @@ Vector Sway::turns_for(const Equations& equations, Matrix& root) const {
     Vector sigmas = Vector::Zero(equations.pull.size());
     for (std::size_t camera = 0; camera < mounts_.size(); ++camera)
         sigmas.segment<3>(index_of(camera)).setConstant(std::sqrt(mounts_[camera].variance));
-    Matrix scaled = sigmas.asDiagonal() * equations.information * sigmas.asDiagonal();
-    scaled.diagonal().array() += 1;
-    root = Cholesky(std::move(scaled)).inverse_root();
+    root = with_prior(equations.information, sigmas).inverse_root();
     return sigmas.cwiseProduct(
         root.lazyProduct(Vector(root.transpose().lazyProduct(sigmas.cwiseProduct(equations.pull)))));
 }

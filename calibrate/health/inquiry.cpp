@@ -152,12 +152,8 @@ private:
                 fit.before_px < std::max(tolerated_px, 3 * fit.after_px) || (fit.break_s && !fit.fits_after_break) ||
                 describe_misalignment(witness.station(), alignment, member).empty())
                 continue;
-            // Against most clocks, as the first may be the one that has slipped.
-            std::vector<double> delays_s;
-            for (const Station& station : alignment.rig) delays_s.push_back(station.delay_s);
             verdict_.remedies.push_back({witness.camera, alignment.rig[member].camera.pose,
-                                         delays_s[member] - (delays_s.size() > 2 ? median_of(delays_s) : 0),
-                                         fit.break_s.value_or(witness.since_s)});
+                                         own_delay_s(alignment, member), fit.break_s.value_or(witness.since_s)});
         }
     }
 

@@ -13,6 +13,12 @@ namespace vs {
 
 using namespace refine;
 
+double own_delay_s(const Alignment& alignment, std::size_t index) {
+    std::vector<double> delays_s;
+    for (const Station& station : alignment.rig) delays_s.push_back(station.delay_s);
+    return alignment.rig[index].delay_s - (delays_s.size() > 2 ? median_of(delays_s) : 0);
+}
+
 std::string describe_misalignment(const Station& given, const Alignment& alignment, std::size_t index) {
     constexpr double sure_sigmas = 4;
     if (alignment.is_needless) return "";
@@ -20,14 +26,9 @@ std::string describe_misalignment(const Station& given, const Alignment& alignme
     const Station& station = alignment.rig[index];
     const glm::dvec3 turn = station.turn_from(given);
     const double turn_px = slip_px(station.camera, turn);
-    // Against most clocks, as the first may be the one that is wrong.
-    std::vector<double> delays_s;
     double delay_variance = 0;
-    for (std::size_t other = 0; other < alignment.rig.size(); ++other) {
-        delays_s.push_back(alignment.rig[other].delay_s);
-        delay_variance = std::max(delay_variance, alignment.fits[other].doubt.delay);
-    }
-    const double delay_s = station.delay_s - (delays_s.size() > 2 ? median_of(delays_s) : 0);
+    for (const Alignment::Fit& other : alignment.fits) delay_variance = std::max(delay_variance, other.doubt.delay);
+    const double delay_s = own_delay_s(alignment, index);
 
     const Adjustment change = station.change_from(given);
     std::vector<std::string> errors;

@@ -54,4 +54,9 @@ void check_output(const Scene& scene, const Path& output, Output kind) {
     check_output_name(output, kind);
 }
 
+void check_scene_output(const Scene& scene, const Path& output) {
+    if (std::error_code ignored; !equivalent(output, scene.file, ignored)) check_output(scene, output, Output::scene);
+    const OutputFile trial(output);
+}
+
 }  // namespace vs

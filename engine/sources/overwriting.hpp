@@ -9,4 +9,8 @@ namespace vs {
 /// promises another format than that kind has.
 void check_output(const Scene& scene, const Path& output, Output kind);
 
+/// The same for a scene, which may replace its own file. It also throws if the file cannot be written, so that no work
+/// is done in vain.
+void check_scene_output(const Scene& scene, const Path& output);
+
 }  // namespace vs

@@ -81,7 +81,7 @@ private:
     std::shared_ptr<const MaskPicture> mask_picture_;
     std::vector<std::uint16_t> mask_words_;
     Mask mask_;
-    std::unique_ptr<Eyesight> sight_;  ///< Never null.
+    std::unique_ptr<Eyesight> sight_;   ///< Never null.
     std::unique_ptr<SwayGauge> gauge_;  ///< Never null.
 };
 

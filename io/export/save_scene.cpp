@@ -31,13 +31,17 @@ Scene save_scene(const Scene& scene, const Path& file, PoseForm form) {
     return saved;
 }
 
+Scene replace_scene(const Scene& scene, const Path& file, const Warn& tell, PoseForm form) {
+    Scene saved;
+    const auto save = [&] { saved = save_scene(scene, file, form); };
+    replace_output(file, Output::scene, save, tell);
+    return saved;
+}
+
 Scene save_scene_as(const Scene& scene, const Path& file, const Warn& tell) {
     if (std::error_code ignored; equivalent(file, scene.file, ignored)) return save_scene(scene, file);
     check_output_name(file, Output::scene);
-    Scene saved;
-    const auto save = [&] { saved = save_scene(scene, file); };
-    replace_output(file, Output::scene, save, tell);
-    return saved;
+    return replace_scene(scene, file, tell);
 }
 
 }  // namespace vs

@@ -198,8 +198,7 @@ void ObservationsWriter::commit() {
         commit_output(*sheets_[camera].output, replay_.resolve(replay_.cameras[camera].source[0]), Output::observations,
                       options_.tell);
     }
-    replace_output(
-        replay_.file, Output::scene, [&] { save_scene(replay_, replay_.file); }, options_.tell);
+    replace_scene(replay_, replay_.file, options_.tell);
 }
 
 }  // namespace vs

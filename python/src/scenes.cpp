@@ -43,7 +43,7 @@ Scene without_sources(Scene scene) {
 }
 
 void save(const Scene& scene, const Path& file, const Warn& tell) {
-    if (std::error_code ignored; !equivalent(file, scene.file, ignored)) check_output(scene, file, Output::scene);
+    check_scene_output(scene, file);
     save_scene_as(scene, file, tell);
 }
 

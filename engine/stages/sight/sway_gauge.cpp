@@ -167,8 +167,7 @@ bool SwayGauge::is_rigid() const {
 
 bool SwayGauge::look(SquareReader& reader, double elapsed_s) {
     Course& course = course_;
-    const glm::dvec3 expected =
-        elapsed_s * (pause_s_ > 0 ? course.trend.slope(course.swing2) : 0.8 * course.velocity);
+    const glm::dvec3 expected = elapsed_s * (pause_s_ > 0 ? course.trend.slope(course.swing2) : 0.8 * course.velocity);
     for (Mark& mark : marks_) mark.step = mark.patch.follow(reader, mark.by_turn * expected + mark.drift * elapsed_s);
     const auto found = fit(expected, elapsed_s);
     if (!found) {
