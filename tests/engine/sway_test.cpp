@@ -2,6 +2,7 @@
 #include <functional>
 
 #include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
 
 #include "core/geometry/turns.hpp"
 #include "engine/engine.hpp"
@@ -40,7 +41,7 @@ double clouds(glm::dvec2 pixel, double time_s) {
 }
 
 double outdoors(glm::dvec2 pixel, double time_s) {
-    return pixel.y > size.y - 45 ? land(pixel) : clouds(pixel, time_s);
+    return glm::mix(clouds(pixel, time_s), land(pixel), glm::smoothstep(-1.0, 1.0, pixel.y - (size.y - 45)));
 }
 
 glm::dvec3 at_rest(double /*time_s*/) {

@@ -62,9 +62,9 @@ std::optional<glm::dmat3x2> pixel_by_turn(const Lens& lens, glm::vec2 pixel, glm
 
 }  // namespace
 
-void SwayGauge::Trend::add(glm::dvec3 turn, double elapsed_s) {
-    weight = weight * std::exp(-elapsed_s / trend_s) + elapsed_s;
-    const double rate = elapsed_s / weight;
+void SwayGauge::Trend::add(glm::dvec3 turn, double elapsed_s, double held_s) {
+    weight = weight * std::exp(-elapsed_s / trend_s) + held_s;
+    const double rate = held_s / weight;
     age_s += elapsed_s;
     by_age = (1 - rate) * (by_age - rate * age_s * (turn - mean));
     age2 = (1 - rate) * (age2 + rate * square(age_s));
@@ -133,8 +133,8 @@ std::optional<std::pair<glm::dvec3, double>> SwayGauge::fit(glm::dvec3 expected,
     return std::pair(step, covariance[0][0] + covariance[1][1] + covariance[2][2]);
 }
 
-void SwayGauge::weigh_marks(glm::dvec3 step, double elapsed_s) {
-    const double rate = std::max(-std::expm1(-elapsed_s / memory_s), elapsed_s / (course_.trend.weight + 0.2));
+void SwayGauge::weigh_marks(glm::dvec3 step, double elapsed_s, double held_s) {
+    const double rate = std::max(-std::expm1(-held_s / memory_s), held_s / (course_.trend.weight + drifting_s));
     const glm::dvec3 swung = step - course_.trend.slope(course_.swing2) * elapsed_s;
     for (Mark& mark : marks_) {
         const Patch::Step own = mark.step.value_or(Patch::Step{mark.by_turn * step + mark.drift * elapsed_s});
@@ -162,10 +162,12 @@ bool SwayGauge::is_rigid() const {
         low = glm::min(low, mark.place);
         high = glm::max(high, mark.place);
     }
-    return agreeing >= fewest_marks && 3 * agreeing >= 2 * witnesses && glm::distance(low, high) > 0.4;
+    const double share = course_.is_swaying ? 1 / 2.0 : 2 / 3.0;
+    return agreeing >= fewest_marks && static_cast<double>(agreeing) >= share * static_cast<double>(witnesses) &&
+           glm::distance(low, high) > 0.4;
 }
 
-bool SwayGauge::look(SquareReader& reader, double elapsed_s) {
+bool SwayGauge::look(SquareReader& reader, double elapsed_s, double period_s) {
     Course& course = course_;
     const glm::dvec3 expected = elapsed_s * (pause_s_ > 0 ? course.trend.slope(course.swing2) : 0.8 * course.velocity);
     for (Mark& mark : marks_) mark.step = mark.patch.follow(reader, mark.by_turn * expected + mark.drift * elapsed_s);
@@ -180,10 +182,14 @@ bool SwayGauge::look(SquareReader& reader, double elapsed_s) {
     const auto [step, noise2] = *found;
     course.turn += step;
     course.velocity = step / elapsed_s;
-    course.trend.add(course.turn, elapsed_s);
-    weigh_marks(step, elapsed_s);
+    // Only a turn that was foreseen stands for the time between two looks.
+    const bool is_surprise = length2(step - course.trend.slope(course.swing2) * elapsed_s) > square(least_px);
+    const double held_s = is_surprise ? period_s : elapsed_s;
+    course.calm_s = is_surprise ? 0 : course.calm_s + elapsed_s;
+    course.trend.add(course.turn, elapsed_s, held_s);
+    weigh_marks(step, elapsed_s, held_s);
     course.swing = course.turn - course.trend.mean - course.trend.slope(course.swing2) * course.trend.age_s;
-    const double rate = std::max(-std::expm1(-elapsed_s / (2 * memory_s)), elapsed_s / course.trend.weight);
+    const double rate = std::max(-std::expm1(-held_s / (2 * memory_s)), held_s / course.trend.weight);
     course.swing2 = std::lerp(course.swing2, length2(course.swing), rate);
     course.noise2 = std::lerp(course.noise2, noise2, rate);
 
@@ -195,7 +201,7 @@ bool SwayGauge::look(SquareReader& reader, double elapsed_s) {
     const bool swings = course.is_swaying ? course.swing2 > square(still_px)
                                           : course.swing2 > square(least_px) && course.reversals > fewest_reversals;
     course.is_swaying = swings && pause_s_ == 0 && is_rigid();
-    return course.is_swaying || std::max(course.swing2, length2(course.swing)) > square(least_px);
+    return course.is_swaying || course.calm_s < memory_s || course.swing2 > square(least_px);
 }
 
 void SwayGauge::add(Backend& backend, const Frame& frame, const Lens& lens, double time_s) {
@@ -211,7 +217,7 @@ void SwayGauge::add(Backend& backend, const Frame& frame, const Lens& lens, doub
     const double elapsed_s = time_s - looked_s_;
     if (elapsed_s < pause_s_) return;
     looked_s_ = time_s;
-    const bool is_restless = look(reader, elapsed_s);
+    const bool is_restless = look(reader, elapsed_s, period_s);
     restless_s_ = course_.is_swaying || !is_restless ? std::min(restless_s_ + elapsed_s, 0.0) : restless_s_ + elapsed_s;
     if (restless_s_ > trial_s) restless_s_ = -rest_s;
     pause_s_ = is_restless && restless_s_ >= 0 ? 0 : std::min(1.5 * elapsed_s, longest_pause_s);

@@ -31,7 +31,8 @@ private:
         double weight = 0, age_s = 0, age2 = 0;  ///< The mean and the variance of the turns' ages.
         glm::dvec3 mean{0}, by_age{0};           ///< The second is their covariance with the age.
 
-        void add(glm::dvec3 turn, double elapsed_s);
+        /// `held_s` is the time that the turn stands for.
+        void add(glm::dvec3 turn, double elapsed_s, double held_s);
         /// The variance that a swing leaves in the line's end.
         [[nodiscard]] double doubt2(double swing2) const;
         [[nodiscard]] glm::dvec3 slope(double swing2) const;
@@ -44,16 +45,17 @@ private:
         double swing2 = 0, noise2 = 0;
         glm::dvec3 heading{0};  ///< Of the swing, when that last turned round.
         double reversals = 0;
+        double calm_s = INFINITY;  ///< Since the last step that the trend did not foresee.
         bool is_swaying = false;
     };
 
     void choose_marks(SquareReader& reader);
     /// The turn that the marks' steps have in common, and its variance. Nothing if too few have a step.
     [[nodiscard]] std::optional<std::pair<glm::dvec3, double>> fit(glm::dvec3 expected, double elapsed_s) const;
-    void weigh_marks(glm::dvec3 step, double elapsed_s);
+    void weigh_marks(glm::dvec3 step, double elapsed_s, double held_s);
     [[nodiscard]] bool is_rigid() const;
     /// Returns whether the next frame is worth a look.
-    bool look(SquareReader& reader, double elapsed_s);
+    bool look(SquareReader& reader, double elapsed_s, double period_s);
 
     Lens lens_;
     glm::dvec3 pixels_a_radian_{1};
