@@ -69,7 +69,8 @@ vs_library(track full vs_core)
 vs_library(calibrate full vs_scene vs_track PRIVATE Eigen3::Eigen)
 vs_library(store light vs_scene PRIVATE PkgConfig::sqlite)
 vs_library(demo full vs_io)
-vs_library(engine light vs_calibrate vs_store vs_demo PRIVATE vs_cpu vs_cuda Threads::Threads nlohmann_json::nlohmann_json)
+vs_library(engine light vs_calibrate vs_store vs_demo PRIVATE vs_cpu vs_cuda Threads::Threads nlohmann_json::nlohmann_json
+                                   ${zlib_LINK_LIBRARIES})
 vs_embed(vs_engine report_template ${PROJECT_SOURCE_DIR}/assets/report.html)
 # The device waits while these run.
 vs_optimise_fully(engine/engine.cpp engine/stages/channel.cpp engine/stages/spotter.cpp engine/stages/sight/glance.cpp

@@ -17,6 +17,7 @@ install(FILES ${vs_laszip} DESTINATION ${module_destination})
 install(FILES assets/voxelscope.desktop DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/applications)
 install(FILES assets/voxelscope.svg DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/icons/hicolor/scalable/apps)
 install(FILES assets/voxelscope@.service assets/voxelscope-report@.service assets/voxelscope-report@.timer
+              assets/voxelscope-node@.service
         DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/systemd/user)
 install(FILES README.md CHANGELOG.md LICENSE ${notices_file} TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)

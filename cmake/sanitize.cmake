@@ -15,6 +15,7 @@ if(VOXELSCOPE_SANITIZE)
 endif()
 
 # Always a target, so that the linter knows its flags, but only Clang with fuzzer-no-link can link it.
-add_executable(fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzz.cpp app/window/editing/address.cpp)
-target_link_libraries(fuzz PRIVATE vs_io)
+add_executable(fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzz.cpp app/window/editing/address.cpp engine/nodes/messages.cpp
+                                    engine/nodes/clock_match.cpp)
+target_link_libraries(fuzz PRIVATE vs_io ${zlib_LINK_LIBRARIES})
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

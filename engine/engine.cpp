@@ -14,6 +14,7 @@
 #include "engine/layers/points.hpp"
 #include "engine/layers/stored_volume.hpp"
 #include "engine/layers/terrain.hpp"
+#include "engine/nodes/remote_camera.hpp"
 #include "engine/stages/observer.hpp"
 #include "engine/timing/clock_hand_over.hpp"
 #include "engine/timing/target_speeds.hpp"
@@ -44,6 +45,7 @@ std::vector<std::unique_ptr<Layer>> open_layers(Scene& scene, Backend& backend, 
 }
 
 Settings settings_for(Task task, const Scene& scene) {
+    if (task == Task::relay) return {.motion = scene.settings->motion};
     return task == Task::observe ? Observer::settings_for(*scene.settings) : *scene.settings;
 }
 
@@ -58,8 +60,8 @@ Opening opening_for(const EngineOptions& options, const Engine* before) {
     Opening opening{options.warn, options.make_source};
     if (before != nullptr) opening.connected = before->live_cameras();
     std::erase(opening.connected, nullptr);
-    opening.timebase =
-        opening.connected.empty() ? std::make_shared<Timebase>(options.clock) : opening.connected[0]->timebase();
+    opening.timebase = opening.connected.empty() ? options.timebase : opening.connected[0]->timebase();
+    if (!opening.timebase) opening.timebase = std::make_shared<Timebase>(options.clock);
     opening.connector = options.connector;
     return opening;
 }
@@ -85,7 +87,8 @@ Engine::Engine(Scene scene, Backend& backend, const EngineOptions& options, cons
       layers_(open_layers(scene, backend, sensors_, options.warn, before)),
       processor_(make_processor(task_, scene, backend)),
       aligner_(sensors_.open(scene, opening_for(options, before))),
-      observer_(task_ == Task::observe ? std::make_unique<Observer>(scene.cameras.size()) : nullptr),
+      observer_(task_ <= Task::relay ? std::make_unique<Observer>(scene.cameras.size(), task_ == Task::relay)
+                                     : nullptr),
       ledger_(task_ == Task::watch ? std::optional(options.record_limits) : std::nullopt) {
     const bool goes_on = before != nullptr && before->aligner_.is_live() && aligner_.is_live();
     zones_ = goes_on ? before->zones_ : std::make_shared<ZoneWatch>();
@@ -97,7 +100,7 @@ Engine::Engine(Scene scene, Backend& backend, const EngineOptions& options, cons
         std::make_shared<const Scene>(with_masks(std::move(scene), aligner_, before != nullptr || options.keeps_masks));
     follow_scene(*scene_);
     if (!options.needs_volume && scene_->settings->projection.mode != ProjectionMode::faint &&
-        std::ranges::all_of(scene_->cameras, gives_points))
+        std::ranges::all_of(scene_->cameras, brings_spots))
         processor_.skip_volume();
     if (!observer_)
         examiner_ = std::make_unique<Examiner>(backend, scene_, aligner_, processor_, evidence_,
@@ -119,6 +122,8 @@ void Engine::follow_scene(const Scene& before) {
         }
     });
     set_clocks();
+    for (std::size_t index = 0; index < scene_->cameras.size(); ++index)
+        steer_node(aligner_.live_camera(index).get(), *scene_, scene_->cameras[index], !observer_);
 }
 
 void Engine::set_clocks() {
@@ -334,6 +339,7 @@ void Engine::describe(Moment& moment) {
         state.used = aligner_.used(index);
         state.skipped = aligner_.skipped(index);
         state.is_frozen = aligner_.is_frozen(index);
+        state.blindness = processor_.blindness(index);
         state.live = aligner_.live_status(index);
         state.delay_s = upkeep_.delay_s(index);
         state.source = aligner_.info(index);

@@ -263,7 +263,7 @@ void Player::serve_live(Requests requests) {
     if (requests.record || !aligner.is_live() || (recorder_ && !recorder_->status().fault.empty())) stop_recording();
     try {
         if (requests.recording) {
-            check_recordable(engine_->scene());
+            check_recordable(engine_->scene(), engine_options().warn);
             recorder_ = std::make_unique<Recorder>(engine_->scene(), engine_->live_cameras(), *requests.recording);
         }
     } catch (const Error& error) {
@@ -336,7 +336,7 @@ void Player::change_sources(Scene scene) {
         if (changed->aligner().is_live() && !engine_->aligner().is_live()) set_playing(true);
         for (std::size_t index = 0; recorder_ && index < changed->scene().cameras.size(); ++index) {
             const std::shared_ptr<LiveCamera>& camera = changed->aligner().live_camera(index);
-            if (!camera || recorder_->holds(*camera)) continue;
+            if (!camera || recorder_->holds(*camera) || !camera->address().node_camera.empty()) continue;
             tell(Message::Kind::warning, fmt::format("Camera \"{}\" is not being recorded. Stop, and record again",
                                                      changed->scene().cameras[index].name));
         }

@@ -135,4 +135,10 @@ bool is_live(const Scene& scene) {
     return std::ranges::any_of(scene.cameras, [](const SceneCamera& camera) { return is_live(camera); });
 }
 
+bool is_remote(const SceneCamera& camera) {
+    if (camera.source.size() != 1) return false;
+    const std::string scheme = lower_case(camera.source[0].substr(0, camera.source[0].find(mark)));
+    return is_address(camera.source[0]) && (scheme == "mqtt" || scheme == "mqtts");
+}
+
 }  // namespace vs

@@ -25,5 +25,7 @@ bool holds_secret(const Scene& scene);
 bool is_live(const SceneCamera& camera);
 /// Whether any camera is.
 bool is_live(const Scene& scene);
+/// Whether its source is a broker, at which a node publishes what it sees. Such a camera is live.
+bool is_remote(const SceneCamera& camera);
 
 }  // namespace vs

@@ -65,6 +65,7 @@ private:
         note(is_placed(was) != is_placed(now) || was.readout_s != now.readout_s, Cost::relearn);
         note(was.mask_picture != now.mask_picture, Cost::relearn);
         note(was.depth.scale != now.depth.scale || was.depth.offset_m != now.depth.offset_m, Cost::relearn);
+        note(is_remote(now) && was.name != now.name, Cost::reopen);  // the name chooses its node
         renames_ = renames_ || was.name != now.name;
         note(was.frame_rate != now.frame_rate || !is_same_file(was.timestamps, now.timestamps), Cost::reopen);
         note(!are_same_files(was.source, now.source) || !are_same_files(was.depth.source, now.depth.source) ||

@@ -37,7 +37,7 @@ function(vs_tests folder)
     gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${timeout_s})
 endfunction()
 
-vs_tests(live vs_app PkgConfig::ffmpeg nlohmann_json::nlohmann_json)
+vs_tests(live vs_app PkgConfig::ffmpeg nlohmann_json::nlohmann_json ${zlib_LINK_LIBRARIES})
 target_sources(test_live PRIVATE calibrate/sky.cpp accuracy/ball.cpp accuracy/score.cpp app/small_scene.cpp)
 foreach(fake fake_v4l2 fake_resolver)
     add_library(${fake} MODULE live/driver/${fake}.cpp)

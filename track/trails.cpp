@@ -161,4 +161,10 @@ std::vector<Trail> TrailFinder::finish() {
     return std::exchange(closed_, {});
 }
 
+void TrailFinder::drop() {
+    open_.clear();
+    closed_.clear();
+    cut_ = history_.last() + 1;
+}
+
 }  // namespace vs

@@ -44,6 +44,8 @@ public:
     void add_holds(int camera, double time_s, std::vector<Hold>& holds) const;
     /// The trails so far, smoothed, and the most useful first. Those that go on are cut here.
     std::vector<Trail> finish();
+    /// Forgets the trails so far. Those that go on are still followed.
+    void drop();
 
 private:
     using Key = std::pair<std::int64_t, int>;

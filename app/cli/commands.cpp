@@ -4,7 +4,7 @@
 
 namespace vs::commands {
 
-// Each is in the file of its name. They are declared here so that a new one recompiles no other.
+// Each is in the file of its command's name. They are declared here so that a new one recompiles no other.
 Action bench(Arguments& arguments, Common& common);
 Action check(Arguments& arguments, Common& common);
 Action demo(Arguments& arguments, Common& common);
@@ -19,6 +19,7 @@ Action rays(Arguments& arguments, Common& common);
 Action record(Arguments& arguments, Common& common);
 Action refine(Arguments& arguments, Common& common);
 Action report(Arguments& arguments, Common& common);
+Action run_node(Arguments& arguments, Common& common);
 Action screenshot(Arguments& arguments, Common& common);
 
 std::span<const Command> all() {
@@ -28,6 +29,7 @@ std::span<const Command> all() {
         Command{"export", "Write a store's tracks as CSV, KML or GeoJSON", export_store},
         Command{"report", "Write a store's results as one HTML page", report},
         Command{"record", "Save live cameras as a scene that replays", record},
+        Command{"node", "Find the spots of cameras beside them, and publish those over MQTT", run_node},
         Command{"screenshot", "Draw one moment into a PNG file, without a window", screenshot},
         Command{"import", "Turn another tool's calibration into a scene", import_cameras},
         Command{"refine", "Correct aims and clocks from what flew by, or poses from landmarks", refine},

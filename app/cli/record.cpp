@@ -56,7 +56,9 @@ void record_all(const Scene& scene, const RecordOptions& options) {
     const auto timebase = std::make_shared<Timebase>(std::make_shared<SystemClock>());
     std::vector<std::shared_ptr<LiveCamera>> cameras;
     for (const SceneCamera& camera : scene.cameras)
-        cameras.push_back(is_live(camera) ? connect(scene, camera, warn_with_time, timebase, nullptr, false) : nullptr);
+        cameras.push_back(is_live(camera) && !is_remote(camera)
+                              ? connect(scene, camera, warn_with_time, timebase, nullptr, false)
+                              : nullptr);
     const auto statuses = [&] {
         Statuses all;
         for (const auto& camera : cameras) all.push_back(camera ? std::optional(camera->status()) : std::nullopt);
@@ -77,7 +79,7 @@ void record_around_tracks(const Common& common, const Scene& scene, const Record
     const BackendChoice choice = choose_backend(common.backend);
     Engine engine(scene, *choice.backend, {.warn = warn_with_time});
     const Aligner& aligner = engine.aligner();
-    check_recordable(engine.scene());
+    check_recordable(engine.scene(), warn);
     Recorder recorder(engine.scene(), engine.live_cameras(), options.recording);
     say(choice.explain());
     const LiveRun run(aligner.timebase(), options.duration_s);

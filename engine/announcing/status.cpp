@@ -84,6 +84,10 @@ Status status_of(Engine& engine, const LatestMoment& latest, std::uint64_t misse
                                {"received", live->received},
                                {"dropped", live->dropped},
                                {"outages", live->outages}});
+        if (const std::optional<LiveStatus::Link>& link = live->link) {
+            cameras.back().update(
+                {{"refused", link->refused}, {"bytes", link->bytes}, {"round_trip", rounded(link->round_trip_s, 1e4)}});
+        }
         if (!live->cause.empty()) cameras.back()["cause"] = hide_passwords(live->cause);
     }
     status["cameras"] = std::move(cameras);

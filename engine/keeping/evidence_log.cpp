@@ -5,6 +5,8 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
+#include "engine/nodes/relayed.hpp"
+
 namespace vs {
 namespace {
 
@@ -127,13 +129,18 @@ void EvidenceLog::add(const Moment& moment, std::span<const FramePtr> frames, Ba
             for (std::size_t camera = 0; camera < std::min(frames.size(), seen.cameras.size()); ++camera) {
                 const Frame* frame = frames[camera].get();
                 const Lens& lens = seen.cameras[camera].lens;
-                if (frame == nullptr || frame->points || frame->planes.luma == nullptr ||
+                if (frame == nullptr || (frame->points && !frame->relayed) || frame->planes.luma == nullptr ||
                     frame->planes.size != lens.size)
                     continue;
                 const std::optional<Aimed> aimed = aim(seen, camera, track.point);
                 if (!aimed || !in_image(lens, aimed->pixel)) continue;
                 const float radius_px = aimed->spot != nullptr ? aimed->spot->radius_px : 0;
-                Crop& crop = film.crops.emplace_back(crop_of(backend, *frame, aimed->pixel, radius_px, copy_));
+                const Relayed* relayed = frame->relayed.get();
+                if (relayed != nullptr && aimed->spot == nullptr) continue;
+                film.stills.push_back(relayed != nullptr
+                                          ? Still{{}, relayed->orders, relayed->node, relayed->number, aimed->pixel}
+                                          : Still{crop_of(backend, *frame, aimed->pixel, radius_px, copy_)});
+                Crop& crop = film.stills.back().crop;
                 crop.time_s = track.point.time_s;
                 crop.camera = static_cast<int>(camera);
             }
@@ -150,9 +157,22 @@ void EvidenceLog::give(const TrackPoint& row, int stored_id, Batch& batch) {
     }
     const auto serial = serials_.find(row.id);
     if (serial == serials_.end()) return;
-    std::deque<Crop>& crops = films_.at(serial->second).crops;
-    for (; !crops.empty() && crops.front().time_s < row.time_s + same_moment_s; crops.pop_front())
-        batch.crops.emplace_back(crops.front()).id = stored_id;
+    std::deque<Still>& stills = films_.at(serial->second).stills;
+    for (; !stills.empty() && stills.front().crop.time_s < row.time_s + same_moment_s; stills.pop_front()) {
+        Still& still = stills.front();
+        still.crop.id = stored_id;
+        if (still.orders) {
+            still.orders->add({0, still.node, still.number, still.pixel}, still.crop);
+            orders_.insert(still.orders);
+        } else {
+            batch.crops.push_back(still.crop);
+        }
+    }
+}
+
+void EvidenceLog::collect(Batch& batch) {
+    for (const std::shared_ptr<CropOrders>& orders : orders_) orders->take_delivered(batch.crops);
+    std::erase_if(orders_, [](const auto& orders) { return orders.use_count() == 1; });  // its camera has gone
 }
 
 void EvidenceLog::forget_tracks() {
@@ -165,7 +185,8 @@ void EvidenceLog::forget_until(double time_s) {
     std::erase_if(films_, [&](const auto& entry) { return entry.second.followed_s < time_s - remembered_s; });
     std::erase_if(serials_, [&](const auto& entry) { return !films_.contains(entry.second); });
     for (auto& [serial, film] : films_) {
-        while (!film.crops.empty() && film.crops.front().time_s < time_s - longest_row_wait_s) film.crops.pop_front();
+        while (!film.stills.empty() && film.stills.front().crop.time_s < time_s - longest_row_wait_s)
+            film.stills.pop_front();
     }
 }
 

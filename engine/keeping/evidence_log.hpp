@@ -2,12 +2,15 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "core/backend/backend.hpp"
 #include "core/results/moment.hpp"
 #include "store/store_writer.hpp"
 
 namespace vs {
+
+class CropOrders;
 
 /// The part of a frame around `pixel`, large enough for a spot of that radius. `copy` is scratch memory.
 Crop crop_of(Backend& backend, const Frame& frame, glm::vec2 pixel, float radius_px, std::vector<std::byte>& copy);
@@ -20,6 +23,8 @@ public:
     void add(const Moment& moment, std::span<const FramePtr> frames, Backend& backend);
     /// Adds what lies behind a row to the batch, under the id that it has in the store.
     void give(const TrackPoint& row, int stored_id, Batch& batch);
+    /// Adds the crops that nodes have sent since, which give() has ordered.
+    void collect(Batch& batch);
     /// No row up to this time will come any more.
     void forget_until(double time_s);
     /// The serials of further tracks start again.
@@ -34,10 +39,17 @@ private:
         std::vector<float> us;            ///< Their columns, which are searched faster apart.
         float largest_px = 0;
     };
+    /// A crop, or one that a node holds. That is ordered only with its row, as most tentative tracks come to nothing.
+    struct Still {
+        Crop crop;
+        std::shared_ptr<CropOrders> orders;  ///< Null if the crop has its pixels.
+        std::uint32_t node = 0, number = 0;
+        glm::vec2 pixel{0};
+    };
     struct Film {
         int moments = 0;  ///< At which it was cropped.
         double cropped_s = -INFINITY, followed_s = 0;
-        std::deque<Crop> crops;
+        std::deque<Still> stills;
     };
     struct Aimed {
         glm::vec2 pixel{0};
@@ -50,6 +62,7 @@ private:
     std::deque<Seen> seen_;
     std::map<std::uint64_t, Film> films_;   ///< By serial.
     std::map<int, std::uint64_t> serials_;  ///< By id.
+    std::set<std::shared_ptr<CropOrders>> orders_;
     std::vector<std::byte> copy_;
 };
 

@@ -143,6 +143,9 @@ void Keeper::add_row(const TrackPoint& row) {
 
 /// With the effort of the moments up to that time, all of whose rows have been added.
 void Keeper::push(double until_s) {
+    const std::size_t crops = batch_.crops.size();
+    evidence_.collect(batch_);
+    for (Crop& crop : std::span(batch_.crops).subspan(crops)) crop.time_s += offset_s_.value_or(0);
     const double period_s = last_ ? last_->period_s : 0;
     for (; !unsettled_.empty() && unsettled_.front().end_s - period_s <= until_s + same_moment_s;
          unsettled_.pop_front())

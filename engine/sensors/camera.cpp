@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/error.hpp"
+#include "engine/nodes/relayed.hpp"
 #include "engine/sources/open_source.hpp"
 #include "engine/sources/rich_source.hpp"
 #include "scene/address.hpp"
@@ -93,6 +94,7 @@ void CameraSensor::describe(Moment& moment) const {
     state.present = frame_ != nullptr;
     state.lag_s = lag_s_;
     state.misfit = misfit_;
+    if (frame_ && frame_->relayed) state.changed_share = frame_->relayed->changed_share;
     if (state.live && state.live->state == LiveStatus::State::live) state.live->cause = misfit_;
 }
 

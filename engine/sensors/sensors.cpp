@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/settings.hpp"
 #include "engine/sensors/cloud.hpp"
 #include "engine/sensors/depth.hpp"
 #include "scene/address.hpp"
@@ -21,6 +22,12 @@ void warn_of_far_offsets(const Scene& scene, const Warn& warn) {
         warn(fmt::format("{}: its time_offset is {:g} s below another's, and a live camera is awaited for only {:g} s",
                          scene.place(camera), behind_s, Aligner::longest_wait_s));
     }
+}
+
+void warn_of_faint_nodes(const Scene& scene, const Warn& warn) {
+    const auto remote = std::ranges::find_if(scene.cameras, is_remote);
+    if (!warn || remote == scene.cameras.end() || scene.settings->projection.mode != ProjectionMode::faint) return;
+    warn(scene.place(*remote) + ": a node sends only what passes its threshold, so faint mode gains nothing from it");
 }
 
 }  // namespace
@@ -44,6 +51,7 @@ Sensors::Sensors(Backend& backend, const Scene& scene, const Warn& warn, Scans s
 
 std::vector<Aligner::Input> Sensors::open(const Scene& scene, Opening opening) {
     warn_of_far_offsets(scene, opening.warn);
+    warn_of_faint_nodes(scene, opening.warn);
     std::vector<std::future<Aligner::Input>> opened;
     opened.reserve(all_.size());
     for (const auto& sensor : all_) opened.push_back(sensor->open(scene, opening));

@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "demo/demo.hpp"
+#include "engine/nodes/remote_camera.hpp"
 #include "engine/sources/rich_source.hpp"
 #include "io/live/camera.hpp"
 #include "io/live/recording/replay.hpp"
@@ -24,7 +25,16 @@ LiveAddress address_of(const Scene& scene, const SceneCamera& camera) {
     const std::string& source = camera.source[0];
     if (!camera.timestamps.empty()) throw Error("timestamps go only with files, not with a live source");
     return {source, is_address(source) ? std::nullopt : camera.calibration.resolution, camera.frame_rate,
-            camera.certificate.empty() ? Path() : absolute(scene.resolve(camera.certificate))};
+            camera.certificate.empty() ? Path() : absolute(scene.resolve(camera.certificate)),
+            is_remote(camera) ? camera.name : ""};
+}
+
+std::shared_ptr<LiveCamera> open_live_camera(const Scene& scene, const SceneCamera& camera,
+                                             std::shared_ptr<Timebase> timebase, const SourceOptions& options,
+                                             bool decodes, Connector connector) {
+    return is_remote(camera) ? open_remote_camera(address_of(scene, camera), std::move(timebase), options.warn)
+                             : open_stream_camera(address_of(scene, camera), std::move(timebase), options, decodes,
+                                                  std::move(connector));
 }
 
 Warn naming(const SceneCamera& camera, const Warn& warn) {
@@ -109,7 +119,7 @@ std::unique_ptr<Source> open_by_kind(const Scene& scene, const SceneCamera& came
         SourceOptions silent = options;
         silent.warn = {};  // faults are thrown
         const auto timebase = std::make_shared<Timebase>(std::make_shared<SystemClock>());
-        return open_live(open_stream_camera(address_of(scene, camera), timebase, silent, true));
+        return open_live(open_live_camera(scene, camera, timebase, silent, true, open_connection));
     }
     std::optional<Sequence> sequence = sequence_of(scene, camera);
     if (sequence && are_stills(*sequence))
@@ -194,8 +204,8 @@ std::shared_ptr<LiveCamera> connect(const Scene& scene, const SceneCamera& camer
                                     std::shared_ptr<Timebase> timebase, const std::shared_ptr<Inlet>& inlet,
                                     bool decodes, Connector connector) {
     return with_context(scene.place(camera), [&] {
-        return open_stream_camera(address_of(scene, camera), std::move(timebase),
-                                  options_for(scene, camera, warn, inlet), decodes, std::move(connector));
+        return open_live_camera(scene, camera, std::move(timebase), options_for(scene, camera, warn, inlet), decodes,
+                                std::move(connector));
     });
 }
 

@@ -14,6 +14,8 @@ void check_recordable(const Scene& scene, const Warn& warn) {
     const auto add = [&](const std::vector<std::string>& more) { paths.insert(paths.end(), more.begin(), more.end()); };
     for (const SceneCloud& cloud : scene.clouds) add(cloud.source);
     for (const SceneCamera& camera : scene.cameras) {
+        if (is_remote(camera) && warn)
+            warn(scene.place(camera) + ": it is left out of the recording; `voxelscope node --record` records it");
         if (!is_live(camera) && !camera.source.empty()) open_source(scene, camera, warn);
         if (!is_live(camera)) add(camera.source);
         add(camera.depth.source);

@@ -6,6 +6,7 @@
 #include <glm/common.hpp>
 
 #include "core/settings.hpp"
+#include "engine/nodes/relayed.hpp"
 #include "engine/stages/sight/eyesight.hpp"
 #include "engine/stages/sight/sway_gauge.hpp"
 
@@ -37,6 +38,10 @@ void Channel::load(Backend& backend, const FramePtr& frame) {
     if (!alike) *gauge_ = {};
     now_.planes = frame->on_device ? planes : backend.upload(planes, now_.store);
     now_.frame = frame;
+    if (const FramePtr picture = frame->relayed ? frame->relayed->picture : nullptr; picture != shown_.frame) {
+        shown_.frame = picture;
+        if (picture) shown_.planes = backend.upload(picture->planes, shown_.store);
+    }
     committed_ = is_gauged_ = false;
     stale_ = true;
 }
@@ -123,11 +128,14 @@ SeenSway Channel::gauge_sway(Backend& backend, const Camera& camera, double time
 }
 
 Blindness Channel::blindness() const {
-    return present_ && is_searched ? sight_->blindness() : Blindness::none;
+    if (!present_ || !is_searched) return Blindness::none;
+    return now_.frame->relayed ? now_.frame->relayed->blindness : sight_->blindness();
 }
 
 bool Channel::sits_out() const {
-    return sight_->sits_out();
+    if (!now_.frame || !now_.frame->relayed) return sight_->sits_out();
+    const Blindness told = now_.frame->relayed->blindness;
+    return told == Blindness::switched || told == Blindness::clutter;
 }
 
 std::optional<Hold> Channel::hold_for(const Camera& camera, const Prior& prior) const {

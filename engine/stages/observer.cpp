@@ -31,8 +31,8 @@ void Observer::observe(Processor& processor, Evidence& evidence) {
         Evidence::Picture& picture = evidence.pictures[index];
         Watch& watch = watches_[index];
         // A young background holds the targets of its first frames, which pulls their spots aside. An old one does less
-        // harm.
-        picture.follows_gap = false;
+        // harm, unless the gap may have lasted for hours.
+        picture.follows_gap = picture.follows_gap && is_endless_;
         const double time_s = rig.time_s + picture.lag_s;
         if (time_s <= watch.last_s + same_moment_s) picture.frame.reset();
         if (!picture.frame) continue;
@@ -59,6 +59,10 @@ void Observer::observe(Processor& processor, Evidence& evidence) {
             spot.radius_px *= static_cast<float>(scale);
         }
         watch.trails->add(watch.last_s, scaled_);
+        if (constexpr double kept_s = 10; is_endless_ && watch.last_s > watch.dropped_s + kept_s) {
+            watch.trails->drop();
+            watch.dropped_s = watch.last_s;
+        }
     }
 }
 

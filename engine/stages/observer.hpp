@@ -17,7 +17,8 @@ public:
     /// What to configure the processor with, as nothing is projected.
     static Settings settings_for(const Settings& settings);
 
-    explicit Observer(std::size_t cameras) : watches_(cameras) {}
+    /// One that `is_endless` only uses its trails to keep slow things out of the backgrounds, and drops them.
+    Observer(std::size_t cameras, bool is_endless) : watches_(cameras), is_endless_(is_endless) {}
 
     /// In place of Processor::load() and compute(). It takes out of the evidence the frames
     /// that it has seen before.
@@ -29,10 +30,11 @@ private:
     struct Watch {
         std::optional<TrailFinder> trails;  ///< From its first frame on, as only that gives a live camera's size.
         glm::ivec2 first_size{0};
-        double last_s = -INFINITY;
+        double last_s = -INFINITY, dropped_s = 0;
     };
 
     std::vector<Watch> watches_;
+    bool is_endless_;
     std::vector<Hold> holds_;
     std::vector<Observation> scaled_;
 };

@@ -403,7 +403,7 @@ void Processor::paint(Surfaces& surfaces, PaintOrder order, const Volume* shown)
     const StageScope scope(backend_, Stage::paint);
     paint_jobs_.clear();
     for (const Channel& channel : channels_) {
-        paint_jobs_.push_back(channel.present() ? PaintJob{channel.planes(), channel.motion()} : PaintJob{});
+        paint_jobs_.push_back(channel.present() ? PaintJob{channel.shown_planes(), channel.motion()} : PaintJob{});
     }
     backend_.paint().write(surfaces, shown != nullptr ? *shown : volume(), paint_jobs_, order);
 }

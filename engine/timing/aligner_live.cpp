@@ -46,6 +46,7 @@ void Aligner::drop_stale_frames() {
         if (!stream.camera) continue;
         stream.delivery = stream.camera->delivery();
         stream.period_s = stream.delivery.period_s;
+        slowest_s = std::max(slowest_s, stream.delivery.burst_s);
         if (!stream.delivery.is_sending) continue;
         reach_s = std::min(reach_s, stream.delivery.reach_s + stream.offset_s + stream.period_s);
         slowest_s = std::max(slowest_s, stream.period_s);

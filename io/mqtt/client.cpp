@@ -25,8 +25,11 @@ double now_s() {
 }  // namespace
 
 struct MqttClient::Shared {
-    Shared(Broker its_broker, MqttMessage its_will, Warn its_warn)
-        : broker(std::move(its_broker)), will(std::move(its_will)), warn(std::move(its_warn)) {
+    Shared(Broker its_broker, MqttMessage its_will, Warn its_warn, MqttSubscription its_subscription)
+        : broker(std::move(its_broker)),
+          will(std::move(its_will)),
+          warn(std::move(its_warn)),
+          subscription(std::move(its_subscription)) {
         if (wake < 0) throw Error("cannot talk to {}: {}", broker.name(), describe_errno(errno));
     }
     ~Shared() { ::close(wake); }
@@ -41,6 +44,7 @@ struct MqttClient::Shared {
     const Broker broker;
     const MqttMessage will;
     const Warn warn;
+    const MqttSubscription subscription;
     /// The same on each connection, so that the broker ends the last, whose will would otherwise come late.
     const std::string id = fmt::format("voxelscope{:08x}", std::random_device()());
     const int wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -96,7 +100,7 @@ void MqttClient::Shared::converse(MqttSession& session, std::unique_lock<std::mu
 std::optional<double> MqttClient::Shared::attempt(std::unique_lock<std::mutex>& lock) {
     std::optional<MqttSession> session;
     try {
-        converse(session.emplace(broker, id, will), lock);
+        converse(session.emplace(broker, id, will, subscription), lock);
         return std::nullopt;
     } catch (const std::exception& error) {
         if (!lock) lock.lock();
@@ -120,8 +124,8 @@ void MqttClient::Shared::run() {
     changed.notify_all();
 }
 
-MqttClient::MqttClient(const Broker& broker, MqttMessage will, Warn warn)
-    : shared_(std::make_shared<Shared>(broker, std::move(will), std::move(warn))),
+MqttClient::MqttClient(const Broker& broker, MqttMessage will, Warn warn, MqttSubscription subscription)
+    : shared_(std::make_shared<Shared>(broker, std::move(will), std::move(warn), std::move(subscription))),
       thread_([shared = shared_] { shared->run(); }) {}
 
 MqttClient::~MqttClient() {
@@ -166,6 +170,11 @@ void MqttClient::stop() {
 std::uint64_t MqttClient::missed() const {
     const std::scoped_lock lock(shared_->mutex);
     return shared_->outbox.missed(shared_->is_stopped);
+}
+
+std::string MqttClient::fault() const {
+    const std::scoped_lock lock(shared_->mutex);
+    return shared_->fault.empty() ? "" : fmt::format("{}: {}", shared_->broker.name(), shared_->fault);
 }
 
 }  // namespace vs

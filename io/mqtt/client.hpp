@@ -12,9 +12,9 @@ namespace vs {
 /// Keeps a connection to a broker on a thread of its own, and makes a new one whenever that ends.
 class MqttClient {
 public:
-    /// The broker publishes `will` if the client goes without close(). `warn` is told of each new fault and of its end,
-    /// on the client's thread.
-    MqttClient(const Broker& broker, MqttMessage will, Warn warn);
+    /// The broker publishes `will` if the client goes without close(), unless its topic is empty. `warn` is told of
+    /// each new fault and of its end, on the client's thread.
+    MqttClient(const Broker& broker, MqttMessage will, Warn warn, MqttSubscription subscription = {});
     ~MqttClient();
     MqttClient(const MqttClient&) = delete;
     MqttClient& operator=(const MqttClient&) = delete;
@@ -26,6 +26,8 @@ public:
     void close(MqttMessage last, const std::function<bool()>& is_hurried);
     /// How many messages were dropped, or were left at the close.
     [[nodiscard]] std::uint64_t missed() const;
+    /// Why the broker cannot be reached. Empty if it can, or has yet to be tried.
+    [[nodiscard]] std::string fault() const;
 
 private:
     struct Shared;

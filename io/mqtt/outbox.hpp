@@ -3,9 +3,11 @@
 #include <cmath>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace vs {
 
@@ -20,6 +22,14 @@ struct MqttMessage {
     std::string payload;
     Kind kind = Kind::bulk;
     double stale_s = INFINITY;  ///< When it is no longer worth sending, on the SystemClock.
+    bool is_assured = true;     ///< At QoS 1. Otherwise at QoS 0, and done with once the connection has taken it.
+};
+
+/// What a client listens to.
+struct MqttSubscription {
+    std::string topic;  ///< As a message's. Empty for none.
+    /// Runs on the client's thread. What the broker has retained from earlier is left out.
+    std::function<void(std::string_view payload)> take;
 };
 
 /// The messages that a broker has yet to acknowledge, in bounded memory. Few are under way at once, so that an urgent

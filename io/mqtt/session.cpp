@@ -2,7 +2,10 @@
 
 #include <mosquitto.h>
 #include <mqtt_protocol.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
+#include <sys/socket.h>
 
 #include <array>
 #include <cerrno>
@@ -16,7 +19,7 @@ namespace {
 
 /// A broker gives a silent client up after one and a half times this.
 constexpr int keep_alive_s = 10;
-constexpr int at_least_once = 1;
+constexpr int at_most_once = 0, at_least_once = 1;
 
 MqttSession& session_at(void* pointer) {
     return *static_cast<MqttSession*>(pointer);
@@ -24,15 +27,23 @@ MqttSession& session_at(void* pointer) {
 
 }  // namespace
 
-MqttSession::MqttSession(Broker broker, const std::string& client_id, const MqttMessage& will)
-    : broker_(std::move(broker)), native_(nullptr, mosquitto_destroy) {
+MqttSession::MqttSession(Broker broker, const std::string& client_id, const MqttMessage& will,
+                         MqttSubscription subscription)
+    : broker_(std::move(broker)), subscription_(std::move(subscription)), native_(nullptr, mosquitto_destroy) {
     static const int started = mosquitto_lib_init();
     check(started);
     native_.reset(mosquitto_new(client_id.c_str(), true, this));
     mosquitto* native = native_.get();
     if (native == nullptr) throw Error("{}", describe_errno(errno));
     mosquitto_connect_callback_set(native,
-                                   [](mosquitto*, void* self, int answer) { session_at(self).answer_ = answer; });
+                                   [](mosquitto*, void* self, int answer) { session_at(self).take_answer(answer); });
+    mosquitto_subscribe_callback_set(
+        native, [](mosquitto*, void* self, int id, int, const int*) { session_at(self).acknowledged_.push_back(id); });
+    mosquitto_message_callback_set(native, [](mosquitto*, void* self, const mosquitto_message* message) {
+        const auto& take = session_at(self).subscription_.take;
+        if (take && !message->retain)
+            take({static_cast<const char*>(message->payload), static_cast<std::size_t>(message->payloadlen)});
+    });
     mosquitto_publish_callback_set(
         native, [](mosquitto*, void* self, int id) { session_at(self).acknowledged_.push_back(id); });
     // Only the log says what was wrong with a certificate.
@@ -40,8 +51,10 @@ MqttSession::MqttSession(Broker broker, const std::string& client_id, const Mqtt
         if (std::string& error = session_at(self).logged_error_; level == MOSQ_LOG_ERR && error.empty()) error = line;
     });
     check(mosquitto_int_option(native, MOSQ_OPT_TCP_NODELAY, 1));
-    check(mosquitto_will_set(native, (broker_.site + "/" + will.topic).c_str(), static_cast<int>(will.payload.size()),
-                             will.payload.data(), at_least_once, will.kind == MqttMessage::Kind::state));
+    if (!will.topic.empty())
+        check(mosquitto_will_set(native, (broker_.site + "/" + will.topic).c_str(),
+                                 static_cast<int>(will.payload.size()), will.payload.data(), at_least_once,
+                                 will.kind == MqttMessage::Kind::state));
     if (!broker_.user.empty())
         check(mosquitto_username_pw_set(native, broker_.user.c_str(),
                                         broker_.password.empty() ? nullptr : broker_.password.c_str()));
@@ -52,6 +65,13 @@ MqttSession::MqttSession(Broker broker, const std::string& client_id, const Mqtt
 }
 
 MqttSession::~MqttSession() = default;
+
+void MqttSession::take_answer(int answer) {
+    answer_ = answer;
+    if (!is_open() || subscription_.topic.empty()) return;
+    const std::string topic = broker_.site + "/" + subscription_.topic;
+    sending_fault_ = mosquitto_subscribe(native_.get(), nullptr, topic.c_str(), at_most_once);
+}
 
 bool MqttSession::is_refused() const {
     return answer_ == CONNACK_REFUSED_BAD_USERNAME_PASSWORD || answer_ == CONNACK_REFUSED_NOT_AUTHORIZED;
@@ -77,6 +97,10 @@ void MqttSession::connect() {
     // Its asynchronous twin tries only the first address of a host.
     check(mosquitto_connect(native_.get(), broker_.host.c_str(), broker_.port, keep_alive_s));
     begun_s_ = SystemClock().now_s();
+    // On a thin link, a backlog must wait in the outbox, where it can be dropped or overtaken, and not in the kernel.
+    constexpr int most_unsent_bytes = 16 << 10;
+    setsockopt(mosquitto_socket(native_.get()), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &most_unsent_bytes,
+               sizeof most_unsent_bytes);
 }
 
 std::vector<int> MqttSession::turn(int wake) {
@@ -87,7 +111,8 @@ std::vector<int> MqttSession::turn(int wake) {
     const bool writes = is_open() && mosquitto_want_write(native);
     std::array<pollfd, 2> watched{
         {{mosquitto_socket(native), static_cast<short>(writes ? POLLIN | POLLOUT : POLLIN), 0}, {wake, POLLIN, 0}}};
-    poll(watched.data(), watched.size(), is_open() ? open_wait_ms : opening_wait_ms);
+    // A message at QoS 0 may have been done with as it was published.
+    if (acknowledged_.empty()) poll(watched.data(), watched.size(), is_open() ? open_wait_ms : opening_wait_ms);
     check(mosquitto_loop_read(native, 1));
     check(mosquitto_loop_write(native, 1));
     check(mosquitto_loop_misc(native));
@@ -99,9 +124,10 @@ std::vector<int> MqttSession::turn(int wake) {
 
 int MqttSession::publish(const MqttMessage& message) {
     int id = 0;
-    const int code = mosquitto_publish(native_.get(), &id, (broker_.site + "/" + message.topic).c_str(),
-                                       static_cast<int>(message.payload.size()), message.payload.data(), at_least_once,
-                                       message.kind == MqttMessage::Kind::state);
+    const int code =
+        mosquitto_publish(native_.get(), &id, (broker_.site + "/" + message.topic).c_str(),
+                          static_cast<int>(message.payload.size()), message.payload.data(),
+                          message.is_assured ? at_least_once : at_most_once, message.kind == MqttMessage::Kind::state);
     if (code != MOSQ_ERR_SUCCESS) sending_fault_ = code;
     return id;
 }

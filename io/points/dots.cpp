@@ -16,7 +16,8 @@ void Dots::Drawn::paint(std::uint8_t level) {
     }
 }
 
-FramePtr Dots::frame_of(std::span<const Observation> points, glm::ivec2 size, double time_s) {
+FramePtr Dots::frame_of(std::span<const Observation> points, glm::ivec2 size, double time_s,
+                        std::shared_ptr<const Relayed> relayed) {
     const std::shared_ptr<Drawn> frame = pool_.take();
     if (frame->planes.size == size) {
         frame->paint(0);
@@ -28,6 +29,7 @@ FramePtr Dots::frame_of(std::span<const Observation> points, glm::ivec2 size, do
     frame->paint(255);
     frame->points = frame->drawn;
     frame->time_s = time_s;
+    frame->relayed = std::move(relayed);
     return frame;
 }
 

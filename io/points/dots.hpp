@@ -23,7 +23,8 @@ inline bool is_in_picture(glm::vec2 pixel, glm::ivec2 size) {
 class Dots {
 public:
     /// The frame has its own copy of the points, which must lie in the picture.
-    FramePtr frame_of(std::span<const Observation> points, glm::ivec2 size, double time_s = 0);
+    FramePtr frame_of(std::span<const Observation> points, glm::ivec2 size, double time_s = 0,
+                      std::shared_ptr<const Relayed> relayed = nullptr);
 
 private:
     struct Drawn : Frame {

@@ -1,6 +1,7 @@
 // A libFuzzer target for each parser that the project wrote. VOXELSCOPE_FUZZ chooses one. Any exception but an Error,
 // any report from a sanitizer, any hang and any socket is a finding. scripts/fuzz runs them.
 #include <unistd.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -13,6 +14,8 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/settings.hpp"
+#include "engine/nodes/clock_match.hpp"
+#include "engine/nodes/messages.hpp"
 #include "io/calibration/import.hpp"
 #include "io/calibration/landmark_file.hpp"
 #include "io/calibration/pose_file.hpp"
@@ -30,6 +33,7 @@
 #include "io/source/timestamps.hpp"
 #include "io/terrain/rpc.hpp"
 #include "io/video/clock.hpp"
+#include "io/video/thumbnail.hpp"
 #include "io/volume/volume_file.hpp"
 #include "scene/address.hpp"
 #include "scene/degrees.hpp"
@@ -220,6 +224,32 @@ void clocks(const std::string& bytes) {
     }
 }
 
+/// A message between a node and a centre. It is given its checksum, which the fuzzer would never find.
+void messages(const std::string& bytes) {
+    const auto checksum =
+        static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+    const node::Message message = node::decode(bytes + std::string(reinterpret_cast<const char*>(&checksum), 4));
+    try {
+        require(node::decode(node::encode(message)).index() == message.index(), "it comes back as another kind");
+    } catch (const Error& error) {
+        throw std::logic_error(error.what());
+    }
+    if (const auto* frame = std::get_if<node::Spots>(&message)) {
+        for (const Observation& spot : frame->spots) {
+            require(is_in_picture(spot.pixel, frame->size), "a spot lies outside the picture");
+            require(spot.covariance.x * spot.covariance.z > square(spot.covariance.y), "a covariance is indefinite");
+        }
+    } else if (const auto* rule = std::get_if<node::Rule>(&message)) {
+        std::ignore = rule->mask();
+    } else if (const auto* thumbnail = std::get_if<node::Thumbnail>(&message)) {
+        decode_thumbnail(thumbnail->jpeg, {65, 47});
+    } else if (const auto* answer = std::get_if<node::Answer>(&message)) {
+        node::ClockMatch clock;
+        for (int trip = 0; trip < 20; ++trip) clock.add(answer->called_s, answer->answered_s * trip, trip);
+        require(std::isfinite(clock.centre_s(0).value_or(0)), "a frame has no time");
+    }
+}
+
 }  // namespace
 }  // namespace vs::test
 
@@ -235,7 +265,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
         {"table", table},   {"names", names},
         {"mjpeg", mjpeg},   {"clocks", clocks},
         {"times", times},   {"volume", volume},
-        {"points", points}};
+        {"points", points}, {"messages", messages}};
     static const char* const chosen = std::getenv("VOXELSCOPE_FUZZ");
     static const auto parse = parsers.at(chosen != nullptr ? chosen : "scene");
     try {

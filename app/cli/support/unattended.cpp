@@ -10,6 +10,11 @@ namespace vs {
 namespace {
 
 std::string describe_timing(const LiveStatus& status) {
+    if (const std::optional<LiveStatus::Link>& link = status.link) {
+        return fmt::format("{}; {:.0f} kB from its node, {} {} refused, a round trip of {:.0f} ms",
+                           link->plays_file ? "its file" : "its node's clock", static_cast<double>(link->bytes) / 1e3,
+                           link->refused, link->refused == 1 ? "message" : "messages", 1e3 * link->round_trip_s);
+    }
     if (status.follows_wall_clock) return "its own clock";
     if (!status.clock_behind_s) return "their arrival";
     return fmt::format("their arrival, by which its own clock is {:.3f} s {}", std::abs(*status.clock_behind_s),
@@ -53,7 +58,9 @@ void LiveRun::sum_up(const Scene& scene, std::span<const std::optional<LiveStatu
         if (!status) continue;
         const std::string& name = scene.cameras[index].name;
         if (status->received == 0) {
-            warn(fmt::format("camera \"{}\" sent no frame", name));
+            const std::uint64_t refused = status->link ? status->link->refused : 0;
+            warn(fmt::format("camera \"{}\" sent no frame{}", name,
+                             refused > 0 ? fmt::format("; messages refused: {}", refused) : ""));
             continue;
         }
         say(fmt::format("camera \"{}\": {} frames received, {} dropped, {} {}; timed by {}", name, status->received,

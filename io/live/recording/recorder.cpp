@@ -10,8 +10,10 @@
 #include "core/base/error.hpp"
 #include "io/export/file_name.hpp"
 #include "io/export/save_scene.hpp"
+#include "io/export/tracks.hpp"
 #include "io/live/recording/segment.hpp"
 #include "io/video/mask.hpp"
+#include "scene/address.hpp"
 
 namespace vs {
 namespace {
@@ -39,6 +41,17 @@ private:
 };
 
 }  // namespace
+
+Path new_recording_in(const Path& parent) {
+    std::string stamp = iso_8601(SystemClock().unix_s()).substr(0, 19);
+    std::erase(stamp, ':');
+    Path folder = parent / ("recording-" + stamp + "Z");
+    // A machine without a battery starts at the same time of day again and again.
+    std::error_code ignored;
+    for (int number = 2; exists(folder, ignored); ++number)
+        folder = parent / fmt::format("recording-{}Z-{}", stamp, number);
+    return folder;
+}
 
 /// Writes one camera's segments.
 struct Recorder::Writer {
@@ -104,7 +117,7 @@ Recorder::Recorder(const Scene& scene, std::span<const std::shared_ptr<LiveCamer
     status_.sizes.resize(cameras.size());
     std::vector<Path> needed{folder / "scene.toml"};
     for (std::size_t index = 0; index < cameras.size(); ++index) {
-        if (!cameras[index]) continue;
+        if (!cameras[index] || is_remote(scene.cameras[index])) continue;
         std::string name = as_file_name(scene.cameras[index].name);
         const auto path = [&] { return folder / (name + std::string(segments_extension)); };
         while (std::ranges::find(needed, path()) != needed.end()) name += '_';
@@ -113,6 +126,8 @@ Recorder::Recorder(const Scene& scene, std::span<const std::shared_ptr<LiveCamer
             std::make_unique<Writer>(Writer{cameras[index], index, path(), scene.cameras[index].time_offset_s}));
         if (!options_.around_tracks_s) writers_.back()->kept.to_s = INFINITY;
     }
+    if (writers_.empty() && is_live(scene))
+        throw Error("{}: its live cameras send no video here; `voxelscope node --record` records them", scene.title());
     if (writers_.empty()) throw Error("{}: no camera is live, so there is nothing to record", scene.title());
     std::error_code error;
     if (create_directories(folder, error); error)
@@ -161,6 +176,7 @@ void Recorder::write_scene(const Scene& scene) {
         camera.frame_rate.reset();
         camera.certificate.clear();
     }
+    std::erase_if(replay.cameras, is_remote);
     save_scene(replay, folder / "scene.toml");
 }
 

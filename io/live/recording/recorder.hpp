@@ -14,6 +14,9 @@ struct RecordingOptions {
     double segment_s = 60;                  ///< A file ends at the first keyframe after this long.
 };
 
+/// A folder that is not there yet, named after the time of day.
+Path new_recording_in(const Path& parent);
+
 /// Saves live cameras without re-encoding, on its own thread, with a scene.toml that replays them.
 class Recorder {
 public:
@@ -27,7 +30,8 @@ public:
     };
 
     /// `scene` must have passed check_recordable(). `cameras` has one entry for each of its own, which is null if that
-    /// is not live. Throws an Error if the folder cannot be written, or holds a scene or a recording.
+    /// is not live. Cameras of nodes are left out. Throws an Error if the folder cannot be written, or holds a scene or
+    /// a recording.
     Recorder(const Scene& scene, std::span<const std::shared_ptr<LiveCamera>> cameras, RecordingOptions options);
     ~Recorder();
     Recorder(const Recorder&) = delete;

@@ -1,0 +1,197 @@
+#include "engine/nodes/relay.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/error.hpp"
+#include "core/settings.hpp"
+#include "engine/engine.hpp"
+#include "engine/keeping/evidence_log.hpp"
+#include "engine/sources/rich_source.hpp"
+#include "io/video/thumbnail.hpp"
+#include "scene/address.hpp"
+
+namespace vs::node {
+namespace {
+
+constexpr double idle_s = 0.02;
+/// Of a frame's spots, the strongest are cropped in case a centre asks.
+constexpr std::size_t most_cuts = 256;
+
+/// Where the camera stands and how its clock is off are the centre's affair.
+Scene camera_alone(const Scene& scene, std::size_t index) {
+    Scene alone = scene;
+    SceneCamera camera = scene.cameras[index];
+    if (!has_source(camera)) throw Error("{}: source is missing", scene.place(camera));
+    if (is_remote(camera))
+        throw Error("{}: its source is a broker; give the node the camera's own with --set camera.{}.source=...",
+                    scene.place(camera), camera.name);
+    if (is_rich(camera)) throw Error("{}: a node cannot send depth or poses", scene.place(camera));
+    camera.time_offset_s = 0;
+    camera.clock_rate = 1;
+    camera.has_position = camera.has_aim = camera.is_enabled = true;
+    if (!camera.calibration.is_known()) camera.calibration.fov_deg = stand_in_fov_deg;
+    alone.cameras = {std::move(camera)};
+    alone.clouds.clear();
+    alone.terrain = {};
+    alone.volume_source.clear();
+    return alone;
+}
+
+std::string describe(const Rule& rule) {
+    if (!rule.is_enabled) return "the centre has switched it off";
+    const std::string threshold = rule.threshold != automatic ? fmt::format("a threshold of {:g}", rule.threshold)
+                                  : rule.model == MotionModel::background
+                                      ? fmt::format("a threshold of {:g} sigmas", rule.sigmas)
+                                      : "the usual threshold";
+    return fmt::format("the centre has set {} and {} mask", threshold, rule.mask_size.x > 0 ? "a" : "no");
+}
+
+}  // namespace
+
+Relay::Relay(const Scene& scene, std::size_t camera, Options options)
+    : options_(std::move(options)),
+      scene_(camera_alone(scene, camera)),
+      tell_(naming(options_.tell)),
+      backend_(choose_backend(options_.backend)),
+      engine_(open()),
+      live_camera_(engine_->live_cameras()[0]),
+      uplink_(options_.broker, scene_.cameras[0].name, !live_camera_, options_.bytes_per_s, naming(options_.warn)),
+      is_enabled_(scene.cameras[camera].is_enabled) {
+    scene_ = engine_->scene();
+    if (!live_camera_) tell_("its file is played to each centre that starts a run");
+    std::packaged_task<void(const std::stop_token&)> work([this](const std::stop_token& stop) { run(stop); });
+    end_ = work.get_future();
+    thread_ = std::jthread(std::move(work));
+}
+
+Relay::~Relay() = default;
+
+Warn Relay::naming(const Warn& warn) const {
+    return [warn, name = scene_.cameras[0].name](const std::string& what) {
+        if (warn) warn(fmt::format("camera \"{}\": {}", name, what));
+    };
+}
+
+std::unique_ptr<Engine> Relay::open() const {
+    const EngineOptions options{
+        .task = Task::relay, .warn = options_.warn, .keeps_masks = true, .timebase = options_.timebase};
+    return std::make_unique<Engine>(scene_, *backend_.backend, options);
+}
+
+bool Relay::has_ended() const {
+    return !end_.valid() || end_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+void Relay::finish() {
+    thread_ = {};
+    if (end_.valid()) end_.get();
+}
+
+void Relay::run(const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+        if (const std::optional<Uplink::Steered> steered = uplink_.take_rule()) obey(*steered);
+        live_camera_ ? watch() : play(stop);
+        uplink_.flush();
+    }
+    uplink_.close();
+}
+
+void Relay::obey(const Uplink::Steered& steered) {
+    const Rule& rule = steered.rule;
+    SceneCamera& camera = scene_.cameras[0];
+    scene_.settings->motion = {rule.model, rule.threshold, rule.sigmas};
+    camera.threshold = camera.sigmas = std::nullopt;
+    camera.mask_picture = steered.mask;
+    camera.mask_is_painted = true;  // so that no file is read for it
+    // Its background goes on learning meanwhile.
+    is_enabled_ = rule.is_enabled;
+    engine_->apply(scene_);
+    tell_(describe(rule));
+}
+
+void Relay::watch() {
+    Aligner& aligner = engine_->aligner();
+    if (aligner.next_time()) step();
+    const std::optional<LiveStatus> status = aligner.live_status(0);
+    if (status && status->state == LiveStatus::State::lost) uplink_.set_cause(hide_passwords(status->cause));
+}
+
+void Relay::play(const std::stop_token& stop) {
+    /// A run that is younger is given the file from its start.
+    constexpr double catching_up_s = 1;
+    SystemClock clock;
+    const std::optional<Uplink::Audience> audience = uplink_.audience();
+    const Id centre = audience ? audience->centre : 0;
+    if (centre != played_for_) {
+        uplink_.set_cause("");
+        if (std::exchange(played_for_, centre) != 0) {
+            engine_.reset();
+            engine_ = open();
+        }
+        sent_s_ = -INFINITY;
+        has_played_out_ = false;
+        const double run_s = audience ? clock.now_s() - audience->zero_s : 0;
+        if (run_s > catching_up_s) engine_->jump(std::min(run_s, engine_->aligner().end_s() + catching_up_s));
+    }
+    const std::optional<double> next_s = audience ? engine_->aligner().next_time() : std::nullopt;
+    if (audience && !next_s) {
+        uplink_.set_cause("its file has ended");
+        if (!std::exchange(has_played_out_, true)) tell_("its file has ended, and waits for the next run");
+    }
+    const double wait_s = audience && next_s ? audience->zero_s + *next_s - clock.now_s() : INFINITY;
+    if (wait_s > 0) clock.sleep(std::min(wait_s, idle_s), stop);
+    if (wait_s <= idle_s) step();
+}
+
+Frame Relay::on_host(const Frame& frame, bool with_colour) {
+    Frame copy{frame.planes};
+    if (!frame.on_device) return copy;
+    Planes& planes = copy.planes;
+    const auto fetch = [&](std::vector<std::byte>& into, const std::uint8_t* samples, glm::ivec2 size, int pitch) {
+        into.resize(static_cast<std::size_t>(size.y - 1) * pitch +
+                    static_cast<std::size_t>(size.x) * planes.sample_bytes);
+        backend_.backend->download(samples, into);
+        return reinterpret_cast<const std::uint8_t*>(into.data());
+    };
+    planes.luma = fetch(planes_[0], planes.luma, planes.size, planes.luma_pitch);
+    with_colour = with_colour && planes.cb != nullptr;
+    planes.cb = with_colour ? fetch(planes_[1], planes.cb, planes.chroma_size(), planes.chroma_pitch) : nullptr;
+    planes.cr = with_colour ? fetch(planes_[2], planes.cr, planes.chroma_size(), planes.chroma_pitch) : nullptr;
+    return copy;
+}
+
+void Relay::step() {
+    const MomentPtr moment = engine_->step();
+    const CameraState& state = moment->states[0];
+    const FramePtr& frame = engine_->aligner().frames()[0];
+    if (!state.misfit.empty()) return uplink_.set_cause(state.misfit);
+    if (state.is_frozen) return uplink_.set_cause("its picture has frozen");
+    const double time_s = moment->time_s + state.lag_s;
+    if (!state.present || !frame || time_s <= sent_s_ + same_moment_s) return;
+    sent_s_ = time_s;
+
+    Spots spots{.played_for = played_for_,
+                .time_s = time_s + (live_camera_ ? options_.timebase->zero_s().value_or(0) : 0),
+                .period_s = static_cast<float>(moment->period_s),
+                .changed_share = static_cast<float>(std::clamp(state.changed_share, 0.0, 1.0)),
+                .size = frame->planes.size,
+                .blindness = state.blindness};
+    if (is_enabled_) spots.spots = moment->observations;
+
+    std::vector<Observation> strongest = frame->points ? std::vector<Observation>() : spots.spots;
+    if (strongest.size() > most_cuts) keep_strongest(strongest, most_cuts);
+    // A device gives whole rows for each crop, so for many the whole picture costs less.
+    const bool are_many = std::ssize(strongest) * Crop::side > frame->planes.size.y / 2;
+    const std::size_t room = uplink_.room_for_thumbnail();
+    const std::optional<Frame> copy = are_many || room > 0 ? std::optional(on_host(*frame, room > 0)) : std::nullopt;
+    std::vector<std::pair<glm::vec2, Crop>> cuts;
+    cuts.reserve(strongest.size());
+    for (const Observation& spot : strongest)
+        cuts.emplace_back(spot.pixel,
+                          crop_of(*backend_.backend, copy ? *copy : *frame, spot.pixel, spot.radius_px, rows_));
+    with_context(scene_.place(scene_.cameras[0]), [&] { uplink_.send(std::move(spots), std::move(cuts)); });
+    if (copy && room > 0) uplink_.send_thumbnail(encode_thumbnail(copy->planes, room));
+}
+
+}  // namespace vs::node
