@@ -124,7 +124,6 @@ void Relay::play(const std::stop_token& stop) {
     const std::optional<Uplink::Audience> audience = uplink_.audience();
     const Id centre = audience ? audience->centre : 0;
     if (centre != played_for_) {
-        uplink_.set_cause("");
         if (std::exchange(played_for_, centre) != 0) {
             engine_.reset();
             engine_ = open();
@@ -136,7 +135,7 @@ void Relay::play(const std::stop_token& stop) {
     }
     const std::optional<double> next_s = audience ? engine_->aligner().next_time() : std::nullopt;
     if (audience && !next_s) {
-        uplink_.set_cause("its file has ended");
+        uplink_.set_cause("its file has ended", played_for_);
         if (!std::exchange(has_played_out_, true)) tell_("its file has ended, and waits for the next run");
     }
     const double wait_s = audience && next_s ? audience->zero_s + *next_s - clock.now_s() : INFINITY;
@@ -165,8 +164,8 @@ void Relay::step() {
     const MomentPtr moment = engine_->step();
     const CameraState& state = moment->states[0];
     const FramePtr& frame = engine_->aligner().frames()[0];
-    if (!state.misfit.empty()) return uplink_.set_cause(state.misfit);
-    if (state.is_frozen) return uplink_.set_cause("its picture has frozen");
+    if (!state.misfit.empty()) return uplink_.set_cause(state.misfit, played_for_);
+    if (state.is_frozen) return uplink_.set_cause("its picture has frozen", played_for_);
     const double time_s = moment->time_s + state.lag_s;
     if (!state.present || !frame || time_s <= sent_s_ + same_moment_s) return;
     sent_s_ = time_s;

@@ -119,7 +119,7 @@ private:
     std::vector<std::string> news_;
     // On the clock.
     double met_s_ = INFINITY, heard_s_ = -INFINITY, delivered_s_ = -INFINITY, lost_s_ = 0;
-    double called_s_ = -INFINITY, shown_s_ = -INFINITY, counted_s_ = began_s_;
+    double called_s_ = -INFINITY, shown_s_ = -INFINITY, counted_s_ = began_s_, cut_off_s_ = began_s_;
     std::uint64_t counted_bytes_ = 0;
     bool has_told_start_ = false;
     bool has_ended_ = false;  ///< The node has said so, and nothing since.
@@ -276,12 +276,15 @@ void RemoteCamera::judge(const std::string& broker_fault) {
     constexpr double least_silence_s = 0.25;
     const double silence_s = now_s() - delivered_s_ - 2.5 * period_s();
     if (silence_s < least_silence_s) return;
-    if (!broker_fault.empty()) return mark(State::lost, broker_fault);
+    if (!broker_fault.empty()) {
+        cut_off_s_ = now_s();
+        has_ended_ = false;
+        return mark(State::lost, broker_fault);
+    }
     if (has_ended_) return;
     if (!is_heard()) {
         // After an outage of the broker, a node needs a moment to come back.
-        if (now_s() > began_s_ + first_patience_s && status_.state != State::lost)
-            mark(State::lost, "no node answers for it");
+        if (now_s() > cut_off_s_ + first_patience_s) mark(State::lost, "no node answers for it");
         return;
     }
     if (answer_ && !answer_->cause.empty()) return mark(State::lost, "at its node, " + answer_->cause);

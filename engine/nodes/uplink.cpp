@@ -100,7 +100,7 @@ void Uplink::accept(const Call& call) {
                   static_cast<std::uint32_t>(refusals_.count()),
                   plays_file_,
                   cause_};
-    if (plays_file_ && !call.has_begun) answer.cause.clear();
+    if (plays_file_ && cause_for_ != call.centre) answer.cause.clear();
     if (const std::optional<Audience> audience = find_audience();
         call.has_begun && audience && audience->centre != call.centre)
         answer.cause = "its file is being played to another run";
@@ -158,9 +158,10 @@ void Uplink::send_thumbnail(std::string jpeg) {
     thumbnail_ = std::move(jpeg);
 }
 
-void Uplink::set_cause(std::string cause) {
+void Uplink::set_cause(std::string cause, Id played_for) {
     const std::scoped_lock lock(mutex_);
     cause_ = std::move(cause);
+    cause_for_ = played_for;
 }
 
 void Uplink::flush() {

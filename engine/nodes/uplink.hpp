@@ -34,8 +34,8 @@ public:
     /// How many bytes a thumbnail may have, or 0 if none is due.
     [[nodiscard]] std::size_t room_for_thumbnail() const;
     void send_thumbnail(std::string jpeg);
-    /// Why there are no frames. Empty if there are.
-    void set_cause(std::string cause);
+    /// Why there are no frames. Empty if there are. Of a file, only the centre to which it is played is told.
+    void set_cause(std::string cause, Id played_for = 0);
     /// Sends what there is room for. It must be called many times a second.
     void flush();
     /// Tells the centres that this node ends.
@@ -85,7 +85,7 @@ private:
     mutable std::mutex mutex_;
     std::map<Id, Centre> centres_;
     std::optional<Steered> steered_;
-    Id steered_by_ = 0;
+    Id steered_by_ = 0, cause_for_ = 0;
     std::uint32_t digest_ = 0;
     std::string cause_, thumbnail_;
     std::deque<Held> held_;
