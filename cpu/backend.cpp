@@ -7,6 +7,7 @@
 #include <limits>
 
 #include <tbb/info.h>
+#include <tbb/task_arena.h>
 
 #include "core/backend/storage.hpp"
 #include "core/base/error.hpp"
@@ -67,6 +68,10 @@ private:
 
 std::unique_ptr<Backend> make_backend() {
     return std::make_unique<CpuBackend>();
+}
+
+void with_threads(int threads, const std::function<void()>& work) {
+    tbb::task_arena(std::min(threads, tbb::info::default_concurrency())).execute(work);
 }
 
 }  // namespace vs::cpu

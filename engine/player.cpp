@@ -79,6 +79,13 @@ void Player::set_looping(bool looping) {
     request([&] { status_.looping = looping; });
 }
 
+void Player::set_range(double from_s, double to_s) {
+    request([&] {
+        status_.from_s = from_s;
+        status_.to_s = to_s;
+    });
+}
+
 void Player::set_speed(double speed) {
     request([&] {
         status_.speed = std::clamp(speed, speeds.front(), speeds.back());
@@ -383,9 +390,23 @@ void Player::go_to(double time_s, const std::stop_token& stop) {
     if (!arrived) lost_goal_s_ = time_s;
 }
 
+/// Whether the present moment is the range's last, or the one after it, to which a pause goes on.
+bool Player::ends_range() {
+    Aligner& aligner = engine_->aligner();
+    const bool has_range = now_.from_s > aligner.start_s() || now_.to_s < aligner.end_s();
+    if (!has_range || now_.from_s >= std::min(now_.to_s, aligner.end_s())) return false;
+    const std::optional<double> next_s = aligner.next_time();
+    return (!next_s || *next_s > now_.to_s + same_moment_s) && aligner.time_s() < now_.to_s + 1.5 * aligner.period_s();
+}
+
 void Player::play_one(bool resumed) {
     Aligner& aligner = engine_->aligner();
     replay_at_s_.reset();
+    if ((now_.looping || resumed) && ends_range()) {
+        return request([&] {
+            if (!requests_.seek_s) requests_.seek_s = std::max(now_.from_s, aligner.start_s());
+        });
+    }
     if (!aligner.next_time() && (now_.looping || resumed)) {
         rewind(*engine_);
         if (store_) store_->play_from_start(*engine_);
@@ -406,7 +427,7 @@ void Player::play_one(bool resumed) {
         });
         paint(*engine_, opening_);
     }
-    if (stops) request([&] { status_.playing = false; });
+    if (stops || (!now_.looping && ends_range())) request([&] { status_.playing = false; });
 
     // No frame is dropped: a machine that cannot keep up plays more slowly.
     const double now_s = clock_->now_s();

@@ -28,6 +28,7 @@ public:
         bool playing = false;
         bool looping = true;
         double speed = 1;
+        double from_s = -INFINITY, to_s = INFINITY;  ///< The range.
         bool opening = false;
         bool busy = false;  ///< Requests are outstanding.
         std::optional<double> seeking_s;
@@ -54,6 +55,8 @@ public:
     /// Live cameras that have played go on being tracked while it is not playing. Only the view is held.
     void set_playing(bool playing);
     void set_looping(bool looping);
+    /// Playback that comes to `to_s` loops from `from_s`, or stops there. Either may be infinite.
+    void set_range(double from_s, double to_s);
     void set_speed(double speed);
     /// Pauses, and moves by whole moments.
     void step(int moments);
@@ -107,6 +110,7 @@ private:
     EngineOptions engine_options();
     MomentPtr step_engine(bool commits);
     void go_to(double time_s, const std::stop_token& stop);
+    bool ends_range();
     void play_one(bool resumed);
     bool serve_inspection();
     /// A showing that is not `new` keeps the serial of the last, as only its inspection differs.

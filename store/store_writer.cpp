@@ -1,6 +1,7 @@
 #include "store/store_writer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <unordered_map>
 
@@ -139,6 +140,10 @@ int StoreWriter::last_id() {
     return std::max(vs::last_id(database), static_cast<int>(database.value("SELECT max(tail) FROM track").value_or(0)));
 }
 
+double StoreWriter::last_row_s() {
+    return store_.database().value("SELECT max(end) FROM track").value_or(-INFINITY);
+}
+
 void StoreWriter::set_limit(std::int64_t bytes) {
     set_fact(store_.database(), "limit", bytes);
 }
@@ -226,6 +231,43 @@ void StoreWriter::write_setup(const Batch::Setup& setup) {
                      setup.cause, index, scene.cameras[index].name, pose.position.x, pose.position.y, pose.position.z,
                      aim.heading, aim.tilt, aim.roll, lens.size.x, lens.size.y, lens.focal.x, lens.focal.y,
                      lens.centre.x, lens.centre.y, setup.rig.clocks[index].offset_s, setup.rig.clocks[index].readout_s);
+    }
+}
+
+void StoreWriter::copy_rigs(TrackStore& other, double from_s, double to_s) {
+    struct Row {
+        double time_s = 0;
+        std::string cause;
+        int camera = 0;
+        std::string name;
+        std::array<double, 14> values{};
+    };
+    // From the last one before that time on.
+    const auto rigs_of = [&](TrackStore& store) {
+        std::vector<Row> all;
+        for (sql::Rows rows = store.database().query(
+                 "SELECT * FROM rig WHERE time < ?2 AND rowid >= ifnull((SELECT rowid FROM rig WHERE camera = 0 AND "
+                 "time <= ?1 ORDER BY rowid DESC LIMIT 1), 0) ORDER BY rowid",
+                 from_s, to_s);
+             rows.next();) {
+            all.push_back({rows.real(), rows.text(), rows.number(), rows.text()});
+            for (double& value : all.back().values) value = rows.real();
+        }
+        return all;
+    };
+    const std::vector<Row> known = rigs_of(store_);
+    std::vector<Row> news = rigs_of(other);
+    const auto is_known = [](const Row& ours, const Row& theirs) { return ours.values == theirs.values; };
+    const auto later =
+        std::ranges::find_if(news, [&](const Row& row) { return row.time_s > from_s && row.cause != "scene"; });
+    if (std::equal(known.begin(), known.end(), news.begin(), later, is_known)) news.erase(news.begin(), later);
+    for (const Row& row : news) {
+        sql::Rows insert = store_.database().query(
+            "INSERT INTO rig VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            std::max(row.time_s, from_s), row.time_s > from_s && row.cause != "scene" ? row.cause : "cut", row.camera,
+            row.name);
+        for (const double value : row.values) insert.bind(value);
+        insert.next();
     }
 }
 

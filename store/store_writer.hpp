@@ -57,6 +57,8 @@ public:
     bool was_asked_for();
     /// The ids of further tracks must be higher.
     int last_id();
+    /// Minus infinity if it has none.
+    double last_row_s();
     /// Beyond it the oldest crops go, and then the oldest observations. The store remembers it.
     void set_limit(std::int64_t bytes);
 
@@ -65,6 +67,8 @@ public:
     void begin(const AnalysisPlan& plan);
     /// Returns whether there is work left that another call would do, even with nothing to add.
     bool write(const Batch& batch);
+    /// Adds the rigs that another store had in force during that time, where they are news.
+    void copy_rigs(TrackStore& other, double from_s, double to_s);
     /// `end_s` is the footage's, if that was reached.
     void finish(std::optional<double> end_s);
 

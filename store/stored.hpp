@@ -27,6 +27,12 @@ struct StoredTrack {
     std::string label, note;
 };
 
+struct TrackLife {
+    int id = 0;
+    double start_s = 0, end_s = 0;
+    Judgement verdict = Judgement::none;
+};
+
 /// A row, with the Unix time of time 0 as it was known then.
 struct StoredPoint {
     TrackPoint point;

@@ -69,10 +69,14 @@ Completeness TrackStore::completeness() {
         if (start_s < completeness.reached_s + slack_s) completeness.reached_s = last_s;
     }
     // Until the footage has been read to its end, that is an estimate.
-    const std::optional<double> end_s = fact(database_, "end");
+    const std::optional<double> end_s = known_end_s();
     completeness.end_s = std::max(last_s, end_s.value_or(fact(database_, "expected_end").value_or(last_s)));
     completeness.is_partial = !completeness.is_live && (!end_s || completeness.reached_s < *end_s - slack_s);
     return completeness;
+}
+
+std::optional<double> TrackStore::known_end_s() {
+    return fact(database_, "end");
 }
 
 std::string TrackStore::method() {
@@ -131,6 +135,13 @@ std::vector<int> TrackStore::find(const TrackQuery& query) {
     std::vector<int> ids;
     for (sql::Rows rows = select("id", query); rows.next();) ids.push_back(rows.number());
     return ids;
+}
+
+std::vector<TrackLife> TrackStore::lives(const TrackQuery& query) {
+    std::vector<TrackLife> all;
+    for (sql::Rows rows = select("id, start, end, verdict", query); rows.next();)
+        all.push_back({rows.number(), rows.real(), rows.real(), static_cast<Judgement>(rows.number())});
+    return all;
 }
 
 std::optional<StoredTrack> TrackStore::track(int id) {

@@ -71,6 +71,8 @@ public:
     /// The Unix time of time 0, where it is known.
     std::optional<double> utc_zero_s();
     Completeness completeness();
+    /// Where the footage ends, once an analysis has got there.
+    std::optional<double> known_end_s();
     /// What tells the rig and the settings of its analysis from any other; empty for none, or for a mixture.
     std::string method();
     /// In order of time.
@@ -85,6 +87,8 @@ public:
 
     /// Their ids.
     std::vector<int> find(const TrackQuery& query);
+    /// The same with their times, which is several times faster than for_each_track().
+    std::vector<TrackLife> lives(const TrackQuery& query);
     std::optional<StoredTrack> track(int id);
     // These four are in order of time.
     std::vector<TrackPoint> points(int id);

@@ -77,7 +77,7 @@ void Layout::draw_panels(Workspace& work, ImVec2 size, bool may_draft) {
     const float grip = px(4);
     const float top = px(38);
     const float bottom = size.y - px(26);
-    const float floor = bottom - px(42);
+    const float floor = bottom - panels::timeline_height(work);
     const float left = std::floor(std::min(px(kept.left), 0.24F * size.x));
     const float right = std::ceil(size.x - std::min(px(kept.right), 0.38F * size.x));
     const ImVec2 padding = ImGui::GetStyle().WindowPadding;

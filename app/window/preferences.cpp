@@ -19,6 +19,8 @@ constexpr int deepest = 8;
 /// As they are stored, which never changes.
 constexpr std::array tab_names{"plan", "cameras", "align", "settings", "tracks", "world"};
 constexpr std::array quantity_names{"cameras", "error", "pixels"};
+constexpr std::array time_names{"auto", "elapsed", "utc", "local"};
+constexpr std::array lanes_names{"auto", "open", "closed"};
 
 /// Gives each value to `field` with its key, so that reading and writing agree.
 template <class Values, class Field>
@@ -39,6 +41,9 @@ void for_each_field(Values& values, Field&& field) {
     field("plan_target_size", values.target_m, Preferences::target_limits);
     field("plan_pixel_error", values.sigma_px, Preferences::sigma_limits);
     field("recent", values.recent);
+    field("time", values.time_style, std::span<const char* const>(time_names));
+    field("timeline", values.lanes, std::span<const char* const>(lanes_names));
+    field("timeline_height", values.lanes_height, side);
 }
 
 void take(const Json& json, bool& value) {

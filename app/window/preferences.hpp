@@ -7,12 +7,16 @@
 
 #include <glm/vec2.hpp>
 
+#include "app/window/reviewing/time_scale.hpp"
 #include "core/base/files.hpp"
 #include "render/view/view_options.hpp"
 
 namespace vs {
 
 enum class Tab : std::uint8_t { plan, cameras, align, settings, tracks, sensors };
+
+/// Whether the timeline shows its lanes. By itself it does in a window that is tall enough.
+enum class LanesChoice : std::uint8_t { usual, open, closed };
 
 struct Limits {
     double least, most;
@@ -40,6 +44,9 @@ struct Preferences {
     bool plan_dots = true;
     double target_m = 0.5, sigma_px = 0.5;
     std::vector<Path> recent;
+    TimeStyle time_style = TimeStyle::usual;
+    LanesChoice lanes = LanesChoice::usual;
+    float lanes_height = 0;  ///< Before scaling; 0 suits the number of cameras.
 
     bool operator==(const Preferences&) const = default;
 };

@@ -21,6 +21,7 @@
 #include "app/window/reviewing/projector.hpp"
 #include "app/window/reviewing/reviewer.hpp"
 #include "app/window/reviewing/selection.hpp"
+#include "app/window/timeline/timeline_state.hpp"
 #include "app/window/viewing/camera_pictures.hpp"
 #include "app/window/viewing/player_state.hpp"
 #include "app/window/viewing/view_state.hpp"
@@ -83,11 +84,13 @@ struct Viewer::Parts {
     Overview overview{latest, list, notices};
     Projector projector;
     ZoneEditor zones{editor, notices};
+    TimelineState timeline{player, latest, list, selection};
     Planner planner;
     AlignmentState alignment{player, latest, editor, view, notices};
     Exports exports{player, latest, editor, files, list, selection, dialog, notices};
-    Workspace work{player, latest,  pictures,    editor, files,     view,     planner,  alignment, exports,   dialog,
-                   forms,  notices, preferences, list,   selection, reviewer, analyser, overview,  projector, zones};
+    Workspace work{player,    latest,   pictures, editor,   files,     view,        planner,
+                   alignment, exports,  dialog,   forms,    notices,   preferences, list,
+                   selection, reviewer, analyser, overview, projector, zones,       timeline};
 
     panels::Devices devices;
     Layout layout{renderer, density_images, devices};
@@ -114,6 +117,7 @@ std::string Viewer::Parts::describe_ongoing() {
 
 void Viewer::Parts::receive(const Showing& newest) {
     const PlayerState::News news = latest.take(newest, player.status(), exports.video() != nullptr);
+    latest.set_time_style(preferences.time_style);
     const Moment& now = latest.moment();
     if (news.opened) {
         forms.close();
@@ -126,6 +130,7 @@ void Viewer::Parts::receive(const Showing& newest) {
         reviewer.take_opened();
         overview.take_opened();
         zones.take_opened();
+        timeline.take_opened();
         alignment.take_opened();
     }
     // A store is opened to be reviewed, so it waits.
@@ -139,6 +144,7 @@ void Viewer::Parts::receive(const Showing& newest) {
     selection.update();
     view.update();
     overview.update();
+    timeline.update();
     if (view.tab() != Tab::tracks || !zones.is_open) zones.outline().reset();
     for (Message& message : player.take_messages()) notices.tell(std::move(message));
 }

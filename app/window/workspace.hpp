@@ -18,6 +18,7 @@ class Reviewer;
 class SceneEditor;
 class SceneFiles;
 class Selection;
+class TimelineState;
 class TrackList;
 class ViewState;
 class ZoneEditor;
@@ -46,6 +47,7 @@ struct Workspace {
     Overview& overview;
     Projector& projector;
     ZoneEditor& zones;
+    TimelineState& timeline;
 };
 
 }  // namespace vs

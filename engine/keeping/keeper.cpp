@@ -34,9 +34,11 @@ Keeper::~Keeper() {
 }
 
 AnalysisPlan Keeper::plan_for(Engine& engine, bool is_asked_for) const {
-    const Aligner& aligner = engine.aligner();
-    return {footage_of(engine), method_of(engine.scene()), is_asked_for, aligner.start_s(),
-            aligner.end_s(),    aligner.period_s(),        from_s_,      to_s_};
+    AnalysisPlan plan = plan_of(engine);
+    plan.is_asked_for = is_asked_for;
+    plan.from_s = from_s_;
+    plan.to_s = to_s_;
+    return plan;
 }
 
 void Keeper::start(Engine& engine) {
@@ -128,7 +130,7 @@ void Keeper::add_row(const TrackPoint& row) {
     }
     const double offset_s = offset_s_.value_or(0);
     TrackPoint& point = batch_.points.emplace_back(StoredPoint{row, utc_zero_s_}).point;
-    if (seam_) point.id = seam_->stored_id(row.id);
+    if (seam_) point.id = seam_->stored_id(row);
     const std::size_t sightings = batch_.sightings.size();
     const std::size_t crops = batch_.crops.size();
     evidence_.give(row, point.id, batch_);

@@ -80,6 +80,21 @@ std::string method_of(const Scene& scene) {
     return digest(stored_text(plain, plain.file) + masks);
 }
 
+std::string signature_of(Engine& engine) {
+    std::string all = method_of(engine.scene());
+    for (const std::string& identity : footage_of(engine)) all += identity;
+    // An identity is that of a source's first file.
+    for (std::size_t index = 0; index < engine.scene().cameras.size(); ++index)
+        all += fmt::format(" {:.3f}", engine.aligner().info(index).duration_s);
+    return digest(all);
+}
+
+AnalysisPlan plan_of(Engine& engine) {
+    const Aligner& aligner = engine.aligner();
+    return {footage_of(engine), method_of(engine.scene()), true,
+            aligner.start_s(),  aligner.end_s(),           aligner.period_s()};
+}
+
 std::unique_ptr<StoreWriter> open_named_store(const Path& file, std::span<const std::string> footage) {
     std::unique_ptr<StoreWriter> writer = StoreWriter::open(file);
     const std::string objection = writer ? writer->objection(footage) : "another run is writing to it";

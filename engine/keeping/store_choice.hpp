@@ -11,6 +11,10 @@ class Engine;
 std::vector<std::string> footage_of(Engine& engine);
 /// It differs for scenes that may find other tracks in the same footage.
 std::string method_of(const Scene& scene);
+/// A word that differs where either of those does.
+std::string signature_of(Engine& engine);
+/// For all of the engine's footage.
+AnalysisPlan plan_of(Engine& engine);
 
 /// Throws an Error if the store has a writer, or holds the results of something else.
 std::unique_ptr<StoreWriter> open_named_store(const Path& file, std::span<const std::string> footage);

@@ -11,6 +11,7 @@
 #include "io/csv/table.hpp"
 #include "io/points/columns.hpp"
 #include "io/points/dots.hpp"
+#include "io/source/clips.hpp"
 #include "io/source/date.hpp"
 #include "scene/points.hpp"
 
@@ -91,6 +92,7 @@ public:
         if (is_empty) return std::move(result_);
         info.start_s = result_.has_every_frame ? times_s[0] : std::min(times_s[0], 0.0);
         info.duration_s = times_s.back() + 1 / info.frame_rate;
+        if (result_.has_every_frame) info.clips = clips_of(times_s, info.frame_rate);
         if (!result_.has_every_frame && (times_s.back() - info.start_s) * info.frame_rate > most_frames)
             throw Error("{}: at {:g} frames a second it has over {:g} frames", title_, info.frame_rate, most_frames);
         return std::move(result_);

@@ -78,6 +78,11 @@ public:
         open(0);
         info_ = video_->info();
         info_.duration_s = chapters_.back().start_s + chapters_.back().span.length_s;
+        std::vector<Clip> clips;
+        clips.reserve(chapters_.size());
+        for (const Chapter& one : chapters_)
+            clips.push_back({one.start_s, one.start_s + one.span.length_s, one.path.filename().string()});
+        info_.clips = std::make_shared<const std::vector<Clip>>(std::move(clips));
         if (chapters_.size() > 1) info_.format = fmt::format("{} videos, {}", chapters_.size(), info_.format);
     }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "io/source/clips.hpp"
 #include "io/video/decoder.hpp"
 
 namespace vs {
@@ -19,6 +20,7 @@ public:
         : counted_(std::move(counted)), timeline_(std::move(timeline)), info_(counted_->info()) {
         info_.frame_rate *= timeline_.frame_rate / counting_rate;
         info_.duration_s = timeline_.times_s.back() + 1 / timeline_.frame_rate;
+        info_.clips = clips_of(timeline_.times_s, timeline_.frame_rate);
         info_.clock = timeline_.clock;
         if (!timeline_.utc_zero_s) return;
         info_.utc_zero_s = timeline_.utc_zero_s;

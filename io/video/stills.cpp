@@ -1,4 +1,5 @@
 #include "core/base/error.hpp"
+#include "io/source/clips.hpp"
 #include "io/video/converter.hpp"
 #include "io/video/sources.hpp"
 
@@ -16,6 +17,7 @@ public:
         }
         info_.frame_rate = stills_.frame_rate;
         info_.duration_s = stills_.times_s.back() + 1 / info_.frame_rate;
+        info_.clips = clips_of(stills_.times_s, info_.frame_rate, files());
         info_.size = decode(0)->planes.size;
         info_.stored = converter_.stored();
         info_.clock = stills_.clock;

@@ -133,6 +133,16 @@ std::function<void()> signal_checker() {
     };
 }
 
+std::function<void(double)> share_reporter(py::handle report) {
+    return [report, last = Clock::now()](double share) mutable {
+        if (Clock::now() - last < std::chrono::milliseconds(500)) return;
+        if (Py_IsInitialized() == 0) throw std::runtime_error("the interpreter has ended");
+        const Locked locked;
+        report(share);
+        last = Clock::now();
+    };
+}
+
 Array borrow_buffer(const py::buffer& object) {
     const auto info = held(new py::buffer_info(object.request()), [](py::buffer_info* own) { delete own; });
     const std::string& format = info->format;

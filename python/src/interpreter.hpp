@@ -28,6 +28,8 @@ void wait_for_work_at_exit();
 
 /// A function to call often while Unlocked. It runs Python's signal handlers, and throws what they raise.
 std::function<void()> signal_checker();
+/// The same on any thread, for a share that is done. It passes that on twice a second, and throws what `report` raises.
+std::function<void(double)> share_reporter(pybind11::handle report);
 
 Array borrow_buffer(const pybind11::buffer& object);
 /// Takes over a DLPack capsule.

@@ -8,6 +8,7 @@
 #include "cuda/backend.hpp"
 #include "engine/health/dropped.hpp"
 #include "engine/health/watch_log.hpp"
+#include "engine/keeping/archive.hpp"
 #include "engine/load_scene.hpp"
 #include "engine/tools/elevation.hpp"
 #include "engine/tools/scene_fuser.hpp"
@@ -298,6 +299,45 @@ void define_runs(py::module_& module) {
     module.attr("row_bytes") = py::make_tuple(sizeof(TrackRow), sizeof(DetectionRow), sizeof(TrackSummary));
 }
 
+void define_archives(py::module_& module) {
+    using Two = std::pair<double, double>;
+    py::class_<Archive, Holder<Archive>>(module, "Archive")
+        .def(py::init([](const Scene& scene, const std::string& store, std::optional<double> stretch_s, bool replaces,
+                         py::list& warnings) {
+            Holder<Archive> archive;
+            warnings += warnings_of([&](const Warn& tell) {
+                archive.reset(new Archive(scene, store, {stretch_s, replaces, tell}));
+            });
+            return archive;
+        }))
+        .def_property_readonly("signature", &Archive::signature)
+        .def_property_readonly("footage",
+                               [](Archive& archive) { return Two(archive.footage().from_s, archive.footage().to_s); })
+        .def("missing",
+             [](Archive& archive) {
+                 std::vector<Two> all;
+                 for (const Stretch& one : archive.missing()) all.emplace_back(one.from_s, one.to_s);
+                 return all;
+             })
+        .def(
+            "take",
+            [](Archive& archive, Two stretch, std::string_view bytes) {
+                archive.take({stretch.first, stretch.second}, bytes);
+            },
+            Working())
+        .def("count_tracks", [](Archive& archive) { return archive.store().counts().tracks; })
+        .def("close", &Archive::close, Working());
+
+    module.def("analyse_stretch",
+               [](const Scene& scene, const std::string& signature, Two stretch, const std::string& file,
+                  const std::string& backend, std::optional<int> gpu, int threads, const py::function& report) {
+                   return warnings_of([&](const Warn& tell) {
+                       analyse_stretch(scene, signature, {stretch.first, stretch.second}, file,
+                                       {{backend, gpu}, threads, tell, share_reporter(report)});
+                   });
+               });
+}
+
 void define_clouds(py::module_& module) {
     module.def(
         "fuse_arrays",
@@ -395,6 +435,7 @@ PYBIND11_MODULE(_core, module) {
     define_arrays(module);
     define_scenes(module);
     define_runs(module);
+    define_archives(module);
     define_clouds(module);
     define_rays(module);
 }

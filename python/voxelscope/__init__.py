@@ -7,6 +7,7 @@ Units are metres, seconds and degrees; x is east, y north and z up. A fault in a
 `Error`, and a wrong argument `TypeError` or `ValueError`. Other threads run while a call works.
 """
 
+from ._archive import Archived, Progress, process_archive
 from ._arrays import CudaArray
 from ._clouds import Fused, elevation, filter_depth, fuse_clouds, fuse_scene, rasterise, read_cloud
 from ._core import Error
@@ -21,6 +22,7 @@ __all__ = [
     "DETECTION",
     "SUMMARY",
     "TRACK",
+    "Archived",
     "Camera",
     "CudaArray",
     "Error",
@@ -30,6 +32,7 @@ __all__ = [
     "Moment",
     "Pipeline",
     "Points",
+    "Progress",
     "RigChange",
     "Scene",
     "SourceWarning",
@@ -41,6 +44,7 @@ __all__ = [
     "fuse_scene",
     "gpus",
     "positions",
+    "process_archive",
     "rasterise",
     "read_cloud",
     "read_store",

@@ -1,5 +1,5 @@
 # The compiled module, which python/src/module.cpp defines. It trusts its arguments.
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 _Numbers: TypeAlias = Sequence[float]
@@ -92,6 +92,15 @@ class Run:
         /,
     ) -> Array: ...
 
+class Archive:
+    signature: str
+    footage: tuple[float, float]
+    def __init__(self, scene: Scene, store: bytes, stretch: float | None, replaces: bool, warnings: list[str], /) -> None: ...
+    def missing(self) -> list[tuple[float, float]]: ...
+    def take(self, stretch: tuple[float, float], part: bytes, /) -> None: ...
+    def count_tracks(self) -> int: ...
+    def close(self) -> None: ...
+
 class RayCamera:
     def __init__(self, position: _Numbers, rotation: Sequence[_Numbers], fov: float, /) -> None: ...
 
@@ -119,6 +128,17 @@ def read_store(
     float | None,
     str,
 ]: ...
+def analyse_stretch(
+    scene: Scene,
+    signature: str,
+    stretch: tuple[float, float],
+    file: bytes,
+    backend: str,
+    gpu: int | None,
+    threads: int,
+    report: Callable[[float], None],
+    /,
+) -> list[str]: ...
 def write_tracks(path: bytes, rows: Array, scene: Scene | None, /) -> list[str]: ...
 def fuse_arrays(
     device: Device,

@@ -36,7 +36,7 @@ def warn_of(lines: Iterable[str], stacklevel: int) -> None:
         warnings.warn(line, SourceWarning, stacklevel=stacklevel + 1)
 
 
-def _request(backend: Backend | None, device: int | None) -> tuple[str, int | None]:
+def request_of(backend: Backend | None, device: int | None) -> tuple[str, int | None]:
     if backend not in (None, "cuda", "cpu"):
         raise ValueError(f'backend must be "cuda", "cpu" or None, not {backend!r}')
     if backend == "cpu" and device is not None:
@@ -48,7 +48,7 @@ class Engine:
     """A backend, which one thread at a time holds by `with`."""
 
     def __init__(self, backend: Backend | None, device: int | None) -> None:
-        self._device = _core.Device(*_request(backend, device))
+        self._device = _core.Device(*request_of(backend, device))
         self._lock = threading.RLock()
         self._is_busy = False
         self.gpu = self._device.gpu
@@ -73,5 +73,5 @@ _shared: dict[tuple[str, int | None], Engine] = {}
 
 def shared_engine(backend: Backend | None = None, device: int | None = None) -> Engine:
     """For calls that keep nothing."""
-    request = _request(backend, device)
+    request = request_of(backend, device)
     return _shared.get(request) or _shared.setdefault(request, Engine(backend, device))

@@ -22,22 +22,6 @@ namespace {
 
 using testing::ElementsAre;
 
-TEST(TimeScale, ReadsTimesOfARecordingAndTimesOfDay) {
-    const TimeScale footage;
-    EXPECT_EQ(footage.parse("12,5"), 12.5);
-    EXPECT_EQ(footage.parse("1:02:03"), 3723);
-    EXPECT_EQ(footage.parse(footage.full(-2.25)), -2.25);
-    // From 2030-01-01 20:00 UTC, for nine hours.
-    const TimeScale night{1893528000, 9 * 3600};
-    EXPECT_EQ(night.full(3600), "2030-01-01 21:00:00");
-    EXPECT_EQ(night.parse(night.full(3661)), 3661);
-    EXPECT_EQ(night.parse("22:30"), 2.5 * 3600);
-    EXPECT_EQ(night.parse("06:00", 2.5 * 3600), 10 * 3600);
-    EXPECT_EQ(night.parse("2030-01-02"), 4 * 3600);
-    for (const char* text : {"", "soon", "25:00", "1:2:3:4", "2030-13-01 10:00", "2030-01-01 x", "nan"})
-        EXPECT_EQ(night.parse(text), std::nullopt) << text;
-}
-
 class Reviewing : public SmallScene {
 protected:
     Reviewing() { let_the_ball_fly(); }

@@ -582,6 +582,23 @@ TEST_P(PlayerThread, WithoutLoopingItStopsOnTheLastMomentAndPlayStartsAgain) {
     EXPECT_TRUE(player->status().playing);
 }
 
+TEST_P(PlayerThread, ItStopsAtTheEndOfARangeOrLoopsInIt) {
+    player->set_looping(false);
+    player->set_speed(8);
+    player->set_range(0.2, 0.5);
+    player->open(film(10));
+    player->set_playing(true);
+    EXPECT_DOUBLE_EQ(stopped().time_s, 0.5);
+    player->set_looping(true);
+    double last_s = 0.5;
+    int loops = 0;
+    play_until([&](const Moment& shown) {
+        EXPECT_TRUE(shown.time_s > 0.19 && shown.time_s < 0.61) << shown.time_s;
+        loops += shown.time_s < std::exchange(last_s, shown.time_s) ? 1 : 0;
+        return loops == 3 || HasFailure();
+    });
+}
+
 TEST_P(PlayerThread, AtTheEndItsRecordsAreTheRowsOfARunWithoutAView) {
     const Scene scene = film(36, bright_target);
     Engine unattended(scene, backend());

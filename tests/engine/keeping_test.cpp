@@ -3,11 +3,14 @@
 
 #include "bench/store/store_bench.hpp"
 #include "engine/keeping/analysis.hpp"
+#include "engine/keeping/archive.hpp"
 #include "engine/keeping/evidence_log.hpp"
 #include "engine/keeping/player_store.hpp"
+#include "engine/keeping/seam.hpp"
 #include "engine/load_scene.hpp"
 #include "engine/seek.hpp"
 #include "store/reviews.hpp"
+#include "tests/store/flights.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/places.hpp"
 #include "tests/support/process.hpp"
@@ -114,6 +117,63 @@ TEST_F(Keeping, AnAnalysisResumesWithTheTracksThatCrossAndANewOneKeepsTheReviews
         // Resuming adds a scene, and starting anew replaces both.
         EXPECT_EQ(store.database().value("SELECT count(*) FROM scene"), overrides.empty() ? 2 : 1);
     }
+}
+
+TEST_F(Keeping, AnArchiveTakesStretchesInAnyOrderKeepsThoseThatWaitAndSharesTheStoreWithAnAnalysis) {
+    std::string warnings;
+    const Archive::Options options{12, false, [&](const std::string& text) { warnings += text; }};
+    const auto work = [&](Archive& archive, Stretch stretch) {
+        const Path part = folder / fmt::format("part-{}.db", stretch.from_s);
+        analyse_stretch(load_scene(scene), archive.signature(), stretch, part,
+                        {{"cpu"}, 1, options.warn, [](double) {}});
+        archive.take(stretch, read_file(part, SIZE_MAX));
+    };
+    const auto starts = [](Archive& archive) {
+        std::vector<long> all;
+        for (const Stretch& stretch : archive.missing()) all.push_back(std::lround(stretch.from_s));
+        return all;
+    };
+    ASSERT_EQ(process({"--duration", "5"}).status, 0);
+    TrackStore store(file);
+    Reviews(store).label(1, "bat");
+    {
+        Archive archive(load_scene(scene), file, options);
+        ASSERT_EQ(starts(archive), (std::vector<long>{5, 12, 24, 36, 48}));
+        const std::vector<Stretch> all = archive.missing();
+        for (const std::size_t index : {4, 2, 3}) work(archive, all[index]);
+        EXPECT_NEAR(store.completeness().analysed_s, 5, 1e-6);
+    }
+    for (const auto& entry : std::filesystem::directory_iterator(folder / "scene.db-parts")) {
+        if (has_text(entry.path().filename().string(), "_inf")) resize_file(entry.path(), 40'000);
+    }
+    // Meanwhile another analysis gets into the first of those that wait.
+    ASSERT_EQ(process({"--duration", "31"}).status, 0);
+    Archive archive(load_scene(scene), file, options);
+    EXPECT_TRUE(has_text(warnings, "that stretch is analysed again"));
+    ASSERT_EQ(starts(archive), std::vector<long>{48});
+    work(archive, archive.missing()[0]);
+
+    EXPECT_FALSE(store.completeness().is_partial || exists(folder / "scene.db-parts"));
+    EXPECT_EQ(store.find({}), (std::vector{1, 2, 3, 4, 5, 6}));
+    EXPECT_EQ(store.counts().points, 5 * 120 + 100);
+    EXPECT_EQ(store.find({.label = "bat"}), std::vector{1});
+    EXPECT_EQ(store.effort().size(), 1U);
+    EXPECT_EQ(store.sightings(5).size(), 3 * store.points(5).size());
+    ASSERT_EQ(store.events(5).size(), 2U) << "it leaves the zone at a cut";
+    EXPECT_NEAR(store.events(5)[1].time_s, 48, 0.02);
+}
+
+TEST_F(WithStore, ASeamTellsNeighboursApartAndBridgesATrackThatTheNewRunFindsOnlyAfterIt) {
+    analyse({{1, 0, 49, 0}, {2, 0, 49, 0.8}, {3, 40, 49, 20}, {4, 0, 30, 40}});
+    Seam seam(store, 4.95, 4);
+    // 9 is new, and is beside 7, which is not seen at the last moment.
+    for (const StoredPoint& row : batch_of({{8, 20, 49, 0.01}, {7, 20, 48, 0.79}, {9, 45, 49, 1.5}}).points)
+        seam.compare(row.point);
+    std::vector<int> ids;
+    for (const StoredPoint& row :
+         batch_of({{9, 50, 50, 1.5}, {8, 50, 50, 0}, {7, 50, 50, 0.8}, {5, 51, 51, 20}, {6, 51, 51, 40}}).points)
+        ids.push_back(seam.stored_id(row.point));
+    EXPECT_EQ(ids, (std::vector{5, 1, 2, 3, 6}));
 }
 
 TEST_F(Keeping, PlayingKeepsTracksUntilAJumpButReplacesNoAnalysisThatWasAskedFor) {

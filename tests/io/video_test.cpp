@@ -368,6 +368,14 @@ TEST_F(Footage, StillsKeepTheirTimesAcrossAGapWhetherReadThroughOrSought) {
     EXPECT_EQ(warnings, "");
 }
 
+TEST_F(Footage, StillsAreClipsWhereMoreThanAFewAreMissing) {
+    for (const int number : {0, 1, 2, 5, 6, 7, 8, 50, 51, 52}) still(fmt::format("a/{}.pgm", number), number);
+    const std::vector<Clip> clips = *open("a", "frame_rate = 10")->info().clips;
+    ASSERT_EQ(clips.size(), 2U);
+    EXPECT_NEAR(clips[0].end_s, 0.9, 1e-9);
+    EXPECT_EQ(std::tuple(clips[1].start_s, clips[1].name), std::tuple(5.0, "50.pgm"));
+}
+
 TEST_F(Footage, FootageWithoutAClockIsRefusedUntilItHasAFrameRate) {
     film(h264 + " a.h264 -c:v libx265 -x265-params log-level=0:qp=4 a.hevc -q:v 1 -f mjpeg a.mjpeg -f mpjpeg a.mjpg", 0,
          3);
@@ -460,6 +468,11 @@ TEST_F(Footage, AGapBetweenVideosIsKeptWhereTheirOwnTimesShowIt) {
         const auto source = open(folder);
         expect_frames(*source, 30);
         expect_seeking_equals_reading(*source);
+        const std::vector<Clip>& clips = *source->info().clips;
+        ASSERT_EQ(clips.size(), 2U);
+        EXPECT_NEAR(clips[0].end_s, 20 / 30.0, 2e-3);
+        EXPECT_NEAR(clips[1].start_s, 2, 2e-3);
+        EXPECT_TRUE(after.ends_with("/" + clips[1].name));
     }
     // Whole seconds cannot show a shorter gap.
     film(fmt::format("{} {}1Z 0/a.mp4", h264, created), 20, 10);

@@ -48,6 +48,11 @@ TEST_F(LiveRecorder, FilesThatAreNeverClosedPlayUpToTheLastRound) {
         const double miss_s = goal_s - source->next()->time_s;
         EXPECT_TRUE(miss_s > -1e-3 && miss_s < 0.6) << goal_s << " " << miss_s;
     }
+    // The first two are closed, and the last is not.
+    const std::vector<Clip>& clips = *source->info().clips;
+    ASSERT_EQ(clips.size(), 3U);
+    for (std::size_t index = 0; index < 3; ++index)
+        EXPECT_NEAR(clips[index].end_s, index < 2 ? 1.5 * static_cast<double>(index + 1) : 4.05, 0.06) << index;
     write_file(segments("south")[0], "");
     EXPECT_THAT(times(0), are_frames_of({{1.5, 4}}));
 }

@@ -11,7 +11,6 @@
 #include "calibrate/plan/diagnosis.hpp"
 #include "core/base/error.hpp"
 #include "engine/refine/outcome.hpp"
-#include "io/export/tracks.hpp"
 
 namespace vs {
 
@@ -34,9 +33,7 @@ void AlignmentState::update() {
 
 std::string AlignmentState::describe_change(const RigChange& change) const {
     const Moment& now = latest_.moment();
-    const std::string time = now.is_live && now.utc_zero_s
-                                 ? iso_8601(*now.utc_zero_s + change.time_s).substr(11, 8) + " UTC"
-                                 : fmt::format("{:.1f} s", change.time_s);
+    const std::string time = latest_.time_scale().brief(change.time_s);
     return fmt::format("{}, at {}: {}.", now.scene->cameras[change.camera].name, time, describe(change));
 }
 

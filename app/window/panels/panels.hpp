@@ -28,6 +28,8 @@ void camera(Workspace& work);
 void align(Workspace& work);
 void tracks(Workspace& work);
 void timeline(Workspace& work);
+/// What it needs, with its lanes if they are open.
+float timeline_height(Workspace& work);
 void timing(const PlayerState& latest, const Renderer& renderer);
 void status(const PlayerState& latest, const Devices& devices);
 /// The buttons that float over the view.
@@ -45,6 +47,8 @@ bool camera_chooser(Workspace& work);
 void add_camera_menu(Workspace& work, bool pressed);
 /// Returns whether the user changed it.
 bool place_rows(Geodetic& place, Heights heights);
+/// A time of the footage that is typed. Returns whether the user changed it.
+bool time_row(const char* label, std::string_view help, const PlayerState& latest, double& time_s);
 void place_form_row(bool& by_location);
 void pose_rows(SceneEditor& editor, bool in_full);
 /// A button that asks for a compass's reading, and turns the camera by it, and one that forgets the pose.

@@ -15,6 +15,7 @@
 #include "app/window/preferences.hpp"
 #include "app/window/reviewing/overview.hpp"
 #include "app/window/reviewing/reviewer.hpp"
+#include "app/window/timeline/timeline_state.hpp"
 #include "app/window/viewing/player_state.hpp"
 #include "app/window/viewing/view_state.hpp"
 #include "engine/player.hpp"
@@ -104,6 +105,11 @@ constexpr auto table = std::to_array<Shortcut>({
     {"Left", "Back one frame", ImGuiKey_LeftArrow, [](Workspace& work) { work.player.step(-1); }, true},
     {"Right", "On one frame", ImGuiKey_RightArrow, [](Workspace& work) { work.player.step(1); }, true},
     {"Home", "Go to the start", ImGuiKey_Home, [](Workspace& work) { work.player.seek(work.latest.moment().start_s); }},
+    {"Ctrl+G", "Type a time to go to", ImGuiMod_Ctrl | ImGuiKey_G,
+     [](Workspace& work) { work.timeline.ask_for_typing(); }},
+    {"I, O", "Start or end the range at this time", ImGuiKey_I,
+     [](Workspace& work) { work.timeline.mark_range(true); }},
+    {nullptr, nullptr, ImGuiKey_O, [](Workspace& work) { work.timeline.mark_range(false); }},
     {"[", "Slower", ImGuiKey_LeftBracket, [](Workspace& work) { change_speed(work.player, work.latest, -1); }},
     {"]", "Faster", ImGuiKey_RightBracket, [](Workspace& work) { change_speed(work.player, work.latest, 1); }},
     {"L", "Loop", ImGuiKey_L, [](Workspace& work) { work.player.set_looping(!work.latest.status().looping); }},

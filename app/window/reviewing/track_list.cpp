@@ -154,9 +154,10 @@ const std::vector<Zone>& TrackList::zones() const {
 }
 
 TimeScale TrackList::time_scale() const {
-    const Moment& now = latest_.moment();
-    if (!is_stored()) return {now.is_live ? now.utc_zero_s : std::nullopt, now.time_s};
-    return {facts_.completeness.is_live ? facts_.utc_zero_s : std::nullopt, facts_.completeness.end_s};
+    if (!is_stored() || has_footage()) return latest_.time_scale();
+    const Completeness& stored = facts_.completeness;
+    return TimeScale::of(latest_.time_style(), facts_.utc_zero_s ? facts_.utc_zero_s : latest_.moment().utc_zero_s,
+                         {stored.start_s, stored.end_s}, stored.is_live);
 }
 
 double TrackList::offset_s() const {
@@ -185,6 +186,20 @@ std::optional<TrackRecord> TrackList::record(int id) {
     std::vector<TrackPoint> points;
     guard([&](TrackStore& store) { points = store.points(id); });
     return points.empty() ? std::nullopt : std::optional(TrackRecord(id, points));
+}
+
+std::vector<TrackLife> TrackList::lives(const TrackQuery& query) {
+    std::vector<TrackLife> all;
+    if (is_stored()) {
+        guard([&](TrackStore& store) { all = store.lives(query); });
+        return all;
+    }
+    const std::vector<TrackRecord>& records = latest_.moment().records;
+    for (const int id : find_records(records, zones(), query)) {
+        const TrackRecord& played = *record_among(records, id);
+        all.push_back({id, played.start_s(), played.end_s()});
+    }
+    return all;
 }
 
 std::vector<Crop> TrackList::crops(int id) {

@@ -65,6 +65,8 @@ public:
     [[nodiscard]] std::size_t total() const;
     /// Rises whenever the list has been read anew.
     [[nodiscard]] std::uint64_t serial() const { return serial_; }
+    /// The store's, when it was read last.
+    [[nodiscard]] std::uint64_t version() const { return read_version_.value_or(0); }
     /// Rises when an id may mean another track.
     [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
     [[nodiscard]] const std::vector<Zone>& zones() const;
@@ -76,6 +78,7 @@ public:
     std::optional<Row> row(int id);
     std::optional<TrackRecord> record(int id);
     std::vector<Crop> crops(int id);
+    std::vector<TrackLife> lives(const TrackQuery& query);
     /// Whether the store has analysed that time.
     [[nodiscard]] bool covers(double time_s) const;
     /// The stored tracks that a view of that time shows, less the rejected.

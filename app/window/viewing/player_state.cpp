@@ -30,6 +30,11 @@ void PlayerState::follow_histogram(bool drifts) {
     brightest_ = drifts && is_near ? brightest_ * std::pow(now / brightest_, 0.08) : now;
 }
 
+TimeScale PlayerState::time_scale() const {
+    const Moment& now = moment();
+    return TimeScale::of(time_style_, now.utc_zero_s, {now.start_s, now.is_live ? now.time_s : now.end_s}, now.is_live);
+}
+
 std::string PlayerState::describe_score(float score) const {
     return moment().scene->settings->projection.mode == ProjectionMode::faint ? fmt::format("{:.1f} sigmas", score)
                                                                               : fmt::format("score {:.4g}", score);

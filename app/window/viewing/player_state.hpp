@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/window/reviewing/time_scale.hpp"
 #include "engine/player.hpp"
 
 namespace vs {
@@ -24,6 +25,11 @@ public:
     [[nodiscard]] double brightest() const { return brightest_; }
     [[nodiscard]] std::string describe_score(float score) const;
 
+    void set_time_style(TimeStyle style) { time_style_ = style; }
+    [[nodiscard]] TimeStyle time_style() const { return time_style_; }
+    /// For the moment's times.
+    [[nodiscard]] TimeScale time_scale() const;
+
 private:
     void follow_histogram(bool drifts);
 
@@ -31,6 +37,7 @@ private:
     Player::Status status_;
     bool has_sources_ = false;
     double brightest_ = 0;
+    TimeStyle time_style_ = TimeStyle::usual;
 };
 
 }  // namespace vs

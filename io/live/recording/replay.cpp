@@ -44,6 +44,18 @@ Extent extent_of(const Path& file) {
     return extent;
 }
 
+/// When its last frame comes. A file that was closed says so in its head. Nothing if it has no frame.
+std::optional<double> last_time_in(const Path& file) {
+    try {
+        const std::int64_t stated = Decoder(file, 1, true).format().duration;
+        if (stated > 0) return static_cast<double>(stated) / AV_TIME_BASE;
+    } catch (const Error&) {
+        return std::nullopt;  // playing reports it
+    }
+    const Extent extent = extent_of(file);
+    return extent.frames > 0 ? std::optional(extent.last_s) : std::nullopt;
+}
+
 class Replay final : public Source {
 public:
     Replay(const Path& folder, SourceOptions options) : options_(std::move(options)) {
@@ -65,6 +77,7 @@ public:
         info_.utc_zero_s = first.utc_s - first.time_s;
         info_.utc_is_rough = false;
         measure();
+        list_clips();
     }
 
     [[nodiscard]] const SourceInfo& info() const override { return info_; }
@@ -117,6 +130,19 @@ private:
             info_.duration_s = segment->name.time_s + last.last_s + 1 / info_.frame_rate;
             if (last.frames > 0) return;
         }
+    }
+
+    void list_clips() {
+        std::vector<Clip> clips;
+        for (const Segment& segment : segments_) {
+            const double start_s = segment.name.time_s;
+            if (!clips.empty()) clips.back().end_s = std::min(clips.back().end_s, start_s);
+            if (const std::optional<double> last_s = last_time_in(segment.path)) {
+                clips.push_back({start_s, std::min(start_s + *last_s + 1 / info_.frame_rate, info_.duration_s),
+                                 segment.path.filename().string()});
+            }
+        }
+        info_.clips = std::make_shared<const std::vector<Clip>>(std::move(clips));
     }
 
     SourceOptions options_;

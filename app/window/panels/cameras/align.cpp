@@ -35,9 +35,7 @@ void self_correction_rows(const PlayerState& latest, SceneEditor& editor, Alignm
     ImGui::BeginDisabled(corrector.is_running() || !can_start);
     if (!latest.moment().is_live) {
         double from_s = corrector.options.from_s.value_or(latest.moment().start_s);
-        if (std::abs(from_s) < 0.05) from_s = 0;  // or it shows as -0.0
-        if (ui::drag_row("From", "The scene time to start at. After a bump, start there.", {&from_s, 1}, 0.05,
-                         latest.moment().start_s, latest.moment().end_s, "%.1f s"))
+        if (time_row("From", "The time to start at. After a bump, start there.", latest, from_s))
             corrector.options.from_s = from_s;
     }
     ImGui::EndDisabled();

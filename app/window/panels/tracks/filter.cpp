@@ -41,9 +41,9 @@ void range_row(const char* label, const char* help, TrackQuery::Range& range) {
 
 void time_row(const TimeScale& scale, TrackQuery::Range& range) {
     const auto shown = [&](double value) { return std::isfinite(value) ? scale.full(value) : ""; };
-    ui::row_label(scale.utc_zero_s ? "Time, UTC" : "Time",
-                  scale.utc_zero_s ? "Some of the track lies between these. Type 22:30, or 2026-06-01 22:30."
-                                   : "Some of the track lies between these. Type seconds, m:ss or h:mm:ss.");
+    ui::row_label(
+        scale.utc_zero_s ? ("Time, " + scale.zone(scale.end_s)).c_str() : "Time",
+        fmt::format("Some of the track lies between these, which are the timeline's range. {}", scale.typing_help()));
     bound_field("from", range.low, -INFINITY, shown(range.low),
                 [&](const std::string& text) { return scale.parse(text); });
     ImGui::SameLine();

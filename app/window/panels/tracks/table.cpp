@@ -21,7 +21,7 @@ struct Column {
 // Means, so that sorted rows stay in place while the scene plays.
 constexpr auto all_columns = std::to_array<Column>({
     {Order::id, "Id", "In the order in which tracks were confirmed.", 34},
-    {Order::start, "Start", "The time of its first detection: in seconds, or for live cameras in UTC.", 40},
+    {Order::start, "Start", "The time of its first detection, as the timeline shows times.", 40},
     {Order::height, "Height", "Its mean z, in metres.", 45},
     {Order::speed, "Speed", "Its mean speed, in metres a second.", 43},
     {Order::span, "Size", "From wing tip to wing tip, in metres, where the pictures tell.", 33},

@@ -1,7 +1,10 @@
 // Exporting the view as a video.
+#include <algorithm>
+
 #include "app/window/controls/forms.hpp"
 #include "app/window/exporting/exports.hpp"
 #include "app/window/panels/panels.hpp"
+#include "app/window/timeline/timeline_state.hpp"
 #include "app/window/viewing/player_state.hpp"
 #include "app/window/viewing/view_state.hpp"
 #include "core/results/moment.hpp"
@@ -15,14 +18,19 @@ void ask_for_video(Workspace& work) {
     VideoExport::Request request{.from_s = is_live ? 0 : work.latest.moment().start_s,
                                  .to_s = is_live ? 30 : work.latest.moment().end_s,
                                  .speed = is_live ? 1 : work.latest.status().speed};
+    if (const std::optional<TimeSpan> range = is_live ? std::nullopt : work.timeline.range()) {
+        request.to_s = std::min(range->to_s, request.to_s);
+        request.from_s = std::min(range->from_s, request.to_s);
+    }
     const auto draw = [&work, is_live, request]() mutable {
-        const Moment& now = work.latest.moment();
         ui::wrapped_text("The 3D view as it is now, at its size on the screen.");
         if (is_live) {
             ui::drag_row("Length", "Filming starts at once.", {&request.to_s, 1}, 0.2, 1, 86400, "%.0f s");
         } else {
-            ui::drag_row("From", "In scene time.", {&request.from_s, 1}, 0.02, now.start_s, request.to_s, "%.2f s");
-            ui::drag_row("To", "In scene time.", {&request.to_s, 1}, 0.02, request.from_s, now.end_s, "%.2f s");
+            if (time_row("From", "The time of its first frame.", work.latest, request.from_s))
+                request.to_s = std::max(request.to_s, request.from_s);
+            if (time_row("To", "The time of its last frame.", work.latest, request.to_s))
+                request.from_s = std::min(request.from_s, request.to_s);
             ui::drag_row("Speed", "Below 1 is slow motion.", {&request.speed, 1}, 0.005, Player::speeds.front(),
                          Player::speeds.back(), "%.2f\u00D7");
         }

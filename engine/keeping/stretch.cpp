@@ -1,0 +1,77 @@
+#include "engine/keeping/stretch.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "core/base/error.hpp"
+#include "cpu/backend.hpp"
+#include "engine/health/dropped.hpp"
+#include "engine/health/findings.hpp"
+#include "engine/keeping/keeper.hpp"
+#include "engine/keeping/store_choice.hpp"
+#include "engine/known_rows.hpp"
+#include "engine/seek.hpp"
+
+namespace vs {
+namespace {
+
+/// A camera that has moved since the recording began is found again by each stretch. If that ends later than the first
+/// of these before the stretch, and not later than the second into it, the stretch is begun again from further back.
+constexpr double settling_s = 3, latest_mending_s = 30;
+
+bool has_mended_start(const Moment& moment, std::uint64_t& last_serial) {
+    if (!moment.rig_changes || moment.rig_changes->empty()) return false;
+    const std::uint64_t known = std::exchange(last_serial, moment.rig_changes->back().serial);
+    return std::ranges::any_of(*moment.rig_changes, [&](const RigChange& change) {
+        return change.serial > known && change.kind == RigChange::Kind::start;
+    });
+}
+
+/// Without `earlier_s`, it may give up and return how much earlier to begin.
+std::optional<double> run(const Scene& scene, const std::string& signature, Stretch stretch, const Path& file,
+                          const StretchOptions& options, std::optional<double> earlier_s) {
+    const BackendChoice choice = choose_backend(options.backend);
+    Engine engine(scene, *choice.backend,
+                  {.warn = options.warn, .needs_volume = false, .mends_start = true, .is_vetted = true});
+    if (signature_of(engine) != signature) {
+        throw Error("{}: a worker finds other footage or masks under its paths, or has another version of voxelscope",
+                    scene.title());
+    }
+    Aligner& aligner = engine.aligner();
+    const bool is_first = stretch.from_s <= aligner.start_s();
+    const double last_s = std::min(stretch.to_s + longest_row_wait_s, aligner.end_s());
+    jump_ahead_of(engine, stretch.from_s - earlier_s.value_or(0));
+    const double first_s = aligner.next_time().value_or(last_s);
+
+    Keeper keeper(open_named_store(file, footage_of(engine)), options.warn);
+    keeper.start_anew(engine, true, stretch.from_s - longest_row_wait_s);
+    Warner warner(options.warn);
+    std::uint64_t last_change = 0;
+    while (const MomentPtr moment = engine.step()) {
+        const double late_s = moment->time_s - stretch.from_s;
+        if (has_mended_start(*moment, last_change) && !is_first && !earlier_s && late_s > -settling_s &&
+            late_s < latest_mending_s)
+            return late_s + longest_row_wait_s;
+        if (late_s >= 0 && moment->time_s < stretch.to_s) warner.tell(*moment);
+        if (rows_known_until_s(*moment) >= stretch.to_s) break;
+        options.meanwhile(std::clamp((moment->time_s - first_s) / std::max(last_s - first_s, 1e-9), 0.0, 1.0));
+    }
+    keeper.finish(engine);
+    for (const std::string& line : describe(engine.moment()->dropped, *scene.settings))
+        options.warn(fmt::format("{}: from {:.1f} to {:.1f} s, {}", scene.title(), first_s, aligner.time_s(), line));
+    return std::nullopt;
+}
+
+}  // namespace
+
+void analyse_stretch(const Scene& scene, const std::string& signature, Stretch stretch, const Path& file,
+                     const StretchOptions& options) {
+    cpu::with_threads(options.threads, [&] {
+        if (const std::optional<double> earlier_s = run(scene, signature, stretch, file, options, std::nullopt))
+            run(scene, signature, stretch, file, options, earlier_s);
+    });
+}
+
+}  // namespace vs
