@@ -78,8 +78,8 @@ vs_optimise_fully(engine/engine.cpp engine/stages/channel.cpp engine/stages/spot
                   engine/keeping/evidence_log.cpp store/store_writer.cpp store/track_ledger.cpp
                   render/view/sketch.cpp render/view/scenery.cpp)
 vs_library(render light vs_core volk PRIVATE imgui)
-vs_embed_shaders(vs_render march.comp overlay.vert overlay.frag points_splat.comp points_colour.comp points.vert
-                           points.frag terrain.vert terrain.frag)
+vs_embed_shaders(vs_render march.comp probe.comp overlay.vert overlay.frag points_splat.comp points_colour.comp
+                           points.vert points.frag terrain.vert terrain.frag)
 vs_embed(vs_render font_regular ${FONT_REGULAR})
 vs_embed(vs_render font_bold ${FONT_BOLD})
 vs_embed(vs_render font_icons ${FONT_ICONS})

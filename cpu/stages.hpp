@@ -17,5 +17,6 @@ std::shared_ptr<DepthKernels> make_depth();
 std::shared_ptr<FusionKernels> make_fusion();
 std::shared_ptr<TerrainKernels> make_terrain();
 std::shared_ptr<PixeltovoxelKernels> make_pixeltovoxel();
+std::shared_ptr<ShowKernels> make_show();
 
 }  // namespace vs::cpu

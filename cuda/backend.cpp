@@ -80,7 +80,8 @@ private:
     Kernels kernels_{make_motion(context_),        make_consensus(context_), make_rays(context_),
                      make_faint(context_),         make_filter(context_),    make_peaks(context_),
                      make_spots(context_),         make_paint(context_),     make_depth(context_),
-                     make_fusion(*this, context_), make_terrain(context_),   make_pixeltovoxel(context_)};
+                     make_fusion(*this, context_), make_terrain(context_),   make_pixeltovoxel(context_),
+                     make_show(context_)};
 };
 
 }  // namespace

@@ -18,5 +18,6 @@ std::shared_ptr<DepthKernels> make_depth(Context& context);
 std::shared_ptr<FusionKernels> make_fusion(Backend& backend, Context& context);
 std::shared_ptr<TerrainKernels> make_terrain(Context& context);
 std::shared_ptr<PixeltovoxelKernels> make_pixeltovoxel(Context& context);
+std::shared_ptr<ShowKernels> make_show(Context& context);
 
 }  // namespace vs::cuda

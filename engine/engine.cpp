@@ -16,6 +16,7 @@
 #include "engine/layers/terrain.hpp"
 #include "engine/nodes/remote_camera.hpp"
 #include "engine/stages/observer.hpp"
+#include "engine/stages/shown_volume.hpp"
 #include "engine/timing/clock_hand_over.hpp"
 #include "engine/timing/target_speeds.hpp"
 #include "io/video/mask.hpp"
@@ -381,7 +382,9 @@ void Engine::read_timers() {
 void Engine::paint(Display& display, const PictureSides& sides, Showing showing, const InspectionRequest* /*request*/) {
     if (!computed_scene_) show_nothing();
     const std::shared_ptr<Moment> moment = painted_moments_.take();
-    moment->histogram = backend_.filter().histogram(volume());
+    if (!shown_volume_) shown_volume_ = std::make_shared<ShownVolume>(backend_);
+    const Volume& shown = shown_volume_->prepare(processor_);
+    moment->histogram = shown_volume_->histogram(shown, processor_.settings().grid, tracks_);
     read_timers();
 
     layout_.volume = volume().size;
@@ -396,10 +399,11 @@ void Engine::paint(Display& display, const PictureSides& sides, Showing showing,
 
     const Display::Target target = display.claim(layout_);
     for (const auto& layer : layers_) layer->paint(target.surfaces, target.order);
-    processor_.paint(target.surfaces, target.order);
+    processor_.paint(target.surfaces, target.order, &shown);
 
     // The rest takes only the host's time, so it is done while the device paints.
     describe(*moment);
+    processor_.list_observations(moment->observations);
     moment->records.assign(ledger_.records().begin(), ledger_.records().end());
     moment->records_epoch = ledger_.epoch();
     moment->records_are_trimmed = ledger_.is_trimmed();

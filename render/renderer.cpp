@@ -3,6 +3,7 @@
 #include <imgui_impl_vulkan.h>
 
 #include "render/passes/points_pass.hpp"
+#include "render/passes/probe_pass.hpp"
 #include "render/passes/terrain_pass.hpp"
 
 namespace vs {
@@ -54,6 +55,7 @@ Renderer::~Renderer() {
 
 void Renderer::wait() {
     commands_.wait();
+    reading_ = probed_ ? probe_->result() : std::nullopt;
     std::array<std::uint64_t, stamps> ticks{};
     if (std::exchange(timed_, false) && vkGetQueryPoolResults(gpu_, clock_, 0, stamps, sizeof ticks, ticks.data(),
                                                               sizeof ticks[0], VK_QUERY_RESULT_64_BIT) == VK_SUCCESS) {
@@ -69,6 +71,7 @@ void Renderer::begin(SharedImages* images) {
     ImGui_ImplVulkan_NewFrame();
     images_ = images;
     other_volume_ = nullptr;
+    probed_ = false;
     if (images == nullptr) return;
     commands_.label("Hand-over");
     images->acquire(commands_);
@@ -109,6 +112,12 @@ void Renderer::draw_view(const MarchRequest& request, const Sketch& sketch, cons
     march_.record(commands_, request, sketch, other_volume_ != nullptr ? *other_volume_ : *images_, *images_, overlay_);
     stamp(2);
     textures_.bind(view_set, 0, march_.target(), sampler_);
+}
+
+void Renderer::probe(const MarchRequest& request, glm::dvec3 eye, glm::dvec3 direction) {
+    if (!probe_) probe_ = std::make_unique<ProbePass>(gpu_);
+    probe_->record(commands_, request, (other_volume_ != nullptr ? other_volume_ : images_)->volume(), eye, direction);
+    probed_ = true;
 }
 
 bool Renderer::finish(ImDrawData& interface, Swapchain* window) {

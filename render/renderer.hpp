@@ -10,6 +10,7 @@ struct ImDrawData;
 namespace vs {
 
 class PointsPass;
+class ProbePass;
 class TerrainPass;
 
 /// Draws the 3D view and the interface into one picture, for a window or for a file. One frame is in flight at a
@@ -29,6 +30,10 @@ public:
     void replace_volume(SharedImages& images);
     /// At most once a frame, and only with images. The result stays in view_texture() until the next call.
     void draw_view(const MarchRequest& request, const Sketch& sketch, const LayerRequest& layers = {});
+    /// At most once a frame too. It looks along a line in the world, whose `direction` has length 1.
+    void probe(const MarchRequest& request, glm::dvec3 eye, glm::dvec3 direction);
+    /// What the last frame's probe() found, once that frame has been waited for. Nothing if it had none.
+    [[nodiscard]] const std::optional<VoxelReading>& reading() const { return reading_; }
     /// Returns whether the frame reached `window`, which may be null.
     bool finish(ImDrawData& interface, Swapchain* window);
     /// The last finished frame.
@@ -52,8 +57,11 @@ private:
     Bindings textures_;
     OverlayPass overlay_;
     MarchPass march_;
-    std::unique_ptr<PointsPass> points_;  ///< Both are made when first needed.
+    std::unique_ptr<PointsPass> points_;  ///< These three are made when first needed.
     std::unique_ptr<TerrainPass> terrain_;
+    std::unique_ptr<ProbePass> probe_;
+    bool probed_ = false;
+    std::optional<VoxelReading> reading_;
     Image target_;
     SharedImages* images_ = nullptr;
     SharedImages* other_volume_ = nullptr;

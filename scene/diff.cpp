@@ -5,6 +5,7 @@
 #include "scene/address.hpp"
 #include "scene/cloud_pose.hpp"
 #include "scene/points.hpp"
+#include "scene/saved_view.hpp"
 #include "scene/scene.hpp"
 #include "scene/settings_table.hpp"
 
@@ -31,7 +32,7 @@ public:
         note(before_.terrain.heights != after_.terrain.heights, Cost::relearn);
         note(before_.volume_source != after_.volume_source, Cost::redraw);
         note(!is_same_file(before_.volume_source, after_.volume_source), Cost::reopen);
-        note(before_.zones != after_.zones, Cost::redraw);
+        note(before_.zones != after_.zones || before_.views != after_.views, Cost::redraw);
         diff_.only_renames = renames_ && diff_.cost < Cost::reopen;
         note(renames_, Cost::reopen);
         return diff_;

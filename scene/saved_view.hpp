@@ -12,6 +12,8 @@
 namespace vs {
 
 inline constexpr std::size_t max_saved_views = 100;
+/// The inspector's tabs as they are stored, which never changes.
+inline constexpr std::array tab_names{"plan", "cameras", "align", "settings", "tracks", "world"};
 
 /// A way of looking at a scene, which its file keeps under a name. What it leaves open is as the scene opens.
 struct SavedView {
@@ -28,7 +30,7 @@ struct SavedView {
 
     Layers layers;
     WindowLayout layout;
-    std::string tab;  ///< The inspector's, as the window's preferences name it. May be empty.
+    std::string tab;  ///< One of the tab_names, or empty.
     bool operator==(const SavedView&) const = default;
 };
 

@@ -55,6 +55,20 @@ Setting choice(Words words, std::vector<const char*> choices, Field field) {
         return settings.path;                                 \
     }
 
+/// It is automatic only as a whole, so the first number that it gets makes the others a ramp.
+Setting describe_curve() {
+    Setting setting = describe(
+        {"view", "curve", "Opacity curve", "", "The opacity at five even steps from Low to High.", Cost::redraw},
+        Kind::number_or_auto, opacity_knots, {0, 1, 0, 1}, FIELD(view.curve[static_cast<std::size_t>(index)]));
+    setting.set = [](Settings& settings, int index, double value) {
+        auto& curve = settings.view.curve;
+        if (curve[0] == automatic) curve = {0, 0.25, 0.5, 0.75, 1};
+        curve[static_cast<std::size_t>(index)] = value;
+        if (value == automatic) curve.fill(automatic);
+    };
+    return setting;
+}
+
 std::vector<Setting> describe_all() {
     return {
         describe({"volume", "center", "Centre", "m", "The middle of the volume in the world.", Cost::relearn},
@@ -111,8 +125,10 @@ std::vector<Setting> describe_all() {
                   Cost::relearn},
                  Kind::integer, 1, {3, 100, 3, 30}, FIELD(targets.patience)),
         choice({"view", "mode", "Rendering", "",
-                "maximum shows the brightest voxel on each line of sight. emission shows a glowing fog.", Cost::redraw},
-               {"maximum", "emission"}, FIELD(view.mode)),
+                "maximum shows the brightest voxel on each line of sight. emission shows a glowing fog. "
+                "surface shows a lit skin around all that reaches a level.",
+                Cost::redraw},
+               {"maximum", "emission", "surface"}, FIELD(view.mode)),
         choice({"view", "colours", "Colours", "", "The colour map. Each rises evenly in perceived lightness.",
                 Cost::redraw},
                {"ember", "lagoon", "ice", "grey"}, FIELD(view.colours)),
@@ -123,6 +139,27 @@ std::vector<Setting> describe_all() {
         describe({"view", "opacity", "Opacity", "", "In emission mode, how much light one bright voxel absorbs.",
                   Cost::redraw},
                  Kind::number, 1, {0.001, 1, 0.001, 1}, FIELD(view.opacity)),
+        describe_curve(),
+        describe({"view", "level", "Level", "", "In surface mode, the value at which the surface lies.", Cost::redraw},
+                 Kind::number_or_auto, 1, {1e-3, 6e4, 1e-2, 1e4}, FIELD(view.level)),
+        describe({"view", "clip_low", "Clip from", "", "Where the part that is drawn starts, in shares of the volume.",
+                  Cost::redraw},
+                 Kind::number, 3, {0, 1, 0, 1}, FIELD(view.clip_low[index])),
+        describe({"view", "clip_high", "Clip to", "", "Where the part that is drawn ends, in shares of the volume.",
+                  Cost::redraw},
+                 Kind::number, 3, {0, 1, 0, 1}, FIELD(view.clip_high[index])),
+        choice({"view", "slice", "Slice", "", "Draws only one layer of voxels, across this axis.", Cost::redraw},
+               {"none", "x", "y", "z"}, FIELD(view.slice)),
+        describe({"view", "slice_at", "Slice at", "", "Where the slice lies, as a share of the volume.", Cost::redraw},
+                 Kind::number, 1, {0, 1, 0, 1}, FIELD(view.slice_at)),
+        choice({"view", "colour_by", "Colour by", "",
+                "In rays mode, a ray can take its camera's colour. Where rays of several cameras meet, it is white.",
+                Cost::recompute},
+               {"value", "camera"}, FIELD(view.colour_by)),
+        choice({"view", "bodies", "Bodies", "",
+                "Motion shows at the edges of a large body. solid fills the gaps between them. It changes no result.",
+                Cost::recompute},
+               {"solid", "outlines"}, FIELD(view.bodies)),
     };
 }
 

@@ -13,6 +13,7 @@ Action elevation(Arguments& arguments, Common& common);
 Action export_store(Arguments& arguments, Common& common);
 Action fuse(Arguments& arguments, Common& common);
 Action import_cameras(Arguments& arguments, Common& common);
+Action movie(Arguments& arguments, Common& common);
 Action process(Arguments& arguments, Common& common);
 Action project(Arguments& arguments, Common& common);
 Action rays(Arguments& arguments, Common& common);
@@ -30,7 +31,8 @@ std::span<const Command> all() {
         Command{"report", "Write a store's results as one HTML page", report},
         Command{"record", "Save live cameras as a scene that replays", record},
         Command{"node", "Find the spots of cameras beside them, and publish those over MQTT", run_node},
-        Command{"screenshot", "Draw one moment into a PNG file, without a window", screenshot},
+        Command{"screenshot", "Draw one moment into a PNG file, or compare it with one", screenshot},
+        Command{"movie", "Draw a stretch of time into an MP4 file, without a window", movie},
         Command{"import", "Turn another tool's calibration into a scene", import_cameras},
         Command{"refine", "Correct aims and clocks from what flew by, or poses from landmarks", refine},
         Command{"project", "Print the pixel at which a camera sees a point", project},

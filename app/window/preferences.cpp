@@ -7,6 +7,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "scene/saved_view.hpp"
 
 namespace vs {
 namespace {
@@ -17,7 +18,6 @@ constexpr int format = 1;
 constexpr std::size_t most_bytes = 1 << 17;
 constexpr int deepest = 8;
 /// As they are stored, which never changes.
-constexpr std::array tab_names{"plan", "cameras", "align", "settings", "tracks", "world"};
 constexpr std::array quantity_names{"cameras", "error", "pixels"};
 constexpr std::array time_names{"auto", "elapsed", "utc", "local"};
 constexpr std::array lanes_names{"auto", "open", "closed"};

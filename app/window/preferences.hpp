@@ -9,6 +9,7 @@
 
 #include "app/window/reviewing/time_scale.hpp"
 #include "core/base/files.hpp"
+#include "core/window_layout.hpp"
 #include "render/view/view_options.hpp"
 
 namespace vs {
@@ -33,9 +34,10 @@ struct Preferences {
     void step_zoom(int steps);
 
     glm::ivec2 window_size{0};  ///< 0 until the window has been opened.
-    bool maximised = false;
+    bool maximised = false, full_screen = false;
     float zoom = 1;                 ///< On top of the screen's own scale.
     float left = 252, right = 340;  ///< The side panels' widths before scaling.
+    WindowLayout layout;
     Tab tab = Tab::settings;
     std::vector<std::string> closed_sections;
     Layers layers;

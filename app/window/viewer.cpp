@@ -97,6 +97,7 @@ struct Viewer::Parts {
     InputThrottle input;
     std::vector<std::string> dropped;
     bool with_panels = true;
+    bool is_filming = false;  ///< For film().
     float scale = 0;
 };
 
@@ -116,7 +117,7 @@ std::string Viewer::Parts::describe_ongoing() {
 }
 
 void Viewer::Parts::receive(const Showing& newest) {
-    const PlayerState::News news = latest.take(newest, player.status(), exports.video() != nullptr);
+    const PlayerState::News news = latest.take(newest, player.status(), is_filming || exports.video() != nullptr);
     latest.set_time_style(preferences.time_style);
     const Moment& now = latest.moment();
     if (news.opened) {
@@ -237,7 +238,7 @@ bool Viewer::frame(float scale, Swapchain* window) {
 Picture Viewer::still(glm::ivec2 size, bool with_panels, std::optional<std::size_t> through) {
     Parts& parts = *parts_;
     parts.with_panels = with_panels;
-    parts.view.look_through(through);
+    if (through) parts.view.look_through(through);
     ImGui::GetIO().DisplaySize = {static_cast<float>(size.x), static_cast<float>(size.y)};
     for (int round = 0; round < (with_panels ? 4 : 2); ++round) {
         frame(still_scale(size), nullptr);
@@ -245,6 +246,27 @@ Picture Viewer::still(glm::ivec2 size, bool with_panels, std::optional<std::size
     }
     parts.notices.throw_first_error();
     return parts.renderer.read_back();
+}
+
+void Viewer::film(VideoExport& video, glm::ivec2 size, bool with_panels, const std::function<void()>& tick) {
+    Parts& parts = *parts_;
+    parts.player.wait_idle();
+    still(size, with_panels);
+    parts.is_filming = true;
+    for (bool is_done = false; !is_done; tick()) {
+        parts.player.wait_idle();
+        parts.renderer.wait();
+        parts.receive(parts.handover.take()->showing);
+        parts.notices.throw_first_error();
+        if (!video.prepare(parts.latest.moment(), true, parts.view.navigation().orbit())) continue;
+        frame(still_scale(size), nullptr);
+        is_done = video.add(parts.renderer.read_back(), parts.latest.moment());
+    }
+    parts.is_filming = false;
+}
+
+void Viewer::hide_machine() {
+    parts_->latest.hide_machine();
 }
 
 Preferences& Viewer::preferences() {

@@ -9,6 +9,7 @@ namespace vs {
 
 class Gpu;
 class Swapchain;
+class VideoExport;
 struct Workspace;
 
 /// The player, the renderer and the panels, joined in one frame loop. It needs no window.
@@ -41,7 +42,12 @@ public:
     /// Draws at ImGui's display size. Returns whether there was input, which may need another frame to settle.
     bool frame(float scale, Swapchain* window);
     /// Runs frames without a window until the layout and the pictures' sizes have settled.
-    Picture still(glm::ivec2 size, bool with_panels, std::optional<std::size_t> through);
+    /// It first looks through a camera, if it is given one.
+    Picture still(glm::ivec2 size, bool with_panels, std::optional<std::size_t> through = std::nullopt);
+    /// Gives `video` each of its frames, without a window, and calls `tick` between them.
+    void film(VideoExport& video, glm::ivec2 size, bool with_panels, const std::function<void()>& tick);
+    /// Leaves the devices and the timings out of the panels, so that pictures of them repeat.
+    void hide_machine();
 
     [[nodiscard]] Preferences& preferences();
     /// For a caller that works the window without a keyboard.

@@ -140,7 +140,7 @@ py::dict describe_settings(const Settings& settings) {
             }
         }
         all[py::str(std::string(setting.table) + "." + setting.key)] =
-            setting.count == 1 ? py::object(values[0]) : py::tuple(values);
+            setting.count == 1 || py::isinstance<py::str>(values[0]) ? py::object(values[0]) : py::tuple(values);
     }
     return all;
 }

@@ -7,6 +7,8 @@
 #include <glm/packing.hpp>
 
 #include "core/pictures/colour_map.hpp"
+#include "core/stages/show.hpp"
+#include "render/view/scenery.hpp"
 
 namespace vs {
 
@@ -23,6 +25,24 @@ constexpr VkDescriptorType sampled = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
 
 bool needs_table(const Lens& lens) {
     return lens.distorted || lens.skew != 0;
+}
+
+int mode_of(const MarchRequest& request) {
+    if (!request.shows_volume) return march_nothing;
+    return request.view.slice != SliceAxis::none ? march_slice : static_cast<int>(request.view.mode);
+}
+
+void write_colours(const ViewSettings& view, MarchParameters& p) {
+    for (int index = 0; index < march_colours; ++index) {
+        const float level = static_cast<float>(index) / (march_colours - 1);
+        // All that is below the range has the first entry.
+        p.colours[index] = {map_colour(view.colours, level), index == 0 ? 0 : opacity_at(view, level)};
+    }
+    static_assert(tint_of_several < march_tints);
+    p.tints[0] = glm::unpackUnorm4x8(rgba(0x8A97AD));
+    p.tints[tint_of_several] = vec4(1);
+    for (int camera = 0; camera < camera_tints; ++camera)
+        p.tints[tint_of_camera(camera)] = glm::unpackUnorm4x8(rgba(camera_rgb(static_cast<std::size_t>(camera))));
 }
 
 }  // namespace
@@ -45,12 +65,12 @@ MarchPass::MarchPass(const Gpu& gpu)
 }
 
 VkPipeline MarchPass::pipeline_for(const MarchRequest& request, const Lens& lens) {
-    const std::array<VkBool32, 3> flags{request.view.mode == MarchMode::emission, needs_table(lens),
-                                        request.backdrop.z > 0};
-    Handle<VkPipeline>& kept = pipelines_[flags[0] + 2 * flags[1] + 4 * flags[2]];
+    const std::array<std::uint32_t, 4> flags{static_cast<std::uint32_t>(mode_of(request)), needs_table(lens),
+                                             request.backdrop.z > 0, request.view.colour_by == ColourBy::camera};
+    Handle<VkPipeline>& kept = pipelines_[flags];
     if (static_cast<VkPipeline>(kept) != VK_NULL_HANDLE) return kept;
 
-    const std::array<VkSpecializationMapEntry, 3> entries{{{0, 0, 4}, {1, 4, 4}, {2, 8, 4}}};
+    const std::array<VkSpecializationMapEntry, 4> entries{{{0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}}};
     const VkSpecializationInfo constants{entries.size(), entries.data(), sizeof flags, flags.data()};
     const Handle<VkShaderModule> shader = make_shader(gpu_, embedded::march_comp());
     const VkPipelineShaderStageCreateInfo stage{VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
@@ -89,14 +109,15 @@ void MarchPass::write_parameters(const MarchRequest& request, const Sketch& sket
     p.down = {pose.axis(1), sketch.near_m() / request.grid.voxel};
     p.forward = {pose.axis(2), request.block_px};
     p.lens = {lens.focal, lens.centre};
-    p.range = {view.low, 1 / std::max(std::log2(view.high / view.low), 1e-3), view.opacity, 0};
+    p.range = {view.low, 1 / std::max(std::log2(view.high / view.low), 1e-3), view.opacity,
+               view.mode == MarchMode::surface ? view.level : view.low};
+    const ShownPart part = shown_part(view, request.grid.size);
+    p.low = {part.low / size, static_cast<int>(view.slice) - 1};
+    p.high = {part.high / size, 0};
     p.backdrop = request.backdrop;
     p.tint = glm::unpackUnorm4x8(rgba(motion_rgb, request.show_motion ? 0.5 : 0));
     if (needs_table(lens)) write_rays(lens);
-    if (std::exchange(colours_, view.colours) == view.colours) return;
-    for (int index = 0; index < march_colours; ++index) {
-        p.colours[index] = {map_colour(view.colours, static_cast<float>(index) / (march_colours - 1)), 1};
-    }
+    if (std::exchange(coloured_, view) != view) write_colours(view, p);
 }
 
 void MarchPass::record(Commands& commands, const MarchRequest& request, const Sketch& sketch,

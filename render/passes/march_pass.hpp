@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "render/handover/shared_images.hpp"
 #include "render/passes/march_request.hpp"
 #include "render/passes/overlay_pass.hpp"
@@ -26,11 +28,12 @@ private:
     Bindings bindings_;
     Handle<VkSampler> linear_, nearest_;
     Handle<VkPipelineLayout> layout_;
-    std::array<Handle<VkPipeline>, 8> pipelines_;  ///< One for each choice of the shader's constants.
+    std::map<std::array<std::uint32_t, 4>, Handle<VkPipeline>>
+        pipelines_;  ///< One for each choice of the shader's constants.
     HostBuffer parameters_, rays_;
     Image target_;
-    std::optional<ColourMap> colours_;
-    Lens tabled_lens_;  ///< What the table of rays is for.
+    std::optional<ViewSettings> coloured_;  ///< What the table of colours is for.
+    Lens tabled_lens_;                      ///< What the table of rays is for.
 };
 
 }  // namespace vs

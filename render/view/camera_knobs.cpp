@@ -8,16 +8,21 @@
 namespace vs {
 
 glm::dvec3 CameraKnobs::point(Knob knob) const {
-    const auto towards = [](const Aim& way) { return Pose{{}, rotation_of(way)}.axis(2); };
-    if (knob == Knob::lift) return position + glm::dvec3(0, 0, 0.9 * arm_m);
-    if (knob == Knob::heading) return position - arm_m * towards({aim.heading});  // behind, like a tripod's lever
-    return knob == Knob::tilt ? position + 1.3 * arm_m * towards(aim) : position;
+    const Pose level{{}, rotation_of({aim.heading})};
+    const Pose aimed{{}, rotation_of(aim)};
+    if (knob == Knob::lift)
+        return position + 0.9 * arm_m * (is_seen_from_above() ? -level.axis(0) : glm::dvec3(0, 0, 1));
+    if (knob == Knob::heading) return position - arm_m * level.axis(2);  // behind, like a tripod's lever
+    if (knob == Knob::roll) return position + arm_m * (0.6 * aimed.axis(2) + 0.7 * aimed.axis(0));
+    return knob == Knob::tilt ? position + 1.3 * arm_m * aimed.axis(2) : position;
+}
+
+bool CameraKnobs::is_seen_from_above() const {
+    return std::abs(viewpoint.pose.axis(2).z) > 0.94;
 }
 
 std::optional<glm::vec2> CameraKnobs::pixel(Knob knob) const {
-    const std::optional<glm::vec2> at = viewpoint.project(point(knob));
-    // Seen from above, the height cannot be dragged.
-    return knob == Knob::lift && std::abs(viewpoint.pose.axis(2).z) > 0.94 ? std::nullopt : at;
+    return viewpoint.project(point(knob));
 }
 
 void CameraKnobs::draw(ImVec2 corner, std::uint32_t rgb, Knob lit) const {
@@ -40,7 +45,8 @@ void CameraKnobs::draw(ImVec2 corner, std::uint32_t rgb, Knob lit) const {
     };
     arc(Knob::heading, &Aim::heading, 0, 360);
     arc(Knob::tilt, &Aim::tilt, std::max(aim.tilt - 30, -90.0), std::min(aim.tilt + 30, 90.0));
-    for (const Knob knob : {Knob::lift, Knob::heading, Knob::tilt}) {
+    arc(Knob::roll, &Aim::roll, aim.roll - 35, aim.roll + 35);
+    for (const Knob knob : {Knob::lift, Knob::heading, Knob::tilt, Knob::roll}) {
         path_to(*this, Knob::move);
         path_to(*this, knob);
         stroke(knob);
@@ -62,6 +68,17 @@ void draw_knob(ImVec2 at, float radius_px, const char* icon, std::uint32_t colou
     list.AddCircleFilled(at, ui::px(radius_px + 1.5F), theme::well);
     list.AddCircleFilled(at, ui::px(radius_px), colour);
     ui::draw_text(at, {0.5F, 0.5F}, icon, theme::well);
+}
+
+void draw_line(const Camera& viewpoint, ImVec2 corner, glm::dvec3 from, glm::dvec3 to, std::uint32_t colour) {
+    constexpr int pieces = 24;
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    for (int step = 0; step <= pieces; ++step) {
+        const std::optional<glm::vec2> at = viewpoint.project(from + (to - from) * (1.0 * step / pieces));
+        const bool is_near = at && std::abs(at->x) + std::abs(at->y) < 1e6F;
+        if (is_near) list.PathLineTo(corner + ImVec2(at->x + 0.5F, at->y + 0.5F) / ui::density());
+        if (!is_near || step == pieces) list.PathStroke(colour, 0, ui::px(1));
+    }
 }
 
 double snapped(double value, double grain) {

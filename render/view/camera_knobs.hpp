@@ -1,4 +1,4 @@
-// The knobs that move and turn a camera while it is being planned.
+// The knobs that move and turn a camera by hand.
 #pragma once
 
 #include <array>
@@ -10,7 +10,7 @@ struct ImVec2;
 
 namespace vs {
 
-enum class Knob : std::uint8_t { none, move, lift, heading, tilt };
+enum class Knob : std::uint8_t { none, move, lift, heading, tilt, roll };
 
 inline constexpr float knob_arm_px = 54;
 inline constexpr float knob_px = 10;
@@ -24,6 +24,7 @@ struct KnobStyle {
 // Where knobs overlap, the later one is in front.
 inline constexpr auto knob_styles =
     std::to_array<KnobStyle>({{Knob::lift, icon::up_down, "Drag to raise or lower the camera"},
+                              {Knob::roll, icon::redo, "Drag to roll the camera"},
                               {Knob::heading, icon::turn, "Drag to turn the camera"},
                               {Knob::tilt, icon::aim, "Drag to tilt the camera"},
                               {Knob::move, icon::move, "Drag to move the camera"}});
@@ -35,7 +36,9 @@ struct CameraKnobs {
     double arm_m;
 
     [[nodiscard]] glm::dvec3 point(Knob knob) const;
-    /// Nothing for one that cannot be dragged from this viewpoint.
+    /// Then the knob for its height lies to its left, as it would hide the others.
+    [[nodiscard]] bool is_seen_from_above() const;
+    /// Nothing for one that is out of sight.
     [[nodiscard]] std::optional<glm::vec2> pixel(Knob knob) const;
     /// Over a view that has this corner.
     void draw(ImVec2 corner, std::uint32_t rgb, Knob lit = Knob::none) const;
@@ -46,6 +49,8 @@ CameraKnobs knobs_of(const Camera& viewpoint, const Pose& pose);
 
 /// Into the current Dear ImGui window.
 void draw_knob(ImVec2 at, float radius_px, const char* icon, std::uint32_t colour);
+/// A line in the world, over a view that has this corner. It bends as the lens does.
+void draw_line(const Camera& viewpoint, ImVec2 corner, glm::dvec3 from, glm::dvec3 to, std::uint32_t colour);
 /// A dragged value to the power of ten below `grain`, as it ends up in a scene file.
 double snapped(double value, double grain);
 

@@ -10,22 +10,43 @@
 namespace vs {
 namespace {
 
-/// `view` may be null.
-void draw_caption_and_scale(const std::string& caption, const ViewSettings* view, ImVec2 low, ImVec2 high) {
-    if (high.x - low.x < ui::px(420)) return;
-    const ImVec2 end = high - ImVec2(ui::px(14), ui::px(28));
-    const ImVec2 start = end - ImVec2(ui::px(120), ui::px(6));
-    const ImVec2 caption_corner(low.x + ui::px(14), end.y + ui::px(3));
-    const ImVec2 caption_end = caption_corner + ui::small_text_size(caption);
+struct Legend {
+    std::string caption;  ///< At the left.
+    std::string title;    ///< Of the scale at the right. Empty for no scale.
+};
+
+void draw_scale(const std::string& title, const ViewSettings& view, ImVec2 corner) {
     const ImVec2 margin(ui::px(6), ui::px(3));
-    ui::draw_plate(caption_corner - margin, caption_end + margin);
-    ui::draw_text(caption_corner, {0, 0}, caption, theme::muted);
-    if (view == nullptr) return;
-    ui::draw_plate(start - ImVec2(margin.x, margin.x), ImVec2(end.x, caption_end.y) + margin);
-    ui::colour_bar(view->colours, start, end);
-    ui::draw_text({start.x, caption_corner.y}, {0, 0}, fmt::format("{:.3g}", view->low), theme::muted);
-    ui::draw_text({end.x, caption_corner.y}, {1, 0}, fmt::format("{:.{}g}", view->high, view->high < 999 ? 3 : 5),
-                  theme::muted);
+    const ImVec2 title_size = ui::small_text_size(title);
+    const ImVec2 end = corner - ImVec2(0, title_size.y + ui::px(3));
+    const ImVec2 start = end - ImVec2(std::max(ui::px(120), title_size.x), ui::px(6));
+    const ImVec2 top = start - ImVec2(0, title_size.y + ui::px(4));
+    ui::draw_plate(top - margin, corner + margin);
+    ui::draw_text(top, {0, 0}, title, theme::muted);
+    ui::colour_bar(view.colour_by == ColourBy::camera ? ColourMap::grey : view.colours, start, end);
+    ui::draw_text({start.x, corner.y}, {0, 1}, fmt::format("{:.3g}", view.low), theme::muted);
+    ui::draw_text(corner, {1, 1}, fmt::format("{:.{}g}", view.high, view.high < 999 ? 3 : 5), theme::muted);
+}
+
+void draw(const Legend& legend, const MarchRequest& march, ImVec2 low, ImVec2 high) {
+    if (high.x - low.x < ui::px(420)) return;
+    std::string caption = legend.caption;
+    if (!legend.title.empty() && !march.shows_volume) {
+        caption += ", volume hidden";
+    } else if (!legend.title.empty() && march.view.slice != SliceAxis::none) {
+        const int axis = static_cast<int>(march.view.slice) - 1;
+        const glm::dvec3 at = march.grid.to_world(shown_part(march.view, march.grid.size).low);
+        caption += fmt::format(", slice at {} = {:.6g} m", "xyz"[axis], at[axis]);
+    } else if (!legend.title.empty() && march.view.mode == MarchMode::surface) {
+        caption += fmt::format(", surface at {:g}", ui::rounded(march.view.level));
+    }
+    const ImVec2 size = ui::small_text_size(caption);
+    const ImVec2 corner(low.x + ui::px(14), high.y - ui::px(25));
+    const ImVec2 margin(ui::px(6), ui::px(3));
+    ui::draw_plate(corner - margin, corner + size + margin);
+    ui::draw_text(corner, {0, 0}, caption, theme::muted);
+    if (!legend.title.empty() && march.shows_volume)
+        draw_scale(legend.title, march.view, {high.x - ui::px(14), corner.y + size.y});
 }
 
 }  // namespace
@@ -70,12 +91,27 @@ void draw_legend(const Moment& now, const ShownScene& scene, const MarchRequest&
         march.backdrop.z > 0 ? fmt::format("{}, through {}", time, scene.sources[march.backdrop_camera].name) : time;
     // Without either nothing can light the volume, and its scale would be taken for that of the points.
     const bool can_be_lit = !scene.cameras.empty() || scene.fusion.accumulate;
-    draw_caption_and_scale(caption, can_be_lit ? &march.view : nullptr, low, high);
+    draw({caption, can_be_lit ? scene.quantity : ""}, march, low, high);
 }
 
 void draw_density_legend(const MarchRequest& march, ImVec2 low, ImVec2 high) {
-    draw_caption_and_scale(fmt::format("Tracks through each cube of {:.2g} m", march.grid.voxel), &march.view, low,
-                           high);
+    draw({fmt::format("Cubes of {:.2g} m", march.grid.voxel), "Tracks through a cube"}, march, low, high);
+}
+
+void draw_reading(const VoxelReading& reading, const Sketch& sketch, ImVec2 corner, ImVec2 extent) {
+    const glm::dvec3 at = reading.position;
+    if (const std::optional<glm::vec3> place = sketch.project(at)) {
+        const ImVec2 middle = corner + ImVec2(place->x + 0.5F, place->y + 0.5F) / ui::density();
+        const ImVec2 half(ui::px(4), ui::px(4));
+        ImGui::GetWindowDrawList()->AddRect(middle - half, middle + half, theme::well, 0, 0, ui::px(3));
+        ImGui::GetWindowDrawList()->AddRect(middle - half, middle + half, theme::text, 0, 0, ui::px(1));
+    }
+    const std::string words =
+        fmt::format("{:g} at {:.6g}, {:.6g}, {:.6g} m", ui::rounded(reading.value), at.x, at.y, at.z);
+    const ImVec2 end = corner + extent - ImVec2(ui::px(14), ui::px(62));
+    const ImVec2 margin(ui::px(6), ui::px(3));
+    ui::draw_plate(end - ui::small_text_size(words) - margin, end + margin);
+    ui::draw_text(end, {1, 1}, words, theme::text);
 }
 
 }  // namespace vs

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <glm/geometric.hpp>
+#include <glm/matrix.hpp>
 
 #include "core/base/error.hpp"
 #include "core/results/moment.hpp"
@@ -11,7 +12,11 @@
 
 namespace vs {
 
-Navigation::Navigation(const ShownScene& scene) : orbit_(Orbit::suited_to(scene.drawn_cameras())) {
+Navigation::Navigation(const ShownScene& scene) {
+    std::vector<Camera> level = scene.drawn_cameras();
+    for (Camera& camera : level) camera.pose.camera_from_world *= glm::transpose(scene.level_from_world);
+    orbit_ = Orbit::suited_to(level);
+    orbit_.level_from_world = scene.level_from_world;
     if (scene.is_plan()) orbit_.tilt_deg = -36;  // high enough to read a level slice
 }
 

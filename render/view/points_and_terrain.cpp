@@ -45,14 +45,8 @@ LayerRequest layer_request(const Moment& now, const FusionSettings& fusion, cons
 void sketch_crop_box(Sketch& sketch, const ViewSizes& sizes, const Box& crop) {
     // A side may be open.
     const double reach = 4 * glm::distance(sizes.low, sizes.high);
-    const Box box{glm::clamp(crop.low, sizes.low - reach, sizes.high + reach),
-                  glm::clamp(crop.high, sizes.low - reach, sizes.high + reach)};
-    for (int corner = 0; corner < 8; ++corner) {
-        for (const int along : {1, 2, 4}) {
-            if ((corner & along) == 0)
-                sketch.line(corner_of(box, corner), corner_of(box, corner | along), {rgba(0xF5B041, 0.8)});
-        }
-    }
+    sketch_box(sketch, glm::clamp(crop.low, sizes.low - reach, sizes.high + reach),
+               glm::clamp(crop.high, sizes.low - reach, sizes.high + reach), {rgba(0xF5B041, 0.8)});
 }
 
 void outline_points_and_terrain(const Moment& now, const ViewSizes& sizes, std::vector<glm::dvec3>& points) {

@@ -54,6 +54,14 @@ float picture_side_in(const Sketch& sketch, const ViewSizes& sizes, const Camera
     return middle && in_image(lens, *middle) ? static_cast<float>(sizes.frustum_m) * lens.focal.x / middle->z : 0;
 }
 
+/// The volume's, and that of a slice or of what clipping leaves.
+void sketch_boxes(Sketch& sketch, const Grid& grid, const MarchRequest& march) {
+    sketch_box(sketch, grid.corner(), grid.corner() + grid.extent(), {rgba(0xA9B6CC, 0.5), 1.1F});
+    const ShownPart part = shown_part(march.view, march.grid.size);
+    if (march.shows_volume && part.high - part.low != glm::dvec3(march.grid.size))
+        sketch_box(sketch, march.grid.to_world(part.low), march.grid.to_world(part.high), {rgba(0x6CB2FF, 0.6), 1.1F});
+}
+
 void sketch_results(Sketch& sketch, const ViewSizes& sizes, const Moment& now, const Layers& layers,
                     const Navigation& navigation) {
     const bool with_stems = !navigation.through();
@@ -79,7 +87,7 @@ void SceneView::compose(const Moment& now, const ShownScene& scene, const ViewOp
     options_ = options;
     const Layers& layers = options.layers;
     const std::optional<std::size_t> through = navigation.through();
-    const ViewSizes sizes(scene.grid, scene.drawn_cameras());
+    const ViewSizes sizes(scene.grid, scene.drawn_cameras(), scene.level_from_world);
     if (!options.is_dragging) navigation.frame(outline_of(now, scene, sizes, options), size);
     navigation.follow(now, scene.grid, size, !options.is_painting);
 
@@ -87,6 +95,7 @@ void SceneView::compose(const Moment& now, const ShownScene& scene, const ViewOp
     layers_ = layer_request(now, scene.fusion, layers, through.has_value());
     march_ = {scene.grid, with_range(scene.style, options.brightest)};
     if (options.density != nullptr) march_ = {options.density->grid, density_style(scene.style, options.density->most)};
+    march_.shows_volume = layers.volume || options.density != nullptr;
     if (through) {
         march_.backdrop_camera = *through;
         march_.backdrop = navigation.picture_zoom().rect(now.rig.cameras[*through].lens.size, size);
@@ -94,12 +103,15 @@ void SceneView::compose(const Moment& now, const ShownScene& scene, const ViewOp
         picture_sides_px_[*through] = std::max(march_.backdrop.z, march_.backdrop.w);
     }
 
-    sketch_.start(navigation.viewpoint(now, size), 0.002 * (through ? sizes.frustum_m : navigation.orbit().distance_m),
+    const Camera viewpoint = through && options.is_posing
+                                 ? navigation.picture_zoom().camera(scene.cameras[*through], size)
+                                 : navigation.viewpoint(now, size);
+    sketch_.start(viewpoint, 0.002 * (through ? sizes.frustum_m : navigation.orbit().distance_m),
                   ImGui::GetStyle().FontScaleDpi * ui::density());
     if (layers.ground && !layers_.terrain) sketch_ground(sketch_, sizes);
     if (layers.axes) sketch_axes(sketch_, sizes);
     if (options.plan != nullptr) plan_.sketch(sketch_, options, scene.cameras.size());
-    if (layers.box) sketch_box(sketch_, sizes);
+    if (layers.box) sketch_boxes(sketch_, scene.grid, march_);
     if (layers.box && layers.points && scene.fusion.crop && !now.points.sensors.empty())
         sketch_crop_box(sketch_, sizes, *scene.fusion.crop);
     for (std::size_t index = 0; index < scene.cameras.size() && layers.cameras; ++index) {

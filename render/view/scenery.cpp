@@ -22,13 +22,16 @@ double round_length(double length) {
 
 /// The ground grid's first and last lines, in steps.
 std::pair<glm::dvec2, glm::dvec2> ground_span(const ViewSizes& sizes) {
-    return {glm::floor(glm::dvec2(sizes.low) / sizes.step_m), glm::ceil(glm::dvec2(sizes.high) / sizes.step_m)};
+    // The level axes are the world's in another order, and only up may change its sign.
+    const glm::dvec2 low(sizes.level_from_world * sizes.low);
+    const glm::dvec2 high(sizes.level_from_world * sizes.high);
+    return {glm::floor(low / sizes.step_m), glm::ceil(high / sizes.step_m)};
 }
 
 }  // namespace
 
-ViewSizes::ViewSizes(const Grid& volume, std::span<const Camera> cameras)
-    : grid(volume), low(volume.corner()), high(volume.corner() + volume.extent()) {
+ViewSizes::ViewSizes(const Grid& volume, std::span<const Camera> cameras, const glm::dmat3& level)
+    : grid(volume), level_from_world(level), low(volume.corner()), high(volume.corner() + volume.extent()) {
     double nearest_pair = INFINITY;
     for (const Camera& camera : cameras) {
         low = glm::min(low, camera.pose.position);
@@ -39,8 +42,12 @@ ViewSizes::ViewSizes(const Grid& volume, std::span<const Camera> cameras)
         }
     }
     const double span = glm::distance(low, high);
-    step_m = round_length(std::max({high.x - low.x, high.y - low.y, 0.3 * span}) / 16);
-    ground_m = low.z - span < 0 && high.z > 0 ? 0 : std::floor(low.z / step_m) * step_m;
+    const glm::dvec3 least = glm::min(level * low, level * high);
+    const glm::dvec3 most = glm::max(level * low, level * high);
+    step_m = round_length(std::max({most.x - least.x, most.y - least.y, 0.3 * span}) / 16);
+    // With another axis up, the origin is where a camera began, and not on the floor.
+    const bool is_near_zero = level == glm::dmat3(1) && least.z - span < 0 && most.z > 0;
+    ground_m = is_near_zero ? 0 : std::floor(least.z / step_m) * step_m;
     frustum_m = std::clamp(0.7 * nearest_pair, 0.04 * span, 0.1 * span);
 }
 
@@ -73,13 +80,17 @@ glm::dvec3 frustum_point(const ViewSizes& sizes, const Camera& camera, glm::vec2
 
 void sketch_ground(Sketch& sketch, const ViewSizes& sizes) {
     const auto [first, last] = ground_span(sizes);
-    const glm::dvec2 eye = glm::dvec2(sketch.viewpoint().pose.position) / sizes.step_m;
+    const Pose& viewer = sketch.viewpoint().pose;
+    const glm::dvec3 ahead = sizes.level_from_world * viewer.axis(2);
+    const glm::dvec2 eye = glm::dvec2(sizes.level_from_world * viewer.position) / sizes.step_m;
     for (int axis = 0; axis < 2; ++axis) {
         const int other = 1 - axis;
         const auto point = [&](double along, double across) {
             return glm::dvec3((axis == 0 ? glm::dvec2(along, across) : glm::dvec2(across, along)) * sizes.step_m,
-                              sizes.ground_m);
+                              sizes.ground_m) *
+                   sizes.level_from_world;
         };
+        const bool is_end_on = std::abs(ahead[axis]) > 0.9999;  // its figures would all lie in one place
         // Figures go along the edge that is nearer the eye.
         const double edge = eye[other] < 0.5 * (first[other] + last[other]) ? first[other] - 0.55 : last[other] + 0.55;
         const int count = static_cast<int>(last[axis] - first[axis]);
@@ -87,7 +98,7 @@ void sketch_ground(Sketch& sketch, const ViewSizes& sizes) {
             const double at = first[axis] + index;
             const bool major = std::fmod(at, count > 8 ? 2 : 1) == 0;
             sketch.line(point(at, first[other]), point(at, last[other]), {rgba(ground_rgb, major ? 0.26 : 0.13), 1});
-            if (major)
+            if (major && !is_end_on)
                 sketch.label(point(at, edge), fmt::format("{:.10g} m", at * sizes.step_m + 0.0),
                              rgba(ground_rgb, 0.85));
         }
@@ -98,7 +109,8 @@ void sketch_axes(Sketch& sketch, const ViewSizes& sizes) {
     constexpr std::array<std::uint32_t, 3> colours{0xF2716B, 0x7DCB73, 0x6CA6FF};
     const auto [first, last] = ground_span(sizes);
     // At the origin, or the point of the grid that is nearest to it.
-    const glm::dvec3 origin(glm::clamp(glm::dvec2(0), first, last) * sizes.step_m, sizes.ground_m);
+    const glm::dvec3 origin =
+        glm::dvec3(glm::clamp(glm::dvec2(0), first, last) * sizes.step_m, sizes.ground_m) * sizes.level_from_world;
     for (int axis = 0; axis < 3; ++axis) {
         const std::uint32_t colour = rgba(colours[static_cast<std::size_t>(axis)]);
         const glm::dvec3 arm = glm::dmat3(sizes.step_m)[axis];
@@ -107,11 +119,11 @@ void sketch_axes(Sketch& sketch, const ViewSizes& sizes) {
     }
 }
 
-void sketch_box(Sketch& sketch, const ViewSizes& sizes) {
-    const std::array corners = corners_of(sizes.grid);
-    for (unsigned corner = 0; corner < 8; ++corner) {
-        for (const unsigned axis : {1U, 2U, 4U}) {
-            if ((corner & axis) == 0) sketch.line(corners[corner], corners[corner | axis], {rgba(0xA9B6CC, 0.5), 1.1F});
+void sketch_box(Sketch& sketch, glm::dvec3 low, glm::dvec3 high, Pen pen) {
+    const auto at = [&](int corner) { return glm::mix(low, high, glm::bvec3(corner & 1, corner & 2, corner & 4)); };
+    for (int corner = 0; corner < 8; ++corner) {
+        for (const int along : {1, 2, 4}) {
+            if ((corner & along) == 0) sketch.line(at(corner), at(corner | along), pen);
         }
     }
 }
@@ -158,10 +170,11 @@ void sketch_marker(Sketch& sketch, const ViewSizes& sizes, glm::dvec3 at, float 
 
 void sketch_stem(Sketch& sketch, const ViewSizes& sizes, glm::dvec3 at, float radius_px, std::uint32_t rgb,
                  double weight) {
-    const glm::dvec3 foot(at.x, at.y, sizes.ground_m);
+    const double height_m = (sizes.level_from_world * at).z - sizes.ground_m;
+    const glm::dvec3 foot = at - glm::dvec3(0, 0, height_m) * sizes.level_from_world;
     const double gap_m = radius_px * sketch.unit_m(at);
-    if (std::abs(at.z - foot.z) <= gap_m) return;
-    sketch.line(glm::mix(at, foot, gap_m / std::abs(at.z - foot.z)), foot, {rgba(rgb, 0.3 * weight), 1},
+    if (std::abs(height_m) <= gap_m) return;
+    sketch.line(glm::mix(at, foot, gap_m / std::abs(height_m)), foot, {rgba(rgb, 0.3 * weight), 1},
                 rgba(rgb, 0.1 * weight));
     sketch.ring(foot, 0.5F, {rgba(rgb, 0.6 * weight), 2});
 }

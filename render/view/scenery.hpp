@@ -9,9 +9,10 @@ namespace vs {
 
 /// The sizes of what is drawn, which suit the scene.
 struct ViewSizes {
-    ViewSizes(const Grid& volume, std::span<const Camera> cameras);
+    ViewSizes(const Grid& volume, std::span<const Camera> cameras, const glm::dmat3& level = glm::dmat3(1));
 
     Grid grid;
+    glm::dmat3 level_from_world;
     glm::dvec3 low, high;  ///< Around the volume and the cameras.
     double ground_m = 0;   ///< The height of the ground grid: 0 unless that is far from the scene.
     double step_m = 1;     ///< Between its lines.
@@ -28,7 +29,7 @@ glm::dvec3 frustum_point(const ViewSizes& sizes, const Camera& camera, glm::vec2
 
 void sketch_ground(Sketch& sketch, const ViewSizes& sizes);
 void sketch_axes(Sketch& sketch, const ViewSizes& sizes);
-void sketch_box(Sketch& sketch, const ViewSizes& sizes);
+void sketch_box(Sketch& sketch, glm::dvec3 low, glm::dvec3 high, Pen pen);
 void sketch_camera(Sketch& sketch, const ViewSizes& sizes, const Camera& camera, std::size_t index,
                    const std::string& name, bool with_picture = true);
 /// A ring that shows against any colour, in front of the glow at `at`.

@@ -6,9 +6,10 @@
 
 namespace vs {
 
-/// The value that all but the brightest few of the lit voxels are below; 0 if none is lit.
+/// The value that all but the brightest few of the lit voxels are below, or that of the targets if it is less.
+/// 0 if none is lit.
 double bright_end(const Histogram& histogram);
-/// With numbers for `low` and `high`. `brightest` is a bright_end().
+/// With numbers for `low`, `high` and `level`. `brightest` is a bright_end().
 ViewSettings with_range(ViewSettings view, double brightest);
 /// With the range for a Density whose busiest voxel has `most`.
 ViewSettings density_style(ViewSettings view, double most);

@@ -11,6 +11,9 @@ namespace {
 
 /// In heights of the view: about 35 degrees from top to bottom.
 constexpr double orbit_focal = 1.6;
+/// An orthographic view is that of a lens so many times longer, from so many times further. What lies as deep as the
+/// view is high then shifts by a quarter of a pixel in 800.
+constexpr double orthographic_factor = 2000;
 
 }  // namespace
 
@@ -31,20 +34,22 @@ Orbit Orbit::suited_to(std::span<const Camera> cameras) {
 }
 
 Camera Orbit::camera(glm::ivec2 size) const {
-    Pose pose{target, rotation_of({heading_deg, tilt_deg, 0})};
-    pose.position -= distance_m * pose.axis(2);
+    Pose pose{target, rotation()};
+    const double factor = is_orthographic ? orthographic_factor : 1;
+    pose.position -= factor * distance_m * pose.axis(2);
     Calibration calibration;
-    calibration.intrinsics = {glm::dvec2(orbit_focal * size.y), 0.5 * glm::dvec2(size - 1)};
+    calibration.intrinsics = {glm::dvec2(factor * orbit_focal * size.y), 0.5 * glm::dvec2(size - 1)};
     return {pose, make_lens(calibration, size)};
 }
 
 void Orbit::turn(glm::dvec2 degrees) {
+    if (degrees != glm::dvec2(0)) is_orthographic = false;
     heading_deg = std::fmod(heading_deg + degrees.x, 360);
     tilt_deg = std::clamp(tilt_deg + degrees.y, -90.0, 90.0);
 }
 
 void Orbit::pan(glm::dvec2 drag_px, glm::ivec2 size) {
-    target -= glm::dvec3(drag_px * distance_m / (orbit_focal * size.y), 0) * rotation_of({heading_deg, tilt_deg, 0});
+    target -= glm::dvec3(drag_px * distance_m / (orbit_focal * size.y), 0) * rotation();
 }
 
 void Orbit::zoom(double factor, glm::vec2 pixel, glm::ivec2 size) {
@@ -56,20 +61,21 @@ void Orbit::zoom(double factor, glm::vec2 pixel, glm::ivec2 size) {
 
 void Orbit::frame(std::span<const glm::dvec3> points, glm::ivec2 size) {
     // Each side of the view's pyramid is pushed in until it touches a point; the eye is where opposite sides meet.
-    const glm::dmat3 rotation = rotation_of({heading_deg, tilt_deg, 0});
+    const glm::dmat3 turned = rotation();
     const glm::dvec2 slope = 0.44 * glm::dvec2(size) / (orbit_focal * size.y);
+    const glm::dvec2 taper = is_orthographic ? glm::dvec2(0) : slope;
     glm::dvec2 low(INFINITY);
     glm::dvec2 high(-INFINITY);
     double depth = 0;
     for (const glm::dvec3 point : points) {
-        const glm::dvec3 p = rotation * (point - points[0]);
-        low = glm::min(low, glm::dvec2(p) + slope * p.z);
-        high = glm::max(high, glm::dvec2(p) - slope * p.z);
+        const glm::dvec3 p = turned * (point - points[0]);
+        low = glm::min(low, glm::dvec2(p) + taper * p.z);
+        high = glm::max(high, glm::dvec2(p) - taper * p.z);
         depth += p.z / static_cast<double>(points.size());
     }
     const glm::dvec2 eye_depths = (low - high) / (2.0 * slope);
-    distance_m = std::max(depth - std::min(eye_depths.x, eye_depths.y), 1e-5);
-    target = points[0] + glm::dvec3(0.5 * (low + high), depth) * rotation;
+    distance_m = std::max((is_orthographic ? 0 : depth) - std::min(eye_depths.x, eye_depths.y), 1e-5);
+    target = points[0] + glm::dvec3(0.5 * (low + high), depth) * turned;
 }
 
 glm::vec4 PictureZoom::rect(glm::ivec2 picture, glm::ivec2 size) const {

@@ -11,11 +11,12 @@ ScenePart stills_part();
 ScenePart clouds_part();
 ScenePart layers_part();
 ScenePart zones_part();
+ScenePart views_part();
 
 std::span<const ScenePart> scene_parts() {
     static const std::vector<ScenePart> parts{
-        site_part(),   rig_part(),    depth_part(),  side_files_part(),
-        stills_part(), clouds_part(), layers_part(), zones_part(),
+        site_part(),   rig_part(),    depth_part(), side_files_part(), stills_part(),
+        clouds_part(), layers_part(), zones_part(), views_part(),
     };
     return parts;
 }

@@ -152,8 +152,9 @@ void read_setting(const Fields& fields, const Setting& setting, Settings& settin
         setting.set(settings, 0, static_cast<double>(fields.choice(setting.key, choices)));
     } else if (setting.may_be_automatic() && fields.node(setting.key).is_string()) {
         if (fields.text(setting.key) != "auto")
-            fields.fail(setting.key,
-                        "must be \"auto\", or a number without quotes" + decimal_comma_hint(fields.node(setting.key)));
+            fields.fail(setting.key, fmt::format("must be \"auto\", or {} without quotes{}",
+                                                 setting.count == 1 ? "a number" : "a list",
+                                                 decimal_comma_hint(fields.node(setting.key))));
         setting.set(settings, 0, automatic);
     } else if (setting.count == 1) {
         setting.set(settings, 0, fields.number(setting.key, setting.min, setting.max, whole));

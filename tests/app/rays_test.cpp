@@ -6,6 +6,7 @@
 
 #include "core/settings.hpp"
 #include "engine/load_scene.hpp"
+#include "io/video/screenshot.hpp"
 #include "io/volume/volume_file.hpp"
 #include "tests/app/pictures.hpp"
 #include "tests/app/real_window.hpp"
@@ -183,7 +184,8 @@ Path write_block(const Path& path, float value) {
 }
 
 std::ptrdiff_t bright_pixels(const Path& png) {
-    return std::ranges::count_if(read_png(png).pixels, [](std::uint32_t pixel) { return (pixel & 0xFFU) > 0xF6; });
+    return std::ranges::count_if(read_screenshot(png).pixels,
+                                 [](std::uint32_t pixel) { return (pixel & 0xFFU) > 0xF6; });
 }
 
 using StoredVolumes = OnEachBackend;

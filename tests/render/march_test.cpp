@@ -1,8 +1,11 @@
+#include <algorithm>
 #include <random>
 
 #include <glm/geometric.hpp>
 
 #include "core/pictures/colour_map.hpp"
+#include "core/stages/show.hpp"
+#include "render/view/scenery.hpp"
 #include "render/view/viewpoint.hpp"
 #include "tests/render/painted_volume.hpp"
 
@@ -134,6 +137,83 @@ TEST_F(March, LookingThroughACameraDrawsOnlyOnItsPictureAndLetsItShow) {
     }
     EXPECT_GT(rgb_at(picture, middle).r, 100);
     EXPECT_GT(rgb_at(picture, middle).g, rgb_at(picture, middle).r + 40);
+}
+
+TEST_F(March, InAnOrthographicViewAVoxelLandsInOnePlaceAtAnyDepth) {
+    for (const int y : {0, 36}) {
+        light({35, y, 22}, 100);
+        const Camera camera = Orbit{request.grid.center, 16, 0, 0, true}.camera(size);
+        look(camera);
+        const glm::dvec3 p = centre_of({35, y, 22}) - request.grid.center;
+        EXPECT_LT(glm::distance(centroid(draw()), glm::dvec2(middle) + glm::dvec2(p.x, -p.z) * (1.6 * size.y / 16)),
+                  0.3);
+        light({35, y, 22}, 0);
+    }
+}
+
+TEST_F(March, ClippingASliceAndASurfaceChooseWhatIsDrawnAndProbed) {
+    light_cube({20, 5, 14}, 10);
+    light_cube({20, 30, 14}, 100);
+    face({20, 18, 14});
+    const auto expect = [&](int y, float value, float level) {
+        const std::optional<VoxelReading> reading = probe(middle);
+        ASSERT_TRUE(reading);
+        EXPECT_EQ(reading->value, value);
+        EXPECT_LT(glm::distance(reading->position, centre_of({20, y, 14})), 1e-9);
+        if (level >= 0) {
+            EXPECT_NEAR(rgb_at(draw(), middle).r, 255 * map_colour(ColourMap::grey, level).r, 2);
+        }
+    };
+    expect(29, 100, 1);
+    EXPECT_FALSE(probe(middle + 40));
+    request.view.clip_high.y = 0.5;
+    expect(4, 10, 0.5F);
+    request.view.clip_high.y = 1;
+    request.view.slice = SliceAxis::y;
+    request.view.slice_at = 6.2 / 37;
+    expect(6, 10, 0.5F);
+    request.view.slice_at = 7.2 / 37;
+    expect(7, 0, -1);
+    EXPECT_LT(rgb_at(draw(), middle).r, 15);
+    request.view.slice = SliceAxis::none;
+    request.view.mode = MarchMode::surface;
+    request.view.level = 5;
+    expect(4, 10, -1);
+    request.view.level = 50;
+    expect(29, 100, -1);
+    request.shows_volume = false;
+    EXPECT_LT(rgb_at(draw(), middle).r, 25);
+}
+
+TEST_F(March, ASurfaceLiesAtItsLevelAndIsLitFromTheUpperLeft) {
+    const glm::ivec3 centre(20, 18, 14);
+    for (int index = 0; index < 25 * 25 * 25; ++index) {
+        const glm::ivec3 offset = glm::ivec3(index % 25, index / 25 % 25, index / 625) - 12;
+        light(centre + offset, std::max(120 - 10 * glm::length(glm::vec3(offset)), 0.0F));
+    }
+    request.view.mode = MarchMode::surface;
+    request.view.level = 40;  // 8 voxels from the centre
+    look(Orbit{centre_of(centre), 16, 0, 0, true}.camera(size));
+    const Picture picture = draw();
+    const auto is_ball = [](std::uint32_t pixel) { return (pixel & 0xFFU) > 30; };
+    const double radius_px = std::sqrt(static_cast<double>(std::ranges::count_if(picture.pixels, is_ball)) / M_PI);
+    EXPECT_NEAR(radius_px, 8 * 0.25 * 1.6 * size.y / 16, 0.4);
+    EXPECT_GT(rgb_at(picture, middle - 15).r, 1.5 * rgb_at(picture, middle + 15).r);
+}
+
+TEST_F(March, TheCurveSetsTheOpacityAndATintTheColour) {
+    light_cube({20, 18, 14}, 10);
+    face({20, 18, 14});
+    request.view.curve = {1, 1, 0.25, 1, 1};
+    const Picture picture = draw();
+    EXPECT_NEAR(rgb_at(picture, middle).r, std::lerp(17, 255 * map_colour(ColourMap::grey, 0.5F).r, 0.25), 3);
+    EXPECT_LT(rgb_at(picture, middle + 30).r, 25) << "what is below the range stays clear";
+
+    request.view.curve.fill(automatic);
+    request.view.colour_by = ColourBy::camera;
+    light_cube({20, 18, 14}, tinted(200, tint_of_camera(10)));
+    const std::uint32_t rgb = camera_rgb(10);
+    EXPECT_LT(glm::distance(glm::vec3(rgb_at(draw(), middle)), glm::vec3(rgb >> 16U, rgb >> 8U & 255U, rgb & 255U)), 2);
 }
 
 TEST_F(March, SkippingEmptySpaceLosesNoVoxel) {

@@ -48,10 +48,18 @@ Picture PaintedVolume::draw() {
     renderer_.begin(&images_);
     ImGui::NewFrame();
     renderer_.draw_view(request, sketch, layers);
+    if (probed_) renderer_.probe(request, sketch.viewpoint().pose.position, *sketch.viewpoint().ray(*probed_));
     ImGui::GetBackgroundDrawList()->AddImage(renderer_.view_texture(), {0, 0}, {size.x, size.y});
     ImGui::Render();
     renderer_.finish(*ImGui::GetDrawData(), nullptr);
     return renderer_.read_back();
+}
+
+std::optional<VoxelReading> PaintedVolume::probe(glm::vec2 pixel) {
+    probed_ = pixel;
+    draw();
+    probed_.reset();
+    return renderer_.reading();
 }
 
 glm::ivec3 rgb_at(const Picture& picture, glm::ivec2 pixel) {

@@ -25,6 +25,8 @@ protected:
     /// As a source of its own, in this colour.
     void add_point(glm::dvec3 at, std::uint32_t rgb);
     Picture draw();
+    /// What the view shows at a pixel.
+    std::optional<VoxelReading> probe(glm::vec2 pixel);
 
     /// Not a cube, and not of whole bricks.
     MarchRequest request{{{1, -2, 3}, {43, 37, 29}, 0.25}, {.colours = ColourMap::grey, .low = 1, .high = 100}};
@@ -32,6 +34,7 @@ protected:
     LayerRequest layers;
 
 private:
+    std::optional<glm::vec2> probed_;
     ScopedVariable validation_{"VOXELSCOPE_VALIDATE", "1"};
     std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> context_{ImGui::CreateContext(), ImGui::DestroyContext};
     Instance instance_;

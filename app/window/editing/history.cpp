@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "scene/saved_view.hpp"
+
 namespace vs {
 namespace {
 
@@ -48,6 +50,7 @@ std::string describe_change(const Document& before, const Document& after) {
         if (!one.empty()) change = change.empty() ? one : "changing the cameras";
     }
     if (!change.empty()) return change;
+    if (was.views != now.views) return "changing the named views";
     if (was.grid() != now.grid()) return "changing the volume";
     if (was.settings != now.settings || was.depth_filter != now.depth_filter || was.fusion != now.fusion ||
         was.volume_source != now.volume_source)

@@ -18,6 +18,7 @@
 #include "scene/address.hpp"
 #include "scene/calibrated.hpp"
 #include "scene/points.hpp"
+#include "scene/saved_view.hpp"
 
 namespace vs {
 namespace {
@@ -185,6 +186,10 @@ void rename_camera(SceneEditor& editor, Notices& notices, std::string name) {
     if (has_camera(editor.scene(), name)) return notices.warn(fmt::format("Another camera is named \"{}\".", name));
     for (Landmark& landmark : editor.landmarks()) {
         if (landmark.camera == old) landmark.camera = name;
+    }
+    for (SavedView& view : editor.scene().views) {
+        if (view.through == old) view.through = name;
+        if (view.layout.camera == old) view.layout.camera = name;
     }
     old = name;
 }

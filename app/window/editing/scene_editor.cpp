@@ -76,6 +76,8 @@ void SceneEditor::take_refusal(const Moment& latest) {
     const std::string text = scene_.text;
     scene_ = moved_scene(*latest.scene, scene_.file);
     scene_.settings->view = view;
+    scene_.settings->view.colour_by = latest.scene->settings->view.colour_by;
+    scene_.settings->view.bodies = latest.scene->settings->view.bodies;
     scene_.text = text;
     sent_ = scene_;
     awaited_.reset();
@@ -108,7 +110,10 @@ void SceneEditor::send(Player& player, std::uint64_t opening) {
     // A drag, a stroke or a typed value is one step.
     if (!ImGui::IsAnyItemActive()) history_.note(document());
     const Scene& latest = awaited_ ? awaited_->scene : scene_;
-    sent_.settings->view = latest.settings->view;  // only the renderer uses these
+    // Only the renderer uses the rest of these.
+    const ViewSettings painted = std::exchange(sent_.settings->view, latest.settings->view);
+    sent_.settings->view.colour_by = painted.colour_by;
+    sent_.settings->view.bodies = painted.bodies;
     if (diff(sent_, latest).cost != Cost::none) {
         sent_ = latest;
         player.change(latest, opening);

@@ -16,6 +16,7 @@
 #include "app/window/reviewing/overview.hpp"
 #include "app/window/reviewing/reviewer.hpp"
 #include "app/window/timeline/timeline_state.hpp"
+#include "app/window/viewing/named_views.hpp"
 #include "app/window/viewing/player_state.hpp"
 #include "app/window/viewing/view_state.hpp"
 #include "engine/player.hpp"
@@ -39,12 +40,6 @@ void change_speed(Player& player, const PlayerState& latest, int steps) {
 
 void frame_all(Workspace& work) {
     work.view.frame_all();
-}
-
-void look_from(ViewState& view, double heading_deg, double tilt_deg) {
-    view.navigation().orbit().heading_deg = heading_deg;
-    view.navigation().orbit().tilt_deg = tilt_deg;
-    view.frame_all();
 }
 
 void escape(Workspace& work) {
@@ -88,11 +83,15 @@ constexpr auto table = std::to_array<Shortcut>({
     {"Click", "Select a track, and follow it"},
     {"Double-click", "Centre on a detection, or look through a camera"},
     {"F", "Frame everything", ImGuiKey_F, frame_all},
-    {"T", "Look from the top", ImGuiKey_T, [](Workspace& work) { look_from(work.view, 0, -90); }},
-    {"R", "Reset the view", ImGuiKey_R,
-     [](Workspace& work) {
-         look_from(work.view, Orbit::suited_to(work.latest.moment().rig.cameras).heading_deg, Orbit{}.tilt_deg);
-     }},
+    {"T", "Look from the top", ImGuiKey_T, [](Workspace& work) { look_as(work, axis_views()[0]); }},
+    {"Y, Shift+Y", "Look from the front, or from the side", ImGuiKey_Y,
+     [](Workspace& work) { look_as(work, axis_views()[1]); }},
+    {nullptr, nullptr, ImGuiMod_Shift | ImGuiKey_Y, [](Workspace& work) { look_as(work, axis_views()[2]); }},
+    {"R", "Reset the view", ImGuiKey_R, [](Workspace& work) { look_as(work, {}); }},
+    {"Shift+P", "Pose the cameras and the volume by hand", ImGuiMod_Shift | ImGuiKey_P,
+     [](Workspace& work) { work.view.posing().is_on = !work.view.posing().is_on; }},
+    {"O", "Show or hide the volume", ImGuiKey_O,
+     [](Workspace& work) { work.view.layers().volume = !work.view.layers().volume; }},
     {"1 to 9", "Look through a camera"},
     {"Esc", "Dismiss a message; stop painting, marking, looking through or selecting", ImGuiKey_Escape, escape},
     {"M", "Show or hide motion on the pictures", ImGuiKey_M,

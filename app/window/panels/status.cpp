@@ -15,9 +15,11 @@ void vs::panels::status(const PlayerState& latest, const Devices& devices) {
         ui::tooltip(help);
         ImGui::SameLine(0, ui::px(22));
     };
-    item(devices.backend, "Where the volume is computed. --backend and --device choose.", theme::muted);
-    item(devices.is_zero_copy ? "\u25CF Zero-copy" : "\u25CF Upload",
-         "How images reach Vulkan: " + devices.handover + ".", devices.is_zero_copy ? theme::good : theme::caution);
+    if (!latest.hides_machine()) {
+        item(devices.backend, "Where the volume is computed. --backend and --device choose.", theme::muted);
+        item(devices.is_zero_copy ? "\u25CF Zero-copy" : "\u25CF Upload",
+             "How images reach Vulkan: " + devices.handover + ".", devices.is_zero_copy ? theme::good : theme::caution);
+    }
     const Moment& now = latest.moment();
     if (now.unwatched_s > 1.5 * now.period_s) {
         item(now.is_watched ? fmt::format("{:.1f} s not watched", now.unwatched_s)
@@ -30,7 +32,8 @@ void vs::panels::status(const PlayerState& latest, const Devices& devices) {
              fmt::format("{}", fmt::join(describe(now.dropped, *now.scene->settings), "\n")), theme::caution);
     }
     const std::string drawing = "Drawn by " + devices.drawing;
-    if (ImGui::GetContentRegionAvail().x > ImGui::CalcTextSize(drawing.c_str()).x + ui::px(300))
+    if (!latest.hides_machine() &&
+        ImGui::GetContentRegionAvail().x > ImGui::CalcTextSize(drawing.c_str()).x + ui::px(300))
         item(drawing, "The Vulkan device.", theme::muted);
     ImGui::NewLine();
 
@@ -41,6 +44,7 @@ void vs::panels::status(const PlayerState& latest, const Devices& devices) {
         const bool has_frames = std::ranges::any_of(latest.moment().states, &CameraState::present);
         pace = has_frames ? fmt::format("{:.0f} frames a second", latest.status().rate) : "No frames";
     }
+    if (latest.hides_machine()) pace.clear();
     ui::right_text(fmt::format("{} {}, {} {}     {}", found, found == 1 ? "detection" : "detections", followed,
                                followed == 1 ? "track" : "tracks", pace));
     ImGui::PopFont();

@@ -18,6 +18,7 @@ PlayerState::News PlayerState::take(const Showing& newest, const Player::Status&
     // A first frame shows nothing, as nothing has moved yet. The caller decides for the first scene.
     news.starts_playing = news.opened ? before.opening != 0 : has_sources_ && !had_sources;
     if (news.opened) brightest_ = 0;
+    if (news.opened) had_targets_ = false;
     if (before.serial != newest.serial) follow_histogram(status.playing || is_filming);
     return news;
 }
@@ -25,6 +26,10 @@ PlayerState::News PlayerState::take(const Showing& newest, const Player::Status&
 void PlayerState::follow_histogram(bool drifts) {
     const double now = bright_end(moment().histogram);
     if (now == 0) return;
+    // Between two targets it stays as they left it, or a blade would take over each time.
+    const bool has_targets = moment().histogram.at_targets > 0;
+    if (drifts && had_targets_ && !has_targets && now > brightest_) return;
+    had_targets_ = has_targets || (drifts && had_targets_);
     // While playing it drifts, so that the colours do not flicker.
     const bool is_near = brightest_ > now / 8 && brightest_ < now * 8;
     brightest_ = drifts && is_near ? brightest_ * std::pow(now / brightest_, 0.08) : now;

@@ -23,6 +23,9 @@ public:
     [[nodiscard]] bool has_sources() const { return has_sources_; }
     /// The top of an automatic range of colours.
     [[nodiscard]] double brightest() const { return brightest_; }
+    /// Whether the panels leave out the devices and the timings, so that pictures of them repeat.
+    [[nodiscard]] bool hides_machine() const { return hides_machine_; }
+    void hide_machine() { hides_machine_ = true; }
     [[nodiscard]] std::string describe_score(float score) const;
 
     void set_time_style(TimeStyle style) { time_style_ = style; }
@@ -36,8 +39,10 @@ private:
     Showing showing_;
     Player::Status status_;
     bool has_sources_ = false;
+    bool hides_machine_ = false;
     double brightest_ = 0;
     TimeStyle time_style_ = TimeStyle::usual;
+    bool had_targets_ = false;  ///< That has been set by targets since it began to play.
 };
 
 }  // namespace vs

@@ -1,12 +1,15 @@
-// The colour map over the histogram of the lit voxels.
+// How the volume is drawn: the colour map over the histogram of the lit voxels, the opacity, slices and clipping.
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 #include "app/window/editing/scene_editor.hpp"
 #include "app/window/panels/panels.hpp"
 #include "app/window/viewing/player_state.hpp"
 #include "core/settings.hpp"
 #include "engine/shown_scene.hpp"
+#include "render/passes/march_request.hpp"
+#include "render/view/camera_knobs.hpp"
 #include "render/view/view_range.hpp"
 #include "scene/settings_table.hpp"
 
@@ -41,6 +44,99 @@ void drag_range(SceneEditor& editor, const Axis& axis, const ViewSettings& view)
     } else {
         edited.high = std::min(std::max(value, edited.low * 1.1), limits.max);
     }
+}
+
+bool has_curve(const ViewSettings& view) {
+    return view.mode != MarchMode::surface && view.slice == SliceAxis::none;
+}
+
+/// The opacity over the colours, with a knob at each knot.
+void curve_row(ViewSettings& edited) {
+    const Setting& setting = setting_named("view.curve");
+    const std::string help = fmt::format("{}\nIn the scene file: view.curve", setting.help);
+    ui::row_label(setting.label, help);
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const ImVec2 size(std::max(ImGui::GetContentRegionAvail().x - ui::px(50), ui::px(20)), ui::px(48));
+    const ImVec2 origin = corner + ImVec2(ui::px(5), size.y - ui::px(5));
+    const ImVec2 span(size.x - ui::px(10), ui::px(10) - size.y);
+    constexpr int last = opacity_knots - 1;
+    const auto fix_knots = [&] {
+        const ViewSettings before = edited;
+        for (std::size_t knot = 0; knot < opacity_knots; ++knot)
+            edited.curve[knot] = ui::rounded(opacity_at(before, static_cast<double>(knot) / last), 2);
+    };
+    ImGui::InvisibleButton("curve", size);
+    ui::tooltip(help, "Drag a knot up or down");
+    const ImVec2 mouse = (ImGui::GetMousePos() - origin) / span;
+    int& held = *ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("knot"));
+    if (ImGui::IsItemActivated()) held = static_cast<int>(std::lround(std::clamp(mouse.x, 0.0F, 1.0F) * last));
+    if (ImGui::IsItemActive() && ImGui::IsMousePosValid()) {
+        if (edited.curve[0] == automatic) fix_knots();
+        edited.curve[static_cast<std::size_t>(held)] = std::round(100.0 * std::clamp(mouse.y, 0.0F, 1.0F)) / 100;
+    }
+
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const auto at = [&](float level) {
+        return origin + span * ImVec2(level, static_cast<float>(opacity_at(edited, level)));
+    };
+    constexpr int steps = 10 * last;
+    list.AddRectFilled(corner, corner + size, theme::well, ui::px(4));
+    for (int step = 0; step < steps; ++step) {
+        const float level = (static_cast<float>(step) + 0.5F) / steps;
+        const float half = 0.5F * span.x / steps;
+        list.AddRectFilled(at(level) - ImVec2(half, 0), {at(level).x + half, origin.y},
+                           ui::packed_colour(edited.colours, level));
+    }
+    for (int step = 0; step <= steps; ++step) list.PathLineTo(at(static_cast<float>(step) / steps));
+    list.PathStroke(theme::text, 0, ui::px(1));
+    for (int knot = 0; knot <= last; ++knot) {
+        list.AddCircleFilled(at(static_cast<float>(knot) / last), ui::px(5), theme::well);
+        list.AddCircleFilled(at(static_cast<float>(knot) / last), ui::px(3), theme::text);
+    }
+    ImGui::SameLine(0, ui::px(4));
+    const bool is_automatic = edited.curve[0] == automatic;
+    if (ui::tool_button("", "Auto", "Use the curve that suits the rendering.", {}, is_automatic))
+        is_automatic ? fix_knots() : edited.curve.fill(automatic);
+}
+
+/// One slider with two ends.
+void clip_row(const Grid& grid, int axis, double& low, double& high) {
+    constexpr std::array labels{"Clip x", "Clip y", "Clip z"};
+    const char* label = labels[static_cast<std::size_t>(axis)];
+    constexpr const char* help =
+        "The part of the volume that is drawn.\nIn the scene file: view.clip_low and view.clip_high";
+    ui::row_label(label, help);
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const ImVec2 size(std::max(ImGui::GetContentRegionAvail().x, 1.0F), ImGui::GetFrameHeight());
+    ImGui::InvisibleButton(label, size);
+    ui::tooltip(help, "Drag either end, or right-click for all of it");
+    if (ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+    const double share =
+        std::round(1000.0 * std::clamp((ImGui::GetMousePos().x - corner.x) / size.x, 0.0F, 1.0F)) / 1000;
+    bool& holds_low = *ImGui::GetStateStorage()->GetBoolRef(ImGui::GetID("holds low end"));
+    if (ImGui::IsItemActivated()) holds_low = 2 * share < low + high || low == 1;
+    if (ImGui::IsItemActive() && ImGui::IsMousePosValid())
+        (holds_low ? low : high) = holds_low ? std::min(share, high) : std::max(share, low);
+    if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) std::tie(low, high) = std::pair(0.0, 1.0);
+
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const float rounding = ImGui::GetStyle().FrameRounding;
+    const bool is_whole = low == 0 && high == 1;
+    list.AddRectFilled(corner, corner + size, theme::control, rounding);
+    if (!is_whole) {
+        list.AddRectFilled(corner + ImVec2(static_cast<float>(low) * size.x, 0),
+                           corner + size * ImVec2(static_cast<float>(high), 1), theme::accent_fill, rounding);
+    }
+    for (const double end : {low, high}) {
+        const float x = corner.x + std::lerp(ui::px(3), size.x - ui::px(3), static_cast<float>(end));
+        list.AddRectFilled({x - ui::px(1), corner.y + ui::px(4)}, {x + ui::px(1), corner.y + size.y - ui::px(4)},
+                           theme::accent);
+    }
+    const auto metres = [&](double end) {
+        return snapped(grid.corner()[axis] + end * grid.extent()[axis], grid.voxel);
+    };
+    ui::draw_text(corner + size / 2, {0.5F, 0.5F}, fmt::format("{:.7g} to {:.7g} m", metres(low), metres(high)),
+                  is_whole ? theme::muted : theme::text);
 }
 
 void histogram(const PlayerState& latest, SceneEditor& editor, const ViewSettings& view) {
@@ -97,6 +193,16 @@ void colours(const PlayerState& latest, SceneEditor& editor) {
     ui::setting_row("view.colours", settings);
     ui::setting_row("view.mode", settings);
     if (view.mode == MarchMode::emission) ui::setting_row("view.opacity", settings);
+    if (view.mode == MarchMode::surface) ui::setting_row("view.level", settings, view.level);
+    if (has_curve(view)) curve_row(settings.view);
+    if (!editor.scene().is_unfilmed() && settings.projection.mode != ProjectionMode::faint)
+        ui::setting_row(settings.projection.mode == ProjectionMode::rays ? "view.colour_by" : "view.bodies", settings);
+    ui::setting_row("view.slice", settings);
+    if (view.slice != SliceAxis::none) ui::setting_row("view.slice_at", settings);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (static_cast<int>(view.slice) - 1 != axis)
+            clip_row(settings.grid, axis, settings.view.clip_low[axis], settings.view.clip_high[axis]);
+    }
 }
 
 }  // namespace vs::panels

@@ -30,7 +30,7 @@ void vs::panels::timing(const PlayerState& latest, const Renderer& renderer) {
     for (Row& row : rows) {
         float& shown = *ImGui::GetStateStorage()->GetFloatRef(ImGui::GetID(row.name));
         shown = std::lerp(shown, static_cast<float>(row.ms), latest.status().playing ? 0.1F : 1.0F);
-        row.ms = shown;
+        row.ms = latest.hides_machine() ? 0 : shown;
         longest = std::max(longest, row.ms);
     }
     // In two columns, to leave the height to the settings.
@@ -43,7 +43,8 @@ void vs::panels::timing(const PlayerState& latest, const Renderer& renderer) {
         ImGui::Dummy(size);
         ui::tooltip(row.help);
         ui::draw_text(corner, {0, 0}, row.name, theme::muted);
-        ui::draw_text(corner + ImVec2(size.x, 0), {1, 0}, fmt::format("{:.{}f} ms", row.ms, row.ms < 10 ? 2 : 1),
+        ui::draw_text(corner + ImVec2(size.x, 0), {1, 0},
+                      latest.hides_machine() ? "-" : fmt::format("{:.{}f} ms", row.ms, row.ms < 10 ? 2 : 1),
                       theme::text);
         const ImVec2 bar = corner + ImVec2(0, size.y - ui::px(2));
         ImGui::GetWindowDrawList()->AddRectFilled(bar, corner + size, theme::control);

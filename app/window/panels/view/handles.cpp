@@ -42,40 +42,122 @@ void slide(CameraKnobs& knobs, glm::vec2 goal, double grain_m) {
     for (const int axis : {0, 1}) knobs.position[axis] = snapped(eye.position[axis] + distance * ray[axis], grain_m);
 }
 
+double Aim::*angle_of(Knob knob) {
+    return knob == Knob::heading ? &Aim::heading : (knob == Knob::tilt ? &Aim::tilt : &Aim::roll);
+}
+
+/// How far the knob moves in the view for each degree, when its angle is `degrees` more.
+glm::vec2 slope_of(CameraKnobs knobs, Knob knob, double degrees = 0) {
+    knobs.aim.*angle_of(knob) += degrees - 1;
+    const std::optional<glm::vec2> from = knobs.pixel(knob);
+    knobs.aim.*angle_of(knob) += 2;
+    const std::optional<glm::vec2> to = knobs.pixel(knob);
+    return from && to ? 0.5F * (*to - *from) : glm::vec2(0);
+}
+
+/// Whether its ring is seen so nearly from the edge that the knob cannot follow the pointer around it.
+bool is_edge_on(const CameraKnobs& knobs, Knob knob) {
+    const glm::vec2 a = slope_of(knobs, knob);
+    const glm::vec2 b = slope_of(knobs, knob, 90);
+    return std::abs(a.x * b.y - a.y * b.x) <= 0.25F * (glm::dot(a, a) + glm::dot(b, b));
+}
+
+/// The way in the view in which a drag raises the angle.
+glm::vec2 way_of(const CameraKnobs& knobs, Knob knob) {
+    const glm::vec2 slope = slope_of(knobs, knob);
+    if (glm::length(slope) > 0.2F * glm::length(slope_of(knobs, knob, 90))) return glm::normalize(slope);
+    return knob == Knob::tilt ? glm::vec2(0, -1) : glm::vec2(1, 0);
+}
+
+bool has_knobs(const SceneEditor& editor, const ViewState& view, std::size_t index) {
+    const SceneCamera& camera = editor.scene().cameras[index];
+    return view.layers().cameras && is_placed(camera) && camera.poses.empty() && view.through() != index;
+}
+
 }  // namespace
+
+bool drags_finely(ViewState& view) {
+    return ImGui::GetIO().KeyAlt || (view.posing().is_on && view.posing().is_fine);
+}
+
+void draw_drag_reading(std::string_view words) {
+    const ImVec2 size = ui::small_text_size(words);
+    const ImVec2 margin(ui::px(6), ui::px(3));
+    const ImVec2 last = ImGui::GetWindowPos() + ImGui::GetWindowSize() - size - margin;
+    const ImVec2 beside = ImGui::GetMousePos() + ImVec2(ui::px(20), ui::px(16));
+    const ImVec2 low(std::min(beside.x, last.x), std::min(beside.y, last.y));
+    ui::draw_plate(low - margin, low + size + margin);
+    ui::draw_text(low, {0, 0}, words, theme::text);
+}
+
+std::size_t Handles::point_at(const SceneEditor& editor, const ViewState& view, const Camera& viewpoint,
+                              glm::vec2 mouse) {
+    float nearest = ui::px(knob_px + 3) * ui::density();
+    std::size_t pointed = editor.selected();
+    for (std::size_t camera = 0; camera < editor.scene().cameras.size(); ++camera) {
+        if (!has_knobs(editor, view, camera)) continue;
+        const CameraKnobs knobs = knobs_of(viewpoint, editor.scene().cameras[camera].pose);
+        for (const KnobStyle& style : knob_styles) {
+            const std::optional<glm::vec2> at = knobs.pixel(style.knob);
+            if (!at || (camera != editor.selected() && style.knob != Knob::move)) continue;
+            // A bonus for the selected one, which may stand where another does.
+            const float distance = glm::distance(*at, mouse) - (camera == editor.selected() ? 1.0F : 0.0F);
+            if (distance > nearest) continue;
+            nearest = distance;
+            pointed = camera;
+            lit_ = style.knob;
+        }
+    }
+    return pointed;
+}
+
+void Handles::move(Pose& pose, const Camera& viewpoint, glm::vec2 mouse) {
+    const CameraKnobs start{viewpoint, anchor_.position, anchor_.aim, arm_m_};
+    const float share = anchor_.is_fine ? 0.01F : 1;
+    const glm::vec2 way = share * (mouse - anchor_.mouse);
+    const glm::vec2 goal = start.pixel(lit_).value_or(anchor_.mouse) + way;
+    const double px_m = arm_m_ / (ui::px(knob_arm_px) * ui::density());
+    CameraKnobs knobs{viewpoint, pose.position, aim_, arm_m_};
+    if (lit_ == Knob::move) {
+        slide(knobs, goal, share * px_m);
+    } else if (lit_ == Knob::lift) {
+        if (knobs.is_seen_from_above()) {
+            knobs.position.z = start.position.z - way.y * px_m;
+        } else {
+            chase(knobs, lit_, knobs.position.z, share * arm_m_ / 4, 1e8, goal);
+        }
+        knobs.position.z = snapped(knobs.position.z, share * px_m);
+    } else {
+        const double limit = lit_ == Knob::tilt ? 90 : 1e6;
+        double& angle = knobs.aim.*angle_of(lit_);
+        if (anchor_.is_fine || is_edge_on(start, lit_)) {
+            const double degrees = glm::dot(way, way_of(start, lit_)) / (ui::px(100) * ui::density() / 100);
+            angle = std::clamp(start.aim.*angle_of(lit_) + (anchor_.is_fine ? degrees : degrees / 2), -limit, limit);
+        } else {
+            chase(knobs, lit_, angle, 4, limit, goal);
+        }
+        angle = snapped(angle, 0.5 * share);
+        aim_ = knobs.aim;
+        pose.camera_from_world = rotation_of(aim_);
+    }
+    pose.position = knobs.position;
+}
 
 bool Handles::drag(SceneEditor& editor, ViewState& view, const Camera& viewpoint, ImVec2 corner) {
     const ImGuiIO& io = ImGui::GetIO();
     const glm::vec2 mouse = ui::in_pixels(io.MousePos - corner);
-    if (editor.scene().cameras.empty() || editor.is_waiting()) {
+    if (editor.scene().cameras.empty() || editor.is_waiting() ||
+        (is_held_ && !has_knobs(editor, view, editor.selected()))) {
         *this = {};
         return false;
     }
     if (!is_held_) {
         lit_ = Knob::none;
         if (!ImGui::IsItemHovered() || (ImGui::IsItemActive() && !ImGui::IsItemActivated())) return false;
-        float nearest = ui::px(knob_px + 3) * ui::density();
-        std::size_t pointed = editor.selected();
-        const char* help = "";
-        for (std::size_t camera = 0; camera < editor.scene().cameras.size(); ++camera) {
-            if (!is_placed(editor.scene().cameras[camera])) continue;
-            const CameraKnobs knobs = knobs_of(viewpoint, editor.scene().cameras[camera].pose);
-            for (const KnobStyle& style : knob_styles) {
-                const std::optional<glm::vec2> at = knobs.pixel(style.knob);
-                if (!at || (camera != editor.selected() && style.knob != Knob::move)) continue;
-                // A bonus for the selected one, which may stand where another does.
-                const float distance = glm::distance(*at, mouse) - (camera == editor.selected() ? 1.0F : 0.0F);
-                if (distance > nearest) continue;
-                nearest = distance;
-                pointed = camera;
-                lit_ = style.knob;
-                help = style.help;
-                grip_ = *at - mouse;
-            }
-        }
+        const std::size_t pointed = point_at(editor, view, viewpoint, mouse);
         if (lit_ == Knob::none) return false;
         ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
-        ui::tooltip(help);
+        ui::tooltip(std::ranges::find(knob_styles, lit_, &KnobStyle::knob)->help, "Alt drags finely");
         if (!ImGui::IsItemActivated() || !ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
             if (pointed != editor.selected()) lit_ = Knob::none;
             return !ImGui::IsItemActivated() && io.MouseWheel == 0;
@@ -84,6 +166,7 @@ bool Handles::drag(SceneEditor& editor, ViewState& view, const Camera& viewpoint
         const CameraKnobs knobs = knobs_of(viewpoint, editor.scene().cameras[pointed].pose);
         arm_m_ = knobs.arm_m;
         aim_ = knobs.aim;
+        anchor_ = {mouse, knobs.position, aim_, drags_finely(view)};
         is_held_ = true;
         has_moved_ = false;
     }
@@ -94,42 +177,26 @@ bool Handles::drag(SceneEditor& editor, ViewState& view, const Camera& viewpoint
 
     view.navigation().keep_framed(false);
     Pose& pose = editor.scene().cameras[editor.selected()].pose;
-    CameraKnobs knobs{viewpoint, pose.position, aim_, arm_m_};
-    const glm::vec2 goal = mouse + grip_;
-    const double grain_m = arm_m_ / knob_arm_px;
-    if (lit_ == Knob::move) {
-        slide(knobs, goal, grain_m);
-    } else if (lit_ == Knob::lift) {
-        chase(knobs, lit_, knobs.position.z, arm_m_ / 4, 1e8, goal);
-        knobs.position.z = snapped(knobs.position.z, grain_m);
-    } else {
-        double& angle = lit_ == Knob::heading ? knobs.aim.heading : knobs.aim.tilt;
-        chase(knobs, lit_, angle, 4, lit_ == Knob::heading ? 1e6 : 90, goal);
-        angle = snapped(angle, 0.5);
-        aim_ = knobs.aim;
-        pose.camera_from_world = rotation_of(aim_);
-    }
-    pose.position = knobs.position;
+    if (mouse != anchor_.mouse) move(pose, viewpoint, mouse);
+    if (anchor_.is_fine != drags_finely(view)) anchor_ = {mouse, pose.position, aim_, !anchor_.is_fine};
     return true;
 }
 
-void Handles::draw(const SceneEditor& editor, const Camera& viewpoint, ImVec2 corner) const {
-    if (editor.scene().cameras.empty() || !is_placed(editor.scene().cameras[editor.selected()])) return;
+void Handles::draw(const SceneEditor& editor, const ViewState& view, const Camera& viewpoint, ImVec2 corner) const {
+    if (editor.scene().cameras.empty() || !has_knobs(editor, view, editor.selected())) return;
     CameraKnobs knobs = knobs_of(viewpoint, editor.scene().cameras[editor.selected()].pose);
     if (is_held_) knobs.aim = aim_;
     if (!knobs.pixel(Knob::move)) return;
     knobs.draw(corner, camera_rgb(editor.selected()), lit_);
     if (!is_held_ || !has_moved_) return;
     const glm::dvec3 at = knobs.position;
-    const std::array<std::string, 4> readings{fmt::format("{:.6g}, {:.6g} m", at.x, at.y),
-                                              fmt::format("Height {:.6g} m", at.z),
-                                              fmt::format("Heading {:.1f}\u00B0", glm::mod(knobs.aim.heading, 360.0)),
-                                              fmt::format("Tilt {:.1f}\u00B0", knobs.aim.tilt)};
-    const std::string& reading = readings[static_cast<std::size_t>(lit_) - 1];
-    const ImVec2 low = ImGui::GetMousePos() + ImVec2(ui::px(20), ui::px(16));
-    const ImVec2 margin(ui::px(6), ui::px(3));
-    ui::draw_plate(low - margin, low + ui::small_text_size(reading) + margin);
-    ui::draw_text(low, {0, 0}, reading, theme::text);
+    const int decimals = anchor_.is_fine ? 2 : 1;
+    const std::array<std::string, 5> readings{
+        fmt::format("{:.7g}, {:.7g} m", at.x, at.y), fmt::format("Height {:.7g} m", at.z),
+        fmt::format("Heading {:.{}f}\u00B0", glm::mod(knobs.aim.heading, 360.0), decimals),
+        fmt::format("Tilt {:.{}f}\u00B0", knobs.aim.tilt, decimals),
+        fmt::format("Roll {:.{}f}\u00B0", std::remainder(knobs.aim.roll, 360.0), decimals)};
+    draw_drag_reading(readings[static_cast<std::size_t>(lit_) - 1]);
 }
 
 }  // namespace vs::panels

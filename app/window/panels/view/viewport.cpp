@@ -23,6 +23,7 @@
 #include "core/results/moment.hpp"
 #include "engine/shown_scene.hpp"
 #include "render/renderer.hpp"
+#include "render/view/captions.hpp"
 #include "render/view/plan_overlay.hpp"
 #include "render/view/scenery.hpp"
 #include "render/view/trails.hpp"
@@ -57,6 +58,11 @@ void probe_plan(const SceneEditor& editor, const Planner& planner, const Camera&
 
 bool edits_zones(Workspace& work) {
     return work.zones.is_open && work.view.tab() == Tab::tracks && !work.view.through() && !work.exports.is_capturing();
+}
+
+bool poses(Workspace& work) {
+    return work.view.posing().is_on && !work.view.is_painting() && !work.view.is_marking() && !edits_zones(work) &&
+           !work.exports.is_capturing();
 }
 
 const std::vector<TrackPath>* paths_of(const Overview& overview) {
@@ -139,6 +145,7 @@ ViewOptions options_of(Workspace& work) {
             .with_pictures = !work.view.is_marking(),
             .is_dragging = ImGui::IsAnyItemActive(),
             .is_painting = work.view.is_painting(),
+            .is_posing = poses(work),
             .lit_zone = edits_zones(work) ? work.zones.selected() : std::nullopt,
             .paths = paths_of(work.overview),
             .density = density_of(work.overview).get()};
@@ -197,8 +204,8 @@ void Viewport::render_if_changed(const PlayerState& latest, const std::shared_pt
         }
         block_px = draft_block_px_;
     }
-    if (!changed && block_px == drawn_block_px_) return;
     if (density) renderer_.replace_volume(density_images_.of(density));
+    if (!changed && block_px == drawn_block_px_) return;
     scene_view_.render(renderer_, block_px);
     drawn_density_ = density;
     drawn_sketch_ = scene_view_.sketch();
@@ -206,6 +213,15 @@ void Viewport::render_if_changed(const PlayerState& latest, const std::shared_pt
     drawn_layers_ = scene_view_.layers();
     drawn_serial_ = latest.showing().serial;
     drawn_block_px_ = block_px;
+}
+
+/// The reading is that of the frame before.
+void Viewport::probe(ImVec2 corner, ImVec2 extent) const {
+    const Camera& viewpoint = scene_view_.sketch().viewpoint();
+    const std::optional<glm::dvec3> ray = viewpoint.ray(ui::in_pixels(ImGui::GetMousePos() - corner));
+    if (!ray || !scene_view_.march().shows_volume) return;
+    renderer_.probe(scene_view_.march(), viewpoint.pose.position, *ray);
+    if (renderer_.reading()) draw_reading(*renderer_.reading(), scene_view_.sketch(), corner, extent);
 }
 
 void Viewport::draw(Workspace& work, bool may_draft) {
@@ -218,11 +234,12 @@ void Viewport::draw(Workspace& work, bool may_draft) {
         "view", extent,
         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
     const bool is_clean = work.exports.is_capturing();
-    const bool has_handles = work.view.is_planning() && !work.view.through() && work.view.layers().cameras && !is_clean;
+    const bool is_pointed_at = ImGui::IsItemHovered() && !ImGui::IsItemActive() && !is_clean;
+    const bool has_handles = poses(work) || (work.view.is_planning() && !work.view.through() && !is_clean);
     const Camera orbit = work.view.navigation().orbit().camera(size);
     const std::vector<Zone>& zones = work.editor.scene().zones;
     if (edits_zones(work)) work.view.navigation().stop_following();
-    const bool is_taken = has_handles ? handles_.drag(work.editor, work.view, orbit, corner)
+    const bool is_taken = has_handles ? posing_.drag(work, scene_view_.sketch().viewpoint(), corner, poses(work))
                                       : edits_zones(work) && zone_handles_.drag(work.zones, zones, orbit, corner);
     if (!is_taken) navigate(work);
     work.editor.place_cameras(now);
@@ -242,7 +259,8 @@ void Viewport::draw(Workspace& work, bool may_draft) {
         if (work.view.tab() == Tab::align) landmark_marks(work, picture_corner, {place.z, place.w});
     }
     scene_view_.draw_captions(now, scene, corner, extent);
-    if (has_handles) handles_.draw(work.editor, scene_view_.sketch().viewpoint(), corner);
+    if (is_pointed_at && !is_taken && !work.view.is_planning()) probe(corner, extent);
+    if (has_handles) posing_.draw(work, scene_view_.sketch().viewpoint(), corner, poses(work));
     if (edits_zones(work)) zone_handles_.draw(work.zones, zones, scene_view_.sketch().viewpoint(), corner);
     ImGui::PopClipRect();
 }

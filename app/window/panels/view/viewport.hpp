@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/panels/view/handles.hpp"
+#include "app/window/panels/view/posing.hpp"
 #include "app/window/panels/view/zone_handles.hpp"
 #include "render/view/scene_view.hpp"
 
@@ -24,13 +24,14 @@ public:
 
 private:
     void navigate(Workspace& work) const;
+    void probe(ImVec2 corner, ImVec2 extent) const;
     void render_if_changed(const PlayerState& latest, const std::shared_ptr<const Density>& density, bool may_draft);
 
     Renderer& renderer_;
     DensityImages& density_images_;
     glm::ivec4 rect_{0};
     SceneView scene_view_;
-    Handles handles_;
+    Posing posing_;
     ZoneHandles zone_handles_;
 
     // What the renderer's view texture shows.

@@ -1,0 +1,65 @@
+// A warp takes one brick that a pass reaches or has to clear, and each lane every 32nd of its voxels. To measure, a
+// thread takes one place.
+#include "core/stages/show.hpp"
+#include "cuda/device/launch.cuh"
+#include "cuda/stages.hpp"
+
+namespace vs::cuda {
+namespace {
+
+template <class Pass>
+__global__ void __launch_bounds__(block_threads) show_bricks(const __grid_constant__ Pass pass, Volume to) {
+    const auto wanted = [&](int brick) { return to.lit[brick] != 0 || pass.reaches(brick); };
+    for_each_brick(to, wanted, [&](int brick) {
+        bool lit = false;
+        if (pass.reaches(brick)) {
+            for (int slot = lane_index(); slot < brick_voxels; slot += warp_lanes)
+                lit |= write_slot(pass, to, brick, slot);
+        } else {
+            for (int turn = 0; turn < quads_a_lane; ++turn) lane_quad(to, brick, turn) = {};
+        }
+        const std::uint8_t cells = __any_sync(all_lanes, lit) ? all_cells : 0;
+        if (lane_index() == 0) to.lit[brick] = cells;
+    });
+}
+
+__global__ void measure_places(Volume volume, const glm::ivec3* voxels, int count, float* values) {
+    const int index = blockIdx.x * blockDim.x + threadIdx.x;
+    if (index < count) values[index] = brightest_near(volume, voxels[index]);
+}
+
+class CudaShow final : public ShowKernels {
+public:
+    explicit CudaShow(Context& context) : context_(context) {}
+
+    void fill(const FillPass& pass, const Volume& to) override { run(pass, to); }
+    void tint(const TintPass& pass, const Volume& to) override { run(pass, to); }
+
+    void measure(const Volume& volume, std::span<const glm::ivec3> voxels, std::span<float> values) override {
+        const int count = static_cast<int>(voxels.size());
+        context_.reserve(context_.results, values.size_bytes());
+        const glm::ivec3* sent = context_.send(voxels);
+        measure_places<<<divide_up(count, warp_lanes), warp_lanes, 0, context_.queue().stream>>>(
+            volume, sent, count, context_.results.as<float>());
+        check_launch("measure the targets");
+        context_.fetch(context_.results, values);
+    }
+
+private:
+    template <class Pass>
+    void run(const Pass& pass, const Volume& to) {
+        const Queue queue = context_.queue();
+        show_bricks<<<brick_blocks(queue, to), block_threads, 0, queue.stream>>>(pass, to);
+        check_launch("prepare the volume for showing");
+    }
+
+    Context& context_;
+};
+
+}  // namespace
+
+std::shared_ptr<ShowKernels> make_show(Context& context) {
+    return std::make_shared<CudaShow>(context);
+}
+
+}  // namespace vs::cuda
