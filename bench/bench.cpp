@@ -43,7 +43,7 @@ void run(Backend& backend, const Options& options, const std::function<void(cons
     const Scale scale = scale_for(options);
     const auto baseline = options.cuda_device ? make_cuda_baseline(*options.cuda_device) : make_cpu_baseline();
     const bool spare_time = !options.cuda_device && options.only.empty() && scale.grid > largest_quick_grid;
-    Cases cases(backend, *baseline, scale, options.video);
+    Cases cases(backend, *baseline, scale, options.video, options.wall);
     for (const Case& entry : all_cases()) {
         if (!options.only.empty() && !lists(options.only, entry.name)) continue;
         Result result{.skipped = "its baseline is slow on a CPU with a grid this large; name it with --only to run it"};

@@ -10,13 +10,7 @@
 
 namespace vs::bench {
 
-struct Options {
-    std::vector<std::string> only;  ///< Names of cases; empty for all.
-    std::optional<int> cameras;     ///< The default depends on the backend.
-    std::optional<int> grid;
-    std::optional<int> cuda_device;  ///< The backend's device, if it is CUDA.
-    std::string video;               ///< The clip that `decode` reads.
-};
+struct Scale;
 
 struct Result {
     std::string name;
@@ -24,6 +18,18 @@ struct Result {
     double baseline_ms = 0;
     std::string skipped;                   ///< Why it could not run; empty if it did.
     std::optional<std::size_t> gpu_bytes;  ///< What it took of the GPU's memory, for CUDA and Vulkan together.
+};
+
+/// A case that draws the window, which the benchmark does not know.
+using WindowCase = std::function<Result(const Scale&)>;
+
+struct Options {
+    std::vector<std::string> only;  ///< Names of cases; empty for all.
+    std::optional<int> cameras;     ///< The default depends on the backend.
+    std::optional<int> grid;
+    std::optional<int> cuda_device;  ///< The backend's device, if it is CUDA.
+    std::string video;               ///< The clip that `decode` reads.
+    WindowCase wall;                 ///< Without it, that case is skipped.
 };
 
 std::vector<std::string> case_names();

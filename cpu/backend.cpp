@@ -60,9 +60,9 @@ public:
 
 private:
     std::array<Clock::time_point, stage_count> begun_, ended_;
-    Kernels kernels_{make_motion(),  make_consensus(),    make_rays(),  make_faint(), make_filter(),
-                     make_peaks(),   make_spots(),        make_paint(), make_depth(), make_fusion(),
-                     make_terrain(), make_pixeltovoxel(), make_show()};
+    Kernels kernels_{make_motion(),  make_consensus(),    make_rays(),  make_faint(),  make_filter(),
+                     make_peaks(),   make_spots(),        make_paint(), make_depth(),  make_fusion(),
+                     make_terrain(), make_pixeltovoxel(), make_show(),  make_inspect()};
 };
 
 }  // namespace

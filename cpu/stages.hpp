@@ -13,6 +13,7 @@ std::shared_ptr<FilterKernels> make_filter();
 std::shared_ptr<PeakKernels> make_peaks();
 std::shared_ptr<SpotKernels> make_spots();
 std::shared_ptr<PaintKernels> make_paint();
+std::shared_ptr<InspectKernels> make_inspect();
 std::shared_ptr<DepthKernels> make_depth();
 std::shared_ptr<FusionKernels> make_fusion();
 std::shared_ptr<TerrainKernels> make_terrain();

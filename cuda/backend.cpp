@@ -81,7 +81,7 @@ private:
                      make_faint(context_),         make_filter(context_),    make_peaks(context_),
                      make_spots(context_),         make_paint(context_),     make_depth(context_),
                      make_fusion(*this, context_), make_terrain(context_),   make_pixeltovoxel(context_),
-                     make_show(context_)};
+                     make_show(context_),          make_inspect(context_)};
 };
 
 }  // namespace

@@ -14,6 +14,7 @@ std::shared_ptr<FilterKernels> make_filter(Context& context);
 std::shared_ptr<PeakKernels> make_peaks(Context& context);
 std::shared_ptr<SpotKernels> make_spots(Context& context);
 std::shared_ptr<PaintKernels> make_paint(Context& context);
+std::shared_ptr<InspectKernels> make_inspect(Context& context);
 std::shared_ptr<DepthKernels> make_depth(Context& context);
 std::shared_ptr<FusionKernels> make_fusion(Backend& backend, Context& context);
 std::shared_ptr<TerrainKernels> make_terrain(Context& context);

@@ -15,6 +15,7 @@
 #include "engine/layers/stored_volume.hpp"
 #include "engine/layers/terrain.hpp"
 #include "engine/nodes/remote_camera.hpp"
+#include "engine/stages/inspector.hpp"
 #include "engine/stages/observer.hpp"
 #include "engine/stages/shown_volume.hpp"
 #include "engine/timing/clock_hand_over.hpp"
@@ -205,6 +206,7 @@ void Engine::gather(Pass pass) {
     computed_scene_ = scene_;
     changed_pixels_.reset();
     moment_.reset();
+    if (inspector_) inspector_->forget();
 }
 
 void Engine::learn() {
@@ -379,7 +381,7 @@ void Engine::read_timers() {
         stage_ms_[stage] = backend_.elapsed_ms(static_cast<Stage>(stage), static_cast<Stage>(stage));
 }
 
-void Engine::paint(Display& display, const PictureSides& sides, Showing showing, const InspectionRequest* /*request*/) {
+void Engine::paint(Display& display, const PictureSides& sides, Showing showing, const InspectionRequest* request) {
     if (!computed_scene_) show_nothing();
     const std::shared_ptr<Moment> moment = painted_moments_.take();
     if (!shown_volume_) shown_volume_ = std::make_shared<ShownVolume>(backend_);
@@ -396,9 +398,16 @@ void Engine::paint(Display& display, const PictureSides& sides, Showing showing,
         layout_.cameras.emplace_back(divide_up(size.x, shrink), divide_up(size.y, shrink));
     }
     for (const auto& layer : layers_) layer->describe(*moment, layout_);
+    moment->inspection.reset();
+    if (request != nullptr) {
+        if (!inspector_) inspector_ = std::make_shared<Inspector>(backend_);
+        if (!changed_pixels_) changed_pixels_ = processor_.changed_pixels();
+        inspector_->describe(*request, {processor_, evidence_, *changed_pixels_, is_preview_}, *moment, layout_);
+    }
 
     const Display::Target target = display.claim(layout_);
     for (const auto& layer : layers_) layer->paint(target.surfaces, target.order);
+    if (request != nullptr) inspector_->paint(target.surfaces, target.order);
     processor_.paint(target.surfaces, target.order, &shown);
 
     // The rest takes only the host's time, so it is done while the device paints.

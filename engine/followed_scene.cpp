@@ -11,7 +11,7 @@ std::uint32_t followed_cameras(const Scene& scene) {
     std::uint32_t cameras = 0;
     for (std::size_t index = 0; index < scene.cameras.size() && scene.rig.is_followed; ++index) {
         const SceneCamera& camera = scene.cameras[index];
-        if (is_calibrated(camera) && !has_depth(camera) && camera.poses.empty()) cameras |= 1U << index;
+        if (takes_part(camera) && !has_depth(camera) && camera.poses.empty()) cameras |= 1U << index;
     }
     return cameras;
 }

@@ -123,6 +123,10 @@ void Player::set_picture_sides(const PictureSides& sides) {
     request([&] { requests_.refresh = std::exchange(sides_, sides) != sides || requests_.refresh; });
 }
 
+void Player::set_inspection(std::shared_ptr<const InspectionRequest> inspection) {
+    request([&] { requests_.inspects = std::exchange(inspection_, inspection) != inspection || requests_.inspects; });
+}
+
 Player::Status Player::status() const {
     const std::lock_guard lock(mutex_);
     return status_;
@@ -148,8 +152,10 @@ void Player::tell(Message::Kind kind, const std::string& text) {
 }
 
 EngineOptions Player::engine_options() {
-    return {
+    EngineOptions options{
         Task::watch, [this](const std::string& text) { tell(Message::Kind::warning, text); }, {}, clock_, connector_};
+    if (adjust_engines_) adjust_engines_(options);
+    return options;
 }
 
 MomentPtr Player::step_engine(bool commits) {
@@ -203,7 +209,23 @@ void Player::run(const std::stop_token& stop) {
     engine_.reset();
 }
 
+/// Returns false if there is more to do, which ends with a painting of its own.
+bool Player::serve_inspection() {
+    if (!engine_ || tracks_live_ || lost_goal_s_) return false;
+    if (now_.playing) {
+        if (!engine_->can_seek() || clock_->now_s() >= due_s_) return false;
+        // A frame that is due soon is not kept waiting.
+        constexpr double soon_s = 0.1;
+        if (due_s_ - clock_->now_s() > soon_s) paint(*engine_, opening_);
+        return true;
+    }
+    if (!engine_->is_preview() || (replay_at_s_ && clock_->now_s() >= *replay_at_s_)) return false;
+    paint(*engine_, opening_, false);
+    return true;
+}
+
 void Player::serve(Requests requests, const std::stop_token& stop) {
+    if (std::exchange(requests.inspects, false) && !requests.any() && serve_inspection()) return;
     const bool asked = requests.any();
     if (requests.open) open_now(std::move(*requests.open), std::exchange(requests.seek_s, std::nullopt), stop);
     if (!engine_) return;
@@ -445,8 +467,9 @@ void Player::note_step() {
 void Player::paint(Engine& engine, std::uint64_t opening, bool is_new) {
     std::unique_lock lock(mutex_);
     const PictureSides sides = sides_;
+    const std::shared_ptr<const InspectionRequest> inspection = inspection_;
     lock.unlock();
-    engine.paint(display_, sides, {nullptr, opening, refusals_, is_new ? ++serial_ : serial_});
+    engine.paint(display_, sides, {nullptr, opening, refusals_, is_new ? ++serial_ : serial_}, inspection.get());
     painted_at_s_ = clock_->now_s();
 }
 

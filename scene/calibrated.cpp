@@ -26,7 +26,7 @@ void require_calibrated(const Scene& scene) {
     const SceneCamera* first = nullptr;
     std::string others;
     for (const SceneCamera& camera : scene.cameras) {
-        if (is_calibrated(camera)) continue;
+        if (is_calibrated(camera) || !camera.is_enabled) continue;
         if (first == nullptr) {
             first = &camera;
         } else if (calibration_advice(camera) == calibration_advice(*first)) {

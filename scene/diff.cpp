@@ -65,6 +65,8 @@ private:
         note(was.pose != now.pose || was.calibration != now.calibration || moves_clock, Cost::relearn);
         note(is_placed(was) != is_placed(now) || was.readout_s != now.readout_s, Cost::relearn);
         note(was.mask_picture != now.mask_picture, Cost::relearn);
+        note(was.threshold != now.threshold || was.sigmas != now.sigmas, Cost::relearn);
+        note(was.is_enabled != now.is_enabled, Cost::reopen);
         note(was.depth.scale != now.depth.scale || was.depth.offset_m != now.depth.offset_m, Cost::relearn);
         note(is_remote(now) && was.name != now.name, Cost::reopen);  // the name chooses its node
         renames_ = renames_ || was.name != now.name;

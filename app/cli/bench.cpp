@@ -5,6 +5,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/support/terminal.hpp"
+#include "app/window/measure_wall.hpp"
 #include "app/window/measure_window.hpp"
 #include "bench/bench.hpp"
 #include "bench/store/store_bench.hpp"
@@ -18,6 +19,7 @@ void run(const Common& common, vs::bench::Options options, bool as_json) {
     const BackendChoice choice = choose_backend(common.backend);
     say(choice.explain());
     if (choice.backend->uuid()) options.cuda_device = common.backend.device.value_or(0);
+    options.wall = [&](const vs::bench::Scale& scale) { return measure_wall(choice, scale); };
     if (!as_json) fmt::print("{:<14}{:>12}{:>14}{:>10}\n", "case", "ms", "baseline ms", "ratio");
 
     nlohmann::ordered_json cases = nlohmann::ordered_json::array();

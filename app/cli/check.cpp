@@ -58,7 +58,7 @@ bool is_of_geometry(const Finding& finding) {
 Sources open_all(Scene& scene, Faults& faults, const Warn& warn) {
     std::vector<std::future<SourceInfo>> opening(scene.cameras.size());
     for (std::size_t index = 0; index < opening.size(); ++index) {
-        if (!has_source(scene.cameras[index])) continue;
+        if (!has_source(scene.cameras[index]) || !scene.cameras[index].is_enabled) continue;
         opening[index] = std::async(std::launch::async, [&scene, &warn, index] {
             return open_source(scene, scene.cameras[index], warn)->info();
         });
@@ -71,7 +71,8 @@ Sources open_all(Scene& scene, Faults& faults, const Warn& warn) {
         throw_if_stopped();
         SceneCamera& camera = scene.cameras[index];
         const std::optional<SourceInfo>& info = sources[index];
-        if (!has_source(camera) && !is_plan(scene)) faults.add(scene.place(camera) + ": source is missing");
+        if (!has_source(camera) && camera.is_enabled && !is_plan(scene))
+            faults.add(scene.place(camera) + ": source is missing");
         faults.attempt(
             [&] { camera.mask_picture = open_mask(scene, camera, info ? std::optional(info->size) : std::nullopt); });
     }
@@ -89,6 +90,10 @@ void print_report(const Scene& scene, std::span<const Camera> cameras, const Sou
     for (std::size_t index = 0; index < cameras.size(); ++index) {
         const SceneCamera& camera = scene.cameras[index];
         const std::optional<SourceInfo>& info = sources[index];
+        if (!camera.is_enabled) {
+            fmt::print("{}: not enabled\n", camera.name);
+            continue;
+        }
         fmt::print("{}: {}; {}\n", camera.name,
                    info ? describe(*info) : (has_source(camera) ? "does not open" : "no source"),
                    is_calibrated(camera) ? fmt::format("sees {:.0f} % of the volume", 100 * coverage.by_camera[index])

@@ -209,8 +209,7 @@ void run(const Common& common, const ProcessOptions& options) {
     if (options.rig == "-") throw UsageError("--save-rig takes the name of a file");
     if (options.rig) check_scene_output(scene, *options.rig);
     for (const SceneCamera& camera : scene.cameras) {
-        if (camera.source.empty() && camera.depth.source.empty())
-            throw Error("{}: source is missing", scene.place(camera));
+        if (camera.is_enabled && !has_source(camera)) throw Error("{}: source is missing", scene.place(camera));
     }
     if (is_live(scene)) never_wait_for_standard_error();
     const BackendChoice choice = choose_backend(common.backend);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <glm/common.hpp>
+
 #include "app/window/controls/forms.hpp"
 #include "app/window/controls/notices.hpp"
 #include "app/window/editing/scene_editor.hpp"
@@ -30,15 +32,45 @@ void region(const char* name, ImVec2 low, ImVec2 high, ImU32 colour, ImVec2 padd
     ImGui::EndChild();
 }
 
-/// Returns how far it was dragged, before scaling.
+/// Returns how far it was dragged, across its length.
 float splitter(const char* name, ImVec2 low, ImVec2 high) {
-    if (high.y <= low.y) return 0;
+    if (high.x <= low.x || high.y <= low.y) return 0;
+    const bool is_upright = high.y - low.y > high.x - low.x;
     ImGui::SetCursorScreenPos(low);
     ImGui::InvisibleButton(name, high - low);
     const bool lit = ImGui::IsItemHovered() || ImGui::IsItemActive();
-    if (lit) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+    if (lit) ImGui::SetMouseCursor(is_upright ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_ResizeNS);
     ImGui::GetWindowDrawList()->AddRectFilled(low, high, lit ? theme::accent_fill : theme::panel);
-    return ImGui::IsItemActive() ? ImGui::GetIO().MouseDelta.x / ImGui::GetStyle().FontScaleDpi : 0;
+    return ImGui::IsItemActive() && !ImGui::IsItemActivated() ? ImGui::GetIO().MouseDelta[is_upright ? 0 : 1] : 0;
+}
+
+/// Lets the rows of the present window fade where more follow, so that none looks cut off.
+void fade_lower_edge() {
+    if (ImGui::GetScrollY() >= ImGui::GetScrollMaxY()) return;
+    const ImVec2 low = ImGui::GetWindowPos() + ImVec2(0, ImGui::GetWindowHeight() - ui::px(28));
+    const ImVec2 high = low + ImVec2(ImGui::GetWindowWidth() - ImGui::GetStyle().ScrollbarSize, ui::px(28));
+    constexpr ImU32 clear = theme::panel & ~IM_COL32_A_MASK;
+    ImGui::GetWindowDrawList()->AddRectFilledMultiColor(low, high, clear, clear, theme::panel, theme::panel);
+}
+
+glm::ivec4 in_pixels(ImVec2 low, ImVec2 high) {
+    return {glm::round(ui::in_pixels(low)), glm::max(glm::round(ui::in_pixels(high - low)), 1.0F)};
+}
+
+/// Returns the part that the pictures have.
+glm::ivec4 draw_wall(Workspace& work, ImVec2 low, ImVec2 high, bool with_controls) {
+    using ui::px;
+    const ImVec2 top(low.x, low.y + (with_controls ? px(32) : 0));
+    const ImVec2 bottom(high.x, high.y - (with_controls ? px(22) : 0));
+    const bool is_clean = work.exports.is_capturing();
+    region("wall bar", low, {high.x, top.y}, theme::bar, {px(6), px(5)}, [&] {
+        if (!is_clean) panels::wall_bar(work);
+    });
+    region("wall", top, bottom, theme::bar, {0, 0}, [&] { panels::wall(work); });
+    region("readout", {low.x, bottom.y}, high, theme::bar, {0, 0}, [&] {
+        if (!is_clean) panels::wall_readout(work);
+    });
+    return in_pixels(top, bottom);
 }
 
 }  // namespace
@@ -59,27 +91,59 @@ void Layout::draw_inspector(Workspace& work) {
     ui::choose(std::span(tabs).first(tabs.size() - (has_sensors ? 0 : 1)), work.preferences.tab);
     if (work.view.tab() == Tab::tracks) return panels::tracks(work);
     const auto tab = static_cast<std::size_t>(work.view.tab());
-    ImGui::BeginChild(tabs[tab].label, {0, work.view.tab() == Tab::settings ? -timing_height_ : 0});
+    ImGui::BeginChild(tabs[tab].label);
     ImGui::BeginDisabled(work.editor.is_waiting());
     contents[tab](work);
     ImGui::EndDisabled();
+    if (work.view.tab() == Tab::settings && ui::section("Time per stage")) panels::timing(work.latest, renderer_);
+    fade_lower_edge();
     ImGui::EndChild();
-    if (work.view.tab() != Tab::settings) return;
-    const float top = ImGui::GetCursorPosY();
-    if (ui::section("Time per stage")) panels::timing(work.latest, renderer_);
-    timing_height_ = ImGui::GetCursorPosY() - top;
+}
+
+void Layout::draw_middle(Workspace& work, ImVec2 low, ImVec2 high, bool with_controls, bool may_draft) {
+    const Middle middle = work.view.middle();
+    captured_ = in_pixels(low, high);
+    shows_view_ = middle != Middle::pictures;
+    if (!shows_view_) {
+        captured_ = draw_wall(work, low, high, with_controls);
+        return;
+    }
+    if (middle == Middle::both) {
+        // The pictures go to the left of a wide view, and above any other.
+        const ImVec2 size = high - low;
+        const int axis = size.x > 1.6F * size.y ? 0 : 1;
+        double& share = work.view.layout().share;
+        ImVec2 end = high;
+        end[axis] = std::round(low[axis] + static_cast<float>(share) * size[axis]);
+        draw_wall(work, low, end, with_controls);
+        low[axis] = end[axis];
+        end[axis] += ui::px(4);
+        share = std::clamp(share + splitter("middle", low, end) / std::max(size[axis], 1.0F), WindowLayout::least_share,
+                           WindowLayout::most_share);
+        low[axis] = end[axis];
+    }
+    region("view", low, high, 0, {0, 0}, [&] {
+        viewport_.draw(work, may_draft);
+        if (!with_controls || work.exports.is_capturing()) return;
+        const bool is_blank =
+            work.editor.scene().is_empty() && !panels::has_sensors_tab(work.editor.scene()) && !work.list.is_opened();
+        is_blank ? panels::welcome(work) : panels::view_controls(work);
+        panels::placing_offer(work);
+    });
 }
 
 void Layout::draw_panels(Workspace& work, ImVec2 size, bool may_draft) {
     using ui::px;
     Preferences& kept = work.preferences;
+    const WindowLayout shown = kept.layout;
     const bool is_clean = work.exports.is_capturing();
     const float grip = px(4);
     const float top = px(38);
     const float bottom = size.y - px(26);
-    const float floor = bottom - panels::timeline_height(work);
-    const float left = std::floor(std::min(px(kept.left), 0.24F * size.x));
-    const float right = std::ceil(size.x - std::min(px(kept.right), 0.38F * size.x));
+    const float timeline_top = bottom - panels::timeline_height(work);
+    const float floor = shown.timeline ? timeline_top : bottom;
+    const float left = shown.sources ? std::floor(std::min(px(kept.left), 0.24F * size.x)) : 0;
+    const float right = shown.inspector ? std::ceil(size.x - std::min(px(kept.right), 0.38F * size.x)) : size.x;
     const ImVec2 padding = ImGui::GetStyle().WindowPadding;
 
     region("toolbar", {0, 0}, {size.x, top - 1}, theme::bar, {padding.x, px(8)}, [&] { panels::toolbar(work); });
@@ -89,20 +153,16 @@ void Layout::draw_panels(Workspace& work, ImVec2 size, bool may_draft) {
     region("timeline", {left, floor + 1}, {right, bottom}, theme::panel, padding, [&] { panels::timeline(work); });
     region("status", {0, bottom + 1}, size, theme::bar, {padding.x, px(5)},
            [&] { panels::status(work.latest, devices_); });
-    region("view", {left, top}, {right, floor}, 0, {0, 0}, [&] {
-        viewport_.draw(work, may_draft);
-        const bool is_blank =
-            work.editor.scene().is_empty() && !panels::has_sensors_tab(work.editor.scene()) && !work.list.is_opened();
-        if (!is_clean) is_blank ? panels::welcome(work) : panels::view_controls(work);
-        if (!is_clean) panels::placing_offer(work);
-    });
+    draw_middle(work, {left, top}, {right, floor}, true, may_draft);
     const auto resize = [](float& width, float by, Limits limits) {
-        width = std::clamp<float>(width + by, limits.least, limits.most);
+        width = std::clamp<float>(width + by / ImGui::GetStyle().FontScaleDpi, limits.least, limits.most);
     };
-    resize(kept.left, splitter("left", {left - grip, top}, {left, bottom}), Preferences::left_limits);
-    resize(kept.right, -splitter("right", {right, top}, {right + grip, bottom}), Preferences::right_limits);
+    if (shown.sources)
+        resize(kept.left, splitter("left", {left - grip, top}, {left, bottom}), Preferences::left_limits);
+    if (shown.inspector)
+        resize(kept.right, -splitter("right", {right, top}, {right + grip, bottom}), Preferences::right_limits);
     if (!is_clean) work.notices.draw({(left + right) / 2, floor - px(work.view.is_planning() ? 68 : 44)}, right - left);
-    panels::video_progress(work.exports, {left, floor + 1}, {right, bottom});
+    panels::video_progress(work.exports, {left, timeline_top + 1}, {right, bottom});
 }
 
 void Layout::draw(Workspace& work, bool with_panels, bool may_draft) {
@@ -124,7 +184,7 @@ void Layout::draw(Workspace& work, bool with_panels, bool may_draft) {
         draw_panels(work, size, may_draft);
         work.files.is_asking() ? work.files.draw_question() : work.forms.draw();
     } else {
-        viewport_.draw(work, may_draft);
+        draw_middle(work, {0, 0}, size, false, may_draft);
     }
     ImGui::End();
 }

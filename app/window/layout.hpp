@@ -5,7 +5,7 @@
 
 namespace vs {
 
-/// Where the panels go. The side panels can be dragged wider or narrower.
+/// Where the panels go. They can be hidden, and the lines between them dragged.
 class Layout {
 public:
     Layout(Renderer& renderer, DensityImages& density_images, const panels::Devices& devices)
@@ -13,16 +13,21 @@ public:
 
     /// `may_draft` is as Viewport takes it.
     void draw(Workspace& work, bool with_panels, bool may_draft);
-    [[nodiscard]] const panels::Viewport& viewport() const { return viewport_; }
+    /// The corner and size of what filled the middle in the last frame, in pixels.
+    [[nodiscard]] glm::ivec4 captured_rect() const { return captured_; }
+    [[nodiscard]] bool is_draft() const { return shows_view_ && viewport_.is_draft(); }
 
 private:
     void draw_panels(Workspace& work, ImVec2 size, bool may_draft);
     void draw_inspector(Workspace& work);
+    /// Without `controls`, it has no buttons, and no room for them.
+    void draw_middle(Workspace& work, ImVec2 low, ImVec2 high, bool with_controls, bool may_draft);
 
     const Renderer& renderer_;
     const panels::Devices& devices_;
     panels::Viewport viewport_;
-    float timing_height_ = 0;
+    glm::ivec4 captured_{0};
+    bool shows_view_ = true;
 };
 
 }  // namespace vs

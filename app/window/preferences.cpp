@@ -29,9 +29,15 @@ void for_each_field(Values& values, Field&& field) {
     field("width", values.window_size.x, side);
     field("height", values.window_size.y, side);
     field("maximised", values.maximised);
+    field("full_screen", values.full_screen);
     field("zoom", values.zoom, Preferences::zoom_limits);
     field("left_panel", values.left, Preferences::left_limits);
     field("right_panel", values.right, Preferences::right_limits);
+    field("layout_middle", values.layout.middle, std::span<const char* const>(middle_names));
+    field("layout_camera", values.layout.camera);
+    field("layout_share", values.layout.share, Limits{WindowLayout::least_share, WindowLayout::most_share});
+    field("layout_signal", values.layout.signal, std::span<const char* const>(signal_names));
+    for (const LayoutSwitch& one : layout_switches) field(std::string("layout_") + one.key, values.layout.*one.is_on);
     field("tab", values.tab, std::span<const char* const>(tab_names));
     field("closed_sections", values.closed_sections);
     for (const LayerSwitch& layer : all_layers) field(std::string("show_") + layer.key, values.layers.*layer.shown);
@@ -48,6 +54,10 @@ void for_each_field(Values& values, Field&& field) {
 
 void take(const Json& json, bool& value) {
     if (json.is_boolean()) value = json.get<bool>();
+}
+
+void take(const Json& json, std::string& value) {
+    if (json.is_string()) value = json.get<std::string>();
 }
 
 template <class Number>

@@ -137,7 +137,10 @@ void Viewer::Parts::receive(const Showing& newest) {
     // A store is opened to be reviewed, so it waits.
     if (news.starts_playing) player.set_playing(!list.is_opened());
     if (news.refused) editor.take_refusal(now);
-    if (editor.cameras().size() != now.rig.cameras.size()) view.look_through(std::nullopt);
+    if (editor.cameras().size() != now.rig.cameras.size()) {
+        view.look_through(std::nullopt);
+        view.wall() = {};
+    }
     editor.match_cameras(now);
     alignment.update();
     list.update(selection.id() != 0);
@@ -228,10 +231,11 @@ bool Viewer::frame(float scale, Swapchain* window) {
     parts.dialog.update();
     parts.editor.send(parts.player, slot.showing.opening);
     parts.player.set_picture_sides(parts.pictures.settle_sides());
+    parts.player.set_inspection(parts.pictures.settle_wishes());
     ImGui::Render();
     // The frame for a screenshot lacks the view's buttons, so the window does not get it.
     parts.renderer.finish(*ImGui::GetDrawData(), parts.exports.is_screenshot() ? nullptr : window);
-    parts.exports.end_frame([&] { return cropped(parts.renderer.read_back(), parts.layout.viewport().rect()); });
+    parts.exports.end_frame([&] { return cropped(parts.renderer.read_back(), parts.layout.captured_rect()); });
     return had_input;
 }
 
@@ -283,11 +287,15 @@ bool Viewer::is_done() const {
 
 bool Viewer::is_animated() const {
     Parts& parts = *parts_;
-    return parts.dialog.is_open() || parts.exports.needs_frames() || parts.layout.viewport().is_draft() ||
+    return parts.dialog.is_open() || parts.exports.needs_frames() || parts.layout.is_draft() ||
            parts.alignment.needs_frames() || !parts.dropped.empty() || parts.handover.is_waiting() ||
            ImGui::IsAnyItemActive() || !parts.context->InputEventsQueue.empty() || parts.notices.is_fading() ||
            parts.projector.is_running() || parts.analyser.has_news() || parts.overview.has_news() ||
            parts.list.has_news();
+}
+
+void Viewer::wait_until_drawn() {
+    parts_->renderer.wait();
 }
 
 std::string Viewer::title() const {

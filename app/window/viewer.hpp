@@ -41,6 +41,7 @@ public:
 
     /// Draws at ImGui's display size. Returns whether there was input, which may need another frame to settle.
     bool frame(float scale, Swapchain* window);
+    void wait_until_drawn();
     /// Runs frames without a window until the layout and the pictures' sizes have settled.
     /// It first looks through a camera, if it is given one.
     Picture still(glm::ivec2 size, bool with_panels, std::optional<std::size_t> through = std::nullopt);

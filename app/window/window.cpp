@@ -35,6 +35,7 @@ Window::Window(const Preferences& preferences)
     const auto [size, least] = desktop_.fit_window(preferences.window_size);
     glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
     glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+    glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);  // a full screen stays while another is worked on
     glfwWindowHint(GLFW_MAXIMIZED, preferences.maximised ? GLFW_TRUE : GLFW_FALSE);
     glfwWindowHintString(GLFW_X11_CLASS_NAME, application_id);
     glfwWindowHintString(GLFW_X11_INSTANCE_NAME, application_id);
@@ -62,6 +63,33 @@ void Window::wake() {
     is_woken_ = true;
     // On Wayland, GLFW leaks an object with each such event, so there the wait looks at the flag often instead.
     if (!desktop_.is_wayland()) glfwPostEmptyEvent();
+}
+
+/// The screen that the window's middle is on. Wayland does not tell, so there it is the first.
+void Window::fill_screen(bool fills) {
+    if (fills == framed_.has_value()) return;
+    GLFWwindow* window = window_.get();
+    if (framed_) {
+        glfwSetWindowMonitor(window, nullptr, framed_->x, framed_->y, framed_->z, framed_->w, GLFW_DONT_CARE);
+        return framed_.reset();
+    }
+    glm::ivec4 rect(0);
+    if (!desktop_.is_wayland()) glfwGetWindowPos(window, &rect.x, &rect.y);
+    glfwGetWindowSize(window, &rect.z, &rect.w);
+    int count = 0;
+    GLFWmonitor** monitors = glfwGetMonitors(&count);
+    GLFWmonitor* chosen = glfwGetPrimaryMonitor();
+    for (GLFWmonitor* monitor : std::span(monitors, desktop_.is_wayland() ? 0 : static_cast<std::size_t>(count))) {
+        glm::ivec2 corner(0);
+        glfwGetMonitorPos(monitor, &corner.x, &corner.y);
+        const GLFWvidmode* mode = glfwGetVideoMode(monitor);
+        const glm::ivec2 at = glm::ivec2(rect) + glm::ivec2(rect.z, rect.w) / 2 - corner;
+        if (mode != nullptr && at.x >= 0 && at.y >= 0 && at.x < mode->width && at.y < mode->height) chosen = monitor;
+    }
+    const GLFWvidmode* mode = chosen != nullptr ? glfwGetVideoMode(chosen) : nullptr;
+    if (mode == nullptr) return;
+    framed_ = rect;
+    glfwSetWindowMonitor(window, chosen, 0, 0, mode->width, mode->height, mode->refreshRate);
 }
 
 void Window::listen(Viewer& viewer) {
@@ -97,7 +125,7 @@ float Window::scale() const {
 
 void Window::store(Viewer& viewer, PreferenceFile& file) const {
     Preferences& preferences = viewer.preferences();
-    if (glfwGetWindowAttrib(window_.get(), GLFW_ICONIFIED) == GLFW_FALSE) {
+    if (!framed_ && glfwGetWindowAttrib(window_.get(), GLFW_ICONIFIED) == GLFW_FALSE) {
         preferences.maximised = glfwGetWindowAttrib(window_.get(), GLFW_MAXIMIZED) == GLFW_TRUE;
         if (!preferences.maximised)
             glfwGetWindowSize(window_.get(), &preferences.window_size.x, &preferences.window_size.y);
@@ -142,6 +170,7 @@ void Window::run(Viewer& viewer, Swapchain& swapchain, PreferenceFile& file) {
             store(viewer, file);
             stored_s = now_s;
         }
+        fill_screen(viewer.preferences().full_screen);
         glm::ivec2 pixels(0);
         glfwGetFramebufferSize(window, &pixels.x, &pixels.y);
         const bool hidden = pixels.x == 0 || pixels.y == 0 || glfwGetWindowAttrib(window, GLFW_ICONIFIED) == GLFW_TRUE;

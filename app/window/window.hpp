@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include <glm/vec4.hpp>
+
 #include "app/window/desktop.hpp"
 #include "app/window/preferences.hpp"
 #include "render/vulkan/swapchain.hpp"
@@ -31,6 +33,7 @@ public:
 
 private:
     [[nodiscard]] float scale() const;
+    void fill_screen(bool fills);
     void listen(Viewer& viewer);
     void wait_for_news(double limit_s) const;
     void store(Viewer& viewer, PreferenceFile& file) const;
@@ -40,6 +43,7 @@ private:
     std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> window_;
     VkSurfaceKHR surface_ = VK_NULL_HANDLE;
     Viewer* viewer_ = nullptr;
+    std::optional<glm::ivec4> framed_;  ///< While it fills the screen, the corner and size that it had before.
     std::atomic<bool> is_woken_ = true;
 };
 

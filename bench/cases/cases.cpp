@@ -192,6 +192,7 @@ std::span<const Case> all_cases() {
         Case{"fusion", false, [](Cases& cases) { return measure_fusion(cases.backend(), cases.scale()); }},
         Case{"terrain", false, [](Cases& cases) { return measure_terrain(cases.backend(), cases.scale()); }},
         Case{"points", true, [](Cases& cases) { return measure_points(cases.backend(), cases.scale()); }},
+        Case{"wall", true, [](Cases& cases) { return cases.wall(); }},
     };
     return all;
 }

@@ -11,8 +11,8 @@ namespace vs::bench {
 /// What the cases of one run share. It keeps the latest activity, which takes seconds to draw and to cast.
 class Cases {
 public:
-    Cases(Backend& backend, Baseline& baseline, const Scale& scale, std::string video = {})
-        : backend_(backend), baseline_(baseline), scale_(scale), video_(std::move(video)) {}
+    Cases(Backend& backend, Baseline& baseline, const Scale& scale, std::string video = {}, WindowCase wall = {})
+        : backend_(backend), baseline_(baseline), scale_(scale), video_(std::move(video)), wall_(std::move(wall)) {}
 
     Result motion(Activity activity);
     Result background(Activity activity);
@@ -27,6 +27,7 @@ public:
     Result frame(bool overlapped);
     Result upload(bool pinned);
     Result decode();
+    [[nodiscard]] Result wall() const { return wall_ ? wall_(scale_) : Result{.skipped = "it needs the window"}; }
 
     Backend& backend() { return backend_; }
     [[nodiscard]] const Scale& scale() const { return scale_; }
@@ -39,6 +40,7 @@ private:
     Baseline& baseline_;
     Scale scale_;
     std::string video_;
+    WindowCase wall_;
     std::optional<Activity> activity_;
     Footage footage_;
     std::optional<Timed<Dense>> baseline_rays_;

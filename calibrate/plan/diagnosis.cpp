@@ -282,12 +282,25 @@ std::vector<Finding> diagnose(const Scene& scene, std::span<const Camera> camera
     std::vector<Finding> findings;
     for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
         const SceneCamera& camera = scene.cameras[index];
-        if (is_calibrated(camera)) continue;
+        if (is_calibrated(camera) || !camera.is_enabled) continue;
         findings.push_back({Severity::fault, index, std::string(calibration_advice(camera)),
                             is_placed(camera) ? Finding::Kind::geometry : Finding::Kind::unplaced});
     }
     if (!findings.empty() || cameras.empty()) return findings;
-    findings = Diagnosis(scene, cameras).run();
+    Scene in_use = scene;
+    std::erase_if(in_use.cameras, [](const SceneCamera& camera) { return !camera.is_enabled; });
+    if (in_use.cameras.empty()) return {{Severity::fault, {}, "no camera is enabled"}};
+    std::vector<Camera> enabled;
+    std::vector<std::size_t> indices;
+    for (std::size_t index = 0; index < cameras.size(); ++index) {
+        if (!scene.cameras[index].is_enabled) continue;
+        enabled.push_back(cameras[index]);
+        indices.push_back(index);
+    }
+    findings = Diagnosis(in_use, enabled).run();
+    for (Finding& finding : findings) {
+        if (finding.camera) finding.camera = indices[*finding.camera];
+    }
     if (std::string unknowns = describe_unknowns(scene.rig); !unknowns.empty())
         findings.push_back({Severity::warning, {}, std::move(unknowns), Finding::Kind::unanchored});
     return findings;

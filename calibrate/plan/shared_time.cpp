@@ -22,6 +22,7 @@ std::vector<Finding> diagnose_times(const Scene& scene, std::span<const CameraCl
     for (std::size_t index = 0; index < sources.size(); ++index) {
         const SourceInfo& info = sources[index];
         const double offset_s = clocks[index].offset_s;
+        if (!scene.cameras[index].is_enabled) continue;
         // A depth camera needs no other.
         if (!info.is_live && info.duration_s > info.start_s && !has_depth(scene.cameras[index]))
             periods.push_back({index, offset_s + info.start_s, offset_s + info.duration_s});

@@ -29,22 +29,22 @@ constexpr std::size_t fewest_pictures = 15;
 constexpr int enough_sightings = 10;
 constexpr double trusted_s = 10;
 
-/// Where frames are pushed, no camera has a source.
-bool is_only_planned(const SceneCamera& camera, const Aligner& aligner) {
-    return aligner.has_sources() && !has_source(camera);
+/// It is switched off, or only planned. Where frames are pushed, no camera has a source.
+bool is_idle(const SceneCamera& camera, const Aligner& aligner) {
+    return !camera.is_enabled || (aligner.has_sources() && !has_source(camera));
 }
 
 CameraSet comparable_cameras(const Scene& scene, const Aligner& aligner) {
     CameraSet cameras;
     for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
         const SceneCamera& camera = scene.cameras[index];
-        cameras[index] = !has_depth(camera) && camera.poses.empty() && !is_only_planned(camera, aligner);
+        cameras[index] = !has_depth(camera) && camera.poses.empty() && !is_idle(camera, aligner);
     }
     return cameras.count() >= 2 ? cameras : CameraSet();
 }
 
 bool can_watch(const Scene& scene, const Aligner& aligner) {
-    const auto is_filmed = [&](const SceneCamera& camera) { return !is_only_planned(camera, aligner); };
+    const auto is_filmed = [&](const SceneCamera& camera) { return !is_idle(camera, aligner); };
     return std::ranges::count_if(scene.cameras, is_filmed) >= 2 || std::ranges::any_of(scene.cameras, has_depth);
 }
 
@@ -387,7 +387,7 @@ void Examiner::check_vitals() {
     const bool minds_noise = !has_tracked_ && motion_model_in_use(*scene_->settings) != MotionModel::none;
     for (std::size_t camera = 0; camera < watches_.size(); ++camera) {
         Watch& watch = watches_[camera];
-        if (is_only_planned(scene_->cameras[camera], aligner_)) continue;
+        if (is_idle(scene_->cameras[camera], aligner_)) continue;
         const std::optional<Kind> kind =
             watch.vitals.ailment(is_over_, minds_noise && !has_depth(scene_->cameras[camera]));
         if (kind == (watch.ailment ? std::optional(watch.ailment->kind) : std::nullopt)) continue;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "calibrate/fit/changes.hpp"
+#include "core/settings.hpp"
 #include "engine/stages/observer.hpp"
 #include "scene/points.hpp"
 
@@ -24,9 +25,11 @@ Scene filming_part(const Scene& scene, const SharedStart& start, Footage& footag
     filming.volume_source.clear();
     for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
         const SceneCamera& camera = scene.cameras[index];
-        if (camera.source.empty() || !camera.poses.empty()) continue;
+        if (camera.source.empty() || !camera.poses.empty() || !camera.is_enabled) continue;
         SceneCamera& own = filming.cameras.emplace_back(camera);
         own.depth = {};
+        // They were chosen for a model that is not used here.
+        if (scene.settings->motion.model == MotionModel::difference) own.threshold = own.sigmas = std::nullopt;
         own.time_offset_s += delays_s.emplace_back(start.delays_s.empty() ? 0 : start.delays_s[index]);
         // The engine leaves out a camera that is not calibrated.
         own.has_position = own.has_aim = true;

@@ -21,6 +21,17 @@ Lens lens_for(const Scene& scene, const SceneCamera& camera, glm::ivec2 first_si
 std::future<Aligner::Input> CameraSensor::open(const Scene& scene, Opening& opening) {
     const SceneCamera& camera = scene.cameras[index_];
     const double offset_s = camera.time_offset_s;
+    if (!camera.is_enabled && !opening.make_source && !is_live(camera)) {
+        // A camera is often switched off because something is wrong with it.
+        return std::async(std::launch::async, [&, offset_s, inlet = backend_.open_inlet()] {
+            try {
+                if (has_source(camera)) return Aligner::Input{open_source(scene, camera, warn_, inlet), offset_s};
+            } catch (const Error& error) {
+                if (warn_) warn_(fmt::format("{}; it is not enabled, so the rest goes on", error.what()));
+            }
+            return Aligner::Input{nullptr, offset_s};
+        });
+    }
     // A live source with depth or poses is opened as a file is, which refuses it.
     if (opening.make_source || (has_source(camera) && (!is_live(camera) || is_rich(camera)))) {
         return std::async(std::launch::async, [&, offset_s, inlet = backend_.open_inlet()] {
@@ -84,9 +95,14 @@ void CameraSensor::load(const Scene& scene, const Arrival& arrival, RigState& ri
 }
 
 void CameraSensor::add_evidence(const Scene& scene, Pass /*pass*/, Evidence& evidence) {
-    evidence.pictures[index_] = {frame_, lag_s_, scene.cameras[index_].mask_picture,
-                                 std::exchange(follows_gap_, false)};
-    evidence.pictures[index_].is_searched = is_calibrated(scene.cameras[index_]);
+    const SceneCamera& camera = scene.cameras[index_];
+    evidence.pictures[index_] = {.frame = frame_,
+                                 .lag_s = lag_s_,
+                                 .mask = camera.mask_picture,
+                                 .follows_gap = std::exchange(follows_gap_, false),
+                                 .is_searched = takes_part(camera),
+                                 .threshold = camera.threshold,
+                                 .sigmas = camera.sigmas};
 }
 
 void CameraSensor::describe(Moment& moment) const {

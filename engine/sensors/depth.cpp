@@ -94,7 +94,7 @@ void DepthSensor::add_evidence(const Scene& scene, Pass pass, Evidence& evidence
     CameraSensor::add_evidence(scene, pass, evidence);
     evidence.pictures[index_].is_searched = false;
     evidence.points_move = true;
-    const bool gives_points = is_present_ && is_calibrated(scene.cameras[index_]);
+    const bool gives_points = is_present_ && takes_part(scene.cameras[index_]);
     Evidence::Depth& depth = evidence.depths.emplace_back(Evidence::Depth{index_, gives_points});
     PlacedCloud& points = evidence.clouds.emplace_back();
     if (!gives_points) return;
@@ -103,7 +103,9 @@ void DepthSensor::add_evidence(const Scene& scene, Pass pass, Evidence& evidence
     const SceneDepth& units = scene.cameras[index_].depth;
     depth.placed = {now_.pose, lens_};
     depth.lag_s = lag_s_;
-    depth.survey = survey_job(scene.settings->motion);
+    MotionSettings motion = scene.settings->motion;
+    motion.sigmas = scene.cameras[index_].sigmas.value_or(motion.sigmas);
+    depth.survey = survey_job(motion);
     depth.filtering = depth.survey.frame;
     depth.filtering.depth_gain = {static_cast<float>(units.scale), static_cast<float>(units.offset_m)};
     depth.moving = {&numbered, moving_.as<std::uint8_t>(), count(), now_.pose};

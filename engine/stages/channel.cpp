@@ -43,6 +43,7 @@ void Channel::load(Backend& backend, const FramePtr& frame) {
         if (picture) shown_.planes = backend.upload(picture->planes, shown_.store);
     }
     committed_ = is_gauged_ = false;
+    job_ = {};
     stale_ = true;
 }
 
@@ -62,10 +63,17 @@ void Channel::forget() {
 void Channel::settings_changed(bool other_model) {
     stale_ = true;
     if (!other_model) return;
+    job_ = {};
     background_ = {};
     frames_learnt_ = 0;
     committed_ = false;
     sight_->advance(false);
+}
+
+void Channel::set_own_rule(std::optional<double> threshold, std::optional<double> sigmas) {
+    stale_ = stale_ || threshold != own_threshold_ || sigmas != own_sigmas_;
+    own_threshold_ = threshold;
+    own_sigmas_ = sigmas;
 }
 
 void Channel::upload_mask(Backend& backend) {
@@ -102,8 +110,10 @@ std::optional<MotionJob> Channel::next_job(Backend& backend, const MotionSetting
     if (with_evidence && !evidence_.memory) evidence_ = backend.allocate(4 * motion_.pixel_count());
     if (mask_picture_ && mask_.words == nullptr) upload_mask(backend);
 
-    MotionRule rule = make_motion_rule(settings, now.levels, frames_learnt_);
-    if (settings.model == MotionModel::difference && settings.threshold == automatic) {
+    const MotionSettings own{settings.model, own_threshold_.value_or(settings.threshold),
+                             own_sigmas_.value_or(settings.sigmas)};
+    MotionRule rule = make_motion_rule(own, now.levels, frames_learnt_);
+    if (own.model == MotionModel::difference && own.threshold == automatic) {
         // A camera that has switched to a high gain has more noise than that threshold allows for.
         const double noise_codes = sight_->past().noise_after_switch() * (now.levels.bright - now.levels.dark) / 255;
         rule.threshold = std::max(rule.threshold, static_cast<int>(3.7 * noise_codes));
@@ -112,8 +122,8 @@ std::optional<MotionJob> Channel::next_job(Backend& backend, const MotionSetting
     stale_ = false;
     committed_ = committed_ || learn;
     if (learn) frames_learnt_ = std::min(frames_learnt_ + 1, 1 << 20);
-    return MotionJob{now,     before.luma, before.luma_pitch,          background_.memory.get(), rule, motion(),
-                     nullptr, mask_,       evidence_.as<std::int8_t>()};
+    return job_ = MotionJob{now,     before.luma, before.luma_pitch,          background_.memory.get(), rule, motion(),
+                            nullptr, mask_,       evidence_.as<std::int8_t>()};
 }
 
 void Channel::judge_sight(Backend& backend, std::uint32_t changed, MotionModel model, bool commit) {

@@ -115,6 +115,7 @@ void Processor::load(const Evidence& evidence) {
         Channel& channel = channels_[index];
         if (picture.follows_gap) channel.forget();
         channel.set_mask(picture.mask);
+        channel.set_own_rule(picture.threshold, picture.sigmas);
         channel.load(backend_, picture.frame);
         channel.lag_s = picture.lag_s;
         channel.is_searched = picture.is_searched;
@@ -403,7 +404,8 @@ void Processor::paint(Surfaces& surfaces, PaintOrder order, const Volume* shown)
     const StageScope scope(backend_, Stage::paint);
     paint_jobs_.clear();
     for (const Channel& channel : channels_) {
-        paint_jobs_.push_back(channel.present() ? PaintJob{channel.shown_planes(), channel.motion()} : PaintJob{});
+        const MotionMap motion = channel.is_searched ? channel.motion() : MotionMap{};
+        paint_jobs_.push_back(channel.present() ? PaintJob{channel.shown_planes(), motion} : PaintJob{});
     }
     backend_.paint().write(surfaces, shown != nullptr ? *shown : volume(), paint_jobs_, order);
 }
@@ -411,7 +413,7 @@ void Processor::paint(Surfaces& surfaces, PaintOrder order, const Volume* shown)
 std::array<std::uint32_t, max_cameras> Processor::changed_pixels() {
     Counts counts = changed_pixels_ ? *changed_pixels_ : fetch_changed();
     for (std::size_t index = 0; index < channels_.size(); ++index) {
-        if (!channels_[index].present()) counts[index] = 0;
+        if (!channels_[index].present() || !channels_[index].is_searched) counts[index] = 0;
     }
     for (std::size_t index = 0; index < depths().size(); ++index)
         counts[depths()[index].camera] = depth_search_.moving_pixels(index);

@@ -102,9 +102,9 @@ void PictureZoom::pan(glm::vec2 drag_px, glm::ivec2 picture, glm::ivec2 size) {
     middle = glm::clamp(middle - drag_px / extent, margin, 1.0F - margin);
 }
 
-void PictureZoom::zoom(float factor, glm::vec2 pixel, glm::ivec2 picture, glm::ivec2 size) {
+void PictureZoom::zoom(float factor, glm::vec2 pixel, glm::ivec2 picture, glm::ivec2 size, float most) {
     const float before = magnification;
-    magnification = std::clamp(magnification * factor, 1.0F, 64.0F);
+    magnification = std::clamp(magnification * factor, 1.0F, most);
     pan((pixel - 0.5F * glm::vec2(size - 1)) * (1 - magnification / before), picture, size);
 }
 

@@ -42,7 +42,7 @@ struct PictureZoom {
     [[nodiscard]] glm::vec4 rect(glm::ivec2 picture, glm::ivec2 size) const;
     [[nodiscard]] Camera camera(const Camera& through, glm::ivec2 size) const;
     void pan(glm::vec2 drag_px, glm::ivec2 picture, glm::ivec2 size);
-    void zoom(float factor, glm::vec2 pixel, glm::ivec2 picture, glm::ivec2 size);
+    void zoom(float factor, glm::vec2 pixel, glm::ivec2 picture, glm::ivec2 size, float most = 64);
 };
 
 }  // namespace vs

@@ -5,6 +5,7 @@ namespace vs {
 // Each is in the file of its name.
 ScenePart site_part();
 ScenePart rig_part();
+ScenePart own_motion_part();
 ScenePart depth_part();
 ScenePart side_files_part();
 ScenePart stills_part();
@@ -15,8 +16,8 @@ ScenePart views_part();
 
 std::span<const ScenePart> scene_parts() {
     static const std::vector<ScenePart> parts{
-        site_part(),   rig_part(),    depth_part(), side_files_part(), stills_part(),
-        clouds_part(), layers_part(), zones_part(), views_part(),
+        site_part(),   rig_part(),    own_motion_part(), depth_part(), side_files_part(),
+        stills_part(), clouds_part(), layers_part(),     zones_part(), views_part(),
     };
     return parts;
 }

@@ -150,14 +150,11 @@ void read_setting(const Fields& fields, const Setting& setting, Settings& settin
     if (setting.kind == Kind::choice) {
         const std::vector<std::string_view> choices(setting.choices.begin(), setting.choices.end());
         setting.set(settings, 0, static_cast<double>(fields.choice(setting.key, choices)));
-    } else if (setting.may_be_automatic() && fields.node(setting.key).is_string()) {
-        if (fields.text(setting.key) != "auto")
-            fields.fail(setting.key, fmt::format("must be \"auto\", or {} without quotes{}",
-                                                 setting.count == 1 ? "a number" : "a list",
-                                                 decimal_comma_hint(fields.node(setting.key))));
+    } else if (setting.count > 1 && setting.may_be_automatic() && fields.node(setting.key).is_string()) {
+        if (fields.text(setting.key) != "auto") fields.fail(setting.key, "must be \"auto\", or a list without quotes");
         setting.set(settings, 0, automatic);
     } else if (setting.count == 1) {
-        setting.set(settings, 0, fields.number(setting.key, setting.min, setting.max, whole));
+        setting.set(settings, 0, read_number(fields, setting));
     } else {
         const auto count = static_cast<std::size_t>(setting.count);
         int index = 0;

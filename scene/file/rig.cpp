@@ -4,14 +4,10 @@
 #include <fmt/format.h>
 
 #include "scene/file/part.hpp"
+#include "scene/file/values.hpp"
 
 namespace vs {
 namespace {
-
-bool read_flag(const Fields& fields, std::string_view key) {
-    if (fields.has(key) && !fields.node(key).is_boolean()) fields.fail(key, "must be true or false");
-    return !fields.has(key) || fields.node(key).value_or(true);
-}
 
 void read(const Fields& root, Scene& scene) {
     if (!root.has("rig")) return;

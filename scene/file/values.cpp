@@ -5,6 +5,8 @@
 #include <glm/matrix.hpp>
 
 #include "core/base/error.hpp"
+#include "scene/file/decimal_comma.hpp"
+#include "scene/settings_table.hpp"
 
 namespace vs {
 namespace {
@@ -23,6 +25,20 @@ glm::dmat3 rotation_in(const Fields& fields, std::string_view key, const std::ve
 }
 
 }  // namespace
+
+bool read_flag(const Fields& fields, std::string_view key) {
+    if (fields.has(key) && !fields.node(key).is_boolean()) fields.fail(key, "must be true or false");
+    return !fields.has(key) || fields.node(key).value_or(true);
+}
+
+double read_number(const Fields& fields, const Setting& setting) {
+    if (!setting.may_be_automatic() || !fields.node(setting.key).is_string())
+        return fields.number(setting.key, setting.min, setting.max, setting.is_whole());
+    if (fields.text(setting.key) != "auto")
+        fields.fail(setting.key,
+                    "must be \"auto\", or a number without quotes" + decimal_comma_hint(fields.node(setting.key)));
+    return automatic;
+}
 
 glm::dvec3 read_point(const Fields& fields, std::string_view key) {
     const std::vector<double> values = fields.numbers(key, 3, -farthest_m, farthest_m);

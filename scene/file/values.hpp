@@ -5,9 +5,15 @@
 
 namespace vs {
 
+struct Setting;
+
 /// No coordinate is larger.
 inline constexpr double farthest_m = 1e8;
 
+/// True if it is absent.
+bool read_flag(const Fields& fields, std::string_view key);
+/// The key of a setting that is one number, or "auto" if it may be.
+double read_number(const Fields& fields, const Setting& setting);
 glm::dvec3 read_point(const Fields& fields, std::string_view key);
 /// The key `rotation`.
 glm::dmat3 read_rotation(const Fields& fields);

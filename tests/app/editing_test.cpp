@@ -197,6 +197,8 @@ TEST_F(Stored, PreferencesComeBack) {
     Preferences kept{
         .window_size = {900, 700}, .zoom = 1.25F, .left = 300, .tab = Tab::align, .closed_sections = {"Lens"}};
     kept.layers.ground = false;
+    kept.full_screen = true;
+    kept.layout = {Middle::both, "n\u00F6rth", 0.3, Signal::noise, false, true, false, true, false, true};
     kept.plan_quantity = PlanQuantity::error;
     for (const char* name : {"a \u00E9.toml", "b.toml", "a \u00E9.toml"}) kept.note_recent(folder / name);
     PreferenceFile(path).store(kept);

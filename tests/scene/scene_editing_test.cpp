@@ -53,6 +53,21 @@ TEST_F(SceneEditing, ReorderedCamerasTakeTheirCommentsAndNamesAlong) {
     EXPECT_TRUE(has_text(text, "# On the mast\n[[camera]]\nname = \"mast\"\nlocation = [47.001, 8, 510]  # GNSS\n"));
 }
 
+TEST_F(SceneEditing, ACamerasOwnSettingsAreSavedAndTakenOutAgain) {
+    const std::vector<SceneCamera> before = scene.cameras;
+    scene.cameras[0].threshold = automatic;
+    scene.cameras[1].threshold = 0.25;
+    scene.cameras[1].sigmas = 4;
+    scene.cameras[2].is_enabled = false;
+    const auto own = [](const SceneCamera& one) { return std::tie(one.threshold, one.sigmas, one.is_enabled); };
+    const Scene opened = parse_scene(saved(), file);
+    EXPECT_TRUE(std::ranges::equal(opened.cameras, scene.cameras, {}, own, own)) << opened.text;
+    scene.cameras = before;
+    EXPECT_EQ(saved(), field);
+    for (const char* line : {"threshold = 256", "threshold = '8'", "sigmas = 'auto'", "sigmas = 0", "enabled = 0"})
+        EXPECT_THROW(parse_scene(field + line, file), Error) << line;
+}
+
 TEST_F(SceneEditing, ARemovedCameraTakesOnlyItsOwnComments) {
     scene.cameras.pop_back();
     EXPECT_EQ(saved(), head + site + "\n" + mast + "\n" + roof);

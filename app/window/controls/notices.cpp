@@ -86,9 +86,7 @@ void Notices::draw(ImVec2 bottom_centre, float width) {
         ImGui::AlignTextToFramePadding();
         ui::text(notice.message.kind == Message::Kind::note ? icon::done : icon::warning, colour);
         ImGui::SameLine();
-        ImGui::PushTextWrapPos(std::clamp(width - ui::px(90), ui::px(160), ui::px(640)));
-        ui::text(notice.message.text);
-        ImGui::PopTextWrapPos();
+        ui::wrapped_text(notice.message.text, theme::text, std::clamp(width - ui::px(124), ui::px(126), ui::px(606)));
         ImGui::SameLine();
         if (ui::tool_button(icon::close, "", "Dismiss.", "Esc")) notice.until_s = 0;
         bottom_centre.y -= ImGui::GetWindowHeight() + ui::px(6);

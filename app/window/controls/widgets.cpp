@@ -1,8 +1,10 @@
 #include "app/window/controls/widgets.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cstdio>
 
+#include <imgui_internal.h>
 #include <imgui_stdlib.h>
 
 #include "core/settings.hpp"
@@ -20,6 +22,27 @@ bool filled_button(const char* icon, const char* label, std::string_view id, ImU
     const bool pressed = ImGui::Button(words.c_str(), {*label == 0 && width == 0 ? px(30) : width, 0});
     ImGui::PopStyleColor();
     return pressed;
+}
+
+float width_of(std::string_view words) {
+    return words.empty() ? 0 : ImGui::CalcTextSize(words.data(), words.data() + words.size()).x;
+}
+
+/// Whether the space at `at` stands between a number and its unit.
+bool joins_unit(std::string_view words, std::size_t at) {
+    constexpr auto units = std::to_array<std::string_view>(
+        {"%", "m", "mm", "cm", "km", "s", "ms", "h", "min", "px", "m/s", "Hz", "MB", "GB", "MiB", "GiB"});
+    const std::string_view rest = words.substr(at + 1);
+    return at > 0 && std::isdigit(static_cast<unsigned char>(words[at - 1])) != 0 &&
+           std::ranges::count(units, rest.substr(0, rest.find_first_of(" \n.,;:)"))) > 0;
+}
+
+bool has_just_clicked() {
+    constexpr double reading_s = 3;
+    const ImGuiIO& io = ImGui::GetIO();
+    const double since_s = ImGui::GetTime() - io.MouseClickedTime[ImGuiMouseButton_Left];
+    return ImLengthSqr(io.MousePos - io.MouseClickedPos[ImGuiMouseButton_Left]) < square(px(12)) &&
+           since_s < reading_s + ImGui::GetCurrentContext()->MouseStationaryTimer;
 }
 
 void choice_control(const Setting& setting, Settings& settings) {
@@ -90,18 +113,57 @@ void text(std::string_view words, ImU32 colour) {
     ImGui::PopStyleColor();
 }
 
-void wrapped_text(std::string_view words, ImU32 colour) {
-    ImGui::PushTextWrapPos();
-    text(words, colour);
+std::string shortened(std::string_view words, float width, bool is_small) {
+    if (words.empty()) return {};
+    const auto fitting = [&](std::string_view all, float room) {
+        const char* end = all.data();
+        const float taken = ImGui::GetFont()
+                                ->CalcTextSizeA(is_small ? px(theme::small_font_size) : ImGui::GetFontSize(), room, 0,
+                                                all.data(), all.data() + all.size(), &end)
+                                .x;
+        return std::pair(all.substr(0, static_cast<std::size_t>(end - all.data())), taken);
+    };
+    if (fitting(words, width + 1).first.size() == words.size()) return std::string(words);
+    constexpr std::string_view ellipsis = "\u2026";
+    const std::string_view kept = fitting(words, width - fitting(ellipsis, FLT_MAX).second).first;
+    return fmt::format("{}{}", kept.substr(0, kept.find_last_not_of(' ') + 1), ellipsis);
+}
+
+std::string wrapped(std::string_view words, float width) {
+    std::string lines(words);
+    std::size_t start = 0;
+    std::size_t last_space = 0;
+    for (std::size_t at = 0; at <= words.size(); ++at) {
+        const char letter = at < words.size() ? words[at] : '\n';
+        if (letter != '\n' && (letter != ' ' || joins_unit(words, at))) continue;
+        if (last_space > start && width_of(words.substr(start, at - start)) > width) {
+            lines[last_space] = '\n';
+            start = last_space + 1;
+        }
+        last_space = at;
+        if (letter == '\n') start = at + 1;
+    }
+    return lines;
+}
+
+void fitted_text(std::string_view words, ImU32 colour) {
+    text(shortened(words, ImGui::GetContentRegionAvail().x), colour);
+}
+
+void wrapped_text(std::string_view words, ImU32 colour, float width) {
+    if (width == 0) width = ImGui::GetContentRegionAvail().x;
+    // ImGui breaks after any point or comma, so it gets only the words that are longer than a line.
+    ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + width);
+    text(wrapped(words, width - 1), colour);
     ImGui::PopTextWrapPos();
 }
 
 void right_text(std::string_view words, ImU32 colour) {
     ImGui::SameLine();
-    const float spare =
-        ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(words.data(), words.data() + words.size()).x;
-    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(spare, 0.0F));
-    text(words, colour);
+    const float room = ImGui::GetContentRegionAvail().x;
+    const std::string shown = shortened(words, room);
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(room - width_of(shown), 0.0F));
+    text(shown, colour);
 }
 
 void remark(const char* icon, ImU32 colour, std::string_view words) {
@@ -113,11 +175,9 @@ void remark(const char* icon, ImU32 colour, std::string_view words) {
 }
 
 void tooltip(std::string_view words, std::string_view shortcut) {
-    if (words.empty() || ImGui::IsAnyItemActive() || !ImGui::BeginItemTooltip()) return;
-    ImGui::PushTextWrapPos(px(340));
-    text(words);
-    if (!shortcut.empty()) text(shortcut, theme::muted);
-    ImGui::PopTextWrapPos();
+    if (words.empty() || ImGui::IsAnyItemActive() || has_just_clicked() || !ImGui::BeginItemTooltip()) return;
+    wrapped_text(words, theme::text, px(330));
+    if (!shortcut.empty()) wrapped_text(shortcut, theme::muted, px(330));
     ImGui::EndTooltip();
 }
 
@@ -250,9 +310,7 @@ void progress_bar(double share, std::string_view words, float width) {
     list.AddRectFilled(corner, corner + size, theme::control, px(4));
     list.AddRectFilled(corner, corner + size * ImVec2(static_cast<float>(std::clamp(share, 0.02, 1.0)), 1),
                        theme::primary, px(4));
-    list.PushClipRect(corner, corner + size, true);
-    draw_text(corner + size / 2, {0.5F, 0.5F}, words, theme::text);
-    list.PopClipRect();
+    draw_text(corner + size / 2, {0.5F, 0.5F}, shortened(words, size.x - px(8), true), theme::text);
 }
 
 bool begin_combo(std::string_view words, ImU32 colour) {
@@ -260,10 +318,9 @@ bool begin_combo(std::string_view words, ImU32 colour) {
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const ImVec2 low = ImGui::GetCursorScreenPos();
     const ImVec2 high = low + ImVec2(ImGui::CalcItemWidth(), ImGui::GetFrameHeight());
+    const std::string shown = shortened(words, high.x - low.x - px(28));
     const bool open = ImGui::BeginCombo("##combo", "", ImGuiComboFlags_NoArrowButton | ImGuiComboFlags_HeightLarge);
-    list.PushClipRect(low, high - ImVec2(px(20), 0), true);
-    list.AddText(low + ImGui::GetStyle().FramePadding, colour, words.data(), words.data() + words.size());
-    list.PopClipRect();
+    list.AddText(low + ImGui::GetStyle().FramePadding, colour, shown.data(), shown.data() + shown.size());
     const ImVec2 tip(high.x - px(12), std::round((low.y + high.y) / 2) + px(2));
     const std::array chevron{tip + ImVec2(-px(4), -px(4)), tip, tip + ImVec2(px(4), -px(4))};
     list.AddPolyline(chevron.data(), chevron.size(), theme::muted, 0, 1.3F * ImGui::GetStyle().FontScaleDpi);
@@ -317,8 +374,9 @@ void row_label(const char* label, std::string_view help) {
 
 void value_row(const char* label, std::string_view help, std::string_view words, ImU32 colour) {
     row_label(label, help);
-    text(words, colour);
-    tooltip(help);
+    const std::string shown = shortened(words, ImGui::GetContentRegionAvail().x);
+    text(shown, colour);
+    tooltip(shown == words ? help : words, shown == words ? "" : help);
 }
 
 bool text_row(const char* label, std::string_view help, std::string& words) {

@@ -13,13 +13,21 @@ namespace vs::ui {
 /// "1 camera", "2 cameras".
 std::string count_of(std::size_t count, std::string_view thing);
 
+/// Cut to that width, with an ellipsis, in the present font or in that of draw_text().
+std::string shortened(std::string_view words, float width, bool is_small = false);
+/// With line breaks, which part neither a number nor a number from its unit.
+std::string wrapped(std::string_view words, float width);
+
 void text(std::string_view words, ImU32 colour = theme::text);
-void wrapped_text(std::string_view words, ImU32 colour = theme::muted);
+/// It is shortened to the rest of the line.
+void fitted_text(std::string_view words, ImU32 colour = theme::text);
+/// A `width` of 0 is the rest of the line.
+void wrapped_text(std::string_view words, ImU32 colour = theme::muted, float width = 0);
 /// On the last item's line, against the right edge.
 void right_text(std::string_view words, ImU32 colour = theme::muted);
 /// With an icon in this colour before it.
 void remark(const char* icon, ImU32 colour, std::string_view words);
-/// For the last item.
+/// For the last item. It keeps away from what a click has just opened.
 void tooltip(std::string_view words, std::string_view shortcut = {});
 
 /// Flat until hovered, and lit while `on`.

@@ -19,6 +19,7 @@
 #include "engine/load_scene.hpp"
 #include "engine/sources/open_source.hpp"
 #include "io/cloud/cloud.hpp"
+#include "io/csv/table.hpp"
 #include "io/live/recording/replay.hpp"
 #include "io/points/point_table.hpp"
 #include "io/video/sources.hpp"
@@ -46,11 +47,28 @@ std::vector<std::string> sources_in(const std::string& path) {
     return videos.size() > 1 && !is_recording(path) ? videos : std::vector{path};
 }
 
+/// Such as `process --tracks` and `--detections` write.
+bool is_table_of_results(const Path& path) {
+    constexpr std::size_t most_bytes = 64 << 20;
+    try {
+        const Table table(path, most_bytes, {"time", "x", "y", "z", "cameras"}, {}, TextParts::Count::many);
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 /// Returns false for what can only be a source.
 bool take_document(Workspace& work, const Path& path) {
     if (has_extension(path, {".db"}) || is_store(path)) {
         work.files.open(path);
         return true;
+    }
+    if (is_table(path) && is_table_of_results(path)) {
+        throw Error(
+            "{}: this is a table of results, which the window does not open. To review tracks, drop their "
+            "store: the .db file beside the scene, or the one that `process --store` writes",
+            path.string());
     }
     if (is_table(path) && point_timing_of(path) != PointTiming::none) return false;
     std::error_code ignored;

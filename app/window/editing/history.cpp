@@ -22,6 +22,8 @@ std::string describe_change(SceneCamera before, const SceneCamera& after) {
     if (is_placed(before) != is_placed(after)) verb = is_placed(after) ? "placing" : "forgetting the pose of";
     if (before.calibration != after.calibration) verb = "changing the lens of";
     if (before.mask_picture != after.mask_picture) verb = "changing the mask of";
+    if (before.threshold != after.threshold || before.sigmas != after.sigmas) verb = "changing the threshold of";
+    if (before.is_enabled != after.is_enabled) verb = after.is_enabled ? "switching on" : "switching off";
     if (before.source != after.source) verb = "changing the source of";
     if (before.name != after.name) verb = "renaming";
     return fmt::format("{} {}", verb, before.name);

@@ -139,7 +139,7 @@ private:
         for (std::size_t index = 0; index < targets_.size(); ++index) {
             ImGui::PushID(static_cast<int>(index));
             ImGui::AlignTextToFramePadding();
-            ui::text(import_.scene.cameras[index].name);
+            ui::text(ui::shortened(import_.scene.cameras[index].name, ui::px(162)));
             ImGui::SameLine(ui::px(170));
             ImGui::SetNextItemWidth(-FLT_MIN);
             if (ui::begin_combo(describe_target(targets_[index]))) {

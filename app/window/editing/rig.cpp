@@ -194,15 +194,19 @@ void rename_camera(SceneEditor& editor, Notices& notices, std::string name) {
     old = name;
 }
 
+bool is_planned(const SceneCamera& camera) {
+    return camera.is_enabled && is_placed(camera);
+}
+
 void update_plan(Workspace& work) {
     const PlanSettings settings =
         plan_settings(work.editor.scene(), {work.preferences.target_m, work.preferences.sigma_px});
     Scene planned = work.editor.scene();
     std::vector<Camera> cameras;
     for (std::size_t index = 0; index < planned.cameras.size(); ++index) {
-        if (is_placed(planned.cameras[index])) cameras.push_back(work.editor.cameras()[index]);
+        if (is_planned(planned.cameras[index])) cameras.push_back(work.editor.cameras()[index]);
     }
-    std::erase_if(planned.cameras, std::not_fn(is_placed));
+    std::erase_if(planned.cameras, std::not_fn(is_planned));
     work.planner.update(planned, cameras, settings, ImGui::IsAnyItemActive(), work.latest.moment().terrain.sights);
 }
 

@@ -37,6 +37,8 @@ void ask_for_videos(Workspace& work);
 void remove_camera(SceneEditor& editor, Notices& notices);
 void rename_camera(SceneEditor& editor, Notices& notices, std::string name);
 
+/// Whether the plan counts on it.
+bool is_planned(const SceneCamera& camera);
 /// Brings the planner up to date with the edited cameras.
 void update_plan(Workspace& work);
 void fit_volume(Workspace& work);

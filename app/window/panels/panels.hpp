@@ -6,6 +6,8 @@
 
 namespace vs {
 class Renderer;
+struct CameraState;
+struct Moment;
 struct SceneCamera;
 struct Geodetic;
 enum class Heights : std::uint8_t;
@@ -32,6 +34,10 @@ void timeline(Workspace& work);
 float timeline_height(Workspace& work);
 void timing(const PlayerState& latest, const Renderer& renderer);
 void status(const PlayerState& latest, const Devices& devices);
+// The cameras' pictures, the buttons above them and the line below.
+void wall(Workspace& work);
+void wall_bar(Workspace& work);
+void wall_readout(Workspace& work);
 /// The buttons that float over the view.
 void view_controls(Workspace& work);
 /// What the view offers while the scene is empty.
@@ -56,6 +62,9 @@ void compass_row(SceneEditor& editor, Forms& forms);
 void outline_lens_rows(const PlayerState& latest, SceneEditor& editor, const ViewState& view);
 void source_rows(Workspace& work);
 void site_rows(SceneEditor& editor, Forms& forms);
+void motion_rows(Workspace& work);
+/// A camera's change, with its threshold as a handle.
+void change_histogram(Workspace& work, std::size_t index, ImVec2 size);
 void volume_rows(Workspace& work);
 void export_tracks_items(Workspace& work);
 void landmark_rows(Workspace& work);
@@ -78,6 +87,12 @@ void ask_for_address(Workspace& work, bool adds_camera);
 void ask_for_video(Workspace& work);
 
 // For a camera's picture that is drawn with this corner and size.
+/// Says why there is none, and returns whether that is so.
+bool draw_absence(const Moment& now, std::size_t index, ImVec2 corner, ImVec2 size);
+/// Along its top, if it is live.
+void draw_live_figures(const CameraState& state, ImVec2 corner, ImVec2 size);
+/// The line below it, which starts at `corner`: its name with `more`, and how it is doing.
+void draw_caption(Workspace& work, std::size_t index, ImVec2 corner, float width, std::string_view more = {});
 void mask_tint(CameraPictures& pictures, SceneEditor& editor, ViewState& view, std::size_t camera, ImVec2 corner,
                ImVec2 size);
 /// Paints while the last item is dragged.

@@ -12,6 +12,7 @@
 #include "app/window/exporting/exports.hpp"
 #include "app/window/panels/panels.hpp"
 #include "app/window/panels/tracks/tracks.hpp"
+#include "app/window/panels/wall/tile.hpp"
 #include "app/window/preferences.hpp"
 #include "app/window/reviewing/overview.hpp"
 #include "app/window/reviewing/reviewer.hpp"
@@ -45,7 +46,25 @@ void frame_all(Workspace& work) {
 void escape(Workspace& work) {
     if (work.zones.outline()) return work.zones.outline().reset();
     if (work.notices.dismiss_last() || work.view.put_tool_away()) return;
+    if (work.view.middle() != Middle::view && work.view.wall().pick) return work.view.wall().pick.reset();
+    if (work.view.middle() == Middle::pictures && work.view.alone()) return work.view.layout().camera.clear();
     work.view.through() ? work.view.look_through(std::nullopt) : work.view.select_track(0);
+}
+
+void next_middle(Workspace& work) {
+    work.view.layout().middle =
+        static_cast<Middle>((static_cast<std::size_t>(work.view.middle()) + 1) % middle_names.size());
+}
+
+void next_signal(Workspace& work) {
+    const std::size_t next = static_cast<std::size_t>(work.view.layout().signal) + 1;
+    if (work.view.middle() == Middle::view) work.view.layout().middle = Middle::both;
+    work.view.show_signal(static_cast<Signal>(next < signals_of(work.editor.scene()).size() ? next : 0));
+}
+
+void toggle_panels(Workspace& work) {
+    WindowLayout& layout = work.view.layout();
+    layout.sources = layout.inspector = layout.timeline = !(layout.sources || layout.inspector || layout.timeline);
 }
 
 void undo(Workspace& work) {
@@ -92,7 +111,12 @@ constexpr auto table = std::to_array<Shortcut>({
      [](Workspace& work) { work.view.posing().is_on = !work.view.posing().is_on; }},
     {"O", "Show or hide the volume", ImGuiKey_O,
      [](Workspace& work) { work.view.layers().volume = !work.view.layers().volume; }},
-    {"1 to 9", "Look through a camera"},
+    {"1 to 9", "Look through a camera, or show its picture alone"},
+    {"V", "Show the 3D view, the pictures, or both", ImGuiKey_V, next_middle},
+    {"Q", "Show the pictures' next signal", ImGuiKey_Q, next_signal},
+    {"H", "Hide or show the panels", ImGuiKey_H, toggle_panels},
+    {"F11", "Full screen", ImGuiKey_F11,
+     [](Workspace& work) { work.preferences.full_screen = !work.preferences.full_screen; }},
     {"Esc", "Dismiss a message; stop painting, marking, looking through or selecting", ImGuiKey_Escape, escape},
     {"M", "Show or hide motion on the pictures", ImGuiKey_M,
      [](Workspace& work) { work.view.layers().motion = !work.view.layers().motion; }},
@@ -161,7 +185,7 @@ void obey_keys(Workspace& work) {
     }
     for (std::size_t camera = 0; camera < std::min<std::size_t>(work.editor.scene().cameras.size(), 9); ++camera) {
         if (!ImGui::IsKeyChordPressed(ImGuiKey_1 + static_cast<int>(camera))) continue;
-        work.view.look_through(work.view.through() == camera ? std::nullopt : std::optional(camera));
+        work.view.toggle_camera(camera);
     }
     for (std::size_t label = 0; label < 9; ++label) {
         if (ImGui::IsKeyChordPressed(ImGuiMod_Shift | (ImGuiKey_1 + static_cast<int>(label))) &&

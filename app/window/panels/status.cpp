@@ -17,8 +17,8 @@ void vs::panels::status(const PlayerState& latest, const Devices& devices) {
     };
     if (!latest.hides_machine()) {
         item(devices.backend, "Where the volume is computed. --backend and --device choose.", theme::muted);
-        item(devices.is_zero_copy ? "\u25CF Zero-copy" : "\u25CF Upload",
-             "How images reach Vulkan: " + devices.handover + ".", devices.is_zero_copy ? theme::good : theme::caution);
+        item(devices.is_zero_copy ? "\u25CF Zero-copy" : "Images are uploaded",
+             "How images reach Vulkan: " + devices.handover + ".", devices.is_zero_copy ? theme::good : theme::muted);
     }
     const Moment& now = latest.moment();
     if (now.unwatched_s > 1.5 * now.period_s) {
@@ -39,7 +39,11 @@ void vs::panels::status(const PlayerState& latest, const Devices& devices) {
 
     const std::size_t found = latest.moment().detections.size();
     const std::size_t followed = present_targets(latest.moment()).size();
-    std::string pace = latest.status().busy ? "Working\u2026" : "Paused";
+    // Reading out a pixel is work too, but not worth a word.
+    constexpr float brief_s = 0.3F;
+    float& busy_s = *ImGui::GetStateStorage()->GetFloatRef(ImGui::GetID("busy"));
+    busy_s = latest.status().busy ? busy_s + ImGui::GetIO().DeltaTime : 0;
+    std::string pace = busy_s > brief_s ? "Working\u2026" : "Paused";
     if (latest.status().playing) {
         const bool has_frames = std::ranges::any_of(latest.moment().states, &CameraState::present);
         pace = has_frames ? fmt::format("{:.0f} frames a second", latest.status().rate) : "No frames";

@@ -61,6 +61,14 @@ void recent_menu(SceneFiles& files, Preferences& preferences) {
 void view_menu(ViewState& view, Preferences& preferences) {
     if (!ui::begin_menu("view", ui::tool_button("", "View", "The size and layout of the window's contents."))) return;
     Preferences& kept = preferences;
+    const auto toggle = [](const char* words, const char* keys, bool& is_on) {
+        if (ui::menu_item(is_on ? icon::check : "", words, keys)) is_on = !is_on;
+    };
+    toggle("Sources", "", kept.layout.sources);
+    toggle("Timeline", "", kept.layout.timeline);
+    toggle("Tabs", "", kept.layout.inspector);
+    toggle("Full screen", "F11", kept.full_screen);
+    ImGui::Separator();
     if (ui::menu_item("", "Larger text and controls", "Ctrl+Plus", kept.zoom < Preferences::zoom_limits.most))
         kept.step_zoom(1);
     if (ui::menu_item("", "Smaller text and controls", "Ctrl+Minus", kept.zoom > Preferences::zoom_limits.least))
@@ -69,6 +77,43 @@ void view_menu(ViewState& view, Preferences& preferences) {
     ImGui::Separator();
     if (ui::menu_item(icon::help, "Keys and mouse", "F1")) view.ask_for_help();
     ImGui::EndPopup();
+}
+
+/// Its icon is a window, of which the panel's part is filled while it is shown.
+void panel_button(const char* help, ImVec2 from, ImVec2 to, bool& is_shown) {
+    ImGui::SameLine();
+    if (ui::tool_button("", "", help, "H shows or hides all three")) is_shown = !is_shown;
+    const ImVec2 size(ui::px(16), ui::px(12));
+    const ImVec2 middle = (ImGui::GetItemRectMin() + ImGui::GetItemRectMax() - size) / 2;
+    const ImVec2 corner(std::round(middle.x), std::round(middle.y));
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddRectFilled(corner + size * from, corner + size * to, is_shown ? theme::text : theme::faint, ui::px(1));
+    list.AddRect(corner, corner + size, is_shown ? theme::text : theme::muted, ui::px(2), 0, ui::px(1));
+}
+
+void layout_buttons(ViewState& view, Preferences& preferences) {
+    static constexpr auto middles = std::to_array<ui::Segment>({
+        {"3D", "The 3D view fills the middle."},
+        {"Both", "The 3D view and the cameras' pictures share the middle."},
+        {"Pictures", "The cameras' pictures fill the middle."},
+    });
+    ImGui::BeginDisabled(!view.has_pictures());
+    for (std::size_t index = 0; index < middles.size(); ++index) {
+        const auto middle = static_cast<Middle>(index);
+        ImGui::SameLine(0, ui::px(index == 0 ? 18 : 2));
+        if (ui::tool_button("", middles[index].label, middles[index].help, "V goes through them",
+                            view.middle() == middle))
+            view.layout().middle = middle;
+    }
+    ImGui::EndDisabled();
+    ImGui::SameLine(0, ui::px(8));
+    ImGui::Dummy({0, 0});
+    panel_button("Show or hide the sources.", {0, 0}, {0.375F, 1}, view.layout().sources);
+    panel_button("Show or hide the timeline.", {0, 0.667F}, {1, 1}, view.layout().timeline);
+    panel_button("Show or hide the tabs.", {0.625F, 0}, {1, 1}, view.layout().inspector);
+    ImGui::SameLine();
+    if (ui::tool_button(icon::expand, "", "Fill the screen.", "F11", preferences.full_screen))
+        preferences.full_screen = !preferences.full_screen;
 }
 
 bool history_button(const char* icon, const char* verb, const std::string& change, const char* keys) {
@@ -106,6 +151,7 @@ void toolbar(Workspace& work) {
                        "Ctrl+Z"))
         undoes_review ? work.reviewer.undo() : work.editor.undo();
     if (history_button(icon::redo, "Redo", work.editor.history().redoable(), "Ctrl+Shift+Z")) work.editor.redo();
+    layout_buttons(work.view, work.preferences);
     ImGui::PopStyleVar();
     if (opens) work.files.ask_to_open();
     if (saves) work.files.save(false);
@@ -113,8 +159,9 @@ void toolbar(Workspace& work) {
     const Path file =
         work.editor.scene().file.empty() ? Path(work.editor.scene().volume_source) : work.editor.scene().file;
     const std::string name = work.editor.is_demo() ? "Built-in demo" : (file.empty() ? "New scene" : short_name(file));
-    ui::right_text(work.latest.status().opening ? "Opening\u2026"
-                                                : name + (work.files.is_modified() ? "  \u2022  not saved" : ""));
+    const char* state = work.files.is_modified() ? "  \u2022  not saved" : "";
+    const float room = ImGui::GetWindowWidth() - ImGui::GetItemRectMax().x - ImGui::CalcTextSize(state).x - ui::px(24);
+    ui::right_text(work.latest.status().opening ? "Opening\u2026" : ui::shortened(name, room) + state);
     if (!file.empty()) ui::tooltip(file.string());
 }
 

@@ -1,6 +1,11 @@
 #include "app/window/viewing/camera_pictures.hpp"
 
+#include <utility>
+
+#include <imgui.h>
+
 #include "render/renderer.hpp"
+#include "render/text/drawing.hpp"
 
 namespace vs {
 
@@ -30,6 +35,20 @@ const PictureSides& CameraPictures::settle_sides() {
     }
     wanted_sides_ = uniform_sides();
     return sides_;
+}
+
+const std::shared_ptr<const InspectionRequest>& CameraPictures::settle_wishes() {
+    InspectionRequest wishes = std::exchange(wishes_, {});
+    // Each pane lies where it is on the screen, so that only another size of the window takes a new image.
+    constexpr int step = 128;
+    const glm::ivec2 screen = ui::in_pixels(ImGui::GetIO().DisplaySize) + 0.5F;
+    if (!wishes.panes.empty()) wishes.canvas = {round_up(screen.x, step), round_up(screen.y, step)};
+    if (wishes == InspectionRequest()) {
+        settled_.reset();
+    } else if (!settled_ || wishes != *settled_) {
+        settled_ = std::make_shared<const InspectionRequest>(std::move(wishes));
+    }
+    return settled_;
 }
 
 }  // namespace vs

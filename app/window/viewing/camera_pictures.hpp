@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/backend/display.hpp"
+#include "core/results/inspection.hpp"
 #include "render/view/mask_tint.hpp"
 
 namespace vs {
@@ -22,11 +23,17 @@ public:
     void note_size(std::size_t camera, float side_px);
     /// At the end of a frame: the sizes to paint them at.
     const PictureSides& settle_sides();
+    /// What the panels of this frame want to see of the cameras. They leave its canvas alone.
+    [[nodiscard]] InspectionRequest& wishes() { return wishes_; }
+    /// At the end of a frame. It is the same one for as long as nothing changes, and null for nothing.
+    const std::shared_ptr<const InspectionRequest>& settle_wishes();
 
 private:
     const Renderer& renderer_;
     MaskTint mask_tint_;
     PictureSides sides_{}, wanted_sides_ = uniform_sides();
+    InspectionRequest wishes_;
+    std::shared_ptr<const InspectionRequest> settled_;
 };
 
 }  // namespace vs

@@ -1,5 +1,7 @@
 #include "app/window/viewing/view_state.hpp"
 
+#include <algorithm>
+
 #include "app/window/editing/rig.hpp"
 #include "app/window/editing/scene_editor.hpp"
 #include "app/window/reviewing/selection.hpp"
@@ -14,6 +16,7 @@ void ViewState::take_opened(bool is_store) {
     navigation_ = Navigation(shown);
     tool_ = Tool::none;
     brush_ = {};
+    wall_ = {};
     has_new_track_ = false;
     if (!now.points.sensors.empty() || now.terrain.ground) open_tab(Tab::sensors);
     if (now.scene->is_only_volume()) open_tab(Tab::settings);
@@ -28,6 +31,7 @@ void ViewState::update() {
 
 void ViewState::show_section(Tab tab, const std::string& title) {
     open_tab(tab);
+    layout().inspector = true;
     std::erase(preferences_.closed_sections, title);
 }
 
@@ -35,10 +39,37 @@ bool ViewState::is_planning() const {
     return tab() == Tab::plan && !editor_.scene().cameras.empty();
 }
 
+bool ViewState::has_pictures() const {
+    return latest_.has_sources() && !editor_.scene().cameras.empty();
+}
+
+std::optional<std::size_t> ViewState::alone() const {
+    const std::vector<SceneCamera>& cameras = editor_.scene().cameras;
+    const auto found = std::ranges::find(cameras, layout().camera, &SceneCamera::name);
+    if (layout().camera.empty() || found == cameras.end()) return std::nullopt;
+    return static_cast<std::size_t>(found - cameras.begin());
+}
+
+void ViewState::toggle_alone(std::size_t camera) {
+    layout().camera = alone() == camera ? "" : editor_.scene().cameras[camera].name;
+    editor_.select(camera);
+}
+
+void ViewState::show_signal(Signal signal) {
+    layout().signal = signal;
+    for (WallState::Picture& picture : wall_.pictures) picture.signal.reset();
+}
+
+void ViewState::toggle_camera(std::size_t camera) {
+    if (middle() == Middle::pictures) return toggle_alone(camera);
+    look_through(through() == camera ? std::nullopt : std::optional(camera));
+}
+
 void ViewState::look_through(std::optional<std::size_t> camera) {
     navigation_.look_through(camera);
     if (camera) {
         editor_.select(*camera);
+        if (layout().middle == Middle::pictures) layout().middle = Middle::both;
     } else {
         tool_ = Tool::none;
     }
@@ -47,6 +78,7 @@ void ViewState::look_through(std::optional<std::size_t> camera) {
 void ViewState::frame_all() {
     look_through(std::nullopt);
     navigation_.keep_framed(true);
+    for (WallState::Picture& picture : wall_.pictures) picture.zoom = {};
 }
 
 void ViewState::select_track(int id) {

@@ -4,6 +4,7 @@
 
 #include "app/window/editing/mask_editor.hpp"
 #include "app/window/preferences.hpp"
+#include "app/window/viewing/wall_state.hpp"
 #include "render/view/navigation.hpp"
 
 namespace vs {
@@ -31,6 +32,21 @@ public:
     /// The list of keys opens with the next frame.
     void ask_for_help() { wants_help_ = true; }
     bool take_wish_for_help() { return std::exchange(wants_help_, false); }
+
+    [[nodiscard]] WindowLayout& layout() const { return preferences_.layout; }
+    /// Whether there is any to fill the middle with.
+    [[nodiscard]] bool has_pictures() const;
+    /// The layout's, if there is.
+    [[nodiscard]] Middle middle() const { return has_pictures() ? layout().middle : Middle::view; }
+    [[nodiscard]] WallState& wall() { return wall_; }
+    /// The camera whose picture has the wall to itself.
+    [[nodiscard]] std::optional<std::size_t> alone() const;
+    /// Gives the wall to that camera, and selects it, or else back to all.
+    void toggle_alone(std::size_t camera);
+    /// In every picture.
+    void show_signal(Signal signal);
+    /// Looks through a camera, or no longer does. Without the 3D view, it toggles that picture instead.
+    void toggle_camera(std::size_t camera);
 
     /// For moving the view. The functions below also keep the selection and the tools in step with it.
     [[nodiscard]] Navigation& navigation() { return navigation_; }
@@ -68,6 +84,7 @@ private:
     SceneEditor& editor_;
     Preferences& preferences_;
     Navigation navigation_;
+    WallState wall_;
     Tool tool_ = Tool::none;  ///< None unless a camera is looked through.
     MaskEditor brush_;
     Posing posing_;

@@ -11,8 +11,8 @@ public:
     explicit HostDisplay(Backend& backend) : backend_(backend) {}
 
     /// The engine's moment, with all that a view gets.
-    const Moment& paint(Engine& engine) {
-        engine.paint(*this, uniform_sides());
+    const Moment& paint(Engine& engine, const InspectionRequest* request = nullptr) {
+        engine.paint(*this, uniform_sides(), {}, request);
         return *showing_.moment;
     }
 

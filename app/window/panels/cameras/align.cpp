@@ -95,7 +95,7 @@ void residual_table(const Correction& correction) {
         for (const Column& column : columns) ImGui::TableSetupColumn(column.title, 0, column.weight);
         const auto cell = [](const Figure& figure, ImU32 colour) {
             ImGui::TableNextColumn();
-            ui::text(figure.first, colour);
+            ui::fitted_text(figure.first, colour);
             ui::tooltip(figure.second);
         };
         ImGui::TableNextRow(ImGuiTableRowFlags_Headers);

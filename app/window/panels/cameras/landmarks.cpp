@@ -137,10 +137,9 @@ void list_row(SceneEditor& editor, Forms& forms, std::size_t index) {
                       !has_pose ? "" : (expected ? fmt::format("{:.1f} px off", miss_px) : "out of view"),
                       miss_px < 3 ? theme::muted : theme::caution)
             .x;
-    ImGui::PushClipRect(corner, corner + size - ImVec2(taken + ui::px(8), 0), true);
-    ui::draw_text(corner + size * ImVec2(0, 0.5F), {0, 0.5F}, fmt::format("{}  {}", icon::pin, name_of(landmark)),
+    const std::string name = fmt::format("{}  {}", icon::pin, name_of(landmark));
+    ui::draw_text(corner + size * ImVec2(0, 0.5F), {0, 0.5F}, ui::shortened(name, size.x - taken - ui::px(8), true),
                   theme::text);
-    ImGui::PopClipRect();
 }
 
 }  // namespace

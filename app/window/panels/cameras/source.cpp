@@ -57,7 +57,7 @@ void timestamps_row(Workspace& work, SceneCamera& camera) {
     if (ui::tool_button(icon::close, "", "Go back to the footage's own times.")) camera.timestamps.clear();
     ImGui::PopID();
     ImGui::SameLine();
-    ui::text(name, theme::muted);
+    ui::fitted_text(name, theme::muted);
 }
 
 /// Returns whether Enter was pressed in it.

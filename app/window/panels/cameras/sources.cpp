@@ -23,48 +23,12 @@ std::string describe_share(double share) {
     return share == 0 ? "0 %" : fmt::format("{:.{}f} %", 100 * share, share < 1e-3 ? 3 : (share < 1e-2 ? 2 : 1));
 }
 
-/// Why the camera shows no picture.
-void draw_absence(const Moment& now, std::size_t index, ImVec2 corner, ImVec2 size) {
-    const std::optional<LiveStatus>& live = now.states[index].live;
-    const ImVec2 middle = corner + size / 2;
-    if (!live || live->cause.empty()) {
-        const bool is_connecting = live && live->state == LiveStatus::State::connecting;
-        const char* words = !has_source(now.scene->cameras[index]) ? "No source" : "No frame at this time";
-        ui::draw_text(middle, {0.5F, 0.5F}, is_connecting ? "Connecting\u2026" : words, theme::muted);
-        return;
+std::string problems_of(const AlignmentState& alignment, std::size_t index) {
+    std::string problems;
+    for (const Problem& problem : alignment.problems()) {
+        if (problem.camera == index) problems += problem.text + "\n";
     }
-    const bool is_lost = live->state == LiveStatus::State::lost;
-    const char* title =
-        !is_lost ? "Does not fit its lens" : (live->outages > 0 ? "Lost; trying again" : "Absent; trying again");
-    ImGui::GetWindowDrawList()->PushClipRect(corner, corner + size, true);
-    ui::draw_text(middle, {0.5F, 1}, fmt::format("{}  {}", icon::warning, title), theme::danger);
-    if (is_lost) {
-        const float overhang = std::max(ui::small_text_size(live->cause).x - size.x + ui::px(12), 0.0F);
-        ui::draw_text(middle + ImVec2(overhang / 2, ui::px(2)), {0.5F, 0}, live->cause, theme::muted);
-    }
-    ImGui::GetWindowDrawList()->PopClipRect();
-}
-
-/// Along the top of the picture.
-void draw_live_figures(const CameraState& state, ImVec2 corner, ImVec2 size) {
-    const LiveStatus& live = *state.live;
-    const bool is_sending = live.state == LiveStatus::State::live;
-    if (!is_sending && live.dropped == 0) return;
-    ImDrawList& list = *ImGui::GetWindowDrawList();
-    const float height = ui::px(19);
-    list.AddRectFilled(corner, corner + ImVec2(size.x, height), rgba(0x101318, 0.72), ui::px(4),
-                       ImDrawFlags_RoundCornersTop);
-    const float taken =
-        ui::draw_text(corner + ImVec2(size.x - ui::px(6), height / 2), {1, 0.5F},
-                      fmt::format("{} dropped", live.dropped), live.dropped > 0 ? theme::caution : theme::muted)
-            .x;
-    if (!is_sending) return;
-    list.AddCircleFilled(corner + ImVec2(ui::px(9), height / 2), ui::px(3), theme::good);
-    list.PushClipRect(corner, corner + ImVec2(size.x - taken - ui::px(10), height), true);
-    ui::draw_text(corner + ImVec2(ui::px(17), height / 2), {0, 0.5F},
-                  fmt::format("{:.{}f}/s  {:.0f} ms", live.rate, live.rate < 10 ? 1 : 0, 1e3 * state.delay_s),
-                  theme::text);
-    list.PopClipRect();
+    return problems;
 }
 
 std::string describe_source(const Moment& now, std::size_t index) {
@@ -91,8 +55,7 @@ std::string describe_source(const Moment& now, std::size_t index) {
 void draw_picture(Workspace& work, std::size_t index, ImVec2 corner, ImVec2 size) {
     const Moment& now = work.latest.moment();
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    const CameraState& state = now.states[index];
-    if (!state.present || (state.live && !state.live->cause.empty())) return draw_absence(now, index, corner, size);
+    if (draw_absence(now, index, corner, size)) return;
     const Camera& camera = now.rig.cameras[index];
     const ImVec2 pixels(static_cast<float>(camera.lens.size.x), static_cast<float>(camera.lens.size.y));
     const float scale = std::min(size.x / pixels.x, size.y / pixels.y);
@@ -123,49 +86,100 @@ void source(Workspace& work, std::size_t index, float tallest) {
 
     if (ImGui::InvisibleButton("source", size + ImVec2(0, caption))) {
         work.editor.select(index);
-        if (work.view.tab() != Tab::plan && work.view.tab() != Tab::align) work.view.open_tab(Tab::cameras);
+        // The other tabs have a camera's controls of their own.
+        if (work.view.tab() == Tab::tracks || work.view.tab() == Tab::sensors) work.view.open_tab(Tab::cameras);
         if (work.view.is_marking()) work.view.look_through(index);
     }
     const bool hovered = ImGui::IsItemHovered();
-    if (hovered && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))
-        work.view.look_through(work.view.through() == index ? std::nullopt : std::optional(index));
+    if (hovered && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) work.view.toggle_camera(index);
     if (!ImGui::IsItemVisible()) return;
-    std::string problems;
-    for (const Problem& problem : work.alignment.problems()) {
-        if (problem.camera == index) problems += problem.text + "\n";
+    if (hovered) {
+        ui::tooltip(fmt::format("{}\n{}{}", now.scene->cameras[index].name, problems_of(work.alignment, index),
+                                describe_source(now, index)),
+                    work.view.middle() == Middle::pictures ? "Click to choose it, double-click to show it alone"
+                                                           : "Click to choose it, double-click to look through");
     }
-    if (hovered) ui::tooltip(problems + describe_source(now, index), "Click to edit, double-click to look through");
 
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const ImU32 colour = rgba(camera_rgb(index));
     list.AddRectFilled(corner, corner + size, theme::well, ui::px(4));
     draw_picture(work, index, corner, size);
-    if (state.live) draw_live_figures(state, corner, size);
+    draw_live_figures(state, corner, size);
     if (work.editor.selected() == index || hovered)
         list.AddRect(corner, corner + size, work.editor.selected() == index ? colour : theme::muted, ui::px(4), 0,
                      ui::px(1.5F));
 
-    const ImVec2 line = corner + ImVec2(0, size.y + caption / 2 + ui::px(1));
-    const SceneCamera& camera = now.scene->cameras[index];
-    const bool is_known = is_calibrated(camera);
-    const bool is_blind = state.blindness != Blindness::none;
-    std::string activity = state.present ? describe_share(state.changed_share) + " changed" : "";
-    if (is_blind) activity = fmt::format("Blinded: {}", name_of(lapse_of(state.blindness)));
-    const float taken =
-        ui::draw_text(line + ImVec2(width, 0), {1, 0.5F},
-                      is_known ? activity : (is_placed(camera) ? "Lens unknown" : "Not placed"),
-                      !is_known || is_blind || state.changed_share > noisy_share ? theme::caution : theme::muted)
-            .x;
-    list.AddCircleFilled(line + ImVec2(ui::px(4), 0), ui::px(3.5F), colour);
-    list.PushClipRect(corner, corner + size + ImVec2(-taken - ui::px(6), caption), true);
-    std::string name = work.editor.scene().cameras[index].name;
-    if (!problems.empty()) name = fmt::format("{}  {}", icon::warning, name);
-    if (work.view.through() == index) name += fmt::format("  {}", icon::eye);
-    ui::draw_text(line + ImVec2(ui::px(13), 0), {0, 0.5F}, name, problems.empty() ? theme::text : theme::caution);
-    list.PopClipRect();
+    draw_caption(work, index, corner + ImVec2(0, size.y), width);
 }
 
 }  // namespace
+
+bool draw_absence(const Moment& now, std::size_t index, ImVec2 corner, ImVec2 size) {
+    const std::optional<LiveStatus>& live = now.states[index].live;
+    const auto say = [&](std::string_view words, float pivot, ImU32 colour) {
+        ui::draw_text(corner + size / 2, {0.5F, pivot}, ui::shortened(words, size.x - ui::px(12), true), colour);
+    };
+    if (!live || live->cause.empty()) {
+        if (now.states[index].present) return false;
+        const bool is_connecting = live && live->state == LiveStatus::State::connecting;
+        const char* words = !has_source(now.scene->cameras[index]) ? "No source" : "No frame at this time";
+        say(is_connecting ? "Connecting\u2026" : words, 0.5F, theme::muted);
+        return true;
+    }
+    const bool is_lost = live->state == LiveStatus::State::lost;
+    const char* title =
+        !is_lost ? "Does not fit its lens" : (live->outages > 0 ? "Lost; trying again" : "Absent; trying again");
+    say(fmt::format("{}  {}", icon::warning, title), 1, theme::danger);
+    if (is_lost) say(live->cause, -0.15F, theme::muted);
+    return true;
+}
+
+void draw_live_figures(const CameraState& state, ImVec2 corner, ImVec2 size) {
+    if (!state.live) return;
+    const LiveStatus& live = *state.live;
+    const bool is_sending = live.state == LiveStatus::State::live;
+    if (!is_sending && live.dropped == 0) return;
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const float height = ui::px(19);
+    list.AddRectFilled(corner, corner + ImVec2(size.x, height), rgba(0x101318, 0.72), ui::px(4),
+                       ImDrawFlags_RoundCornersTop);
+    const float taken =
+        ui::draw_text(corner + ImVec2(size.x - ui::px(6), height / 2), {1, 0.5F},
+                      fmt::format("{} dropped", live.dropped), live.dropped > 0 ? theme::caution : theme::muted)
+            .x;
+    if (!is_sending) return;
+    list.AddCircleFilled(corner + ImVec2(ui::px(9), height / 2), ui::px(3), theme::good);
+    const std::string words =
+        fmt::format("{:.{}f}/s  {:.0f} ms", live.rate, live.rate < 10 ? 1 : 0, 1e3 * state.delay_s);
+    ui::draw_text(corner + ImVec2(ui::px(17), height / 2), {0, 0.5F},
+                  ui::shortened(words, size.x - taken - ui::px(27), true), theme::text);
+}
+
+void draw_caption(Workspace& work, std::size_t index, ImVec2 corner, float width, std::string_view more) {
+    const Moment& now = work.latest.moment();
+    const CameraState& state = now.states[index];
+    const SceneCamera& camera = now.scene->cameras[index];
+    const bool is_blind = state.blindness != Blindness::none;
+    std::string activity = state.present ? describe_share(state.changed_share) : "";
+    if (state.present && width > ui::px(200)) activity += " changed";
+    if (is_blind) activity = fmt::format("Blinded: {}", name_of(lapse_of(state.blindness)));
+    if (!is_calibrated(camera)) activity = is_placed(camera) ? "Lens unknown" : "Not placed";
+    if (!camera.is_enabled) activity = "Switched off";
+    const bool is_amiss = !takes_part(camera) || is_blind || state.changed_share > noisy_share;
+    const ImVec2 line = corner + ImVec2(0, ui::px(21) / 2 + ui::px(1));
+    const float taken = ui::draw_text(line + ImVec2(width, 0), {1, 0.5F}, ui::shortened(activity, 0.6F * width, true),
+                                      is_amiss ? theme::caution : theme::muted)
+                            .x;
+    ImGui::GetWindowDrawList()->AddCircleFilled(line + ImVec2(ui::px(4), 0), ui::px(3.5F), rgba(camera_rgb(index)));
+    const bool has_problems = !problems_of(work.alignment, index).empty();
+    const std::string before = has_problems ? fmt::format("{}  ", icon::warning) : "";
+    const std::string after = (work.view.through() == index ? fmt::format("  {}", icon::eye) : "") + std::string(more);
+    const float room = width - taken - ui::px(19);
+    const std::string name = ui::shortened(before + work.editor.scene().cameras[index].name,
+                                           std::max(room - ui::small_text_size(after).x, room / 2), true);
+    ui::draw_text(line + ImVec2(ui::px(13), 0), {0, 0.5F}, ui::shortened(name + after, room, true),
+                  has_problems ? theme::caution : theme::text);
+}
 
 void sources(Workspace& work) {
     ImGui::AlignTextToFramePadding();
@@ -178,7 +192,10 @@ void sources(Workspace& work) {
     if (ui::tool_button("", "Motion", "Mark the pixels that changed.", "M", work.view.layers().motion))
         work.view.layers().motion = !work.view.layers().motion;
 
-    ImGui::BeginChild("list");
+    // The scroll bar has the panel's margin. If it took from the pictures, they might then fit without it, and so on.
+    const float width = ImGui::GetContentRegionAvail().x;
+    ImGui::SetNextWindowContentSize({width, 0});
+    ImGui::BeginChild("list", {width + ImGui::GetStyle().ScrollbarSize, 0});
     const std::size_t count = work.editor.scene().cameras.size();
     const float share =
         ImGui::GetContentRegionAvail().y / static_cast<float>(std::max<std::size_t>(count, 1)) - ui::px(27);

@@ -95,7 +95,7 @@ void cloud_rows(SceneCloud& cloud, double voxel_m) {
 
 void heading(const Moment& now, std::size_t sensor) {
     const std::vector<ShownPoints::Sensor>& all = now.points.sensors;
-    ui::text(all[sensor].name, rgba(sensor_rgb(now, sensor)));
+    ui::text(ui::shortened(all[sensor].name, ui::px(120)), rgba(sensor_rgb(now, sensor)));
     ui::right_text(fmt::format("{} of {}", all[sensor].end - (sensor > 0 ? all[sensor - 1].end : 0),
                                ui::count_of(all[sensor].given, "point")));
 }
@@ -125,7 +125,7 @@ void cloud_list(const PlayerState& latest) {
     const Moment& now = latest.moment();
     for (std::size_t sensor = now.points.depths.size(); sensor < now.points.sensors.size(); ++sensor) {
         const ShownPoints::Sensor& cloud = now.points.sensors[sensor];
-        ui::text(cloud.name, rgba(sensor_rgb(now, sensor)));
+        ui::text(ui::shortened(cloud.name, ui::px(110)), rgba(sensor_rgb(now, sensor)));
         ui::right_text(ui::count_of(cloud.given, "point"));
     }
 }

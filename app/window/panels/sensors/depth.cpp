@@ -19,7 +19,7 @@ namespace {
 void pictures(const PlayerState& latest, CameraPictures& pictures, std::size_t index) {
     const ShownPoints& state = latest.moment().points;
     const ShownPoints::DepthView& view = state.depths[index];
-    ui::text(state.sensors[index].name, rgba(sensor_rgb(latest.moment(), index)));
+    ui::text(ui::shortened(state.sensors[index].name, ui::px(200)), rgba(sensor_rgb(latest.moment(), index)));
     ui::right_text(fmt::format("{} \u00D7 {}", view.size.x, view.size.y));
     if (state.sensors[index].given == 0) return ui::wrapped_text("No frame at this time.");
     const bool has_colour = state.sensors[index].has_colour;

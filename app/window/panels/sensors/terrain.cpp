@@ -27,7 +27,7 @@ void facts(const SceneEditor& editor, const PlacedTerrain& terrain) {
 void camera_rows(const Moment& now) {
     const auto& sights = now.terrain.sights;
     for (std::size_t camera = 0; camera < sights.size(); ++camera) {
-        ui::text(now.scene->cameras[camera].name, rgba(camera_rgb(camera)));
+        ui::text(ui::shortened(now.scene->cameras[camera].name, ui::px(110)), rgba(camera_rgb(camera)));
         ui::right_text(sights[camera] ? fmt::format("{:.0f} % of its picture is ground", 100 * sights[camera]->share())
                                       : "is below the ground",
                        sights[camera] ? theme::muted : theme::caution);

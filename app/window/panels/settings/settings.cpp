@@ -1,8 +1,28 @@
-#include "core/settings.hpp"
+#include <algorithm>
+
 #include "app/window/editing/rig.hpp"
 #include "app/window/editing/scene_editor.hpp"
 #include "app/window/panels/settings/stored_volume.hpp"
 #include "app/window/viewing/view_state.hpp"
+#include "core/settings.hpp"
+#include "scene/calibrated.hpp"
+
+namespace vs::panels {
+namespace {
+
+/// No more cameras are asked for than there are.
+void agreement_row(Scene& scene) {
+    const ProjectionSettings& projection = scene.settings->projection;
+    const int in_use = std::max(static_cast<int>(std::ranges::count_if(scene.cameras, takes_part)), 2);
+    const int needed = std::min(projection.cameras_for_voxel(), in_use);
+    ui::setting_row("projection.min_cameras", *scene.settings, needed,
+                    needed == 2 ? "auto: 2 cameras" : "auto: 2 or 3");
+    if (projection.min_cameras > in_use)
+        ui::value_row("", "", fmt::format("There are {0}, so {0} are enough.", in_use), theme::muted);
+}
+
+}  // namespace
+}  // namespace vs::panels
 
 void vs::panels::volume_rows(Workspace& work) {
     Settings& now = *work.editor.scene().settings;
@@ -22,24 +42,11 @@ void vs::panels::volume_rows(Workspace& work) {
 void vs::panels::settings(Workspace& work) {
     Settings& now = *work.editor.scene().settings;
     const bool is_faint = now.projection.mode == ProjectionMode::faint;
-    const auto row_if = [&](bool applies, std::string_view name) {
-        ImGui::BeginDisabled(!applies);
-        ui::setting_row(name, now);
-        ImGui::EndDisabled();
-    };
     const bool computes = !work.editor.scene().is_only_volume();
-    if (computes && ui::section("Motion")) {
-        Settings in_use = now;
-        in_use.motion.model = motion_model_in_use(now);
-        ImGui::BeginDisabled(is_faint);
-        ui::setting_row("motion.model", is_faint ? in_use : now);
-        ImGui::EndDisabled();
-        ui::setting_row("motion.threshold", now);
-        row_if(in_use.motion.model == MotionModel::background && now.motion.threshold == automatic, "motion.sigmas");
-    }
+    if (computes && ui::section("Motion")) motion_rows(work);
     if (computes && ui::section("Projection")) {
         ui::setting_row("projection.mode", now);
-        ui::setting_row("projection.min_cameras", now, now.projection.cameras_for_voxel(), "auto");
+        agreement_row(work.editor.scene());
         if (now.projection.mode == ProjectionMode::rays) ui::setting_row("projection.attenuation", now);
         ui::setting_row("projection.false_alarms", now);
         ui::setting_row("targets.max_size", now, now.targets.assumed_size(), "no limit");

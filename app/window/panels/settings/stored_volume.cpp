@@ -40,7 +40,7 @@ void stored_volume_entry(const SceneEditor& editor) {
     const std::string& source = editor.scene().volume_source;
     if (source.empty()) return;
     ImGui::Spacing();
-    ui::text(Path(source).filename().string());
+    ui::fitted_text(Path(source).filename().string());
     ui::tooltip(source);
     ui::text(describe_size(editor.scene().grid().size), theme::muted);
 }

@@ -16,20 +16,21 @@ struct Column {
     const char* title;
     const char* help;
     float width;
+    const char* unit = "";
 };
 
 // Means, so that sorted rows stay in place while the scene plays.
 constexpr auto all_columns = std::to_array<Column>({
     {Order::id, "Id", "In the order in which tracks were confirmed.", 34},
     {Order::start, "Start", "The time of its first detection, as the timeline shows times.", 40},
-    {Order::height, "Height", "Its mean z, in metres.", 45},
-    {Order::speed, "Speed", "Its mean speed, in metres a second.", 43},
-    {Order::span, "Size", "From wing tip to wing tip, in metres, where the pictures tell.", 33},
-    {Order::nearest, "Zone", "Its least distance in metres from the filter's zone, or else from any.", 37},
+    {Order::height, "Height", "Its mean z, in metres.", 45, "m"},
+    {Order::speed, "Speed", "Its mean speed, in metres a second.", 43, "m/s"},
+    {Order::span, "Size", "From wing tip to wing tip, in metres, where the pictures tell.", 33, "m"},
+    {Order::nearest, "Zone", "Its least distance in metres from the filter's zone, or else from any.", 37, "m"},
     {Order::label, "Label", "The label that you have given it.", 42},
-    {Order::duration, "Lasts", "Its duration, in seconds.", 39},
+    {Order::duration, "Lasts", "Its duration, in seconds.", 39, "s"},
     {Order::cameras, "Cams", "How many cameras agreed, on average.", 41},
-    {Order::error, "Error", "The mean expected distance from the truth, in metres.", 41},
+    {Order::error, "Error", "The mean expected distance from the truth, in metres.", 41, "m"},
     {Order::verdict, "Verdict", "Whether you have kept or rejected it.", 54},
 });
 
@@ -99,7 +100,7 @@ void headings(std::span<const Column> columns, TrackQuery& query) {
         ImGui::TableNextColumn();
         const ImVec2 corner = ImGui::GetCursorScreenPos();
         ImGui::PushID(column.title);
-        if (ImGui::Selectable("##heading")) {
+        if (ImGui::Selectable("##heading", false, 0, {0, 2 * ImGui::GetTextLineHeight() - ui::px(2)})) {
             query.is_descending = query.order == column.order && !query.is_descending;
             query.order = column.order;
         }
@@ -107,6 +108,7 @@ void headings(std::span<const Column> columns, TrackQuery& query) {
         ui::tooltip(column.help, "Click to sort");
         const bool sorts = query.order == column.order;
         const ImVec2 size = ui::draw_text(corner, {0, 0}, column.title, sorts ? theme::accent : theme::muted);
+        ui::draw_text(corner + ImVec2(0, size.y - ui::px(2)), {0, 0}, column.unit, theme::faint);
         const ImVec2 middle = corner + ImVec2(size.x + ui::px(4), size.y / 2);
         const ImVec2 down(0, ui::px(query.is_descending ? -2.5F : 2.5F));
         const ImVec2 side(down.y, 0);
@@ -144,7 +146,9 @@ bool draw_row(Workspace& work, std::span<const Column> columns, int id) {
     }
     ui::draw_text(corner + ImVec2(ui::px(13), 0), {0, 0}, std::to_string(id), colour);
     for (const Column& column : columns.subspan(1)) {
-        if (ImGui::TableNextColumn()) ui::text(cell_text(work.list, row, column.order), colour);
+        if (!ImGui::TableNextColumn()) continue;
+        const std::string words = cell_text(work.list, row, column.order);
+        column.order == Order::label ? ui::fitted_text(words, colour) : ui::text(words, colour);
     }
     return is_clicked;
 }

@@ -73,11 +73,10 @@ void evidence(Workspace& work, const std::optional<TrackPoint>& point) {
         if (const char* why_not = point ? draw_crop(work, index, *point, corner, size) : "")
             ui::draw_text(corner + size / 2, {0.5F, 0.5F}, why_not, theme::muted);
         list.AddRect(corner, corner + size, agrees ? theme::good : theme::edge, 0, 0, ui::px(1.5F));
-        list.PushClipRect(corner, corner + size + ImVec2(0, ui::px(18)), true);
-        ui::draw_text(corner + ImVec2(0, size.y + ui::px(2)), {0, 0},
-                      fmt::format("{} {}", agrees ? icon::done : icon::close, work.editor.scene().cameras[index].name),
+        const std::string name =
+            fmt::format("{} {}", agrees ? icon::done : icon::close, work.editor.scene().cameras[index].name);
+        ui::draw_text(corner + ImVec2(0, size.y + ui::px(2)), {0, 0}, ui::shortened(name, size.x, true),
                       agrees ? theme::good : theme::muted);
-        list.PopClipRect();
     }
 }
 

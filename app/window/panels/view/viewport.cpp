@@ -46,7 +46,7 @@ void probe_plan(const SceneEditor& editor, const Planner& planner, const Camera&
     const Prospect prospect = planner.plan().at(*at);
     std::vector<std::string_view> names;
     for (std::size_t planned = 0; const SceneCamera& camera : editor.scene().cameras) {
-        if (is_placed(camera) && (prospect.seen_by >> planned++ & 1U) != 0) names.emplace_back(camera.name);
+        if (is_planned(camera) && (prospect.seen_by >> planned++ & 1U) != 0) names.emplace_back(camera.name);
     }
     std::string words = names.empty() ? "Seen by no camera" : fmt::format("Seen by {}", fmt::join(names, ", "));
     if (prospect.cameras >= 2) {
