@@ -61,7 +61,7 @@ vs_tests(bench vs_test_scenes)
 find_package(X11 REQUIRED)
 add_executable(drop_files tools/drop_files.cpp)
 target_link_libraries(drop_files PRIVATE vs_options X11::X11)
-vs_tests(app vs_app PkgConfig::stb nlohmann_json::nlohmann_json)
+vs_tests(app vs_app imgui PkgConfig::stb nlohmann_json::nlohmann_json)
 target_sources(test_app PRIVATE calibrate/sky.cpp)
 add_library(fake_vulkan MODULE app/driver/fake_vulkan.cpp)
 set_target_properties(fake_vulkan PROPERTIES OUTPUT_NAME vulkan SUFFIX .so.1 COMPILE_OPTIONS "" LINK_OPTIONS ""
