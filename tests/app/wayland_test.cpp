@@ -1,7 +1,6 @@
 // The real window under Weston. That runs on the tests' X server, whose mouse and screen it uses.
 #include <csignal>
 
-#define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 
 #include "tests/app/real_window.hpp"
