@@ -153,6 +153,23 @@ void moments(Io& io, glm::vec3& value, float least) {
         std::clamp(static_cast<float>(sent) / one, -most_correlation, most_correlation) * std::sqrt(value.x * value.z);
 }
 
+/// Sent only while the camera sways.
+void sway(auto& io, SeenSway& value) {
+    constexpr double least_variance = 1e-18;
+    bool sways = value.swing2 > 0;
+    flag(io, sways);
+    if (!sways) return;
+    const auto within = [&](double& number, double least) {
+        auto sent = static_cast<float>(number >= least ? std::min(number, 1.0) : least);
+        io.plain(sent);
+        require(sent >= static_cast<float>(least) && sent <= 1, "an impossible sway");
+        number = sent;
+    };
+    for (int axis = 0; axis < 3; ++axis) within(value.turn[axis], -1);
+    within(value.doubt2, least_variance);
+    within(value.swing2, least_variance);
+}
+
 template <class Io>
 void layout(Io& io, Spots& it) {
     if (!Io::reads) it.period_s = std::clamp(it.period_s, shortest_period_s, longest_period_s);
@@ -175,6 +192,7 @@ void layout(Io& io, Spots& it) {
         moments(io, spot.shape, 0);
         flag(io, spot.is_part);
     }
+    sway(io, it.sway);
 }
 
 template <class Io>
@@ -231,6 +249,9 @@ void layout(auto& io, Rule& it) {
         (it.threshold == automatic || (it.threshold >= 0 && it.threshold <= 255)) && it.sigmas >= 1 && it.sigmas <= 20,
         "a threshold beyond its range");
     flag(io, it.is_enabled);
+    plain(io, it.focal);
+    require(it.focal == 0 || (it.focal >= Rule::least_focal && it.focal <= Rule::most_focal), "an impossible lens");
+    flag(io, it.is_fisheye);
     sides(io, it.mask_size);
     text(io, it.mask_bits, most_message_bytes);
     require(is_size(it.mask_size) || (it.mask_size == glm::ivec2(0) && it.mask_bits.empty()),

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "calibrate/follow/seen_sway.hpp"
 #include "core/pictures/picture.hpp"
 #include "core/results/losses.hpp"
 #include "core/results/observation.hpp"
@@ -35,6 +36,7 @@ struct Spots {
     glm::ivec2 size{0};
     Blindness blindness = Blindness::none;
     std::vector<Observation> spots;  ///< Without their times and cameras.
+    SeenSway sway;                   ///< Its turn is about the camera's own axes.
 };
 
 /// Follows a Call at once.
@@ -74,12 +76,16 @@ struct Call {
     double run_s = 0;  ///< The time of its run, once that has begun.
 };
 
-/// What counts as motion.
+/// What counts as motion, and enough of the lens to measure sway with.
 struct Rule {
+    static constexpr float least_focal = 0.05F, most_focal = 1e4F;
+
     Id centre = 0;
     MotionModel model = MotionModel::background;
     double threshold = automatic, sigmas = 4;
     bool is_enabled = true;
+    float focal = 0;  ///< In widths of the picture. With 0, no sway is measured.
+    bool is_fisheye = false;
     glm::ivec2 mask_size{0};  ///< 0 for no mask.
     std::string mask_bits;    ///< Deflated.
 

@@ -57,7 +57,7 @@ Relay::Relay(const Scene& scene, std::size_t camera, Options options)
       engine_(open()),
       live_camera_(engine_->live_cameras()[0]),
       uplink_(options_.broker, scene_.cameras[0].name, !live_camera_, options_.bytes_per_s, naming(options_.warn)),
-      is_enabled_(scene.cameras[camera].is_enabled) {
+      rule_{.is_enabled = scene.cameras[camera].is_enabled} {
     scene_ = engine_->scene();
     if (!live_camera_) tell_("its file is played to each centre that starts a run");
     std::packaged_task<void(const std::stop_token&)> work([this](const std::stop_token& stop) { run(stop); });
@@ -98,16 +98,15 @@ void Relay::run(const std::stop_token& stop) {
 }
 
 void Relay::obey(const Uplink::Steered& steered) {
-    const Rule& rule = steered.rule;
+    rule_ = steered.rule;
+    lens_.reset();
     SceneCamera& camera = scene_.cameras[0];
-    scene_.settings->motion = {rule.model, rule.threshold, rule.sigmas};
+    scene_.settings->motion = {rule_.model, rule_.threshold, rule_.sigmas};
     camera.threshold = camera.sigmas = std::nullopt;
     camera.mask_picture = steered.mask;
     camera.mask_is_painted = true;  // so that no file is read for it
-    // Its background goes on learning meanwhile.
-    is_enabled_ = rule.is_enabled;
     engine_->apply(scene_);
-    tell_(describe(rule));
+    if (const std::string words = describe(rule_); std::exchange(told_, words) != words) tell_(words);
 }
 
 void Relay::watch() {
@@ -143,6 +142,17 @@ void Relay::play(const std::stop_token& stop) {
     if (wait_s <= idle_s) step();
 }
 
+SeenSway Relay::gauge_sway(const Frame& frame, double time_s) {
+    if (rule_.focal == 0 || frame.points) return {};
+    if (const glm::dvec2 size = frame.planes.size; !lens_ || lens_->size != frame.planes.size) {
+        lens_ = make_lens({.intrinsics = Intrinsics{glm::dvec2(rule_.focal * size.x), (size - 1.0) / 2.0},
+                           .kind = rule_.is_fisheye ? LensKind::fisheye : LensKind::pinhole},
+                          frame.planes.size);
+    }
+    gauge_.add(*backend_.backend, frame, *lens_, time_s);
+    return gauge_.sway(Pose());
+}
+
 Frame Relay::on_host(const Frame& frame, bool with_colour) {
     Frame copy{frame.planes};
     if (!frame.on_device) return copy;
@@ -176,7 +186,11 @@ void Relay::step() {
                 .changed_share = static_cast<float>(std::clamp(state.changed_share, 0.0, 1.0)),
                 .size = frame->planes.size,
                 .blindness = state.blindness};
-    if (is_enabled_) spots.spots = moment->observations;
+    // While it is switched off, its background goes on learning.
+    if (rule_.is_enabled) {
+        spots.spots = moment->observations;
+        spots.sway = gauge_sway(*frame, time_s);
+    }
 
     std::vector<Observation> strongest = frame->points ? std::vector<Observation>() : spots.spots;
     if (strongest.size() > most_cuts) keep_strongest(strongest, most_cuts);

@@ -4,6 +4,7 @@
 
 #include "engine/backends.hpp"
 #include "engine/nodes/uplink.hpp"
+#include "engine/stages/sight/sway_gauge.hpp"
 #include "io/live/camera.hpp"
 #include "scene/scene.hpp"
 
@@ -51,6 +52,7 @@ private:
     void watch();
     void play(const std::stop_token& stop);
     void step();
+    SeenSway gauge_sway(const Frame& frame, double time_s);
     Frame on_host(const Frame& frame, bool with_colour);
     [[nodiscard]] Warn naming(const Warn& warn) const;
 
@@ -62,7 +64,10 @@ private:
     std::shared_ptr<LiveCamera> live_camera_;
     Uplink uplink_;
 
-    bool is_enabled_ = true;
+    Rule rule_;  ///< The last that has come. Before that, only `is_enabled` counts.
+    std::string told_;
+    std::optional<Lens> lens_;  ///< As the rule has it.
+    SwayGauge gauge_;
     Id played_for_ = 0;
     bool has_played_out_ = false;
     double sent_s_ = -INFINITY;

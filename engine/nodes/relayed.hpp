@@ -38,6 +38,7 @@ struct Relayed {
     std::uint32_t number = 0;
     Blindness blindness = Blindness::none;
     float changed_share = 0;
+    SeenSway sway;     ///< Its turn is about the camera's own axes.
     FramePtr picture;  ///< The node's last, stretched to the frame's size. Null for none.
     std::shared_ptr<CropOrders> orders;
 };

@@ -253,7 +253,7 @@ FramePtr RemoteCamera::take() {
     const std::scoped_lock drawing(dots_mutex_);
     return dots_.frame_of(spots.spots, spots.size, spots.time_s,
                           std::make_shared<Relayed>(Relayed{spots.node, spots.number, spots.blindness,
-                                                            spots.changed_share, picture, orders_}));
+                                                            spots.changed_share, spots.sway, picture, orders_}));
 }
 
 LiveStatus RemoteCamera::status() const {
@@ -369,10 +369,15 @@ void steer_node(LiveCamera* connected, const Scene& scene, const SceneCamera& ca
     auto* remote = dynamic_cast<RemoteCamera*>(connected);
     if (remote == nullptr) return;
     const MotionSettings& motion = scene.settings->motion;
+    const glm::ivec2 size = nominal_size(camera.calibration);
+    const float focal = std::clamp(static_cast<float>(intrinsics_for(camera.calibration, size).focal.x / size.x),
+                                   node::Rule::least_focal, node::Rule::most_focal);
     remote->steering().want({.model = motion_model_in_use(*scene.settings),
                              .threshold = camera.threshold.value_or(motion.threshold),
                              .sigmas = camera.sigmas.value_or(motion.sigmas),
-                             .is_enabled = camera.is_enabled},
+                             .is_enabled = camera.is_enabled,
+                             .focal = scene.rig.is_followed ? focal : 0,
+                             .is_fisheye = camera.calibration.kind == LensKind::fisheye},
                             camera.mask_picture, insists);
 }
 

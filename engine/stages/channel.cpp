@@ -132,6 +132,11 @@ void Channel::judge_sight(Backend& backend, std::uint32_t changed, MotionModel m
 }
 
 SeenSway Channel::gauge_sway(Backend& backend, const Camera& camera, double time_s) {
+    if (present_ && now_.frame->relayed) {
+        SeenSway told = now_.frame->relayed->sway;
+        told.turn = told.turn * camera.pose.camera_from_world;
+        return told;
+    }
     if (!present_ || now_.frame->points) return {};
     if (!std::exchange(is_gauged_, true)) gauge_->add(backend, *now_.frame, camera.lens, time_s + lag_s);
     return gauge_->sway(camera.pose);

@@ -31,7 +31,7 @@ Inspected inspected(const Inspector::Subject& subject, std::size_t camera) {
     result.has_motion = channel.is_searched && channel.last_job().now.luma != nullptr &&
                         !subject.evidence.pictures[camera].frame->points;
     if (result.has_motion) result.job = channel.last_job();
-    result.job.now = channel.planes();
+    result.job.now = channel.shown_planes();
     for (const Evidence::Depth& depth : subject.evidence.depths) {
         if (depth.camera == camera && depth.present) result.depth = depth.filtering;
     }

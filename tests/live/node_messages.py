@@ -22,7 +22,8 @@ def body(kind: int) -> bytes:
     match kind:
         case 1:
             frame = struct.pack("<IIIdffHHBH", NODE, 0, 7, 1234.5, 0.04, 0.25, 960, 540, 3, 1)
-            return frame + struct.pack("<ff2eh3e2ehB", 10.5, 20.25, 1, 4, 0, 1.5, 300, -80, 2, 8, 0, 1)
+            spot = struct.pack("<ff2eh3e2ehB", 10.5, 20.25, 1, 4, 0, 1.5, 300, -80, 2, 8, 0, 1)
+            return frame + spot + struct.pack("<B5f", 1, 0.25, -0.5, 0, 0.0625, 0.125)
         case 2:
             return struct.pack("<IIddIIIB", NODE, CENTRE, 1.5, 99.5, CENTRE, 5, 3, 1) + counted(b"no lens")
         case 3:
@@ -35,7 +36,8 @@ def body(kind: int) -> bytes:
         case 6:
             return struct.pack("<IdBBd", CENTRE, 1.5, 0, 1, 60)
         case 7:
-            return struct.pack("<IBddBHH", CENTRE, 1, 12, 4, 1, 5, 2) + counted(zlib.compress(bytes([0b110, 0b10])))
+            mask = counted(zlib.compress(bytes([0b110, 0b10])))
+            return struct.pack("<IBddBfBHH", CENTRE, 1, 12, 4, 1, 0.75, 1, 5, 2) + mask
         case 8:
             return struct.pack("<IHiIIff", CENTRE, 1, 9, NODE, 7, 10.5, 20.25)
     raise SystemExit(f"there is no kind {kind}")

@@ -55,6 +55,8 @@ TEST(NodeMessages, TheyAreReadAndWrittenAsDocumented) {
     const Observation& spot = frame.spots.at(0);
     EXPECT_TRUE(spot.pixel == glm::vec2(10.5, 20.25) && spot.covariance == glm::vec3(1, 0, 4) && spot.is_part);
     EXPECT_TRUE(spot.radius_px == 1.5 && spot.contrast == 300 && spot.shade == -80 && spot.shape == glm::vec3(2, 0, 8));
+    EXPECT_TRUE(frame.sway.turn == glm::dvec3(0.25, -0.5, 0) && frame.sway.doubt2 == 0.0625);
+    EXPECT_EQ(frame.sway.swing2, 0.125);
 
     const auto answer = documented_as<Answer>();
     EXPECT_TRUE(answer.called_s == 1.5 && answer.answered_s == 99.5 && answer.steered_by == 22 && answer.rule == 5);
@@ -66,6 +68,7 @@ TEST(NodeMessages, TheyAreReadAndWrittenAsDocumented) {
     EXPECT_TRUE(call.called_s == 1.5 && !call.wants_thumbnail && call.has_begun && call.run_s == 60);
     const auto rule = documented_as<Rule>();
     EXPECT_TRUE(rule.model == MotionModel::difference && rule.threshold == 12 && rule.sigmas == 4);
+    EXPECT_TRUE(rule.is_enabled && rule.focal == 0.75 && rule.is_fisheye);
     EXPECT_EQ(rule.mask()->pixels, (std::vector<std::uint8_t>{0, 255, 255, 0, 0, 0, 0, 0, 0, 255}));
     const Orders::Order order = documented_as<Orders>().orders.at(0);
     EXPECT_TRUE(order.ticket == 9 && order.node == 11 && order.number == 7 && order.pixel == spot.pixel);

@@ -220,6 +220,25 @@ TEST_F(Nodes, ItLightsTheVolumeAndIsSteeredAlsoAfterARestart) {
         comes_to(observing, [&](const Moment&) { return ++moments % 30 == 0 && !observing.take_trails(0).empty(); }));
 }
 
+TEST_F(Nodes, ANodeMeasuresItsSwayWithTheCentresLens) {
+    start_broker();
+    scratch.ffmpeg("-f lavfi -i color=gray:60x40,noise=alls=90,scale=200:120 -frames:v 1 land.png");
+    scratch.ffmpeg(
+        fmt::format("-r 20 -loop 1 -i land.png -t 60 -vf 'crop=160:120:20+round(4*sin(7*t)):0:exact=1' {} "
+                    "swaying.mkv",
+                    h264));
+    scratch.put("nodes.toml", "[[camera]]\nname = 'south'\nsource = 'swaying.mkv'\n");
+    const auto node = start_node({"south"});
+    const auto backend = backend_named("cpu");
+    Engine engine(load_scene(write_scene({address})), *backend, {.task = Task::watch});
+    int in_a_row = 0;
+    EXPECT_TRUE(comes_to(engine, [&](const Moment& moment) {
+        const glm::vec2 middle(79.5 - std::round(4 * std::sin(7 * moment.time_s)), 59.5);
+        in_a_row = glm::distance(moment.rig.cameras[0].project({0, 0, 0}).value(), middle) < 1 ? in_a_row + 1 : 0;
+        return in_a_row == 20;
+    })) << node->so_far();
+}
+
 TEST_F(Nodes, BadMessagesAreRefusedAndCountedAtBothEnds) {
     start_broker();
     const auto server = serve(port, {0});
