@@ -70,7 +70,9 @@ bool address_form(Address& address) {
         ImGui::PopID();
         return entered;
     };
-    ui::wrapped_text("A stream at rtsp://, http://, tcp://, udp:// or srt://, or a device such as /dev/video0.");
+    ui::wrapped_text(
+        "A stream at rtsp://, http://, tcp://, udp:// or srt://, a device such as /dev/video0, or the broker of this "
+        "camera's node at mqtt://.");
     if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
     const bool was_hidden = Address::may_hold_secret(address.place);
     ImDrawList& list = *ImGui::GetWindowDrawList();
