@@ -174,18 +174,19 @@ TEST_F(Nodes, ItLightsTheVolumeAndIsSteeredAlsoAfterARestart) {
     give_nodes({port.address("south"), port.address("east"), port.address("west")});
     auto node = start_node({"south", "east", "west"});
     const auto backend = backend_named("cpu");
-    Engine engine(load_scene(write_scene({address, address, address})), *backend, {.task = Task::watch});
-    const auto frame = [&](std::size_t camera) { return engine.aligner().frames()[camera]; };
-    EXPECT_TRUE(comes_to(engine, [&](const Moment& moment) {
-        return !moment.tracks.empty() && std::ranges::max(backend->filter().histogram(engine.volume()).counts) > 0;
+    const EngineOptions options{.task = Task::watch};
+    auto engine = std::make_unique<Engine>(load_scene(write_scene({address, address, address})), *backend, options);
+    const auto frame = [&](std::size_t camera) { return engine->aligner().frames()[camera]; };
+    EXPECT_TRUE(comes_to(*engine, [&](const Moment& moment) {
+        return !moment.tracks.empty() && std::ranges::max(backend->filter().histogram(engine->volume()).counts) > 0;
     }));
-    ASSERT_TRUE(comes_to(engine, [&](const Moment&) { return frame(0) && frame(0)->relayed->picture; }));
+    ASSERT_TRUE(comes_to(*engine, [&](const Moment&) { return frame(0) && frame(0)->relayed->picture; }));
     EXPECT_NEAR(frame(0)->relayed->picture->planes.luma[0], 61, 4);
 
     // What a frame brings is as the node has found it, before the centre's own mask.
     const auto sends = [&](std::array<bool, 3> wanted) {
         int in_a_row = 0;
-        return comes_to(engine, [&](const Moment&) {
+        return comes_to(*engine, [&](const Moment&) {
             bool is_so = true;
             for (std::size_t camera = 0; camera < wanted.size(); ++camera)
                 is_so = is_so && frame(camera) && frame(camera)->points->empty() != wanted[camera];
@@ -194,15 +195,15 @@ TEST_F(Nodes, ItLightsTheVolumeAndIsSteeredAlsoAfterARestart) {
         });
     };
     EXPECT_TRUE(sends({true, true, true}));
-    Scene scene = engine.scene();
+    Scene scene = engine->scene();
     scene.cameras[0].threshold = 255;
     scene.cameras[1].mask_picture = std::make_shared<MaskPicture>(MaskPicture{{4, 3}, std::vector<std::uint8_t>(12)});
-    engine.apply(scene);
+    engine->apply(scene);
     EXPECT_TRUE(sends({false, false, true}));
     stop(*node, SIGKILL);
     EXPECT_TRUE(eventually([&] {
-        while (engine.step()) continue;
-        return engine.aligner().live_status(0).value().state == LiveStatus::State::lost;
+        while (engine->step()) continue;
+        return engine->aligner().live_status(0).value().state == LiveStatus::State::lost;
     }));
     node = start_node({"south", "east", "west"});
     EXPECT_TRUE(says(*node, "\"south\": the centre has set a threshold of 255 and no mask"));
@@ -211,8 +212,11 @@ TEST_F(Nodes, ItLightsTheVolumeAndIsSteeredAlsoAfterARestart) {
     scene.cameras[0].threshold.reset();
     scene.cameras[1].mask_picture.reset();
     scene.cameras[2].is_enabled = false;
-    engine.apply(scene);
+    engine = std::make_unique<Engine>(scene, *backend, options, engine.get());
     EXPECT_TRUE(sends({true, true, false}));
+    scene.cameras[0].sigmas = 7.5;
+    engine->apply(scene);
+    EXPECT_TRUE(says(*node, "\"south\": the centre has set a threshold of 7.5 sigmas"));
 
     Engine observing(load_scene(scratch / "scene.toml"), *backend, {.task = Task::observe});
     int moments = 0;
@@ -222,7 +226,7 @@ TEST_F(Nodes, ItLightsTheVolumeAndIsSteeredAlsoAfterARestart) {
 
 TEST_F(Nodes, ANodeMeasuresItsSwayWithTheCentresLens) {
     start_broker();
-    scratch.ffmpeg("-f lavfi -i color=gray:60x40,noise=alls=90,scale=200:120 -frames:v 1 land.png");
+    scratch.ffmpeg("-f lavfi -i color=gray:60x36,noise=alls=90,scale=200:120 -frames:v 1 land.png");
     scratch.ffmpeg(
         fmt::format("-r 20 -loop 1 -i land.png -t 60 -vf 'crop=160:120:20+round(4*sin(7*t)):0:exact=1' {} "
                     "swaying.mkv",
