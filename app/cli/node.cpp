@@ -114,7 +114,7 @@ Action run_node(Arguments& arguments, Common& common) {
     arguments.text("--mqtt-ca", options->authority, "F.pem",
                    "Trust these certificates for mqtts://, and not the system's");
     arguments.number("--bandwidth", options->bandwidth_kb, 1, 1e6, "KB",
-                     "The kB/s a camera within which crops and pictures must keep (default 18)");
+                     "The kB/s a camera within which crops and pictures must keep (default 16)");
     arguments.text("--record", options->record, "DIR", "Save the footage too, in a new folder in this one");
     arguments.number("--segment", options->segment_s, 0.1, 86400, "S", "The length of each recorded file (default 60)");
     arguments.number("--duration", options->duration_s, 1e-6, 1e9, "S",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace vs::node {
@@ -51,6 +52,16 @@ std::optional<double> ClockMatch::centre_s(double node_s) {
     ahead_s_ = std::abs(best_s - known_s) > step_s ? best_s : std::clamp(best_s, known_s - most_s, known_s + most_s);
     used_at_s_ = node_s;
     return node_s - *ahead_s_;
+}
+
+double FrameTimer::taken_s(double arrival_s, std::optional<double> told_s) {
+    // A small change is spread out, so that frames keep their order and nearly their spacing.
+    constexpr double largest_glide_s = 0.25, glide_rate = 0.1;
+    told_s ? latencies_.claim(number_, arrival_s - *told_s) : latencies_.leave(number_);
+    const double miss_s = latencies_.of(number_).latency_s - latency_s_;
+    const double glide_s = glide_rate * std::abs(arrival_s - std::exchange(arrival_s_, arrival_s));
+    latency_s_ += std::abs(miss_s) > largest_glide_s ? miss_s : std::clamp(miss_s, -glide_s, glide_s);
+    return arrival_s - latency_s_;
 }
 
 }  // namespace vs::node

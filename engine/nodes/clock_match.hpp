@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <optional>
+
+#include "io/live/latencies.hpp"
 
 namespace vs::node {
 
@@ -29,6 +32,25 @@ private:
     double down_s_ = 0, up_s_ = 0;
     std::optional<double> ahead_s_;  ///< As it was last used.
     double used_at_s_ = 0;
+};
+
+/// Takes a camera's own latency off the times at which its frames reach its node. A node alone cannot tell that from a
+/// clock that is behind, so its camera joins the centre's Latencies as a local one does.
+class FrameTimer {
+public:
+    explicit FrameTimer(Latencies& latencies) : latencies_(latencies), number_(latencies.join()) {}
+    ~FrameTimer() { latencies_.leave(number_); }
+    FrameTimer(const FrameTimer&) = delete;
+    FrameTimer& operator=(const FrameTimer&) = delete;
+
+    /// When a frame was taken. `told_s` is what the camera's wall clock says of that. All are on the centre's clock.
+    double taken_s(double arrival_s, std::optional<double> told_s);
+    [[nodiscard]] bool believes_clock() const { return latencies_.of(number_).believes_clock; }
+
+private:
+    Latencies& latencies_;
+    const int number_;
+    double latency_s_ = 0, arrival_s_ = -INFINITY;
 };
 
 }  // namespace vs::node

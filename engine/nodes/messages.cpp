@@ -176,8 +176,11 @@ void layout(Io& io, Spots& it) {
     plain(io, it.node, it.played_for, it.number, it.time_s, it.period_s, it.changed_share);
     sides(io, it.size);
     small<std::uint8_t>(io, it.blindness, Blindness::veiled);
+    if (!Io::reads && !(std::abs(it.camera_utc_s) < longest_time_s)) it.camera_utc_s = 0;
+    plain(io, it.camera_utc_s);
     require(is_size(it.size), "a picture that is empty or too large");
-    require(std::abs(it.time_s) < longest_time_s && it.period_s >= shortest_period_s && it.period_s <= longest_period_s,
+    require(std::max(std::abs(it.time_s), std::abs(it.camera_utc_s)) < longest_time_s &&
+                it.period_s >= shortest_period_s && it.period_s <= longest_period_s,
             "an impossible time");
     require(it.changed_share >= 0 && it.changed_share <= 1, "an impossible share of changed pixels");
     counted(io, it.spots, max_blobs);

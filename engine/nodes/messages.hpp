@@ -31,10 +31,11 @@ struct Spots {
     Id node = 0;
     Id played_for = 0;  ///< The centre to which it plays a file.
     std::uint32_t number = 0;
-    double time_s = 0;  ///< On the node's clock, or in that file.
+    double time_s = 0;  ///< Of its arrival on the node's clock, or in that file.
     float period_s = 0, changed_share = 0;
     glm::ivec2 size{0};
     Blindness blindness = Blindness::none;
+    double camera_utc_s = 0;         ///< When it was taken, by the camera's own wall clock. 0 if that tells no time.
     std::vector<Observation> spots;  ///< Without their times and cameras.
     SeenSway sway;                   ///< Its turn is about the camera's own axes.
 };

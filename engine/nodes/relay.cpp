@@ -181,11 +181,19 @@ void Relay::step() {
     sent_s_ = time_s;
 
     Spots spots{.played_for = played_for_,
-                .time_s = time_s + (live_camera_ ? options_.timebase->zero_s().value_or(0) : 0),
+                .time_s = time_s,
                 .period_s = static_cast<float>(moment->period_s),
                 .changed_share = static_cast<float>(std::clamp(state.changed_share, 0.0, 1.0)),
                 .size = frame->planes.size,
                 .blindness = state.blindness};
+    if (state.live) {
+        Timebase& timebase = *options_.timebase;
+        spots.time_s += timebase.zero_s().value_or(0);
+        if (const std::optional<double> behind_s = state.live->clock_behind_s)
+            spots.camera_utc_s = timebase.clock().unix_zero_s() + spots.time_s - *behind_s;
+        // What this node's cameras agree on among themselves is for the centre to judge, with all the others.
+        spots.time_s += timebase.latencies().of(bystander_).latency_s;
+    }
     // While it is switched off, its background goes on learning.
     if (rule_.is_enabled) {
         spots.spots = moment->observations;

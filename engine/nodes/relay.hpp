@@ -22,7 +22,7 @@ public:
     struct Options {
         BackendRequest backend;
         Broker broker;
-        double bytes_per_s = 18'000;
+        double bytes_per_s = 16'000;
         std::shared_ptr<Timebase> timebase;  ///< On the SystemClock.
         Warn warn, tell;
     };
@@ -64,6 +64,8 @@ private:
     std::shared_ptr<LiveCamera> live_camera_;
     Uplink uplink_;
 
+    /// A camera that claims nothing, and so is given the latency that the node's cameras have in common.
+    const int bystander_ = options_.timebase->latencies().join();
     Rule rule_;  ///< The last that has come. Before that, only `is_enabled` counts.
     std::string told_;
     std::optional<Lens> lens_;  ///< As the rule has it.

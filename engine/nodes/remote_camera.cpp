@@ -70,6 +70,7 @@ private:
 
     void hear(std::string_view bytes);
     void admit(node::Id sender);
+    std::optional<double> time_of(const node::Spots& spots);
     void accept(node::Spots& spots);
     void accept(node::Answer& answer);
     void accept(node::Thumbnail& thumbnail);
@@ -105,6 +106,7 @@ private:
     node::Id node_ = 0;
     std::optional<node::Answer> answer_;  ///< The last of that node.
     node::ClockMatch clock_;
+    node::FrameTimer timer_{timebase_->latencies()};
     node::Refusals refusals_;
     std::deque<node::Spots> frames_;  ///< With the timebase's times.
     std::size_t waiting_spots_ = 0;
@@ -174,17 +176,28 @@ void RemoteCamera::admit(node::Id sender) {
     if (is_counted_.exchange(false)) --timebase_->unheard_nodes();
 }
 
-void RemoteCamera::accept(node::Spots& spots) {
+/// On the clock. Nothing until the node's clock is known.
+std::optional<double> RemoteCamera::time_of(const node::Spots& spots) {
     constexpr double most_ahead_s = 1;
+    const bool is_played = spots.played_for != 0;
+    const std::optional<double> sent_s =
+        is_played ? timebase_->zero_s().value_or(INFINITY) + spots.time_s : clock_.centre_s(spots.time_s);
+    if (sent_s && *sent_s > now_s() + most_ahead_s) throw Error("its time lies ahead");
+    if (!sent_s || is_played) return sent_s;
+    std::optional<double> told_s;
+    if (spots.camera_utc_s != 0) told_s = spots.camera_utc_s - timebase_->clock().unix_zero_s();
+    const double taken_s = timer_.taken_s(*sent_s, told_s);
+    status_.follows_wall_clock = timer_.believes_clock();
+    status_.clock_behind_s = told_s ? std::optional(taken_s - *told_s) : std::nullopt;
+    return taken_s;
+}
+
+void RemoteCamera::accept(node::Spots& spots) {
     constexpr std::uint32_t longest_gap = 1U << 24U;
     admit(spots.node);
     if (spots.played_for != 0 && spots.played_for != id_) return;
-    const std::optional<double> zero_s = timebase_->zero_s();
-    if (spots.played_for != 0 && !zero_s) throw Error("its time lies ahead");
-    const std::optional<double> taken_s =
-        spots.played_for != 0 ? *zero_s + spots.time_s : clock_.centre_s(spots.time_s);
+    const std::optional<double> taken_s = time_of(spots);
     if (!taken_s) return;
-    if (*taken_s > now_s() + most_ahead_s) throw Error("its time lies ahead");
 
     ++status_.received;
     if (const std::uint32_t gap = spots.number - number_.value_or(spots.number - 1) - 1; gap < longest_gap)

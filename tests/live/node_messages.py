@@ -21,7 +21,7 @@ def jpeg() -> bytes:
 def body(kind: int) -> bytes:
     match kind:
         case 1:
-            frame = struct.pack("<IIIdffHHBH", NODE, 0, 7, 1234.5, 0.04, 0.25, 960, 540, 3, 1)
+            frame = struct.pack("<IIIdffHHBdH", NODE, 0, 7, 1234.5, 0.04, 0.25, 960, 540, 3, 1.8e9, 1)
             spot = struct.pack("<ff2eh3e2ehB", 10.5, 20.25, 1, 4, 0, 1.5, 300, -80, 2, 8, 0, 1)
             return frame + spot + struct.pack("<B5f", 1, 0.25, -0.5, 0, 0.0625, 0.125)
         case 2:

@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <random>
+#include <utility>
 
 #include "core/base/error.hpp"
 #include "core/stages/paint.hpp"
@@ -51,7 +52,7 @@ TEST(NodeMessages, TheyAreReadAndWrittenAsDocumented) {
     const auto frame = documented_as<Spots>();
     EXPECT_TRUE(frame.node == 11 && frame.played_for == 0 && frame.number == 7 && frame.time_s == 1234.5);
     EXPECT_TRUE(frame.period_s == 0.04F && frame.changed_share == 0.25F && frame.size == glm::ivec2(960, 540));
-    EXPECT_EQ(frame.blindness, Blindness::veiled);
+    EXPECT_TRUE(frame.blindness == Blindness::veiled && frame.camera_utc_s == 1.8e9);
     const Observation& spot = frame.spots.at(0);
     EXPECT_TRUE(spot.pixel == glm::vec2(10.5, 20.25) && spot.covariance == glm::vec3(1, 0, 4) && spot.is_part);
     EXPECT_TRUE(spot.radius_px == 1.5 && spot.contrast == 300 && spot.shade == -80 && spot.shape == glm::vec3(2, 0, 8));
@@ -98,8 +99,8 @@ TEST(NodeMessages, WhatIsDamagedCutTooLargeOrOfAnotherVersionIsRefused) {
     EXPECT_TRUE(has_text(refusal(3, "\11"), "unknown kind"));
     EXPECT_TRUE(has_text(refusal(22, "\xFF\x7F"), "not finite"));
     EXPECT_TRUE(has_text(refusal(32, "\xFF\x3F\xFF\x3F"), "too large"));
-    EXPECT_TRUE(has_text(refusal(42, "\x7F"), "outside the picture"));
-    EXPECT_TRUE(has_text(refusal(48, "\xBC"), "impossible measure"));
+    EXPECT_TRUE(has_text(refusal(50, "\x7F"), "outside the picture"));
+    EXPECT_TRUE(has_text(refusal(56, "\xBC"), "impossible measure"));
     EXPECT_TRUE(has_text(error_of([] { decode(std::string(most_message_bytes + 1, 'V')); }), "longer than"));
 }
 
@@ -172,6 +173,23 @@ TEST(NodeClock, ItIsFoundThroughJitterLossAndDriftAndAgainAfterAJump) {
     }
     EXPECT_LT(worst_s, 0.01);
     EXPECT_NEAR(clock.round_trip_s(), 0.15, 0.02);
+}
+
+TEST(NodeClock, ACamerasLatencyIsTakenOffOnceAnotherBearsItOut) {
+    Latencies latencies;
+    FrameTimer right(latencies), wrong(latencies), mute(latencies);
+    EXPECT_EQ(right.taken_s(10.2, 10), 10.2) << "its clock may be behind";
+    latencies.claim(latencies.join(), 0.18);  // a local camera
+    double last_s = 10.2;
+    for (int frame = 1; frame <= 75; ++frame) {
+        const double time_s = 10 + 0.04 * frame;
+        const double taken_s = right.taken_s(time_s + 0.2, time_s);
+        ASSERT_NEAR(taken_s - std::exchange(last_s, taken_s), 0.04, 0.0041);
+    }
+    EXPECT_NEAR(last_s, 13, 1e-9);
+    EXPECT_NEAR(wrong.taken_s(13.2, 6), 13.02, 1e-9);
+    EXPECT_NEAR(mute.taken_s(13.2, std::nullopt), 13.02, 1e-9);
+    EXPECT_TRUE(right.believes_clock() && !wrong.believes_clock() && !mute.believes_clock());
 }
 
 TEST(NodeSteering, ARuleIsSentUntilItIsInForceAndGivesWayToALaterCentre) {

@@ -182,6 +182,8 @@ TEST_F(Nodes, ItLightsTheVolumeAndIsSteeredAlsoAfterARestart) {
     }));
     ASSERT_TRUE(comes_to(*engine, [&](const Moment&) { return frame(0) && frame(0)->relayed->picture; }));
     EXPECT_NEAR(frame(0)->relayed->picture->planes.luma[0], 61, 4);
+    EXPECT_TRUE(
+        comes_to(*engine, [](const Moment& moment) { return moment.states[0].live.value().follows_wall_clock; }));
 
     // What a frame brings is as the node has found it, before the centre's own mask.
     const auto sends = [&](std::array<bool, 3> wanted) {

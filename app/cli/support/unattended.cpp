@@ -10,15 +10,18 @@ namespace vs {
 namespace {
 
 std::string describe_timing(const LiveStatus& status) {
-    if (const std::optional<LiveStatus::Link>& link = status.link) {
-        return fmt::format("{}; {:.0f} kB from its node, {} {} refused, a round trip of {:.0f} ms",
-                           link->plays_file ? "its file" : "its node's clock", static_cast<double>(link->bytes) / 1e3,
-                           link->refused, link->refused == 1 ? "message" : "messages", 1e3 * link->round_trip_s);
-    }
+    if (status.link && status.link->plays_file) return "its file";
     if (status.follows_wall_clock) return "its own clock";
     if (!status.clock_behind_s) return "their arrival";
     return fmt::format("their arrival, by which its own clock is {:.3f} s {}", std::abs(*status.clock_behind_s),
                        *status.clock_behind_s < 0 ? "ahead" : "behind");
+}
+
+std::string describe_link(const std::optional<LiveStatus::Link>& link) {
+    if (!link) return "";
+    return fmt::format("; {:.0f} kB from its node, {} {} refused, a round trip of {:.0f} ms",
+                       static_cast<double>(link->bytes) / 1e3, link->refused,
+                       link->refused == 1 ? "message" : "messages", 1e3 * link->round_trip_s);
 }
 
 }  // namespace
@@ -65,7 +68,7 @@ void LiveRun::sum_up(const Scene& scene, std::span<const std::optional<LiveStatu
         }
         say(fmt::format("camera \"{}\": {} frames received, {} dropped, {} {}; timed by {}", name, status->received,
                         status->dropped, status->outages, status->outages == 1 ? "outage" : "outages",
-                        describe_timing(*status)));
+                        describe_timing(*status) + describe_link(status->link)));
     }
     if (!timebase_->now_s() && !stop_requested()) throw Error("{}: no camera sent a frame", scene.title());
 }

@@ -50,7 +50,7 @@ std::string describe_source(const Moment& now, std::size_t index) {
     const LiveStatus& live = *state.live;
     text += fmt::format("\n{} frames received, {} dropped; outages: {}\nComputed {:.0f} ms after {}", live.received,
                         live.dropped, live.outages, 1e3 * state.delay_s,
-                        live.follows_wall_clock || live.link ? "they were taken, by its own clock" : "they arrive");
+                        live.follows_wall_clock ? "they were taken, by its own clock" : "they arrive");
     if (!live.link) return text;
     return text + fmt::format("\n{:.1f} kB/s from its node, a round trip of {:.0f} ms; messages refused: {}",
                               live.link->bytes_per_s / 1e3, 1e3 * live.link->round_trip_s, live.link->refused);
