@@ -8,8 +8,8 @@
 namespace vs {
 
 void state_doubts(const Scene& scene, RigState& rig) {
-    const auto count =
-        static_cast<double>(std::max<std::ptrdiff_t>(std::ranges::count_if(scene.cameras, is_placed), 1));
+    const auto counts = [](const SceneCamera& camera) { return camera.is_enabled && is_placed(camera); };
+    const auto count = static_cast<double>(std::max<std::ptrdiff_t>(std::ranges::count_if(scene.cameras, counts), 1));
     SharedDoubt shared;
     double position2 = 0;
     for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
@@ -19,14 +19,14 @@ void state_doubts(const Scene& scene, RigState& rig) {
         const std::optional<double> shape_deg = scene.rig.shape_error_deg;
         rig.doubts[index] = {.turn = glm::dmat3(shape_deg ? square(glm::radians(*shape_deg)) : own_turn2),
                              .position = glm::dmat3(shape_deg ? 0 : own_position2)};
-        if (!is_placed(camera)) continue;
+        if (!counts(camera)) continue;
         shared.centre += camera.pose.position / count;
         shared.turn += own_turn2 / count;
         position2 += own_position2 / count;
     }
     double radius2 = 0;
     for (const SceneCamera& camera : scene.cameras)
-        radius2 += is_placed(camera) ? square(glm::distance(camera.pose.position, shared.centre)) / count : 0;
+        radius2 += counts(camera) ? square(glm::distance(camera.pose.position, shared.centre)) / count : 0;
     // A camera's error is the shift, and what the turn and the scale do at its distance from the centre. Errors of
     // single positions leave the scale as unsure as moves a camera by the shift along one axis.
     shared.shift = std::max(3 * position2 - 2 * shared.turn * radius2, position2) / 4;

@@ -68,6 +68,29 @@ Opening opening_for(const EngineOptions& options, const Engine* before) {
     return opening;
 }
 
+/// Says what a source holds, and gives none of it.
+class UnreadSource final : public Source {
+public:
+    explicit UnreadSource(SourceInfo info) : info_(std::move(info)) {}
+
+    [[nodiscard]] const SourceInfo& info() const override { return info_; }
+    FramePtr next() override { return nullptr; }
+    void seek(double /*time_s*/) override {}
+
+private:
+    SourceInfo info_;
+};
+
+/// Only a view reads the file of a camera that is not enabled. It remains part of the footage by which a store is
+/// known.
+std::vector<Aligner::Input> read_for(Task task, const Scene& scene, std::vector<Aligner::Input> inputs) {
+    for (std::size_t index = 0; index < scene.cameras.size() && task != Task::watch; ++index) {
+        std::unique_ptr<Source>& source = inputs[index].source;
+        if (source && !scene.cameras[index].is_enabled) source = std::make_unique<UnreadSource>(source->info());
+    }
+    return inputs;
+}
+
 /// A scene that is being edited has its masks already.
 Scene with_masks(Scene scene, const Aligner& aligner, bool is_edited) {
     for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
@@ -88,7 +111,7 @@ Engine::Engine(Scene scene, Backend& backend, const EngineOptions& options, cons
       sensors_(backend, scene, options.warn),
       layers_(open_layers(scene, backend, sensors_, options.warn, before)),
       processor_(make_processor(task_, scene, backend)),
-      aligner_(sensors_.open(scene, opening_for(options, before))),
+      aligner_(read_for(task_, scene, sensors_.open(scene, opening_for(options, before)))),
       observer_(task_ <= Task::relay ? std::make_unique<Observer>(scene.cameras.size(), task_ == Task::relay)
                                      : nullptr),
       ledger_(task_ == Task::watch ? std::optional(options.record_limits) : std::nullopt) {

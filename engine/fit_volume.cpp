@@ -34,6 +34,7 @@ void fit_volume(Scene& scene, Backend& backend, Sensors& sensors) {
     std::vector<glm::dvec3> eyes;
     for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
         const SceneCamera& camera = scene.cameras[index];
+        if (!camera.is_enabled) continue;
         // Playing opens it again, and reports what there is to say.
         const std::unique_ptr<Source> source = is_rich(camera) ? open_rich_source(scene, camera, {}) : nullptr;
         const auto first = std::static_pointer_cast<const RichFrame>(source ? source->next() : nullptr);

@@ -39,7 +39,7 @@ void require_calibrated(const Scene& scene) {
 std::vector<Camera> placed_cameras(const Scene& scene) {
     std::vector<Camera> cameras;
     for (const SceneCamera& camera : scene.cameras) {
-        if (is_placed(camera))
+        if (camera.is_enabled && is_placed(camera))
             cameras.push_back({camera.pose, make_lens(camera.calibration, nominal_size(camera.calibration))});
     }
     return cameras;

@@ -86,7 +86,12 @@ std::string describe(const SourceInfo& info) {
 
 void print_report(const Scene& scene, std::span<const Camera> cameras, const Sources& sources) {
     const Grid& grid = scene.grid();
-    const Coverage coverage = measure_coverage(cameras, grid);
+    std::vector<Camera> enabled;
+    for (std::size_t index = 0; index < cameras.size(); ++index) {
+        if (scene.cameras[index].is_enabled) enabled.push_back(cameras[index]);
+    }
+    const Coverage coverage = measure_coverage(enabled, grid);
+    auto seen = coverage.by_camera.begin();
     for (std::size_t index = 0; index < cameras.size(); ++index) {
         const SceneCamera& camera = scene.cameras[index];
         const std::optional<SourceInfo>& info = sources[index];
@@ -94,15 +99,16 @@ void print_report(const Scene& scene, std::span<const Camera> cameras, const Sou
             fmt::print("{}: not enabled\n", camera.name);
             continue;
         }
+        const double share = *seen++;
         fmt::print("{}: {}; {}\n", camera.name,
                    info ? describe(*info) : (has_source(camera) ? "does not open" : "no source"),
-                   is_calibrated(camera) ? fmt::format("sees {:.0f} % of the volume", 100 * coverage.by_camera[index])
+                   is_calibrated(camera) ? fmt::format("sees {:.0f} % of the volume", 100 * share)
                                          : (is_placed(camera) ? "its lens is unknown" : "it is not placed"));
     }
     fmt::print("volume: {} x {} x {} voxels of {:g} m around ({:g}, {:g}, {:g}), {}\n", grid.size.x, grid.size.y,
                grid.size.z, grid.voxel, grid.center.x, grid.center.y, grid.center.z,
                describe_bytes(VolumeStore::bytes_for(grid.size)));
-    if (std::ranges::all_of(scene.cameras, is_calibrated)) {
+    if (std::ranges::count_if(scene.cameras, takes_part) == std::ssize(enabled)) {
         fmt::print("coverage: {:.0f} % by two cameras or more, {:.0f} % by three or more\n", 100 * coverage.by_two,
                    100 * coverage.by_three);
     }
@@ -125,7 +131,7 @@ void check_sensors(Scene& scene, Backend& backend, Faults& faults, const Warn& w
     if (faults.count() > 0) return;
     faults.attempt([&] {
         for (SceneCamera& camera : scene.cameras) {
-            if (!is_rich(camera)) continue;
+            if (!is_rich(camera) || !camera.is_enabled) continue;
             const auto first = std::static_pointer_cast<const RichFrame>(open_source(scene, camera, {})->next());
             if (first && first->pose) camera.pose = *first->pose;
         }

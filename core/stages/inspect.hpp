@@ -53,14 +53,18 @@ VS_HD glm::ivec2 mean_and_noise(const MotionJob& job, glm::ivec2 pixel) {
 
 VS_HD void read_background(const Inspected& camera, glm::ivec2 pixel, bool with_change, PixelReading& reading) {
     const MotionJob& job = camera.job;
-    const glm::ivec2 state = job.now.sample_bytes == 1 ? mean_and_noise<std::uint8_t>(job, pixel)
-                                                       : mean_and_noise<std::uint16_t>(job, pixel);
+    const Texture now = with_change || job.rule.first ? texture_at(job.now, pixel) : Texture{};
+    // A first frame is its own background, which a GPU does not write while that frame is only previewed.
+    glm::ivec2 state(now.contrast, 0);
+    if (!job.rule.first) {
+        state = job.now.sample_bytes == 1 ? mean_and_noise<std::uint8_t>(job, pixel)
+                                          : mean_and_noise<std::uint16_t>(job, pixel);
+    }
     const int sigma = background_sigma(state.y, job.rule);
     const float unit = camera.levels_a_code() / fixed_one;
     reading.background = unit * static_cast<float>(state.x);
     reading.noise = unit * static_cast<float>(sigma);
     if (!with_change) return;
-    const Texture now = texture_at(job.now, pixel);
     const int change = now.contrast - state.x;
     const int leeway = leeway_of(now, state.x);
     reading.change = unit * static_cast<float>(change);
@@ -157,7 +161,9 @@ VS_HD std::uint32_t pane_texel(const PaneJob& job, const PixelBox& box) {
     const StrongestMotion strongest =
         shows_motion ? strongest_motion(camera.job.map, box.low, box.high) : StrongestMotion{};
     if (is_frame) {
-        const std::uint32_t plain = mean_colour(camera.job.now, job.palette, box.low, box.high);
+        constexpr int widest = 128;  // keeps a sum of 16-bit samples within 31 bits
+        const glm::ivec2 high(lesser(box.high.x, box.low.x + widest), lesser(box.high.y, box.low.y + widest));
+        const std::uint32_t plain = mean_colour(camera.job.now, job.palette, box.low, high);
         if (strongest.motion == 0) return plain;
         // A magnified pixel is only tinted, so that the picture can still be read.
         const int opacity = motion_opacity(strongest.motion) / (job.pane.map.step() < 0.25F ? 3 : 1);

@@ -77,6 +77,7 @@ Status status_of(Engine& engine, const LatestMoment& latest, std::uint64_t misse
     for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
         const std::optional<LiveStatus> live = engine.aligner().live_status(index);
         const char* state = state_of(live, index < latest.states.size() ? latest.states[index] : CameraState());
+        if (!scene.cameras[index].is_enabled) state = "off";
         gist += state;
         cameras.push_back({{"name", scene.cameras[index].name}, {"state", state}});
         if (!live) continue;

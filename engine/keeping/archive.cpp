@@ -62,7 +62,7 @@ void copy_evidence(TrackStore& part, StoreWriter& writer, const std::map<int, in
 Archive::Archive(Scene scene, const Path& store, const Options& options) {
     if (is_live(scene)) throw Error("{}: an archive is made of files, and it has live cameras", scene.title());
     for (const SceneCamera& camera : scene.cameras) {
-        if (!has_source(camera)) throw Error("{}: source is missing", scene.place(camera));
+        if (camera.is_enabled && !has_source(camera)) throw Error("{}: source is missing", scene.place(camera));
     }
     const BackendChoice choice = choose_backend({"cpu"});
     Engine engine(std::move(scene), *choice.backend, {.warn = options.warn, .needs_volume = false});

@@ -116,8 +116,10 @@ void Keeper::note_effort(const Moment& moment) {
     if (now.end_s <= now.start_s) return;
     if (is_outage(time_s - now.start_s, moment.period_s))
         unsettled_.push_back({std::exchange(now.start_s, time_s), time_s});
-    for (const CameraState& state : moment.states) {
-        if (state.present && !state.is_frozen) ++(state.blindness == Blindness::none ? now.cameras : now.blinded);
+    for (std::size_t camera = 0; camera < moment.states.size(); ++camera) {
+        const CameraState& state = moment.states[camera];
+        if (state.present && !state.is_frozen && moment.scene->cameras[camera].is_enabled)
+            ++(state.blindness == Blindness::none ? now.cameras : now.blinded);
     }
     unsettled_.push_back(now);
     covered_s_ = now.end_s;

@@ -19,6 +19,7 @@ bool has_footage(const Scene& scene) {
     try {
         for (const SceneCamera& camera : scene.cameras) {
             if (is_live(camera) || std::ranges::any_of(camera.depth.source, is_address)) return false;
+            if (!camera.is_enabled) continue;
             if (is_rich(camera)) {
                 open_rich_source(scene, camera, {});
             } else if (has_source(camera)) {

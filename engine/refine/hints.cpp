@@ -29,9 +29,12 @@ Path first_video_of(const Scene& scene, const SceneCamera& camera) {
     return scene.resolve(camera.source[0]);
 }
 
+bool is_filming(const SceneCamera& camera) {
+    return camera.is_enabled && !camera.source.empty() && camera.poses.empty();
+}
+
 std::optional<VideoTags> tags_of(const Scene& scene, const SceneCamera& camera) {
-    if (camera.source.empty() || !camera.poses.empty() || is_live(camera) || !is_video(camera.source[0]))
-        return std::nullopt;
+    if (!is_filming(camera) || is_live(camera) || !is_video(camera.source[0])) return std::nullopt;
     try {
         return read_tags(first_video_of(scene, camera));
     } catch (const Error&) {
@@ -41,7 +44,6 @@ std::optional<VideoTags> tags_of(const Scene& scene, const SceneCamera& camera) 
 
 /// The first camera with a source keeps the scene's time.
 bool has_given_clock(const Scene& scene, std::size_t index) {
-    const auto is_filming = [](const SceneCamera& camera) { return !camera.source.empty() && camera.poses.empty(); };
     const SceneCamera& camera = scene.cameras[index];
     return camera.time_offset_s != 0 || &camera == &*std::ranges::find_if(scene.cameras, is_filming);
 }

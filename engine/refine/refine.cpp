@@ -27,6 +27,8 @@ bool is_ample(const Alignment& alignment) {
 void check_distance(const Scene& scene, const KnownDistance& distance) {
     for (const std::string& name : distance.cameras) {
         const SceneCamera& camera = scene.cameras[scene.camera_named(name)];
+        if (!is_placed(camera) && !camera.is_enabled)
+            throw Error("{}: it is not enabled, so it cannot be placed", scene.place(camera));
         if (!is_placed(camera) && camera.source.empty())
             throw Error("{}: it has no source, so it cannot be placed", scene.place(camera));
     }

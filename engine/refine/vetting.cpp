@@ -86,19 +86,20 @@ std::optional<Refinement> Vetting::review(Engine& engine) {
 
 std::optional<Refinement> Vetting::review_first(const Scene& scene, Backend& backend) {
     constexpr double first_s = 12;
-    if (scene.cameras.size() < 2) return std::nullopt;
+    const auto enabled = static_cast<std::size_t>(std::ranges::count_if(scene.cameras, &SceneCamera::is_enabled));
+    if (enabled < 2) return std::nullopt;
     Engine engine(scene, backend, {.needs_volume = false, .is_vetted = true});
     Examiner& examiner = engine.examiner();
     if (from_s_) engine.jump(*from_s_);
     const double end_s = engine.aligner().next_time().value_or(0) + first_s;
     std::optional<Refinement> corrected;
-    while (!corrected && examiner.agreeing().count() < scene.cameras.size() &&
+    while (!corrected && examiner.agreeing().count() < enabled &&
            engine.aligner().next_time().value_or(INFINITY) < end_s) {
         if (progress_ && !progress_(0, "Watching")) throw Cancelled();
         engine.step();
         corrected = review(engine);
     }
-    if (!corrected && examiner.agreeing().count() < scene.cameras.size()) {
+    if (!corrected && examiner.agreeing().count() < enabled) {
         examiner.conclude();
         corrected = review(engine);
     }

@@ -62,6 +62,7 @@ std::vector<Aligner::Input> Sensors::open(const Scene& scene, Opening opening) {
         Aligner::Input& input = inputs[index];
         if (index < scene.cameras.size()) {
             input.kind = has_depth(scene.cameras[index]) ? Aligner::Kind::depth : Aligner::Kind::pictures;
+            if (!scene.cameras[index].is_enabled) input.kind = Aligner::Kind::cloud;  // as it is only shown
             input.name = scene.cameras[index].name;
             input.warn = opening.warn;
             input.rate = input.camera ? 1 : scene.cameras[index].clock_rate;

@@ -12,18 +12,22 @@
 namespace vs {
 namespace {
 
-/// One for each sensor; null for a camera without depth.
+bool gives_depth(const SceneCamera& camera) {
+    return camera.is_enabled && has_depth(camera);
+}
+
+/// One for each sensor; null for a camera that gives no depth.
 std::vector<std::unique_ptr<Prefetcher>> open_prefetchers(const Scene& scene, const Warn& warn) {
-    if (scene.clouds.empty() && std::ranges::none_of(scene.cameras, has_depth))
+    if (scene.clouds.empty() && std::ranges::none_of(scene.cameras, gives_depth))
         throw Error("{}: there is nothing to fuse; add a [[cloud]], or a camera with depth", scene.title());
     for (const SceneCamera& camera : scene.cameras) {
-        if (has_depth(camera)) require_calibrated(scene, camera);
+        if (gives_depth(camera)) require_calibrated(scene, camera);
     }
     std::vector<std::unique_ptr<Prefetcher>> prefetchers;
     for (const SceneCamera& camera : scene.cameras)
-        prefetchers.push_back(has_depth(camera) ? std::make_unique<Prefetcher>(
-                                                      open_rich_source(scene, with_any_clock(scene, camera), warn))
-                                                : nullptr);
+        prefetchers.push_back(gives_depth(camera) ? std::make_unique<Prefetcher>(
+                                                        open_rich_source(scene, with_any_clock(scene, camera), warn))
+                                                  : nullptr);
     for (const SceneCloud& cloud : scene.clouds)
         prefetchers.push_back(std::make_unique<Prefetcher>(open_cloud_source(scene, cloud)));
     return prefetchers;

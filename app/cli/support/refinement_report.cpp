@@ -6,6 +6,7 @@ namespace vs {
 namespace {
 
 std::string describe(const CameraChange& change, const SceneCamera& camera, bool by_landmarks) {
+    if (!change.used && !camera.is_enabled) return "not enabled; unchanged";
     if (!change.used)
         return by_landmarks ? "no landmarks; unchanged" : "moving, or without footage of flights; unchanged";
     std::vector<std::string> parts;

@@ -91,7 +91,7 @@ Survey::Survey(TrackStore& store, const ReportOptions& options)
     });
     choose_listed(flights, static_cast<std::size_t>(options.most_filmed));
 
-    int cameras = static_cast<int>(scene.cameras.size());
+    int cameras = static_cast<int>(std::ranges::count_if(scene.cameras, &SceneCamera::is_enabled));
     for (const Effort& effort : efforts) cameras = std::max(cameras, effort.cameras + effort.blinded);
     stretches = stretches_of(efforts, cameras, start_s, end_s);
 }
