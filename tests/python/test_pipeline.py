@@ -38,6 +38,17 @@ def test_playing_gives_what_the_command_writes(backend, footage, command, tmp_pa
     np.testing.assert_array_equal(pipeline.picture("b"), rig.frames(rig.FRAMES - 1)[1])
 
 
+@pytest.mark.parametrize("own", [{"camera.c.enabled": False}, {"camera.c.threshold": 200}])
+def test_a_camera_has_settings_of_its_own(backend, footage, command, tmp_path, own):
+    vs.Scene.load(footage).updated(own).save(tmp_path / "scene.toml")
+    command("process", tmp_path, "--backend", backend, "--tracks", tmp_path / "t.csv")
+    tracks = vs.track(vs.Scene.load(tmp_path), backend=backend)
+    assert set(tracks["id"]) == {1}
+    assert tracks["cameras"].max() == 2
+    vs.write_tracks(tmp_path / "own.csv", tracks)
+    assert (tmp_path / "own.csv").read_text() == (tmp_path / "t.csv").read_text()
+
+
 def test_seeking_and_a_duration(backend, footage):
     scene = vs.Scene.load(footage)
     pipeline = vs.Pipeline(scene, backend=backend)
