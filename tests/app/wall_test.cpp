@@ -5,6 +5,7 @@
 #include "app/window/editing/scene_editor.hpp"
 #include "app/window/measure_wall.hpp"
 #include "app/window/panels/wall/tile.hpp"
+#include "app/window/preferences.hpp"
 #include "app/window/viewing/player_state.hpp"
 #include "app/window/viewing/view_state.hpp"
 #include "bench/workload/workload.hpp"
@@ -123,6 +124,54 @@ TEST_F(Wall, ATableOfTracksIsRefusedAsWhatItIs) {
     window.viewer.drop({tracks});
     EXPECT_THAT([&] { window.picture(); },
                 testing::ThrowsMessage<Error>(HasSubstr("tracks.csv: this is a table of results")));
+}
+
+TEST(WallSpots, ASmallOneCanBePointedAtInsideALargeOne) {
+    Inspection inspection;
+    inspection.spots.push_back({{{{100, 100}, 40}, {{130, 100}, 1}}});
+    Moment now;
+    now.inspection = std::make_shared<Inspection>(inspection);
+    const auto radius_at = [&](glm::vec2 pixel) {
+        const CameraSpots::Spot* spot = panels::spot_near(now, 0, pixel, 3);
+        return spot != nullptr ? spot->radius_px : 0;
+    };
+    EXPECT_EQ(radius_at({132, 101}), 1);
+    EXPECT_EQ(radius_at({105, 100}), 40);
+    EXPECT_EQ(radius_at({100, 181}), 40);
+    EXPECT_EQ(radius_at({100, 150}), 0);
+}
+
+class RealWall : public RealWindow {
+protected:
+    RealWall() { screen = {1366, 768}; }
+
+    void prepare() override {
+        create_directories(folder / "config/voxelscope");
+        folder.put("config/voxelscope/window.json",
+                   R"({"format": 1, "width": 1366, "height": 768, "layout_middle": "pictures"})");
+    }
+    /// The histogram in Settings has its handle.
+    [[nodiscard]] bool is_ready() const override { return shows(handle_rgb, {1040, 240, 306, 1}); }
+
+    static constexpr std::uint32_t handle_rgb = 0x5AA2F5;
+};
+
+TEST_F(RealWall, AThresholdIsDraggedForOneCameraAndTheLayoutIsRemembered) {
+    act({"key", "space", "2"});
+    // The axis runs from 1 to 256, so its middle is 16.
+    act({"mousemove", "1100", "250", "keydown", "shift", "mousedown", "1", "mousemove", "1193", "250"});
+    ASSERT_TRUE(eventually([&] { return shows(0xDDE2EB, {1191, 245, 4, 1}); }));
+    act({"mouseup", "1", "keyup", "shift"});
+    ASSERT_TRUE(saves([](const Scene& saved) {
+        return saved.cameras[1].threshold == 16 && !saved.cameras[0].threshold &&
+               saved.settings->motion.threshold == 20;
+    }));
+    click(1326, 192);
+    ASSERT_TRUE(saves([](const Scene& saved) { return saved.cameras[0].is_enabled && !saved.cameras[1].is_enabled; }));
+    act({"key", "q", "h"});
+    quit();
+    const WindowLayout layout = PreferenceFile(folder / "config/voxelscope/window.json").stored().layout;
+    EXPECT_TRUE(layout == (WindowLayout{Middle::pictures, "%s%n##east", 0.5, Signal::background, false, false, false}));
 }
 
 TEST(WallBench, PassesItsOwnCheck) {

@@ -129,7 +129,10 @@ constexpr auto table = std::to_array<Shortcut>({
     {"Right", "On one frame", ImGuiKey_RightArrow, [](Workspace& work) { work.player.step(1); }, true},
     {"Home", "Go to the start", ImGuiKey_Home, [](Workspace& work) { work.player.seek(work.latest.moment().start_s); }},
     {"Ctrl+G", "Type a time to go to", ImGuiMod_Ctrl | ImGuiKey_G,
-     [](Workspace& work) { work.timeline.ask_for_typing(); }},
+     [](Workspace& work) {
+         work.view.layout().timeline = true;
+         work.timeline.ask_for_typing();
+     }},
     {"I, O", "Start or end the range at this time", ImGuiKey_I,
      [](Workspace& work) { work.timeline.mark_range(true); }},
     {nullptr, nullptr, ImGuiKey_O, [](Workspace& work) { work.timeline.mark_range(false); }},

@@ -170,6 +170,7 @@ void draw_caption(Workspace& work, std::size_t index, ImVec2 corner, float width
     if (!is_calibrated(camera)) activity = is_placed(camera) ? "Lens unknown" : "Not placed";
     if (!camera.is_enabled) activity = "Switched off";
     const bool is_amiss = !takes_part(camera) || is_blind || state.changed_share > noisy_share;
+    if (!is_amiss && width < ui::px(110)) activity.clear();
     const ImVec2 line = corner + ImVec2(0, ui::px(21) / 2 + ui::px(1));
     const float taken = ui::draw_text(line + ImVec2(width, 0), {1, 0.5F}, ui::shortened(activity, 0.6F * width, true),
                                       is_amiss ? theme::caution : theme::muted)

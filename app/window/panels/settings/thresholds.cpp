@@ -8,7 +8,9 @@
 #include "core/results/inspection.hpp"
 #include "core/settings.hpp"
 #include "render/passes/march_request.hpp"
+#include "scene/address.hpp"
 #include "scene/calibrated.hpp"
+#include "scene/points.hpp"
 #include "scene/settings_table.hpp"
 
 namespace vs::panels {
@@ -103,16 +105,25 @@ void drag_threshold(Scene& scene, SceneCamera& camera, const Axis& axis) {
     }
 }
 
-std::string describe_threshold(const MotionSettings& motion, double automatic_levels, bool is_own) {
-    std::string words = fmt::format("{:g} levels", motion.threshold);
-    if (motion.threshold == automatic) words = fmt::format("auto: {:g} levels", automatic_levels);
-    if (goes_by_noise(motion)) words = fmt::format("{:g} sigma, about {:g} levels", motion.sigmas, automatic_levels);
-    return is_own ? "Own: " + words : words;
+/// As much as fits into `width`.
+std::string describe_threshold(const MotionSettings& motion, double automatic_levels, bool is_own, float width) {
+    const double levels = motion.threshold == automatic ? automatic_levels : motion.threshold;
+    const std::string plain = fmt::format("{:g} levels", levels);
+    std::string whole = motion.threshold == automatic ? "auto: " + plain : plain;
+    if (goes_by_noise(motion)) whole = fmt::format("{:g} sigma, about {}", motion.sigmas, plain);
+    for (const std::string& words : {is_own ? "Own: " + whole : whole, whole, plain, fmt::format("{:g}", levels)}) {
+        if (ui::small_text_size(words).x <= width) return words;
+    }
+    return {};
 }
 
-const char* why_no_histogram(const Moment& now, std::size_t camera) {
-    if (!takes_part(now.scene->cameras[camera])) return "This camera is left out";
-    return now.states[camera].present ? "Its picture is not searched here" : "No frame at this time";
+const char* why_no_histogram(const Moment& now, std::size_t index) {
+    const SceneCamera& camera = now.scene->cameras[index];
+    if (!takes_part(camera)) return "This camera is left out";
+    if (is_remote(camera)) return "Its node searches its picture";
+    if (gives_points(camera)) return "It gives points, which need no threshold";
+    if (has_depth(camera)) return "Its depth is searched, not its colour";
+    return now.states[index].present ? "" : "No frame at this time";
 }
 
 void threshold_rows(Settings& settings, MotionModel model, double automatic_levels) {
@@ -143,6 +154,7 @@ void camera_rows(Workspace& work) {
     if (!has_own(camera)) return;
     const MotionSettings before = motion_of(scene, camera);
     Settings own{.motion = before};
+    ui::fitted_text(fmt::format("Only for {}:", camera.name), theme::accent);
     ImGui::PushID("own");
     threshold_rows(own, before.model, automatic_threshold(work.latest.moment(), work.editor.selected()));
     ImGui::PopID();
@@ -198,8 +210,7 @@ void change_histogram(Workspace& work, std::size_t index, ImVec2 size) {
     const float top = low.y + line + ui::px(2);
     list.AddRectFilled({x - ui::px(1), top}, {x + ui::px(1), bottom}, colour);
     list.AddTriangleFilled({x - ui::px(5), top}, {x + ui::px(5), top}, {x, top + ui::px(7)}, colour);
-    const std::string words =
-        ui::shortened(describe_threshold(motion, automatic_levels, has_own(camera)), axis.width, true);
+    const std::string words = describe_threshold(motion, automatic_levels, has_own(camera), axis.width);
     const float half = ui::small_text_size(words).x / 2;
     const float middle = std::min(std::max(x, axis.left + half), axis.left + axis.width - half);
     ui::draw_text({std::round(middle - half), low.y + ui::px(1)}, {0, 0}, words,

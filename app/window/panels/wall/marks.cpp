@@ -70,10 +70,14 @@ void draw_spots(const Moment& now, const Tile& tile, std::size_t count) {
             continue;
         const ImU32 colour =
             spot.fate >= Fate::unmatched ? theme::caution : rgba(0xDDE2EB, spot.fate == Fate::lone ? 0.45 : 0.8);
-        for (std::size_t index = trail_start; index < trail_end; ++index)
-            list.PathLineTo(tile.on_screen(all.trails[index]));
-        list.PathStroke(colour, 0, ui::px(1));
-        list.AddCircle(at, radius, colour, 0, ui::px(1));
+        const auto stroke = [&](ImU32 with, float width) {
+            for (std::size_t index = trail_start; index < trail_end; ++index)
+                list.PathLineTo(tile.on_screen(all.trails[index]));
+            list.PathStroke(with, 0, ui::px(width));
+            list.AddCircle(at, radius, with, 0, ui::px(width));
+        };
+        if (!is_crowd) stroke(rgba(0, 0.3), 2.5F);  // for a bright sky
+        stroke(colour, 1);
     }
 }
 
@@ -115,7 +119,7 @@ void draw_tracks(Workspace& work, const Tile& tile, std::size_t count) {
     }
 }
 
-/// With how far the nearest spot is from it.
+/// With how far the nearest spot is from it. For a spot of a track that this camera sees, only those of tracks count.
 void draw_line_of(Workspace& work, const Tile& tile, const WallState::Pick& pick) {
     const Moment& now = work.latest.moment();
     const std::vector<Camera>& cameras = work.editor.cameras();
@@ -130,8 +134,12 @@ void draw_line_of(Workspace& work, const Tile& tile, const WallState::Pick& pick
     }
     if (pick.time_s != now.time_s) return;
     float least_px = 0.03F * static_cast<float>(tile.place.picture.x);
+    const CameraSpots::Spot* picked = spot_near(now, pick.camera, pick.pixel, 0.01F);
+    const bool is_shared =
+        picked != nullptr && picked->fate == Fate::tracked && (picked->partners >> tile.camera & 1U) != 0;
     const CameraSpots::Spot* nearest = nullptr;
     for (const CameraSpots::Spot& spot : spots_of(now, tile.camera).spots) {
+        if (is_shared && spot.fate != Fate::tracked) continue;
         if (const float distance = distance_to(line, spot.pixel); distance < least_px)
             std::tie(least_px, nearest) = std::pair(distance, &spot);
     }

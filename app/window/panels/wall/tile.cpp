@@ -168,10 +168,16 @@ const Inspection::Painted* painted_pane(const Moment& now, std::size_t camera) {
 
 const CameraSpots::Spot* spot_near(const Moment& now, std::size_t camera, glm::vec2 pixel, float reach_px) {
     const CameraSpots::Spot* nearest = nullptr;
+    float least_px = INFINITY;
     for (const CameraSpots::Spot& spot : spots_of(now, camera).spots) {
-        const float distance = glm::distance(spot.pixel, pixel) - 2 * spot.radius_px;
-        if (distance >= reach_px) continue;
-        reach_px = distance;
+        // A large spot, such as a blade's, is hit in its middle and on its ring. Most of what lies between is not its.
+        constexpr float widest_middle_px = 12;
+        const float distance = glm::distance(spot.pixel, pixel);
+        const float ring_px = 2 * spot.radius_px;
+        const bool is_hit =
+            distance < std::min(ring_px, widest_middle_px) + reach_px || std::abs(distance - ring_px) < reach_px;
+        if (!is_hit || distance >= least_px) continue;
+        least_px = distance;
         nearest = &spot;
     }
     return nearest;

@@ -70,7 +70,8 @@ void explain_pick(Workspace& work, const WallState::Pick& pick, ImVec2 low, ImVe
     const std::string words = ui::wrapped(describe_fate(now, *spot), width);
     const char* end = words.data() + words.size();
     const ImVec2 size = ImGui::CalcTextSize(words.data(), end);
-    const ImVec2 corner(std::round((low.x + high.x - size.x) / 2), high.y - size.y - padding.y - ui::px(26));
+    const ImVec2 corner(std::round((low.x + high.x - size.x) / 2),
+                        high.y - size.y - padding.y - tile_margin(work.view.layout()) - ui::px(9));
     ui::draw_plate(corner - padding, corner + size + padding);
     ImGui::GetWindowDrawList()->AddText(corner, spot->fate == Fate::tracked ? theme::good : theme::text, words.data(),
                                         end);

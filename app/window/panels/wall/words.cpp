@@ -1,10 +1,12 @@
 // What the wall says of a spot and of a pixel.
+#include <algorithm>
+
 #include <fmt/ranges.h>
 
 #include "app/window/panels/wall/tile.hpp"
 #include "core/results/moment.hpp"
 #include "core/settings.hpp"
-#include "scene/scene.hpp"
+#include "scene/calibrated.hpp"
 #include "scene/settings_table.hpp"
 
 namespace vs::panels {
@@ -26,11 +28,12 @@ std::string reason_for(const Scene& scene, const CameraSpots::Spot& spot) {
         return fmt::format("it is followed, but {}. See \"{}\" under Settings", why, label(name));
     };
     const Settings& settings = *scene.settings;
+    if (std::ranges::count_if(scene.cameras, takes_part) < 2) return "it takes two cameras that are placed and on";
     switch (spot.fate) {
         case Fate::lone:
             return "it is in no trail. A trail starts from three spots in a line";
         case Fate::young:
-            return scene.cameras.size() < 2 ? "it takes two cameras" : "its trail is still too short to be compared";
+            return "its trail is still too short to be compared";
         case Fate::part:
             return "it is a piece of something larger, such as a blade or a branch";
         case Fate::still:
