@@ -310,7 +310,7 @@ TEST_P(Fliers, EachSpotSaysHowFarItHasCome) {
     EXPECT_EQ(spot_in_row(9).fate, Fate::still);
     EXPECT_TRUE(std::ranges::any_of(spots.trails, [](glm::vec2 at) { return at.x < 20 && std::abs(at.y - 47) < 1; }));
     EXPECT_EQ(flier({"camera.cam2.tilt=12"}).fate, Fate::unmatched);
-    EXPECT_EQ(flier({"targets.patience=200"}).fate, Fate::too_brief);
+    EXPECT_EQ(flier({"targets.patience=100"}).fate, Fate::too_brief);
     EXPECT_EQ(flier({"targets.max_speed=0.2"}).fate, Fate::too_fast);
     EXPECT_EQ(flier({"targets.max_size=0.01"}).fate, Fate::too_large);
 }
