@@ -261,13 +261,15 @@ protected:
         std::string video = "YUV4MPEG2 W96 H96 F10:1 Cmono\n";
         for (int number = 0; number < frames; ++number) {
             std::string pixels(std::size_t{96} * 96, '\x28');
-            for (const glm::ivec2 corner :
-                 {glm::ivec2(10 + 2 * number, 46), {8, 8}, {number * number * 37 % 90, 70 + number * number % 23}}) {
-                for (int row = 0; row < 3; ++row) pixels.replace((corner.y + row) * 96 + corner.x, 3, 3, '\xC0');
-            }
+            const auto square_at = [&](int x, int y, int side) {
+                for (int row = 0; row < side; ++row) pixels.replace((y + row) * 96 + x, side, side, '\xC0');
+            };
+            square_at(10 + 2 * number, 47 - flier_side / 2, flier_side);
+            square_at(8, 8, 3);
+            square_at(number * number * 37 % 90, 70 + number * number % 23, 3);
             video += "FRAME\n" + pixels;
         }
-        if (!exists(scratch / "a.y4m")) scratch.put("a.y4m", video);
+        scratch.put("a.y4m", video);
         overrides.insert(overrides.begin(), {"motion.model=none", "motion.threshold=100"});
         const char* text =
             "[volume]\nsize = [16, 16, 16]\noutside = 'tracked'\n"
@@ -296,6 +298,7 @@ protected:
     }
 
     static constexpr int frames = 30;
+    int flier_side = 3;
     Scratch scratch;
     std::string more, warnings;
     CameraSpots spots;
@@ -312,6 +315,7 @@ TEST_P(Fliers, EachSpotSaysHowFarItHasCome) {
     EXPECT_EQ(flier({"camera.cam2.tilt=12"}).fate, Fate::unmatched);
     EXPECT_EQ(flier({"targets.patience=100"}).fate, Fate::too_brief);
     EXPECT_EQ(flier({"targets.max_speed=0.2"}).fate, Fate::too_fast);
+    flier_side = 9;  // as a point has no size
     EXPECT_EQ(flier({"targets.max_size=0.01"}).fate, Fate::too_large);
 }
 
