@@ -80,8 +80,8 @@ TEST_F(RealWindowWithATrack, SelectingItShowsTheEvidenceAndExportGivesWhatProces
     ASSERT_TRUE(eventually([&] { return shows(first_track, inspector); }));
     EXPECT_FALSE(shows(agreeing, inspector));
     // The store has it all by then, so nothing stands between the buttons and the table.
-    ASSERT_TRUE(eventually([&] { return shows(first_track, {670, 150, 20, 14}); }));
-    click(800, 156);
+    ASSERT_TRUE(eventually([&] { return shows(first_track, {670, 163, 20, 14}); }));
+    click(800, 169);
     ASSERT_TRUE(eventually([&] { return shows(agreeing, inspector); }));
     EXPECT_TRUE(eventually([&] { return shows(first_track, {430, 265, 40, 40}); })) << "it is not in the middle";
 

@@ -23,14 +23,14 @@ struct Column {
 constexpr auto all_columns = std::to_array<Column>({
     {Order::id, "Id", "In the order in which tracks were confirmed.", 34},
     {Order::start, "Start", "The time of its first detection, as the timeline shows times.", 40},
-    {Order::height, "Height", "Its mean z, in metres.", 45, "m"},
-    {Order::speed, "Speed", "Its mean speed, in metres a second.", 43, "m/s"},
-    {Order::span, "Size", "From wing tip to wing tip, in metres, where the pictures tell.", 33, "m"},
+    {Order::height, "Height", "Its mean z, in metres.", 40, "m"},
+    {Order::speed, "Speed", "Its mean speed, in metres a second.", 38, "m/s"},
+    {Order::span, "Size", "From wing tip to wing tip, in metres, where the pictures tell.", 29, "m"},
     {Order::nearest, "Zone", "Its least distance in metres from the filter's zone, or else from any.", 37, "m"},
     {Order::label, "Label", "The label that you have given it.", 42},
-    {Order::duration, "Lasts", "Its duration, in seconds.", 39, "s"},
-    {Order::cameras, "Cams", "How many cameras agreed, on average.", 41},
-    {Order::error, "Error", "The mean expected distance from the truth, in metres.", 41, "m"},
+    {Order::duration, "Lasts", "Its duration, in seconds.", 34, "s"},
+    {Order::cameras, "Cams", "How many cameras agreed, on average.", 35},
+    {Order::error, "Error", "The mean expected distance from the truth, in metres.", 34, "m"},
     {Order::verdict, "Verdict", "Whether you have kept or rejected it.", 54},
 });
 
@@ -107,9 +107,10 @@ void headings(std::span<const Column> columns, TrackQuery& query) {
         ImGui::PopID();
         ui::tooltip(column.help, "Click to sort");
         const bool sorts = query.order == column.order;
-        const ImVec2 size = ui::draw_text(corner, {0, 0}, column.title, sorts ? theme::accent : theme::muted);
-        ui::draw_text(corner + ImVec2(0, size.y - ui::px(2)), {0, 0}, column.unit, theme::faint);
-        const ImVec2 middle = corner + ImVec2(size.x + ui::px(4), size.y / 2);
+        const float line = ui::draw_text(corner, {0, 0}, column.title, sorts ? theme::accent : theme::muted).y;
+        const ImVec2 below = corner + ImVec2(0, line - ui::px(2));
+        const ImVec2 middle =
+            below + ImVec2(ui::draw_text(below, {0, 0}, column.unit, theme::faint).x + ui::px(5), line / 2);
         const ImVec2 down(0, ui::px(query.is_descending ? -2.5F : 2.5F));
         const ImVec2 side(down.y, 0);
         if (sorts)
