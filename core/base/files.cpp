@@ -48,11 +48,12 @@ std::string read_file(const Path& path, std::size_t limit) {
     if (stat(path.c_str(), &status) != 0) throw failure(describe_errno(errno));
     if (S_ISDIR(status.st_mode)) throw failure("it is a folder");
     if (!S_ISREG(status.st_mode)) throw failure("it is not a regular file");
-    const auto size = static_cast<std::size_t>(status.st_size);
-    if (size > limit) throw failure(fmt::format("it has {} bytes, and the limit is {}", size, limit));
 
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), close_file);
-    if (!file) throw failure(describe_errno(errno));
+    // A file that was saved meanwhile has another size.
+    if (!file || fstat(fileno(file.get()), &status) != 0) throw failure(describe_errno(errno));
+    const auto size = static_cast<std::size_t>(status.st_size);
+    if (size > limit) throw failure(fmt::format("it has {} bytes, and the limit is {}", size, limit));
     std::string contents(size, '\0');
     contents.resize(std::fread(contents.data(), 1, size, file.get()));
     if (std::ferror(file.get()) != 0) throw failure(describe_errno(errno));
