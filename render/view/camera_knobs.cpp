@@ -2,10 +2,30 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <vector>
+
+#include <glm/geometric.hpp>
 
 #include "render/text/drawing.hpp"
 
 namespace vs {
+namespace {
+
+/// The first place on rings around `wanted` where a knob covers none of those at `taken`.
+glm::vec2 clear_of(const std::vector<glm::vec2>& taken, glm::vec2 wanted) {
+    const float gap = ui::px(2 * knob_px + 2) * ui::density();
+    for (int step = 0; step < 64; ++step) {
+        const int ring = (step + 7) / 8;
+        const float angle = static_cast<float>(step) * std::numbers::pi_v<float> / 4;
+        const glm::vec2 at =
+            wanted + 0.4F * gap * static_cast<float>(ring) * glm::vec2(std::cos(angle), std::sin(angle));
+        if (std::ranges::none_of(taken, [&](glm::vec2 other) { return glm::distance(at, other) < gap; })) return at;
+    }
+    return wanted;
+}
+
+}  // namespace
 
 glm::dvec3 CameraKnobs::point(Knob knob) const {
     const Pose level{{}, rotation_of({aim.heading})};
@@ -23,6 +43,16 @@ bool CameraKnobs::is_seen_from_above() const {
 
 std::optional<glm::vec2> CameraKnobs::pixel(Knob knob) const {
     return viewpoint.project(point(knob));
+}
+
+std::optional<glm::vec2> CameraKnobs::grip(Knob knob) const {
+    std::vector<glm::vec2> taken;
+    for (const Knob one : {Knob::move, Knob::lift, Knob::heading, Knob::tilt, Knob::roll}) {
+        std::optional<glm::vec2> at = pixel(one);
+        if (at) at = taken.emplace_back(clear_of(taken, *at));
+        if (one == knob) return at;
+    }
+    return std::nullopt;
 }
 
 void CameraKnobs::draw(ImVec2 corner, std::uint32_t rgb, Knob lit) const {
@@ -48,11 +78,11 @@ void CameraKnobs::draw(ImVec2 corner, std::uint32_t rgb, Knob lit) const {
     arc(Knob::roll, &Aim::roll, aim.roll - 35, aim.roll + 35);
     for (const Knob knob : {Knob::lift, Knob::heading, Knob::tilt, Knob::roll}) {
         path_to(*this, Knob::move);
-        path_to(*this, knob);
+        if (const std::optional<glm::vec2> at = grip(knob)) list.PathLineTo(on_screen(*at));
         stroke(knob);
     }
     for (const KnobStyle& style : knob_styles) {
-        if (const std::optional<glm::vec2> at = pixel(style.knob))
+        if (const std::optional<glm::vec2> at = grip(style.knob))
             draw_knob(on_screen(*at), knob_px, style.icon, lit == style.knob ? theme::text : rgba(rgb));
     }
 }

@@ -21,7 +21,6 @@ struct KnobStyle {
     const char* help;
 };
 
-// Where knobs overlap, the later one is in front.
 inline constexpr auto knob_styles =
     std::to_array<KnobStyle>({{Knob::lift, icon::up_down, "Drag to raise or lower the camera"},
                               {Knob::roll, icon::redo, "Drag to roll the camera"},
@@ -40,6 +39,8 @@ struct CameraKnobs {
     [[nodiscard]] bool is_seen_from_above() const;
     /// Nothing for one that is out of sight.
     [[nodiscard]] std::optional<glm::vec2> pixel(Knob knob) const;
+    /// Where it is drawn and grabbed: at its pixel, or beside that if another knob is there.
+    [[nodiscard]] std::optional<glm::vec2> grip(Knob knob) const;
     /// Over a view that has this corner.
     void draw(ImVec2 corner, std::uint32_t rgb, Knob lit = Knob::none) const;
 };

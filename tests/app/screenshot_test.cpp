@@ -146,6 +146,15 @@ TEST(Screenshot, ThePanelsRepeatByteForByte) {
     EXPECT_TRUE(contents_of(folder / "a.png") == contents_of(folder / "b.png"));
 }
 
+TEST(Screenshot, AThresholdThatLosesBatsFailsTheComparison) {
+    const std::optional<Path> scene = recorded_data("footage/bats/scene.toml");
+    if (!scene) GTEST_SKIP() << "needs the footage in VOXELSCOPE_DATA";
+    const Scratch folder;
+    ASSERT_TRUE(ends(run_screenshot({*scene, "-o", folder / "bats.png"}), 0));
+    EXPECT_TRUE(ends(run_screenshot({*scene, "--compare", folder / "bats.png", "--set", "motion.threshold=60"}), 1,
+                     {"one picture shows something that the other does not"}));
+}
+
 using OwnScene = SmallScene;
 
 TEST_F(OwnScene, OneSmallTargetThatGoesMissingFailsTheComparison) {

@@ -1,9 +1,11 @@
 #include "core/stages/show.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include <glm/geometric.hpp>
 
+#include "cpu/backend.hpp"
 #include "engine/stages/shown_volume.hpp"
 #include "tests/support/scenes/scenes.hpp"
 
@@ -96,6 +98,78 @@ TEST_P(Show, TheHistogramHasTheValueAtTheTracksAndNotThatOfWhatIsBrighter) {
 }
 
 VS_ON_EACH_BACKEND(Show);
+
+struct Shown {
+    Dense filled, tinted;
+    std::vector<float> measured;
+};
+
+/// Two balls' rims through three kinds of lens. It starts from one volume on every backend, and writes over stale
+/// light.
+Shown show_rims(Backend& backend, int count) {
+    const Settings settings = plain_settings({77, 70, 45});
+    std::vector<Camera> cameras = ring_of_cameras(count, 110, {322, 241});
+    cameras[0] = camera_at({3, 8, 2}, {-20, -15, 0}, {322, 241}, {.fov_deg = 170, .kind = LensKind::fisheye});
+    cameras[1] = camera_at(cameras[1].pose.position, {}, {322, 241}, {.fov_deg = 50, .distortion = {-0.1, 0.02}});
+    std::vector<Image> images;
+    for (const Camera& camera : cameras) {
+        const Image other = rim_of(camera, {33, 30, 18}, 9);
+        Image& image = images.emplace_back(rim_of(camera, {-18, -12, -3}, 8));
+        std::ranges::transform(image.values, other.values, image.values.begin(), std::plus());
+    }
+    Processor processor = make_processor(backend, cameras, settings);
+    load_images(processor, images);
+    processor.compute(Pass::commit, 0.1);
+
+    Random random(203);
+    const PlacedVolume from(backend, random_volume(settings.grid.size, 4000, random));
+    const PlacedVolume dense(backend, random_volume(settings.grid.size, 3, random));
+    const PlacedVolume to(backend, random_volume(settings.grid.size, 30, random));
+    Buffer sent;
+    const View* views = send_to(backend, processor.views(), sent);
+    TintPass tint{dense.volume(), views, count};
+    for (int camera = 0; camera < count; ++camera)
+        tint.tints[camera] = static_cast<std::uint8_t>(tint_of_camera(camera));
+    std::vector<glm::ivec3> places{{0, 0, 0}, settings.grid.size};
+    while (places.size() < 45) places.emplace_back(random.below(77), random.below(70), random.below(45));
+
+    Shown shown{Dense({1, 1, 1}), Dense({1, 1, 1}), std::vector<float>(places.size())};
+    backend.show().fill({from.volume(), views, count, count < FillPass::spare_from ? 18.0F : 26.0F}, to.volume());
+    shown.filled = read_volume(backend, to.volume());
+    backend.show().tint(tint, to.volume());
+    shown.tinted = read_volume(backend, to.volume());
+    backend.show().measure(dense.volume(), places, shown.measured);
+    return shown;
+}
+
+/// The share of the first one's lit voxels by which two volumes differ.
+double share_unlike(const Dense& a, const Dense& b, float tolerance) {
+    std::size_t unlike = 0;
+    for (std::size_t index = 0; index < a.values.size(); ++index)
+        unlike += std::abs(a.values[index] - b.values[index]) <= tolerance * a.values[index] ? 0 : 1;
+    return static_cast<double>(unlike) / static_cast<double>(count_lit(a));
+}
+
+TEST(CudaAgainstCpu, FillsTintsAndMeasuresAlike) {
+    const auto cpu = cpu::make_backend();
+    // A footprint's edge may round into another tile, so a few voxels differ. That the CPU's are worth comparing is
+    // checked without a GPU too.
+    std::vector<Shown> expected;
+    for (const int count : {3, 6}) {
+        expected.push_back(show_rims(*cpu, count));
+        ASSERT_GT(count_lit(expected.back().filled), 2000U);
+        ASSERT_GT(std::ranges::min(expected.back().measured), 0);
+    }
+    const auto cuda = backend_named("cuda");
+    if (!cuda) return;
+    for (const int count : {3, 6}) {
+        const Shown& on_cpu = expected[count / 6];
+        const Shown on_cuda = show_rims(*cuda, count);
+        EXPECT_LT(share_unlike(on_cpu.filled, on_cuda.filled, 1e-4F), 0.005) << count;
+        EXPECT_LT(share_unlike(on_cpu.tinted, on_cuda.tinted, 0), 0.001) << count;
+        EXPECT_EQ(on_cuda.measured, on_cpu.measured) << count;
+    }
+}
 
 }  // namespace
 }  // namespace vs::test

@@ -1,6 +1,7 @@
 #include "app/window/exporting/video_export.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <glm/common.hpp>
 
@@ -31,7 +32,8 @@ bool VideoExport::prepare(const Moment& now, bool is_settled, Orbit& orbit) {
     }
     const double length_s = std::max(request_.to_s - request_.from_s, 1e-9);
     const double before = std::exchange(progress_, std::clamp((now.time_s - request_.from_s) / length_s, 0.0, 1.0));
-    orbit.turn({request_.turn_deg * (progress_ - before), 0});
+    // Not by Orbit::turn(), after which an orthographic view would jump into perspective.
+    orbit.heading_deg = std::fmod(orbit.heading_deg + request_.turn_deg * (progress_ - before), 360);
     return true;
 }
 

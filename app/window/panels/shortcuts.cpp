@@ -1,4 +1,6 @@
 // The keys, and the window that lists them.
+#include "app/window/panels/shortcuts.hpp"
+
 #include <algorithm>
 
 #include <imgui_internal.h>
@@ -109,7 +111,7 @@ constexpr auto table = std::to_array<Shortcut>({
     {"R", "Reset the view", ImGuiKey_R, [](Workspace& work) { look_as(work, {}); }},
     {"Shift+P", "Pose the cameras and the volume by hand", ImGuiMod_Shift | ImGuiKey_P,
      [](Workspace& work) { work.view.posing().is_on = !work.view.posing().is_on; }},
-    {"O", "Show or hide the volume", ImGuiKey_O,
+    {"Shift+V", "Show or hide the volume", ImGuiMod_Shift | ImGuiKey_V,
      [](Workspace& work) { work.view.layers().volume = !work.view.layers().volume; }},
     {"1 to 9", "Look through a camera, or show its picture alone"},
     {"V", "Show the 3D view, the pictures, or both", ImGuiKey_V, next_middle},
@@ -180,24 +182,43 @@ constexpr auto table = std::to_array<Shortcut>({
     {"Ctrl+Q", "Quit", ImGuiMod_Ctrl | ImGuiKey_Q, [](Workspace& work) { work.files.quit(); }},
 });
 
+/// For the first nine cameras, and the first nine labels.
+constexpr std::size_t digits = 9;
+
+ImGuiKeyChord camera_chord(std::size_t camera) {
+    return ImGuiKey_1 + static_cast<int>(camera);
+}
+
+ImGuiKeyChord label_chord(std::size_t label) {
+    return ImGuiMod_Shift | camera_chord(label);
+}
+
 void obey_keys(Workspace& work) {
     if (ImGui::GetIO().WantTextInput || ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup)) return;
     for (const Shortcut& shortcut : table) {
         const ImGuiInputFlags flags = ImGuiInputFlags_RouteAlways | (shortcut.repeats ? ImGuiInputFlags_Repeat : 0);
         if (shortcut.act != nullptr && ImGui::Shortcut(shortcut.chord, flags)) shortcut.act(work);
     }
-    for (std::size_t camera = 0; camera < std::min<std::size_t>(work.editor.scene().cameras.size(), 9); ++camera) {
-        if (!ImGui::IsKeyChordPressed(ImGuiKey_1 + static_cast<int>(camera))) continue;
-        work.view.toggle_camera(camera);
+    for (std::size_t camera = 0; camera < std::min(work.editor.scene().cameras.size(), digits); ++camera) {
+        if (ImGui::IsKeyChordPressed(camera_chord(camera))) work.view.toggle_camera(camera);
     }
-    for (std::size_t label = 0; label < 9; ++label) {
-        if (ImGui::IsKeyChordPressed(ImGuiMod_Shift | (ImGuiKey_1 + static_cast<int>(label))) &&
-            label < work.reviewer.labels().size())
+    for (std::size_t label = 0; label < digits; ++label) {
+        if (ImGui::IsKeyChordPressed(label_chord(label)) && label < work.reviewer.labels().size())
             work.reviewer.label(std::string(work.reviewer.labels()[label]));
     }
 }
 
 }  // namespace
+
+std::vector<int> bound_chords() {
+    std::vector<int> chords;
+    for (const Shortcut& shortcut : table) {
+        if (shortcut.act != nullptr) chords.push_back(shortcut.chord);
+    }
+    for (std::size_t digit = 0; digit < digits; ++digit)
+        chords.insert(chords.end(), {camera_chord(digit), label_chord(digit)});
+    return chords;
+}
 
 void shortcuts(Workspace& work) {
     obey_keys(work);

@@ -89,7 +89,9 @@ SavedView present_view(Workspace& work, std::string name) {
         const PictureZoom& zoom = navigation.picture_zoom();
         view.through = work.editor.scene().cameras[*camera].name;
         view.magnification = ui::rounded(zoom.magnification, 4);
-        view.middle = {snapped(zoom.middle.x, 2e-5), snapped(zoom.middle.y, 2e-5)};
+        // Posing can drag a picture's edge past the middle.
+        const auto share = [](float part) { return std::clamp(snapped(part, 2e-5), 0.0, 1.0); };
+        view.middle = {share(zoom.middle.x), share(zoom.middle.y)};
         return view;
     }
     // Always with its target, so that a test's picture stays in place when a camera moves.

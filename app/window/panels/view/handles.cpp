@@ -98,8 +98,9 @@ std::size_t Handles::point_at(const SceneEditor& editor, const ViewState& view, 
         if (!has_knobs(editor, view, camera)) continue;
         const CameraKnobs knobs = knobs_of(viewpoint, editor.scene().cameras[camera].pose);
         for (const KnobStyle& style : knob_styles) {
-            const std::optional<glm::vec2> at = knobs.pixel(style.knob);
-            if (!at || (camera != editor.selected() && style.knob != Knob::move)) continue;
+            if (camera != editor.selected() && style.knob != Knob::move) continue;
+            const std::optional<glm::vec2> at = knobs.grip(style.knob);
+            if (!at) continue;
             // A bonus for the selected one, which may stand where another does.
             const float distance = glm::distance(*at, mouse) - (camera == editor.selected() ? 1.0F : 0.0F);
             if (distance > nearest) continue;
