@@ -1,7 +1,9 @@
 #include "engine/shown_scene.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 
 #include "core/results/moment.hpp"
@@ -29,18 +31,23 @@ const char* quantity_of(const Scene& scene, const ViewSettings& view) {
 /// pictures upright along another axis than z, that is up. One that hangs from a ceiling says nothing of it.
 glm::dmat3 level_from_world(const Moment& now) {
     glm::dvec3 up(0);
+    glm::dvec3 right(0);
     for (std::size_t index = 0; index < now.rig.cameras.size(); ++index) {
         const Pose& pose = now.rig.cameras[index].pose;
         if (now.scene->site || !has_depth(now.scene->cameras[index]) || pose.axis(2).z < -0.7) return glm::dmat3(1);
         up -= pose.axis(1) / static_cast<double>(now.rig.cameras.size());
+        right = pose.axis(0);
     }
     const int axis = std::abs(up.x) > std::abs(up.y) ? 0 : 1;
     if (std::abs(up[axis]) < 0.7 || up.z > 0.35) return glm::dmat3(1);
     const glm::dmat3 axes(1);
-    const glm::dvec3 first = axes[(axis + 1) % 3];
-    const glm::dvec3 second = axes[(axis + 2) % 3];
-    return glm::transpose(up[axis] > 0 ? glm::dmat3(first, second, axes[axis])
-                                       : glm::dmat3(second, first, -axes[axis]));
+    glm::dvec3 top = std::copysign(1.0, up[axis]) * axes[axis];
+    // That first picture often looks down, so a camera that has turned since seems rolled. The rows of both are level.
+    if (axis == 1 && now.rig.cameras.size() == 1 && std::abs(right.y) > 0.1) {
+        const glm::dvec3 across = glm::normalize(glm::cross(axes[0], right));
+        if (std::abs(across.y) > 0.7) top = std::copysign(1.0, across.y * top.y) * across;
+    }
+    return glm::transpose(glm::dmat3(axes[1 - axis], glm::cross(top, axes[1 - axis]), top));
 }
 
 }  // namespace

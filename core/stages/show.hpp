@@ -11,11 +11,12 @@
 namespace vs {
 
 /// Fills large bodies. Their motion is at their edges, so a camera has a voxel inside its outline if it sees motion to
-/// the left of it, to the right, above and below. A body is what all cameras have inside.
+/// the left of it, to the right, above and below. A body is what all cameras have inside, but for one side in one
+/// camera, as an edge that stands still leaves a gap in the outline.
 struct FillPass {
     /// How much brighter a body is than its consensus would be, so that it outshines the chance crossings around it.
     static constexpr float gain = 4;
-    /// From so many cameras on, one may disagree, as something may be in its way.
+    /// From so many cameras on, one may disagree on all sides, as something may be in its way.
     static constexpr int spare_from = 5;
 
     Volume from;
@@ -35,34 +36,38 @@ struct FillPass {
         }
         return false;
     }
-    /// The motion in the weakest of four bars, for each pixel of the voxel's own.
-    [[nodiscard]] VS_HD float enclosure(const View& view, const Footprint& footprint) const {
+    /// The motion in the weakest of four bars and in the next, for each pixel of the voxel's own.
+    [[nodiscard]] VS_HD glm::vec2 enclosure(const View& view, const Footprint& footprint) const {
         const MotionMap& map = view.motion;
         const TileRect own = map.tiles_around(footprint.centre, 1.3F * footprint.reach);
         const TileRect far =
             map.tiles_around(footprint.centre, 1.3F * footprint.reach + view.lens.focal * (reach / footprint.depth));
-        const std::uint32_t across =
-            lesser(map.sum({{far.low.x, own.low.y}, own.high}), map.sum({own.low, {far.high.x, own.high.y}}));
-        const std::uint32_t along =
-            lesser(map.sum({{own.low.x, far.low.y}, own.high}), map.sum({own.low, {own.high.x, far.high.y}}));
-        return static_cast<float>(lesser(across, along)) / static_cast<float>(own.area() * square(tile_side));
+        const std::uint32_t left = map.sum({{far.low.x, own.low.y}, own.high});
+        const std::uint32_t right = map.sum({own.low, {far.high.x, own.high.y}});
+        const std::uint32_t above = map.sum({{own.low.x, far.low.y}, own.high});
+        const std::uint32_t below = map.sum({own.low, {own.high.x, far.high.y}});
+        const std::uint32_t across = lesser(left, right);
+        const std::uint32_t along = lesser(above, below);
+        const std::uint32_t next = lesser(greater(across, along), lesser(greater(left, right), greater(above, below)));
+        const auto pixels = static_cast<float>(own.area() * square(tile_side));
+        return {static_cast<float>(lesser(across, along)) / pixels, static_cast<float>(next) / pixels};
     }
     [[nodiscard]] VS_HD float value_at(glm::ivec3 voxel) const {
         constexpr float faintest = 1.0F / 16;  // long bars gather some noise wherever they are
         const float own = from.at(voxel);
-        float lowest = INFINITY;
-        float second = INFINITY;
+        glm::vec2 worst(INFINITY);  // the enclosure with the weakest bar of all
+        float others = INFINITY;    // the weakest bar of the other cameras
         int seeing = 0;
         for (const View* view = views; view != views + count; ++view) {
             Footprint footprint;
             if (!find_footprint(*view, view->to_camera(glm::vec3(voxel) + 0.5F), footprint)) continue;
             ++seeing;
-            const float inside = enclosure(*view, footprint);
-            second = lesser(second, greater(lowest, inside));
-            lowest = lesser(lowest, inside);
-            if ((count < spare_from ? lowest : second) < faintest) return own;
+            const glm::vec2 bars = enclosure(*view, footprint);
+            others = lesser(others, greater(worst.x, bars.x));
+            if (bars.x < worst.x) worst = bars;
+            if ((count < spare_from ? lesser(others, worst.y) : others) < faintest) return own;
         }
-        const float inside = seeing < spare_from ? lowest : second;
+        const float inside = seeing < spare_from ? lesser(others, worst.y) : others;
         if (seeing < 2 || inside < faintest) return own;
         return greater(own, gain * inside * static_cast<float>(seeing * square(seeing)) / 8);
     }

@@ -24,8 +24,8 @@ void draw_scale(const std::string& title, const ViewSettings& view, ImVec2 corne
     ui::draw_plate(top - margin, corner + margin);
     ui::draw_text(top, {0, 0}, title, theme::muted);
     ui::colour_bar(view.colour_by == ColourBy::camera ? ColourMap::grey : view.colours, start, end);
-    ui::draw_text({start.x, corner.y}, {0, 1}, fmt::format("{:.3g}", view.low), theme::muted);
-    ui::draw_text(corner, {1, 1}, fmt::format("{:.{}g}", view.high, view.high < 999 ? 3 : 5), theme::muted);
+    ui::draw_text({start.x, corner.y}, {0, 1}, fmt::format("{:g}", ui::rounded(view.low)), theme::muted);
+    ui::draw_text(corner, {1, 1}, fmt::format("{:g}", ui::rounded(view.high)), theme::muted);
 }
 
 void draw(const Legend& legend, const MarchRequest& march, ImVec2 low, ImVec2 high) {

@@ -87,7 +87,7 @@ void SceneView::compose(const Moment& now, const ShownScene& scene, const ViewOp
     options_ = options;
     const Layers& layers = options.layers;
     const std::optional<std::size_t> through = navigation.through();
-    const ViewSizes sizes(scene.grid, scene.drawn_cameras(), scene.level_from_world);
+    const ViewSizes sizes(scene.grid, scene.drawn_cameras(), navigation.orbit().level_from_world);
     if (!options.is_dragging) navigation.frame(outline_of(now, scene, sizes, options), size);
     navigation.follow(now, scene.grid, size, !options.is_painting);
 

@@ -20,12 +20,24 @@ double round_length(double length) {
     return 10 * power;
 }
 
+glm::dvec3 box_corner(glm::dvec3 low, glm::dvec3 high, int corner) {
+    return glm::mix(low, high, glm::bvec3(corner & 1, corner & 2, corner & 4));
+}
+
+/// The box in level axes around the volume and the cameras.
+std::pair<glm::dvec3, glm::dvec3> level_span(const ViewSizes& sizes) {
+    std::pair span(glm::dvec3(INFINITY), glm::dvec3(-INFINITY));
+    for (int corner = 0; corner < 8; ++corner) {
+        const glm::dvec3 at = sizes.level_from_world * box_corner(sizes.low, sizes.high, corner);
+        span = {glm::min(span.first, at), glm::max(span.second, at)};
+    }
+    return span;
+}
+
 /// The ground grid's first and last lines, in steps.
 std::pair<glm::dvec2, glm::dvec2> ground_span(const ViewSizes& sizes) {
-    // The level axes are the world's in another order, and only up may change its sign.
-    const glm::dvec2 low(sizes.level_from_world * sizes.low);
-    const glm::dvec2 high(sizes.level_from_world * sizes.high);
-    return {glm::floor(low / sizes.step_m), glm::ceil(high / sizes.step_m)};
+    const auto [low, high] = level_span(sizes);
+    return {glm::floor(glm::dvec2(low) / sizes.step_m), glm::ceil(glm::dvec2(high) / sizes.step_m)};
 }
 
 }  // namespace
@@ -42,8 +54,7 @@ ViewSizes::ViewSizes(const Grid& volume, std::span<const Camera> cameras, const 
         }
     }
     const double span = glm::distance(low, high);
-    const glm::dvec3 least = glm::min(level * low, level * high);
-    const glm::dvec3 most = glm::max(level * low, level * high);
+    const auto [least, most] = level_span(*this);
     step_m = round_length(std::max({most.x - least.x, most.y - least.y, 0.3 * span}) / 16);
     // With another axis up, the origin is where a camera began, and not on the floor.
     const bool is_near_zero = level == glm::dmat3(1) && least.z - span < 0 && most.z > 0;
@@ -98,9 +109,11 @@ void sketch_ground(Sketch& sketch, const ViewSizes& sizes) {
             const double at = first[axis] + index;
             const bool major = std::fmod(at, count > 8 ? 2 : 1) == 0;
             sketch.line(point(at, first[other]), point(at, last[other]), {rgba(ground_rgb, major ? 0.26 : 0.13), 1});
-            if (major && !is_end_on)
-                sketch.label(point(at, edge), fmt::format("{:.10g} m", at * sizes.step_m + 0.0),
-                             rgba(ground_rgb, 0.85));
+            if (!major || is_end_on) continue;
+            // From its own height the ground is one line, which would strike the figures through.
+            const double drop_m = std::abs(ahead.z) < 1e-3 ? 11 * sketch.unit_m(point(at, edge)) : 0;
+            sketch.label(point(at, edge) + drop_m * viewer.axis(1), fmt::format("{:.10g} m", at * sizes.step_m + 0.0),
+                         rgba(ground_rgb, 0.85));
         }
     }
 }
@@ -120,10 +133,10 @@ void sketch_axes(Sketch& sketch, const ViewSizes& sizes) {
 }
 
 void sketch_box(Sketch& sketch, glm::dvec3 low, glm::dvec3 high, Pen pen) {
-    const auto at = [&](int corner) { return glm::mix(low, high, glm::bvec3(corner & 1, corner & 2, corner & 4)); };
     for (int corner = 0; corner < 8; ++corner) {
         for (const int along : {1, 2, 4}) {
-            if ((corner & along) == 0) sketch.line(at(corner), at(corner | along), pen);
+            if ((corner & along) == 0)
+                sketch.line(box_corner(low, high, corner), box_corner(low, high, corner | along), pen);
         }
     }
 }

@@ -213,6 +213,9 @@ Scene parse_scene(std::string text, const Path& file, std::span<const std::strin
     keys.insert(keys.end(), {"camera", "format"});
     for (const ScenePart& part : scene_parts()) keys.insert(keys.end(), part.tables.begin(), part.tables.end());
     root.allow_only(keys);
+    if (root.has("view") && root.node("view").is_array())
+        root.fail("view",
+                  "must be a table: write [view] for how the volume is drawn, or [[named_view]] for a viewpoint");
     for (const std::string_view name : tables) {
         if (root.has(name)) read_table(root, name, scene);
     }

@@ -32,19 +32,21 @@ TEST(Keys, NoneIsBoundTwice) {
 
 TEST(Upright, ADepthCameraThatCountsFromItsFirstPictureHasThatPicturesTopAtTheTop) {
     const Scratch folder;
-    std::string camera = DepthRoom{}.film(folder, 2);
+    const std::string camera = DepthRoom{}.film(folder, 2);
     OffscreenWindow window(folder.put("scene.toml", camera));
     Moment moment = window.work.latest.moment();
     const auto up_in_view = [&](const glm::dmat3& camera_from_world, glm::dvec3 direction) {
         moment.rig.cameras[0].pose.camera_from_world = camera_from_world;
         const Orbit orbit = Navigation(shown_scene(moment, *moment.scene)).orbit();
         EXPECT_NEAR(glm::determinant(orbit.rotation()), 1, 1e-9) << "it is mirrored";
-        return -(orbit.rotation() * direction).y;
+        return (orbit.level_from_world * direction).z;
     };
-    EXPECT_GT(up_in_view(rotation_by({0.2, 0.7, 0.1}), {0, -1, 0}), 0.9);
-    EXPECT_GT(up_in_view(rotation_by({0, 0, 3.1}), {0, 1, 0}), 0.9);
-    EXPECT_GT(up_in_view(rotation_of({40, -30, 0}), {0, 0, 1}), 0.9);
-    EXPECT_GT(up_in_view(rotation_of({0, -90, 0}), {0, 0, 1}), 0.9) << "it hangs from a ceiling";
+    EXPECT_NEAR(up_in_view(rotation_by({0, 0.7, 0}), {0, -1, 0}), 1, 1e-9);
+    EXPECT_NEAR(up_in_view(rotation_by({0, 0, 3.1}), {0, 1, 0}), 1, 1e-9);
+    const glm::dmat3 first = rotation_of({10, -30, 0});
+    EXPECT_NEAR(up_in_view(rotation_of({55, -15, 0}) * glm::transpose(first), first[2]), 1, 1e-9) << "it looked down";
+    EXPECT_NEAR(up_in_view(rotation_of({40, -30, 0}), {0, 0, 1}), 1, 1e-9);
+    EXPECT_NEAR(up_in_view(rotation_of({0, -90, 0}), {0, 0, 1}), 1, 1e-9) << "it hangs from a ceiling";
 }
 
 /// The view alone, and small, as a drag takes several frames.

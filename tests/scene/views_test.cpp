@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "core/base/error.hpp"
 #include "scene/diff.hpp"
@@ -73,6 +73,8 @@ TEST(NamedViews, AFaultIsToldWithItsLineAndCause) {
             EXPECT_TRUE(said.starts_with("s.toml:4: view \"v\"") && said.find(cause) != std::string::npos) << said;
         }
     }
+    EXPECT_THAT([] { parse("[[view]]\nname = 'v'"); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("[[named_view]]")));
     EXPECT_THROW(parse("[[named_view]]\nname = 'v'\n[[named_view]]\nname = 'v'"), Error);
 }
 

@@ -59,7 +59,9 @@ void look_as(Workspace& work, const SavedView& view) {
         return;
     }
     Orbit& orbit = navigation.orbit();
-    orbit = Navigation(shown_scene(work.latest.moment(), scene)).orbit();
+    ShownScene shown = shown_scene(work.latest.moment(), scene);
+    shown.level_from_world = orbit.level_from_world;  // as the scene opened, though a camera may have moved since
+    orbit = Navigation(shown).orbit();
     orbit.heading_deg = view.heading_deg.value_or(orbit.heading_deg);
     orbit.tilt_deg = view.tilt_deg.value_or(orbit.tilt_deg);
     orbit.is_orthographic = view.is_orthographic;
