@@ -55,6 +55,7 @@ TEST_P(Show, TheRimsOfABallGiveASolidBallAndNothingFarFromIt) {
 
 TEST_P(Show, RaysCarryTheirCamerasTintAndKeepTheirValues) {
     Settings settings = plain_settings({40, 40, 24});
+    settings.motion.threshold = 60;  // above the pictures' grey
     settings.projection.mode = ProjectionMode::rays;
     settings.view.colour_by = ColourBy::camera;
     const std::vector<Camera> cameras = ring_of_cameras(3, 50, {640, 480});
@@ -76,7 +77,8 @@ TEST_P(Show, RaysCarryTheirCamerasTintAndKeepTheirValues) {
 }
 
 TEST_P(Show, TheHistogramHasTheValueAtTheTracksAndNotThatOfWhatIsBrighter) {
-    const Settings settings = plain_settings({40, 40, 24});
+    Settings settings = plain_settings({40, 40, 24});
+    settings.motion.threshold = 60;
     const std::vector<Camera> cameras = ring_of_cameras(3, 50, {640, 480});
     Processor processor = make_processor(backend(), cameras, settings);
     const glm::dvec3 target(2.5, -3.5, 1.5);
