@@ -14,6 +14,7 @@ struct Sighting {
     glm::vec2 pixel;
     glm::dvec3 direction;
     double enter_m, leave_m;  ///< Where its ray is in the volume. It misses that unless the second is larger.
+    bool asks = true;         ///< Whether the other cameras are held to it.
 };
 using Sightings = std::vector<Sighting>;
 
@@ -26,6 +27,7 @@ Sighting sighting_of(const Camera& camera, glm::vec2 pixel, glm::dvec3 direction
         sighting.enter_m = std::max(sighting.enter_m, std::min(first, last));
         sighting.leave_m = std::min(sighting.leave_m, std::max(first, last));
     }
+    sighting.asks = sighting.enter_m < sighting.leave_m;
     return sighting;
 }
 
@@ -41,6 +43,19 @@ std::vector<Sightings> sightings_of(std::span<const Camera> cameras, std::span<c
             sightings[spot.camera].push_back(sighting_of(camera, spot.pixel, glm::normalize(*ray), grid));
     }
     return sightings;
+}
+
+void keep_to_targets(Sightings& sightings, const Camera& camera, std::span<const glm::dvec3> targets) {
+    constexpr float near_px = 4;
+    std::vector<glm::vec2> pixels;
+    for (const glm::dvec3 target : targets) {
+        if (const std::optional<glm::vec2> pixel = camera.project(target)) pixels.push_back(*pixel);
+    }
+    const auto is_target = [&](const Sighting& one) {
+        return std::ranges::any_of(pixels, [&](glm::vec2 pixel) { return glm::distance(pixel, one.pixel) < near_px; });
+    };
+    if (std::ranges::none_of(sightings, [&](const Sighting& one) { return one.asks && is_target(one); })) return;
+    for (Sighting& one : sightings) one.asks = one.asks && is_target(one);
 }
 
 struct Match {
@@ -61,9 +76,10 @@ std::vector<Match> match_rays(const Camera& camera, const Sightings& own, glm::d
     const glm::dvec3 base = camera.pose.position - eye;
     for (const Sighting& other : others) {
         if (matches.size() == most_asking) break;
-        if (!(other.enter_m < other.leave_m)) continue;
+        if (!other.asks) continue;
         Match best;
         double best_cosine = 0;
+        bool is_inside = false;  // or else the two meet beyond the volume, and the ray's end is no measure
         for (const Sighting& one : own) {
             const double cosine = glm::dot(one.direction, other.direction);
             const double along = (glm::dot(base, other.direction) - cosine * glm::dot(base, one.direction)) /
@@ -73,8 +89,9 @@ std::vector<Match> match_rays(const Camera& camera, const Sightings& own, glm::d
             if (!(agreement > best_cosine)) continue;
             best_cosine = agreement;
             best.pair = {one.pixel, nearest};
+            is_inside = along >= other.enter_m && along <= other.leave_m;
         }
-        const std::optional<glm::vec2> pixel = best_cosine > 0 ? camera.project(best.pair.expected) : std::nullopt;
+        const std::optional<glm::vec2> pixel = is_inside ? camera.project(best.pair.expected) : std::nullopt;
         if (pixel && in_image(camera.lens, *pixel))
             matches.push_back({best.pair, glm::distance(*pixel, best.pair.spot)});
     }
@@ -110,8 +127,10 @@ std::vector<Match> match_crossings(std::size_t index, const Camera& camera, cons
 }  // namespace
 
 std::vector<CameraMiss> find_misses(std::span<const Camera> cameras, std::span<const Observation> spots,
-                                    const Grid& grid) {
-    const std::vector<Sightings> sightings = sightings_of(cameras, spots, grid);
+                                    const Grid& grid, std::span<const glm::dvec3> targets) {
+    std::vector<Sightings> sightings = sightings_of(cameras, spots, grid);
+    for (std::size_t index = 0; index < cameras.size(); ++index)
+        keep_to_targets(sightings[index], cameras[index], targets);
     std::vector<Duet> duets;
     for (std::size_t own = 0; own < cameras.size(); ++own) {
         for (std::size_t other = 0; other < cameras.size(); ++other) {
@@ -130,7 +149,7 @@ std::vector<CameraMiss> find_misses(std::span<const Camera> cameras, std::span<c
         CameraMiss& miss = misses[index];
         const glm::dvec3 eye = cameras[index].pose.position;
         for (const Sighting& one : sightings[index]) {
-            if (one.enter_m < one.leave_m && miss.rays.size() < most_asking)
+            if (one.asks && miss.rays.size() < most_asking)
                 miss.rays.push_back({eye + one.enter_m * one.direction, eye + one.leave_m * one.direction});
         }
         if (sightings[index].empty()) continue;

@@ -24,11 +24,12 @@ struct CameraMiss {
 
     std::optional<double> median_px;  ///< Of the pairs. Nothing without any.
     std::vector<Pair> pairs;
-    std::vector<Ray> rays;  ///< Of its own strongest spots.
+    std::vector<Ray> rays;  ///< Of those of its own spots that the others are held to.
 };
 
-/// One for each camera. Only what may lie in the volume counts.
+/// One for each camera. Only what may lie in the volume counts. A camera that has spots at some of the tracked
+/// `targets` holds the others to those alone, as glints on a blade or a branch have no partners.
 std::vector<CameraMiss> find_misses(std::span<const Camera> cameras, std::span<const Observation> spots,
-                                    const Grid& grid);
+                                    const Grid& grid, std::span<const glm::dvec3> targets = {});
 
 }  // namespace vs

@@ -8,6 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/settings.hpp"
 #include "engine/engine.hpp"
+#include "scene/saved_view.hpp"
 
 namespace vs {
 namespace {
@@ -68,6 +69,7 @@ std::vector<std::string> footage_of(Engine& engine) {
 std::string method_of(const Scene& scene) {
     Scene plain = scene;
     plain.zones.clear();
+    plain.views.clear();
     plain.settings->view = {};
     std::string masks;
     for (std::size_t index = 0; index < plain.cameras.size(); ++index) {

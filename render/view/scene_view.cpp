@@ -8,6 +8,7 @@
 #include "core/results/moment.hpp"
 #include "core/results/overview.hpp"
 #include "render/renderer.hpp"
+#include "render/view/camera_knobs.hpp"
 #include "render/view/captions.hpp"
 #include "render/view/mask_tint.hpp"
 #include "render/view/points_and_terrain.hpp"
@@ -45,6 +46,19 @@ std::vector<glm::dvec3> outline_of(const Moment& now, const ShownScene& scene, c
             points.push_back(frustum_point(sizes, camera, glm::ivec2(corner % 2, corner / 2)));
     }
     return points;
+}
+
+/// Knobs have a size on the screen, so the room that they take is known only once the rest has been framed.
+void frame_knobs(Navigation& navigation, std::vector<glm::dvec3> outline, const ShownScene& scene, glm::ivec2 size) {
+    const Camera viewpoint = navigation.orbit().camera(size);
+    for (const Camera& camera : scene.drawn_cameras()) {
+        const double arm_m = std::min(knobs_of(viewpoint, camera.pose).arm_m, 0.1 * navigation.orbit().distance_m);
+        for (const int axis : {0, 1}) {
+            for (const double way : {-arm_m, arm_m})
+                outline.push_back(camera.pose.position + way * viewpoint.pose.axis(axis));
+        }
+    }
+    navigation.frame(outline, size);
 }
 
 /// Of the picture that sketch_camera() draws.
@@ -88,7 +102,11 @@ void SceneView::compose(const Moment& now, const ShownScene& scene, const ViewOp
     const Layers& layers = options.layers;
     const std::optional<std::size_t> through = navigation.through();
     const ViewSizes sizes(scene.grid, scene.drawn_cameras(), navigation.orbit().level_from_world);
-    if (!options.is_dragging) navigation.frame(outline_of(now, scene, sizes, options), size);
+    if (!options.is_dragging) {
+        std::vector<glm::dvec3> outline = outline_of(now, scene, sizes, options);
+        navigation.frame(outline, size);
+        if (options.is_posing) frame_knobs(navigation, std::move(outline), scene, size);
+    }
     navigation.follow(now, scene.grid, size, !options.is_painting);
 
     picture_sides_px_ = {};

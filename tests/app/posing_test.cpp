@@ -14,6 +14,7 @@
 #include "core/geometry/turns.hpp"
 #include "core/pictures/comparison.hpp"
 #include "core/settings.hpp"
+#include "engine/keeping/store_choice.hpp"
 #include "engine/shown_scene.hpp"
 #include "render/view/camera_knobs.hpp"
 #include "tests/app/offscreen_window.hpp"
@@ -173,6 +174,8 @@ TEST_F(Posed, AViewThatIsKeptAndSavedIsDrawnAgainWithItsLayout) {
     work.view.navigation().picture_zoom().middle = {1.3F, -0.2F};
     work.editor.scene().views.push_back(present_view(work, "far"));
     const Scene saved = parse_scene(with_text(work.editor.scene(), PoseForm::as_written).text, scene, {});
+    EXPECT_EQ(method_of(saved), method_of(parse_scene(contents_of(scene), scene)))
+        << "the stored tracks are out of date";
 
     show_view(work, {});
     EXPECT_FALSE(Comparison(settle(), kept).is_alike());

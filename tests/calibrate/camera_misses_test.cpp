@@ -60,5 +60,20 @@ TEST(CameraMisses, TwoCamerasShareTheMissAndOneWithoutSpotsHasNone) {
     EXPECT_FALSE(misses[2].median_px);
 }
 
+TEST(CameraMisses, GlintsThatOnlyOneCameraSeesDoNotCountWhileATargetIsTracked) {
+    const std::vector<Camera> cameras = ring(2);
+    std::vector<Observation> spots;
+    for (const std::uint8_t camera : {0, 1}) {
+        for (const double height : {1.0, 2.0, 3.0}) {
+            const glm::dvec3 glint = grid.center + glm::dvec3(0, 0, height + 0.5 * camera);
+            spots.push_back({.pixel = *cameras[camera].project(glint), .camera = camera});
+        }
+        spots.push_back({.pixel = *cameras[camera].project(grid.center) + glm::vec2(0, camera), .camera = camera});
+    }
+    EXPECT_GT(find_misses(cameras, spots, grid)[0].median_px.value_or(-1), 4);
+    for (const CameraMiss& miss : find_misses(cameras, spots, grid, {&grid.center, 1}))
+        EXPECT_NEAR(miss.median_px.value_or(-1), 1, 0.2);
+}
+
 }  // namespace
 }  // namespace vs::test

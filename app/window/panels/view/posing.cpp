@@ -1,7 +1,10 @@
 #include "app/window/panels/view/posing.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
+#include <imgui_internal.h>
 #include <glm/geometric.hpp>
 
 #include "app/window/controls/widgets.hpp"
@@ -10,6 +13,7 @@
 #include "app/window/viewing/view_state.hpp"
 #include "core/geometry/turns.hpp"
 #include "render/view/scenery.hpp"
+#include "render/view/trails.hpp"
 
 namespace vs::panels {
 namespace {
@@ -62,11 +66,43 @@ void list_misses(std::span<const CameraMiss> misses, const Scene& scene, std::si
     const float line = ui::small_text_size(help).y + ui::px(3);
     ImVec2 at = corner + ImVec2(ui::px(16), ui::px(54));
     draw_tag(at, {0, 0}, help, theme::muted);
+    const auto words = [&](std::size_t index) {
+        return describe(misses[index]) + (index == through ? "  (this one)" : "");
+    };
+    float names = 0;
+    float figures = 0;
     for (std::size_t index = 0; index < misses.size(); ++index) {
-        at.y += line;
-        draw_tag(at, {0, 0}, scene.cameras[index].name, rgba(camera_rgb(index)));
-        draw_tag(at + ImVec2(ui::small_text_size(scene.cameras[index].name).x + ui::px(10), 0), {0, 0},
-                 describe(misses[index]) + (index == through ? "  (this one)" : ""), colour_of(misses[index]));
+        names = std::max(names, ui::small_text_size(scene.cameras[index].name).x + ui::px(10));
+        figures = std::max(figures, ui::small_text_size(words(index)).x);
+    }
+    at.y += line + ui::px(4);
+    const ImVec2 margin(ui::px(5), ui::px(2));
+    ui::draw_plate(at - margin, at + ImVec2(names + figures, line * static_cast<float>(misses.size())) + margin);
+    for (std::size_t index = 0; index < misses.size(); ++index, at.y += line) {
+        ui::draw_text(at, {0, 0}, scene.cameras[index].name, rgba(camera_rgb(index)));
+        ui::draw_text(at + ImVec2(names, 0), {0, 0}, words(index), colour_of(misses[index]));
+    }
+}
+
+/// Where tags would cover each other, the selected camera's shows, and then that of the worse miss.
+void tag_cameras(std::span<const CameraMiss> misses, const SceneEditor& editor, const Camera& viewpoint,
+                 ImVec2 corner) {
+    std::vector<std::size_t> order(misses.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) {
+        return std::pair(index == editor.selected(), misses[index].median_px);
+    });
+    std::vector<ImRect> taken;
+    for (const std::size_t index : order) {
+        const std::optional<glm::vec2> at = viewpoint.project(editor.cameras()[index].pose.position);
+        if (!at || !is_placed(editor.scene().cameras[index])) continue;
+        const std::string words = describe(misses[index]);
+        const ImVec2 middle = on_screen(corner, *at) + ImVec2(0, ui::px(33));
+        const ImVec2 half = ui::small_text_size(words) / 2 + ImVec2(ui::px(3), 0);
+        const ImRect place(middle - half, middle + half);
+        if (std::ranges::any_of(taken, [&](const ImRect& other) { return other.Overlaps(place); })) continue;
+        taken.push_back(place);
+        draw_tag(middle, {0.5F, 0.5F}, words, colour_of(misses[index]));
     }
 }
 
@@ -134,7 +170,9 @@ void Posing::update_misses(const Workspace& work) {
     if (serial_ == work.latest.showing().serial && cameras_ == work.editor.cameras()) return;
     serial_ = work.latest.showing().serial;
     cameras_ = work.editor.cameras();
-    misses_ = find_misses(cameras_, work.latest.moment().observations, work.editor.scene().grid());
+    std::vector<glm::dvec3> targets;
+    for (const TrackPoint& target : present_targets(work.latest.moment())) targets.push_back(target.position);
+    misses_ = find_misses(cameras_, work.latest.moment().observations, work.editor.scene().grid(), targets);
 }
 
 void Posing::draw(Workspace& work, const Camera& viewpoint, ImVec2 corner, bool in_full) {
@@ -145,12 +183,8 @@ void Posing::draw(Workspace& work, const Camera& viewpoint, ImVec2 corner, bool 
         if (const std::optional<std::size_t> through = work.view.through()) {
             draw_guides(misses_, *through, cameras_[*through], viewpoint, corner);
             list_misses(misses_, scene, *through, corner);
-        }
-        for (std::size_t index = 0; index < misses_.size() && work.view.layers().cameras; ++index) {
-            const std::optional<glm::vec2> at = viewpoint.project(cameras_[index].pose.position);
-            if (!at || work.view.through() == index || !is_placed(scene.cameras[index])) continue;
-            draw_tag(on_screen(corner, *at) + ImVec2(0, ui::px(33)), {0.5F, 0.5F}, describe(misses_[index]),
-                     colour_of(misses_[index]));
+        } else if (work.view.layers().cameras) {
+            tag_cameras(misses_, work.editor, viewpoint, corner);
         }
     }
     handles_.draw(work.editor, work.view, viewpoint, corner);

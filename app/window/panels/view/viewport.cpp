@@ -142,7 +142,7 @@ ViewOptions options_of(Workspace& work) {
             .plan = work.view.is_planning() ? &work.planner.shown() : nullptr,
             .plan_quantity = work.preferences.plan_quantity,
             .plan_dots = work.preferences.plan_dots,
-            .with_pictures = !work.view.is_marking(),
+            .with_pictures = !work.view.is_marking() && !(poses(work) && work.view.through()),
             .is_dragging = ImGui::IsAnyItemActive(),
             .is_painting = work.view.is_painting(),
             .is_posing = poses(work),
