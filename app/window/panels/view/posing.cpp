@@ -97,7 +97,14 @@ void tag_cameras(std::span<const CameraMiss> misses, const SceneEditor& editor, 
         const std::optional<glm::vec2> at = viewpoint.project(editor.cameras()[index].pose.position);
         if (!at || !is_placed(editor.scene().cameras[index])) continue;
         const std::string words = describe(misses[index]);
-        const ImVec2 middle = on_screen(corner, *at) + ImVec2(0, ui::px(33));
+        ImVec2 middle = on_screen(corner, *at) + ImVec2(0, ui::px(33));
+        // Below the selected one's knobs.
+        const CameraKnobs knobs = knobs_of(viewpoint, editor.cameras()[index].pose);
+        for (const KnobStyle& style : knob_styles) {
+            if (const std::optional<glm::vec2> grip =
+                    index == editor.selected() ? knobs.grip(style.knob) : std::nullopt)
+                middle.y = std::max(middle.y, on_screen(corner, *grip).y + ui::px(2 * knob_px + 2));
+        }
         const ImVec2 half = ui::small_text_size(words) / 2 + ImVec2(ui::px(3), 0);
         const ImRect place(middle - half, middle + half);
         if (std::ranges::any_of(taken, [&](const ImRect& other) { return other.Overlaps(place); })) continue;
