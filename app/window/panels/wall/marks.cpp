@@ -60,6 +60,12 @@ void draw_spots(const Moment& now, const Tile& tile, std::size_t count) {
     const CameraSpots& all = spots_of(now, tile.camera);
     const bool is_crowd =
         static_cast<float>(all.spots.size() * count) / square(tile.place.zoom.magnification) > most_in_all;
+    // The trails of clutter would hide the picture.
+    constexpr int most_trails = 40;
+    const bool is_tangle =
+        std::ranges::count_if(all.spots, [&](const CameraSpots::Spot& spot) {
+            return spot.fate != Fate::lone && spot.fate != Fate::tracked && is_in_sight(tile.on_screen(spot.pixel), 0);
+        }) > most_trails;
     ImDrawList& list = *ImGui::GetWindowDrawList();
     std::size_t trail_end = 0;
     for (const CameraSpots::Spot& spot : all.spots) {
@@ -71,12 +77,12 @@ void draw_spots(const Moment& now, const Tile& tile, std::size_t count) {
         const ImU32 colour =
             spot.fate >= Fate::unmatched ? theme::caution : rgba(0xDDE2EB, spot.fate == Fate::lone ? 0.45 : 0.8);
         const auto stroke = [&](ImU32 with, float width) {
-            for (std::size_t index = trail_start; index < trail_end; ++index)
+            for (std::size_t index = trail_start; index < trail_end && !is_tangle; ++index)
                 list.PathLineTo(tile.on_screen(all.trails[index]));
             list.PathStroke(with, 0, ui::px(width));
             list.AddCircle(at, radius, with, 0, ui::px(width));
         };
-        if (!is_crowd) stroke(rgba(0, 0.3), 2.5F);  // for a bright sky
+        if (!is_crowd && !is_tangle) stroke(rgba(0, 0.3), 2.5F);  // for a bright sky
         stroke(colour, 1);
     }
 }

@@ -220,7 +220,8 @@ void tile(Workspace& work, std::size_t camera, ImVec2 low, ImVec2 high, std::siz
     if (!draw_absence(now, camera, low, room)) {
         ImGui::PushClipRect(from_pixels(pane.corner), from_pixels(pane.corner + pane.size), true);
         draw_pane(work, shown, pane);
-        tile_marks(work, shown, count);
+        const Inspection::Painted* painted = painted_pane(now, camera);
+        if (painted == nullptr || painted->has_values) tile_marks(work, shown, count);
         ImGui::PopClipRect();
     }
     draw_live_figures(now.states[camera], low, room);
