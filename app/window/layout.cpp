@@ -123,7 +123,7 @@ void Layout::draw_middle(Workspace& work, ImVec2 low, ImVec2 high, bool with_con
         low[axis] = end[axis];
     }
     region("view", low, high, 0, {0, 0}, [&] {
-        viewport_.draw(work, may_draft);
+        viewport_.draw(work, with_controls, may_draft);
         if (!with_controls || work.exports.is_capturing()) return;
         const bool is_blank =
             work.editor.scene().is_empty() && !panels::has_sensors_tab(work.editor.scene()) && !work.list.is_opened();

@@ -35,10 +35,8 @@ std::optional<double> run(const Scene& scene, const std::string& signature, Stre
     const BackendChoice choice = choose_backend(options.backend);
     Engine engine(scene, *choice.backend,
                   {.warn = options.warn, .needs_volume = false, .mends_start = true, .is_vetted = true});
-    if (signature_of(engine) != signature) {
-        throw Error("{}: a worker finds other footage or masks under its paths, or has another version of voxelscope",
-                    scene.title());
-    }
+    if (signature_of(engine) != signature)
+        throw Error("{}: a worker finds other footage or masks under its paths", scene.title());
     Aligner& aligner = engine.aligner();
     const bool is_first = stretch.from_s <= aligner.start_s();
     const double last_s = std::min(stretch.to_s + longest_row_wait_s, aligner.end_s());

@@ -99,6 +99,7 @@ class _Job:
     backend: str
     device: int | None
     threads: int
+    version: str
 
 
 def _analyse(job: _Job, stretch: _Stretch) -> tuple[bytes, list[str]]:
@@ -106,6 +107,8 @@ def _analyse(job: _Job, stretch: _Stretch) -> tuple[bytes, list[str]]:
     from distributed import get_worker
 
     worker = get_worker()
+    if job.version != _core.version:
+        raise _core.Error(f"the worker {worker.name} has voxelscope {_core.version}, and not {job.version}")
 
     def report(share: float) -> None:
         if job.name in _given_up:
@@ -301,7 +304,8 @@ def process_archive(
             threads = threads or max(_cores() // workers, 1)
             client = stack.enter_context(local_client(workers))
         if stretches:
-            job = _Job(f"voxelscope-{uuid.uuid4().hex}", scene, archive.signature, backend_name, device, threads or 1)
+            name = f"voxelscope-{uuid.uuid4().hex}"
+            job = _Job(name, scene, archive.signature, backend_name, device, threads or 1, _core.version)
             _run(client, job, archive, stretches, tally)
         else:
             tally.show(0)

@@ -83,10 +83,9 @@ void draw_labels(const Sketch& sketch, ImVec2 corner, ImVec2 low, ImVec2 high) {
     }
 }
 
-void draw_legend(const Moment& now, const ShownScene& scene, const MarchRequest& march, ImVec2 low, ImVec2 high) {
+void draw_legend(std::string time, const ShownScene& scene, const MarchRequest& march, ImVec2 low, ImVec2 high) {
     if (!scene.has_sources && scene.volume_source.empty()) return;
-    const std::string time =
-        scene.has_sources ? fmt::format("{:.3f} s", now.time_s) : Path(scene.volume_source).filename().string();
+    if (!scene.has_sources) time = Path(scene.volume_source).filename().string();
     const std::string caption =
         march.backdrop.z > 0 ? fmt::format("{}, through {}", time, scene.sources[march.backdrop_camera].name) : time;
     // Without either nothing can light the volume, and its scale would be taken for that of the points.

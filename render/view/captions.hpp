@@ -6,12 +6,10 @@
 
 namespace vs {
 
-struct Moment;
-
 /// Those of a view with this corner that fit between `low` and `high`.
 void draw_labels(const Sketch& sketch, ImVec2 corner, ImVec2 low, ImVec2 high);
 /// The time and the scale of the colours, at the foot of a view from `low` to `high`.
-void draw_legend(const Moment& now, const ShownScene& scene, const MarchRequest& march, ImVec2 low, ImVec2 high);
+void draw_legend(std::string time, const ShownScene& scene, const MarchRequest& march, ImVec2 low, ImVec2 high);
 void draw_density_legend(const MarchRequest& march, ImVec2 low, ImVec2 high);
 /// Marks the voxel, and gives its value above the legend.
 void draw_reading(const VoxelReading& reading, const Sketch& sketch, ImVec2 corner, ImVec2 extent);

@@ -162,7 +162,8 @@ void SceneView::draw_image(const Renderer& renderer, const ShownScene& scene, Ma
     masks.draw(camera, scene.sources[camera].mask, corner + ImVec2(place.x, place.y), {place.z, place.w});
 }
 
-void SceneView::draw_captions(const Moment& now, const ShownScene& scene, ImVec2 corner, ImVec2 extent) const {
+void SceneView::draw_captions(const Moment& now, const ShownScene& scene, ImVec2 corner, ImVec2 extent,
+                              const std::string& time) const {
     if (!options_.layers.labels) return;
     const glm::vec2 size = sketch_.viewpoint().lens.size;
     const glm::vec4 shown = has_backdrop() ? march_.backdrop : glm::vec4(0, 0, size);
@@ -172,7 +173,8 @@ void SceneView::draw_captions(const Moment& now, const ShownScene& scene, ImVec2
     if (options_.density != nullptr && options_.plan == nullptr)
         return draw_density_legend(march_, corner, corner + extent);
     options_.plan != nullptr ? plan_.draw_legend(corner + extent - ImVec2(ui::px(8), ui::px(8)))
-                             : draw_legend(now, scene, march_, corner, corner + extent);
+                             : draw_legend(time.empty() ? fmt::format("{:.3f} s", now.time_s) : time, scene, march_,
+                                           corner, corner + extent);
 }
 
 }  // namespace vs

@@ -32,8 +32,9 @@ public:
     /// The view texture, and the mask of a camera that is looked through.
     void draw_image(const Renderer& renderer, const ShownScene& scene, MaskTint& masks, ImVec2 corner,
                     ImVec2 extent) const;
-    /// The labels and the legend.
-    void draw_captions(const Moment& now, const ShownScene& scene, ImVec2 corner, ImVec2 extent) const;
+    /// The labels and the legend. Without words for the `time`, that is given in seconds.
+    void draw_captions(const Moment& now, const ShownScene& scene, ImVec2 corner, ImVec2 extent,
+                       const std::string& time = {}) const;
 
 private:
     [[nodiscard]] bool has_backdrop() const { return march_.backdrop.z > 0; }

@@ -111,13 +111,14 @@ def test_videos_keep_their_pictures_and_spots_across_a_cut(client, command, tmp_
             assert rows[0] == rows[1] != [], table
 
 
-def test_a_worker_that_sees_other_footage_is_refused(client, tmp_path):
+def test_a_worker_with_other_footage_or_another_version_is_refused(client, tmp_path):
     filmed = rig.film(tmp_path)
     archive = _core.Archive(filmed._native, bytes(tmp_path / "a.db"), None, False, [])
     (tmp_path / f"a{rig.FRAMES - 1}.pgm").unlink()
-    job = _archive._Job("job", filmed, archive.signature, "cpu", None, 1)
-    with pytest.raises(vs.Error, match="a worker finds other footage"):
-        client.submit(_archive._analyse, job, archive.missing()[0]).result()
+    for version, words in ((vs.__version__, "a worker finds other footage"), ("0.0.1", "and not 0.0.1")):
+        job = _archive._Job("job", filmed, archive.signature, "cpu", None, 1, version)
+        with pytest.raises(vs.Error, match=words):
+            client.submit(_archive._analyse, job, archive.missing()[0], pure=False).result()
 
 
 def test_a_killed_worker_costs_only_time(scene, client, tmp_path):

@@ -69,6 +69,12 @@ void toggle_panels(Workspace& work) {
     layout.sources = layout.inspector = layout.timeline = !(layout.sources || layout.inspector || layout.timeline);
 }
 
+void type_time(Workspace& work) {
+    if (!work.list.has_footage()) return;
+    work.view.layout().timeline = true;
+    work.timeline.ask_for_typing();
+}
+
 void undo(Workspace& work) {
     if (!work.reviewer.is_latest()) return work.editor.undo();
     // A review cannot be done again, so a key that is held takes back only one.
@@ -130,11 +136,7 @@ constexpr auto table = std::to_array<Shortcut>({
     {"Left", "Back one frame", ImGuiKey_LeftArrow, [](Workspace& work) { work.player.step(-1); }, true},
     {"Right", "On one frame", ImGuiKey_RightArrow, [](Workspace& work) { work.player.step(1); }, true},
     {"Home", "Go to the start", ImGuiKey_Home, [](Workspace& work) { work.player.seek(work.latest.moment().start_s); }},
-    {"Ctrl+G", "Type a time to go to", ImGuiMod_Ctrl | ImGuiKey_G,
-     [](Workspace& work) {
-         work.view.layout().timeline = true;
-         work.timeline.ask_for_typing();
-     }},
+    {"Ctrl+G", "Type a time to go to", ImGuiMod_Ctrl | ImGuiKey_G, type_time},
     {"I, O", "Start or end the range at this time", ImGuiKey_I,
      [](Workspace& work) { work.timeline.mark_range(true); }},
     {nullptr, nullptr, ImGuiKey_O, [](Workspace& work) { work.timeline.mark_range(false); }},

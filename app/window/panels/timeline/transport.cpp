@@ -32,6 +32,41 @@ bool has_lanes(Workspace& work) {
             (choice == LanesChoice::usual && ImGui::GetIO().DisplaySize.y >= ui::px(tall_window)));
 }
 
+/// The kind of time, the range and the zoom. It stands on the last item, and opens if that was `pressed`.
+void timeline_menu(Workspace& work, bool pressed) {
+    if (pressed) ImGui::OpenPopup("timeline");
+    if (!ImGui::IsPopupOpen("timeline")) return;
+    ImGui::SetNextWindowPos(ImGui::GetItemRectMin() - ImVec2(0, ui::px(6)), ImGuiCond_Always, {0, 1});
+    if (!ImGui::BeginPopup("timeline")) return;
+    TimelineState& state = work.timeline;
+    const bool is_live =
+        work.latest.moment().is_live || (work.list.is_stored() && work.list.facts().completeness.is_live);
+    const bool is_dated = work.latest.has_sources() ? work.latest.moment().utc_zero_s.has_value()
+                                                    : work.list.facts().utc_zero_s.has_value();
+    const auto style_item = [&](TimeStyle style, const char* words, bool is_possible, const char* why_not) {
+        if (ui::menu_item(state.scale().style() == style ? icon::check : "", words, {}, is_possible))
+            work.preferences.time_style = style;
+        if (!is_possible) ui::tooltip(why_not);
+    };
+    constexpr const char* undated = "Neither the footage's tags, its names nor its timestamps say when it was taken.";
+    style_item(TimeStyle::elapsed, "Time from the start", !is_live || !is_dated,
+               "Live cameras have only the time of day.");
+    style_item(TimeStyle::utc, "Time of day, UTC", is_dated, undated);
+    style_item(TimeStyle::local, "Time of day, in this computer's zone", is_dated, undated);
+    ImGui::Separator();
+    const std::optional<TimeSpan> range = state.range();
+    if (ui::menu_item("", "Start the range at this time", "I", state.now_s().has_value())) state.mark_range(true);
+    if (ui::menu_item("", "End the range at this time", "O", state.now_s().has_value())) state.mark_range(false);
+    if (ui::menu_item("", "Clear the range", "Shift+click", range.has_value())) state.clear_range();
+    ImGui::Separator();
+    if (ui::menu_item("", "Zoom to the range", {}, range.has_value()) && range) {
+        const double margin_s = 0.05 * range->length_s();
+        state.show({range->from_s - margin_s, range->to_s + margin_s});
+    }
+    if (ui::menu_item("", "Show everything", "Double-click", state.is_zoomed())) state.show(state.whole());
+    ImGui::EndPopup();
+}
+
 /// All of the footage, with the part that the lanes show and the range.
 void overview(Workspace& work, float width) {
     TimelineState& state = work.timeline;
@@ -102,6 +137,20 @@ void lanes_button(Workspace& work) {
     if (ui::tool_button(is_open ? icon::down : icon::up, "",
                         "Show or hide the ruler, the tracks and the cameras' clips."))
         work.preferences.lanes = is_open ? LanesChoice::closed : LanesChoice::open;
+}
+
+void timeline_lanes(Workspace& work, ImVec2 low, ImVec2 high) {
+    const TimeScale& scale = work.timeline.scale();
+    const std::string kind = scale.utc_zero_s ? scale.zone(work.timeline.shown().from_s) : "Time";
+    ImGui::SetCursorScreenPos(low - ImVec2(ImGui::GetStyle().FramePadding.x, 0));
+    ImGui::PushFont(nullptr, theme::small_font_size);
+    const bool is_pressed = ui::tool_button("", fmt::format("{}  {}", kind, icon::down).c_str(), "");
+    ImGui::PopFont();
+    ui::tooltip("Choose the kind of time, the range and the zoom.", scale.date(work.timeline.shown().from_s));
+    timeline_menu(work, is_pressed);
+
+    const Lanes lanes(work, low, high);
+    draw_lanes(lanes, obey_pointer(lanes));
 }
 
 void lanes_with_grip(Workspace& work) {
@@ -256,40 +305,6 @@ void timeline(Workspace& work) {
         work.latest.has_sources() ? playback_row(work) : nothing_to_play(work);
     }
     if (work.timeline.has_times()) lanes_button(work);
-}
-
-void timeline_menu(Workspace& work, bool pressed) {
-    if (pressed) ImGui::OpenPopup("timeline");
-    if (!ImGui::IsPopupOpen("timeline")) return;
-    ImGui::SetNextWindowPos(ImGui::GetItemRectMin() - ImVec2(0, ui::px(6)), ImGuiCond_Always, {0, 1});
-    if (!ImGui::BeginPopup("timeline")) return;
-    TimelineState& state = work.timeline;
-    const bool is_live =
-        work.latest.moment().is_live || (work.list.is_stored() && work.list.facts().completeness.is_live);
-    const bool is_dated = work.latest.has_sources() ? work.latest.moment().utc_zero_s.has_value()
-                                                    : work.list.facts().utc_zero_s.has_value();
-    const auto style_item = [&](TimeStyle style, const char* words, bool is_possible, const char* why_not) {
-        if (ui::menu_item(state.scale().style() == style ? icon::check : "", words, {}, is_possible))
-            work.preferences.time_style = style;
-        if (!is_possible) ui::tooltip(why_not);
-    };
-    constexpr const char* undated = "Neither the footage's tags, its names nor its timestamps say when it was taken.";
-    style_item(TimeStyle::elapsed, "Time from the start", !is_live || !is_dated,
-               "Live cameras have only the time of day.");
-    style_item(TimeStyle::utc, "Time of day, UTC", is_dated, undated);
-    style_item(TimeStyle::local, "Time of day, in this computer's zone", is_dated, undated);
-    ImGui::Separator();
-    const std::optional<TimeSpan> range = state.range();
-    if (ui::menu_item("", "Start the range at this time", "I", state.now_s().has_value())) state.mark_range(true);
-    if (ui::menu_item("", "End the range at this time", "O", state.now_s().has_value())) state.mark_range(false);
-    if (ui::menu_item("", "Clear the range", "Shift+click", range.has_value())) state.clear_range();
-    ImGui::Separator();
-    if (ui::menu_item("", "Zoom to the range", {}, range.has_value()) && range) {
-        const double margin_s = 0.05 * range->length_s();
-        state.show({range->from_s - margin_s, range->to_s + margin_s});
-    }
-    if (ui::menu_item("", "Show everything", "Double-click", state.is_zoomed())) state.show(state.whole());
-    ImGui::EndPopup();
 }
 
 bool time_row(const char* label, std::string_view help, const PlayerState& latest, double& time_s) {

@@ -224,7 +224,7 @@ void Viewport::probe(ImVec2 corner, ImVec2 extent) const {
     if (renderer_.reading()) draw_reading(*renderer_.reading(), scene_view_.sketch(), corner, extent);
 }
 
-void Viewport::draw(Workspace& work, bool may_draft) {
+void Viewport::draw(Workspace& work, bool is_among_panels, bool may_draft) {
     const Moment& now = work.selection.moment();
     const ImVec2 corner = ImGui::GetWindowPos();
     const ImVec2 extent = ImGui::GetWindowSize();
@@ -258,7 +258,8 @@ void Viewport::draw(Workspace& work, bool may_draft) {
         if (work.view.is_painting()) mask_brush(work, picture_corner, {place.z, place.w});
         if (work.view.tab() == Tab::align) landmark_marks(work, picture_corner, {place.z, place.w});
     }
-    scene_view_.draw_captions(now, scene, corner, extent);
+    scene_view_.draw_captions(now, scene, corner, extent,
+                              is_among_panels ? work.latest.time_scale().text(now.time_s) : "");
     if (is_pointed_at && !is_taken && !work.view.is_planning()) probe(corner, extent);
     if (has_handles) posing_.draw(work, scene_view_.sketch().viewpoint(), corner, poses(work));
     if (edits_zones(work)) zone_handles_.draw(work.zones, zones, scene_view_.sketch().viewpoint(), corner);

@@ -16,8 +16,9 @@ public:
     Viewport(Renderer& renderer, DensityImages& density_images)
         : renderer_(renderer), density_images_(density_images) {}
 
-    /// With `may_draft`, a slow device draws the view coarsely while it changes.
-    void draw(Workspace& work, bool may_draft);
+    /// With `may_draft`, a slow device draws the view coarsely while it changes. Among the panels, it shows the time
+    /// as they do.
+    void draw(Workspace& work, bool is_among_panels, bool may_draft);
     /// The corner and size of the view in the last frame, in pixels.
     [[nodiscard]] glm::ivec4 rect() const { return rect_; }
     [[nodiscard]] bool is_draft() const { return drawn_block_px_ > 1; }
