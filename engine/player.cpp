@@ -449,7 +449,9 @@ void Player::play_one(bool resumed) {
         });
         paint(*engine_, opening_);
     }
-    if (stops || (!now_.looping && ends_range())) request([&] { status_.playing = false; });
+    const bool stops_in_range = !stops && !now_.looping && ends_range();
+    if (stops_in_range) paint(*engine_, opening_);
+    if (stops || stops_in_range) request([&] { status_.playing = false; });
 
     // No frame is dropped: a machine that cannot keep up plays more slowly.
     const double now_s = clock_->now_s();

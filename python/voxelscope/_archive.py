@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import sys
 import tempfile
+import threading
 import time
 import uuid
 from collections import deque
@@ -102,6 +103,10 @@ class _Job:
     version: str
 
 
+class _GivenUp(Exception):
+    """Ends a stretch that nobody waits for."""
+
+
 def _analyse(job: _Job, stretch: _Stretch) -> tuple[bytes, list[str]]:
     """Runs on a worker. The result goes back through Dask, so workers need no disk in common but the footage's."""
     from distributed import get_worker
@@ -112,15 +117,16 @@ def _analyse(job: _Job, stretch: _Stretch) -> tuple[bytes, list[str]]:
 
     def report(share: float) -> None:
         if job.name in _given_up:
-            raise _core.Error("the analysis was given up")
+            raise _GivenUp
         worker.log_event(job.name, (stretch[0], share))
 
-    with tempfile.TemporaryDirectory(dir=worker.local_directory) as folder:
+    with contextlib.suppress(_GivenUp), tempfile.TemporaryDirectory(dir=worker.local_directory) as folder:
         part = Path(folder, "stretch.db")
         warnings = _core.analyse_stretch(
             native_of(job.scene), job.signature, stretch, bytes(part), job.backend, job.device, job.threads, report
         )
         return part.read_bytes(), warnings
+    return b"", []
 
 
 def _give_up(name: str) -> None:
@@ -146,7 +152,13 @@ def local_client(workers: int) -> Iterator[Any]:
     """Whoever can reach a Dask cluster can run code in it. So this one is on the loopback, with keys of its own, and
     the web servers that Dask always starts serve nothing."""
     import dask
-    from distributed import Client, LocalCluster
+    from distributed import Client, LocalCluster, Nanny
+
+    class Worker(Nanny):  # type: ignore[misc]
+        """LocalCluster would give a dashboard to each worker that has an address for its web server."""
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"dashboard": False, "dashboard_address": "127.0.0.1:0"})
 
     no_pages: dict[str, Any] = {f"distributed.{part}.http.routes": [] for part in ("scheduler", "worker")}
     with (
@@ -156,6 +168,7 @@ def local_client(workers: int) -> Iterator[Any]:
             n_workers=workers,
             threads_per_worker=1,
             processes=True,
+            worker_class=Worker,
             host="127.0.0.1",
             security=True,
             dashboard_address=None,
@@ -211,18 +224,22 @@ class _Tally:
 def _run(client: Any, job: _Job, archive: _core.Archive, stretches: list[_Stretch], tally: _Tally) -> None:
     """Dask gives up a task that several dying workers have held, if only in their queue. So it gets no more than it can
     run at once, which also makes the stretches come nearly in order."""
-    from distributed import KilledWorker, wait
+    from distributed import KilledWorker
 
     waiting = deque(stretches)
     running: dict[Any, _Stretch] = {}
+    has_news = threading.Event()
     client.subscribe_topic(job.name, tally.take_event)
     try:
         while waiting or running:
+            has_news.clear()
             threads = client.nthreads()
             done = [future for future in running if future.done()]
             while waiting and len(running) - len(done) < max(sum(threads.values()), 1):
                 stretch = waiting.popleft()
-                running[client.submit(_analyse, job, stretch, key=f"stretch-{uuid.uuid4().hex}")] = stretch
+                future = client.submit(_analyse, job, stretch, key=f"stretch-{uuid.uuid4().hex}")
+                future.add_done_callback(lambda _: has_news.set())
+                running[future] = stretch
             # What has succeeded is kept before a fault is raised.
             for future in sorted(done, key=lambda future: future.status != "finished"):
                 stretch = running.pop(future)
@@ -238,8 +255,7 @@ def _run(client: Any, job: _Job, archive: _core.Archive, stretches: list[_Stretc
                 tally.warn(warnings, 3)
             tally.show(len(threads))
             if running:
-                with contextlib.suppress(TimeoutError):
-                    wait(list(running), timeout=0.5, return_when="FIRST_COMPLETED")
+                has_news.wait(0.5)
     finally:
         # The cluster may be what has failed.
         with contextlib.suppress(Exception):

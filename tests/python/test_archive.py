@@ -93,11 +93,11 @@ def test_it_resumes_after_an_interruption_and_replaces_only_when_told_to(scene, 
     assert_is_whole(store)
     assert vs.process_archive(scene, store, client).stretches == ()
 
-    other = scene.updated({"targets.max_speed": 0.5})
+    other = scene.updated({"volume.center": [0, 0, 100]})
     with pytest.raises(vs.Error, match="other settings; name another store, or pass replace=True"):
         vs.process_archive(other, store, client)
     assert_is_whole(store)
-    with pytest.warns(vs.SourceWarning, match="dropped as too fast"):
+    with pytest.warns(vs.SourceWarning, match="outside"):
         assert vs.process_archive(other, store, client, backend="cpu", replace=True).tracks == 0
 
 

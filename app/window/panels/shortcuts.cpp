@@ -18,6 +18,7 @@
 #include "app/window/preferences.hpp"
 #include "app/window/reviewing/overview.hpp"
 #include "app/window/reviewing/reviewer.hpp"
+#include "app/window/reviewing/track_list.hpp"
 #include "app/window/timeline/timeline_state.hpp"
 #include "app/window/viewing/named_views.hpp"
 #include "app/window/viewing/player_state.hpp"
