@@ -48,7 +48,33 @@ void draw_names(const Lanes& lanes, bool is_hovered) {
          theme::text);
 }
 
-void draw_ruler(const Lanes& lanes) {
+/// What stands on the ruler above the pointer. It may have no words.
+struct Flag {
+    std::string words;
+    ImVec2 middle, half;
+
+    [[nodiscard]] bool covers(float from_x, float to_x) const {
+        return !words.empty() && to_x > middle.x - half.x && from_x < middle.x + half.x;
+    }
+};
+
+Flag flag_of(const Lanes& lanes, bool is_hovered) {
+    const TimelineState::Drag& drag = lanes.state.drag();
+    const int decimals = std::clamp(static_cast<int>(std::ceil(std::log10(lanes.second_px()))), 0, 3);
+    std::string words;
+    if (drag.kind == Kind::slide && drag.camera < lanes.cameras) {
+        words = fmt::format("Time offset {:.9g} s", lanes.clips_of(drag.camera).offset_s());
+    } else if (const std::optional<TimeSpan> range = lanes.state.range(); range && drag.kind == Kind::range) {
+        words = lanes.scale.text(range->from_s, decimals) + " to " + lanes.scale.text(range->to_s, decimals);
+    } else if (is_hovered && drag.kind == Kind::none) {
+        words = lanes.scale.text(lanes.pointed_s(), decimals);
+    }
+    const ImVec2 half(ui::small_text_size(words).x / 2 + px(6), px(9));
+    const float x = std::round(std::max(std::min(lanes.mouse.x, lanes.right - half.x), lanes.left + half.x));
+    return {words, {x, lanes.ruler.top + px(10)}, half};
+}
+
+void draw_ruler(const Lanes& lanes, const Flag& flag) {
     // Wide enough for the labels of any step that it may choose.
     const double rough_step_s = px(60) / lanes.second_px();
     const int decimals = std::clamp(static_cast<int>(std::ceil(-std::log10(rough_step_s))), 0, 3);
@@ -60,6 +86,7 @@ void draw_ruler(const Lanes& lanes) {
         fill(x, x + px(1), {lanes.ruler.bottom - px(tick.label.empty() ? 3 : 16), lanes.ruler.bottom}, theme::faint);
         if (tick.label.empty()) continue;
         fill(x, x + px(1), {lanes.activity.top, lanes.all.bottom}, rgba(0xFFFFFF, 0.05));
+        if (flag.covers(x + px(4), x + px(4) + ui::small_text_size(tick.label).x)) continue;
         label(lanes, x, lanes.right, {lanes.ruler.top + px(2), lanes.ruler.bottom - px(3)}, tick.label, theme::muted);
     }
 }
@@ -112,7 +139,7 @@ void draw_tracks(const Lanes& lanes) {
     }
     if (lanes.work.list.total() == 0 && !lanes.work.list.is_stored() && lanes.work.list.has_footage())
         label(lanes, lanes.left, lanes.right, lanes.tracks,
-              "Tracks appear as it plays. Tracks, Analyse all finds them all.", theme::faint);
+              "Tracks appear as it plays, or with Analyse all under Tracks.", theme::faint);
     const int id = lanes.work.selection.id();
     if (const std::optional<int> row = id != 0 ? lanes.state.bars().row_of_track(id) : std::nullopt) {
         const TrackSummary& sum = lanes.work.selection.row().track.summary;
@@ -123,11 +150,12 @@ void draw_tracks(const Lanes& lanes) {
     }
 }
 
-void draw_camera(const Lanes& lanes, std::size_t camera) {
+void draw_camera(const Lanes& lanes, std::size_t camera, bool is_pointed_at) {
     const Lane lane = lanes.clips.row(camera, lanes.cameras);
     const float opacity = lanes.work.editor.scene().cameras[camera].is_enabled ? 1.0F : 0.4F;
+    const ImU32 unselected = rgba(is_pointed_at ? 0x5E6C86 : 0x414C5F);
     const ImU32 colour =
-        ImGui::GetColorU32(camera == lanes.work.editor.selected() ? theme::primary : rgba(0x414C5F), opacity);
+        ImGui::GetColorU32(camera == lanes.work.editor.selected() ? theme::primary : unselected, opacity);
     const CameraClips own = lanes.clips_of(camera);
     const std::span<const Clip> clips = own.from(lanes.state.shown().from_s);
     const auto is_shown = [&](std::size_t index) {
@@ -153,16 +181,7 @@ void draw_camera(const Lanes& lanes, std::size_t camera) {
     }
 }
 
-/// On the ruler.
-void draw_flag(const Lanes& lanes, float x, const std::string& words, ImU32 colour) {
-    const ImVec2 half(ui::small_text_size(words).x / 2 + px(6), px(9));
-    const ImVec2 at(std::round(std::max(std::min(x, lanes.right - half.x), lanes.left + half.x)),
-                    lanes.ruler.top + px(10));
-    ImGui::GetWindowDrawList()->AddRectFilled(at - half, at + half, theme::control_hovered, px(4));
-    ui::draw_text(at, {0.5F, 0.5F}, words, colour);
-}
-
-void draw_marks(const Lanes& lanes, bool is_hovered) {
+void draw_marks(const Lanes& lanes, const Flag& flag, bool is_hovered) {
     if (const std::optional<TimeSpan> range = lanes.state.range()) {
         const float from_x = lanes.x_of(range->from_s);
         const float to_x = lanes.x_of(range->to_s);
@@ -174,10 +193,8 @@ void draw_marks(const Lanes& lanes, bool is_hovered) {
             fill(x, x + px(1), lanes.all, theme::accent);
         }
     }
-    const TimelineState::Drag& drag = lanes.state.drag();
-    const float pointed_x = std::clamp(lanes.mouse.x, lanes.left, lanes.right);
-    const bool is_pointing = is_hovered && drag.kind == Kind::none;
-    if (is_pointing) fill(pointed_x, pointed_x + px(1), lanes.all, rgba(0xFFFFFF, 0.25));
+    if (is_hovered && lanes.state.drag().kind == Kind::none)
+        fill(lanes.mouse.x, lanes.mouse.x + px(1), lanes.all, rgba(0xFFFFFF, 0.25));
     if (const std::optional<double> now_s = lanes.state.now_s()) {
         const float x = lanes.x_of(*now_s);
         fill(x, x + px(1), {lanes.ruler.bottom - px(6), lanes.all.bottom}, theme::text);
@@ -185,17 +202,10 @@ void draw_marks(const Lanes& lanes, bool is_hovered) {
         ImGui::GetWindowDrawList()->AddTriangleFilled(tip + ImVec2(-px(5), -px(7)), tip + ImVec2(px(5), -px(7)), tip,
                                                       theme::text);
     }
-    const int decimals = std::clamp(static_cast<int>(std::ceil(std::log10(lanes.second_px()))), 0, 3);
-    if (drag.kind == Kind::slide && drag.camera < lanes.cameras) {
-        draw_flag(lanes, pointed_x, fmt::format("Time offset {:.9g} s", lanes.clips_of(drag.camera).offset_s()),
-                  theme::text);
-    } else if (const std::optional<TimeSpan> range = lanes.state.range(); range && drag.kind == Kind::range) {
-        draw_flag(lanes, pointed_x,
-                  lanes.scale.text(range->from_s, decimals) + " to " + lanes.scale.text(range->to_s, decimals),
-                  theme::text);
-    } else if (is_pointing) {
-        draw_flag(lanes, pointed_x, lanes.scale.text(lanes.pointed_s(), decimals), theme::text);
-    }
+    if (flag.words.empty()) return;
+    ImGui::GetWindowDrawList()->AddRectFilled(flag.middle - flag.half, flag.middle + flag.half, theme::control_hovered,
+                                              px(4));
+    ui::draw_text(flag.middle, {0.5F, 0.5F}, flag.words, theme::text);
 }
 
 }  // namespace
@@ -205,11 +215,13 @@ void draw_lanes(const Lanes& lanes, bool is_hovered) {
     ImGui::GetWindowDrawList()->PushClipRect({lanes.left, lanes.all.top}, {lanes.right, lanes.all.bottom}, true);
     for (const Lane lane : {lanes.activity, lanes.tracks, lanes.clips})
         fill(lanes.left, lanes.right, lane, theme::well);
-    draw_ruler(lanes);
+    const Flag flag = flag_of(lanes, is_hovered);
+    draw_ruler(lanes, flag);
     draw_activity(lanes);
     draw_tracks(lanes);
-    for (std::size_t camera = 0; camera < lanes.cameras; ++camera) draw_camera(lanes, camera);
-    draw_marks(lanes, is_hovered);
+    for (std::size_t camera = 0; camera < lanes.cameras; ++camera)
+        draw_camera(lanes, camera, is_hovered && lanes.pointed_camera() == camera);
+    draw_marks(lanes, flag, is_hovered);
     ImGui::GetWindowDrawList()->PopClipRect();
 }
 

@@ -16,6 +16,7 @@
 #include "app/window/reviewing/density_images.hpp"
 #include "app/window/reviewing/overview.hpp"
 #include "app/window/reviewing/selection.hpp"
+#include "app/window/timeline/timeline_state.hpp"
 #include "app/window/viewing/camera_pictures.hpp"
 #include "app/window/viewing/player_state.hpp"
 #include "app/window/viewing/view_state.hpp"
@@ -258,8 +259,8 @@ void Viewport::draw(Workspace& work, bool is_among_panels, bool may_draft) {
         if (work.view.is_painting()) mask_brush(work, picture_corner, {place.z, place.w});
         if (work.view.tab() == Tab::align) landmark_marks(work, picture_corner, {place.z, place.w});
     }
-    scene_view_.draw_captions(now, scene, corner, extent,
-                              is_among_panels ? work.latest.time_scale().text(now.time_s) : "");
+    const std::string time = is_among_panels ? work.timeline.scale().text(now.time_s + work.list.offset_s()) : "";
+    scene_view_.draw_captions(now, scene, corner, extent, time);
     if (is_pointed_at && !is_taken && !work.view.is_planning()) probe(corner, extent);
     if (has_handles) posing_.draw(work, scene_view_.sketch().viewpoint(), corner, poses(work));
     if (edits_zones(work)) zone_handles_.draw(work.zones, zones, scene_view_.sketch().viewpoint(), corner);
