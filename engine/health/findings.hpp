@@ -33,6 +33,8 @@ public:
     /// It costs nothing while it is given the same list.
     void tell(const Scene& scene, const std::shared_ptr<const Findings>& findings);
     void tell(const Moment& moment);
+    /// The changes of the rig up to that serial need no telling.
+    void skip_changes(std::uint64_t serial) { told_change_ = serial; }
 
 private:
     struct Told {

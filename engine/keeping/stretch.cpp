@@ -52,6 +52,8 @@ std::optional<double> run(const Scene& scene, const std::string& signature, Stre
         if (has_mended_start(*moment, last_change) && !is_first && !earlier_s && late_s > -settling_s &&
             late_s < latest_mending_s)
             return late_s + longest_row_wait_s;
+        // The stretch before has told of what moved then.
+        if (late_s < 0 && !is_first) warner.skip_changes(last_change);
         if (late_s >= 0 && moment->time_s < stretch.to_s) warner.tell(*moment);
         if (rows_known_until_s(*moment) >= stretch.to_s) break;
         options.meanwhile(std::clamp((moment->time_s - first_s) / std::max(last_s - first_s, 1e-9), 0.0, 1.0));

@@ -101,6 +101,14 @@ def test_it_resumes_after_an_interruption_and_replaces_only_when_told_to(scene, 
         assert vs.process_archive(other, store, client, backend="cpu", replace=True).tracks == 0
 
 
+def test_each_stretch_finds_a_camera_that_is_off_and_only_the_first_says_so(scene, client, tmp_path):
+    with pytest.warns(vs.SourceWarning) as warned:
+        done = vs.process_archive(scene.updated({"camera.c.look_at": [1, 0, 6]}), tmp_path / "a.db", client, stretch=20)
+    assert sum("not as the scene says" in str(warning.message) for warning in warned) == 1
+    tracks = vs.read_store(done).tracks
+    assert done.tracks == 4 and (tracks["cameras"][tracks["time"] > 20] == 3).mean() > 0.99
+
+
 def test_videos_keep_their_pictures_and_spots_across_a_cut(client, command, tmp_path):
     command("process", BALL, "--backend", "cpu", "--store", tmp_path / "single.db")
     assert len(vs.process_archive(BALL, tmp_path / "a.db", client, stretch=1, backend="cpu").stretches) > 2
