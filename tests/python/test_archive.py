@@ -88,7 +88,8 @@ def test_it_resumes_after_an_interruption_and_replaces_only_when_told_to(scene, 
     store = tmp_path / "a.db"
     with pytest.raises(KeyboardInterrupt) as stopped:
         vs.process_archive(scene, store, client, stretch=10, backend="cpu", progress=interrupt)
-    assert len(vs.process_archive(scene, store, client, stretch=10, backend="cpu").stretches) == 8 - stopped.value.args[0]
+    resumed = vs.process_archive(scene, store, client, stretch=10, backend="cpu")
+    assert len(resumed.stretches) == 8 - stopped.value.args[0]
     assert "Analysing: 100 % of 1:20" in capsys.readouterr().err
     assert_is_whole(store)
     assert vs.process_archive(scene, store, client).stretches == ()
@@ -113,9 +114,9 @@ def test_videos_keep_their_pictures_and_spots_across_a_cut(client, command, tmp_
     command("process", BALL, "--backend", "cpu", "--store", tmp_path / "single.db")
     assert len(vs.process_archive(BALL, tmp_path / "a.db", client, stretch=1, backend="cpu").stretches) > 2
     assert command("export", tmp_path / "a.db", "-o", "-") == command("export", tmp_path / "single.db", "-o", "-")
-    with closing(sqlite3.connect(tmp_path / "a.db")) as ours, closing(sqlite3.connect(tmp_path / "single.db")) as single:
+    with closing(sqlite3.connect(tmp_path / "a.db")) as ours, closing(sqlite3.connect(tmp_path / "single.db")) as one:
         for table in ("observations", "crop", "watched", "scenes", "rigs"):
-            rows = [sorted(database.execute(f"SELECT * FROM {table}")) for database in (ours, single)]
+            rows = [sorted(database.execute(f"SELECT * FROM {table}")) for database in (ours, one)]
             assert rows[0] == rows[1] != [], table
 
 
