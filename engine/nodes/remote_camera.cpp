@@ -124,6 +124,7 @@ private:
     double called_s_ = -INFINITY, shown_s_ = -INFINITY, counted_s_ = began_s_, cut_off_s_ = began_s_;
     std::uint64_t counted_bytes_ = 0;
     bool has_told_start_ = false;
+    bool are_late_ = false;   ///< The last frame was too old to be used.
     bool has_ended_ = false;  ///< The node has said so, and nothing since.
 
     // These two last, as their threads use the rest.
@@ -205,6 +206,7 @@ void RemoteCamera::accept(node::Spots& spots) {
     number_ = spots.number;
     // An old one must not set the zero of time.
     const bool is_late = spots.played_for == 0 && *taken_s < now_s() - 2 * longest_queue_s;
+    are_late_ = is_late;
     if (!is_late && spots.played_for == 0) spots.time_s = timebase_->count(*taken_s);
     if (is_late || spots.time_s <= reach_s_) {
         ++status_.dropped;
@@ -301,8 +303,10 @@ void RemoteCamera::judge(const std::string& broker_fault) {
         return;
     }
     if (answer_ && !answer_->cause.empty()) return mark(State::lost, "at its node, " + answer_->cause);
-    if (status_.state == State::live ? silence_s > stall_s : now_s() > std::max(met_s_, lost_s_) + camera_patience_s)
-        mark(State::lost, answer_ ? "its node sends no frames that can be used" : "its node does not hear the centre");
+    if (status_.state == State::live ? silence_s <= stall_s : now_s() <= std::max(met_s_, lost_s_) + camera_patience_s)
+        return;
+    if (are_late_) return mark(State::lost, "its frames come too late; its link is too thin, or its node too slow");
+    mark(State::lost, answer_ ? "its node sends no frames that can be used" : "its node does not hear the centre");
 }
 
 void RemoteCamera::send(node::Message message, MqttMessage::Kind kind, double lasts_s) {
