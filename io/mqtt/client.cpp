@@ -87,7 +87,7 @@ void MqttClient::Shared::converse(MqttSession& session, std::unique_lock<std::mu
             if (!last) return session.leave();
             outbox.add(*std::exchange(last, std::nullopt), now_s());
         }
-        while (std::optional<MqttMessage> message = outbox.take(now_s())) {
+        while (std::optional<MqttMessage> message = session.has_room() ? outbox.take(now_s()) : std::nullopt) {
             lock.unlock();
             const int number = session.publish(*message);
             lock.lock();

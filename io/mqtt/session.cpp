@@ -98,7 +98,7 @@ void MqttSession::connect() {
     check(mosquitto_connect(native_.get(), broker_.host.c_str(), broker_.port, keep_alive_s));
     begun_s_ = SystemClock().now_s();
     // On a thin link, a backlog must wait in the outbox, where it can be dropped or overtaken, and not in the kernel.
-    constexpr int most_unsent_bytes = 16 << 10;
+    constexpr int most_unsent_bytes = 4 << 10;
     setsockopt(mosquitto_socket(native_.get()), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &most_unsent_bytes,
                sizeof most_unsent_bytes);
 }
@@ -108,7 +108,7 @@ std::vector<int> MqttSession::turn(int wake) {
     check(sending_fault_);
     mosquitto* native = native_.get();
     // During a handshake the library always wants to write, so that is tried at intervals.
-    const bool writes = is_open() && mosquitto_want_write(native);
+    const bool writes = is_open() && (std::exchange(awaits_room_, false) || mosquitto_want_write(native));
     std::array<pollfd, 2> watched{
         {{mosquitto_socket(native), static_cast<short>(writes ? POLLIN | POLLOUT : POLLIN), 0}, {wake, POLLIN, 0}}};
     // A message at QoS 0 may have been done with as it was published.
@@ -120,6 +120,13 @@ std::vector<int> MqttSession::turn(int wake) {
     if (mosquitto_socket(native) < 0 || (!is_open() && SystemClock().now_s() > begun_s_ + keep_alive_s))
         check(MOSQ_ERR_KEEPALIVE);
     return std::exchange(acknowledged_, {});
+}
+
+/// The kernel would go on adding small messages to its last buffer, far past that limit. Only poll() keeps to it.
+bool MqttSession::has_room() {
+    pollfd socket{mosquitto_socket(native_.get()), POLLOUT, 0};
+    awaits_room_ = poll(&socket, 1, 0) == 0;
+    return !awaits_room_;
 }
 
 int MqttSession::publish(const MqttMessage& message) {

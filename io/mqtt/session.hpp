@@ -28,6 +28,8 @@ public:
     /// The broker has accepted the login.
     [[nodiscard]] bool is_open() const { return answer_ == 0; }
     [[nodiscard]] bool is_refused() const;
+    /// Whether little is waiting to be sent. If not, the next turn ends once that is so.
+    bool has_room();
     /// Returns its id. A fault shows at the next turn.
     int publish(const MqttMessage& message);
     void leave();
@@ -42,6 +44,7 @@ private:
     std::vector<int> acknowledged_;
     std::string logged_error_;
     int sending_fault_ = 0;
+    bool awaits_room_ = false;
     double begun_s_ = 0;
     std::unique_ptr<mosquitto, void (*)(mosquitto*)> native_;
 };
