@@ -153,7 +153,8 @@ TEST_F(Nodes, LocalAndRemoteCamerasMixAndOutlastAKilledNodeAndAKilledBroker) {
 
     const Outcome outcome = stop(centre);
     EXPECT_TRUE(ends(outcome, 0));
-    const std::string summary = outcome.err.substr(outcome.err.rfind("camera \"west\": ", outcome.err.find("from its node")));
+    const std::string summary =
+        outcome.err.substr(outcome.err.rfind("camera \"west\": ", outcome.err.find("from its node")));
     EXPECT_GE(number_in(split(summary).at(7)).value_or(0), 2) << summary;
     EXPECT_TRUE(follows_ball(paths_by_utc(outcome.out, epoch_s), 60));
 
