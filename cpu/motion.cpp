@@ -63,16 +63,21 @@ VS_HD void background_row(const MotionJob& job, int y, std::uint8_t* __restrict 
         for (int x = 0; x < width; ++x)
             evidence[x] = evidence_of(value(x), states[x].mean, static_cast<int>(states[x].noise), rule);
     }
-    const auto compare = [&](auto learn) __attribute__((always_inline)) {
+    const auto compare = [&](auto learn, int begin, int end) __attribute__((always_inline)) {
 #pragma GCC ivdep
-        for (int x = 0; x < width; ++x) {
+        for (int x = begin; x < end; ++x) {
             auto mean = static_cast<int>(states[x].mean);
             auto noise = static_cast<int>(states[x].noise);
             motion[x] = static_cast<std::uint8_t>(background_motion(value(x), mean, noise, rule));
             if constexpr (learn) states[x].set(mean, noise);
         }
     };
-    rule.learn ? compare(std::true_type()) : compare(std::false_type());
+    constexpr int run = sizeof(Sample) == 1 ? 64 : max_picture_side;
+    for (int x = 0; x < width; x += run) {
+        if constexpr (sizeof(Sample) == 1) x = pass_still_pixels({narrow, wide, rise}, x, width, rule, states, motion);
+        const int end = std::min(x + run, width);
+        rule.learn ? compare(std::true_type(), x, end) : compare(std::false_type(), x, end);
+    }
 }
 
 template <class Sample>

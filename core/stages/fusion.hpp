@@ -135,19 +135,30 @@ VS_HD void copy_field(const FieldCopy& copy, const std::uint8_t* point, std::uin
     }
 }
 
-/// `fused` holds zeros, which stay in the fields that this cloud lacks.
-VS_HD void write_fused(const CloudJob& job, const FusionPlan& plan, const std::uint8_t* point, glm::dvec3 world,
-                       std::uint8_t* fused) {
-    const int step = bytes_of(plan.position_type);
-    store_scalar(fused, plan.position_type, world.x - plan.origin.x);
-    store_scalar(fused + step, plan.position_type, world.y - plan.origin.y);
-    store_scalar(fused + 2 * step, plan.position_type, world.z - plan.origin.z);
-    for (int index = 0; index < job.copy_count; ++index) copy_field(job.copies[index], point, fused);
-    if (plan.normal_offset < 0 || job.normal[0].type == Scalar::none) return;
+VS_HD void write_position(Scalar type, glm::dvec3 position, std::uint8_t* fused) {
+    const int step = bytes_of(type);
+    store_scalar(fused, type, position.x);
+    store_scalar(fused + step, type, position.y);
+    store_scalar(fused + 2 * step, type, position.z);
+}
+
+VS_HD bool has_normal(const CloudJob& job, const FusionPlan& plan) {
+    return plan.normal_offset >= 0 && job.normal[0].type != Scalar::none;
+}
+
+VS_HD void write_normal(const CloudJob& job, const FusionPlan& plan, const std::uint8_t* point, std::uint8_t* fused) {
     const glm::vec3 normal = job.rotation * glm::vec3(CloudJob::vector_in(point, job.normal));
     store_as(fused + plan.normal_offset, normal.x);
     store_as(fused + plan.normal_offset + 4, normal.y);
     store_as(fused + plan.normal_offset + 8, normal.z);
+}
+
+/// `fused` holds zeros, which stay in the fields that this cloud lacks.
+VS_HD void write_fused(const CloudJob& job, const FusionPlan& plan, const std::uint8_t* point, glm::dvec3 world,
+                       std::uint8_t* fused) {
+    write_position(plan.position_type, world - plan.origin, fused);
+    for (int index = 0; index < job.copy_count; ++index) copy_field(job.copies[index], point, fused);
+    if (has_normal(job, plan)) write_normal(job, plan, point, fused);
 }
 
 /// A fused point as the view draws it and the volume takes it: from the volume's centre, with one word of fields.

@@ -164,6 +164,23 @@ public:
         });
     }
 
+    void hold(const Hold& hold) {
+        for_each_pixel(hold.high - hold.low, [&](int x, int y) { noise_.at(hold.low.x + x, hold.low.y + y) |= 1; });
+    }
+
+    /// Whether the job's background, of 8-bit samples, is the same.
+    bool has_learnt(Backend& backend, const MotionJob& job) const {
+        const int pitch = job.map.pixel_pitch();
+        const auto states = bench::download(backend, static_cast<const Background<std::uint8_t>*>(job.background),
+                                            pitch * mean_.size.y);
+        bool is_same = true;
+        for_each_pixel(mean_.size, [&](int x, int y) {
+            const auto state = row_of(states.data(), pitch, y)[x];
+            is_same = is_same && state.mean == mean_.at(x, y) && state.noise == noise_.at(x, y);
+        });
+        return is_same;
+    }
+
     Image motion, evidence;
 
 private:
@@ -207,6 +224,39 @@ TEST_P(BackgroundModel, MotionAndEvidenceAreThoseOfAPlainLoopUpToEveryEdge) {
         }
     }
     EXPECT_GT(moving, 10'000U);
+}
+
+// The CPU has a shorter way for runs of still pixels, which pictures that are all noise never take.
+TEST_P(BackgroundModel, StillPixelsLearnAsThoseOfAPlainLoop) {
+    const glm::ivec2 size(203, 21);
+    const Buffer changed = backend().allocate(sizeof(std::uint32_t));
+    Random random(2);
+    for (const MotionSettings settings : {MotionSettings{}, {.sigmas = 2}, {.sigmas = 20}, {.threshold = 9}}) {
+        for (const int noise : {2, 12, 120}) {
+            const Image scenery = noise_image(size, 0, (255 - noise) * (noise == 12 ? 0 : 1), random);
+            Channel channel;
+            PlainBackground plain(size);
+            for (int frame = 0; frame < 45; ++frame) {
+                Image image = noise_image(size, 0, noise, random);
+                for_each_pixel(size, [&](int x, int y) {
+                    const bool is_dot = frame % 15 > 8 && y / 4 == 2 && x / 4 == frame / 2;
+                    image.at(x, y) = is_dot ? 255 : image.at(x, y) + scenery.at(x, y);
+                });
+                channel.load(backend(), frame_of(image, 8));
+                MotionJob job = channel.next_job(backend(), settings, false, true).value();
+                job.changed = changed.as<std::uint32_t>();
+                if (frame % 4 == 3) {
+                    const Hold hold{0, {frame, 3}, {frame + 90, 12}};
+                    backend().motion().hold(std::array{job}, std::array{hold});
+                    plain.hold(hold);
+                }
+                backend().motion().find(settings.model, std::array{job});
+                plain.show(image, job.rule);
+                ASSERT_EQ(largest_gap(HostMotion(backend(), job.map).image(), plain.motion), 0) << frame;
+                ASSERT_TRUE(plain.has_learnt(backend(), job)) << "noise " << noise << ", frame " << frame;
+            }
+        }
+    }
 }
 
 TEST_P(BackgroundModel, APassingDotCountsInHalvesOfTheNoiseAndLeavesNoTrace) {
