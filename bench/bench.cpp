@@ -13,8 +13,9 @@ constexpr int largest_quick_grid = 128;
 
 Scale scale_for(const Options& options) {
     const bool on_gpu = options.cuda_device.has_value();
-    const Scale scale{options.cameras.value_or(on_gpu ? 10 : 4),
-                      on_gpu ? glm::ivec2(7680, 4320) : glm::ivec2(1920, 1080), options.grid.value_or(default_grid)};
+    const int width = options.width.value_or(on_gpu ? 7680 : 1920);
+    const Scale scale{
+        options.cameras.value_or(on_gpu ? 10 : 4), {width, width * 9 / 16}, options.grid.value_or(default_grid)};
     if (scale.cameras < 2 || scale.cameras > max_cameras) {
         throw Error("the benchmark takes 2 to {} cameras, not {}", max_cameras, scale.cameras);
     }

@@ -27,6 +27,7 @@ struct Options {
     std::vector<std::string> only;  ///< Names of cases; empty for all.
     std::optional<int> cameras;     ///< The default depends on the backend.
     std::optional<int> grid;
+    std::optional<int> width;        ///< Of the pictures, which are 16 by 9.
     std::optional<int> cuda_device;  ///< The backend's device, if it is CUDA.
     std::string video;               ///< The clip that `decode` reads.
     WindowCase wall;                 ///< Without it, that case is skipped.

@@ -88,6 +88,7 @@ Action bench(Arguments& arguments, Common& common) {
                          }
                      });
     arguments.number("--cameras", options->cameras, 2, max_cameras, "N", "Cameras in the workload");
+    arguments.number("--width", options->width, 160, 7680, "N", "Pixels across each picture, which is 16 by 9");
     arguments.number("--grid", options->grid, 8, max_grid_side, "N", "Voxels along each side");
     arguments.text("--video", options->video, "FILE", "The clip that every camera of the decode case reads");
     arguments.flag("--json", *as_json, "Print JSON");

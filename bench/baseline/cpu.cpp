@@ -24,7 +24,8 @@ void cast_camera(const Footage& footage, std::size_t camera, Dense& volume) {
         for (int x = 0; x < view.lens.size.x; ++x) {
             const float change = textbook_change(*now++, *before++);
             if (change == 0) continue;
-            textbook_ray(view, x, y, volume.size, [&](std::size_t index) { volume.values[index] += change; });
+            textbook_ray(view, x, y, change, footage.attenuation, volume.size,
+                         [&](std::size_t index, float amount) { volume.values[index] += amount; });
         }
     }
 }

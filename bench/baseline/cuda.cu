@@ -24,11 +24,12 @@ __global__ void textbook_difference(const float* now, const float* before, glm::
     if (within(size, thread_place())) changes[index] = textbook_change(now[index], before[index]);
 }
 
-__global__ void textbook_cast(View view, const float* changes, glm::ivec3 size, float* values) {
+__global__ void textbook_cast(View view, const float* changes, float attenuation, glm::ivec3 size, float* values) {
     const glm::ivec3 pixel = thread_place();
     const float change = pixel.x < view.lens.size.x ? changes[pixel.y * view.lens.size.x + pixel.x] : 0;
     if (change == 0) return;
-    textbook_ray(view, pixel.x, pixel.y, size, [&](std::size_t index) { atomicAdd(values + index, change); });
+    textbook_ray(view, pixel.x, pixel.y, change, attenuation, size,
+                 [&](std::size_t index, float amount) { atomicAdd(values + index, amount); });
 }
 
 __global__ void textbook_smooth(const float* from, glm::ivec3 size, const __grid_constant__ BlurPass kernel,
@@ -124,7 +125,8 @@ public:
             values.clear();
             for (std::size_t camera = 0; camera < footage.cameras.size(); ++camera) {
                 const float* changes = frames.find_changes(camera);
-                textbook_cast<<<frames.blocks(), threads>>>(footage.view(camera), changes, volume.size, values.get());
+                textbook_cast<<<frames.blocks(), threads>>>(footage.view(camera), changes, footage.attenuation,
+                                                            volume.size, values.get());
             }
         });
         values.read(volume.values.data());

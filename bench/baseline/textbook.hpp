@@ -12,13 +12,16 @@ VS_HD float textbook_change(float now, float before) {
     return change > change_threshold ? change : 0;
 }
 
-/// Calls `add(index)` for each voxel on a pixel's ray.
+/// Calls `add(index, amount)` for each voxel on a pixel's ray.
 template <class Add>
-VS_HD void textbook_ray(const View& view, int x, int y, glm::ivec3 size, const Add& add) {
-    const glm::vec2 n = (glm::vec2(x, y) - view.lens.centre) / view.lens.focal;
+VS_HD void textbook_ray(const View& view, int x, int y, float change, float attenuation, glm::ivec3 size,
+                        const Add& add) {
+    glm::vec2 n;
+    if (!unproject(view.lens, glm::vec2(x, y), n)) return;
     const glm::vec3 ray = n.x * view.right + n.y * view.down + view.forward;
-    walk_ray(view.eye, ray / sqrtf(inner(ray, ray)), size,
-             [&](glm::ivec3 voxel, float /*distance*/) { add(dense_index(size, voxel)); });
+    walk_ray(view.eye, ray / sqrtf(inner(ray, ray)), size, [&](glm::ivec3 voxel, float distance) {
+        add(dense_index(size, voxel), attenuated(change, attenuation, distance));
+    });
 }
 
 /// A direct three-dimensional Gaussian.

@@ -15,7 +15,10 @@ constexpr double ring_height_m = 2;
 constexpr double box_side_m = 3000;
 constexpr double box_height_m = 500;
 constexpr int target_count = 100;
+constexpr int flock_count = 5000;
+constexpr int flake_count = 2000;
 constexpr int target_side_px = 8;
+constexpr int flake_side_px = 3;
 constexpr int busy_tile_px = 32;
 constexpr int pixels_a_stray = 100'000;
 
@@ -52,19 +55,32 @@ std::vector<std::uint8_t> noisy_picture(glm::ivec2 size, std::uint32_t seed) {
     return picture;
 }
 
+/// The part of a square that is in the picture.
+template <class Mark>
+void mark_square(glm::ivec2 size, glm::ivec2 corner, int side, const Mark& mark) {
+    const glm::ivec2 low = glm::max(corner, 0);
+    const glm::ivec2 high = glm::min(corner + side, size);
+    for (int y = low.y; y < high.y; ++y) {
+        for (int x = low.x; x < high.x; ++x) mark(x, y);
+    }
+}
+
+bool has_targets(Activity activity) {
+    return activity == Activity::sky || activity == Activity::flock || activity == Activity::snow;
+}
+
+/// A smaller picture than 8K is as crowded.
+int scaled(int count, glm::ivec2 picture) {
+    return static_cast<int>(count * (picture.x / 7680.0) * (picture.y / 4320.0));
+}
+
 /// Calls `mark(x, y)` for each pixel that changes.
 template <class Mark>
 void for_each_change(Activity activity, const Camera& camera, std::span<const glm::dvec3> targets, Dice& dice,
                      const Mark& mark) {
     const glm::ivec2 size = camera.lens.size;
-    const auto brighten = [&](glm::ivec2 corner, int side) {
-        const glm::ivec2 low = glm::max(corner, 0);
-        const glm::ivec2 high = glm::min(corner + side, size);
-        for (int y = low.y; y < high.y; ++y) {
-            for (int x = low.x; x < high.x; ++x) mark(x, y);
-        }
-    };
-    if (activity == Activity::sky) {
+    const auto brighten = [&](glm::ivec2 corner, int side) { mark_square(size, corner, side, mark); };
+    if (has_targets(activity)) {
         for (const glm::dvec3& target : targets) {
             if (const auto pixel = camera.project(target)) {
                 brighten(glm::ivec2(glm::ceil(*pixel)) - target_side_px / 2, target_side_px);
@@ -94,11 +110,6 @@ struct PlacedFrame : Frame {
     Buffer store;
 };
 
-/// One radian across.
-Calibration calibration() {
-    return {.fov_deg = glm::degrees(1.0)};
-}
-
 }  // namespace
 
 View Footage::view(std::size_t camera) const {
@@ -107,7 +118,9 @@ View Footage::view(std::size_t camera) const {
 }
 
 Settings Footage::settings() const {
-    return {.grid = grid, .motion = {.model = MotionModel::difference, .threshold = change_threshold}};
+    return {.grid = grid,
+            .motion = {.model = MotionModel::difference, .threshold = change_threshold},
+            .projection = {.attenuation = attenuation / grid.voxel}};
 }
 
 Scene scene_of(const Footage& footage, const Settings& settings) {
@@ -115,7 +128,7 @@ Scene scene_of(const Footage& footage, const Settings& settings) {
     *scene.settings = settings;
     for (const Camera& camera : footage.cameras)
         scene.cameras.push_back(
-            {.name = std::to_string(scene.cameras.size()), .pose = camera.pose, .calibration = calibration()});
+            {.name = std::to_string(scene.cameras.size()), .pose = camera.pose, .calibration = footage.calibration});
     return scene;
 }
 
@@ -124,12 +137,20 @@ Footage make_footage(Activity activity, const Scale& scale) {
     Footage footage;
     footage.grid = {centre, glm::ivec3(scale.grid), box_side_m / scale.grid};
 
+    footage.calibration.fov_deg = glm::degrees(1.0);
+    if (activity == Activity::lens) {
+        footage.calibration.distortion = {-0.1, 0, 0, 0};
+        footage.attenuation = static_cast<float>(0.1 * footage.grid.voxel);
+    }
+    if (activity == Activity::snow) footage.flakes = scaled(flake_count, scale.picture);
+
     Dice dice;
-    for (int target = 0; activity == Activity::sky && target < target_count; ++target) {
+    const int targets = activity == Activity::flock ? scaled(flock_count, scale.picture) : target_count;
+    for (int target = 0; has_targets(activity) && target < targets; ++target) {
         const glm::dvec3 share{dice.share(), dice.share(), dice.share()};
         footage.targets.push_back(centre + (share - 0.5) * glm::dvec3(1000, 1000, 600));
     }
-    const Lens lens = make_lens(calibration(), scale.picture);
+    const Lens lens = make_lens(footage.calibration, scale.picture);
     for (int index = 0; index < scale.cameras; ++index) {
         const double angle = 2 * std::numbers::pi * index / scale.cameras;
         const glm::dvec3 position(ring_radius_m * std::cos(angle), ring_radius_m * std::sin(angle), ring_height_m);
@@ -177,10 +198,18 @@ Frame Film::shoot(int frame) {
     const glm::ivec2 size = camera_.lens.size;
     std::uint8_t* picture = row_of(canvas_, size.x, frame * 17 % noise_rows);
     Dice dice(scramble(seed_ + static_cast<std::uint32_t>(frame)));
-    for_each_change(Activity::sky, camera_, targets(footage_, frame), dice, [&](int x, int y) {
+    const auto mark = [&](int x, int y) {
         std::uint8_t* pixel = row_of(picture, size.x, y) + x;
         if (*pixel < bright) *marked_.emplace_back(pixel) += bright - dim;
-    });
+    };
+    for_each_change(Activity::sky, camera_, targets(footage_, frame), dice, mark);
+    Dice flakes(~seed_);
+    for (int flake = 0; frame >= empty_frames && flake < footage_.flakes; ++flake) {
+        const glm::dvec2 start = glm::dvec2{flakes.share(), flakes.share()} * glm::dvec2(size);
+        const glm::dvec2 velocity{6 * flakes.share() - 3, 2 + 6 * flakes.share()};
+        mark_square(size, glm::mod(start + static_cast<double>(frame) * velocity, glm::dvec2(size)), flake_side_px,
+                    mark);
+    }
     return {{.size = size, .luma = picture, .luma_pitch = size.x}, frame / frame_rate};
 }
 

@@ -19,9 +19,12 @@ struct Scale {
 };
 
 enum class Activity : std::uint8_t {
-    sky,   ///< 100 targets of 8 x 8 pixels, and one stray pixel in 100,000.
-    busy,  ///< A tenth of the 32 x 32 pixel tiles change.
-    full,  ///< Every pixel changes.
+    sky,    ///< 100 targets of 8 x 8 pixels, and one stray pixel in 100,000.
+    busy,   ///< A tenth of the 32 x 32 pixel tiles change.
+    full,   ///< Every pixel changes.
+    lens,   ///< As `busy`, through lenses with barrel distortion, and with rays that weaken.
+    flock,  ///< As `sky`, with 5,000 targets for pictures of 8K.
+    snow,   ///< As `sky`, and its film has 2,000 flakes in each picture of 8K.
 };
 
 /// Grey levels: above the frames' noise, and below every change.
@@ -32,6 +35,9 @@ struct Footage {
     std::vector<Camera> cameras;
     std::array<std::vector<std::vector<std::uint8_t>>, 2> pictures;  ///< By moment, then by camera; packed rows.
     std::vector<glm::dvec3> targets;
+    Calibration calibration;
+    int flakes = 0;
+    float attenuation = 0;  ///< For each voxel.
 
     /// Each frame is compared with the one before.
     [[nodiscard]] Settings settings() const;
