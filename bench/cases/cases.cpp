@@ -185,6 +185,8 @@ std::span<const Case> all_cases() {
         Case{"faint", true, [](Cases& cases) { return cases.frame(true, Activity::sky, ProjectionMode::faint); }},
         Case{"flock", true, [](Cases& cases) { return cases.frame(true, Activity::flock); }},
         Case{"snow", true, [](Cases& cases) { return cases.frame(true, Activity::snow); }},
+        Case{"flock-spots", false, [](Cases& cases) { return cases.tracking(Activity::flock); }},
+        Case{"snow-spots", false, [](Cases& cases) { return cases.tracking(Activity::snow); }},
         Case{"busy", false, [](Cases& cases) { return cases.consensus(Activity::busy); }},
         Case{"rays-busy", false, [](Cases& cases) { return cases.rays(Activity::busy); }},
         Case{"rays-lens", true, [](Cases& cases) { return cases.rays(Activity::lens); }},

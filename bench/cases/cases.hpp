@@ -19,6 +19,8 @@ public:
     Result consensus(Activity activity);
     Result rays(Activity activity);
     Result peaks(Activity activity);
+    /// The host's share of a frame, on spots that are made up.
+    [[nodiscard]] Result tracking(Activity activity) const;
     Result blur();
     Result histogram();
     // These need Vulkan, and are skipped without it.

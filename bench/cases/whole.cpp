@@ -61,9 +61,7 @@ void verify_targets(const Footage& footage, std::span<const glm::dvec3> targets,
     int seen = 0;
     int passed = 0;
     for (const glm::dvec3& target : targets) {
-        if (std::ranges::count_if(footage.cameras, [&](const Camera& camera) { return camera.sees(target); }) <
-            std::min<std::ptrdiff_t>(3, std::ssize(footage.cameras)))
-            continue;
+        if (!footage.is_seen(target)) continue;
         ++seen;
         passed += test(target) ? 1 : 0;
     }

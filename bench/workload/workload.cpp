@@ -1,5 +1,6 @@
 #include "bench/workload/workload.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 #include <glm/common.hpp>
@@ -117,6 +118,11 @@ View Footage::view(std::size_t camera) const {
     return {grid.to_grid(pose.position), pose.axis(0), pose.axis(1), pose.axis(2), {}, cameras[camera].lens};
 }
 
+bool Footage::is_seen(glm::dvec3 target) const {
+    return std::ranges::count_if(cameras, [&](const Camera& camera) { return camera.sees(target); }) >=
+           std::min<std::ptrdiff_t>(3, std::ssize(cameras));
+}
+
 Settings Footage::settings() const {
     return {.grid = grid,
             .motion = {.model = MotionModel::difference, .threshold = change_threshold},
@@ -132,7 +138,7 @@ Scene scene_of(const Footage& footage, const Settings& settings) {
     return scene;
 }
 
-Footage make_footage(Activity activity, const Scale& scale) {
+Footage stage_footage(Activity activity, const Scale& scale) {
     const glm::dvec3 centre(0, 0, box_height_m);
     Footage footage;
     footage.grid = {centre, glm::ivec3(scale.grid), box_side_m / scale.grid};
@@ -155,8 +161,16 @@ Footage make_footage(Activity activity, const Scale& scale) {
         const double angle = 2 * std::numbers::pi * index / scale.cameras;
         const glm::dvec3 position(ring_radius_m * std::cos(angle), ring_radius_m * std::sin(angle), ring_height_m);
         footage.cameras.push_back({{position, rotation_towards(centre - position)}, lens});
+    }
+    return footage;
+}
+
+Footage make_footage(Activity activity, const Scale& scale) {
+    Footage footage = stage_footage(activity, scale);
+    Dice dice(3 * static_cast<std::uint32_t>(footage.targets.size()));  // where placing them left off
+    for (const Camera& camera : footage.cameras) {
         for (auto& moment : footage.pictures) moment.push_back(noisy_picture(scale.picture, dice.bits()));
-        for_each_change(activity, footage.cameras.back(), footage.targets, dice, [&](int x, int y) {
+        for_each_change(activity, camera, footage.targets, dice, [&](int x, int y) {
             std::uint8_t& pixel = row_of(footage.pictures[1].back().data(), scale.picture.x, y)[x];
             pixel = static_cast<std::uint8_t>(bright + (pixel & 7));
         });
@@ -165,11 +179,8 @@ Footage make_footage(Activity activity, const Scale& scale) {
 }
 
 Film::Film(const Footage& footage, std::size_t camera, std::uint8_t* canvas)
-    : footage_(footage),
-      camera_(footage.cameras[camera]),
-      canvas_(canvas),
-      seed_(scramble(static_cast<std::uint32_t>(camera) + 1)) {
-    fill_with_noise({canvas, canvas_bytes(camera_.lens.size)}, seed_);
+    : footage_(footage), camera_(camera), canvas_(canvas), seed_(scramble(static_cast<std::uint32_t>(camera) + 1)) {
+    fill_with_noise({canvas, canvas_bytes(footage.cameras[camera].lens.size)}, seed_);
 }
 
 std::size_t Film::canvas_bytes(glm::ivec2 size) {
@@ -192,24 +203,31 @@ std::vector<glm::dvec3> Film::targets(const Footage& footage, int frame) {
     return places;
 }
 
+std::vector<glm::dvec2> Film::flakes(const Footage& footage, std::size_t camera, int frame) {
+    std::vector<glm::dvec2> places(frame < empty_frames ? 0 : static_cast<std::size_t>(footage.flakes));
+    const glm::dvec2 size = footage.cameras[camera].lens.size;
+    Dice dice(~scramble(static_cast<std::uint32_t>(camera) + 1));
+    for (glm::dvec2& place : places) {
+        const glm::dvec2 start = glm::dvec2{dice.share(), dice.share()} * size;
+        const glm::dvec2 velocity{6 * dice.share() - 3, 2 + 6 * dice.share()};
+        place = glm::mod(start + static_cast<double>(frame) * velocity, size);
+    }
+    return places;
+}
+
 Frame Film::shoot(int frame) {
     for (std::uint8_t* pixel : marked_) *pixel -= bright - dim;
     marked_.clear();
-    const glm::ivec2 size = camera_.lens.size;
+    const Camera& camera = footage_.cameras[camera_];
+    const glm::ivec2 size = camera.lens.size;
     std::uint8_t* picture = row_of(canvas_, size.x, frame * 17 % noise_rows);
     Dice dice(scramble(seed_ + static_cast<std::uint32_t>(frame)));
     const auto mark = [&](int x, int y) {
         std::uint8_t* pixel = row_of(picture, size.x, y) + x;
         if (*pixel < bright) *marked_.emplace_back(pixel) += bright - dim;
     };
-    for_each_change(Activity::sky, camera_, targets(footage_, frame), dice, mark);
-    Dice flakes(~seed_);
-    for (int flake = 0; frame >= empty_frames && flake < footage_.flakes; ++flake) {
-        const glm::dvec2 start = glm::dvec2{flakes.share(), flakes.share()} * glm::dvec2(size);
-        const glm::dvec2 velocity{6 * flakes.share() - 3, 2 + 6 * flakes.share()};
-        mark_square(size, glm::mod(start + static_cast<double>(frame) * velocity, glm::dvec2(size)), flake_side_px,
-                    mark);
-    }
+    for_each_change(Activity::sky, camera, targets(footage_, frame), dice, mark);
+    for (const glm::dvec2 flake : flakes(footage_, camera_, frame)) mark_square(size, flake, flake_side_px, mark);
     return {{.size = size, .luma = picture, .luma_pitch = size.x}, frame / frame_rate};
 }
 

@@ -41,6 +41,8 @@ struct Footage {
 
     /// Each frame is compared with the one before.
     [[nodiscard]] Settings settings() const;
+    /// By three cameras, or by both of two.
+    [[nodiscard]] bool is_seen(glm::dvec3 target) const;
     /// Without its motion.
     [[nodiscard]] View view(std::size_t camera) const;
 };
@@ -59,12 +61,13 @@ public:
     /// All defaults, but for the size and speed of its targets.
     [[nodiscard]] static Settings settings(const Footage& footage);
     [[nodiscard]] static std::vector<glm::dvec3> targets(const Footage& footage, int frame);
+    [[nodiscard]] static std::vector<glm::dvec2> flakes(const Footage& footage, std::size_t camera, int frame);
     /// It lasts until the next call.
     Frame shoot(int frame);
 
 private:
     const Footage& footage_;
-    const Camera& camera_;
+    std::size_t camera_;
     std::uint8_t* canvas_;
     std::uint32_t seed_;
     std::vector<std::uint8_t*> marked_;
@@ -72,6 +75,8 @@ private:
 
 /// A scene with the footage's cameras, which have no sources.
 Scene scene_of(const Footage& footage, const Settings& settings);
+/// Without its pictures.
+Footage stage_footage(Activity activity, const Scale& scale);
 Footage make_footage(Activity activity, const Scale& scale);
 /// Frames in the backend's memory. They may refer to `footage`.
 std::vector<FramePtr> place_frames(Backend& backend, const Footage& footage, std::size_t moment);
