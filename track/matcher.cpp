@@ -37,6 +37,12 @@ std::optional<float> log_steadiness(float drift_px, float motion_px, float radiu
     return std::log(std::min((drift_px + noise_px) / (motion_px + noise_px), 1.0F));
 }
 
+void drop_gone(Match& match) {
+    const auto is_gone = [](const Lead* lead) { return lead == nullptr || lead->is_taken; };
+    match.count = static_cast<std::size_t>(
+        std::remove_if(match.members.begin(), match.members.begin() + match.count, is_gone) - match.members.begin());
+}
+
 /// For the trail that was tried.
 void note_trial(const Match& match, Trial::Outcome outcome) {
     Trial trial{outcome};
@@ -46,57 +52,81 @@ void note_trial(const Match& match, Trial::Outcome outcome) {
 
 }  // namespace
 
-/// Returns whether any is due.
-bool Matcher::gather_leads(const History& history, std::span<Linker> linkers, const Tracks& tracks) {
-    const double now_s = history.time_s(history.last());
-    const double period_s = std::ranges::max_element(linkers, {}, &Linker::period_s)->period_s();
-    times_s_ = {now_s, now_s - 3 * period_s, now_s - 12 * period_s};
-    bool is_any_due = false;
-    for (std::size_t camera = 0; camera < linkers.size(); ++camera) {
-        leads_[camera].clear();
-        for (TrailEnd& end : linkers[camera].ends()) {
-            if (end.hits < fewest_hits || end.misses > 1 || end.partness > most_partness) continue;
-            const Spot& spot = history.spot(camera, end.last);
-            if (spot.owner != 0 && !tracks.is_adrift(spot.owner)) continue;
-            const Shot& shot = history.shot(end.last.moment, camera);
-            const double last_s = shot.exposed_s(spot.seen.pixel);
-            const auto ahead_s = static_cast<float>(now_s - last_s);
-            // The history may start within a gap of the trail.
-            const bool is_whole = end.first_s > history.time_s(history.first());
-            const double first_s = is_whole ? end.first_s + (shot.exposed_s(end.origin) - shot.time_s)
-                                            : history.time_s(history.first()) + 4 * period_s;
-            const auto kind = Census::Kind::of(glm::length(end.headway), end.hits, end.company < 0.5F);
-            census_.count(camera, kind);
-            const bool is_due = end.hits >= end.due && end.misses == 0 && end.has_moved();
-            leads_[camera].push_back({camera,
-                                      end.last,
-                                      spot.seen.pixel + spot.velocity * ahead_s,
-                                      {},
-                                      0,
-                                      std::sqrt(end.noise2),
-                                      end.radius_px,
-                                      end.radius_px + 0.5F * glm::length(end.step),
-                                      end.travel_px,
-                                      end.hits,
-                                      first_s,
-                                      last_s,
-                                      (end.hits - 1) / (last_s - end.first_s),
-                                      kind,
-                                      is_due,
-                                      false,
-                                      spot.owner,
-                                      &end.due,
-                                      &end.trial});
-            is_any_due = is_any_due || is_due;
-        }
+void Matcher::gather_leads(const History& history, std::size_t camera, Linker& linker, const Tracks& tracks) {
+    const double now_s = times_s_[0];
+    leads_[camera].clear();
+    for (TrailEnd& end : linker.ends()) {
+        if (end.hits < fewest_hits || end.misses > 1 || end.partness > most_partness) continue;
+        const Spot& spot = history.spot(camera, end.last);
+        if (spot.owner != 0 && !tracks.is_adrift(spot.owner)) continue;
+        const Shot& shot = history.shot(end.last.moment, camera);
+        const double last_s = shot.exposed_s(spot.seen.pixel);
+        const auto ahead_s = static_cast<float>(now_s - last_s);
+        // The history may start within a gap of the trail.
+        const bool is_whole = end.first_s > history.time_s(history.first());
+        const double first_s = is_whole ? end.first_s + (shot.exposed_s(end.origin) - shot.time_s)
+                                        : history.time_s(history.first()) + 4 * period_s_;
+        const auto kind = Census::Kind::of(glm::length(end.headway), end.hits, end.company < 0.5F);
+        census_.count(camera, kind);
+        const bool is_due = end.hits >= end.due && end.misses == 0 && end.has_moved();
+        leads_[camera].push_back({camera,
+                                  end.last,
+                                  spot.seen.pixel + spot.velocity * ahead_s,
+                                  {},
+                                  0,
+                                  std::sqrt(end.noise2),
+                                  end.radius_px,
+                                  end.radius_px + 0.5F * glm::length(end.step),
+                                  end.travel_px,
+                                  end.hits,
+                                  first_s,
+                                  last_s,
+                                  (end.hits - 1) / (last_s - end.first_s),
+                                  kind,
+                                  is_due,
+                                  false,
+                                  spot.owner,
+                                  &end.due,
+                                  &end.trial});
     }
-    for (std::size_t camera = 0; camera < linkers.size() && is_any_due; ++camera) {
+}
+
+/// Lists the trails that are due. If those are too many, it takes the ones that have grown most since they were due.
+void Matcher::choose_tries(const History& history, std::span<Linker> linkers, const Tracks& tracks) {
+    const double now_s = history.time_s(history.last());
+    period_s_ = std::ranges::max_element(linkers, {}, &Linker::period_s)->period_s();
+    times_s_ = {now_s, now_s - 3 * period_s_, now_s - 12 * period_s_};
+    std::size_t ends = 0;
+    for (Linker& linker : linkers) ends += linker.ends().size();
+    for_each_part(share_out_, linkers.size(), ends,
+                  [&](std::size_t camera) { gather_leads(history, camera, linkers[camera], tracks); });
+    if (std::ranges::none_of(leads_, [](const auto& leads) { return std::ranges::any_of(leads, &Lead::is_due); }))
+        return;
+    for_each_part(share_out_, linkers.size(), ends, [&](std::size_t camera) {
         std::vector<Lead>& leads = leads_[camera];
         for (Lead& lead : leads) lead.known = trace(history, camera, lead.last, times_s_, lead.rays);
         std::erase_if(leads, [](const Lead& lead) { return lead.known < 2; });
         grids_[camera].build(leads.size(), [&](std::size_t index) { return leads[index].pixel; });
+    });
+
+    std::size_t all = 0;
+    for (const std::vector<Lead>& leads : leads_) all += leads.size();
+    const auto pairs_of = [&](const Lead& lead) { return all - leads_[lead.camera].size(); };
+    std::size_t pairs = 0;
+    for (const std::vector<Lead>& leads : leads_) {
+        for (const Lead& lead : leads) {
+            if (lead.is_due) pairs += pairs_of(*tries_.emplace_back(&lead));
+        }
     }
-    return is_any_due;
+    if (pairs <= most_pairs) return;
+    // Among equals, no camera and no part of a picture goes first.
+    const auto turn = [&](const Lead* lead) {
+        const std::uint32_t lot = static_cast<std::uint32_t>(lead->last.index + history.last()) * 0x9E3779B1U;
+        return std::tuple(static_cast<float>(*lead->due) / static_cast<float>(lead->hits), lot, lead->camera);
+    };
+    const auto end = tries_.begin() + static_cast<std::ptrdiff_t>(1 + (tries_.size() - 1) * most_pairs / pairs);
+    std::ranges::partial_sort(tries_, end, {}, turn);
+    tries_.erase(end, tries_.end());
 }
 
 /// Places a pair of leads, and adds to it the lead that goes along in each other camera.
@@ -144,8 +174,8 @@ void Matcher::complete(const History& history, Match& match) const {
     }
 }
 
-/// Adds the likeliest match of a lead, if it has any.
-void Matcher::propose(const History& history, const Lead& lead) {
+/// The likeliest match of a lead. It has no members if there is none.
+Match Matcher::propose(const History& history, const Lead& lead) const {
     const Camera& own = camera_of(history, lead);
     Match best{.rank = INFINITY};
     for (std::size_t turn = 0; turn < leads_.size(); ++turn) {
@@ -188,72 +218,88 @@ void Matcher::propose(const History& history, const Lead& lead) {
         constexpr std::size_t plenty = 4;
         if (best.count >= plenty && best.rank < -20) break;
     }
-    if (best.count > 0) matches_.push_back(best);
+    return best;
+}
+
+Matcher::Verdict Matcher::judge(const History& history, const Match& match, const Settings& settings,
+                                const Tracks& tracks) const {
+    if (match.members[0]->is_taken || match.members[1]->is_taken) return {};
+    Verdict verdict{match};
+    Match& judged = verdict.match;
+    drop_gone(judged);
+    verdict.wanted = census_.log_wanted(match.members[0]->kind, settings.projection.false_alarms);
+    verdict.enough = std::max(verdict.wanted, log_expected + log_expected_a_second * tracks.lost_for_s(judged));
+    verdict.agreement = Chance(history, leads_, census_, rig_miss_px_)
+                            .judge(std::span(judged.members).first(judged.count), verdict.enough);
+    return verdict;
+}
+
+/// Returns whether the tracks have taken it.
+bool Matcher::offer(Verdict& verdict, const Settings& settings, Tracks& tracks) {
+    auto& [match, agreement, wanted, enough] = verdict;
+    if (!agreement) {
+        note_trial(match, Trial::Outcome::could_be_chance);
+        return false;
+    }
+    drop_gone(match);
+    // Something may hide it from a camera, but that is less likely than not.
+    constexpr int most_doubts = 4;
+    const double log_chance =
+        agreement->log_chance + std::min(match.looking - static_cast<int>(match.count), most_doubts);
+    const Lead& lead = *match.members[0];
+    const bool gets_far = lead.travel_px > 10 + 6 * lead.radius_px || match.count >= 3;
+    const int patience = settings.targets.patience;
+    match.agreement = *agreement;
+    match.is_new = log_chance < wanted && agreement->hits >= (gets_far ? std::max(patience / 2, 3) : patience);
+    note_trial(match, log_chance >= wanted ? Trial::Outcome::could_be_chance
+                                           : (match.is_new ? Trial::Outcome::refused : Trial::Outcome::too_brief));
+    if (log_chance >= enough || !tracks.take(match)) return false;
+    note_trial(match, Trial::Outcome::untried);
+    if (match.is_new) census_.note_target();
+    for (const Lead* member : match.leads())
+        leads_[member->camera][static_cast<std::size_t>(member - leads_[member->camera].data())].is_taken = true;
+    return true;
 }
 
 void Matcher::search(const History& history, std::span<Linker> linkers, float rig_miss_px, const Settings& settings,
                      Tracks& tracks) {
+    // A try costs about as much as following this many spots.
+    constexpr std::size_t spots_a_try = 50;
     rig_miss_px_ = rig_miss_px;
-    matches_.clear();
     const double now_s = history.time_s(history.last());
     census_.pass(std::min(now_s - std::exchange(last_s_, now_s), 1.0));
-    if (leads_.size() >= 2 && gather_leads(history, linkers, tracks)) {
-        std::size_t all = 0;
-        for (const std::vector<Lead>& leads : leads_) all += leads.size();
-        std::size_t pairs = 0;
-        for (std::size_t turn = 0; turn < leads_.size(); ++turn) {
-            const std::vector<Lead>& leads = leads_[(turn + static_cast<std::size_t>(history.last())) % leads_.size()];
-            for (const Lead& lead : leads) {
-                if (!lead.is_due || pairs > most_pairs) continue;
-                constexpr int longest_rest = 12;
-                *lead.due = lead.hits + clamped(lead.hits / 4, 1, longest_rest);
-                pairs += all - leads.size();
-                // Only a trail that has doubled its length is a new try.
-                const double novelty =
-                    static_cast<double>(*lead.due - lead.hits) / std::min(lead.hits, 100) / std::numbers::ln2;
-                census_.note_tries(lead.kind, novelty * static_cast<double>(leads_.size() - 1));
-                *lead.trial = {Trial::Outcome::unmatched};
-                propose(history, lead);
-            }
-        }
+    tries_.clear();
+    if (leads_.size() >= 2) choose_tries(history, linkers, tracks);
+    for (const Lead* lead : tries_) {
+        constexpr int longest_rest = 12;
+        *lead->due = lead->hits + clamped(lead->hits / 4, 1, longest_rest);
+        // Only a trail that has doubled its length is a new try.
+        const double novelty =
+            static_cast<double>(*lead->due - lead->hits) / std::min(lead->hits, 100) / std::numbers::ln2;
+        census_.note_tries(lead->kind, novelty * static_cast<double>(leads_.size() - 1));
+        *lead->trial = {Trial::Outcome::unmatched};
     }
+    matches_.resize(tries_.size());
+    for_each_part(share_out_, tries_.size(), tries_.size() * spots_a_try,
+                  [&](std::size_t index) { matches_[index] = propose(history, *tries_[index]); });
+    std::erase_if(matches_, [](const Match& match) { return match.count == 0; });
     std::ranges::sort(matches_, {}, [](const Match& match) {
         return std::tuple(match.rank, match.members[0]->camera, match.members[0]->last.index);
     });
-    const Chance chance(history, leads_, census_, rig_miss_px);
-    for (Match& match : matches_) {
-        const auto is_gone = [](const Lead* lead) { return lead == nullptr || lead->is_taken; };
-        const auto drop_gone = [&] {
-            match.count = static_cast<std::size_t>(
-                std::remove_if(match.members.begin(), match.members.begin() + match.count, is_gone) -
-                match.members.begin());
-        };
-        if (is_gone(match.members[0]) || is_gone(match.members[1])) continue;
-        drop_gone();
-        const double wanted = census_.log_wanted(match.members[0]->kind, settings.projection.false_alarms);
-        const double enough = std::max(wanted, log_expected + log_expected_a_second * tracks.lost_for_s(match));
-        const std::optional<Agreement> agreement = chance.judge(std::span(match.members).first(match.count), enough);
-        if (!agreement) {
-            note_trial(match, Trial::Outcome::could_be_chance);
-            continue;
+
+    // A match that is taken changes the verdicts on all after it. So they are judged together only as far ahead as none
+    // has been taken, which gives what judging them one by one would.
+    constexpr std::size_t most_ahead = 256;
+    for (std::size_t next = 0, refused = 0; next < matches_.size();) {
+        verdicts_.resize(std::min({share_out_ != nullptr ? 1 + refused / 2 : 1, most_ahead, matches_.size() - next}));
+        for_each_part(share_out_, verdicts_.size(), verdicts_.size() * spots_a_try, [&](std::size_t index) {
+            verdicts_[index] = judge(history, matches_[next + index], settings, tracks);
+        });
+        for (Verdict& verdict : verdicts_) {
+            ++next;
+            refused = offer(verdict, settings, tracks) ? 0 : refused + 1;
+            if (refused == 0) break;
         }
-        drop_gone();
-        // Something may hide it from a camera, but that is less likely than not.
-        constexpr int most_doubts = 4;
-        const double log_chance =
-            agreement->log_chance + std::min(match.looking - static_cast<int>(match.count), most_doubts);
-        const Lead& lead = *match.members[0];
-        const bool gets_far = lead.travel_px > 10 + 6 * lead.radius_px || match.count >= 3;
-        const int patience = settings.targets.patience;
-        match.agreement = *agreement;
-        match.is_new = log_chance < wanted && agreement->hits >= (gets_far ? std::max(patience / 2, 3) : patience);
-        note_trial(match, log_chance >= wanted ? Trial::Outcome::could_be_chance
-                                               : (match.is_new ? Trial::Outcome::refused : Trial::Outcome::too_brief));
-        if (log_chance >= enough || !tracks.take(match)) continue;
-        note_trial(match, Trial::Outcome::untried);
-        if (match.is_new) census_.note_target();
-        for (const Lead* member : match.leads())
-            leads_[member->camera][static_cast<std::size_t>(member - leads_[member->camera].data())].is_taken = true;
     }
 }
 

@@ -3,6 +3,7 @@
 #include "core/settings_fwd.hpp"
 #include "track/chance.hpp"
 #include "track/linker.hpp"
+#include "track/share_out.hpp"
 
 namespace vs {
 
@@ -28,7 +29,7 @@ public:
     static constexpr int fewest_hits = 4;
     static constexpr float most_partness = 0.5F;
 
-    /// What it needs to know of the tracks.
+    /// What it needs to know of the tracks. It asks from several threads at once, and offers from one.
     class Tracks {
     public:
         virtual ~Tracks() = default;
@@ -40,21 +41,37 @@ public:
         virtual bool take(const Match& match) = 0;
     };
 
-    explicit Matcher(std::size_t cameras) : leads_(cameras), grids_(cameras), census_(cameras) {}
+    Matcher(std::size_t cameras, ShareOut share_out)
+        : share_out_(share_out), leads_(cameras), grids_(cameras), census_(cameras) {}
 
     /// Offers `tracks` the matches at the history's last moment, the likeliest first.
     void search(const History& history, std::span<Linker> linkers, float rig_miss_px, const Settings& settings,
                 Tracks& tracks);
 
 private:
-    bool gather_leads(const History& history, std::span<Linker> linkers, const Tracks& tracks);
-    void propose(const History& history, const Lead& lead);
-    void complete(const History& history, Match& match) const;
+    /// What chance makes of a match, while no other is taken.
+    struct Verdict {
+        Match match;  ///< Without members if its first two are taken.
+        std::optional<Agreement> agreement;
+        double wanted = 0, enough = 0;  ///< As logarithms: for a new target, and for one that is expected.
+    };
 
+    void gather_leads(const History& history, std::size_t camera, Linker& linker, const Tracks& tracks);
+    void choose_tries(const History& history, std::span<Linker> linkers, const Tracks& tracks);
+    [[nodiscard]] Match propose(const History& history, const Lead& lead) const;
+    void complete(const History& history, Match& match) const;
+    [[nodiscard]] Verdict judge(const History& history, const Match& match, const Settings& settings,
+                                const Tracks& tracks) const;
+    bool offer(Verdict& verdict, const Settings& settings, Tracks& tracks);
+
+    ShareOut share_out_;
     std::vector<std::vector<Lead>> leads_;
     std::vector<PixelGrid> grids_;
     std::array<double, 3> times_s_{};  ///< Of the leads' rays.
+    std::vector<const Lead*> tries_;
     std::vector<Match> matches_;
+    std::vector<Verdict> verdicts_;
+    double period_s_ = 0;  ///< Of the slowest camera.
     float rig_miss_px_ = 0;
     Census census_;
     double last_s_ = 0;

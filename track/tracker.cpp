@@ -31,7 +31,7 @@ Detection detection_of(const Target::Taken& taken) {
 }  // namespace
 
 Tracker::Tracker(std::size_t cameras, ShareOut share_out)
-    : share_out_(share_out), history_(cameras), matcher_(cameras) {
+    : share_out_(share_out), history_(cameras), matcher_(cameras, share_out) {
     for (std::size_t camera = 0; camera < cameras; ++camera) linkers_.emplace_back(camera);
 }
 
@@ -39,7 +39,7 @@ void Tracker::forget(std::uint64_t last_serial) {
     last_serial_ = std::max(last_serial_, last_serial);
     history_.clear();
     for (Linker& linker : linkers_) linker.clear();
-    matcher_ = Matcher(linkers_.size());
+    matcher_ = Matcher(linkers_.size(), share_out_);
     followed_.clear();
     tracks_.clear();
     detections_.clear();

@@ -16,7 +16,8 @@ constexpr bench::Scale small{.cameras = 4, .picture = {160, 96}, .grid = 12};
 constexpr bench::Scale roomy{.cameras = 4, .picture = {1920, 1080}, .grid = 160, .view_shrink = 10};
 
 bool draws(std::string_view name) {
-    return name.starts_with("frame") || name == "march-4k" || name.starts_with("upload") || name == "decode";
+    return name.starts_with("frame") || name == "march-4k" || name.starts_with("upload") || name == "decode" ||
+           name == "faint" || name == "flock" || name == "snow";
 }
 
 /// Saves time by leaving out a little of every job.
@@ -74,14 +75,15 @@ TEST_P(Bench, EveryCasePassesItsOwnCheckAndCatchesABackendThatCheats) {
     for (const bench::Case& entry : bench::all_cases()) {
         if (entry.name == std::string_view("depth")) break;  // RangingBench has the rest
         SCOPED_TRACE(entry.name);
-        const bench::Scale& scale = draws(entry.name) ? roomy : small;
+        const bool is_host_only = std::string_view(entry.name).ends_with("-spots");
+        const bench::Scale& scale = draws(entry.name) || is_host_only ? roomy : small;
         bench::Cases honest(backend(), *baseline, scale, scratch / "clip.mp4");
         bench::Result result;
         EXPECT_NO_THROW(result = entry.measure(honest));
         const std::string_view name = entry.name;
         const bool needs_gpu = name.starts_with("upload") || name == "decode";
         ASSERT_EQ(!result.skipped.empty(), needs_gpu && GetParam() == "cpu") << result.skipped;
-        if (!result.skipped.empty()) continue;
+        if (!result.skipped.empty() || is_host_only) continue;
         bench::Cases cheating(cheat, *baseline, scale, scratch / "clip.mp4");
         EXPECT_THROW(entry.measure(cheating), Error);
     }

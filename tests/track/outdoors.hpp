@@ -30,7 +30,7 @@ class Outdoors {
 public:
     static constexpr double frame_s = 1.0 / 30;
 
-    Outdoors(std::size_t count, const Clutter& near_the_lenses, unsigned seed);
+    Outdoors(std::size_t count, const Clutter& near_the_lenses, unsigned seed, ShareOut share_out = nullptr);
 
     /// Makes the cameras really be as the tracker is told.
     void survey() { true_cameras_ = cameras; }

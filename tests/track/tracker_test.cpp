@@ -219,6 +219,34 @@ TEST(Tracker, HasNoCapNearAThousandTracks) {
     EXPECT_NEAR(static_cast<double>(site.final_tracks().size()), side * side * side, 20);
 }
 
+TEST(Tracker, ANewTrailGetsItsTurnWhenThereAreTooManyToTryThemAll) {
+    Outdoors site(16, {.darts = 700}, 17);
+    for (Camera& camera : site.cameras) camera.lens = make_lens({.fov_deg = 66}, 4 * camera.lens.size);
+    site.survey();
+    site.flights = {hidden(bird(), 0, 0, 0.5)};
+    site.run(1.2);
+    EXPECT_GE(only_track(site.final_tracks()).size(), 19U);
+}
+
+TEST(Tracker, SharingTheWorkOutChangesNoTrack) {
+    const ShareOut backwards = [](int count, int /*grain*/, const std::function<void(int, int)>& work) {
+        for (int index = count; index > 0; --index) work(index - 1, index);
+    };
+    const auto places = [](ShareOut share_out) {
+        Outdoors site(4, {.flakes = 200, .insects = 50}, 18, share_out);
+        for (int number = 0; number < 20; ++number) site.flights.push_back(hidden(bird(number), 0, 0, 0.05 * number));
+        site.run(2);
+        std::vector<std::pair<std::uint64_t, double>> all;
+        for (const auto& [serial, points] : site.live_tracks()) {
+            for (const TrackPoint& point : points) all.emplace_back(serial, point.position.x);
+        }
+        return all;
+    };
+    const auto expected = places(nullptr);
+    EXPECT_GT(expected.size(), 500U);
+    EXPECT_EQ(places(backwards), expected);
+}
+
 TEST(Tracker, SaysWhenItsPicturesAreTooFullToFollowAnything) {
     for (const double flakes : {400, 3000}) {
         Outdoors site(2, {.flakes = flakes}, 16);
