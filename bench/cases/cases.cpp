@@ -182,7 +182,6 @@ std::span<const Case> all_cases() {
         Case{"upload", false, [](Cases& cases) { return cases.upload(true); }},
         Case{"upload-paged", false, [](Cases& cases) { return cases.upload(false); }},
         Case{"decode", false, [](Cases& cases) { return cases.decode(); }},
-        Case{"faint", true, [](Cases& cases) { return cases.frame(true, Activity::sky, ProjectionMode::faint); }},
         Case{"flock", true, [](Cases& cases) { return cases.frame(true, Activity::flock); }},
         Case{"snow", true, [](Cases& cases) { return cases.frame(true, Activity::snow); }},
         Case{"flock-spots", false, [](Cases& cases) { return cases.tracking(Activity::flock); }},

@@ -26,7 +26,7 @@ public:
     // These need Vulkan, and are skipped without it.
     Result march();
     /// Unless they are `overlapped`, each frame is drawn before the next is started.
-    Result frame(bool overlapped, Activity activity = Activity::sky, ProjectionMode mode = ProjectionMode::consensus);
+    Result frame(bool overlapped, Activity activity = Activity::sky);
     Result upload(bool pinned);
     Result decode();
     [[nodiscard]] Result wall() const { return wall_ ? wall_(scale_) : Result{.skipped = "it needs the window"}; }

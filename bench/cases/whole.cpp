@@ -221,12 +221,10 @@ Result Cases::march() {
     });
 }
 
-Result Cases::frame(bool overlapped, Activity activity, ProjectionMode mode) {
+Result Cases::frame(bool overlapped, Activity activity) {
     const Footage& sky = footage(activity);
-    Settings settings = Film::settings(sky);
-    settings.projection.mode = mode;
     Result result = with_vulkan(backend_, [&](const Gpu& gpu, const auto& used_bytes) -> Result {
-        Engine engine(scene_of(sky, settings), backend_, {Task::watch});
+        Engine engine(scene_of(sky, Film::settings(sky)), backend_, {Task::watch});
         OffscreenView view(gpu, backend_, engine, full_hd / scale_.view_shrink);
         std::vector<std::unique_ptr<FilmSource>> films;
         // Pinned, so that making the frames does not sweep them through this thread's caches.

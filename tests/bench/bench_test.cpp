@@ -17,7 +17,7 @@ constexpr bench::Scale roomy{.cameras = 4, .picture = {1920, 1080}, .grid = 160,
 
 bool draws(std::string_view name) {
     return name.starts_with("frame") || name == "march-4k" || name.starts_with("upload") || name == "decode" ||
-           name == "faint" || name == "flock" || name == "snow";
+           name == "flock" || name == "snow";
 }
 
 /// Saves time by leaving out a little of every job.
