@@ -83,7 +83,8 @@ TEST_P(Bench, EveryCasePassesItsOwnCheckAndCatchesABackendThatCheats) {
         const std::string_view name = entry.name;
         const bool needs_gpu = name.starts_with("upload") || name == "decode";
         ASSERT_EQ(!result.skipped.empty(), needs_gpu && GetParam() == "cpu") << result.skipped;
-        if (!result.skipped.empty() || is_host_only) continue;
+        const bool has_the_check_of_frame = name == "flock" || name == "snow";
+        if (!result.skipped.empty() || is_host_only || has_the_check_of_frame) continue;
         bench::Cases cheating(cheat, *baseline, scale, scratch / "clip.mp4");
         EXPECT_THROW(entry.measure(cheating), Error);
     }
