@@ -125,8 +125,8 @@ Engine::Engine(Scene scene, Backend& backend, const EngineOptions& options, cons
         std::make_shared<const Scene>(with_masks(std::move(scene), aligner_, before != nullptr || options.keeps_masks));
     follow_scene(*scene_);
     if (!options.needs_volume && scene_->settings->projection.mode != ProjectionMode::faint &&
-        std::ranges::all_of(scene_->cameras, brings_spots))
-        processor_.skip_volume();
+        std::ranges::none_of(scene_->cameras, has_depth))
+        processor_.skip_volume(std::ranges::all_of(scene_->cameras, brings_spots));
     if (!observer_)
         examiner_ = std::make_unique<Examiner>(backend, scene_, aligner_, processor_, evidence_,
                                                Examiner::Habits{options.mends_start, options.is_vetted});

@@ -47,7 +47,7 @@ struct EngineOptions {
     std::shared_ptr<Clock> clock = std::make_shared<SystemClock>();  ///< For live cameras. Files need none.
     Connector connector = open_connection;
     TrackLedger::Limits record_limits;  ///< For Task::watch.
-    /// Without it, cameras that all give points are only tracked, which is many times faster.
+    /// Without it, only faint mode and depth cameras have a volume, as their tracks come from it.
     bool needs_volume = true;
     bool keeps_masks = false;  ///< The scene is being edited, so the masks that it has are not read again.
     /// Whether to correct an aim or a clock that was far off from the start. Otherwise that is only a finding.

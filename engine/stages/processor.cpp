@@ -201,7 +201,7 @@ bool Processor::judge_sights(const Counts& changed, Pass pass) {
 }
 
 void Processor::find_motion(Pass pass, std::span<const Prior> priors, std::span<const Hold> holds) {
-    if (skips_volume_) return gather_views();
+    if (skips_motion_) return gather_views();
     start_motion(pass, priors, holds);
     if (evidence_ != nullptr) judge_sights(fetch_changed(), pass);
 }
@@ -294,7 +294,7 @@ const SpotKernels::Found& Processor::search(Pass pass, double elapsed_s) {
         }
         return backend_.spots().finish();
     };
-    skips_volume_ ? gather_views() : start_motion(pass, priors_, trail_holds_);
+    skips_motion_ ? gather_views() : start_motion(pass, priors_, trail_holds_);
     const SpotKernels::Found& found = search_views();
     return judge_sights(found.changed, pass) ? search_views() : found;
 }

@@ -32,8 +32,11 @@ public:
     /// A change holds also if the last moment was a preview.
     void change_follower(const std::function<void(Follower&)>& change);
 
-    /// For cameras that all give points: from now on it finds no motion, and only the tracks have detections.
-    void skip_volume() { skips_volume_ = true; }
+    /// From now on only the tracks have detections. Cameras that all bring their spots need no motion either.
+    void skip_volume(bool and_motion) {
+        skips_volume_ = true;
+        skips_motion_ = and_motion;
+    }
 
     /// It must stay as it is until the moment has been computed.
     void load(const Evidence& evidence);
@@ -124,7 +127,7 @@ private:
     Memory memory_;
     std::optional<Memory> committed_;  ///< What that was before the moment, while `is_previewed_`.
     bool is_previewed_ = false;
-    bool skips_volume_ = false;
+    bool skips_volume_ = false, skips_motion_ = false;
     Settled settled_, taken_;
     std::vector<Prior> priors_;
     std::vector<Hold> trail_holds_;

@@ -76,7 +76,7 @@ TEST_F(Commands, AMaskIsCheckedAppliedAndNeverOverwritten) {
     EXPECT_TRUE(ends(run_voxelscope({"check", scene}), 1, {place, "m.pgm"}));
     folder.put("m.pgm", "P5 4 3 255\n" + std::string(12, '\0'));
     EXPECT_TRUE(ends(run_voxelscope({"check", scene}), 0));
-    EXPECT_TRUE(has_text(run_voxelscope({"process", scene}).err, " 0 detections"));
+    EXPECT_TRUE(has_text(run_voxelscope({"process", scene, "--detections", "-"}).err, " 0 detections"));
     EXPECT_TRUE(ends(run_voxelscope({"process", scene, "--tracks", folder / "m.pgm"}), 1, {"it is the mask"}));
 }
 

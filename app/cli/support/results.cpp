@@ -150,8 +150,10 @@ void Results::warn_of_missed_rows() const {
 
 std::string Results::describe(double elapsed_s) const {
     const auto tracks = std::count(has_id_.begin(), has_id_.end(), true);
-    return fmt::format("{} frames in {:.1f} s ({:.0f} a second), {} detections, {} {}", moments_, elapsed_s,
-                       static_cast<double>(moments_) / elapsed_s, found_, tracks, tracks == 1 ? "track" : "tracks");
+    return fmt::format("{} frames in {:.1f} s ({:.0f} a second), {}{} {}", moments_, elapsed_s,
+                       static_cast<double>(moments_) / elapsed_s,
+                       names_.detections ? fmt::format("{} detections, ", found_) : "", tracks,
+                       tracks == 1 ? "track" : "tracks");
 }
 
 }  // namespace vs
