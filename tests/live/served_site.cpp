@@ -47,8 +47,9 @@ std::string Port::address(const std::string& path, const std::string& start) con
 
 Server::Server(const Port& port, double epoch_s, const Words& arguments)
     : process_(server_command(port, epoch_s, arguments)) {
-    eventually([&] { return !process_.is_running() || !process_.so_far().out.empty(); });
-    if (process_.so_far().out != "ready\n") throw std::runtime_error("no camera server: " + process_.so_far().err);
+    eventually([&] { return !process_.is_running() || process_.so_far().out.ends_with('\n'); });
+    if (process_.so_far().out != "ready\n")
+        throw std::runtime_error("no camera server: " + testing::PrintToString(process_.so_far()));
 }
 
 Server::~Server() {
