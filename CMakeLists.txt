@@ -74,7 +74,7 @@ vs_library(engine light vs_calibrate vs_store vs_demo PRIVATE vs_cpu vs_cuda Thr
 vs_embed(vs_engine report_template ${PROJECT_SOURCE_DIR}/assets/report.html)
 # The device waits while these run.
 vs_optimise_fully(engine/engine.cpp engine/stages/channel.cpp engine/stages/spotter.cpp engine/stages/sight/glance.cpp
-                  engine/stages/sight/patch.cpp engine/stages/sight/sway_gauge.cpp
+                  engine/stages/sight/swatch.cpp engine/stages/sight/sway_gauge.cpp
                   engine/keeping/evidence_log.cpp store/store_writer.cpp store/track_ledger.cpp
                   render/view/sketch.cpp render/view/scenery.cpp)
 vs_library(render light vs_core volk PRIVATE imgui)

@@ -29,7 +29,7 @@ constexpr double fewest_reversals = 1.5, reversals_s = 4;
 /// The slowest sway takes about this long for a radian of its phase.
 constexpr double slowest_s = 0.3;
 /// No mark's step is known better than this, and the camera's is within the second of what is expected.
-constexpr double finest_px = 0.03, surprise_px = Patch::reach / 2.0;
+constexpr double finest_px = 0.03, surprise_px = Swatch::reach / 2.0;
 /// A mark's drift counts as the error that it gives in this time, as it adds up where noise does not.
 constexpr double drifting_s = 0.2;
 
@@ -93,7 +93,7 @@ void SwayGauge::choose_marks(SquareReader& reader) {
             const glm::ivec2 corner(place.x * room.x, std::lerp(rim_px, room.y - rim_px, place.y));
             const auto by_turn = pixel_by_turn(lens_, corner + SquareReader::side / 2, pixels_a_radian_);
             if (by_turn && reader.holds(corner))
-                all.push_back({.patch = Patch(reader, corner), .by_turn = *by_turn, .place = place});
+                all.push_back({.patch = Swatch(reader, corner), .by_turn = *by_turn, .place = place});
         }
     }
     marks_.clear();
@@ -137,7 +137,7 @@ void SwayGauge::weigh_marks(glm::dvec3 step, double elapsed_s, double held_s) {
     const double rate = std::max(-std::expm1(-held_s / memory_s), held_s / (course_.trend.weight + drifting_s));
     const glm::dvec3 swung = step - course_.trend.slope(course_.swing2) * elapsed_s;
     for (Mark& mark : marks_) {
-        const Patch::Step own = mark.step.value_or(Patch::Step{mark.by_turn * step + mark.drift * elapsed_s});
+        const Swatch::Step own = mark.step.value_or(Swatch::Step{mark.by_turn * step + mark.drift * elapsed_s});
         const glm::dvec2 miss = own.pixels - mark.by_turn * step - mark.drift * elapsed_s;
         const glm::dmat2 information = loosened(own.information, square(finest_px));
         const double moved2 = sigmas2(information, mark.by_turn * swung);

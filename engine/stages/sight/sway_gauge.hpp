@@ -3,7 +3,7 @@
 
 #include "calibrate/follow/seen_sway.hpp"
 #include "core/geometry/camera.hpp"
-#include "engine/stages/sight/patch.hpp"
+#include "engine/stages/sight/swatch.hpp"
 
 namespace vs {
 
@@ -17,9 +17,9 @@ public:
 
 private:
     struct Mark {
-        Patch patch;
+        Swatch patch;
         glm::dmat3x2 by_turn{0};
-        std::optional<Patch::Step> step;
+        std::optional<Swatch::Step> step;
         glm::dvec2 drift{0};  ///< Its own velocity, as of a cloud.
         /// Running means, in its own sigmas: of the camera's steps, and of what they leave of its steps.
         double moved2 = 0, missed2 = 0;

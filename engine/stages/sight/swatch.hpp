@@ -36,7 +36,7 @@ private:
 };
 
 /// The middle of a square, as it once looked.
-class Patch {
+class Swatch {
 public:
     static constexpr int side = 16;
     /// How far from where it is expected it can be found, in pixels.
@@ -48,7 +48,7 @@ public:
         glm::dmat2 information{0};
     };
 
-    Patch(SquareReader& reader, glm::ivec2 corner);
+    Swatch(SquareReader& reader, glm::ivec2 corner);
 
     /// The mean square of its slopes, less their mean.
     [[nodiscard]] float detail() const { return (slopes_[0][0] + slopes_[1][1]) / count; }

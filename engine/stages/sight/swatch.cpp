@@ -1,4 +1,4 @@
-#include "engine/stages/sight/patch.hpp"
+#include "engine/stages/sight/swatch.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -87,7 +87,7 @@ SquareReader::Square SquareReader::read(glm::ivec2 corner) {
     return square;
 }
 
-Patch::Look::Look(const SquareReader::Square& square, glm::vec2 at) {
+Swatch::Look::Look(const SquareReader::Square& square, glm::vec2 at) {
     constexpr int rimmed = side + 2;
     const glm::ivec2 whole = glm::clamp(glm::ivec2(glm::floor(at)), -reach, reach - 1);
     const glm::vec2 part = at - glm::vec2(whole);
@@ -111,12 +111,12 @@ Patch::Look::Look(const SquareReader::Square& square, glm::vec2 at) {
     energy = dot(levels, levels) + 1e-3F;
 }
 
-Patch::Patch(SquareReader& reader, glm::ivec2 corner) : corner_(corner), look_(reader.read(corner), {0, 0}) {
+Swatch::Swatch(SquareReader& reader, glm::ivec2 corner) : corner_(corner), look_(reader.read(corner), {0, 0}) {
     const float both = dot(look_.right, look_.down);
     slopes_ = {dot(look_.right, look_.right), both, both, dot(look_.down, look_.down)};
 }
 
-glm::vec2 Patch::search(const SquareReader::Square& square) const {
+glm::vec2 Swatch::search(const SquareReader::Square& square) const {
     glm::vec2 best(0);
     float most = -INFINITY;
     for (int y = 1 - reach; y < reach; y += 2) {
@@ -133,7 +133,7 @@ glm::vec2 Patch::search(const SquareReader::Square& square) const {
 }
 
 /// Lucas and Kanade's method.
-std::optional<glm::dmat2> Patch::settle(const SquareReader::Square& square, glm::vec2& at) const {
+std::optional<glm::dmat2> Swatch::settle(const SquareReader::Square& square, glm::vec2& at) const {
     const glm::mat2 inverse = glm::inverse(slopes_ + glm::mat2(1));
     const glm::vec2 own(dot(look_.right, look_.levels), dot(look_.down, look_.levels));
     for (int round = 0; round < 10; ++round) {
@@ -156,7 +156,7 @@ std::optional<glm::dmat2> Patch::settle(const SquareReader::Square& square, glm:
     return std::nullopt;
 }
 
-std::optional<Patch::Step> Patch::follow(SquareReader& reader, glm::dvec2 expected_step) {
+std::optional<Swatch::Step> Swatch::follow(SquareReader& reader, glm::dvec2 expected_step) {
     std::optional<Step> step;
     const glm::dvec2 whole = glm::round(shift_ + expected_step);
     if (glm::length(whole) < 4 * furthest_px && reader.holds(corner_ + glm::ivec2(whole))) {
@@ -167,7 +167,7 @@ std::optional<Patch::Step> Patch::follow(SquareReader& reader, glm::dvec2 expect
         if (information) step = Step{whole + glm::dvec2(at) - shift_, *information};
     }
     if (step) shift_ += step->pixels;
-    if (!step || glm::length(shift_) > furthest_px) *this = Patch(reader, corner_);
+    if (!step || glm::length(shift_) > furthest_px) *this = Swatch(reader, corner_);
     return step;
 }
 
