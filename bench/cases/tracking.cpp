@@ -5,6 +5,7 @@
 #include <glm/geometric.hpp>
 
 #include "bench/cases/cases.hpp"
+#include "bench/cases/verify.hpp"
 #include "core/base/error.hpp"
 #include "core/settings.hpp"
 #include "cpu/parallel.hpp"
@@ -37,19 +38,17 @@ std::vector<Observation> spots_of(const Footage& footage, std::size_t camera, in
 /// Nine in ten of the targets that three cameras see must have a track, and nine in ten tracks a target.
 void verify_tracks(const Footage& footage, std::span<const glm::dvec3> targets, std::span<const Track> tracks,
                    double gate_m) {
-    std::vector<bool> is_true(tracks.size());
-    int seen = 0;
-    int tracked = 0;
-    for (const glm::dvec3& target : targets) {
-        const auto track = std::ranges::find_if(tracks, [&](const Track& one) {
+    const auto track_at = [&](glm::dvec3 target) {
+        return std::ranges::find_if(tracks, [&](const Track& one) {
             return one.confirmed && glm::distance(one.now.state.position, target) < gate_m;
         });
-        if (track != tracks.end()) is_true[static_cast<std::size_t>(track - tracks.begin())] = true;
-        if (!footage.is_seen(target)) continue;
-        ++seen;
-        tracked += track != tracks.end() ? 1 : 0;
+    };
+    verify_targets(footage, targets, "tracked", [&](glm::dvec3 target) { return track_at(target) != tracks.end(); });
+    std::vector<bool> is_true(tracks.size());
+    for (const glm::dvec3& target : targets) {
+        if (const auto track = track_at(target); track != tracks.end())
+            is_true[static_cast<std::size_t>(track - tracks.begin())] = true;
     }
-    if (10 * tracked < 9 * seen) throw Error("only {} of {} targets are tracked", tracked, seen);
     const auto right = std::ranges::count(is_true, true);
     if (10 * right < 9 * std::ssize(tracks)) throw Error("only {} of {} tracks are of a target", right, tracks.size());
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/workload/workload.hpp"
+#include "core/base/error.hpp"
 #include "engine/stages/processor.hpp"
 
 namespace vs::bench {
@@ -13,5 +14,18 @@ void verify_background(Backend& backend, const Processor& processor, const Foota
 /// Asks every camera, without culling, about voxels all over the box, around each target, and among those lit.
 void verify_consensus(const Dense& found, const Footage& footage);
 void verify_close(std::span<const float> found, std::span<const float> expected, double most_relative_l1);
+
+/// Of the targets inside the picture that three cameras see, nine in ten must pass `test`.
+template <class Test>
+void verify_targets(const Footage& footage, std::span<const glm::dvec3> targets, const char* what, const Test& test) {
+    int seen = 0;
+    int passed = 0;
+    for (const glm::dvec3& target : targets) {
+        if (!footage.is_seen(target)) continue;
+        ++seen;
+        passed += test(target) ? 1 : 0;
+    }
+    if (10 * passed < 9 * seen) throw Error("only {} of {} targets are {}", passed, seen, what);
+}
 
 }  // namespace vs::bench

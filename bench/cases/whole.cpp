@@ -5,6 +5,7 @@
 
 #include "bench/cases/cases.hpp"
 #include "bench/cases/offscreen_view.hpp"
+#include "bench/cases/verify.hpp"
 #include "bench/cases/with_vulkan.hpp"
 #include "bench/timing.hpp"
 #include "core/backend/backend.hpp"
@@ -53,19 +54,6 @@ double throughput_ms(const Step& step) {
         for (int frame = 0; frame < run_frames; ++frame) step();
         return ms_since(start) / run_frames;
     });
-}
-
-/// Of the targets inside the picture that three cameras see, nine in ten must pass `test`.
-template <class Test>
-void verify_targets(const Footage& footage, std::span<const glm::dvec3> targets, const char* what, const Test& test) {
-    int seen = 0;
-    int passed = 0;
-    for (const glm::dvec3& target : targets) {
-        if (!footage.is_seen(target)) continue;
-        ++seen;
-        passed += test(target) ? 1 : 0;
-    }
-    if (10 * passed < 9 * seen) throw Error("only {} of {} targets are {}", passed, seen, what);
 }
 
 void verify_view(OffscreenView& view, const Picture& picture, const Footage& footage,

@@ -19,7 +19,6 @@ namespace {
 using Json = nlohmann::json;
 using Kind = MqttMessage::Kind;
 
-constexpr const char* broker_program = "/usr/sbin/mosquitto";
 constexpr const char* zone = "[[zone]]\nname = 'we\"st'\ncenter = [-3.2, 0, -0.8]\nradius = 2\n";
 
 class Mqtt : public ServedSite {

@@ -15,8 +15,6 @@
 namespace vs::test {
 namespace {
 
-constexpr const char* broker_program = "/usr/sbin/mosquitto";
-
 class Nodes : public ServedSite {
 protected:
     void SetUp() override {

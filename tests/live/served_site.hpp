@@ -41,6 +41,8 @@ private:
     Process process_;
 };
 
+inline constexpr const char* broker_program = "/usr/sbin/mosquitto";
+
 class ServedSite : public LiveSite {
 protected:
     ServedSite() : LiveSite(SystemClock().unix_s()) {}
