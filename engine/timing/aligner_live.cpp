@@ -1,5 +1,6 @@
 // How the Aligner chooses moments from live cameras.
 #include <algorithm>
+#include <utility>
 
 #include "engine/timing/stream.hpp"
 
@@ -13,8 +14,19 @@ constexpr double longest_backlog_s = 1;
 constexpr double longest_awaited_period_s = 1.25;
 /// The first moment waits this long for cameras that are still connecting.
 constexpr double gathering_s = 0.75;
+/// A camera is late, or has stalled, once the others have waited for one of its frames and this much more. One that
+/// has lately been late is waited for until it counts as silent.
+constexpr double late_s = 0.02, stalled_s = 0.04, remembered_s = 30;
 
 }  // namespace
+
+bool Aligner::Stream::note_wait(double now_s, bool has_any_a_frame) {
+    if (!steady_from_s) steady_from_s = now_s;
+    awaited_s += now_s - wanted_s.value_or(now_s);
+    wanted_s = has_any_a_frame && !ahead ? std::optional(now_s) : std::nullopt;
+    const bool is_steady = delivery.burst_s == 0 && now_s - awaited_s - *steady_from_s > remembered_s;
+    return is_steady && !ahead && awaited_s > period_s + stalled_s;
+}
 
 bool Aligner::Stream::is_awaited(double time_s) const {
     return delivery.is_sending && delivery.reach_s + offset_s > time_s - longest_wait_s - period_s;
@@ -44,7 +56,11 @@ void Aligner::drop_stale_frames() {
     double slowest_s = period_s();  // moments come in bursts of this length, which are no backlog
     for (Stream& stream : streams_) {
         if (!stream.camera) continue;
-        stream.delivery = stream.camera->delivery();
+        const double reached_s = std::exchange(stream.delivery, stream.camera->delivery()).reach_s;
+        if (stream.delivery.reach_s != reached_s) {
+            if (std::exchange(stream.awaited_s, 0) > stream.period_s + late_s) stream.steady_from_s.reset();
+            stream.wanted_s.reset();
+        }
         stream.period_s = stream.delivery.period_s;
         slowest_s = std::max(slowest_s, stream.delivery.burst_s);
         if (!stream.delivery.is_sending) continue;
@@ -77,6 +93,14 @@ std::optional<double> Aligner::choose_live_time() {
     };
     double earliest_s = INFINITY;
     for (const Stream& stream : streams_) earliest_s = std::min(earliest_s, next_of(stream));
+    // Waiting for a camera that has failed would delay the others' tracks and events. Without two others there are
+    // none.
+    auto sending = std::ranges::count_if(streams_, [](const Stream& stream) { return stream.delivery.is_sending; });
+    const double now_s = timebase_->clock().now_s();
+    for (Stream& stream : streams_) {
+        if (!stream.camera || !stream.note_wait(now_s, std::isfinite(earliest_s)) || sending <= 2) continue;
+        sending -= std::exchange(stream.delivery.is_sending, false) ? 1 : 0;
+    }
     if (!std::isfinite(earliest_s)) return std::nullopt;
     const Stream* lead = choose_lead([&](const Stream& stream) {
         return stream.ahead ? next_of(stream) <= earliest_s + 1.25 * stream.period_s : stream.is_awaited(earliest_s);

@@ -209,6 +209,32 @@ TEST_P(LiveEngine, TheOthersGoOnWhileTheFirstCameraIsAbsentStalledOrEnded) {
 
 using LiveFaults = SimulatedSite;
 
+TEST_F(LiveFaults, ASteadyCameraThatStallsDelaysNoMomentByAFifthOfASecond) {
+    film(h264);
+    cameras["south"].states = {{0, State::sending}, {32, State::silent}};
+    // This one is regularly a frame and a half late, and loses no frame for that.
+    cameras["west"].jitter_s = 0.075;
+    Engine engine(live_scene(), *backend, options());
+    play_until(engine, 31);
+    int moments = 0;
+    play_until(engine, 34, [&](const Moment& moment) {
+        ++moments;
+        EXPECT_LT(clock->elapsed_s() - from_epoch_s(moment), 0.2) << moment.time_s;
+        EXPECT_EQ(moment.states[0].present, from_epoch_s(moment) < 31.99) << moment.time_s;
+        EXPECT_TRUE(moment.states[1].present && moment.states[2].present) << moment.time_s;
+    });
+    EXPECT_NEAR(moments, 3 * rate, 3);
+}
+
+TEST_F(LiveFaults, AHoldUpOfTheWholeNetworkCostsSteadyCamerasNoFrame) {
+    film(h264);
+    for (double end_s = 32.2; auto& [name, camera] : cameras) camera.hold_up_s = {32, end_s += 0.01};
+    Engine engine(live_scene(), *backend, options());
+    play_until(engine, 31);
+    play_until(engine, 33, [&](const Moment& moment) { EXPECT_TRUE(has_every_frame(moment)) << moment.time_s; });
+    EXPECT_EQ(engine.aligner().live_status(2).value().dropped, 0U);
+}
+
 TEST_F(LiveFaults, AttemptsToConnectGrowRarerAndMorePatient) {
     cameras["south"].states = {{0, State::off}};
     cameras["east"].states = {{0, State::silent}};

@@ -59,8 +59,9 @@ private:
     }
 
     [[nodiscard]] double arrival_s(std::size_t number) const {
-        return (static_cast<double>(number) + lag_) * period_s_ + camera_.latency_s +
-               (number % 3 == 2 ? camera_.jitter_s : 0);
+        const double due_s = (static_cast<double>(number) + lag_) * period_s_ + camera_.latency_s +
+                             (number % 3 == 2 ? camera_.jitter_s : 0);
+        return due_s > camera_.hold_up_s.first ? std::max(due_s, camera_.hold_up_s.second) : due_s;
     }
 
     [[nodiscard]] Received received(std::size_t number) const {

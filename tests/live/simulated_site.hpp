@@ -17,7 +17,8 @@ struct SimulatedCamera {
     Path clip;
     double speed = 1;
     double latency_s = 0.01;
-    double jitter_s = 0;  ///< Every third frame comes this much later still.
+    double jitter_s = 0;                  ///< Every third frame comes this much later still.
+    std::pair<double, double> hold_up_s;  ///< What would come between these times comes at the second.
     bool has_stamps = true;
     double wall_clock_after_s = 0;  ///< How long after connecting it tells the time of day.
     double wall_clock_error_s = 0;
