@@ -8,6 +8,8 @@
 #include "core/base/error.hpp"
 #include "core/settings.hpp"
 #include "engine/engine.hpp"
+#include "io/source/sequence.hpp"
+#include "io/video/sources.hpp"
 #include "scene/saved_view.hpp"
 
 namespace vs {
@@ -20,16 +22,31 @@ std::string digest(std::string_view bytes) {
     return fmt::format("{:016x}", hash);
 }
 
-std::string identity_of(const Path& source, const SourceInfo& info) {
+/// Empty if it is no file.
+std::string identity_of(const Path& source) {
     constexpr std::uintmax_t sample_bytes = 1U << 16U;
     std::error_code error;
     const std::uintmax_t size = file_size(source, error);
-    if (error) return fmt::format("{} {:.3f} {}", digest(source.filename().string()), info.duration_s, info.size.x);
+    if (error) return {};
     std::string middle(std::min(size, sample_bytes), '\0');
     std::ifstream(source, std::ios::binary)
         .seekg(static_cast<std::streamoff>((size - middle.size()) / 2))
         .read(middle.data(), std::ssize(middle));
     return fmt::format("{} {}", digest(middle), size);
+}
+
+/// The first, the middle and the last of a source's files. None where it has no files.
+std::vector<Path> sample_of(const Scene& scene, const std::vector<std::string>& source) {
+    if (source.empty()) return {};
+    const Path first = scene.resolve(source[0]);
+    if (source.size() > 1 || !is_folder_or_pattern(first))
+        return {first, scene.resolve(source[source.size() / 2]), scene.resolve(source.back())};
+    try {
+        const std::vector<Path> files = list_footage(first);
+        return {files.front(), files[files.size() / 2], files.back()};
+    } catch (const Error&) {
+        return {};
+    }
 }
 
 Path data_folder() {
@@ -61,12 +78,33 @@ std::vector<std::string> footage_of(Engine& engine) {
     for (std::size_t index = 0; engine.can_seek() && index < scene.cameras.size(); ++index) {
         const SceneCamera& camera = scene.cameras[index];
         const std::vector<std::string>& source = camera.source.empty() ? camera.depth.source : camera.source;
-        if (!source.empty()) footage.push_back(identity_of(scene.resolve(source[0]), engine.aligner().info(index)));
+        if (source.empty()) continue;
+        const std::vector<Path> sample = sample_of(scene, source);
+        std::string identity = sample.empty() ? "" : identity_of(sample[0]);
+        if (const SourceInfo& info = engine.aligner().info(index); identity.empty())
+            identity =
+                fmt::format("{} {:.3f} {}", digest(Path(source[0]).filename().string()), info.duration_s, info.size.x);
+        footage.push_back(std::move(identity));
     }
     return footage;
 }
 
+std::string contents_of_sources(const Scene& scene) {
+    std::string all;
+    for (const SceneCamera& camera : scene.cameras) {
+        for (const std::vector<std::string>* source : {&camera.source, &camera.depth.source}) {
+            for (const Path& file : sample_of(scene, *source)) all += identity_of(file);
+        }
+        for (const std::string* side : {&camera.timestamps, &camera.poses}) all += identity_of(scene.resolve(*side));
+    }
+    return digest(all);
+}
+
 std::string method_of(const Scene& scene) {
+    return method_of(scene, contents_of_sources(scene));
+}
+
+std::string method_of(const Scene& scene, const std::string& contents_of_sources) {
     Scene plain = scene;
     plain.zones.clear();
     plain.views.clear();
@@ -79,7 +117,7 @@ std::string method_of(const Scene& scene) {
         if (const auto& mask = camera.mask_picture)
             masks += camera.name + digest({reinterpret_cast<const char*>(mask->pixels.data()), mask->pixels.size()});
     }
-    return digest(stored_text(plain, plain.file) + masks);
+    return digest(stored_text(plain, plain.file) + masks + contents_of_sources);
 }
 
 std::string signature_of(Engine& engine) {

@@ -9,9 +9,12 @@ class Engine;
 
 /// What tells each of the engine's recordings from any other, whatever it is called. Empty for live cameras.
 std::vector<std::string> footage_of(Engine& engine);
-/// It differs for scenes that may find other tracks in the same footage.
+/// It differs once other files have taken the place of the sources', or have joined them. It lists their folders.
+std::string contents_of_sources(const Scene& scene);
+/// It differs for scenes that may find other tracks.
+std::string method_of(const Scene& scene, const std::string& contents_of_sources);
 std::string method_of(const Scene& scene);
-/// A word that differs where either of those does.
+/// A word that differs where that or the footage does.
 std::string signature_of(Engine& engine);
 /// For all of the engine's footage.
 AnalysisPlan plan_of(Engine& engine);
