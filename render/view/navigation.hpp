@@ -22,7 +22,6 @@ public:
     void look_through(std::optional<std::size_t> camera);
     /// Whether the orbit moves so that everything is in sight. It does at first.
     void keep_framed(bool keeps) { keeps_framed_ = keeps; }
-    [[nodiscard]] bool keeps_framed() const { return keeps_framed_; }
 
     /// Follows it too. 0 selects none.
     void select_track(const Moment& now, int id);

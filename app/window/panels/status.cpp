@@ -43,7 +43,7 @@ void vs::panels::status(const PlayerState& latest, const Devices& devices) {
     constexpr float brief_s = 0.3F;
     float& busy_s = *ImGui::GetStateStorage()->GetFloatRef(ImGui::GetID("busy"));
     busy_s = latest.status().busy ? busy_s + ImGui::GetIO().DeltaTime : 0;
-    std::string pace = busy_s > brief_s ? "Working\u2026" : "Paused";
+    std::string pace = busy_s > brief_s ? "Working\u2026" : (latest.moment().is_live ? "Held, but tracking" : "Paused");
     if (latest.status().playing) {
         const bool has_frames = std::ranges::any_of(latest.moment().states, &CameraState::present);
         pace = has_frames ? fmt::format("{:.0f} frames a second", latest.status().rate) : "No frames";

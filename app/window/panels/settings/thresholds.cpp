@@ -191,9 +191,12 @@ void change_histogram(Workspace& work, std::size_t index, ImVec2 size) {
     const bool is_lit = ImGui::IsItemHovered() || ImGui::IsItemActive();
     if (is_lit) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
     if (ImGui::IsItemActive() && ImGui::IsMousePosValid()) drag_threshold(scene, camera, axis);
-    ui::tooltip("How many pixels have changed by how much. The red ones pass. Both scales are logarithmic.",
-                has_own(camera) ? "Drag to set this camera's own threshold"
-                                : "Drag to set the threshold of all cameras, or with Shift of this one");
+    const bool is_faint = scene.settings->projection.mode == ProjectionMode::faint;
+    ui::tooltip(
+        fmt::format("How many pixels have changed by how much. The red ones pass. Both scales are logarithmic.{}",
+                    is_faint ? " Faint mode finds its tracks without this threshold." : ""),
+        has_own(camera) ? "Drag to set this camera's own threshold"
+                        : "Drag to set the threshold of all cameras, or with Shift of this one");
 
     const MotionSettings motion = motion_of(scene, camera);
     const double automatic_levels = ui::rounded(changes->usual_limit, 2);

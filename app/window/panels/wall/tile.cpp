@@ -60,7 +60,9 @@ void draw_pane(Workspace& work, const Tile& tile, const Pane& wanted) {
     if (wanted.signal == Signal::frame && (painted == nullptr || painted->pane != wanted))
         draw_quad(tile, work.pictures.picture_texture(tile.camera), {}, tile.place.picture, {0, 0}, {1, 1});
     const auto say = [&](std::string_view words) {
-        ui::draw_text(low + size / 2, {0.5F, 0.5F}, ui::shortened(words, size.x, true), theme::muted);
+        // At the bottom, as trails cross the middle.
+        ui::draw_text(low + ImVec2(size.x / 2, size.y - ui::px(6)), {0.5F, 1}, ui::shortened(words, size.x, true),
+                      theme::muted);
     };
     if (painted == nullptr || painted->pane.signal != wanted.signal) {
         // The engine has gone on, and no longer has the moment that is held.
