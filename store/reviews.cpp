@@ -14,6 +14,8 @@ namespace {
 /// Stores hold these numbers.
 enum class Kind : std::uint8_t { verdict, label, note, join, split };
 
+/// A step's `applied` is 0 while it waits for its track, 1 while it is in force, and this once it has been undone.
+constexpr int undone = 2;
 constexpr auto writing = sql::Transaction::Kind::write;
 
 void check_length(const std::string& text, const char* what, std::size_t most) {
@@ -22,6 +24,12 @@ void check_length(const std::string& text, const char* what, std::size_t most) {
 
 bool can_split(const StoredTrack& track, double time_s) {
     return track.summary.start_s < time_s - same_moment_s && track.summary.end_s >= time_s - same_moment_s;
+}
+
+const char* verb_of(std::size_t kind, std::size_t verdict) {
+    constexpr std::array verdicts{"clearing", "keeping", "rejecting"};
+    const std::array verbs{verdicts[verdict % verdicts.size()], "labelling", "annotating", "joining", "splitting"};
+    return verbs[kind % verbs.size()];
 }
 
 }  // namespace
@@ -83,6 +91,7 @@ int Reviews::apply(const Step& step, int id, int other, bool is_writer) {
 
 int Reviews::make(Step step, int id, int other) {
     sql::Transaction change(database_, writing);
+    database_.run("DELETE FROM review WHERE applied = ?", undone);
     step.path = TrackOutline(store_.points(id));
     step.other_path = TrackOutline(store_.points(other));
     database_.run("INSERT INTO review VALUES (NULL, ?, ?, ?, ?, ?, ?, 1)", step.kind, step.verdict, step.text,
@@ -135,9 +144,7 @@ std::string Reviews::undoable() {
     if (!rows.next()) return {};
     const auto kind = static_cast<std::size_t>(rows.whole());
     const auto verdict = static_cast<std::size_t>(rows.whole());
-    constexpr std::array verdicts{"clearing", "keeping", "rejecting"};
-    const std::array verbs{verdicts[verdict % verdicts.size()], "labelling", "annotating", "joining", "splitting"};
-    return fmt::format("{} track {}", verbs[kind % verbs.size()], rows.number());
+    return fmt::format("{} track {}", verb_of(kind, verdict), rows.number());
 }
 
 int Reviews::undo() {
@@ -159,11 +166,51 @@ int Reviews::undo() {
     const TrackSummary& second = before.back().summary;
     if (kind == Kind::join && before.size() == 2) TrackTable(database_).move(first.id, second.start_s, second.id);
     if (kind == Kind::split && before.size() == 2) TrackTable(database_).move(second.id, -INFINITY, first.id);
-    for (const StoredTrack& track : before) write_marks(track);
+    for (const StoredTrack& track : before) {
+        // Only what the step has changed, as an older one may have found the track since.
+        StoredTrack now = kind == Kind::join ? track : store_.track(track.summary.id).value_or(track);
+        if (kind == Kind::verdict) now.verdict = track.verdict;
+        if (kind == Kind::label) now.label = track.label;
+        if (kind == Kind::note) now.note = track.note;
+        write_marks(now);
+    }
     database_.run("DELETE FROM reviewed WHERE number = ?", number);
-    database_.run("DELETE FROM review WHERE number = ?", number);
+    database_.run("UPDATE review SET applied = ? WHERE number = ?", undone, number);
     change.commit();
     return first.id;
+}
+
+std::vector<Reviews::Step> Reviews::steps_where(std::string_view condition) {
+    std::vector<Step> steps;
+    for (sql::Rows rows = database_.query(
+             fmt::format("SELECT kind, verdict, text, time, path, other_path, number FROM review WHERE {}", condition));
+         rows.next();) {
+        steps.push_back({static_cast<Kind>(rows.number()), static_cast<Judgement>(rows.number()), rows.text(),
+                         rows.real(), TrackOutline(rows.bytes()), TrackOutline(rows.bytes()), rows.whole()});
+    }
+    return steps;
+}
+
+double Reviews::longest_life_s() {
+    return database_.value("SELECT max(end - start) FROM track").value_or(0);
+}
+
+std::string Reviews::redoable() {
+    const std::vector<Step> next = steps_where(fmt::format("applied = {} ORDER BY number LIMIT 1", undone));
+    if (next.empty()) return {};
+    return fmt::format("{} a track",
+                       verb_of(static_cast<std::size_t>(next[0].kind), static_cast<std::size_t>(next[0].verdict)));
+}
+
+int Reviews::redo() {
+    sql::Transaction change(database_, writing);
+    const std::vector<Step> next = steps_where(fmt::format("applied = {} ORDER BY number LIMIT 1", undone));
+    if (next.empty()) return 0;
+    const int id = reapply(next[0], longest_life_s(), false);
+    database_.run(id != 0 ? "UPDATE review SET applied = 1 WHERE number = ?" : "DELETE FROM review WHERE number = ?",
+                  next[0].number);
+    change.commit();
+    return id;
 }
 
 int Reviews::waiting() {
@@ -185,49 +232,49 @@ void Reviews::detach(int id) {
     }
 }
 
-bool Reviews::reapply(const Step& step, double longest_s) {
+/// Returns the id of a track that it was applied to, or 0.
+int Reviews::reapply(const Step& step, double longest_s, bool is_writer) {
     // What was false as a short piece says nothing of a long track that passes there now.
     constexpr double least_rejected_share = 1.0 / 3;
     const std::vector<TrackOutline::Match> matches = step.path.find_in(store_, longest_s);
     if (step.kind == Kind::join) {
         const std::vector<TrackOutline::Match> others = step.other_path.find_in(store_, longest_s);
-        if (matches.empty() || others.empty()) return false;
+        if (matches.empty() || others.empty()) return 0;
         const int id = matches.back().id;
         const int other = others.front().id;
-        return existing(id).summary.end_s < existing(other).summary.start_s && apply(step, id, other, true) != 0;
+        return existing(id).summary.end_s < existing(other).summary.start_s ? apply(step, id, other, is_writer) : 0;
     }
-    bool is_applied = false;
+    // Nor does a verdict that a rejection has overruled.
+    const auto is_rejection = [&] {
+        return step.verdict == Judgement::rejected ||
+               (step.kind == Kind::verdict &&
+                database_.value("SELECT 1 FROM review WHERE number > ? AND verdict = ? AND path = ? AND applied != ?",
+                                step.number, Judgement::rejected, step.path.bytes(), undone));
+    };
+    int id = 0;
     for (const TrackOutline::Match& match : matches) {
         if (step.kind == Kind::split && !can_split(existing(match.id), step.time_s)) continue;
-        if (step.verdict == Judgement::rejected && match.share < least_rejected_share) continue;
+        if (is_writer && match.share < least_rejected_share && is_rejection()) continue;
         // The user may have had their say on the new track meanwhile.
         if (database_.value(
                 "SELECT 1 FROM reviewed JOIN review USING (number) WHERE id = ? AND number > ? AND kind = ?", match.id,
                 step.number, step.kind))
             continue;
-        apply(step, match.id, 0, true);
-        is_applied = true;
+        id = apply(step, match.id, 0, is_writer);
     }
-    return is_applied;
+    return id;
 }
 
 void Reviews::reattach(double until_s) {
     sql::Transaction change(database_, writing);
-    std::vector<Step> steps;
-    for (sql::Rows rows = database_.query("SELECT kind, verdict, text, time, path, other_path, number FROM review "
-                                          "WHERE NOT applied ORDER BY number");
-         rows.next();) {
-        steps.push_back({static_cast<Kind>(rows.number()), static_cast<Judgement>(rows.number()), rows.text(),
-                         rows.real(), TrackOutline(rows.bytes()), TrackOutline(rows.bytes()), rows.whole()});
-    }
-    const auto longest = [&] { return database_.value("SELECT max(end - start) FROM track").value_or(0); };
-    double longest_s = steps.empty() ? 0 : longest();
+    const std::vector<Step> steps = steps_where("NOT applied ORDER BY number");
+    double longest_s = steps.empty() ? 0 : longest_life_s();
     for (const Step& step : steps) {
         if (std::max(step.path.end_s(), step.other_path.end_s()) > until_s) {
             // Later steps may be about its parts.
             if (step.cuts()) until_s = std::min(until_s, step.path.start_s());
-        } else if (reapply(step, longest_s)) {
-            if (step.kind == Kind::join) longest_s = longest();
+        } else if (reapply(step, longest_s, true) != 0) {
+            if (step.kind == Kind::join) longest_s = longest_life_s();
             database_.run("UPDATE review SET applied = 1 WHERE number = ?", step.number);
         }
     }

@@ -25,6 +25,11 @@ public:
     std::string undoable();
     /// Takes back the latest step that is in force, and returns the id of its track; 0 if there is none.
     int undo();
+    /// What redo() would do again, such as "rejecting a track". Empty for nothing, as after any new step.
+    std::string redoable();
+    /// Does the step again that was taken back last, and returns the id of its track. If a new analysis lacks that
+    /// track, the step is forgotten, and this returns 0.
+    int redo();
     /// The steps that are not in force, as the present analysis has not found their tracks again.
     int waiting();
 
@@ -40,7 +45,9 @@ private:
     StoredTrack existing(int id);
     int make(Step step, int id, int other = 0);
     int apply(const Step& step, int id, int other, bool is_writer);
-    bool reapply(const Step& step, double longest_s);
+    std::vector<Step> steps_where(std::string_view condition);
+    double longest_life_s();
+    int reapply(const Step& step, double longest_s, bool is_writer);
     void remember(const Step& step, const StoredTrack& track);
     void write_marks(const StoredTrack& track);
 

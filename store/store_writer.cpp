@@ -215,7 +215,7 @@ void StoreWriter::write_setup(const Batch::Setup& setup) {
             // A scene that is being edited may not be fit to save, and no track may wait for that.
         }
         if (!text.empty()) database.run("INSERT INTO scene VALUES (?, ?)", setup.time_s, text);
-        TrackTable(database).set_zones(scene.zones);
+        TrackTable(database).set_zones(with_own_zones(scene.zones, store_.own_zones()));
         site_ = scene.site;
         database.run("DELETE FROM site");
         if (site_)

@@ -103,15 +103,48 @@ std::vector<Zone> TrackStore::zones() {
     return read_zones(database_);
 }
 
-void TrackStore::set_zones(const std::vector<Zone>& zones) {
+std::vector<Zone> TrackStore::own_zones() {
+    return read_own_zones(database_);
+}
+
+std::vector<Zone> with_own_zones(std::vector<Zone> zones, std::span<const Zone> own) {
+    for (const Zone& zone : own) {
+        if (zones.size() < max_zones && std::ranges::count(zones, zone.name, &Zone::name) == 0) zones.push_back(zone);
+    }
+    return zones;
+}
+
+void TrackStore::set_zones(const std::vector<Zone>& zones, ZonesOf whose) {
     constexpr std::int64_t points_a_turn = 100'000;
     for (bool is_left = true; is_left;) {
         sql::Transaction change(database_, sql::Transaction::Kind::write);
         TrackTable table(database_);
-        table.set_zones(zones);
+        whose == ZonesOf::store ? table.draw_zones(zones) : table.set_zones(with_own_zones(zones, own_zones()));
         is_left = table.catch_up(points_a_turn);
         change.commit();
     }
+}
+
+std::vector<std::string> TrackStore::camera_names(double time_s) {
+    std::vector<std::string> names;
+    sql::Rows rows = database_.query(
+        "SELECT camera, name FROM rig WHERE rowid >= ifnull((SELECT rowid FROM rig WHERE camera = 0 AND time <= ? "
+        "ORDER BY rowid DESC LIMIT 1), 0) ORDER BY rowid",
+        time_s);
+    while (rows.next() && rows.whole() == std::ssize(names)) names.push_back(rows.text());
+    return names;
+}
+
+sql::Rows TrackStore::among(std::string_view before, const TrackQuery& query, std::string_view after) {
+    return database_.query(
+        fmt::format("{} FROM track NOT INDEXED WHERE end >= ?1 AND start <= ?2 AND height_max >= ?3 AND "
+                    "height_min <= ?4 AND speed BETWEEN ?5 AND ?6 AND span BETWEEN ?7 AND ?8 AND "
+                    "(?11 IS NULL OR label = ?11) AND (?12 IS NULL OR verdict = ?12) AND (?13 OR verdict != 2) AND "
+                    "(?9 IS NULL OR id IN (SELECT id FROM approach WHERE zone = ?9 AND distance <= ?10)) {}",
+                    before, after),
+        query.time_s.low, query.time_s.high, query.height_m.low, query.height_m.high, query.speed.low, query.speed.high,
+        query.span_m.low, query.span_m.high, query.zone, query.within_m, query.label, query.verdict,
+        query.with_rejected);
 }
 
 sql::Rows TrackStore::select(std::string_view columns, const TrackQuery& query) {
@@ -119,16 +152,9 @@ sql::Rows TrackStore::select(std::string_view columns, const TrackQuery& query) 
         {"id", "start", "end - start", "height_mean", "speed", "span", "cameras", "error",
          "(SELECT min(distance) FROM approach WHERE approach.id = track.id AND (?9 IS NULL OR zone = ?9))",
          "label COLLATE NOCASE", "verdict"});
-    return database_.query(
-        fmt::format("SELECT {} FROM track NOT INDEXED WHERE end >= ?1 AND start <= ?2 AND height_max >= ?3 AND "
-                    "height_min <= ?4 AND speed BETWEEN ?5 AND ?6 AND span BETWEEN ?7 AND ?8 AND "
-                    "(?11 IS NULL OR label = ?11) AND (?12 IS NULL OR verdict = ?12) AND (?13 OR verdict != 2) AND "
-                    "(?9 IS NULL OR id IN (SELECT id FROM approach WHERE zone = ?9 AND distance <= ?10)) "
-                    "ORDER BY {} {}, id",
-                    columns, orders.at(static_cast<std::size_t>(query.order)), query.is_descending ? "DESC" : ""),
-        query.time_s.low, query.time_s.high, query.height_m.low, query.height_m.high, query.speed.low, query.speed.high,
-        query.span_m.low, query.span_m.high, query.zone, query.within_m, query.label, query.verdict,
-        query.with_rejected);
+    return among(fmt::format("SELECT {}", columns), query,
+                 fmt::format("ORDER BY {} {}, id", orders.at(static_cast<std::size_t>(query.order)),
+                             query.is_descending ? "DESC" : ""));
 }
 
 std::vector<int> TrackStore::find(const TrackQuery& query) {
@@ -214,11 +240,14 @@ void TrackStore::for_each_track(const TrackQuery& query, const std::function<voi
     for (sql::Rows rows = select(track_columns, query); rows.next();) take(read_track(rows));
 }
 
-void TrackStore::for_each_point(bool with_rejected, PointOrder order,
+void TrackStore::for_each_point(const TrackQuery& query, PointOrder order,
                                 const std::function<void(const StoredPoint&)>& take) {
-    const std::string query = fmt::format("SELECT {} FROM point WHERE {} ORDER BY {}", point_columns, if_wanted,
-                                          order == PointOrder::time ? "time, rowid" : "rowid");
-    for (sql::Rows rows = database_.query(query, with_rejected); rows.next();) take(read_point(rows));
+    const std::string head = fmt::format("SELECT {} FROM point WHERE ", point_columns);
+    const std::string tail = order == PointOrder::time ? " ORDER BY time, rowid" : " ORDER BY rowid";
+    // Nearly all points are read faster in the table's order than track by track.
+    sql::Rows rows = query.narrows() ? among(head + "id IN (SELECT id", query, ")" + tail)
+                                     : database_.query(head + if_wanted + tail, query.with_rejected);
+    while (rows.next()) take(read_point(rows));
 }
 
 void TrackStore::for_each_event(bool with_rejected, const std::function<void(const ZoneEvent&)>& take) {

@@ -41,6 +41,10 @@ struct TrackQuery {
     Order order = Order::id;
     bool is_descending = false;
 
+    /// Whether it asks for more than an order, and to leave the rejected out.
+    [[nodiscard]] bool narrows() const {
+        return *this != TrackQuery{.with_rejected = with_rejected, .order = order, .is_descending = is_descending};
+    }
     bool operator==(const TrackQuery&) const = default;
 };
 
@@ -82,8 +86,13 @@ public:
     std::vector<std::string> labels();
     /// Those for which the approaches and events hold.
     std::vector<Zone> zones();
+    /// Those among them that were drawn in the store itself. They stay, whatever zones a scene brings.
+    std::vector<Zone> own_zones();
+    enum class ZonesOf : std::uint8_t { scene, store };
     /// Finds them anew for other zones, which takes seconds for millions of points. A writer does so by itself.
-    void set_zones(const std::vector<Zone>& zones);
+    void set_zones(const std::vector<Zone>& zones, ZonesOf whose = ZonesOf::scene);
+    /// In order, as they were at that time. A live run may have had other cameras than the latest scene.
+    std::vector<std::string> camera_names(double time_s);
 
     /// Their ids.
     std::vector<int> find(const TrackQuery& query);
@@ -103,7 +112,7 @@ public:
         any,   ///< Several times faster. A track's own are nearly always in order of time.
         time,  ///< As `process` writes them.
     };
-    void for_each_point(bool with_rejected, PointOrder order, const std::function<void(const StoredPoint&)>& take);
+    void for_each_point(const TrackQuery& query, PointOrder order, const std::function<void(const StoredPoint&)>& take);
     /// In order of time.
     void for_each_event(bool with_rejected, const std::function<void(const ZoneEvent&)>& take);
     void for_each_approach(bool with_rejected, const std::function<void(const Approach&)>& take);
@@ -112,9 +121,14 @@ public:
     [[nodiscard]] sql::Database& database() { return database_; }
 
 private:
+    /// `before` and `after` stand around the rest of a SELECT of those tracks.
+    sql::Rows among(std::string_view before, const TrackQuery& query, std::string_view after);
     sql::Rows select(std::string_view columns, const TrackQuery& query);
 
     sql::Database database_;
 };
+
+/// A scene's zones, and after them those of a store's own whose names are free.
+std::vector<Zone> with_own_zones(std::vector<Zone> zones, std::span<const Zone> own);
 
 }  // namespace vs

@@ -33,10 +33,10 @@ void run(const ExportOptions& options) {
     if (options.summary) check(*options.summary, Output::summary);
     if (options.events) check(*options.events, Output::summary);
 
-    for (const std::string& file : options.tracks)
-        export_tracks(store, file, options.with_rejected, say, throw_if_stopped);
-    if (options.summary) export_summary(store, *options.summary, options.with_rejected, say);
-    if (options.events) export_events(store, *options.events, options.with_rejected, say);
+    const TrackQuery query{.with_rejected = options.with_rejected};
+    for (const std::string& file : options.tracks) export_tracks(store, file, query, say, throw_if_stopped);
+    if (options.summary) export_summary(store, *options.summary, query, say);
+    if (options.events) export_events(store, *options.events, query, say);
 
     sum_up(store, store.counts(), options.with_rejected);
 }

@@ -102,7 +102,8 @@ void measure_store(const Path& file, int tracks, const TellFigure& tell) {
     while (reviews.undo() != 0) continue;
     std::int64_t points = 0;
     tell({"read-all", ms_of([&] {
-              store.for_each_point(false, TrackStore::PointOrder::any, [&](const StoredPoint&) { ++points; });
+              store.for_each_point({.with_rejected = false}, TrackStore::PointOrder::any,
+                                   [&](const StoredPoint&) { ++points; });
           }),
           "ms"});
     expect(points == std::int64_t{tracks} * points_a_track, "number of points");

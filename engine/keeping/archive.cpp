@@ -32,7 +32,7 @@ std::map<int, int> copy_rows(TrackStore& part, StoreWriter& writer, double from_
     Seam seam(writer.store(), from_s, writer.last_id());
     std::map<int, int> ids;
     Batch batch;
-    part.for_each_point(true, TrackStore::PointOrder::time, [&](const StoredPoint& stored) {
+    part.for_each_point({}, TrackStore::PointOrder::time, [&](const StoredPoint& stored) {
         const TrackPoint& row = stored.point;
         if (row.time_s < from_s) return seam.compare(row);
         if (row.time_s >= to_s) return;

@@ -12,6 +12,8 @@ struct ReportOptions {
     int most_filmed = 200;    ///< How many tracks are shown with their evidence.
     /// In the store's times. It then has only the tracks that begin between them.
     std::optional<double> from_s, to_s;
+    /// It has only the tracks that this finds, and says so. Its times and its order do not count.
+    TrackQuery filter;
 };
 
 /// It goes through the rule for files that are already there, and tells `tell` of that. It takes about a second for a

@@ -10,7 +10,7 @@ StoredTables read_store(const Path& file, bool with_rejected) {
     TrackStore store(file);
     const sql::Transaction instant = store.snapshot();
     StoredTables tables{.utc_zero_s = store.utc_zero_s(), .partial = store.completeness().describe()};
-    store.for_each_point(with_rejected, TrackStore::PointOrder::any,
+    store.for_each_point({.with_rejected = with_rejected}, TrackStore::PointOrder::any,
                          [&](const StoredPoint& stored) { tables.rows.push_back(row_of(stored.point)); });
     if (!std::ranges::is_sorted(tables.rows, {}, &TrackRow::time_s))
         std::ranges::stable_sort(tables.rows, {}, &TrackRow::time_s);

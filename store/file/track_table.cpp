@@ -17,6 +17,11 @@ constexpr auto tables_of_points = std::to_array<const char*>({"point", "observat
 /// A zone's shape is its centre, radius, bottom and top, and then its corners.
 constexpr std::size_t shape_head = 6;
 
+/// The name of the fact that marks it as the store's own.
+std::string own_mark(const Zone& zone) {
+    return "own zone " + zone.name;
+}
+
 void add_point(StoredTrack& track, const StoredPoint& stored) {
     const TrackPoint& point = stored.point;
     if (track.summary.points == 0) {
@@ -79,6 +84,12 @@ std::vector<Zone> read_zones(sql::Database& database) {
         for (std::size_t at = shape_head; at + 1 < shape.size(); at += 2)
             zones.back().polygon.emplace_back(shape[at], shape[at + 1]);
     }
+    return zones;
+}
+
+std::vector<Zone> read_own_zones(sql::Database& database) {
+    std::vector<Zone> zones = read_zones(database);
+    std::erase_if(zones, [&](const Zone& zone) { return !fact(database, own_mark(zone)); });
     return zones;
 }
 
@@ -166,6 +177,17 @@ void TrackTable::set_zones(const std::vector<Zone>& zones) {
     }
     zones_ = zones;
     set_fact(database_, "zones", ++zones_version_);
+}
+
+void TrackTable::draw_zones(const std::vector<Zone>& zones) {
+    for (const Zone& zone : zones) {
+        if (std::ranges::count(zones_, zone.name, &Zone::name) == 0) set_fact(database_, own_mark(zone), true);
+    }
+    for (const Zone& zone : zones_) {
+        if (std::ranges::count(zones, zone.name, &Zone::name) == 0)
+            database_.run("DELETE FROM fact WHERE name = ?", own_mark(zone));
+    }
+    set_zones(zones);
 }
 
 bool TrackTable::catch_up(std::int64_t points) {

@@ -20,6 +20,7 @@ std::optional<StoredTrack> read_track(sql::Database& database, int id);
 /// In order of time.
 std::vector<StoredPoint> read_points(sql::Database& database, int id);
 std::vector<Zone> read_zones(sql::Database& database);
+std::vector<Zone> read_own_zones(sql::Database& database);
 
 /// It lives within one transaction.
 class TrackTable {
@@ -36,6 +37,8 @@ public:
 
     /// The tracks so far are out of date until catch_up() has been through them.
     void set_zones(const std::vector<Zone>& zones);
+    /// The same, where those with new names become the store's own.
+    void draw_zones(const std::vector<Zone>& zones);
     /// Works for about so many points, and returns whether any track is left.
     bool catch_up(std::int64_t points);
 

@@ -123,6 +123,28 @@ TEST_F(Reviewing, WithoutItsFootageAStoreShowsTheFilmAndTheDensityAndTakesZones)
     EXPECT_TRUE(work.list.is_stored() && !work.list.is_stale());
 }
 
+TEST_F(Reviewing, OtherStillsInFoldersOfTheSameNamesAreOtherFootage) {
+    ASSERT_NO_FATAL_FAILURE(process());
+    for (const char* camera : {"south", "east"})
+        copy_file(folder / camera / "9.png", folder / camera / "0.png",
+                  std::filesystem::copy_options::overwrite_existing);
+    EXPECT_TRUE(has_text(run_voxelscope({"process", scene, "--backend", "cpu", "--store", store}).err,
+                         "it holds the results of other footage"));
+}
+
+TEST_F(Reviewing, AZoneThatWasDrawnInTheStoreOutlastsOpeningItsScene) {
+    ASSERT_NO_FATAL_FAILURE(process());
+    for (const Path& opened : {store, scene}) {
+        OffscreenWindow window(opened);
+        window.work.zones.add_sphere();
+        ASSERT_TRUE(window.work.zones.change({opened.filename(), flying_ball_at(1), 1}));
+        ASSERT_TRUE(window.comes_to([&] {
+            return std::ranges::count(window.work.list.facts().zones, opened.filename().string(), &Zone::name) > 0;
+        }));
+    }
+    EXPECT_EQ(TrackStore(store).events(1).size(), 4U);
+}
+
 TEST_F(WithStore, NextGoesOnFromATrackThatAReviewHasTakenOffTheList) {
     analyse({{1, 0, 20, 0}, {2, 10, 30, 5}, {3, 40, 60, 10}, {4, 70, 90, 15}});
     writer.reset();
@@ -149,6 +171,9 @@ TEST_F(WithStore, NextGoesOnFromATrackThatAReviewHasTakenOffTheList) {
     work.reviewer.undo();
     EXPECT_THAT(work.list.ids(), ElementsAre(4, 3, 2, 1));
     EXPECT_EQ(work.selection.id(), 3);
+    EXPECT_TRUE(work.reviewer.is_next());
+    work.reviewer.redo();
+    EXPECT_THAT(work.list.ids(), ElementsAre(4, 2, 1));
 }
 
 class RealWindowWithAStore : public RealWindow {
@@ -184,8 +209,11 @@ TEST_F(RealWindowWithAStore, ItIsDroppedReviewedByKeysAndReported) {
     ASSERT_TRUE(holds([](TrackStore& opened) { return opened.counts().tracks == 2; }));
     act({"key", "j", "Return"});
     ASSERT_TRUE(holds([](TrackStore& opened) { return opened.counts().tracks == 1; }));
-    act({"key", "ctrl+z"});
-    ASSERT_TRUE(holds([](TrackStore& opened) { return opened.counts().tracks == 2; }));
+    for (const auto& [key, tracks] :
+         {std::pair("ctrl+z", 2), {"ctrl+shift+z", 1}, {"u", 2}, {"shift+u", 1}, {"u", 2}}) {
+        act({"key", key});
+        ASSERT_TRUE(holds([count = tracks](TrackStore& opened) { return opened.counts().tracks == count; })) << key;
+    }
 
     const glm::ivec4 below_table{680, 200, 200, 24};
     const std::vector<std::uint32_t> bare = grab(below_table);
@@ -195,6 +223,12 @@ TEST_F(RealWindowWithAStore, ItIsDroppedReviewedByKeysAndReported) {
     act({"key", "Return"});
     ASSERT_TRUE(eventually([&] { return exists(folder / "report.html"); }));
     EXPECT_THAT(folder.get("report.html"), testing::HasSubstr("sux %s##"));
+    // The range is part of the filter, and here it has only the later part.
+    click(560, 554);
+    act({"key", "i", "ctrl+e", "Return"});
+    ASSERT_TRUE(eventually([&] { return exists(folder / "tracks.csv"); }));
+    EXPECT_EQ(std::ranges::count(folder.get("tracks.csv"), '\n'),
+              1 + TrackStore(store).track(2).value().summary.points);
     // The store is no scene file, so saving asks for one.
     act({"key", "ctrl+s", "Return"});
     ASSERT_TRUE(eventually([&] { return exists(folder / "night-stored.toml"); }));

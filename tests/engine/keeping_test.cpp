@@ -119,6 +119,21 @@ TEST_F(Keeping, AnAnalysisResumesWithTheTracksThatCrossAndANewOneKeepsTheReviews
     }
 }
 
+TEST_F(Keeping, AFileThatHasTakenAnothersPlaceIsAnalysedAnew) {
+    ASSERT_EQ(analyse().share, 1);
+    TrackStore store(file);
+    Reviews(store).judge(6, Judgement::rejected);
+    EXPECT_NEAR(store.track(6).value().cameras, 3, 0.1);
+    const std::string rows = folder.get("c.csv");
+    folder.put("c.csv", rows.substr(0, rows.find("\n540,") + 1));
+    ASSERT_EQ(analyse().share, 1);
+    EXPECT_LT(store.track(6).value().cameras, 2.6);
+    EXPECT_EQ(store.counts().rejected, 1);
+
+    ASSERT_EQ(process({"--frames", "50"}).status, 0);
+    EXPECT_TRUE(has_text(run_voxelscope({"export", file, "-o", "-"}).err, ", and 1 review is not in force until"));
+}
+
 TEST_F(Keeping, AnArchiveTakesStretchesInAnyOrderKeepsThoseThatWaitAndSharesTheStoreWithAnAnalysis) {
     std::string warnings;
     const Archive::Options options{12, false, [&](const std::string& text) { warnings += text; }};

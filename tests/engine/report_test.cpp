@@ -174,6 +174,28 @@ TEST_F(Report, AnExcerptHasOnlyItsOwnTracksAndEffort) {
     EXPECT_EQ(run_voxelscope({"report", file, "-o", page, "--from", "dusk"}).status, 2);
 }
 
+TEST_F(Report, AFilteredOneSaysSoAndNamesTheCamerasOfItsTracksTime) {
+    watch_a_night();
+    // The first camera was removed during the night.
+    for (const auto& [time_s, names] : {std::pair(0.0, Words{"early", "late"}), {1000.0, Words{"late"}}}) {
+        auto scene = std::make_shared<Scene>();
+        RigState rig;
+        for (const std::string& name : names) scene->cameras.push_back({name});
+        rig.cameras.resize(names.size());
+        rig.clocks.resize(names.size());
+        writer->write({.setups = {{time_s, "edit", scene, false, rig}}});
+    }
+    EXPECT_EQ(store.camera_names(2000), Words{"late"});
+    write_report(store, page, {.filter = {.speed = {5, INFINITY}, .zone = hostile, .verdict = Judgement::kept}}, {});
+    expect({{"texts('.totals b').replace(/\\|.*min/, '')", "1|1|0|1"},
+            {"texts('.caution')",
+             "The report is filtered. It has only the tracks with a mean speed of at least 5 m/s; "
+             "a pass through the zone " +
+                 hostile + "; the verdict kept."},
+            {"texts('#flights figure:nth-child(2) small')", "From all 41 positions."},
+            {"texts('.films bdi')", "early"}});
+}
+
 TEST_F(Report, APartialAnalysisSaysSoEvenWithoutTracks) {
     writer->begin({.footage = {"a"}, .expected_end_s = 100, .period_s = 0.1});
     writer->write({.effort = {{0, 21, 2, 0, true}}});
@@ -221,11 +243,11 @@ TEST_F(ReportFile, ItReplacesOnlyAReportAndAnInterruptedOneNothing) {
 TEST_F(Report, MapsHaveLabelsAndNotesAsText) {
     watch_a_night();
     for (const char* name : {"t.kml", "t.geojson"}) {
-        export_tracks(store, folder / name, false, {});
+        export_tracks(store, folder / name, {}, {});
         const Outcome read = Process({"ogrinfo", "-al", "-q", folder / name}).finish();
         EXPECT_TRUE(has_text(read.out, "label (String) = " + hostile + "\n")) << read;
         EXPECT_TRUE(has_text(read.out, "note (String) = one\n" + hostile + "\n"));
-        export_tracks(store, folder / name, false, [](const std::string& line) { ADD_FAILURE() << line; });
+        export_tracks(store, folder / name, {}, [](const std::string& line) { ADD_FAILURE() << line; });
     }
     // What a balloon would take for HTML is escaped twice.
     EXPECT_TRUE(has_text(folder.get("t.kml"), "&#38;#60;b id=x&#38;#62;"));

@@ -27,7 +27,7 @@ protected:
     Reviews reviews{store};
 };
 
-TEST_F(Review, AnySeriesOfStepsIsUndoneStateByState) {
+TEST_F(Review, AnySeriesOfStepsIsUndoneAndRedoneStateByState) {
     writer->write(setup_with({{"rotor", {0, 0, 30}, 8}}));
     analyse({{1, 0, 18, 0}, {2, 22, 40, 0}, {3, 50, 90, 4}, {4, 10, 60, 9}});
     writer.reset();
@@ -51,12 +51,56 @@ TEST_F(Review, AnySeriesOfStepsIsUndoneStateByState) {
         }
         ASSERT_EQ(store.counts().points, 19 + 19 + 41 + 51);
     }
-    for (; !states.empty(); states.pop_back()) {
+    states.push_back(contents());
+    for (std::size_t at = states.size() - 1; at-- > 0;) {
         ASSERT_NE(reviews.undoable(), "");
         ASSERT_NE(reviews.undo(), 0);
-        ASSERT_EQ(contents(), states.back());
+        ASSERT_EQ(contents(), states[at]);
     }
     EXPECT_EQ(reviews.undo(), 0);
+    EXPECT_EQ(reviews.waiting(), 0);
+    for (const std::string& state : std::span(states).subspan(1)) {
+        ASSERT_NE(reviews.redoable(), "");
+        ASSERT_NE(reviews.redo(), 0);
+        ASSERT_EQ(contents(), state);
+    }
+    EXPECT_EQ(reviews.redoable(), "");
+}
+
+TEST_F(Review, AStepThatWasUndoneStaysSoInANewAnalysisAndCanBeRedoneUntilAnotherIsMade) {
+    analyse({{1, 0, 20, 0}, {2, 0, 20, 10}, {3, 0, 20, 20}});
+    for (const int id : {1, 2, 3}) reviews.judge(id, Judgement::rejected);
+    while (reviews.undo() != 0) continue;
+    analyse({{1, 0, 20, 20}, {2, 0, 20, 10.1}});
+    EXPECT_EQ(store.counts().rejected, 0);
+    EXPECT_EQ(reviews.redoable(), "rejecting a track");
+    EXPECT_EQ(reviews.redo(), 0);
+    EXPECT_EQ(reviews.redo(), 2);
+    reviews.label(2, "moth");
+    EXPECT_EQ(reviews.redoable(), "");
+    EXPECT_EQ(store.find({.verdict = Judgement::rejected}), std::vector{2});
+}
+
+TEST_F(Review, UndoingAStepThatWasMadeDuringAnAnalysisKeepsThoseThatCameBackAtItsEnd) {
+    analyse({{1, 0, 20, 0}});
+    reviews.judge(1, Judgement::rejected);
+    writer->begin({.footage = {"a"}, .expected_end_s = 10, .period_s = 0.1});
+    Batch batch = batch_of({{1, 0, 20, 0}});
+    batch.add({0, 10, 2, 0, true});
+    writer->write(batch);
+    reviews.label(1, "moth");
+    writer->finish(10);
+    reviews.undo();
+    EXPECT_EQ(track(1).label, "");
+    EXPECT_EQ(track(1).verdict, Judgement::rejected);
+}
+
+TEST_F(Review, AVerdictThatWasOverruledDoesNotComeBackAlone) {
+    analyse({{1, 40, 44, 0}});
+    reviews.judge(1, Judgement::kept);
+    reviews.judge(1, Judgement::rejected);
+    analyse({{1, 0, 90, 0}});
+    EXPECT_EQ(track(1).verdict, Judgement::none);
 }
 
 TEST_F(Review, ATrackThatIsJoinedOrSplitWhileItGrowsGoesOnInItsLastPart) {

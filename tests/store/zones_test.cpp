@@ -66,6 +66,16 @@ TEST_F(StoredZones, TheStoreHasTheEventsThatWereAnnouncedAlsoOfATrackThatEndsIns
     store.set_zones({{"moved", {0, 8, 30}, 2}});
     EXPECT_EQ(store.find({.zone = "moved"}), std::vector{3});
     EXPECT_TRUE(store.events(1).empty());
+
+    // One that is drawn in the store outlasts a scene's, until it is removed there.
+    const Zone drawn{"drawn", {0, 3, 30}, 1};
+    store.set_zones({{"moved", {0, 8, 30}, 2}, drawn}, TrackStore::ZonesOf::store);
+    store.set_zones({});
+    writer->write(setup_with(zones));
+    EXPECT_EQ(store.zones(), (std::vector{zones[0], drawn}));
+    EXPECT_EQ(store.find({.zone = "drawn"}), std::vector{1});
+    store.set_zones(zones, TrackStore::ZonesOf::store);
+    EXPECT_TRUE(store.own_zones().empty());
 }
 
 TEST(Zones, AreReadChangedAndSavedWithTheirComments) {

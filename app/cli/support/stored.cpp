@@ -3,6 +3,7 @@
 #include "app/cli/support/terminal.hpp"
 #include "core/base/error.hpp"
 #include "engine/sources/overwriting.hpp"
+#include "engine/tools/export_store.hpp"
 #include "scene/scene.hpp"
 
 namespace vs {
@@ -14,7 +15,7 @@ void check_output_of(TrackStore& store, const Path& file, Output kind) {
 }
 
 void sum_up(TrackStore& store, const TrackStore::Counts& counts, bool with_rejected) {
-    if (const Completeness completeness = store.completeness(); completeness.is_partial) warn(completeness.describe());
+    if (const std::string partial = describe_if_partial(store); !partial.empty()) warn(partial);
     const std::int64_t left_out = with_rejected ? 0 : counts.rejected;
     const std::int64_t written = counts.tracks - left_out;
     say(fmt::format("{} {}{}", written, written == 1 ? "track" : "tracks",

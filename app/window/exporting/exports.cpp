@@ -19,13 +19,22 @@
 #include "io/export/png.hpp"
 #include "io/export/tracks.hpp"
 #include "store/file/schema.hpp"
+#include "store/record_query.hpp"
 
 namespace vs {
 namespace {
 
-void write_tracks(const Path& file, const Scene& scene, const Moment& now, const Warn& tell) {
+std::string describe_saved(std::size_t tracks, std::size_t all, bool is_filtered, const Path& file) {
+    if (!is_filtered) return fmt::format("Saved {} to {}", ui::count_of(tracks, "track"), file.string());
+    return fmt::format("Saved only the {} of {} that the filter lets through to {}", tracks, ui::count_of(all, "track"),
+                       file.string());
+}
+
+/// `ids` are in order.
+void write_tracks(const Path& file, const Scene& scene, const Moment& now, std::span<const int> ids, const Warn& tell) {
     std::vector<const TrackPoint*> points;
     for (const TrackRecord& track : now.records) {
+        if (!std::ranges::binary_search(ids, track.id())) continue;
         for (const TrackPoint& point : track.points()) points.push_back(&point);
     }
     std::ranges::stable_sort(points, {}, &TrackPoint::time_s);
@@ -49,72 +58,92 @@ void Exports::check(const Path& file, Output kind) const {
     check_output(editor_.scene(), file, kind);
 }
 
+std::string Exports::titled(const std::string& title) const {
+    return list_.results_query().narrows() ? title + ", as filtered" : title;
+}
+
 void Exports::ask_from_store(const std::string& title, const std::string& name, Output kind, Write write) {
     if (list_.store() == nullptr) return;
-    const auto work = [this, from = list_.store()->file(), write = std::move(write)](
+    const auto work = [this, from = list_.store()->file(), query = list_.results_query(), write = std::move(write)](
                           const Path& file, const Job::Progress& progress) -> Job::Ending {
         TrackStore store(from);
         const sql::Transaction instant = store.snapshot();
         std::vector<std::string> warnings;
-        write(
-            store, file, [&](const std::string& text) { warnings.push_back(text); }, progress);
+        const std::size_t written = write(
+            store, query, file, [&](const std::string& text) { warnings.push_back(text); }, progress);
         const TrackStore::Counts counts = store.counts();
-        const Completeness completeness = store.completeness();
-        const std::string saved = fmt::format(
-            "Saved {} to {}{}", ui::count_of(static_cast<std::size_t>(counts.tracks - counts.rejected), "track"),
-            file.string(), counts.rejected > 0 ? fmt::format(", leaving out {} rejected", counts.rejected) : "");
-        return [this, warnings, saved, completeness] {
+        std::string saved = describe_saved(written, static_cast<std::size_t>(counts.tracks), query.narrows(), file);
+        if (counts.rejected > 0 && !query.narrows()) saved += fmt::format(", leaving out {} rejected", counts.rejected);
+        return [this, warnings, saved, partial = describe_if_partial(store)] {
             for (const std::string& warning : warnings) notices_.warn(warning);
-            completeness.is_partial ? notices_.warn(saved + ", but " + completeness.describe()) : notices_.note(saved);
+            partial.empty() ? notices_.note(saved) : notices_.warn(saved + ", but " + partial);
         };
     };
     const auto start = [this, kind, work](const Path& file) {
         if (notices_.attempt([&] { check(file, kind); }))
             job_.start([work, file](const Job::Progress& progress) { return work(file, progress); });
     };
-    dialog_.ask({title, files_.folder() / name, Path(name).extension().string(), true, start});
+    dialog_.ask({titled(title), files_.folder() / name, Path(name).extension().string(), true, start});
 }
 
 void Exports::ask_for_tracks(const std::string& extension) {
     if (list_.is_stored()) {
         return ask_from_store("Export the tracks", "tracks" + extension, Output::tracks,
-                              [](TrackStore& store, const Path& file, const Tell& tell, const Job::Progress& progress) {
-                                  const auto points = static_cast<double>(store.counts().points);
-                                  double done = 0;
-                                  export_tracks(store, file, false, tell, [&] { progress(++done / points); });
+                              [](TrackStore& store, const TrackQuery& query, const Path& file, const Tell& tell,
+                                 const Job::Progress& progress) {
+                                  double points = 0, done = 0;
+                                  store.for_each_track(query, [&](const StoredTrack& track) {
+                                      points += static_cast<double>(track.summary.points);
+                                  });
+                                  export_tracks(store, file, query, tell, [&] { progress(++done / points); });
+                                  return store.find(query).size();
                               });
     }
     const auto write = [this](const Path& file) {
         notices_.attempt([&] {
             const Moment& now = latest_.moment();
             check(file, Output::tracks);
-            write_tracks(file, editor_.scene(), now, notices_.warner());
-            notices_.warn(fmt::format("Saved {} to {}, but only from what has been played{}",
-                                      ui::count_of(now.records.size(), "track"), file.string(),
+            const TrackQuery query = list_.results_query();
+            const std::vector<int> ids = find_records(now.records, list_.zones(), query);
+            write_tracks(file, editor_.scene(), now, ids, notices_.warner());
+            notices_.warn(fmt::format("{}, but only from what has been played{}",
+                                      describe_saved(ids.size(), now.records.size(), query.narrows(), file),
                                       list_.has_footage() ? ". Analyse all finds those of the whole recording" : ""));
         });
     };
-    dialog_.ask({"Export the tracks", files_.folder() / ("tracks" + extension), extension, true, write});
+    dialog_.ask({titled("Export the tracks"), files_.folder() / ("tracks" + extension), extension, true, write});
 }
 
 void Exports::ask_for_report() {
+    const TimeScale scale = list_.time_scale();
+    const TrackQuery::Range times = list_.query().time_s;
+    ReportOptions options{.filter = list_.results_query()};
+    options.utc_offset_h = scale.utc_offset_s(std::min(times.high, scale.end_s)) / 3600;
+    if (std::isfinite(times.low)) options.from_s = times.low;
+    if (std::isfinite(times.high)) options.to_s = times.high;
     ask_from_store("Write a report", "report.html", Output::report,
-                   [](TrackStore& store, const Path& file, const Tell& tell, const Job::Progress& progress) {
-                       write_report(store, file, {}, tell, progress);
+                   [options](TrackStore& store, const TrackQuery& /*query*/, const Path& file, const Tell& tell,
+                             const Job::Progress& progress) {
+                       const TrackStore::Counts counts = write_report(store, file, options, tell, progress);
+                       return static_cast<std::size_t>(counts.tracks - counts.rejected);
                    });
 }
 
 void Exports::ask_for_summary() {
     ask_from_store("Export a row for each track", "summary.csv", Output::summary,
-                   [](TrackStore& store, const Path& file, const Tell& tell, const Job::Progress& /*progress*/) {
-                       export_summary(store, file, false, tell);
+                   [](TrackStore& store, const TrackQuery& query, const Path& file, const Tell& tell,
+                      const Job::Progress& /*progress*/) {
+                       export_summary(store, file, query, tell);
+                       return store.find(query).size();
                    });
 }
 
 void Exports::ask_for_events() {
     ask_from_store("Export the zones' events", "events.csv", Output::summary,
-                   [](TrackStore& store, const Path& file, const Tell& tell, const Job::Progress& /*progress*/) {
-                       export_events(store, file, false, tell);
+                   [](TrackStore& store, const TrackQuery& query, const Path& file, const Tell& tell,
+                      const Job::Progress& /*progress*/) {
+                       export_events(store, file, query, tell);
+                       return store.find(query).size();
                    });
 }
 

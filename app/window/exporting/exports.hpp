@@ -15,6 +15,7 @@ class SceneFiles;
 class Selection;
 class TrackList;
 class TrackStore;
+struct TrackQuery;
 enum class Output : std::uint8_t;
 
 /// Writes the tracks, and pictures and videos of the view. Each `ask` asks for the file first.
@@ -31,9 +32,9 @@ public:
           dialog_(dialog),
           notices_(notices) {}
 
-    /// The stored ones that are not rejected, or the played ones if those are listed. The filter does not count.
+    // These four take the listed tracks, less the rejected unless only those are listed.
     void ask_for_tracks(const std::string& extension);
-    // These three are for a store.
+    // The others are for a store.
     void ask_for_report();
     void ask_for_summary();
     void ask_for_events();
@@ -63,10 +64,13 @@ public:
 
 private:
     using Tell = std::function<void(const std::string&)>;
-    using Write = std::function<void(TrackStore&, const Path&, const Tell&, const Job::Progress&)>;
+    /// Returns how many tracks it has written.
+    using Write =
+        std::function<std::size_t(TrackStore&, const TrackQuery&, const Path&, const Tell&, const Job::Progress&)>;
 
     /// Throws an Error if the file must not be written now.
     void check(const Path& file, Output kind) const;
+    [[nodiscard]] std::string titled(const std::string& title) const;
     void ask_from_store(const std::string& title, const std::string& name, Output kind, Write write);
 
     Player& player_;

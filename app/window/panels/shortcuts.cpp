@@ -77,9 +77,7 @@ void type_time(Workspace& work) {
 }
 
 void undo(Workspace& work) {
-    if (!work.reviewer.is_latest()) return work.editor.undo();
-    // A review cannot be done again, so a key that is held takes back only one.
-    if (ImGui::IsKeyPressed(ImGuiKey_Z, false)) work.reviewer.undo();
+    work.reviewer.is_latest() ? work.reviewer.undo() : work.editor.undo();
 }
 
 void next_track(Workspace& work) {
@@ -93,7 +91,7 @@ void previous_track(Workspace& work) {
 }
 
 void redo(Workspace& work) {
-    work.editor.redo();
+    work.reviewer.is_next() ? work.reviewer.redo() : work.editor.redo();
 }
 
 void enlarge(Workspace& work) {
@@ -155,7 +153,8 @@ constexpr auto table = std::to_array<Shortcut>({
     {"C", "Write a note on it", ImGuiKey_C, ask_for_note},
     {"J", "Join it with another", ImGuiKey_J, ask_to_join},
     {"S", "Split it", ImGuiKey_S, [](Workspace& work) { work.reviewer.split(); }},
-    {"U", "Undo a review", ImGuiKey_U, [](Workspace& work) { work.reviewer.undo(); }},
+    {"U, Shift+U", "Undo or redo a review", ImGuiKey_U, [](Workspace& work) { work.reviewer.undo(); }},
+    {nullptr, nullptr, ImGuiMod_Shift | ImGuiKey_U, [](Workspace& work) { work.reviewer.redo(); }},
     {"W", "Draw all tracks whole", ImGuiKey_W,
      [](Workspace& work) { work.overview.shows_paths = !work.overview.shows_paths; }},
     {"D", "Show their density", ImGuiKey_D,

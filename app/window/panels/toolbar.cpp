@@ -150,7 +150,10 @@ void toolbar(Workspace& work) {
     if (history_button(icon::undo, "Undo", undoes_review ? work.reviewer.undoable() : work.editor.history().undoable(),
                        "Ctrl+Z"))
         undoes_review ? work.reviewer.undo() : work.editor.undo();
-    if (history_button(icon::redo, "Redo", work.editor.history().redoable(), "Ctrl+Shift+Z")) work.editor.redo();
+    const bool redoes_review = work.reviewer.is_next();
+    if (history_button(icon::redo, "Redo", redoes_review ? work.reviewer.redoable() : work.editor.history().redoable(),
+                       "Ctrl+Shift+Z"))
+        redoes_review ? work.reviewer.redo() : work.editor.redo();
     layout_buttons(work.view, work.preferences);
     ImGui::PopStyleVar();
     if (opens) work.files.ask_to_open();

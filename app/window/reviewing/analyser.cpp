@@ -72,13 +72,16 @@ void Analyser::match_zones() {
     are_zones_locked_ = false;
     if (list_.store() == nullptr || passages_.is_running() || ImGui::IsAnyItemActive()) return;
     const Path& file = list_.store()->file();
-    if (zones == list_.facts().zones || (file == tried_file_ && zones == tried_zones_)) return;
+    const TrackList::Facts& facts = list_.facts();
+    const bool are_matched = facts.zones == (list_.is_opened() ? zones : with_own_zones(zones, facts.own_zones));
+    if (are_matched || (file == tried_file_ && zones == tried_zones_)) return;
     are_zones_locked_ = list_.is_opened() && !analysis_ && WriterLock::is_held(file);
     if (are_zones_locked_) return;
     tried_file_ = file;
     tried_zones_ = zones;
-    passages_.start([this, file, zones](const Job::Progress& /*progress*/) -> Job::Ending {
-        TrackStore(file).set_zones(zones);
+    const auto whose = list_.is_opened() ? TrackStore::ZonesOf::store : TrackStore::ZonesOf::scene;
+    passages_.start([this, file, zones, whose](const Job::Progress& /*progress*/) -> Job::Ending {
+        TrackStore(file).set_zones(zones, whose);
         return [this] {
             tried_file_.clear();
             list_.refresh();

@@ -41,14 +41,11 @@ Overview::Result result_of(const std::vector<TrackPath>& paths, std::size_t trac
     return result;
 }
 
-Overview::Result survey_store(const Path& file, TrackQuery query, bool with_density,
+Overview::Result survey_store(const Path& file, const TrackQuery& query, bool with_density,
                               std::map<int, Overview::Known>& known, const Job::Progress& progress) {
     TrackStore store(file);
     const sql::Transaction instant = store.snapshot();
     // In order of id, they lie in the file much as they are read.
-    query.order = TrackQuery::Order::id;
-    query.is_descending = false;
-    query.with_rejected = query.verdict == Judgement::rejected;
     const std::vector<int> listed = store.find(query);
     const std::vector<int> ids = some_of(listed, with_density ? listed.size() : Overview::most_paths);
     const std::size_t most_points = points_for_each(static_cast<std::size_t>(store.counts().tracks));
@@ -105,7 +102,7 @@ void Overview::update() {
     serial_ = list_.serial();
     with_density_ = shows_density;
     const Path file = list_.is_stored() ? list_.store()->file() : Path();
-    job_.start([this, start_s, file, with_density = with_density_, query = list_.query(),
+    job_.start([this, start_s, file, with_density = with_density_, query = list_.results_query(),
                 records = latest_.moment().records, ids = list_.ids()](const Job::Progress& progress) -> Job::Ending {
         const auto result =
             std::make_shared<const Result>(file.empty() ? survey_records(records, ids, with_density)

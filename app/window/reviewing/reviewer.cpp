@@ -17,6 +17,7 @@ void Reviewer::take_opened() {
     neighbours_ = {};
     labels_.clear();
     made_at_.clear();
+    undone_at_.clear();
 }
 
 void Reviewer::step(bool is_forward) {
@@ -62,6 +63,7 @@ void Reviewer::review(const std::function<int(Reviews&, int)>& make) {
     Reviews reviews(*list_.store());
     if (!notices_.attempt([&] { next = make(reviews, id); })) return;
     made_at_.push_back(editor_.history().place());
+    undone_at_.clear();
     list_.refresh();
     next == id ? selection_.update() : view_.select_track(next);
 }
@@ -114,11 +116,26 @@ const std::vector<std::string>& Reviewer::labels() {
     return labels_;
 }
 
+void Reviewer::read_history() {
+    if (std::exchange(history_serial_, list_.serial()) == history_serial_ && list_.store() != nullptr) return;
+    undoable_.clear();
+    redoable_.clear();
+    if (list_.store() == nullptr) return;
+    notices_.attempt([&] {
+        Reviews reviews(*list_.store());
+        undoable_ = reviews.undoable();
+        redoable_ = reviews.redoable();
+    });
+}
+
 std::string Reviewer::undoable() {
-    if (list_.store() == nullptr) return {};
-    if (std::exchange(undoable_serial_, list_.serial()) != undoable_serial_)
-        notices_.attempt([&] { undoable_ = Reviews(*list_.store()).undoable(); });
+    read_history();
     return undoable_;
+}
+
+std::string Reviewer::redoable() {
+    read_history();
+    return redoable_;
 }
 
 void Reviewer::undo() {
@@ -127,9 +144,27 @@ void Reviewer::undo() {
     if (step.empty()) return notices_.note("There is no review to undo.");
     int id = 0;
     if (!notices_.attempt([&] { id = Reviews(*list_.store()).undo(); })) return;
+    undone_at_.push_back(editor_.history().place());
     list_.choose(TrackList::Source::stored);
     view_.select_track(id);
     notices_.note(fmt::format("Undid {}.", step));
+}
+
+void Reviewer::redo() {
+    if (!undone_at_.empty()) undone_at_.pop_back();
+    const std::string step = redoable();
+    if (step.empty()) return notices_.note("There is no review to redo.");
+    int id = 0;
+    if (!notices_.attempt([&] { id = Reviews(*list_.store()).redo(); })) return;
+    list_.choose(TrackList::Source::stored);
+    if (id == 0) return notices_.warn(fmt::format("Cannot redo {}, as this analysis does not have it.", step));
+    made_at_.push_back(editor_.history().place());
+    view_.select_track(id);
+    notices_.note(fmt::format("Redid {}.", undoable()));
+}
+
+bool Reviewer::is_next() const {
+    return !undone_at_.empty() && undone_at_.back() == editor_.history().place();
 }
 
 bool Reviewer::is_latest() const {

@@ -38,13 +38,18 @@ public:
 
     /// As Reviews'.
     [[nodiscard]] std::string undoable();
+    [[nodiscard]] std::string redoable();
     void undo();
+    void redo();
     /// Whether the last thing that was done in the window is a review, and not a change of the scene.
     [[nodiscard]] bool is_latest() const;
+    /// The same for the last thing that was undone.
+    [[nodiscard]] bool is_next() const;
 
 private:
     /// `make` is given the selected track, and returns the one to select.
     void review(const std::function<int(Reviews&, int)>& make);
+    void read_history();
 
     TrackList& list_;
     Selection& selection_;
@@ -56,8 +61,9 @@ private:
     } neighbours_;
     std::vector<std::string> labels_;
     std::vector<std::size_t> made_at_;  ///< For each review in this window, the place in the scene's history.
-    std::string undoable_;
-    std::uint64_t undoable_serial_ = 0;
+    std::vector<std::size_t> undone_at_;
+    std::string undoable_, redoable_;
+    std::uint64_t history_serial_ = 0;
 };
 
 }  // namespace vs

@@ -14,6 +14,7 @@ void Selection::load(int id) {
     if (!row) record_.reset();
     row_ = row.value_or(TrackList::Row{});
     film_ = std::make_shared<Film>(list_.crops(id));
+    camera_names_ = list_.camera_names(row_.track.summary.end_s);
     if (!record_ || list_.offset_s() == 0) return;
     std::vector<TrackPoint> points(record_->points().begin(), record_->points().end());
     for (TrackPoint& point : points) point.time_s -= list_.offset_s();
@@ -54,6 +55,10 @@ int Selection::listed_id(const TrackRecord& shown) {
     if (twin != 0 || !list_.has_footage()) return twin;
     list_.choose(TrackList::Source::played);
     return shown.id();
+}
+
+std::string Selection::camera_name(std::size_t camera) const {
+    return camera < camera_names_.size() ? camera_names_[camera] : "Camera " + std::to_string(camera + 1);
 }
 
 double Selection::cursor_s() const {

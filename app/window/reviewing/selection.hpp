@@ -26,6 +26,8 @@ public:
     [[nodiscard]] const TrackList::Row& row() const { return row_; }
     /// In the list's time. Never null.
     [[nodiscard]] const std::shared_ptr<const Film>& film() const { return film_; }
+    /// The name of one of the film's cameras.
+    [[nodiscard]] std::string camera_name(std::size_t camera) const;
     /// The player's, with the selected track. It has the store's tracks at a time that the store has analysed, if
     /// those are listed. Without sources, it is at the cursor.
     [[nodiscard]] const Moment& moment() const { return moment_; }
@@ -45,6 +47,7 @@ private:
     std::optional<TrackRecord> record_;
     TrackList::Row row_;
     std::shared_ptr<const Film> film_ = std::make_shared<Film>();
+    std::vector<std::string> camera_names_;
     double cursor_s_ = 0;
     Moment moment_;
     bool shows_stored_ = false, is_going_on_ = false;

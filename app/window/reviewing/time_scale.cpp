@@ -107,6 +107,10 @@ std::string TimeScale::date(double time_s) const {
     return utc_zero_s ? iso_8601(wall_s(*this, time_s)).substr(0, 10) : "";
 }
 
+double TimeScale::utc_offset_s(double time_s) const {
+    return std::round(wall_s(*this, time_s) - utc_zero_s.value_or(0) - time_s);
+}
+
 std::string TimeScale::zone(double time_s) const {
     if (!utc_zero_s) return {};
     const char* name = is_local ? local_parts(*utc_zero_s + time_s).tm_zone : "UTC";

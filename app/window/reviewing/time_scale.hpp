@@ -48,6 +48,9 @@ struct TimeScale {
     /// "UTC", or "CEST".
     [[nodiscard]] std::string zone(double time_s) const;
 
+    /// How far the times of day are ahead of UTC then.
+    [[nodiscard]] double utc_offset_s(double time_s) const;
+
     /// Takes seconds, m:ss or h:mm:ss; for times of day, hh:mm or hh:mm:ss, with or without a date before it. "12.3 s"
     /// is always the scene's time. A time of day is the first after `after_s`, or without that the last up to the end.
     [[nodiscard]] std::optional<double> parse(const std::string& text, std::optional<double> after_s = {}) const;

@@ -58,13 +58,14 @@ void TrackList::note_method() {
     if (!store_ || !has_footage() || scene_ == latest_.moment().scene) return;
     const bool was_stale = is_stale();
     const std::shared_ptr<const Scene> before = std::exchange(scene_, latest_.moment().scene);
+    const bool has_other_sources = !before || diff(*before, *scene_).cost == Cost::reopen;
     try {
-        method_ = method_of(*scene_);
+        if (has_other_sources) contents_of_sources_ = contents_of_sources(*scene_);
+        method_ = method_of(*scene_, contents_of_sources_);
     } catch (const Error&) {
         method_ = "unfit";  // a scene that is being edited may not be fit to save
     }
     // Footage that has been found again in another place gives the same tracks.
-    const bool has_other_sources = !before || diff(*before, *scene_).cost == Cost::reopen;
     if (!was_stale && has_other_sources) fitting_method_ = method_;
 }
 
@@ -130,8 +131,8 @@ void TrackList::refresh() {
         const std::uint64_t version = store.version();
         const sql::Transaction instant = store.snapshot();
         if (std::exchange(read_version_, version) != version) {
-            facts_ = {store.counts(), store.completeness(), store.effort(),    store.labels(),
-                      store.zones(),  store.method(),       store.utc_zero_s()};
+            facts_ = {store.counts(), store.completeness(), store.effort(), store.labels(),
+                      store.zones(),  store.own_zones(),    store.method(), store.utc_zero_s()};
             around_s_.reset();
         }
         if (query_.zone && std::ranges::count(zones(), *query_.zone, &Zone::name) == 0) query_.zone.reset();
@@ -143,6 +144,14 @@ void TrackList::refresh() {
     rows_.clear();
     ++serial_;
     due_s_ = start_s + std::max(least_pause_s, (clock.now_s() - start_s) / most_share);
+}
+
+TrackQuery TrackList::results_query() const {
+    TrackQuery query = query_;
+    query.order = TrackQuery::Order::id;
+    query.is_descending = false;
+    query.with_rejected = query.verdict == Judgement::rejected;
+    return query;
 }
 
 std::size_t TrackList::total() const {
@@ -206,6 +215,16 @@ std::vector<Crop> TrackList::crops(int id) {
     std::vector<Crop> all;
     if (is_stored()) guard([&](TrackStore& store) { all = store.crops(id); });
     return all;
+}
+
+std::vector<std::string> TrackList::camera_names(double end_s) {
+    std::vector<std::string> names;
+    if (is_stored() && (facts_.completeness.is_live || is_stale())) {
+        guard([&](TrackStore& store) { names = store.camera_names(end_s); });
+        return names;
+    }
+    for (const SceneCamera& camera : latest_.moment().scene->cameras) names.push_back(camera.name);
+    return names;
 }
 
 bool TrackList::covers(double time_s) const {

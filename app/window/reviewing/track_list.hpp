@@ -25,7 +25,7 @@ public:
         Completeness completeness;
         std::vector<Effort> effort;
         std::vector<std::string> labels;
-        std::vector<Zone> zones;
+        std::vector<Zone> zones, own_zones;
         std::string method;
         std::optional<double> utc_zero_s;
     };
@@ -60,6 +60,8 @@ public:
     [[nodiscard]] TrackQuery& query() { return query_; }
     [[nodiscard]] bool is_filtered() const { return query_ != unfiltered(); }
     void clear_filter() { query_ = unfiltered(); }
+    /// Finds the listed tracks in order of id, without the rejected unless only those are listed.
+    [[nodiscard]] TrackQuery results_query() const;
     [[nodiscard]] const std::vector<int>& ids() const { return ids_; }
     /// Without the filter.
     [[nodiscard]] std::size_t total() const;
@@ -78,6 +80,8 @@ public:
     std::optional<Row> row(int id);
     std::optional<TrackRecord> record(int id);
     std::vector<Crop> crops(int id);
+    /// Those that a track's crops are of, which ends at that time.
+    std::vector<std::string> camera_names(double end_s);
     std::vector<TrackLife> lives(const TrackQuery& query);
     /// Whether the store has analysed that time.
     [[nodiscard]] bool covers(double time_s) const;
@@ -102,7 +106,7 @@ private:
     Facts facts_;
     bool is_opened_ = false;
     std::shared_ptr<const Scene> scene_;  ///< The one that has `method_`.
-    std::string method_;
+    std::string contents_of_sources_, method_;
     /// For an opened store: the last that went with its tracks, though its paths may differ from the store's.
     std::string fitting_method_;
     bool was_stale_ = false;

@@ -112,10 +112,10 @@ Positions::Positions(TrackStore& store, const Survey& survey, const Meanwhile& m
     Box flown;
     const auto all = static_cast<double>(store.counts().points);
     std::int64_t read = 0;
-    store.for_each_point(false, TrackStore::PointOrder::any, [&](const StoredPoint& stored) {
+    store.for_each_point({.with_rejected = false}, TrackStore::PointOrder::any, [&](const StoredPoint& stored) {
         const TrackPoint& point = stored.point;
         if (read++ % 20'000 == 0) meanwhile(static_cast<double>(read) / all);
-        if (survey.is_excerpt && survey.flight(point.id) == nullptr) return;
+        if ((survey.is_excerpt || survey.filter.narrows()) && survey.flight(point.id) == nullptr) return;
         ++count;
         heights.add(point.position.z);
         if (is_dense) {

@@ -57,6 +57,7 @@ void choose_listed(std::vector<Flight>& flights, std::size_t most_filmed) {
 Survey::Survey(TrackStore& store, const ReportOptions& options)
     : scene(store.scene()),
       calendar(store.utc_zero_s(), options.utc_offset_h),
+      filter(options.filter),
       completeness(store.completeness()),
       waiting_reviews(Reviews(store).waiting()),
       is_excerpt(options.from_s || options.to_s),
@@ -65,8 +66,13 @@ Survey::Survey(TrackStore& store, const ReportOptions& options)
     const std::vector<Effort> efforts = store.effort();
     if (completeness.is_live && !efforts.empty()) start_s = efforts.front().start_s;
     const double from_s = options.from_s.value_or(-INFINITY), to_s = options.to_s.value_or(INFINITY);
-    store.for_each_track({.time_s = {from_s, to_s}}, [&](const StoredTrack& track) {
+    filter.time_s = {};
+    // The rejected are counted, whatever verdict is asked for.
+    const TrackQuery query{{from_s, to_s}, filter.height_m, filter.speed, filter.span_m,
+                           filter.zone,    filter.within_m, filter.label};
+    store.for_each_track(query, [&](const StoredTrack& track) {
         if (track.summary.start_s < from_s || track.summary.start_s >= to_s) return;
+        if (track.verdict != Judgement::rejected && track.verdict != filter.verdict.value_or(track.verdict)) return;
         ++counts.tracks;
         counts.points += track.summary.points;
         counts.kept += track.verdict == Judgement::kept ? 1 : 0;

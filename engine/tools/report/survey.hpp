@@ -37,12 +37,13 @@ struct Flight {
 struct Survey {
     Survey(TrackStore& store, const ReportOptions& options);
 
-    /// Null if it is rejected, or of another time.
+    /// Null if it is rejected, of another time, or held back by the filter.
     [[nodiscard]] const Flight* flight(int id) const;
     [[nodiscard]] double watched_s() const;
 
     Scene scene;
     Calendar calendar;
+    TrackQuery filter;
     Completeness completeness;
     TrackStore::Counts counts;
     int waiting_reviews = 0;

@@ -24,7 +24,7 @@ std::vector<const Crop*> spread(const std::vector<const Crop*>& crops) {
     return chosen;
 }
 
-std::string film(const Survey& survey, int camera, const std::vector<const Crop*>& crops) {
+std::string film(std::span<const std::string> names, int camera, const std::vector<const Crop*>& crops) {
     constexpr int pitch = Crop::side + 1;
     MaskPicture strip{{pitch * static_cast<int>(crops.size()), Crop::side}};
     strip.pixels.assign(static_cast<std::size_t>(strip.size.x) * strip.size.y, 255);
@@ -34,8 +34,7 @@ std::string film(const Survey& survey, int camera, const std::vector<const Crop*
                         &strip.pixels[y * strip.size.x + frame * pitch]);
     }
     const auto index = static_cast<std::size_t>(camera);
-    const std::string name = index < survey.scene.cameras.size() ? name_text(survey.scene.cameras[index].name)
-                                                                 : fmt::format("camera {}", camera);
+    const std::string name = index < names.size() ? name_text(names[index]) : fmt::format("camera {}", camera + 1);
     return fmt::format(R"(<figure><img alt="The target" width="{}" height="{}" style="width:{:g}%" src="{}">)"
                        "<figcaption>{}, over {}</figcaption></figure>\n",
                        strip.size.x, strip.size.y, 100.0 * static_cast<double>(crops.size()) / most_frames,
@@ -43,14 +42,14 @@ std::string film(const Survey& survey, int camera, const std::vector<const Crop*
 }
 
 /// From the cameras that saw the most of it.
-std::string films(const Survey& survey, const std::vector<Crop>& crops) {
+std::string films(std::span<const std::string> names, const std::vector<Crop>& crops) {
     if (crops.empty()) return aside("The store has no pictures of it.");
     std::map<int, std::vector<const Crop*>> by_camera;
     for (const Crop& crop : crops) by_camera[crop.camera].push_back(&crop);
     while (by_camera.size() > most_films)
         by_camera.erase(std::ranges::min_element(by_camera, {}, [](const auto& entry) { return entry.second.size(); }));
     std::string html = "<div class=\"films\">";
-    for (const auto& [camera, seen] : by_camera) html += film(survey, camera, spread(seen));
+    for (const auto& [camera, seen] : by_camera) html += film(names, camera, spread(seen));
     return html + "</div>";
 }
 
@@ -83,7 +82,7 @@ std::string card(TrackStore& store, const Survey& survey, const Positions& posit
         flight.label.empty() ? "" : "<span class=\"label\">" + name_text(flight.label) + "</span>",
         describe(track, store.approaches(id)),
         track.note.empty() ? "" : "<p class=\"note\">" + name_text(track.note) + "</p>\n",
-        films(survey, store.crops(id)), locator(positions, id));
+        films(store.camera_names(track.summary.end_s), store.crops(id)), locator(positions, id));
 }
 
 std::string list_rows(TrackStore& store, const Survey& survey, std::span<const Flight* const> flights) {

@@ -1,7 +1,6 @@
 // What each camera saw of the selected track, in a loop and as a strip.
 #include <algorithm>
 
-#include "app/window/editing/scene_editor.hpp"
 #include "app/window/exporting/exports.hpp"
 #include "app/window/panels/tracks/tracks.hpp"
 #include "app/window/reviewing/projector.hpp"
@@ -28,7 +27,6 @@ std::string describe(const Crop* crop, const std::string& time) {
 /// The loop, and beside it frames from the first to the last.
 void strip(Workspace& work, const Film& film, int camera) {
     Projector& projector = work.projector;
-    const std::vector<SceneCamera>& cameras = work.editor.scene().cameras;
     const auto index = static_cast<std::size_t>(camera);
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const float loop = ui::px(loop_px);
@@ -60,8 +58,7 @@ void strip(Workspace& work, const Film& film, int camera) {
     draw_frame(projector, film.at(projector.frame(), camera), corner, loop);
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.AddRect(corner, corner + ImVec2(loop, loop), rgba(camera_rgb(index)), 0, 0, ui::px(1));
-    ui::draw_text({first.x, corner.y + gap}, {0, 0},
-                  index < cameras.size() ? cameras[index].name : fmt::format("Camera {}", camera + 1), theme::muted);
+    ui::draw_text({first.x, corner.y + gap}, {0, 0}, work.selection.camera_name(index), theme::muted);
     for (std::size_t still = 0; still < stills; ++still)
         draw_frame(projector, film.at(frame_of(still), camera), first + ImVec2(pitch * static_cast<float>(still), 0),
                    pitch - gap);

@@ -71,7 +71,12 @@ bool fits(const std::string& text, std::size_t most_bytes) {
 void verdict_button(Workspace& work, Judgement verdict, const char* icon, const char* label, const char* help,
                     const char* key) {
     const bool is_on = work.selection.row().track.verdict == verdict;
-    if (ui::tool_button(icon, label, help, key, is_on)) work.reviewer.judge(is_on ? Judgement::none : verdict);
+    ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, ui::px(3));
+    const bool has_room = ImGui::GetWindowWidth() >= ui::px(336);
+    const bool is_pressed =
+        ui::tool_button(icon, has_room ? label : "", fmt::format("{}: {}", label, help), key, is_on);
+    ImGui::PopStyleVar();
+    if (is_pressed) work.reviewer.judge(is_on ? Judgement::none : verdict);
     ImGui::SameLine(0, 0);
 }
 
@@ -135,8 +140,8 @@ void ask_to_join(Workspace& work) {
 }
 
 void review_buttons(Workspace& work) {
-    verdict_button(work, Judgement::kept, icon::check, "Keep", "It is a real target.", "K");
-    verdict_button(work, Judgement::rejected, icon::close, "Reject", "It is false. Exports and reports leave it out.",
+    verdict_button(work, Judgement::kept, icon::check, "Keep", "it is a real target.", "K");
+    verdict_button(work, Judgement::rejected, icon::close, "Reject", "it is false. Exports and reports leave it out.",
                    "X");
     const auto button = [](const char* icon, std::string_view help, const char* key) {
         const bool is_pressed = ui::tool_button(icon, "", help, key);
@@ -148,11 +153,14 @@ void review_buttons(Workspace& work) {
     if (button(icon::link, "Join it with another track of the same target.", "J")) ask_to_join(work);
     if (button(icon::cut, "Split it at this time. A click on its film or on a plot goes to another.", "S"))
         work.reviewer.split();
-    const std::string undoable = work.reviewer.undoable();
-    ImGui::BeginDisabled(undoable.empty());
-    if (button(icon::undo, fmt::format("Undo {}.", undoable.empty() ? "a review" : undoable), "U"))
-        work.reviewer.undo();
-    ImGui::EndDisabled();
+    const auto history_button = [&](const char* icon, const char* verb, const std::string& step, const char* key) {
+        ImGui::BeginDisabled(step.empty());
+        const bool is_pressed = button(icon, fmt::format("{} {}.", verb, step.empty() ? "a review" : step), key);
+        ImGui::EndDisabled();
+        return is_pressed;
+    };
+    if (history_button(icon::undo, "Undo", work.reviewer.undoable(), "U")) work.reviewer.undo();
+    if (history_button(icon::redo, "Redo", work.reviewer.redoable(), "Shift+U")) work.reviewer.redo();
     ImGui::NewLine();
 }
 

@@ -19,7 +19,7 @@ struct Column {
     const char* unit = "";
 };
 
-// Means, so that sorted rows stay in place while the scene plays.
+// Means, so that sorted rows stay in place while the scene plays. Where room is short, the last go first.
 constexpr auto all_columns = std::to_array<Column>({
     {Order::id, "Id", "In the order in which tracks were confirmed.", 34},
     {Order::start, "Start", "The time of its first detection, as the timeline shows times.", 40},
@@ -34,6 +34,9 @@ constexpr auto all_columns = std::to_array<Column>({
     {Order::verdict, "Verdict", "Whether you have kept or rejected it.", 54},
 });
 
+constexpr float cell_padding = 1;
+
+/// Those that have something to show.
 std::vector<Column> columns_of(TrackList& list) {
     std::vector<Column> columns(all_columns.begin(), all_columns.end());
     std::erase_if(columns, [&](const Column& column) {
@@ -46,12 +49,46 @@ std::vector<Column> columns_of(TrackList& list) {
     const TimeScale scale = list.time_scale();
     columns[0].width = std::max(columns[0].width, width_of(widest_id) + 19);
     columns[1].width = std::max(columns[1].width, width_of(scale.brief(scale.end_s)) + 8);
-    const std::vector<std::string>& labels = list.facts().labels;
-    if (const auto column = std::ranges::find(columns, Order::label, &Column::order); column != columns.end()) {
-        for (const std::string& label : std::span(labels).first(std::min<std::size_t>(labels.size(), 50)))
-            column->width = std::clamp(width_of(label) + 8, column->width, 140.0F);
-    }
     return columns;
+}
+
+/// As many as there is room for, always with the one that sorts. The labels may take what is left.
+std::vector<Column> fitted(std::vector<Column> columns, TrackList& list, float room) {
+    const auto spare = [&] {
+        float left = room;
+        for (const Column& column : columns) left -= column.width + 2 * cell_padding;
+        return left;
+    };
+    const auto label = [&] { return std::ranges::find(columns, Order::label, &Column::order); };
+    float wanted = 0;  // by the labels, beyond their column's least width
+    if (const std::vector<std::string>& labels = list.facts().labels; label() != columns.end()) {
+        for (const std::string& one : std::span(labels).first(std::min<std::size_t>(labels.size(), 50)))
+            wanted = std::max(wanted, std::min(ui::small_text_size(one).x / ui::px(1) + 8, 140.0F) - label()->width);
+    }
+    for (std::size_t index = columns.size(); index-- > 1;) {
+        const bool is_after_label = label() < columns.begin() + static_cast<std::ptrdiff_t>(index);
+        if (spare() < (is_after_label ? wanted : 0) && columns[index].order != list.query().order)
+            columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(index));
+    }
+    if (label() != columns.end()) label()->width += std::clamp(spare(), 0.0F, wanted);
+    return columns;
+}
+
+void sort_by(TrackQuery& query, Order order) {
+    query.is_descending = query.order == order && !query.is_descending;
+    query.order = order;
+}
+
+/// Also by the columns that have no room.
+void sort_menu(std::span<const Column> columns, TrackQuery& query, bool is_asked_for) {
+    if (is_asked_for) ImGui::OpenPopup("sort");
+    if (!ImGui::BeginPopup("sort")) return;
+    ui::text("Sort by", theme::muted);
+    for (const Column& column : columns) {
+        if (ui::menu_item(query.order == column.order ? icon::check : "", column.title)) sort_by(query, column.order);
+        ui::tooltip(column.help);
+    }
+    ImGui::EndPopup();
 }
 
 std::string nearest_text(const TrackList::Row& row, const std::optional<std::string>& zone) {
@@ -93,19 +130,20 @@ std::string cell_text(TrackList& list, const TrackList::Row& row, Order order) {
     return {};
 }
 
-/// ImGui's own keep room for an arrow in every column, which leaves none for the titles.
-void headings(std::span<const Column> columns, TrackQuery& query) {
+/// ImGui's own keep room for an arrow in every column, which leaves none for the titles. Returns whether one was
+/// right-clicked.
+bool headings(std::span<const Column> columns, TrackQuery& query) {
+    bool wants_menu = false;
     ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
     for (const Column& column : columns) {
         ImGui::TableNextColumn();
         const ImVec2 corner = ImGui::GetCursorScreenPos();
         ImGui::PushID(column.title);
-        if (ImGui::Selectable("##heading", false, 0, {0, 2 * ImGui::GetTextLineHeight() - ui::px(2)})) {
-            query.is_descending = query.order == column.order && !query.is_descending;
-            query.order = column.order;
-        }
+        if (ImGui::Selectable("##heading", false, 0, {0, 2 * ImGui::GetTextLineHeight() - ui::px(2)}))
+            sort_by(query, column.order);
+        wants_menu = wants_menu || (ImGui::IsItemHovered() && ImGui::IsMouseReleased(ImGuiMouseButton_Right));
         ImGui::PopID();
-        ui::tooltip(column.help, "Click to sort");
+        ui::tooltip(column.help, "Click to sort, or right-click for the other columns");
         const bool sorts = query.order == column.order;
         const float line = ui::draw_text(corner, {0, 0}, column.title, sorts ? theme::accent : theme::muted).y;
         const ImVec2 below = corner + ImVec2(0, line - ui::px(2));
@@ -117,6 +155,7 @@ void headings(std::span<const Column> columns, TrackQuery& query) {
             ImGui::GetWindowDrawList()->AddTriangleFilled(middle - down, middle + down + side, middle + down - side,
                                                           theme::accent);
     }
+    return wants_menu;
 }
 
 /// Returns whether it was clicked.
@@ -157,18 +196,21 @@ bool draw_row(Workspace& work, std::span<const Column> columns, int id) {
 }  // namespace
 
 void track_table(Workspace& work, float height) {
-    constexpr ImGuiTableFlags flags = ImGuiTableFlags_ScrollY | ImGuiTableFlags_ScrollX | ImGuiTableFlags_RowBg |
-                                      ImGuiTableFlags_SizingFixedFit | ImGuiTableFlags_PadOuterX;
-    const std::vector<Column> columns = columns_of(work.list);
+    constexpr ImGuiTableFlags flags =
+        ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg | ImGuiTableFlags_SizingFixedFit | ImGuiTableFlags_PadOuterX;
+    const std::vector<Column> all = columns_of(work.list);
+    const float room = (ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ScrollbarSize) / ui::px(1);
+    const std::vector<Column> columns = fitted(all, work.list, room);
     int clicked = 0;
+    bool wants_menu = false;
     ImGui::PushFont(nullptr, theme::small_font_size);
-    ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {ui::px(1), ui::px(2)});
+    ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {ui::px(cell_padding), ui::px(2)});
     ImGui::PushStyleColor(ImGuiCol_Header, theme::accent_fill);
     if (ImGui::BeginTable("tracks", static_cast<int>(columns.size()), flags, {0, height})) {
-        ImGui::TableSetupScrollFreeze(1, 1);
+        ImGui::TableSetupScrollFreeze(0, 1);
         for (const Column& column : columns)
             ImGui::TableSetupColumn(column.title, ImGuiTableColumnFlags_WidthFixed, ui::px(column.width));
-        headings(columns, work.list.query());
+        wants_menu = headings(columns, work.list.query());
         // The list is emptied if its store fails as a row is read.
         const std::vector<int>& ids = work.list.ids();
         ImGuiListClipper clipper;
@@ -186,6 +228,7 @@ void track_table(Workspace& work, float height) {
     ImGui::PopStyleColor();
     ImGui::PopStyleVar();
     ImGui::PopFont();
+    sort_menu(all, work.list.query(), wants_menu);
     if (clicked != 0) work.view.select_track(clicked);
 }
 

@@ -78,7 +78,7 @@ void ask_to_analyse(Workspace& work) {
     const std::int64_t tracks = work.list.facts().counts.tracks;
     if (tracks == 0 || work.list.has_same_method()) return work.analyser.start();
     const auto draw = [&work, tracks] {
-        ui::wrapped_text(fmt::format("The store has {} from another rig or other settings. A new analysis replaces "
+        ui::wrapped_text(fmt::format("The store has {} from other files, poses or settings. A new analysis replaces "
                                      "them. Your reviews go to the new tracks that follow the same paths.",
                                      ui::count_of(static_cast<std::size_t>(tracks), "track")),
                          theme::text);
@@ -104,7 +104,7 @@ void analysis_row(Workspace& work) {
     const Completeness& completeness = list.facts().completeness;
     const bool has_results = completeness.analysed_s > 0;
     std::string words = has_results ? completeness.describe() : "nothing is stored yet";
-    if (list.is_stale()) words = "the stored tracks are from another rig or other settings";
+    if (list.is_stale()) words = "the stored tracks are from other files, poses or settings";
     if (words.empty() || (!has_results && !list.has_footage())) return;
     words[0] = static_cast<char>(std::toupper(words[0]));
     if (list.has_footage()) {
@@ -143,8 +143,12 @@ void remarks(Workspace& work) {
 
 void export_tracks_items(Workspace& work) {
     Exports& exports = work.exports;
-    const bool has_tracks = work.list.total() > 0;
+    const bool has_tracks = !work.list.ids().empty();
     const bool has_site = work.editor.scene().site.has_value();
+    if (work.list.results_query().narrows()) {
+        ui::text(fmt::format("As filtered: {} of {}", work.list.ids().size(), ui::count_of(work.list.total(), "track")),
+                 theme::caution);
+    }
     if (ui::menu_item(icon::download, "Export tracks as CSV\u2026", "Ctrl+E", has_tracks))
         exports.ask_for_tracks(".csv");
     for (const auto& [words, extension] :
@@ -152,7 +156,8 @@ void export_tracks_items(Workspace& work) {
         if (ui::menu_item("", words, {}, has_tracks && has_site)) exports.ask_for_tracks(extension);
         if (!has_site) ui::tooltip("Maps need the scene's place on the Earth. Give it under Cameras, Site.");
     }
-    if (ui::menu_item(icon::file, "Write a report\u2026", {}, work.list.is_stored())) exports.ask_for_report();
+    const bool can_report = work.list.is_stored() && work.list.query().verdict != Judgement::rejected;
+    if (ui::menu_item(icon::file, "Write a report\u2026", {}, can_report)) exports.ask_for_report();
     ui::tooltip("One web page about the stored tracks, with charts, a map and their pictures.");
 }
 
