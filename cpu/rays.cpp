@@ -1,10 +1,18 @@
-// The rays of half a tile walk together as a bundle, one in each lane of a vector, by the steps of walk_ray(). One task
-// owns a slab of the volume and walks every bundle through it, so that adding needs no atomics.
+// Ray projection. One task owns some layers of the volume and takes every ray through them, so that adding needs no
+// atomics.
+//
+// Where many neighbouring pixels move, they are swept as a beam (core/stages/beams.hpp), with a row of pixels in each
+// lane of a vector. The other rays, and all that are attenuated, walk in bundles of half a tile, with one in each lane.
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <memory>
+#include <utility>
 #include <vector>
 
+#include <glm/common.hpp>
+
+#include "core/stages/beams.hpp"
 #include "core/stages/rays.hpp"
 #include "cpu/filter.hpp"
 #include "cpu/parallel.hpp"
@@ -13,8 +21,8 @@
 namespace vs::cpu {
 namespace {
 
-/// More slabs share the work out better, but each clips every ray again.
-constexpr int most_slabs = 16;
+/// More shares even out the work, but each clips every ray again.
+constexpr int most_shares = 16;
 /// Bundles that are kept at once.
 constexpr std::size_t most_bundles = 1U << 15U;
 constexpr int lanes = 8;
@@ -49,8 +57,8 @@ struct Axes {
     }
 };
 
-/// `view` is placed relative to the slab, whose voxels an int can count.
-VS_VECTORISED void walk(const Bundle& bundle, const View& view, float attenuation, const Volume slab) {
+/// `view` is placed relative to the share, whose voxels an int can count.
+VS_VECTORISED void walk(const Bundle& bundle, const View& view, float attenuation, const Volume share) {
     const glm::vec3 eye = view.eye;
     Axes x{}, y{}, z{};
     Floats motion{}, distance{}, leave{};
@@ -58,9 +66,9 @@ VS_VECTORISED void walk(const Bundle& bundle, const View& view, float attenuatio
     bool goes_on = false;
     for (int lane = 0; lane < lanes; ++lane) {
         RayWalk first;
-        if (bundle.motion[lane] == 0 || !first.start(eye, bundle.direction[lane], slab.size)) continue;
-        leave[lane] = std::min(
-            {x.set(lane, first.x, slab.size.x), y.set(lane, first.y, slab.size.y), z.set(lane, first.z, slab.size.z)});
+        if (bundle.motion[lane] == 0 || !first.start(eye, bundle.direction[lane], share.size)) continue;
+        leave[lane] = std::min({x.set(lane, first.x, share.size.x), y.set(lane, first.y, share.size.y),
+                                z.set(lane, first.z, share.size.z)});
         motion[lane] = bundle.motion[lane];
         distance[lane] = first.distance;
         is_inside[lane] = -1;
@@ -69,15 +77,15 @@ VS_VECTORISED void walk(const Bundle& bundle, const View& view, float attenuatio
     const bool has_ground = view.ground.nearness != nullptr;
     constexpr int steps = 16;
     std::array<int, std::size_t{steps} * lanes> places;
+    std::array<decltype(places), 3> voxels;
     std::array<float, places.size()> amounts;
     while (goes_on) {
         for (std::size_t first = 0; first < places.size(); first += lanes) {
-            const Ints brick = ((z.at >> 3) * slab.bricks.y + (y.at >> 3)) * slab.bricks.x + (x.at >> 3);
-            const Ints slot =
-                (x.at & 3) | (y.at & 3) << 2 | (z.at & 3) << 4 | (x.at & 4) << 4 | (y.at & 4) << 5 | (z.at & 4) << 6;
-            const Ints place = (brick * brick_voxels + slot) | ~is_inside;
             const Floats amount = motion / (1 + attenuation * distance);
-            std::memcpy(&places[first], &place, sizeof place);
+            std::memcpy(&voxels[0][first], &x.at, sizeof x.at);
+            std::memcpy(&voxels[1][first], &y.at, sizeof y.at);
+            std::memcpy(&voxels[2][first], &z.at, sizeof z.at);
+            std::memcpy(&places[first], &is_inside, sizeof is_inside);
             std::memcpy(&amounts[first], &amount, sizeof amount);
 
             const Floats to_x = (x.face - eye.x) * x.inverse;
@@ -92,10 +100,11 @@ VS_VECTORISED void walk(const Bundle& bundle, const View& view, float attenuatio
             y.advance(~by_x & (to_y < to_z));
             z.advance(~by_x & ~(to_y < to_z));
         }
-        for (int& place : std::span(places).first(has_ground ? places.size() : 0)) {
-            if (place >= 0 &&
-                is_behind_ground(view, slab.brick_corner(place / brick_voxels) + slot_voxel(place % brick_voxels)))
-                place = -1;
+        const auto voxel_at = [&](std::size_t at) { return glm::ivec3(voxels[0][at], voxels[1][at], voxels[2][at]); };
+        for (std::size_t at = 0; at < places.size(); ++at)
+            places[at] = (share.brick_of(voxel_at(at)) * brick_voxels + slot_of(voxel_at(at))) | ~places[at];
+        for (std::size_t at = 0; has_ground && at < places.size(); ++at) {
+            if (places[at] >= 0 && is_behind_ground(view, voxel_at(at))) places[at] = -1;
         }
         // Lane by lane, since a sum would wait for its neighbour's, which is mostly in the same voxel.
         for (std::size_t lane = 0; lane < lanes; ++lane) {
@@ -103,8 +112,8 @@ VS_VECTORISED void walk(const Bundle& bundle, const View& view, float attenuatio
             for (std::size_t step = 0; step < steps; ++step) {
                 const int place = places[step * lanes + lane];
                 if (place < 0) continue;
-                slab.values[place] += amounts[step * lanes + lane];
-                slab.lit[static_cast<unsigned>(place) / brick_voxels] = all_cells;
+                share.values[place] += amounts[step * lanes + lane];
+                share.lit[static_cast<unsigned>(place) / brick_voxels] = all_cells;
             }
         }
         const Ints left = is_inside;
@@ -113,24 +122,134 @@ VS_VECTORISED void walk(const Bundle& bundle, const View& view, float attenuatio
     }
 }
 
+using Sums = PatchSums<32, false>;
+
+/// For each row of a beam, the running sums where it enters and leaves a strip. They never fall along a row, so the
+/// greatest and least of them bound what several strips have in common.
+struct alignas(64) StripSums {
+    std::array<Sums::Entry, patch_rows> left, right;
+
+    VS_HD void fill(const Strip strip, const Beam& beam, const Sums& sums) {
+        const glm::ivec2 place = Sums::place_of(beam);
+        std::array<int, patch_rows> from, to;
+        for (int row = 0; row < patch_rows; ++row) {
+            const glm::vec2 span = strip.span(static_cast<float>(row - place.y));
+            const bool is_in_beam = row >= place.y && row < place.y + beam.size.y;
+            from[row] = columns_left_of(span.x, beam.size.x, place.x);
+            to[row] = is_in_beam ? columns_left_of(span.y, beam.size.x, place.x) : 0;
+        }
+        for (int row = 0; row < patch_rows; ++row) {
+            left[row] = sums.rows[row][from[row]];
+            right[row] = sums.rows[row][to[row]];
+        }
+    }
+};
+
+VS_HD int sum_in_common(const StripSums& a, const StripSums& b, const StripSums& c) {
+    int sum = 0;
+    for (int row = 0; row < patch_rows; ++row) {
+        const Sums::Entry left = greater(greater(a.left[row], b.left[row]), c.left[row]);
+        const Sums::Entry right = lesser(lesser(a.right[row], b.right[row]), c.right[row]);
+        sum += static_cast<std::int16_t>(greater(left, right) - left);
+    }
+    return sum;
+}
+
+/// The strips of a slab: those of its rows and columns, and those along the sweep, which later slabs meet again.
+struct SlabStrips {
+    static constexpr int side = 16;
+
+    std::array<StripSums, side> columns;
+    std::array<std::array<StripSums, side>, side> along;  ///< By row and column, wrapped around.
+    std::array<std::array<int, side>, side> owners;       ///< Of each of `along`.
+};
+
+template <int axis>
+VS_HD void sweep_along(const Sweep& sweep, const Beam& beam, const Sums& sums, const View& view, const Volume& volume,
+                       SlabStrips& strips) {
+    constexpr int across = axis == 0 ? 1 : 0;
+    constexpr int down = axis == 2 ? 1 : 2;
+    constexpr int side = SlabStrips::side;
+    for (int index = 0; index < sweep.slab_count(); ++index) {
+        const VoxelBox slab = sweep.slab(index);
+        glm::ivec3 voxel = slab.low;
+        const auto span = [&](int of) { return VoxelSpan(beam, view.eye, of, voxel[of]); };
+        for (int first = slab.low[across]; first < slab.high[across] && slab.count() > 0; first += side) {
+            const int end = std::min(first + side, slab.high[across]);
+            for (voxel[across] = first; voxel[across] < end; ++voxel[across])
+                strips.columns[voxel[across] - first].fill(Strip(span(axis), span(across)), beam, sums);
+            for (voxel[down] = slab.low[down]; voxel[down] < slab.high[down]; ++voxel[down]) {
+                StripSums row;
+                row.fill(Strip(span(axis), span(down)), beam, sums);
+                for (voxel[across] = first; voxel[across] < end; ++voxel[across]) {
+                    StripSums& along = strips.along[voxel[down] & (side - 1)][voxel[across] & (side - 1)];
+                    int& owner = strips.owners[voxel[down] & (side - 1)][voxel[across] & (side - 1)];
+                    const int name = voxel[down] << 16 | voxel[across];
+                    if (std::exchange(owner, name) != name) along.fill(Strip(span(across), span(down)), beam, sums);
+                    const int sum = sum_in_common(row, strips.columns[voxel[across] - first], along);
+                    if (sum == 0 || is_behind_ground(view, voxel)) continue;
+                    volume.at(voxel) += static_cast<float>(sum);
+                    volume.lit[volume.brick_of(voxel)] = all_cells;
+                }
+            }
+        }
+    }
+}
+
+VS_VECTORISED void sweep_beam(const Beam beam, const View& view, const VoxelBox& box, const Volume volume,
+                              SlabStrips& strips) {
+    const Sweep sweep(beam, view.eye, box);
+    if (sweep.slab_count() == 0) return;
+    Sums sums;
+    for (int row = 0; row < patch_rows; ++row) sums.fill_row(view.motion, beam.corner - Sums::place_of(beam), row);
+    for (auto& owners : strips.owners) owners.fill(-1);
+    if (sweep.axis() == 0) sweep_along<0>(sweep, beam, sums, view, volume, strips);
+    if (sweep.axis() == 1) sweep_along<1>(sweep, beam, sums, view, volume, strips);
+    if (sweep.axis() == 2) sweep_along<2>(sweep, beam, sums, view, volume, strips);
+}
+
 class CpuRays final : public RayKernels {
 public:
     void project(std::span<const View> views, float attenuation, const Volume& volume) override {
+        constexpr int patch_side = patch_rows / tile_side;
+        static_assert(Sums::width == patch_rows);
         clear(volume);
         for (const View& view : views) {
-            for (int y = 0; y < view.motion.tile_count.y; ++y) {
-                for (int x = 0; x < view.motion.tile_count.x; ++x) {
-                    for (int row = 0; view.motion.tile(x, y) != 0 && row < tile_side; row += bundle_rows)
-                        bundles_.push_back({{x * tile_side, y * tile_side + row}});
+            for (int y = 0; y < view.motion.tile_count.y; y += patch_side) {
+                for (int x = 0; x < view.motion.tile_count.x; x += patch_side) {
+                    plan(view, {x, y}, patch_side, attenuation, volume.size);
+                    if (bundles_.size() >= most_bundles) cast_planned(view, attenuation, volume);
                 }
-                if (bundles_.size() >= most_bundles) cast_bundles(view, attenuation, volume);
             }
-            cast_bundles(view, attenuation, volume);
+            cast_planned(view, attenuation, volume);
         }
     }
 
 private:
-    void cast_bundles(const View& view, float attenuation, const Volume& volume) {
+    /// For a square of tiles.
+    void plan(const View& view, glm::ivec2 corner, int side, float attenuation, glm::ivec3 grid) {
+        const MotionMap& map = view.motion;
+        const TileRect tiles{glm::min(corner, map.tile_count), glm::min(corner + side, map.tile_count)};
+        if (map.sum(tiles) == 0) return;
+        const auto cost = [](int voxels) { return 3 + voxels / 5; };
+        Beam beam;
+        const BeamPlan way = attenuation != 0 ? BeamPlan::walk : plan_beam(view, tiles, grid, 0, cost, beam);
+        if (way == BeamPlan::sweep) {
+            beams_.push_back(beam);
+        } else if (way == BeamPlan::split && side > least_beam_side) {
+            for (int part = 0; part < 4; ++part)
+                plan(view, corner + side / 2 * glm::ivec2(part % 2, part / 2), side / 2, attenuation, grid);
+        } else if (way != BeamPlan::skip) {
+            for (int y = tiles.low.y; y < tiles.high.y; ++y) {
+                for (int x = tiles.low.x; x < tiles.high.x; ++x) {
+                    for (int row = 0; map.tile(x, y) != 0 && row < tile_side; row += bundle_rows)
+                        bundles_.push_back({{x * tile_side, y * tile_side + row}});
+                }
+            }
+        }
+    }
+
+    void cast_planned(const View& view, float attenuation, const Volume& volume) {
         for_each_index(static_cast<int>(bundles_.size()), 128, [&](int index) {
             Bundle& bundle = bundles_[index];
             for (int lane = 0; lane < lanes; ++lane) {
@@ -138,19 +257,26 @@ private:
                 bundle.motion[lane] = ray_of_motion(view, pixel.x, pixel.y, bundle.direction[lane]);
             }
         });
-        const int layers = divide_up(volume.bricks.z, most_slabs);
-        for_each_index(divide_up(volume.bricks.z, layers), 1, [&](int index) {
-            const int bottom = index * layers * brick_side;
-            const int first_brick = volume.brick_of({0, 0, bottom});
-            const glm::ivec3 size(volume.size.x, volume.size.y, std::min(layers * brick_side, volume.size.z - bottom));
-            const Volume slab{size, bricks_for(size), volume.brick_values(first_brick), volume.lit + first_brick};
+        const int layers = divide_up(volume.bricks.z, most_shares) * brick_side;
+        for_each_index(divide_up(volume.size.z, layers), 1, [&](int index) {
+            const int bottom = index * layers;
+            const VoxelBox box{{0, 0, bottom},
+                               {volume.size.x, volume.size.y, std::min(bottom + layers, volume.size.z)}};
+            const auto strips = beams_.empty() ? nullptr : std::make_unique<SlabStrips>();
+            for (const Beam& beam : beams_) sweep_beam(beam, view, box, volume, *strips);
+
+            const int first_brick = volume.brick_of(box.low);
+            const glm::ivec3 size = box.high - box.low;
+            const Volume share{size, bricks_for(size), volume.brick_values(first_brick), volume.lit + first_brick};
             View lowered = view;
             lowered.eye.z -= static_cast<float>(bottom);
-            for (const Bundle& bundle : bundles_) walk(bundle, lowered, attenuation, slab);
+            for (const Bundle& bundle : bundles_) walk(bundle, lowered, attenuation, share);
         });
+        beams_.clear();
         bundles_.clear();
     }
 
+    std::vector<Beam> beams_;
     std::vector<Bundle> bundles_;
 };
 

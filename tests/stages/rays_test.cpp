@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
 #include "core/settings.hpp"
 #include "cpu/backend.hpp"
-#include "cuda/rays_outline.hpp"
+#include "cuda/rays_patch.hpp"
 #include "tests/stages/projection.hpp"
 #include "tests/support/property.hpp"
 
@@ -228,59 +229,143 @@ TEST(CudaAgainstCpu, ProjectionsAgree) {
     }
 }
 
-// The CUDA backend's way to sum rays is run on the host, so that it is tested without a GPU too.
-Dense gather_on_host(const View& view, const Image& image, glm::ivec3 size) {
-    const int pitch = view.motion.pixel_pitch();
-    std::vector<std::uint32_t> sums(Grid{.size = {pitch, view.motion.tile_count.y, tile_side}}.voxel_count());
-    const cuda::RowSums rows{sums.data(), pitch};
-    for (int y = 0; y < image.size.y; ++y) {
-        for (int x = 0; x < image.size.x; ++x) {
-            rows.at(x + 1, y) = rows.at(x, y) + static_cast<std::uint32_t>(image.at(x, y));
+/// One camera's rays, and how many of its pixels went which way.
+struct Cast {
+    Dense volume;
+    int swept = 0, walked = 0;
+
+    void walk(const View& view, glm::ivec2 corner, glm::ivec2 size, float attenuation) {
+        const glm::ivec2 end = glm::min(corner + size, view.motion.size);
+        for (int y = corner.y; y < end.y; ++y) {
+            for (int x = corner.x; x < end.x; ++x, ++walked) {
+                cast_pixel(view, x, y, volume.size, attenuation,
+                           [&](glm::ivec3 voxel, float amount) { volume.at(voxel) += amount; });
+            }
         }
     }
-    Dense volume(size);
-    for_each_voxel(size, [&](glm::ivec3 voxel) {
-        if (!cuda::rays_may_reach(view, voxel / brick_side * brick_side, brick_side)) return;
-        volume.at(voxel) = cuda::gather_rays(view, rows, voxel);
-    });
-    return volume;
+
+    /// As a block of the CUDA backend does.
+    template <class Sums>
+    void add_patch(const View& view, glm::ivec2 corner, float attenuation) {
+        Sums sums;
+        for (int row = 0; row < patch_rows; ++row) sums.fill_row(view.motion, corner, row);
+        for (int part = 0; part < cuda::part_count<Sums>; ++part) {
+            const glm::ivec2 pixel = corner + cuda::corner_of_part<Sums>(part);
+            Beam beam;
+            const BeamPlan plan = cuda::plan_part<Sums>(view, pixel, volume.size, attenuation, beam);
+            if (plan == BeamPlan::walk) walk(view, pixel, glm::ivec2(cuda::part_px), attenuation);
+            if (plan != BeamPlan::sweep) continue;
+            swept += beam.size.x * beam.size.y;
+            const Sweep sweep(beam, view.eye, {{0, 0, 0}, volume.size});
+            for (int slab = 0; slab < sweep.slab_count(); ++slab) {
+                const VoxelBox box = sweep.slab(slab);
+                for (int index = 0; index < box.count(); ++index) {
+                    const glm::ivec3 voxel = cuda::voxel_of_slab(box, index);
+                    volume.at(voxel) += cuda::gather_rays(sums, beam, view.eye, voxel, attenuation);
+                }
+            }
+        }
+    }
+
+    template <class Sums>
+    void add_patches(const View& view, float attenuation) {
+        for (int y = 0; y < view.motion.size.y; y += patch_rows) {
+            for (int x = 0; x < view.motion.size.x; x += Sums::width) add_patch<Sums>(view, {x, y}, attenuation);
+        }
+    }
+};
+
+/// Holds `backend`, and the CUDA backend's steps run on the host, to walking every ray. Returns the share of the
+/// moving parts that the latter swept as beams.
+double expect_as_walked(Backend& backend, const Camera& camera, const Image& image, glm::ivec3 size, float attenuation,
+                        double most_error) {
+    const Settings settings = ray_settings(size, attenuation);
+    const auto host = cpu::make_backend();
+    Processor on_host = make_processor(*host, std::array{camera}, settings);
+    project_images(*host, on_host, std::array{image});
+    const View view = on_host.views()[0];
+    Cast expected{Dense(size)};
+    expected.walk(view, {0, 0}, image.size, attenuation);
+    EXPECT_GT(count_lit(expected.volume), 0U);
+
+    Cast found{Dense(size)};
+    if (attenuation == 0) found.add_patches<cuda::PlainSums>(view, 0);
+    if (attenuation != 0) found.add_patches<cuda::AttenuatedSums>(view, attenuation);
+    EXPECT_LT(relative_l1(found.volume.values, expected.volume.values), most_error);
+
+    Processor processor = make_processor(backend, std::array{camera}, settings);
+    EXPECT_LT(relative_l1(project_images(backend, processor, std::array{image}).values, expected.volume.values),
+              most_error);
+    return static_cast<double>(found.swept) / (found.swept + found.walked);
 }
 
-double error_against_walking(const Camera& camera, const Image& image) {
-    const auto backend = cpu::make_backend();
-    Settings settings = plain_settings({30, 22, 26});
-    settings.projection.mode = ProjectionMode::rays;
-    Processor processor = make_processor(*backend, std::array{camera}, settings);
-    load_images(processor, std::array{image});
-    processor.find_motion(Pass::commit);
-    processor.project();
-    const Dense walked = read_volume(*backend, processor.volume());
-    EXPECT_GT(count_lit(walked), 0U);
-    return relative_l1(gather_on_host(processor.views()[0], image, walked.size).values, walked.values);
-}
+using Beams = OnEachBackend;
 
-TEST(Outline, HoldsThePixelsWhoseRaysCrossTheVoxel) {
+TEST_P(Beams, HoldThePixelsWhoseRaysCrossAVoxel) {
     Random random(1);
     const glm::ivec2 size(97, 62);
+    const glm::ivec3 grid(30, 22, 26);
+    double swept = 0;
     for (int trial = 0; trial < 24; ++trial) {
+        SCOPED_TRACE(trial);
         const glm::dvec3 position = random.in_cube(trial % 2 == 0 ? 10 : 50);
         Aim aim = aim_of(rotation_towards(random.in_cube(5) - position));
         aim.roll = trial % 3 == 0 ? 0 : random.between(-180, 180);
         const Camera camera{{position, rotation_of(aim)}, make_lens({.fov_deg = 20.0 + 5 * trial, .skew = 5}, size)};
-        EXPECT_LT(error_against_walking(camera, noise_image(size, 0, 255, random)), 1e-4) << "trial " << trial;
-        EXPECT_LT(error_against_walking(camera, speckled_image(size, 300, random)), 1e-3) << "trial " << trial;
+        swept += expect_as_walked(backend(), camera, noise_image(size, 0, 255, random), grid, 0, 1e-4);
+        expect_as_walked(backend(), camera, speckled_image(size, 300, random), grid, 0, 1e-3);
     }
+    EXPECT_GT(swept / 24, 0.5);
 }
 
-TEST(Outline, HoldsForACameraOnAFaceOfAVoxelThatLooksAlongAnAxis) {
+TEST_P(Beams, HoldForACameraOnAFaceOfAVoxelThatLooksAlongAnAxis) {
     Random random(2);
     const glm::ivec2 size(96, 62);
     for (const glm::dvec3 position :
          {glm::dvec3(0, 0.37, 0.213), glm::dvec3(0.43, -3, 2.171), glm::dvec3(0.3, -40, 0)}) {
-        const Camera camera{{position, rotation_of({})}, make_lens({}, size)};
-        EXPECT_LT(error_against_walking(camera, noise_image(size, 0, 255, random)), 1e-4) << "at y = " << position.y;
+        SCOPED_TRACE(position.y);
+        const Image image = noise_image(size, 0, 255, random);
+        const Camera wide{{position, rotation_of({})}, make_lens({}, size)};
+        EXPECT_GT(expect_as_walked(backend(), wide, image, {30, 22, 26}, 0, 1e-4), 0.5);
+        const Camera narrow{wide.pose, make_lens({.fov_deg = 5}, size)};
+        EXPECT_GT(expect_as_walked(backend(), narrow, image, {30, 22, 26}, 0.5F, 1e-4), 0.5);
     }
 }
+
+TEST_P(Beams, FollowDistortedLensesAndWeakenWithDistance) {
+    Random random(500);
+    const glm::ivec2 size(1282, 722);
+    const std::array<Calibration, 3> lenses{{{.fov_deg = 57, .distortion = {-0.1, 0, 0, 0}},
+                                             {.fov_deg = 40, .distortion = {0.1, -0.05, 0.002, -0.001}},
+                                             {.fov_deg = 50, .kind = LensKind::fisheye}}};
+    for (int trial = 0; trial < 12; ++trial) {
+        SCOPED_TRACE(trial);
+        const glm::dvec3 position = random.in_cube(trial % 2 == 0 ? 15 : 40);
+        Aim aim = aim_of(rotation_towards(random.in_cube(5) - position));
+        aim.roll = random.between(-180, 180);
+        Image image(size);
+        const Image blot = noise_image({45, 38}, 0, 255, random);
+        for (int count = 0; count < 12; ++count) {
+            const glm::dvec2 share = count == 0 ? glm::dvec2(1) : glm::dvec2(random.in_cube(0.5) + 0.5);
+            const glm::ivec2 corner = share * glm::dvec2(size - blot.size);
+            for (int y = 0; y < blot.size.y; ++y) {
+                for (int x = 0; x < blot.size.x; ++x) image.at(corner.x + x, corner.y + y) = blot.at(x, y);
+            }
+        }
+        const Camera camera{{position, rotation_of(aim)}, make_lens(lenses[trial % 3], size)};
+        const float attenuation = std::array{0.0F, 0.02F, 0.6F, 1e6F}[trial / 3];
+        EXPECT_GT(expect_as_walked(backend(), camera, image, {41, 36, 45}, attenuation, 3e-4), 0.5);
+    }
+}
+
+TEST_P(Beams, WidenToDozensOfVoxels) {
+    Random random(501);
+    const glm::ivec2 size(32, 32);
+    const Camera camera = camera_at({1.3, -60.1, 0.7}, {0, 0, 0}, size, {.fov_deg = 11});
+    EXPECT_EQ(expect_as_walked(backend(), camera, noise_image(size, 1, 255, random), {30, 125, 30}, 0, 1e-4), 1);
+}
+
+VS_ON_EACH_BACKEND(Beams);
 
 }  // namespace
 }  // namespace vs::test
