@@ -68,15 +68,9 @@ bool fits(const std::string& text, std::size_t most_bytes) {
     return text.size() <= most_bytes;
 }
 
-void verdict_button(Workspace& work, Judgement verdict, const char* icon, const char* label, const char* help,
-                    const char* key) {
+void verdict_button(Workspace& work, Judgement verdict, const char* label, const char* help, const char* key) {
     const bool is_on = work.selection.row().track.verdict == verdict;
-    ImGui::PushStyleVarX(ImGuiStyleVar_FramePadding, ui::px(3));
-    const bool has_room = ImGui::GetWindowWidth() >= ui::px(336);
-    const bool is_pressed =
-        ui::tool_button(icon, has_room ? label : "", fmt::format("{}: {}", label, help), key, is_on);
-    ImGui::PopStyleVar();
-    if (is_pressed) work.reviewer.judge(is_on ? Judgement::none : verdict);
+    if (ui::tool_button("", label, help, key, is_on)) work.reviewer.judge(is_on ? Judgement::none : verdict);
     ImGui::SameLine(0, 0);
 }
 
@@ -140,9 +134,8 @@ void ask_to_join(Workspace& work) {
 }
 
 void review_buttons(Workspace& work) {
-    verdict_button(work, Judgement::kept, icon::check, "Keep", "it is a real target.", "K");
-    verdict_button(work, Judgement::rejected, icon::close, "Reject", "it is false. Exports and reports leave it out.",
-                   "X");
+    verdict_button(work, Judgement::kept, "Keep", "It is a real target.", "K");
+    verdict_button(work, Judgement::rejected, "Reject", "It is false. Exports and reports leave it out.", "X");
     const auto button = [](const char* icon, std::string_view help, const char* key) {
         const bool is_pressed = ui::tool_button(icon, "", help, key);
         ImGui::SameLine(0, 0);
