@@ -61,7 +61,7 @@ void export_events(TrackStore& store, const Path& file, const TrackQuery& query,
 }
 
 std::string describe_if_partial(TrackStore& store) {
-    const std::string partial = store.completeness().describe();
+    std::string partial = store.completeness().describe();
     const int waiting = partial.empty() ? 0 : Reviews(store).waiting();
     if (waiting == 0) return partial;
     return fmt::format("{}, and {} {} not in force until the analysis has found {} again", partial, waiting,
