@@ -1,7 +1,6 @@
 // One task takes a run of bricks. It tests each brick and then each of its cells against the cameras, and gathers the
 // 64 voxels of a surviving cell one camera at a time.
 #include <algorithm>
-#include <bit>
 
 #include "core/stages/consensus.hpp"
 #include "cpu/filter.hpp"
@@ -11,12 +10,11 @@
 namespace vs::cpu {
 namespace {
 
-VS_HD Sights sights_of(std::span<const View> views, std::uint32_t cameras, glm::ivec3 corner, int side) {
-    Sights sights;
-    for (; cameras != 0; cameras &= cameras - 1) {
-        const int camera = std::countr_zero(cameras);
-        sights.add(camera, sight_of_cube(views[static_cast<std::size_t>(camera)], corner, side));
-    }
+template <class Set>
+VS_HD Sights<Set> sights_of(std::span<const View> views, Set cameras, glm::ivec3 corner, int side) {
+    Sights<Set> sights;
+    for (const std::size_t camera : cameras)
+        sights.add(static_cast<int>(camera), sight_of_cube(views[camera], corner, side));
     return sights;
 }
 
@@ -24,6 +22,7 @@ template <class Value>
 using Field = std::array<Value, cell_voxels>;
 
 /// The tallies of a cell's voxels, field by field and without branches, so that loops over them become vector code.
+template <class Set>
 class CellTallies {
 public:
     VS_HD CellTallies(glm::ivec3 corner, int still) : corner_(corner) { seeing_.fill(still); }
@@ -50,7 +49,7 @@ public:
         Field<std::uint32_t> sums;
         for (std::size_t i = 0; i < cell_voxels; ++i) sums[i] = view.motion.sum(rect(i));
         for (std::size_t i = 0; i < cell_voxels; ++i) {
-            Tally vote;
+            BasicTally<Set> vote;
             vote.add(sums[i] * static_cast<std::uint32_t>(seen[i]), rect(i).area());
             seeing_[i] += seen[i];
             agreeing_[i] += vote.agreeing;
@@ -64,7 +63,7 @@ public:
         for (int slot = 0; slot < cell_voxels; ++slot) {
             const auto index = static_cast<std::size_t>(slot);
             const glm::ivec3 room = size - voxel(slot);
-            const float value = Tally{seeing_[index], agreeing_[index], evidence_[index]}.value(min_cameras);
+            const float value = BasicTally<Set>{seeing_[index], agreeing_[index], evidence_[index]}.value(min_cameras);
             values[index] = lesser(room.x, lesser(room.y, room.z)) > 0 ? value : 0;
             lit |= bits_of(values[index]);
         }
@@ -77,28 +76,30 @@ private:
     glm::ivec3 corner_;
     Field<int> seeing_;
     Field<int> agreeing_{};
-    Field<std::uint32_t> evidence_{};
+    Field<typename BasicTally<Set>::Sum> evidence_{};
 };
 
 /// Returns whether any voxel is lit.
-VS_HD bool gather_cell(std::span<const View> views, const Sights& sights, int min_cameras, const Volume& volume,
+template <class Set>
+VS_HD bool gather_cell(std::span<const View> views, const Sights<Set>& sights, int min_cameras, const Volume& volume,
                        glm::ivec3 corner, Field<float>& values) {
-    CellTallies tallies(corner, sights.still());
-    for (std::uint32_t cameras = sights.to_ask(); cameras != 0; cameras &= cameras - 1) {
-        const View& view = views[static_cast<std::size_t>(std::countr_zero(cameras))];
+    CellTallies<Set> tallies(corner, sights.still());
+    for (const std::size_t camera : sights.to_ask()) {
+        const View& view = views[camera];
         if (is_fisheye(view.lens)) {
-            tallies.ask<Optics::fisheye>(view);
+            tallies.template ask<Optics::fisheye>(view);
         } else {
-            view.lens.distorted ? tallies.ask<Optics::distorted>(view) : tallies.ask<Optics::plain>(view);
+            view.lens.distorted ? tallies.template ask<Optics::distorted>(view)
+                                : tallies.template ask<Optics::plain>(view);
         }
     }
     return tallies.finish(min_cameras, volume.size, values);
 }
 
-VS_VECTORISED void gather_brick(std::span<const View> views, int min_cameras, const Volume& volume, int brick) {
+template <class Set>
+VS_HD void gather_brick(std::span<const View> views, int min_cameras, const Volume& volume, int brick) {
     const glm::ivec3 corner = volume.brick_corner(brick);
-    const auto everyone = static_cast<std::uint32_t>((std::uint64_t{1} << views.size()) - 1);
-    const Sights whole = sights_of(views, everyone, corner, brick_side);
+    const Sights<Set> whole = sights_of(views, Set::below(views.size()), corner, brick_side);
     const bool may_light = whole.may_light(min_cameras);
     const unsigned was_lit = volume.lit[brick];
     if (!may_light && was_lit == 0) return;
@@ -107,7 +108,7 @@ VS_VECTORISED void gather_brick(std::span<const View> views, int min_cameras, co
     for (int cell = 0; cell < brick_cells; ++cell) {
         Field<float> values{};
         if (may_light) {
-            Sights sights = sights_of(views, whole.to_ask(), corner + cell_corner(cell), cell_side);
+            Sights<Set> sights = sights_of(views, whole.to_ask(), corner + cell_corner(cell), cell_side);
             sights.all |= whole.all;
             if (sights.may_light(min_cameras) &&
                 gather_cell(views, sights, min_cameras, volume, corner + cell_corner(cell), values)) {
@@ -119,6 +120,14 @@ VS_VECTORISED void gather_brick(std::span<const View> views, int min_cameras, co
         }
     }
     volume.lit[brick] = static_cast<std::uint8_t>(lit);
+}
+
+VS_VECTORISED void gather_from_few(std::span<const View> views, int min_cameras, const Volume& volume, int brick) {
+    gather_brick<FewCameraSet>(views, min_cameras, volume, brick);
+}
+
+VS_VECTORISED void gather_from_many(std::span<const View> views, int min_cameras, const Volume& volume, int brick) {
+    gather_brick<CameraSet>(views, min_cameras, volume, brick);
 }
 
 /// The brick is dark so far.
@@ -141,7 +150,10 @@ void gather_over_ground(std::span<const View> views, int min_cameras, const Volu
 class CpuConsensus final : public ConsensusKernels {
 public:
     void project(std::span<const View> views, int min_cameras, const Volume& volume) override {
-        for_each_index(volume.brick_count(), 32, [&](int brick) { gather_brick(views, min_cameras, volume, brick); });
+        for_each_index(volume.brick_count(), 32, [&](int brick) {
+            views.size() <= few_cameras ? gather_from_few(views, min_cameras, volume, brick)
+                                        : gather_from_many(views, min_cameras, volume, brick);
+        });
     }
 
     void project_over_ground(std::span<const View> views, int min_cameras, const Volume& volume) override {

@@ -8,7 +8,10 @@
 // 3. A warp takes a listed cell, and a lane gathers two of its voxels. All lanes are on the same camera, whose
 //    constants are then read once for the warp. A cell is 256 contiguous bytes, written only if it is lit or was.
 //
-// Each is compiled with and without `fisheyes`, whose arithmetic would cost a rig of pinholes registers.
+// Each is compiled with and without `fisheyes`, whose arithmetic would cost a rig of pinholes registers. A rig
+// of more than `few_cameras` has a third form, with wider sets and with its cameras in the device's memory.
+#include <vector>
+
 #include <glm/gtc/type_precision.hpp>
 
 #include "core/stages/consensus.hpp"
@@ -29,34 +32,39 @@ constexpr int gather_threads = 512;
 /// With fewer, the coarse tables cost more than they save.
 constexpr int many_cameras = 13;
 
+template <class Set>
 struct RegionTask {
     glm::i16vec3 region;
-    Sights sights;
+    Sights<Set> sights;
 };
 
+template <class Set>
 struct CellTask {
-    std::uint32_t to_ask;  ///< None, if it only has to go dark.
+    Set to_ask;  ///< None, if it only has to go dark.
     glm::i16vec3 corner;
     std::uint8_t still;
-    std::uint8_t needed : 7;  ///< The fewest cameras that can light any of its voxels.
+    std::uint8_t needed : 7;  ///< Fewer cameras cannot light any of its voxels.
     std::uint8_t was_lit : 1;
 };
 
+template <class Set>
 struct Counts {
     int regions, regions_taken;
-    std::uint32_t sparse;  ///< The cameras in which so little moves that a voxel does well to ask the coarse table.
+    Set sparse;  ///< The cameras in which so little moves that a voxel does well to ask the coarse table.
 };
 
 /// Each listed region has a list of its own, which keeps them in order.
+template <class Set>
 struct RegionCells {
     int count;
-    CellTask cells[region_cells];
+    CellTask<Set> cells[region_cells];
 };
 
+template <class Set>
 struct Lists {
-    Counts* counts;
-    RegionTask* regions;
-    RegionCells* cells;
+    Counts<Set>* counts;
+    RegionTask<Set>* regions;
+    RegionCells<Set>* cells;
 };
 
 struct Eye {
@@ -79,39 +87,60 @@ struct Eye {
     }
 };
 
-__global__ void coarsen(const __grid_constant__ PerCamera<Eye> eyes, Counts* counts) {
+template <class Eyes, class Set>
+__global__ void coarsen(const __grid_constant__ Eyes eyes, Counts<Set>* counts) {
     const Eye& eye = eyes.items[blockIdx.z];
     const int x = blockIdx.x * blockDim.x + threadIdx.x;
     const int y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x < eye.coarse.size.x && y < eye.coarse.size.y) eye.coarse.fill(eye.view.motion, x, y);
     if (blockIdx.z != 0 || y != 0 || x >= warp_lanes) return;
-    const MotionMap& map = eyes.items[min(x, eyes.count - 1)].view.motion;
-    const TileRect whole{{0, 0}, map.tile_count};
-    const unsigned sparse = __ballot_sync(all_lanes, map.sum(whole) < 4 * whole.area());
+    Set sparse;
+#pragma unroll
+    for (int word = 0; word < Set::word_count; ++word) {
+        const MotionMap& map = eyes.items[min(word * warp_lanes + x, eyes.count - 1)].view.motion;
+        const TileRect whole{{0, 0}, map.tile_count};
+        sparse.words[word] = __ballot_sync(all_lanes, map.sum(whole) < 4 * whole.area());
+    }
     if (x == 0) *counts = {.sparse = sparse};
 }
 
 /// The sights of up to 64 cubes, which the threads of a block find together.
+template <class Set>
 struct SharedSights {
-    unsigned some[region_bricks], all[region_bricks], moving[region_bricks];
+    using Words = unsigned[Set::word_count][region_bricks];
+    Words some, all, moving;
 
-    __device__ __forceinline__ void set(int cube, Sights sights) {
-        some[cube] = sights.some;
-        all[cube] = sights.all;
-        moving[cube] = sights.moving;
+    __device__ __forceinline__ void set(int cube, Sights<Set> sights) {
+#pragma unroll
+        for (int word = 0; word < Set::word_count; ++word) {
+            some[word][cube] = sights.some.words[word];
+            all[word][cube] = sights.all.words[word];
+            moving[word][cube] = sights.moving.words[word];
+        }
     }
-    __device__ __forceinline__ void add(int cube, int camera, Sight sight) {
-        if (sight.some) atomicOr(some + cube, 1U << camera);
-        if (sight.all) atomicOr(all + cube, 1U << camera);
-        if (sight.moving) atomicOr(moving + cube, 1U << camera);
+    __device__ __forceinline__ void add(int cube, unsigned camera, Sight sight) {
+        const unsigned word = Set::word_count == 1 ? 0 : camera / Set::word_bits;
+        const unsigned bit = 1U << (camera - word * Set::word_bits);
+        if (sight.some) atomicOr(some[word] + cube, bit);
+        if (sight.all) atomicOr(all[word] + cube, bit);
+        if (sight.moving) atomicOr(moving[word] + cube, bit);
     }
-    __device__ __forceinline__ Sights operator[](int cube) const { return {some[cube], all[cube], moving[cube]}; }
+    __device__ __forceinline__ Sights<Set> operator[](int cube) const {
+        Sights<Set> sights;
+#pragma unroll
+        for (int word = 0; word < Set::word_count; ++word) {
+            sights.some.words[word] = some[word][cube];
+            sights.all.words[word] = all[word][cube];
+            sights.moving.words[word] = moving[word][cube];
+        }
+        return sights;
+    }
 };
 
-template <bool fisheyes>
+template <bool fisheyes, class Eyes, class Set>
 __global__ void __launch_bounds__(warp_lanes* region_rows)
-    list_regions(const __grid_constant__ PerCamera<Eye> eyes, int min_cameras, Volume volume, Lists lists) {
-    __shared__ SharedSights shared;
+    list_regions(const __grid_constant__ Eyes eyes, int min_cameras, Volume volume, Lists<Set> lists) {
+    __shared__ SharedSights<Set> shared;
     __shared__ bool was_lit[warp_lanes];
     // In the order of an octree, as the bricks of a region are.
     const glm::ivec3 region =
@@ -128,12 +157,13 @@ __global__ void __launch_bounds__(warp_lanes* region_rows)
         lit |= volume.contains(corner) ? volume.lit[volume.brick_of(corner)] : 0;
     }
     for (int camera = threadIdx.y; camera < eyes.count; camera += region_rows)
-        shared.add(threadIdx.x, camera, eyes.items[camera].sight<fisheyes>(corner_of(region, 0), region_voxels_a_side));
+        shared.add(threadIdx.x, camera,
+                   eyes.items[camera].template sight<fisheyes>(corner_of(region, 0), region_voxels_a_side));
     if (lit != 0) was_lit[threadIdx.x] = true;
     __syncthreads();
 
     if (threadIdx.y != 0) return;
-    const Sights sights = shared[threadIdx.x];
+    const Sights<Set> sights = shared[threadIdx.x];
     const bool wanted =
         volume.contains(corner_of(region, 0)) && (was_lit[threadIdx.x] || sights.may_light(min_cameras));
     const unsigned listed = __ballot_sync(all_lanes, wanted);
@@ -142,18 +172,19 @@ __global__ void __launch_bounds__(warp_lanes* region_rows)
     if (wanted) lists.regions[first + __popc(listed & ((1U << threadIdx.x) - 1))] = {region, sights};
 }
 
-template <bool fisheyes>
-__device__ __forceinline__ void list_region(const PerCamera<Eye>& eyes, int min_cameras, const Volume& volume,
-                                            RegionTask task, RegionCells& list) {
-    __shared__ SharedSights shared;
+template <bool fisheyes, class Eyes, class Set>
+__device__ __forceinline__ void list_region(const Eyes& eyes, int min_cameras, const Volume& volume,
+                                            RegionTask<Set> task, RegionCells<Set>& list) {
+    __shared__ SharedSights<Set> shared;
     __shared__ int counts[region_warps];
     const int warp = threadIdx.x / warp_lanes;
     if (threadIdx.x < region_bricks) shared.set(threadIdx.x, {.some = task.sights.all, .all = task.sights.all});
     __syncthreads();
     for (int camera = threadIdx.x / region_bricks; camera < eyes.count; camera += brick_cells) {
-        if ((task.sights.to_ask() >> camera & 1U) == 0) continue;
+        if (!task.sights.to_ask()[camera]) continue;
         const int brick = threadIdx.x % region_bricks;
-        shared.add(brick, camera, eyes.items[camera].sight<fisheyes>(corner_of(task.region, brick), brick_side));
+        shared.add(brick, camera,
+                   eyes.items[camera].template sight<fisheyes>(corner_of(task.region, brick), brick_side));
     }
     __syncthreads();
 
@@ -162,11 +193,11 @@ __device__ __forceinline__ void list_region(const PerCamera<Eye>& eyes, int min_
     const glm::ivec3 corner = corner_of(task.region, brick) + cell_corner(cell);
     const bool inside = volume.contains(corner_of(task.region, brick));
     const unsigned lit_cells = inside ? volume.lit[volume.brick_of(corner)] : 0;
-    const Sights whole = shared[brick];
-    const unsigned to_test = inside && whole.may_light(min_cameras) ? whole.to_ask() : 0;
-    Sights sights{.all = whole.all};
-    for (int camera = 0; camera < eyes.count && to_test != 0; ++camera) {
-        if ((to_test >> camera & 1U) != 0) sights.add(camera, eyes.items[camera].sight<fisheyes>(corner, cell_side));
+    const Sights<Set> whole = shared[brick];
+    const Set to_test = inside && whole.may_light(min_cameras) ? whole.to_ask() : Set();
+    Sights<Set> sights{.all = whole.all};
+    for (int camera = 0; camera < eyes.count && to_test.any(); ++camera) {
+        if (to_test[camera]) sights.add(camera, eyes.items[camera].template sight<fisheyes>(corner, cell_side));
     }
     const bool may_light = sights.may_light(min_cameras);
     const bool was_lit = (lit_cells >> cell & 1U) != 0;
@@ -178,20 +209,20 @@ __device__ __forceinline__ void list_region(const PerCamera<Eye>& eyes, int min_
     int place = __popc(listed & ((1U << lane_index()) - 1));
     for (int before = 0; before < warp; ++before) place += counts[before];
     if (may_light || was_lit) {
-        list.cells[place++] = {may_light ? sights.to_ask() : 0, corner, static_cast<std::uint8_t>(sights.still()),
-                               static_cast<std::uint8_t>(cameras_needed(Sights::count(sights.all), min_cameras)),
+        list.cells[place++] = {may_light ? sights.to_ask() : Set(), corner, static_cast<std::uint8_t>(sights.still()),
+                               static_cast<std::uint8_t>(min(cameras_needed(sights.all.count(), min_cameras), 127)),
                                was_lit};
     }
     if (threadIdx.x == region_cells - 1) list.count = place;
 }
 
-template <bool fisheyes>
-__global__ void __launch_bounds__(region_cells, 3)
-    list_cells(const __grid_constant__ PerCamera<Eye> eyes, int min_cameras, Volume volume, Lists lists) {
+template <bool fisheyes, class Eyes, class Set>
+__global__ void __launch_bounds__(region_cells, Set::word_count == 1 ? 3 : 2)
+    list_cells(const __grid_constant__ Eyes eyes, int min_cameras, Volume volume, Lists<Set> lists) {
     __shared__ int next;
     const int count = lists.counts->regions;
     for (int index = blockIdx.x; index < count; index = next) {
-        const RegionTask task = lists.regions[index];
+        const RegionTask<Set> task = lists.regions[index];
         __syncthreads();
         if (threadIdx.x == 0) next = gridDim.x + atomicAdd(&lists.counts->regions_taken, 1);
         list_region<fisheyes>(eyes, min_cameras, volume, task, lists.cells[index]);
@@ -200,9 +231,9 @@ __global__ void __launch_bounds__(region_cells, 3)
 
 /// Tally::ask() for a lane's two voxels, the second two further along z, with all their lookups in flight together.
 /// One with fewer than `needed_by_now` votes can no longer light, and spares the cache its lookup.
-template <Optics optics>
+template <Optics optics, class Set>
 __device__ __forceinline__ void ask_pair(const Eye& eye, bool sparse, glm::vec3 centre, int needed_by_now,
-                                         Tally (&tallies)[2]) {
+                                         BasicTally<Set> (&tallies)[2]) {
     const View& view = eye.view;
     const glm::vec3 point = view.to_camera(centre);
     const glm::vec3 step = 2.0F * glm::vec3(view.right.z, view.down.z, view.forward.z);
@@ -235,18 +266,18 @@ __device__ __forceinline__ void ask_pair(const Eye& eye, bool sparse, glm::vec3 
     }
 }
 
-template <bool fisheyes>
-__device__ __forceinline__ void gather_cell(const PerCamera<Eye>& eyes, int min_cameras, const Volume& volume,
-                                            std::uint32_t sparse, CellTask task) {
+template <bool fisheyes, class Eyes, class Set>
+__device__ __forceinline__ void gather_cell(const Eyes& eyes, int min_cameras, const Volume& volume, Set sparse,
+                                            CellTask<Set> task) {
     const glm::ivec3 corner = task.corner;
     const glm::ivec3 voxel = corner + slot_voxel(lane_index());
     glm::vec3 centre = glm::vec3(voxel) + 0.5F;
     asm volatile("" : "+f"(centre.x), "+f"(centre.y), "+f"(centre.z));  // or it is worked out anew for every camera
-    Tally tallies[2] = {{.seeing = task.still}, {.seeing = task.still}};
-    for (unsigned ask = task.to_ask; ask != 0; ask &= ask - 1) {
-        const Eye& eye = eyes.items[__ffs(ask) - 1];
-        const bool is_sparse = (sparse & ask & -ask) != 0;
-        const int needed_by_now = task.needed - __popc(ask);
+    BasicTally<Set> tallies[2] = {{.seeing = task.still}, {.seeing = task.still}};
+    for (Set ask = task.to_ask; ask.any(); ask.drop_first()) {
+        const Eye& eye = eyes.items[ask.first()];
+        const bool is_sparse = sparse[ask.first()];
+        const int needed_by_now = task.needed - ask.count();
         if (needed_by_now > 0 && !__any_sync(all_lanes, max(tallies[0].agreeing, tallies[1].agreeing) >= needed_by_now))
             break;
         if (!eye.view.lens.distorted) {
@@ -274,17 +305,17 @@ __device__ __forceinline__ void gather_cell(const PerCamera<Eye>& eyes, int min_
 }
 
 /// A block takes a run of cells from one region's list, as long runs share more of the cache.
-template <bool coarse, bool fisheyes>
+template <bool coarse, bool fisheyes, class Eyes, class Set>
 __global__ void __launch_bounds__(gather_threads, 2)
-    gather_cells(const __grid_constant__ PerCamera<Eye> eyes, int min_cameras, Volume volume, Lists lists) {
-    const Counts counts = *lists.counts;
+    gather_cells(const __grid_constant__ Eyes eyes, int min_cameras, Volume volume, Lists<Set> lists) {
+    const Counts<Set> counts = *lists.counts;
     const int region = blockIdx.x / (region_cells / run_cells);
     if (region >= counts.regions) return;
-    const RegionCells& list = lists.cells[region];
+    const RegionCells<Set>& list = lists.cells[region];
     const int first = blockIdx.x % (region_cells / run_cells) * run_cells;
     const int end = min(first + run_cells, list.count);
     for (int index = first + threadIdx.x / warp_lanes; index < end; index += gather_threads / warp_lanes)
-        gather_cell<fisheyes>(eyes, min_cameras, volume, coarse ? counts.sparse : 0, list.cells[index]);
+        gather_cell<fisheyes>(eyes, min_cameras, volume, coarse ? counts.sparse : Set(), list.cells[index]);
 }
 
 std::size_t region_count(const Volume& volume) {
@@ -292,16 +323,19 @@ std::size_t region_count(const Volume& volume) {
     return std::size_t{regions.x} * regions.y * regions.z;
 }
 
+template <class Set>
 std::size_t scratch_bytes(std::span<const View> views, const Volume& volume) {
-    std::size_t bytes = sizeof(Counts) + (sizeof(RegionTask) + sizeof(RegionCells)) * region_count(volume);
+    std::size_t bytes =
+        sizeof(Counts<Set>) + (sizeof(RegionTask<Set>) + sizeof(RegionCells<Set>)) * region_count(volume);
     for (const View& view : views) bytes += sizeof(std::uint32_t) * CoarseTable::at(nullptr, view.motion).entries();
     return bytes;
 }
 
 /// Over terrain, a lane tests one brick. For each that survives, eight lanes test its cells, and a lane then gathers
 /// two voxels of each cell that is left. The volume starts dark, so only lit cells are written.
+template <class Views>
 __global__ void __launch_bounds__(block_threads)
-    gather_over_ground(const __grid_constant__ PerCamera<View> views, int min_cameras, Volume volume) {
+    gather_over_ground(const __grid_constant__ Views views, int min_cameras, Volume volume) {
     const auto wanted = [&](int brick) {
         return may_light_over_ground(views.items, views.count, volume.brick_corner(brick), brick_side);
     };
@@ -331,40 +365,53 @@ public:
 
     void project(std::span<const View> views, int min_cameras, const Volume& volume) override {
         const bool fisheyes = std::ranges::any_of(views, [](const View& view) { return is_fisheye(view.lens); });
-        fisheyes ? launch<true>(views, min_cameras, volume) : launch<false>(views, min_cameras, volume);
+        if (views.size() > few_cameras) return launch<true, CameraSet>(views, min_cameras, volume);
+        fisheyes ? launch<true, FewCameraSet>(views, min_cameras, volume)
+                 : launch<false, FewCameraSet>(views, min_cameras, volume);
     }
 
     void project_over_ground(std::span<const View> views, int min_cameras, const Volume& volume) override {
         const Queue queue = context_.queue();
         clear(queue, volume);
-        gather_over_ground<<<brick_blocks(queue, volume), block_threads, 0, queue.stream>>>(PerCamera<View>(views),
-                                                                                            min_cameras, volume);
+        with_cameras(context_, views, sent_, [&](const auto& batch) {
+            gather_over_ground<<<brick_blocks(queue, volume), block_threads, 0, queue.stream>>>(batch, min_cameras,
+                                                                                                volume);
+        });
         check_launch("project the motion over terrain");
     }
 
 private:
-    template <bool fisheyes>
+    template <class Set>
+    auto pass_eyes() {
+        if constexpr (std::is_same_v<Set, FewCameraSet>)
+            return PerCamera<Eye>(eyes_);
+        else
+            return ManyCameras<Eye>{static_cast<int>(eyes_.size()), context_.send<Eye>(eyes_, sent_)};
+    }
+
+    template <bool fisheyes, class Set>
     void launch(std::span<const View> views, int min_cameras, const Volume& volume) {
-        context_.reserve(context_.lists, scratch_bytes(views, volume));
+        context_.reserve(context_.lists, scratch_bytes<Set>(views, volume));
         const Queue queue = context_.queue();
         if (views.empty()) return clear(queue, volume);
-        Lists lists{context_.lists.as<Counts>()};
-        lists.regions = reinterpret_cast<RegionTask*>(lists.counts + 1);
-        lists.cells = reinterpret_cast<RegionCells*>(lists.regions + region_count(volume));
+        Lists<Set> lists{context_.lists.as<Counts<Set>>()};
+        lists.regions = reinterpret_cast<RegionTask<Set>*>(lists.counts + 1);
+        lists.cells = reinterpret_cast<RegionCells<Set>*>(lists.regions + region_count(volume));
         auto* tables = reinterpret_cast<std::uint32_t*>(lists.cells + region_count(volume));
         const bool coarsens = views.size() >= many_cameras;
-        std::array<Eye, max_cameras> all;
+        eyes_.clear();
         glm::ivec2 largest(0);
         for (std::size_t index = 0; index < views.size(); ++index) {
             const CoarseTable coarse =
                 coarsens ? CoarseTable::at(tables, views[index].motion) : CoarseTable{nullptr, {0, 0}};
-            all[index] = {views[index], coarse, glm::vec2(views[index].lens.size) - 0.5F};
+            eyes_.push_back({views[index], coarse, glm::vec2(views[index].lens.size) - 0.5F});
             tables += coarse.entries();
             largest = {std::max(largest.x, coarse.size.x), std::max(largest.y, coarse.size.y)};
         }
-        const PerCamera<Eye> eyes({all.data(), views.size()});
+        auto eyes = pass_eyes<Set>();
+        using Eyes = decltype(eyes);
         const dim3 regions = regions_of(volume);
-        if (!coarsens) check(cudaMemsetAsync(lists.counts, 0, sizeof(Counts), queue.stream), "clear memory");
+        if (!coarsens) check(cudaMemsetAsync(lists.counts, 0, sizeof *lists.counts, queue.stream), "clear memory");
         if (coarsens)
             coarsen<<<dim3(divide_up(largest.x, warp_lanes), divide_up(largest.y, 16), eyes.count),
                       dim3(warp_lanes, 16), 0, queue.stream>>>(eyes, lists.counts);
@@ -372,13 +419,17 @@ private:
                                  dim3(warp_lanes, region_rows), 0, queue.stream>>>(eyes, min_cameras, volume, lists);
         list_cells<fisheyes>
             <<<3 * queue.multiprocessors, region_cells, 0, queue.stream>>>(eyes, min_cameras, volume, lists);
-        const auto gather = coarsens ? gather_cells<true, fisheyes> : gather_cells<false, fisheyes>;
+        constexpr bool always_coarsens = Set::word_count > 1;
+        const auto gather =
+            coarsens ? gather_cells<true, fisheyes, Eyes, Set> : gather_cells<always_coarsens, fisheyes, Eyes, Set>;
         gather<<<region_count(volume) * (region_cells / run_cells), gather_threads, 0, queue.stream>>>(
             eyes, min_cameras, volume, lists);
         check_launch("project the motion");
     }
 
     Context& context_;
+    std::vector<Eye> eyes_;
+    Buffer sent_;
 };
 
 }  // namespace

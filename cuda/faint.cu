@@ -9,7 +9,6 @@
 namespace vs::cuda {
 namespace {
 
-using Views = PerCamera<FaintView>;
 constexpr int rows_a_thread = 8;
 
 __device__ __forceinline__ void add_over_warp(unsigned long long& total, unsigned part) {
@@ -17,6 +16,7 @@ __device__ __forceinline__ void add_over_warp(unsigned long long& total, unsigne
     if (lane_index() == 0 && part != 0) atomicAdd(&total, part);
 }
 
+template <class Views>
 __global__ void match_pixels(const __grid_constant__ Views views, Loudness* loudness) {
     const EvidenceMap& map = views.items[blockIdx.z].evidence;
     const int x = blockIdx.x * blockDim.x + threadIdx.x;
@@ -33,6 +33,7 @@ __global__ void match_pixels(const __grid_constant__ Views views, Loudness* loud
     add_over_warp(loudness[blockIdx.z].pixels, pixels);
 }
 
+template <class Views>
 __global__ void pool_pixels(const __grid_constant__ Views views, Loudness* loudness) {
     const EvidenceMap& map = views.items[blockIdx.z].evidence;
     const int x = blockIdx.x * blockDim.x + threadIdx.x;
@@ -47,6 +48,7 @@ __global__ void pool_pixels(const __grid_constant__ Views views, Loudness* loudn
 
 constexpr int search_warps = 4;
 
+template <class Views>
 __device__ __forceinline__ bool is_promising(const Views& views, glm::vec3 middle, float floor) {
     CoarseLook look;
     for (int index = 0; index < views.count; ++index) {
@@ -56,6 +58,7 @@ __device__ __forceinline__ bool is_promising(const Views& views, glm::vec3 middl
     return look.is_promising(floor);
 }
 
+template <class Views>
 __global__ void __launch_bounds__(search_warps* warp_lanes)
     search_bricks(const __grid_constant__ Views views, FaintSearch search, Volume volume) {
     __shared__ unsigned all_values[search_warps][brick_voxels];  // bits, which order as the floats do
@@ -103,6 +106,7 @@ __global__ void __launch_bounds__(search_warps* warp_lanes)
     if (lane_index() == 0) volume.lit[brick] = static_cast<std::uint8_t>(cells);
 }
 
+template <class Views>
 __global__ void __launch_bounds__(warp_lanes)
     answer_probes(const __grid_constant__ Views views, const Probe* probes, Posterior* posteriors) {
     const Probe probe = probes[blockIdx.x];
@@ -131,23 +135,26 @@ public:
         auto* sums = context_.results.as<Loudness>();
         const Queue queue = context_.queue();
         constexpr int threads = 128;
-        const Views batch(views);
         glm::ivec2 largest(1);
         for (const FaintView& view : views) {
             largest = {std::max(largest.x, view.evidence.size.x), std::max(largest.y, view.evidence.size.y)};
         }
-        const dim3 blocks(divide_up(largest.x, threads), divide_up(largest.y, rows_a_thread), batch.count);
+        const dim3 blocks(divide_up(largest.x, threads), divide_up(largest.y, rows_a_thread), views.size());
         check(cudaMemsetAsync(sums, 0, views.size() * sizeof(Loudness), queue.stream), "reset the sums of evidence");
-        match_pixels<<<blocks, threads, 0, queue.stream>>>(batch, sums);
-        pool_pixels<<<blocks, threads, 0, queue.stream>>>(batch, sums);
+        with_cameras(context_, views, views_, [&](const auto& batch) {
+            match_pixels<<<blocks, threads, 0, queue.stream>>>(batch, sums);
+            pool_pixels<<<blocks, threads, 0, queue.stream>>>(batch, sums);
+        });
         check_launch("match the evidence");
         context_.fetch(context_.results, loudness.first(views.size()));
     }
 
     void project(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) override {
         const Queue queue = context_.queue();
-        search_bricks<<<divide_up(volume.brick_count(), search_warps), search_warps * warp_lanes, 0, queue.stream>>>(
-            Views(views), search, volume);
+        with_cameras(context_, views, views_, [&](const auto& batch) {
+            search_bricks<<<divide_up(volume.brick_count(), search_warps), search_warps * warp_lanes, 0,
+                            queue.stream>>>(batch, search, volume);
+        });
         check_launch("search for faint targets");
     }
 
@@ -157,14 +164,17 @@ public:
         context_.reserve(context_.results, posteriors.size_bytes());
         const Probe* sent = context_.send(probes);
         const Queue queue = context_.queue();
-        answer_probes<<<probes.size(), warp_lanes, 0, queue.stream>>>(Views(views), sent,
-                                                                      context_.results.as<Posterior>());
+        with_cameras(context_, views, views_, [&](const auto& batch) {
+            answer_probes<<<probes.size(), warp_lanes, 0, queue.stream>>>(batch, sent,
+                                                                          context_.results.as<Posterior>());
+        });
         check_launch("probe for faint targets");
         context_.fetch(context_.results, posteriors);
     }
 
 private:
     Context& context_;
+    Buffer views_;
 };
 
 }  // namespace

@@ -85,8 +85,12 @@ void paint_volume(Queue queue, const Volume& volume, cudaSurfaceObject_t voxels,
 }
 
 void paint_cameras(Queue queue, std::span<const PaintJob> jobs, std::span<const CameraSurfaces> surfaces) {
+    if (jobs.size() > few_cameras) {
+        paint_cameras(queue, jobs.subspan(few_cameras), surfaces.subspan(few_cameras));
+        jobs = jobs.first(few_cameras);
+    }
     if (jobs.empty()) return;
-    std::array<CameraPaint, max_cameras> cameras;
+    std::array<CameraPaint, few_cameras> cameras;
     glm::ivec2 largest(1);
     for (std::size_t index = 0; index < jobs.size(); ++index) {
         const glm::ivec2 size = surfaces[index].size;

@@ -40,8 +40,9 @@ __device__ __forceinline__ glm::ivec2 unpacked(std::uint32_t place) {
     return {place & 0x7FFFU, place >> 15U & 0x7FFFU};
 }
 
+template <class Jobs>
 __global__ void __launch_bounds__(block_threads)
-    list_moving_tiles(const __grid_constant__ PerCamera<SpotJob> jobs, Lists lists, Counts* counts) {
+    list_moving_tiles(const __grid_constant__ Jobs jobs, Lists lists, Counts* counts) {
     const int job = blockIdx.y;
     const MotionMap& map = jobs.items[job].map;
     const int first = (blockIdx.x * block_threads + threadIdx.x) * tiles_a_thread;
@@ -56,8 +57,9 @@ __global__ void __launch_bounds__(block_threads)
     }
 }
 
+template <class Jobs>
 __global__ void __launch_bounds__(block_threads)
-    list_seeds(const __grid_constant__ PerCamera<SpotJob> jobs, Lists lists, Counts* counts) {
+    list_seeds(const __grid_constant__ Jobs jobs, Lists lists, Counts* counts) {
     const int job = blockIdx.y;
     const MotionMap map = jobs.items[job].map;
     const unsigned tiles = counts->tiles[job];
@@ -73,8 +75,9 @@ __global__ void __launch_bounds__(block_threads)
     }
 }
 
+template <class Jobs>
 __global__ void __launch_bounds__(block_threads)
-    grow_blobs(const __grid_constant__ PerCamera<SpotJob> jobs, Lists lists, Counts* counts, Blob* blobs) {
+    grow_blobs(const __grid_constant__ Jobs jobs, Lists lists, Counts* counts, Blob* blobs) {
     if (threadIdx.x % lanes_a_seed != 0) return;
     const int job = blockIdx.y;
     const int seeds = counts->seeds[job];
@@ -145,16 +148,17 @@ private:
         auto* counted = context_.counters.as<Counts>();
         auto* found = context_.results.as<Blob>();
 
-        const PerCamera<SpotJob> batch(jobs);
-        const dim3 blocks(divide_up(8 * queue.multiprocessors, batch.count), batch.count);
-        list_moving_tiles<<<dim3(divide_up(tiles, block_threads * tiles_a_thread), batch.count), block_threads, 0,
-                            queue.stream>>>(batch, lists, counted);
-        list_seeds<<<blocks, block_threads, 0, queue.stream>>>(batch, lists, counted);
-        grow_blobs<<<blocks, block_threads, 0, queue.stream>>>(batch, lists, counted, found);
+        with_cameras(context_, jobs, jobs_, [&](const auto& batch) {
+            const dim3 blocks(divide_up(8 * queue.multiprocessors, batch.count), batch.count);
+            list_moving_tiles<<<dim3(divide_up(tiles, block_threads * tiles_a_thread), batch.count), block_threads, 0,
+                                queue.stream>>>(batch, lists, counted);
+            list_seeds<<<blocks, block_threads, 0, queue.stream>>>(batch, lists, counted);
+            grow_blobs<<<blocks, block_threads, 0, queue.stream>>>(batch, lists, counted, found);
+        });
     }
 
     Context& context_;
-    Buffer on_host_;
+    Buffer on_host_, jobs_;
     Event handed_over_ = make_event(cudaEventDisableTiming);
     Found found_;
 };

@@ -7,21 +7,21 @@
 
 namespace vs {
 
-std::uint32_t followed_cameras(const Scene& scene) {
-    std::uint32_t cameras = 0;
+CameraSet followed_cameras(const Scene& scene) {
+    CameraSet cameras;
     for (std::size_t index = 0; index < scene.cameras.size() && scene.rig.is_followed; ++index) {
         const SceneCamera& camera = scene.cameras[index];
-        if (takes_part(camera) && !has_depth(camera) && camera.poses.empty()) cameras |= 1U << index;
+        if (takes_part(camera) && !has_depth(camera) && camera.poses.empty()) cameras.set(index);
     }
     return cameras;
 }
 
 bool keep_followed_rig(Scene& scene, const Moment& moment) {
     if (scene.cameras.size() != moment.rig.cameras.size()) return false;
-    const std::uint32_t followed = followed_cameras(*moment.scene);
+    const CameraSet followed = followed_cameras(*moment.scene);
     bool differs = false;
     for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
-        if ((followed >> index & 1U) == 0) continue;
+        if (!followed[index]) continue;
         const SceneCamera& given = moment.scene->cameras[index];
         Pose pose = moment.rig.cameras[index].pose;
         turn_by(pose, -moment.rig.sways[index]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/camera_set.hpp"
 #include "core/results/moment.hpp"
 #include "scene/scene.hpp"
 
@@ -7,7 +8,7 @@ namespace vs {
 
 /// The cameras that a run of this scene may move, one bit each: those that are fixed, and give plain pictures or
 /// points.
-std::uint32_t followed_cameras(const Scene& scene);
+CameraSet followed_cameras(const Scene& scene);
 
 /// Gives a scene the aims and clocks that a moment of it had found, without their sway. Returns whether any differs.
 bool keep_followed_rig(Scene& scene, const Moment& moment);

@@ -14,7 +14,7 @@ constexpr std::size_t first_motion_set = max_cameras;
 constexpr std::size_t view_set = 2 * first_motion_set;
 constexpr std::size_t first_extra_set = view_set + 1;
 /// The points, two for each depth camera, and the panes.
-constexpr std::size_t most_extras = 2 + 2 * std::size_t{max_cameras};
+constexpr std::size_t most_extras = 2 + 2 * std::size_t{max_depth_cameras};
 /// Before the overlay, before the march, and after it.
 constexpr std::uint32_t stamps = 3;
 constexpr VkFormat target_format = VK_FORMAT_R8G8B8A8_UNORM;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <unordered_map>
 
 #include <fmt/ranges.h>
@@ -300,8 +299,8 @@ bool StoreWriter::write(const Batch& batch) {
         const Geodetic place = site_ ? site_->to_geodetic(point.position) : Geodetic{};
         const auto if_placed = [&](double value) { return site_ ? std::optional(value) : std::nullopt; };
         insert.bind_all(owner_of(point.id), point.time_s, point.position.x, point.position.y, point.position.z,
-                        point.velocity.x, point.velocity.y, point.velocity.z, std::popcount(point.cameras),
-                        point.cameras, point.score, point.error_m, point.span_m, point.wingbeat_hz, stored.utc_zero_s,
+                        point.velocity.x, point.velocity.y, point.velocity.z, point.cameras.count(), point.cameras,
+                        point.score, point.error_m, point.span_m, point.wingbeat_hz, stored.utc_zero_s,
                         if_placed(place.latitude), if_placed(place.longitude), if_placed(place.height));
     });
     TrackTable table(database);

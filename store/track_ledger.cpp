@@ -55,7 +55,7 @@ const TrackLedger::Followed* TrackLedger::find(std::uint64_t serial) const {
 void TrackLedger::append_rows(const Settled& settled, std::vector<TrackPoint>& rows) const {
     for (const auto& [serial, point] : settled.points) {
         const Followed* track = find(serial);
-        if (track != nullptr && point.cameras != 0) rows.emplace_back(point).id = track->id;
+        if (track != nullptr && point.cameras.any()) rows.emplace_back(point).id = track->id;
     }
 }
 
@@ -74,7 +74,7 @@ void TrackLedger::revise(const Settled& settled) {
         const auto record = record_of(id);
         if (record == records_.end() || record->id() != id) continue;
         std::vector<TrackPoint>& all = merged(points, record->points());
-        std::erase_if(all, [](const TrackPoint& point) { return point.cameras == 0; });
+        std::erase_if(all, [](const TrackPoint& point) { return point.cameras.none(); });
         if (!all.empty()) *record = TrackRecord(id, all);
     }
 }

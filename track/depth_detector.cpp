@@ -91,7 +91,7 @@ void DepthDetector::add(std::span<const ViewPoint> points, glm::dvec3 origin, co
         things_.push_back({camera.pose.position + sums.place / count + behind * glm::normalize(sums.place), radius,
                            std::max({extent.x, extent.y, extent.z}),
                            0.15 * radius + 0.5 * range / camera.lens.focal.x + 0.002 * range, lag_s, sums.pixels,
-                           1U << index});
+                           CameraSet::only(index)});
     }
 }
 
@@ -103,7 +103,7 @@ void DepthDetector::merge_things(double slack_m) {
     things_.resize(std::min(things_.size(), most_things));
     for (auto thing = things_.begin(); thing != things_.end(); ++thing) {
         for (auto other = thing + 1; other != things_.end() && thing->pixels > 0; ++other) {
-            const bool is_other_view = (thing->cameras & other->cameras) == 0;
+            const bool is_other_view = (thing->cameras & other->cameras).none();
             const double reach = thing->radius_m + other->radius_m + (is_other_view ? slack_m : 0);
             if (other->pixels == 0 || glm::distance(thing->centre, other->centre) > reach) continue;
             thing->pixels += other->pixels;

@@ -30,7 +30,7 @@ private:
         glm::dvec3 centre;
         double radius_m, width_m, sigma_m, lag_s;
         int pixels;
-        std::uint32_t cameras;
+        CameraSet cameras;
     };
 
     std::uint32_t root_of(std::uint32_t point);

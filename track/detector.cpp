@@ -123,7 +123,7 @@ void Detector::detect(Backend& backend, std::span<const Peak> peaks, const Outlo
                             .covariance = candidate.fix.covariance * square(grid.voxel)};
         for (const Ray& ray : rays_of(candidate)) {
             take(ray, candidate.count);
-            detection.cameras |= 1U << outlook.cameras[ray.view];
+            detection.cameras.set(outlook.cameras[ray.view]);
             detection.score += std::sqrt(spot_of(ray).contrast) / static_cast<float>(candidate.count);
         }
         detection.score *= detection.score;

@@ -51,13 +51,13 @@ void Tracker::explain(std::size_t camera, CameraSpots& spots) const {
                 spots.trails.push_back(history_.spot(camera, ref).seen.pixel);
             ref = before;
         }
-        spots.spots.push_back({spot.seen.pixel, spot.seen.radius_px, Fate::lone, 0, spots.trails.size()});
+        spots.spots.push_back({spot.seen.pixel, spot.seen.radius_px, Fate::lone, {}, spots.trails.size()});
     }
     for (const TrailEnd& end : linkers_[camera].ends()) {
         if (end.last.moment != moment) continue;
         CameraSpots::Spot& spot = spots.spots[static_cast<std::size_t>(end.last.index)];
         spot.fate = fate_of(end);
-        spot.partners = end.trial.cameras & ~(1U << camera);
+        spot.partners = end.trial.cameras & ~CameraSet::only(camera);
     }
     for (std::size_t index = 0; index < shot->spots.size(); ++index) {
         const std::uint32_t owner = shot->spots[index].owner;
@@ -66,7 +66,7 @@ void Tracker::explain(std::size_t camera, CameraSpots& spots) const {
         const bool has_left = track->confirmed && !track->now.is_reported;
         spots.spots[index].fate =
             has_left ? Fate::outside : (track->confirmed ? Fate::tracked : fate_of(track->counted));
-        spots.spots[index].partners = track->now.cameras & ~(1U << camera);
+        spots.spots[index].partners = track->now.cameras & ~CameraSet::only(camera);
     }
 }
 

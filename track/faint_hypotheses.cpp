@@ -1,7 +1,6 @@
 #include "track/faint_hypotheses.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numbers>
 
 #include <glm/geometric.hpp>
@@ -48,9 +47,9 @@ double expected_strength(double running) {
 
 /// The part of a log ratio that comes from cameras that are louder than both noise and the expected target.
 double surplus(const Probe& probe, const Posterior& found) {
-    const double each = std::abs(probe.strength) / std::sqrt(std::max(std::popcount(found.seeing), 1));
+    const double each = std::abs(probe.strength) / std::sqrt(std::max(found.seeing.count(), 1));
     double sum = 0;
-    for (const float sigmas : found.sigmas) sum += std::max(sigmas - std::max(each, 3.0), 0.0);
+    for (const std::size_t view : found.seeing) sum += std::max(found.sigmas[view] - std::max(each, 3.0), 0.0);
     return each * sum;
 }
 
@@ -118,7 +117,7 @@ void FaintHypotheses::ask(Probe probe, const Hypothesis* believed) {
         };
         ++seeing;
         if (std::any_of(claims_[index].begin(), claims_[index].end(), is_near)) {
-            probe.ignored |= 1U << index;
+            probe.ignored.set(index);
             continue;
         }
         ++free;
@@ -137,20 +136,20 @@ void FaintHypotheses::weigh(Hypothesis& hypothesis, const Grid& grid) {
 
     double sum = 0;
     double loudest = 0;
-    hypothesis.cameras = 0;
+    hypothesis.cameras = {};
     for (std::size_t view = 0; view < sight_.views.size(); ++view) {
         sum += found.sigmas[view];
         loudest = std::max<double>(loudest, found.sigmas[view]);
-        if (found.sigmas[view] > 1) hypothesis.cameras |= 1U << sight_.cameras[view];
+        if (found.sigmas[view] > 1) hypothesis.cameras.set(sight_.cameras[view]);
     }
-    const double used = std::popcount(found.seeing);
-    const double seeing = used + std::popcount(probe.ignored);
+    const double used = found.seeing.count();
+    const double seeing = used + probe.ignored.count();
     // One that hides behind others in most pictures is more likely their ghost than a target.
     const bool is_hidden = used < std::max(2.0, seeing / 2);
     const double gain = is_hidden ? std::min<double>(found.log_ratio, 0) - 3 : found.log_ratio;
     hypothesis.log_ratio += gain;
     hypothesis.misses = gain > -1 ? 0 : hypothesis.misses + 1;
-    if (hypothesis.misses > 0) hypothesis.cameras = 0;
+    if (hypothesis.misses > 0) hypothesis.cameras = {};
     // Noise that repeats stands still, as does the stain of a target that was there when the background began.
     hypothesis.has_moved =
         hypothesis.hits > 0 && glm::distance(hypothesis.state.position, hypothesis.origin) > 6 * pixel_m_;

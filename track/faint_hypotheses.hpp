@@ -13,7 +13,7 @@ struct Hypothesis {
     std::uint64_t serial = 0;
     bool confirmed = false;
     Kalman state;
-    std::uint32_t cameras = 0;
+    CameraSet cameras;
     float score = 0;
     int hits = 0, misses = 0;  ///< In all, and since the last hit.
     double support = 0;        ///< A running mean.

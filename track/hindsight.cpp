@@ -68,7 +68,7 @@ void Hindsight::smooth(const Path& path, const Wings& wings, double until_s, con
         TrackPoint point = smoothed.point();
         const bool is_end = !is_placed_later || step->time_s < first_placed_s;
         const bool is_loose = trace(smoothed.state.pp) > square((is_end ? loosest_end_px : loosest_px) * step->pixel_m);
-        if (!step->is_placed && (is_loose || (is_end && !step->is_in_sight))) point.cameras = 0;
+        if (!step->is_placed && (is_loose || (is_end && !step->is_in_sight))) point.cameras = {};
         point.span_m = wings.span_m();
         point.wingbeat_hz = wings.wingbeat_hz();
         take(point);
@@ -132,7 +132,7 @@ std::vector<TrackPoint> Hindsight::past_of(std::uint64_t serial) const {
     const Path* path = find(serial);
     if (path == nullptr) return points;
     smooth(*path, path->wings, INFINITY, [&](const TrackPoint& point) {
-        if (point.cameras != 0) points.push_back(point);
+        if (point.cameras.any()) points.push_back(point);
     });
     std::ranges::reverse(points);
     return points;
@@ -140,7 +140,7 @@ std::vector<TrackPoint> Hindsight::past_of(std::uint64_t serial) const {
 
 TrackState Hindsight::state_of(const Track& track) const {
     TrackState state{track.now.point(), track.serial, track.now.time_s, false, track.confirmed};
-    state.is_seen = state.point.cameras != 0;
+    state.is_seen = state.point.cameras.any();
     if (const Path* path = find(track.serial)) {
         state.start_s = std::min(path->start_s, state.start_s);
         state.point.span_m = path->wings.span_m();

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/base/camera_set.hpp"
 #include "core/stages/motion.hpp"
 #include "track/history.hpp"
 
@@ -11,7 +12,7 @@ namespace vs {
 struct Trial {
     enum class Outcome : std::uint8_t { untried, unmatched, could_be_chance, too_brief, refused };
     Outcome outcome = Outcome::untried;
-    std::uint32_t cameras = 0;  ///< One bit for each that had a trail in its likeliest match.
+    CameraSet cameras;  ///< Those that had a trail in its likeliest match.
 };
 
 /// The end of a trail that may still go on, and a Kalman filter for its pixel. The filter's unit of time is a frame.

@@ -46,7 +46,9 @@ void drop_gone(Match& match) {
 /// For the trail that was tried.
 void note_trial(const Match& match, Trial::Outcome outcome) {
     Trial trial{outcome};
-    for (const Lead* lead : match.leads()) trial.cameras |= lead != nullptr ? 1U << lead->camera : 0;
+    for (const Lead* lead : match.leads()) {
+        if (lead != nullptr) trial.cameras.set(lead->camera);
+    }
     if (match.members[0] != nullptr) *match.members[0]->trial = trial;
 }
 

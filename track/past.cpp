@@ -18,6 +18,7 @@ Target target_of(const History& history, const Match& match, double period_s, do
     const double pixel_m = glm::distance(match.position, camera.pose.position) / camera.lens.focal.x;
     const double step_m = glm::length(match.velocity) * period_s;
     Target target;
+    target.eyes.resize(history.cameras());
     target.state = {match.position,
                     match.velocity,
                     glm::dmat3(square(100 * pixel_m)),
@@ -83,7 +84,7 @@ bool Past::follow(const History& history, const Match& match, double period_s, d
         share_owned();
         const Target::Taken taken = target.take(history, moment, claims_, agility, nullptr);
         if (moment == history.last()) first = target;
-        if (taken.step.cameras == 0) continue;
+        if (taken.step.cameras.none()) continue;
         if (rig_miss_px > 0 && target.is_astray(rig_miss_px)) {
             moments_.resize(moments_.size() - std::min(moments_.size(), learning_moments));
             break;
@@ -98,13 +99,14 @@ bool Past::follow(const History& history, const Match& match, double period_s, d
         }
         if (moments_.size() <= learning_moments) target_ = target;
     }
-    for (std::size_t index = 0; index < max_cameras; ++index) {
+    if (moments_.empty()) return false;
+    for (std::size_t index = 0; index < first.eyes.size(); ++index) {
         Target::Eye& eye = target_.eyes[index];
         eye.held = first.eyes[index].held;
         eye.misses = first.eyes[index].misses;
         eye.log_shade = first.eyes[index].log_shade;
     }
-    return !moments_.empty() && present().step.time_s == history.time_s(history.last()) && present().step.is_placed;
+    return present().step.time_s == history.time_s(history.last()) && present().step.is_placed;
 }
 
 bool Past::bears_out(const Match& match) const {

@@ -1,7 +1,6 @@
 #include "track/rig_error.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
@@ -10,7 +9,7 @@
 
 namespace vs {
 
-double rig_error_m(const RigState& rig, glm::dvec3 position, std::uint32_t cameras) {
+double rig_error_m(const RigState& rig, glm::dvec3 position, CameraSet cameras) {
     const SharedDoubt& shared = rig.shared_doubt;
     const glm::dvec3 arm = position - shared.centre;
     const double shared2 = 3 * shared.shift + (2 * shared.turn + shared.scale) * glm::dot(arm, arm);
@@ -21,8 +20,7 @@ double rig_error_m(const RigState& rig, glm::dvec3 position, std::uint32_t camer
     glm::dmat3 geometry(0);
     glm::dmat3 spread(0);
     double aside2 = 0;
-    for (std::uint32_t left = cameras; left != 0; left &= left - 1) {
-        const auto camera = static_cast<std::size_t>(std::countr_zero(left));
+    for (const std::size_t camera : cameras) {
         const glm::dvec3 ray = position - rig.cameras[camera].pose.position;
         const double range2 = glm::dot(ray, ray) + 1e-12;
         const glm::dmat3 across = glm::dmat3(1) - glm::outerProduct(ray, ray) / range2;
@@ -32,7 +30,7 @@ double rig_error_m(const RigState& rig, glm::dvec3 position, std::uint32_t camer
         geometry += weight * across;
         spread += square(weight) * aside2 * across;
     }
-    if (std::popcount(cameras) < 2) return std::sqrt(shared2 + 3 * aside2);
+    if (cameras.count() < 2) return std::sqrt(shared2 + 3 * aside2);
     const glm::dmat3 inverse = glm::inverse(geometry + glm::dmat3(1e-12 * trace(geometry)));
     return std::sqrt(shared2 + std::max(trace(inverse * spread * inverse), 0.0));
 }

@@ -9,7 +9,7 @@ namespace {
 
 using Kind = Blob::Kind;
 
-constexpr unsigned index_bits = 20, kind_bits = 2;
+constexpr unsigned index_bits = 21, kind_bits = 2;
 static_assert(max_blobs * max_cameras <= 1 << index_bits);
 
 std::uint64_t key_of(std::uint64_t seed, Kind kind = {}, std::uint64_t index = 0) {

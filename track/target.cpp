@@ -1,6 +1,5 @@
 #include "track/target.hpp"
 
-#include <bit>
 #include <numbers>
 #include <tuple>
 #include <utility>
@@ -217,8 +216,8 @@ bool Target::is_likely(const History& history, std::int64_t moment, std::span<co
 }
 
 /// Returns the cameras that see it: those with a spot, and those whose last picture had one and is still shown.
-std::uint32_t Target::note_cameras(const History& history, std::int64_t moment, std::span<const Claim> claims) {
-    std::uint32_t cameras = 0;
+CameraSet Target::note_cameras(const History& history, std::int64_t moment, std::span<const Claim> claims) {
+    CameraSet cameras;
     auto claim = claims.begin();
     for (std::size_t camera = 0; camera < history.cameras(); ++camera) {
         const Shot& shot = history.shot(moment, camera);
@@ -236,7 +235,7 @@ std::uint32_t Target::note_cameras(const History& history, std::int64_t moment, 
             if (eye.misses > 4 * most_misses) eye.samples = 0;
         }
         if (shot.is_new) eye.hit_rate = std::lerp(eye.hit_rate, index >= 0 ? 1.0F : 0.0F, 0.15F);
-        cameras |= eye.misses == 0 ? 1U << camera : 0;
+        cameras.add_if(eye.misses == 0, camera);
     }
     return cameras;
 }
@@ -332,11 +331,12 @@ Target::Taken Target::take(const History& history, std::int64_t moment, std::spa
                            const Detection* ranged) {
     const double now_s = history.time_s(moment);
     const bool is_seen = ranged != nullptr || is_likely(history, moment, claims);
-    const std::uint32_t cameras = note_cameras(history, moment, claims) | (ranged != nullptr ? ranged->cameras : 0);
+    const CameraSet cameras =
+        note_cameras(history, moment, claims) | (ranged != nullptr ? ranged->cameras : CameraSet());
     Taken taken{{now_s, state, asked_agility}};
     Step& step = taken.step;
     step.state.predict(now_s - time_s, asked_agility);
-    if (!is_seen || cameras == 0) {
+    if (!is_seen || cameras.none()) {
         for (Claim& claim : claims) claim.index = -1;
         return taken;
     }
@@ -346,8 +346,8 @@ Target::Taken Target::take(const History& history, std::int64_t moment, std::spa
     if (ranged != nullptr) taken.measurement.add(ranged->position - prior.velocity * ranged->lag_s, ranged->covariance);
     step.state.update(taken.measurement);
     step.cameras = cameras;
-    step.is_placed = ranged != nullptr || std::popcount(cameras) >= 2;
-    const Camera& camera = history.shot(moment, static_cast<std::size_t>(std::countr_zero(cameras))).camera;
+    step.is_placed = ranged != nullptr || cameras.count() >= 2;
+    const Camera& camera = history.shot(moment, *cameras.begin()).camera;
     step.pixel_m = ranged != nullptr
                        ? 0
                        : static_cast<float>(glm::distance(prior.position, camera.pose.position) / camera.lens.focal.x);

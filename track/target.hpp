@@ -1,8 +1,8 @@
 // The filter that follows one target through the pictures, forwards or backwards in time.
 #pragma once
 
-#include <array>
 #include <optional>
+#include <vector>
 
 #include "core/results/detection.hpp"
 #include "track/claims.hpp"
@@ -37,7 +37,7 @@ public:
     double ground_m = 0;  ///< What the heights in its looks count from.
     int hits = 0;
     bool is_in_sight = true;  ///< As in its last step.
-    std::array<Eye, max_cameras> eyes{};
+    std::vector<Eye> eyes;    ///< One for each camera.
 
     /// Its state `at_s`, if nothing has been seen in between.
     [[nodiscard]] Kalman predicted(double at_s) const;
@@ -68,7 +68,7 @@ private:
     void look_for_spot(const Shot& shot, const Kalman& prior, glm::dvec3 offset, const glm::dmat3& covariance,
                        int support, Claim& claim) const;
     [[nodiscard]] bool is_likely(const History& history, std::int64_t moment, std::span<const Claim> claims) const;
-    std::uint32_t note_cameras(const History& history, std::int64_t moment, std::span<const Claim> claims);
+    CameraSet note_cameras(const History& history, std::int64_t moment, std::span<const Claim> claims);
     void learn(std::span<const Claim> claims, const Kalman& prior, Taken& taken);
     void describe(const History& history, std::int64_t moment, std::span<const Claim> claims, Step& step);
 };

@@ -21,7 +21,7 @@ struct Step {
     double time_s = 0;
     Kalman state;
     double agility = 0;  ///< Since the step before.
-    std::uint32_t cameras = 0;
+    CameraSet cameras;
     float score = 0;
     float offset_m = 0;       ///< The error that stays however long it is watched, from its size and its misses.
     float rig_m = 0;          ///< The error that the rig's doubts add.
@@ -37,7 +37,7 @@ struct Step {
                 0,
                 state.position,
                 state.velocity,
-                is_reported ? cameras : 0,
+                is_reported ? cameras : CameraSet(),
                 score,
                 static_cast<float>(std::sqrt(std::max(trace(state.pp), 0.0) + square(offset_m) + square(rig_m)))};
     }

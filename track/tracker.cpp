@@ -1,6 +1,5 @@
 #include "track/tracker.hpp"
 
-#include <bit>
 #include <tuple>
 #include <utility>
 
@@ -129,6 +128,7 @@ void Tracker::start_ranged(const Detection& detection) {
                     .miss_px = 1,
                     .width_m = detection.width_m,
                     .hits = 1};
+    track.target.eyes.resize(history_.cameras());
     track.anchor = track.target.state;
     Step step{now_s(), track.anchor, 0, detection.cameras, detection.score};
     record(track, {&step, 1});
@@ -160,7 +160,7 @@ void Tracker::conclude_step(Followed& track) {
     Target::Taken& taken = track.taken;
     track.now = taken.step;
     track.now.time_s = scene_s_;
-    if (taken.step.cameras == 0) return;
+    if (taken.step.cameras.none()) return;
     const bool is_borrowed =
         track.ranged == nullptr && std::ranges::all_of(track.claims, [&](const Claim& claim) {
             return claim.index < 0 || history_.spot(claim.camera, {history_.last(), claim.index}).owner != 0;
@@ -168,7 +168,7 @@ void Tracker::conclude_step(Followed& track) {
     track.borrowed_s = std::max(track.borrowed_s + (is_borrowed ? elapsed_s_ : -elapsed_s_), 0.0);
     mark_spots(track, track.claims);
     if (taken.step.is_placed) track.anchor = target.state;
-    if (track.most_cameras > 0) track.most_cameras = std::max(track.most_cameras, std::popcount(taken.step.cameras));
+    if (track.most_cameras > 0) track.most_cameras = std::max(track.most_cameras, taken.step.cameras.count());
     if (taken.fix) {
         detections_.push_back(detection_of(taken));
         // It tends to the median.
@@ -195,7 +195,7 @@ void Tracker::conclude_step(Followed& track) {
 bool Tracker::steady(Steadier& steadier) {
     sights_.clear();
     for (const Followed& track : followed_) {
-        if (track.confirmed && track.now.is_placed && track.now.cameras != 0)
+        if (track.confirmed && track.now.is_placed && track.now.cameras.any())
             sights_.push_back({&track.target, track.claims});
     }
     const std::span<const Steadier::Turn> turns = steadier.steady(history_, sights_);
@@ -303,7 +303,7 @@ bool Tracker::take(const Match& match) {
     track->anchor = track->target.state;
     track->looking = match.looking;
     track->borrowed_s = 0;
-    for (const Step& step : steps_) track->most_cameras = std::max(track->most_cameras, std::popcount(step.cameras));
+    for (const Step& step : steps_) track->most_cameras = std::max(track->most_cameras, step.cameras.count());
     if (rig_miss_px_ == 0) rig_miss_px_ = static_cast<float>(track->target.miss_px);
     past_.mark(history_, track->mark());
     if (past_.present().fix) detections_.push_back(detection_of(past_.present()));

@@ -65,7 +65,8 @@ void make_store(const Path& file, int tracks) {
         for (int step = 0; step < points_a_track; ++step) {
             const double age_s = step * period_s;
             batch.points.push_back(
-                {{start_s + age_s, id, from + velocity * age_s, velocity, 7, 100, 0.1F, span_m, 5}, utc_zero_s});
+                {{start_s + age_s, id, from + velocity * age_s, velocity, CameraSet(7), 100, 0.1F, span_m, 5},
+                 utc_zero_s});
         }
         batch.add({start_s, start_s + between_s, 3, 0, true});
         if (id % 500 == 0 || id == tracks) writer->write(std::exchange(batch, {}));

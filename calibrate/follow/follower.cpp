@@ -112,7 +112,7 @@ struct Follower::State {
     std::vector<double> shot_s;
     std::vector<Misses> swaying;  ///< This moment's, about the steady aims.
     std::vector<Unsettled> unsettled;
-    std::uint32_t followed = 0;
+    CameraSet followed;
     double time_s = 0, elapsed_s = 0, jumped_s = -INFINITY;
     std::size_t next_sight = 0;
 
@@ -150,7 +150,7 @@ void Follower::State::watch_shots(const History& history) {
         const Shot& shot = history.shot(history.last(), camera);
         Creep::Mount& mount = mounts[camera];
         mount.sway2 = sway.mounts()[camera].swing2;
-        if (!shot.is_new || (followed >> camera & 1U) == 0) continue;
+        if (!shot.is_new || !followed[camera]) continue;
         cameras[camera] = shot.camera;
         mount.pixel = 1 / shot.camera.lens.focal.x;
         const double period_s = shot.time_s - std::exchange(shot_s[camera], shot.time_s);
@@ -319,15 +319,15 @@ Follower& Follower::operator=(const Follower& other) {
 
 Follower::~Follower() = default;
 
-void Follower::follow(std::uint32_t cameras) {
+void Follower::follow(CameraSet cameras) {
     for (std::size_t camera = 0; camera < state_->count(); ++camera) {
-        if (((state_->followed & ~cameras) >> camera & 1U) != 0) reset(camera);
+        if (state_->followed[camera] && !cameras[camera]) reset(camera);
     }
     state_->followed = cameras;
 }
 
 bool Follower::follows(std::size_t camera) const {
-    return (state_->followed >> camera & 1U) != 0;
+    return state_->followed[camera];
 }
 
 void Follower::reset(std::size_t camera) {
@@ -378,7 +378,7 @@ void Follower::expect(RigState& rig, double elapsed_s) {
 
 std::span<const Steadier::Turn> Follower::steady(const History& history, std::span<const Sight> sights) {
     State& state = *state_;
-    if (state.followed == 0 || !(state.elapsed_s > 0)) return {};
+    if (state.followed.none() || !(state.elapsed_s > 0)) return {};
     state.watch_shots(history);
     const bool was_swaying = state.sway.is_any();
     state.swaying.clear();

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "calibrate/follow/seen_sway.hpp"
+#include "core/base/camera_set.hpp"
 #include "core/geometry/rig_state.hpp"
 #include "core/results/rig_change.hpp"
 #include "track/steadier.hpp"
@@ -20,7 +21,7 @@ public:
     ~Follower() override;
 
     /// Which cameras it may move, one bit each.
-    void follow(std::uint32_t cameras);
+    void follow(CameraSet cameras);
     [[nodiscard]] bool follows(std::size_t camera) const;
     /// Takes a camera to be as the scene says.
     void reset(std::size_t camera);

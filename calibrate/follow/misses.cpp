@@ -11,11 +11,11 @@ Eigen::Matrix3d inverse_of(const Eigen::Matrix3d& information) {
 
 }  // namespace
 
-bool Misses::take(const History& history, const Steadier::Sight& sight, std::uint32_t cameras) {
+bool Misses::take(const History& history, const Steadier::Sight& sight, CameraSet cameras) {
     const Target& target = *sight.target;
     count_ = 0;
     for (const Claim& claim : sight.claims) {
-        if (claim.index < 0 || !claim.is_held || claim.is_shared || (cameras >> claim.camera & 1U) == 0) continue;
+        if (claim.index < 0 || !claim.is_held || claim.is_shared || !cameras[claim.camera]) continue;
         const Shot& shot = history.shot(history.last(), claim.camera);
         const glm::dvec3 arm = target.state.position +
                                target.state.velocity * (shot.exposed_s(claim.expected) - target.time_s) -

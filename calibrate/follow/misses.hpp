@@ -39,8 +39,8 @@ public:
         double width_px = 0;
     };
 
-    /// Returns whether two cameras have such a spot. `cameras` are those that count, one bit each.
-    bool take(const History& history, const Steadier::Sight& sight, std::uint32_t cameras);
+    /// Returns whether two cameras have such a spot. `cameras` are those that count.
+    bool take(const History& history, const Steadier::Sight& sight, CameraSet cameras);
 
     [[nodiscard]] std::span<const Ray> rays() const { return {rays_.data(), count_}; }
     /// Makes the misses those that would be left if the cameras were changed by this much.

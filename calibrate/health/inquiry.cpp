@@ -64,7 +64,7 @@ class Inquiry {
 public:
     Inquiry(std::vector<Witness> witnesses, const std::function<void()>& tick)
         : witnesses_(std::move(witnesses)), tick_(tick) {
-        for (const Witness& witness : witnesses_) verdict_.sighted[witness.camera] = !witness.film.trails.empty();
+        for (const Witness& witness : witnesses_) verdict_.sighted.add_if(!witness.film.trails.empty(), witness.camera);
     }
 
     Verdict run(bool has_tracked) {
@@ -111,7 +111,7 @@ private:
         std::vector<const Witness*> all;
         for (const Witness& witness : witnesses_) all.push_back(&witness);
         accord_ = tight_.emplace(all, Slack::tight, most_trails, tick_);
-        if (accord_->size() < verdict_.sighted.count()) {
+        if (static_cast<int>(accord_->size()) < verdict_.sighted.count()) {
             if (Accord loose(all, Slack::loose, most_trails, tick_); loose.size() > accord_->size())
                 accord_ = std::move(loose);
         }
@@ -196,7 +196,7 @@ private:
             const Witness& witness = witnesses_[members_[member]];
             const Alignment::Fit& fit = alignment.fits[member];
             verdict_.fitted.set(witness.camera);
-            verdict_.close[witness.camera] = fit.before_px < tolerated_px && fit.share > whole_share;
+            verdict_.close.add_if(fit.before_px < tolerated_px && fit.share > whole_share, witness.camera);
             if (fit.break_s) {
                 add(&witness, Kind::misaligned,
                     fmt::format("it agrees with the others only {} about {:.1f} s{}; was it bumped or covered?",

@@ -1,16 +1,13 @@
 // What the trails of a few seconds show to be wrong with a rig. docs/diagnosis.md describes the method.
 #pragma once
 
-#include <bitset>
-
 #include "calibrate/health/accord.hpp"
+#include "core/base/camera_set.hpp"
 #include "core/results/finding.hpp"
 
 namespace vs {
 
 /// One bit for each camera, by its index in the scene.
-using CameraSet = std::bitset<max_cameras>;
-
 /// The aim that a camera has, and what to add to its clock.
 struct Remedy {
     std::size_t camera = 0;

@@ -75,7 +75,7 @@ Prospect Plan::at(glm::dvec3 point) const {
         // Off the axis a ball's image is an ellipse; this is the width of a disc as large.
         widths_px[static_cast<std::size_t>(prospect.cameras++)] =
             settings_.target_m * std::sqrt(glm::length(glm::cross(u, v)));
-        prospect.seen_by |= 1U << camera;
+        prospect.seen_by.set(camera);
     }
     if (prospect.cameras == 0) return prospect;
     const int needed = std::min(cameras_needed(prospect.cameras, settings_.min_cameras), prospect.cameras);

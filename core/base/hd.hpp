@@ -19,8 +19,12 @@
 
 namespace vs {
 
-/// The most cameras that one volume is computed from: a set of cameras is one 32-bit word.
-inline constexpr int max_cameras = 32;
+/// The most cameras in a scene.
+inline constexpr int max_cameras = 128;
+/// A set of so many is one word, and their constants fit a kernel's arguments.
+inline constexpr int few_cameras = 32;
+/// Of those in a scene. Each is also a cloud of points.
+inline constexpr int max_depth_cameras = few_cameras;
 
 // By value and without NaN rules, so that loops over them vectorise. A GPU does each in one instruction.
 template <class T>

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/base/hd.hpp"
+#include "core/base/camera_set.hpp"
 
 namespace vs {
 
 struct Detection {
     glm::dvec3 position{0};
-    std::uint32_t cameras = 0;  ///< One bit for each camera that agrees, by its index in the scene.
-    float score = 0;            ///< The motion in its spots; in `faint` mode, the evidence in sigmas.
+    CameraSet cameras;  ///< Those that agree, by their index in the scene.
+    float score = 0;    ///< The motion in its spots; in `faint` mode, the evidence in sigmas.
 
     glm::dmat3 covariance{0};
     /// Only for what a depth camera has found: how long after the moment that was, and how wide it is.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/base/camera_set.hpp"
 #include "core/results/histogram.hpp"
 #include "core/results/spot_fate.hpp"
 #include "core/window_layout.hpp"
@@ -48,7 +49,7 @@ struct CameraPixel {
 struct InspectionRequest {
     glm::ivec2 canvas{0};  ///< The size of the panes' image.
     std::vector<Pane> panes;
-    std::uint32_t tallies = 0, spots = 0;  ///< One bit for each camera.
+    CameraSet tallies, spots;
     std::optional<CameraPixel> probe;
     bool operator==(const InspectionRequest&) const = default;
 };

@@ -4,13 +4,14 @@
 #include <cmath>
 #include <vector>
 
+#include "core/base/camera_set.hpp"
 #include "core/geometry/volume.hpp"
 
 namespace vs {
 
 struct Prospect {
     int cameras = 0;
-    std::uint32_t seen_by = 0;  ///< One bit a camera.
+    CameraSet seen_by;
     /// The RMS distance of one frame's fix from the truth. Infinite where the rays do not fix a point.
     double error_m = INFINITY;
     /// The target's width in the weakest of the best cameras that must agree.

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/base/hd.hpp"
+#include "core/base/camera_set.hpp"
 
 namespace vs {
 
@@ -30,8 +30,8 @@ struct CameraSpots {
         glm::vec2 pixel{0};
         float radius_px = 0;
         Fate fate = Fate::lone;
-        std::uint32_t partners = 0;  ///< One bit for each other camera that has a part in its likeliest match.
-        std::size_t trail_end = 0;   ///< Its trail follows that of the spot before it.
+        CameraSet partners;         ///< The other cameras that have a part in its likeliest match.
+        std::size_t trail_end = 0;  ///< Its trail follows that of the spot before it.
     };
 
     std::vector<Spot> spots;

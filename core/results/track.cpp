@@ -1,7 +1,6 @@
 #include "core/results/track.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include <glm/geometric.hpp>
 
@@ -28,7 +27,7 @@ void TrackRecord::append(const TrackPoint& point) {
     const auto blend = [&](double& mean, double value) { mean += (value - mean) / static_cast<double>(count_); };
     blend(means_.height_m, point.position.z);
     blend(means_.speed, glm::length(point.velocity));
-    blend(means_.cameras, std::popcount(point.cameras));
+    blend(means_.cameras, point.cameras.count());
     blend(means_.error_m, point.error_m);
 }
 
@@ -42,7 +41,7 @@ std::optional<TrackPoint> TrackRecord::at(double time_s) const {
     const std::span<const TrackPoint> before = between(-INFINITY, time_s);
     if (before.empty() || time_s > end_s() + linger_s) return std::nullopt;
     TrackPoint point = before.back();
-    if (time_s - point.time_s > same_moment_s) point.cameras = 0;
+    if (time_s - point.time_s > same_moment_s) point.cameras = {};
     point.position += point.velocity * (time_s - point.time_s);
     point.time_s = time_s;
     return point;

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/base/hd.hpp"
+#include "core/base/camera_set.hpp"
 
 namespace vs {
 
@@ -14,7 +14,7 @@ struct TrackPoint {
     double time_s = 0;
     int id = 0;  ///< From 1, in the order of confirmation; 0 until then.
     glm::dvec3 position{0}, velocity{0};
-    std::uint32_t cameras = 0;
+    CameraSet cameras;
     float score = 0;
     float error_m = 0;
     /// What the track's pictures have told of its animal by then, or 0 where they cannot tell.

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "core/base/camera_set.hpp"
 #include "core/stages/view.hpp"
 
 namespace vs {
@@ -111,43 +112,42 @@ VS_HD Sight sight_of_cube(const View& view, glm::ivec3 corner, int side) {
     return sight_of_cube(view, corner, side, InMap{view.motion});
 }
 
-/// Sets of cameras, one bit each, by their Sight of a cube.
+/// Sets of cameras, by their Sight of a cube.
+template <class Set>
 struct Sights {
-    std::uint32_t some = 0, all = 0, moving = 0;
+    Set some, all, moving;
 
     VS_HD void add(int camera, Sight sight) {
-        some |= static_cast<std::uint32_t>(sight.some) << camera;
-        all |= static_cast<std::uint32_t>(sight.all) << camera;
-        moving |= static_cast<std::uint32_t>(sight.moving) << camera;
+        some.add_if(sight.some, camera);
+        all.add_if(sight.all, camera);
+        moving.add_if(sight.moving, camera);
     }
     /// The cameras that each voxel has to ask. The others either see none of the cube, or all of it and no motion.
-    [[nodiscard]] VS_HD std::uint32_t to_ask() const { return moving | (some & ~all); }
-    [[nodiscard]] VS_HD int still() const { return count(all & ~moving); }
+    [[nodiscard]] VS_HD Set to_ask() const { return moving | (some & ~all); }
+    [[nodiscard]] VS_HD int still() const { return (all & ~moving).count(); }
     [[nodiscard]] VS_HD bool may_light(int min_cameras) const {
-        return count(moving) >= cameras_needed(count(all), min_cameras);
-    }
-    [[nodiscard]] VS_HD static int count(std::uint32_t cameras) {
-#ifdef __CUDA_ARCH__
-        return __popc(cameras);
-#else
-        return __builtin_popcount(cameras);
-#endif
+        return moving.count() >= cameras_needed(all.count(), min_cameras);
     }
 };
 
-/// One voxel's votes.
-struct Tally {
+/// One voxel's votes, from the cameras of a `Set`.
+template <class Set>
+struct BasicTally {
+    /// A word holds what few cameras can give.
+    using Sum = std::conditional_t<std::is_same_v<Set, FewCameraSet>, std::uint32_t, float>;
+
     int seeing = 0;
     int agreeing = 0;
     /// A sum of logarithms. A float's bits serve as its logarithm: they follow log2 in straight pieces, cost nothing
     /// and invert exactly.
-    std::uint32_t evidence = 0;
+    Sum evidence = 0;
 
     /// `sum` is the motion in a footprint of `tiles` tiles.
     VS_HD void add(std::uint32_t sum, int tiles) {
         ++seeing;
         agreeing += sum != 0 ? 1 : 0;
-        evidence += bits_of(1 + static_cast<float>(sum) * reciprocal(static_cast<float>(tiles))) - bits_of(1);
+        const float per_tile = static_cast<float>(sum) * reciprocal(static_cast<float>(tiles));
+        evidence += static_cast<Sum>(static_cast<int>(bits_of(1 + per_tile) - bits_of(1)));
     }
     VS_HD void ask(const View& view, glm::vec3 point) {
         Footprint footprint;
@@ -165,6 +165,8 @@ struct Tally {
         return agreeing < cameras_needed(seeing, min_cameras) ? 0 : value;
     }
 };
+
+using Tally = BasicTally<CameraSet>;
 
 // Over terrain, a camera from which the ground hides a voxel has no vote on it.
 

@@ -213,7 +213,7 @@ class DepthKernels {
 public:
     virtual ~DepthKernels() = default;
 
-    /// At most max_cameras jobs.
+    /// At most max_depth_cameras jobs.
     virtual void convert(std::span<const RgbdJob> jobs, const DepthFilter& filter) = 0;
     virtual void survey(const SurveyJob& job) = 0;
 };

@@ -6,6 +6,7 @@
 
 #include <span>
 
+#include "core/base/camera_set.hpp"
 #include "core/stages/view.hpp"
 
 namespace vs {
@@ -192,9 +193,9 @@ VS_HD float faint_sigmas(float value, float floor) {
 /// Asks whether a target is where a Gaussian expects it. In grid coordinates.
 struct Probe {
     glm::vec3 centre{0}, velocity{0};
-    glm::mat3 spread{0};        ///< Its columns are steps of one sigma.
-    float strength = 0;         ///< The evidence that the target would give, in sigmas; negative for a dark one.
-    std::uint32_t ignored = 0;  ///< Views to leave out, one bit each.
+    glm::mat3 spread{0};  ///< Its columns are steps of one sigma.
+    float strength = 0;   ///< The evidence that the target would give, in sigmas; negative for a dark one.
+    CameraSet ignored;    ///< Views to leave out.
 };
 
 struct Posterior {
@@ -203,7 +204,7 @@ struct Posterior {
     float log_ratio = 0;
     glm::vec3 offset{0};  ///< In steps of `spread`.
     glm::mat3 covariance{0};
-    std::uint32_t seeing = 0;
+    CameraSet seeing;
     float sigmas[max_cameras] = {};  ///< Each view's evidence at the posterior's mean, positive if it supports.
 };
 
@@ -234,7 +235,7 @@ struct ProbeSums {
         float seeing = 0;
         for (const FaintView* view = views; view != views + count; ++view) {
             glm::vec2 pixel;
-            if ((probe.ignored >> (view - views) & 1U) != 0) continue;
+            if (probe.ignored[view - views]) continue;
             if (!view->locate(at + probe.velocity * view->lag_s, pixel)) continue;
             sum += view->sigmas_at(pixel);
             ++seeing;
@@ -255,10 +256,10 @@ struct ProbeSums {
                              glm::mat3(square(probe_step) / 12)};
         for (int view = 0; view < count; ++view) {
             glm::vec2 pixel;
-            if ((probe.ignored >> view & 1U) != 0) continue;
+            if (probe.ignored[view]) continue;
             if (!views[view].locate(probe.centre + probe.spread * mean + probe.velocity * views[view].lag_s, pixel))
                 continue;
-            result.seeing |= 1U << view;
+            result.seeing.set(view);
             result.sigmas[view] = (probe.strength < 0 ? -1.0F : 1.0F) * views[view].sigmas_at(pixel);
         }
         return result;

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <stdexcept>
 
+#include "core/base/camera_set.hpp"
 #include "core/geometry/volume.hpp"
-#include "cuda/device/runtime.hpp"
+#include "cuda/device/context.hpp"
 
 namespace vs::cuda {
 
@@ -16,13 +18,34 @@ inline constexpr unsigned all_lanes = 0xFFFFFFFFU;
 /// One item a camera, passed as a kernel's argument. That puts it in the constant bank with no copy to wait for.
 template <class Item>
 struct PerCamera {
+    using Set = FewCameraSet;
+
     int count;
-    Item items[max_cameras];
+    Item items[few_cameras];
 
     explicit PerCamera(std::span<const Item> from) : count(static_cast<int>(from.size())) {
+        if (count > few_cameras) throw std::logic_error("too many cameras for a kernel's arguments");
         std::copy(from.begin(), from.end(), items);
     }
 };
+
+/// The same in the device's memory, for a rig that is too large for a kernel's arguments.
+template <class Item>
+struct ManyCameras {
+    using Set = CameraSet;
+
+    int count;
+    const Item* __restrict__ items;
+};
+
+/// Calls `launch` with whichever of the two holds the items. Many are sent to `room`.
+template <class Item, class Launch>
+void with_cameras(Context& context, std::span<const Item> items, Buffer& room, const Launch& launch) {
+    if (items.size() <= few_cameras)
+        launch(PerCamera<Item>(items));
+    else
+        launch(ManyCameras<Item>{static_cast<int>(items.size()), context.send(items, room)});
+}
 
 inline void check_launch(const char* what) {
     check(cudaGetLastError(), what);

@@ -1,7 +1,5 @@
 #include "engine/announcing/announcer.hpp"
 
-#include <bit>
-
 #include <nlohmann/json.hpp>
 
 #include "core/base/clock.hpp"
@@ -35,7 +33,7 @@ std::string row_object(const TrackPoint& row, const std::optional<GeoSite>& site
         fmt::format(R"({{{},"id":{},"x":{:.4f},"y":{:.4f},"z":{:.4f},"vx":{:.4f},"vy":{:.4f},"vz":{:.4f},)"
                     R"("cameras":{},"score":{:.5g},"error":{:.4g})",
                     time_members(row.time_s, utc_zero_s), row.id, row.position.x, row.position.y, row.position.z,
-                    row.velocity.x, row.velocity.y, row.velocity.z, std::popcount(row.cameras), row.score, row.error_m);
+                    row.velocity.x, row.velocity.y, row.velocity.z, row.cameras.count(), row.score, row.error_m);
     if (site) {
         const Geodetic place = site->to_geodetic(row.position);
         text += fmt::format(R"(,"latitude":{:.9f},"longitude":{:.9f},"height":{:.4f})", place.latitude, place.longitude,

@@ -38,7 +38,7 @@ CameraSet comparable_cameras(const Scene& scene, const Aligner& aligner) {
     CameraSet cameras;
     for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
         const SceneCamera& camera = scene.cameras[index];
-        cameras[index] = !has_depth(camera) && camera.poses.empty() && !is_idle(camera, aligner);
+        cameras.add_if(!has_depth(camera) && camera.poses.empty() && !is_idle(camera, aligner), index);
     }
     return cameras.count() >= 2 ? cameras : CameraSet();
 }
@@ -86,7 +86,7 @@ void Examiner::forget() {
     unexamined_s_ = INFINITY;
     has_tracked_ = has_strangers_ = is_over_ = follows_ = false;
     remedies_.clear();
-    sighted_.reset();
+    sighted_ = {};
     of_scene_.reset();
     of_rig_.reset();
     findings_.reset();
@@ -160,7 +160,7 @@ bool Examiner::sees(std::size_t view, glm::dvec3 place) const {
 
 /// Without a spare camera, a wrong one misses no track: it leaves only those on which it happens to agree.
 bool Examiner::has_spare() const {
-    return static_cast<int>(compared_.count()) > std::max(scene_->settings->projection.cameras_for_voxel(), 2);
+    return compared_.count() > std::max(scene_->settings->projection.cameras_for_voxel(), 2);
 }
 
 void Examiner::weigh_tracks(double elapsed_s) {
@@ -169,7 +169,7 @@ void Examiner::weigh_tracks(double elapsed_s) {
     std::size_t count = 0;
     for (std::size_t tried = 0; tried < tracks.size() && count < asked.size(); ++tried) {
         const Track& track = tracks[(moments_ * tracks_at_once + tried) % tracks.size()];
-        if (track.confirmed && track.now.cameras != 0) asked[count++] = &track;
+        if (track.confirmed && track.now.cameras.any()) asked[count++] = &track;
     }
     has_tracked_ = has_tracked_ || count > 0;
     // A faint target seldom shows in one camera's picture, so missing it means nothing.
@@ -182,7 +182,7 @@ void Examiner::weigh_tracks(double elapsed_s) {
         double offered = 0;
         double taken = 0;
         for (const Track* track : std::span(asked).first(count)) {
-            const bool agrees = (track->now.cameras >> camera & 1U) != 0;
+            const bool agrees = track->now.cameras[camera];
             if (!agrees && (is_faint || blindness != Blindness::none || !sees(view, track->now.state.position)))
                 continue;
             ++offered;
@@ -467,8 +467,9 @@ CameraSet Examiner::agreeing() const {
     CameraSet cameras;
     for (std::size_t camera = 0; camera < watches_.size(); ++camera) {
         const Watch& watch = watches_[camera];
-        cameras[camera] = watch.was_right || watch.is_vouched_for || watch.is_matched ||
-                          (watch.has_agreed && watch.of_stretch.are_taken());
+        cameras.add_if(watch.was_right || watch.is_vouched_for || watch.is_matched ||
+                           (watch.has_agreed && watch.of_stretch.are_taken()),
+                       camera);
     }
     return cameras;
 }

@@ -31,9 +31,8 @@ refine::Film LoggedSpots::film() const {
     return {finder.finish(), refine::median_of(intervals_s), times_s.front(), times_s.back()};
 }
 
-SpotLog::SpotLog(CameraSet cameras) : cameras_(cameras), lanes_(cameras.size()) {
-    for (std::size_t camera = 0; camera < cameras.size(); ++camera) {
-        if (!cameras[camera]) continue;
+SpotLog::SpotLog(CameraSet cameras) : cameras_(cameras), lanes_(max_cameras) {
+    for (const std::size_t camera : cameras) {
         lanes_[camera].times_s.reserve(most_pictures);
         lanes_[camera].ends.reserve(most_pictures);
         lanes_[camera].spots.reserve(most_pictures * most_spots);
@@ -41,9 +40,9 @@ SpotLog::SpotLog(CameraSet cameras) : cameras_(cameras), lanes_(cameras.size()) 
     strongest_.reserve(8 * most_spots);
 }
 
-void SpotLog::add(double time_s, std::span<const Exposure> exposures, std::uint32_t fresh) {
+void SpotLog::add(double time_s, std::span<const Exposure> exposures, CameraSet fresh) {
     for (const Exposure& exposure : exposures) {
-        if (!cameras_[exposure.camera] || (fresh >> exposure.camera & 1U) == 0) continue;
+        if (!cameras_[exposure.camera] || !fresh[exposure.camera]) continue;
         LoggedSpots& lane = lanes_[exposure.camera];
         if (lane.size != exposure.placed->lens.size) clear_lane(lane);
         lane.size = exposure.placed->lens.size;

@@ -22,7 +22,7 @@ public:
     explicit SpotLog(CameraSet cameras);
 
     /// Takes the exposures of the cameras in `fresh`, one bit each.
-    void add(double time_s, std::span<const Exposure> exposures, std::uint32_t fresh);
+    void add(double time_s, std::span<const Exposure> exposures, CameraSet fresh);
     void clear();
     /// The most pictures that it holds of one camera.
     [[nodiscard]] std::size_t length() const;

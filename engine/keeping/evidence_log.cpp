@@ -91,7 +91,7 @@ EvidenceLog::Seen EvidenceLog::seen_at(const Moment& moment) {
 /// Where a camera that saw the point has it, and the spot there if it has one.
 std::optional<EvidenceLog::Aimed> EvidenceLog::aim(const Seen& seen, std::size_t camera, const TrackPoint& point) {
     constexpr float gate_px = 6;
-    if ((point.cameras >> camera & 1U) == 0) return std::nullopt;
+    if (!point.cameras[camera]) return std::nullopt;
     const std::size_t first = seen.starts[camera], end = seen.starts[camera + 1];
     const double lag_s = first < end ? seen.spots[first].time_s - point.time_s : 0;
     const std::optional<glm::vec2> pixel = seen.cameras[camera].project(point.position + point.velocity * lag_s);

@@ -86,7 +86,7 @@ std::optional<Refinement> Vetting::review(Engine& engine) {
 
 std::optional<Refinement> Vetting::review_first(const Scene& scene, Backend& backend) {
     constexpr double first_s = 12;
-    const auto enabled = static_cast<std::size_t>(std::ranges::count_if(scene.cameras, &SceneCamera::is_enabled));
+    const auto enabled = std::ranges::count_if(scene.cameras, &SceneCamera::is_enabled);
     if (enabled < 2) return std::nullopt;
     Engine engine(scene, backend, {.needs_volume = false, .is_vetted = true});
     Examiner& examiner = engine.examiner();

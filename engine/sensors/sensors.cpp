@@ -33,6 +33,8 @@ void warn_of_faint_nodes(const Scene& scene, const Warn& warn) {
 }  // namespace
 
 Sensors::Sensors(Backend& backend, const Scene& scene, const Warn& warn, Scans scans) {
+    if (std::ranges::count_if(scene.cameras, has_depth) > max_depth_cameras)
+        throw Error("{}: a scene holds at most {} cameras with depth", scene.title(), max_depth_cameras);
     for (const SceneCamera& camera : scene.cameras) {
         all_.push_back(has_depth(camera) ? std::make_unique<DepthSensor>(backend, all_.size(), warn)
                                          : std::make_unique<CameraSensor>(backend, all_.size(), warn));

@@ -8,7 +8,7 @@ namespace vs {
 
 void measure_depths(Backend& backend, const Evidence& evidence) {
     if (evidence.depths.empty()) return;
-    std::array<RgbdJob, max_cameras> jobs;
+    std::array<RgbdJob, max_depth_cameras> jobs;
     std::size_t count = 0;
     for (const Evidence::Depth& depth : evidence.depths) {
         if (depth.present) jobs[count++] = depth.filtering;

@@ -1,7 +1,6 @@
 #include "engine/stages/inspector.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
 #include <glm/common.hpp>
@@ -14,10 +13,6 @@
 
 namespace vs {
 namespace {
-
-bool has_bit(std::uint32_t bits, std::size_t index) {
-    return (bits >> index & 1U) != 0;
-}
 
 bool is_within(glm::ivec2 low, glm::ivec2 size, glm::ivec2 room) {
     return std::min(low.x, low.y) >= 0 && std::min(size.x, size.y) > 0 &&
@@ -100,23 +95,23 @@ std::span<const PixelReading> Inspector::read(const Inspected& camera, const Pix
     return read_;
 }
 
-void Inspector::count_changes(std::uint32_t wanted, const Subject& subject) {
+void Inspector::count_changes(CameraSet wanted, const Subject& subject) {
     changes_.resize(cameras_.size());
     for (std::size_t index = 0; index < cameras_.size(); ++index) {
-        if (!cameras_[index].has_motion) wanted &= ~(1U << index);
+        if (!cameras_[index].has_motion) wanted.reset(index);
     }
     counted_ &= wanted;
-    const std::uint32_t missing = wanted & ~counted_;
-    if (missing == 0) return;
+    const CameraSet missing = wanted & ~counted_;
+    if (missing.none()) return;
     constexpr double least_samples = 2e4, held_samples = 6e5;
-    const double samples = std::max(subject.is_held ? held_samples / std::popcount(wanted) : 0, least_samples);
+    const double samples = std::max(subject.is_held ? held_samples / wanted.count() : 0, least_samples);
     const auto step_for = [&](double pixels) {
         return std::max(static_cast<int>(std::ceil(std::sqrt(pixels / samples))), 1);
     };
     fetched_.assign(cameras_.size(), {});
     ChangeTally* tallies = send_to<ChangeTally>(backend_, fetched_, tallies_);
     for (std::size_t index = 0; index < cameras_.size(); ++index) {
-        if (!has_bit(missing, index)) continue;
+        if (!missing[index]) continue;
         const glm::dvec2 size = cameras_[index].size();
         const int passed_step = step_for(subject.changed_pixels[index]);
         backend_.inspect().tally(
@@ -124,7 +119,7 @@ void Inspector::count_changes(std::uint32_t wanted, const Subject& subject) {
     }
     backend_.download(tallies, std::as_writable_bytes(std::span(fetched_)));
     for (std::size_t index = 0; index < cameras_.size(); ++index) {
-        if (!has_bit(missing, index)) continue;
+        if (!missing[index]) continue;
         const Inspected& camera = cameras_[index];
         const glm::vec2 used = used_range(camera);
         // Only an automatic threshold over a background differs from pixel to pixel.
@@ -195,11 +190,11 @@ void Inspector::describe(const InspectionRequest& request, const Subject& subjec
     inspection->changes.resize(count);
     inspection->spots.resize(count);
     for (std::size_t index = 0; index < count; ++index) {
-        inspection->changes[index] = has_bit(counted_, index) ? changes_[index] : std::nullopt;
+        inspection->changes[index] = counted_[index] ? changes_[index] : std::nullopt;
         CameraSpots& spots = inspection->spots[index];
         spots.spots.clear();
         spots.trails.clear();
-        if (has_bit(request.spots, index)) subject.processor.tracker().explain(index, spots);
+        if (request.spots[index]) subject.processor.tracker().explain(index, spots);
     }
 
     const std::optional<CameraPixel>& probe = request.probe;

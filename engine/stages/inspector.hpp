@@ -16,7 +16,7 @@ public:
     explicit Inspector(Backend& backend);
 
     /// The stages are about to run again.
-    void forget() { counted_ = 0; }
+    void forget() { counted_ = {}; }
 
     struct Subject {
         const Processor& processor;
@@ -32,7 +32,7 @@ public:
 
 private:
     std::span<const PixelReading> read(const Inspected& camera, const PixelLattice& lattice);
-    void count_changes(std::uint32_t wanted, const Subject& subject);
+    void count_changes(CameraSet wanted, const Subject& subject);
     glm::vec2 stretched_range(const Inspected& camera, const Pane& pane, glm::vec2 usual);
     void add_pane(const Pane& pane, const Moment& moment, Inspection& inspection);
 
@@ -43,7 +43,7 @@ private:
     std::vector<float> values_;
     std::vector<ChangeTally> fetched_;
     std::vector<std::optional<Inspection::Changes>> changes_;
-    std::uint32_t counted_ = 0;  ///< The cameras for which that holds.
+    CameraSet counted_;  ///< The cameras for which that holds.
     std::vector<PaneJob> jobs_;
     std::size_t image_ = 0;
     Pool<Inspection> inspections_;

@@ -162,6 +162,12 @@ void Processor::start_motion(Pass pass, std::span<const Prior> priors, std::span
     changed_pixels_.reset();
     motion_jobs_.clear();
     holds_.clear();
+    const auto send_jobs = [&] {
+        backend_.motion().hold(motion_jobs_, holds_);
+        backend_.motion().find(motion.model, motion_jobs_);
+        motion_jobs_.clear();
+        holds_.clear();
+    };
     for (std::size_t index = 0; index < channels_.size(); ++index) {
         if (!channels_[index].is_searched) continue;
         std::optional<MotionJob> job = channels_[index].next_job(backend_, motion, is_faint(), pass == Pass::commit);
@@ -176,11 +182,9 @@ void Processor::start_motion(Pass pass, std::span<const Prior> priors, std::span
         }
         job->changed = changed_.as<std::uint32_t>() + index;
         motion_jobs_.push_back(*job);
+        if (motion_jobs_.size() == few_cameras) send_jobs();
     }
-    if (!motion_jobs_.empty()) {
-        backend_.motion().hold(motion_jobs_, holds_);
-        backend_.motion().find(motion.model, motion_jobs_);
-    }
+    if (!motion_jobs_.empty()) send_jobs();
     gather_views();
 }
 
@@ -267,13 +271,13 @@ void Processor::blur() {
     }
 }
 
-void Processor::start_spots(std::uint32_t wanted) {
+void Processor::start_spots(CameraSet wanted) {
     spotter_.start(backend_, outlook(), channels_, evidence_, motion_model_in_use(*settings_), wanted,
                    changed_.as<std::uint32_t>());
 }
 
 void Processor::find_spots() {
-    start_spots(~0U);
+    start_spots(~CameraSet());
     spotter_.take(backend_.spots().finish(), outlook(), evidence_);
 }
 
@@ -281,11 +285,10 @@ void Processor::find_spots() {
 /// spots are waited for, and before it is known whether a camera's picture has switched, which it seldom has.
 const SpotKernels::Found& Processor::search(Pass pass, double elapsed_s) {
     const auto search_views = [&]() -> const SpotKernels::Found& {
-        std::uint32_t wanted = 0;
+        CameraSet wanted;
         for (std::size_t view = 0; view < views_.size(); ++view) {
             const auto camera = static_cast<std::size_t>(camera_of_view_[view]);
-            if (elapsed_s <= 0 || memory_.tracker.is_new(camera, elapsed_s + lag_of_view_[view]))
-                wanted |= 1U << camera;
+            if (elapsed_s <= 0 || memory_.tracker.is_new(camera, elapsed_s + lag_of_view_[view])) wanted.set(camera);
         }
         start_spots(wanted);
         if (!skips_volume_) {
@@ -327,7 +330,7 @@ void Processor::follow_spots(Pass pass, double elapsed_s) {
     for (std::size_t view = 0; view < views_.size(); ++view) {
         const auto camera = static_cast<std::size_t>(camera_of_view_[view]);
         shots[view] = again ? &again->shot(again->last(), camera) : tracker.newest_shot(camera);
-        if (!again && (fresh() >> camera & 1U) != 0) memory_.spots += spotter_.overflow(camera);
+        if (!again && fresh()[camera]) memory_.spots += spotter_.overflow(camera);
     }
     detections_.clear();
     if (!again) detections_.assign(tracker.detections().begin(), tracker.detections().end());

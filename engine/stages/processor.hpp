@@ -70,7 +70,7 @@ public:
     /// Every spot of the pictures that are new at this moment, which fresh() has a bit for.
     void list_observations(std::vector<Observation>& observations) const { spotter_.list(rig_, observations); }
     [[nodiscard]] std::span<const Exposure> exposures() const { return spotter_.exposures(); }
-    [[nodiscard]] std::uint32_t fresh() const { return spotter_.wanted(); }
+    [[nodiscard]] CameraSet fresh() const { return spotter_.wanted(); }
     /// Strongest first.
     [[nodiscard]] std::span<const Detection> detections() const { return detections_; }
     /// Tentative ones included.
@@ -100,7 +100,7 @@ private:
     void start_motion(Pass pass, std::span<const Prior> priors, std::span<const Hold> holds);
     Counts fetch_changed();
     bool judge_sights(const Counts& changed, Pass pass);
-    void start_spots(std::uint32_t wanted);
+    void start_spots(CameraSet wanted);
     const SpotKernels::Found& search(Pass pass, double elapsed_s);
     void follow_spots(Pass pass, double elapsed_s);
     void follow_faint(double elapsed_s);

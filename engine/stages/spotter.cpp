@@ -15,7 +15,7 @@ std::optional<std::span<const Observation>> points_of(const Evidence* evidence, 
 }  // namespace
 
 void Spotter::start(Backend& backend, const Outlook& outlook, std::span<const Channel> channels,
-                    const Evidence* evidence, MotionModel model, std::uint32_t wanted, const std::uint32_t* changed) {
+                    const Evidence* evidence, MotionModel model, CameraSet wanted, const std::uint32_t* changed) {
     wanted_ = wanted;
     jobs_.clear();
     for (std::size_t view = 0; view < outlook.views.size(); ++view) {

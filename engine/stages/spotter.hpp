@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/camera_set.hpp"
 #include "engine/stages/channel.hpp"
 #include "track/history.hpp"
 #include "track/outlook.hpp"
@@ -12,12 +13,12 @@ struct Evidence;
 /// Gives each camera's observations at a moment: the spots in its motion, or the points that its frame brings.
 class Spotter {
 public:
-    /// Only the cameras in `wanted`, one bit each, are searched. `evidence` is null for frames that came alone.
+    /// Only the cameras in `wanted` are searched. `evidence` is null for frames that came alone.
     void start(Backend& backend, const Outlook& outlook, std::span<const Channel> channels, const Evidence* evidence,
-               MotionModel model, std::uint32_t wanted, const std::uint32_t* changed);
+               MotionModel model, CameraSet wanted, const std::uint32_t* changed);
     /// With what the backend has found since. It uses only the host.
     void take(const SpotKernels::Found& found, const Outlook& outlook, const Evidence* evidence);
-    [[nodiscard]] std::uint32_t wanted() const { return wanted_; }
+    [[nodiscard]] CameraSet wanted() const { return wanted_; }
 
     /// Replaces `observations` by all of them, camera by camera, each with its camera and its time.
     void list(const RigState& rig, std::vector<Observation>& observations) const;
@@ -27,9 +28,9 @@ public:
     [[nodiscard]] std::uint32_t overflow(std::size_t camera) const { return overflows_[camera]; }
 
 private:
-    [[nodiscard]] bool is_wanted(std::size_t camera) const { return (wanted_ >> camera & 1U) != 0; }
+    [[nodiscard]] bool is_wanted(std::size_t camera) const { return wanted_[camera]; }
 
-    std::uint32_t wanted_ = 0;
+    CameraSet wanted_;
     SpotFinder finder_;
     std::vector<SpotJob> jobs_;
     std::array<std::vector<Observation>, max_cameras> points_;

@@ -16,7 +16,7 @@ std::array<double, max_cameras> target_speeds_px(std::span<const TrackState> tra
         int targets = 0;
         for (const TrackState& track : tracks) {
             const TrackPoint& point = track.point;
-            if (!track.is_confirmed || point.time_s != time_s || (point.cameras >> index & 1U) == 0) continue;
+            if (!track.is_confirmed || point.time_s != time_s || !point.cameras[index]) continue;
             const std::optional<glm::vec2> now = camera.project(point.position);
             const std::optional<glm::vec2> soon = camera.project(point.position + point.velocity * ahead_s);
             if (!now || !soon || !in_image(camera.lens, *soon)) continue;

@@ -1,7 +1,5 @@
 #include "io/export/csv.hpp"
 
-#include <bit>
-
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
@@ -30,7 +28,7 @@ void DetectionsCsv::add(double time_s, std::span<const Detection> detections) {
     for (const Detection& detection : detections) {
         fmt::memory_buffer row;
         fmt::format_to(std::back_inserter(row), "{:.6f},{:.4f},{:.4f},{:.4f},{},{:.5g}\n", time_s, detection.position.x,
-                       detection.position.y, detection.position.z, std::popcount(detection.cameras), detection.score);
+                       detection.position.y, detection.position.z, detection.cameras.count(), detection.score);
         output_->add(std::string_view(row.data(), row.size()));
     }
 }
@@ -43,8 +41,8 @@ void TracksCsv::add(const TrackPoint& point) {
     const glm::dvec3 velocity = point.velocity;
     fmt::memory_buffer row;
     fmt::format_to(std::back_inserter(row), "{:.6f},{},{:.4f},{:.4f},{:.4f},{:.4f},{:.4f},{:.4f},{},{:.5g},{:.4g}",
-                   point.time_s, point.id, at.x, at.y, at.z, velocity.x, velocity.y, velocity.z,
-                   std::popcount(point.cameras), point.score, point.error_m);
+                   point.time_s, point.id, at.x, at.y, at.z, velocity.x, velocity.y, velocity.z, point.cameras.count(),
+                   point.score, point.error_m);
     if (options_.site) {
         const Geodetic place = options_.site->to_geodetic(at);
         fmt::format_to(std::back_inserter(row), ",{:.9f},{:.9f},{:.4f}", place.latitude, place.longitude, place.height);

@@ -1,7 +1,5 @@
 #include "python/src/run.hpp"
 
-#include <bit>
-
 #include "core/base/error.hpp"
 #include "engine/health/examiner.hpp"
 #include "engine/reopening.hpp"
@@ -18,8 +16,8 @@
 namespace vs::python {
 
 TrackRow row_of(const TrackPoint& point) {
-    return {point.time_s, point.id,      point.position, point.velocity, std::popcount(point.cameras),
-            point.score,  point.error_m, point.cameras};
+    return {point.time_s, point.id,      point.position,         point.velocity, point.cameras.count(),
+            point.score,  point.error_m, point.cameras.words[0], point.cameras};
 }
 
 namespace {
@@ -266,8 +264,8 @@ std::vector<TrackRow> Run::tracks() {
 std::vector<DetectionRow> Run::detections() {
     std::vector<DetectionRow> rows;
     for (const Detection& found : engine_.moment()->detections) {
-        rows.push_back(
-            {engine_.moment()->time_s, found.position, std::popcount(found.cameras), found.score, found.cameras});
+        rows.push_back({engine_.moment()->time_s, found.position, found.cameras.count(), found.score,
+                        found.cameras.words[0], found.cameras});
     }
     return rows;
 }
@@ -327,7 +325,9 @@ void write_tracks(const Path& path, const Array& rows, const Scene* scene, const
     const std::unique_ptr<TracksWriter> writer = open_tracks(path, {.site = scene ? scene->site : std::nullopt});
     for (const TrackRow& row :
          std::span(reinterpret_cast<const TrackRow*>(rows.data), rows.packed_bytes() / sizeof(TrackRow))) {
-        writer->add({row.time_s, row.id, row.position, row.velocity, row.seen_by, row.score, row.error_m});
+        CameraSet cameras = row.seen_by_all;
+        cameras.words[0] = row.seen_by;
+        writer->add({row.time_s, row.id, row.position, row.velocity, cameras, row.score, row.error_m});
     }
     commit_output(*writer, path, Output::tracks, tell);
 }

@@ -19,7 +19,8 @@ struct TrackRow {
     glm::dvec3 position, velocity;
     std::int32_t cameras;
     float score, error_m;
-    std::uint32_t seen_by;
+    std::uint32_t seen_by;  ///< The first word of the next.
+    CameraSet seen_by_all;
 };
 
 struct DetectionRow {
@@ -27,7 +28,8 @@ struct DetectionRow {
     glm::dvec3 position;
     std::int32_t cameras;
     float score;
-    std::uint32_t seen_by;
+    std::uint32_t seen_by;  ///< The first word of the next.
+    CameraSet seen_by_all;
 };
 
 TrackRow row_of(const TrackPoint& point);

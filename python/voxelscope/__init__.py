@@ -16,7 +16,7 @@ from ._engine import Gpu, SourceWarning, gpus
 from ._pipeline import Finding, Moment, Pipeline, Points, RigChange, track
 from ._scene import Camera, Scene
 from ._store import Store, read_store
-from ._tables import DETECTION, SUMMARY, TRACK, positions, velocities, write_tracks
+from ._tables import DETECTION, SUMMARY, TRACK, positions, seen_by, velocities, write_tracks
 
 __all__ = [
     "DETECTION",
@@ -48,6 +48,7 @@ __all__ = [
     "rasterise",
     "read_cloud",
     "read_store",
+    "seen_by",
     "track",
     "velocities",
     "write_tracks",

@@ -16,12 +16,14 @@ Table = NDArray[np.void]
 _PLACE = [("x", "f8"), ("y", "f8"), ("z", "f8")]
 _VELOCITY = [("vx", "f8"), ("vy", "f8"), ("vz", "f8")]
 _EVIDENCE = [("cameras", "i4"), ("score", "f4")]
+_SEEN = [("seen_by", "u4"), ("seen_by_all", "S16")]
 
-TRACK = np.dtype([("time", "f8"), ("id", "i4"), *_PLACE, *_VELOCITY, *_EVIDENCE, ("error", "f4"), ("seen_by", "u4")])
-"""The columns of `voxelscope process --tracks`, and `seen_by`, which has bit n set if camera n saw the target."""
+TRACK = np.dtype([("time", "f8"), ("id", "i4"), *_PLACE, *_VELOCITY, *_EVIDENCE, ("error", "f4"), *_SEEN])
+"""The columns of `voxelscope process --tracks`, and which cameras saw the target. `seen_by` has bit n set if camera n
+of the first 32 did. `seen_by_all` has all those bits, from the lowest byte up, and `seen_by()` unpacks it."""
 
-DETECTION = np.dtype([("time", "f8"), *_PLACE, *_EVIDENCE, ("seen_by", "u4")])
-"""The columns of `voxelscope process --detections`, and `seen_by`."""
+DETECTION = np.dtype([("time", "f8"), *_PLACE, *_EVIDENCE, *_SEEN])
+"""The columns of `voxelscope process --detections`, `seen_by` and `seen_by_all`."""
 
 _EXTENT = [(name, "f8") for name in ("start", "end", "length", "speed", "height_min", "height_max")]
 SUMMARY = np.dtype([("id", "i4"), *_EXTENT, ("span", "f8"), ("wingbeat", "f8"), ("error", "f8"), ("points", "i8")])
@@ -57,9 +59,16 @@ def velocities(table: Table) -> NDArray[np.float64]:
     return _side_by_side(table, ["vx", "vy", "vz"])
 
 
+def seen_by(table: Table) -> NDArray[np.bool_]:
+    """Whether each camera saw each row of tracks or detections, with the shape (n, 128)."""
+    _check_columns(table, "table", ["seen_by_all"])
+    packed = np.ascontiguousarray(table["seen_by_all"]).reshape(*table.shape, 1).view(np.uint8)
+    return np.unpackbits(packed, axis=-1, bitorder="little").astype(np.bool_)
+
+
 def write_tracks(path: _checks.PathLike, tracks: Table, scene: Scene | None = None) -> None:
     """Writes a .csv file as `voxelscope process` does, or with a scene that has a site, .kml or .geojson."""
-    columns = list(TRACK.names or ())
+    columns = [name for name in TRACK.names or () if name != "seen_by_all"]
     _check_columns(tracks, "tracks", columns)
     rows = np.zeros(tracks.size, _PADDED[TRACK])
     recfunctions.assign_fields_by_name(rows, tracks.reshape(-1))

@@ -40,7 +40,7 @@ void sketch_trail(Sketch& sketch, std::span<const TrackPoint> points, double now
 
 void sketch_target(Sketch& sketch, const ViewSizes& sizes, const TrackPoint& point, float radius_px, float width_px) {
     sketch_marker(sketch, sizes, point.position, radius_px,
-                  {rgba(track_rgb(point.id), point.cameras != 0 ? 1 : 0.5), width_px});
+                  {rgba(track_rgb(point.id), point.cameras.any() ? 1 : 0.5), width_px});
 }
 
 std::vector<TrackPoint> present_targets(const Moment& now) {

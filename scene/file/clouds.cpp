@@ -88,7 +88,7 @@ FusionSettings read_fusion(const Fields& fields) {
 }
 
 void read(const Fields& root, Scene& scene) {
-    for (const toml::table* cloud : root.tables("cloud", max_clouds - max_cameras))
+    for (const toml::table* cloud : root.tables("cloud", max_clouds - max_depth_cameras))
         scene.clouds.push_back(read_cloud(*cloud, scene));
     if (root.has("fusion")) scene.fusion = read_fusion(root.table("fusion"));
 }

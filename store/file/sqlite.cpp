@@ -46,6 +46,10 @@ void Rows::bind_bytes(std::span<const std::byte> value) {
         database_.fail();
 }
 
+void Rows::bind_cameras(CameraSet value) {
+    value == CameraSet(value.words[0]) ? bind_whole(value.words[0]) : bind_bytes(std::as_bytes(std::span(value.words)));
+}
+
 void Rows::bind_null() {
     sqlite3_bind_null(statement_, ++bound_);
 }
@@ -79,6 +83,15 @@ std::string Rows::text() {
 std::span<const std::byte> Rows::bytes() {
     const auto* start = static_cast<const std::byte*>(sqlite3_column_blob(statement_, column_));
     return {start, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column_++))};
+}
+
+CameraSet Rows::cameras() {
+    if (sqlite3_column_type(statement_, column_) != SQLITE_BLOB) return CameraSet(static_cast<std::uint32_t>(whole()));
+    CameraSet cameras;
+    const std::span<const std::byte> stored = bytes();
+    std::copy_n(stored.begin(), std::min(stored.size(), sizeof cameras.words),
+                std::as_writable_bytes(std::span(cameras.words)).begin());
+    return cameras;
 }
 
 Database::Database(const Path& file, Access access) : file_(file), handle_(nullptr, sqlite3_close_v2) {

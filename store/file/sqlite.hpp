@@ -5,6 +5,7 @@
 #include <optional>
 #include <type_traits>
 
+#include "core/base/camera_set.hpp"
 #include "core/base/files.hpp"
 
 struct sqlite3;
@@ -29,6 +30,8 @@ public:
             bind_real(value);
         } else if constexpr (std::is_integral_v<Value> || std::is_enum_v<Value>) {
             bind_whole(static_cast<std::int64_t>(value));
+        } else if constexpr (std::is_same_v<Value, CameraSet>) {
+            bind_cameras(value);
         } else if constexpr (std::is_convertible_v<Value, std::string_view>) {
             bind_text(value);
         } else if constexpr (std::is_convertible_v<Value, std::span<const std::byte>>) {
@@ -54,12 +57,16 @@ public:
     std::string text();
     /// They last until next().
     std::span<const std::byte> bytes();
+    /// A set of the first 32 cameras is a number with bit n for camera n. Any other is those bits as a blob, from the
+    /// lowest byte up.
+    CameraSet cameras();
 
 private:
     void bind_real(double value);
     void bind_whole(std::int64_t value);
     void bind_text(std::string_view value);
     void bind_bytes(std::span<const std::byte> value);
+    void bind_cameras(CameraSet value);
     void bind_null();
 
     const Database& database_;

@@ -1,7 +1,6 @@
 #include "store/file/track_table.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -31,7 +30,7 @@ void add_point(StoredTrack& track, const StoredPoint& stored) {
     track.summary.add(point, track.last);
     const auto count = static_cast<double>(track.summary.points);
     track.height_mean_m += (point.position.z - track.height_mean_m) / count;
-    track.cameras += (std::popcount(point.cameras) - track.cameras) / count;
+    track.cameras += (point.cameras.count() - track.cameras) / count;
     track.last = point.position;
 }
 
@@ -52,8 +51,8 @@ StoredTrack read_track(sql::Rows& rows) {
 
 StoredPoint read_point(sql::Rows& rows) {
     return {{rows.real(), rows.number(), glm::dvec3{rows.real(), rows.real(), rows.real()},
-             glm::dvec3{rows.real(), rows.real(), rows.real()}, static_cast<std::uint32_t>(rows.whole()), rows.single(),
-             rows.single(), rows.single(), rows.single()},
+             glm::dvec3{rows.real(), rows.real(), rows.real()}, rows.cameras(), rows.single(), rows.single(),
+             rows.single(), rows.single()},
             rows.real_or_none()};
 }
 

@@ -110,7 +110,7 @@ TEST(Rig, ANewCameraTakesAFreeNameFromItsVideoAndNeverFromAnAddress) {
     EXPECT_EQ(scene.cameras[1].source, Words{"a/roof.mp4"});
     EXPECT_EQ(scene.cameras[2].source, Words{"/b/roof.mkv"});
     while (scene.cameras.size() < max_cameras) append_camera(scene);
-    EXPECT_TRUE(has_text(error_of([&] { append_camera(scene); }), "at most 32"));
+    EXPECT_TRUE(has_text(error_of([&] { append_camera(scene); }), "at most 128"));
 }
 
 TEST(Rig, ANewCamerasLensIsUnknownUnlessItIsPlannedLikeTheLast) {
@@ -184,7 +184,7 @@ TEST(Planner, TheSliceHoldsEachVoxelsProspectAndFollowsACamera) {
     EXPECT_FALSE(planner.voxel_on({41, 0, 99}, {0, 0, -1}));
     cameras[1].pose.camera_from_world = rotation_of({0, -90});
     planner.update(scene, cameras, {}, false);
-    EXPECT_EQ(planner.shown().cell(86, 64).seen_by, 0b101U);
+    EXPECT_EQ(planner.shown().cell(86, 64).seen_by, CameraSet(0b101));
 }
 
 class Stored : public testing::Test {

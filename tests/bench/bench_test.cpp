@@ -106,7 +106,7 @@ TEST(BenchOptions, OnlyTheNamedCasesRun) {
 TEST(BenchOptions, AnUnknownCaseOrAnImpossibleScaleIsAnError) {
     EXPECT_THROW(names_reported({.only = {"skye"}}), Error);
     EXPECT_THROW(names_reported({.cameras = 1}), Error);
-    EXPECT_THROW(names_reported({.cameras = 33}), Error);
+    EXPECT_THROW(names_reported({.cameras = 129}), Error);
     EXPECT_THROW(names_reported({.grid = 0}), Error);
 }
 

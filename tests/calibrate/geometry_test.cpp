@@ -89,9 +89,9 @@ TEST_F(FitGeometry, TheRigsErrorIsThatOfTrialsWithSuchCameras) {
                                     state.shared_doubt.centre + 0.2 * ball()};
             squares += square(glm::distance(shared.of(arm), centre));
         }
-        EXPECT_NEAR(std::sqrt(squares / trials) / rig_error_m(state, centre, cameras), 1, 0.03) << cameras;
+        EXPECT_NEAR(std::sqrt(squares / trials) / rig_error_m(state, centre, CameraSet(cameras)), 1, 0.03) << cameras;
     }
-    EXPECT_EQ(rig_error_m(RigState(rig.size()), centre, 3), 0);
+    EXPECT_EQ(rig_error_m(RigState(rig.size()), centre, CameraSet(3)), 0);
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ TEST(Plan, OneCameraOrTwoInLineFixNoPoint) {
     const Plan plan({facing({0, 0, 0}, {100, 0, 0}), facing({0, 0, 0}, {-100, 0, 0})}, {}, {});
     EXPECT_EQ(plan.at({0, 0, 0}).cameras, 2);
     EXPECT_EQ(plan.at({0, 0, 0}).error_m, INFINITY);
-    EXPECT_EQ(plan.at({150, 0, 0}).seen_by, 0b10U);
+    EXPECT_EQ(plan.at({150, 0, 0}).seen_by, CameraSet(0b10));
     EXPECT_EQ(plan.at({150, 0, 0}).error_m, INFINITY);
     EXPECT_EQ(plan.at({0, 0, 900}).cameras, 0);
 }
@@ -53,8 +53,8 @@ TEST(Plan, AFisheyeGivesFewerPixelsAtItsRimThanAPinhole) {
 TEST(Plan, AMaskHidesWhatIsBehindIt) {
     const auto lower_half = std::make_shared<const MaskPicture>(MaskPicture{{1, 2}, {255, 0}});
     const Plan plan({facing({0, 0, 0}, {100, 0, 0}), facing({0, 0, 0}, {0, 100, 0})}, {nullptr, lower_half}, {});
-    EXPECT_EQ(plan.at({0, 0, 1}).seen_by, 0b11U);
-    EXPECT_EQ(plan.at({0, 0, -1}).seen_by, 0b01U);
+    EXPECT_EQ(plan.at({0, 0, 1}).seen_by, CameraSet(0b11));
+    EXPECT_EQ(plan.at({0, 0, -1}).seen_by, CameraSet(0b01));
     EXPECT_GT(plan.fit().value().corner().z, -5);
 }
 

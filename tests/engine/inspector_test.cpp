@@ -105,7 +105,7 @@ TEST_P(Inspecting, ATallyFromASampleStillHasEveryPixelOfASmallTarget) {
     CloseLook look(backend());
     const glm::ivec2 size(640, 480);
     look.show({.sigmas = 4}, film(size, 8, 1));
-    const Inspection::Changes changes = look.ask({.tallies = 1}, false).changes.at(0).value();
+    const Inspection::Changes changes = look.ask({.tallies = CameraSet(1)}, false).changes.at(0).value();
     const std::span counts(changes.tally.counts[ChangeTally::sigmas]);
     EXPECT_NEAR(std::accumulate(counts.begin(), counts.end(), 0.0), size.x * size.y, 200);
     ASSERT_GT(look.processor->changed_pixels()[0], 10U);
@@ -210,7 +210,7 @@ VS_ON_EACH_BACKEND(Inspecting);
 
 /// Each signal of a picture, turned and shrunk, and again magnified and stretched.
 InspectionRequest every_pane(glm::ivec2 size) {
-    InspectionRequest request{.canvas = {5 * 47, 140}, .tallies = 1, .probe = CameraPixel{0, {9, 7}}};
+    InspectionRequest request{.canvas = {5 * 47, 140}, .tallies = CameraSet(1), .probe = CameraPixel{0, {9, 7}}};
     const glm::vec2 far = size;
     for (int index = 0; index < 5; ++index) {
         const auto signal = static_cast<Signal>(index);
@@ -285,7 +285,7 @@ protected:
         Engine engine = open(overrides);
         for (int moment = 0; moment < moments; ++moment) engine.step();
         HostDisplay display(backend());
-        const InspectionRequest request{.spots = 1};
+        const InspectionRequest request{.spots = CameraSet(1)};
         spots = display.paint(engine, &request).inspection->spots.at(0);
         return spot_in_row(47);
     }
@@ -309,7 +309,7 @@ TEST_P(Fliers, EachSpotSaysHowFarItHasCome) {
     EXPECT_EQ(flier({}, 3).fate, Fate::young);
     const CameraSpots::Spot tracked = flier({});
     EXPECT_EQ(tracked.fate, Fate::tracked);
-    EXPECT_EQ(tracked.partners, 2U);
+    EXPECT_EQ(tracked.partners, CameraSet(2));
     EXPECT_EQ(spot_in_row(9).fate, Fate::still);
     EXPECT_TRUE(std::ranges::any_of(spots.trails, [](glm::vec2 at) { return at.x < 20 && std::abs(at.y - 47) < 1; }));
     EXPECT_EQ(flier({"camera.cam2.tilt=12"}).fate, Fate::unmatched);

@@ -50,7 +50,31 @@ TEST_P(Processing, DetectsPointsFarMoreExactlyThanAVoxel) {
         load_points(processor, cameras, points);
         processor.compute(Pass::commit, 0);
         expect_detections(processor, points, 0.03);
-        for (const Detection& found : processor.detections()) EXPECT_EQ(found.cameras, 0b1111U);
+        for (const Detection& found : processor.detections()) EXPECT_EQ(found.cameras, CameraSet(0b1111));
+    }
+}
+
+TEST_P(Processing, DetectsAndTracksWhatOnlyTheLastOfManyCamerasSee) {
+    constexpr glm::ivec2 small(160, 120);
+    for (const int count : {few_cameras + 3, max_cameras}) {
+        // All but three look away.
+        std::vector<Camera> cameras = ring_of_cameras(count - 3, 60, small);
+        for (Camera& camera : cameras) camera = camera_at(camera.pose.position, 2.0 * camera.pose.position, small);
+        std::ranges::copy(ring_of_cameras(3, 60, small), std::back_inserter(cameras));
+        const CameraSet last_three = CameraSet::below(count) & ~CameraSet::below(count - 3);
+        Processor processor = make_processor(backend(), cameras, spot_settings());
+        for (int frame = 0; frame < 12; ++frame) {
+            std::vector<Image> images(cameras.size(), Image(small));
+            for (const std::size_t camera : last_three)
+                images[camera] = image_of_points(cameras[camera], flier_at(frame));
+            load_images(processor, images);
+            processor.compute(Pass::commit, 0.1);
+            expect_detections(processor, flier_at(frame), 0.2);
+            EXPECT_EQ(processor.detections().at(0).cameras, last_three);
+        }
+        EXPECT_GT(processor.changed_pixels()[cameras.size() - 1], 0U);
+        ASSERT_EQ(processor.tracks().size(), 1U);
+        EXPECT_EQ(processor.tracks()[0].now.cameras, last_three);
     }
 }
 
@@ -79,7 +103,7 @@ TEST_P(Processing, CarriesOnWithoutACameraThatHasNoFrame) {
                               frame_of(image_of_points(cameras[2], flier_at(1)))});
     processor.compute(Pass::commit, 0);
     expect_detections(processor, flier_at(1), 0.05);
-    EXPECT_EQ(processor.detections()[0].cameras, 0b110U);
+    EXPECT_EQ(processor.detections()[0].cameras, CameraSet(0b110));
     EXPECT_EQ(processor.changed_pixels()[0], 0U);
 
     processor.load(std::array<FramePtr, 3>());
@@ -212,7 +236,7 @@ TEST_P(Processing, FaintModeGivesSpotsTooByWhichTheRigIsExamined) {
         load_points(processor, cameras, flier_at(frame));
         processor.compute(Pass::commit, 0.1);
     }
-    EXPECT_EQ(processor.fresh() & 0b111U, 0b111U);
+    EXPECT_EQ(processor.fresh() & CameraSet(0b111), CameraSet(0b111));
     std::vector<Observation> observations;
     processor.list_observations(observations);
     EXPECT_EQ(observations.size(), 3U);

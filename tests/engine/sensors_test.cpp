@@ -113,7 +113,7 @@ TEST_P(Sensing, TwoDepthCamerasSeeOneBallAndASeekArrivesWherePlayingDoes) {
     while (played.step()) {
     }
     ASSERT_EQ(played.moment()->detections.size(), 1U);
-    EXPECT_EQ(played.moment()->detections[0].cameras, 3U);
+    EXPECT_EQ(played.moment()->detections[0].cameras, CameraSet(3));
     Engine sought = open(text);
     seek(sought, 19 / 30.0);
     EXPECT_EQ(lit(sought), lit(played));

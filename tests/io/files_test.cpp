@@ -79,7 +79,7 @@ TEST_F(Output, AReadOnlyFileIsNotReplaced) {
 TEST_F(Output, DetectionsAreRowsOfCsv) {
     Detection detection{};
     detection.position = {1.5, -2, 12345.67891};
-    detection.cameras = 0b1101;
+    detection.cameras = CameraSet(0b1101);
     detection.score = 7.25;
     DetectionsCsv csv(scratch / "a.csv");
     csv.add(0, {});

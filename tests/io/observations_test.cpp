@@ -167,7 +167,7 @@ TEST(LiveSummary, ARowIsWrittenOnceItsTrackHasEndedEvenIfNoMomentComes) {
         const std::string text = folder.get("s.csv");
         return text.substr(text.find('\n') + 1);
     };
-    summary.add({1, 1, {0, 0, 2}, {3, 0, 0}, 3, 0, 0.5, 1.25, 0});
+    summary.add({1, 1, {0, 0, 2}, {3, 0, 0}, CameraSet(3), 0, 0.5, 1.25, 0});
     summary.add({9, 2});
     summary.reach(11, 0.04);
     EXPECT_EQ(rows_at(100), "");

@@ -119,8 +119,8 @@ protected:
     std::unique_ptr<TracksWriter> write(const char* name, const GeoSite& site = {}) {
         std::unique_ptr<TracksWriter> tracks = open_tracks(scratch / name, {site, true});
         tracks->set_utc_zero(1e9);
-        tracks->add({1, 7, {0, 0, 50}, {100, 0, 0}, 7, 2, 0.5F});
-        tracks->add({2, 7, {100, 0, 50}, {100, 0, 0}, 7, 2, 0.5F});
+        tracks->add({1, 7, {0, 0, 50}, {100, 0, 0}, CameraSet(7), 2, 0.5F});
+        tracks->add({2, 7, {100, 0, 50}, {100, 0, 0}, CameraSet(7), 2, 0.5F});
         tracks->add({60, 8, {0, -200, 0}});
         return tracks;
     }

@@ -86,7 +86,7 @@ TEST_F(WrongClock, OfOneCameraMovesNoTrack) {
         Engine engine(live_scene(), *backend, options());
         play_until(engine, clock->elapsed_s() + 4);
         EXPECT_TRUE(follows_ball(paths, 50)) << error_s;
-        EXPECT_EQ(engine.moment()->tracks.at(0).point.cameras, 0b111) << error_s;
+        EXPECT_EQ(engine.moment()->tracks.at(0).point.cameras, CameraSet(0b111)) << error_s;
         const std::string summary = summary_of(engine);
         EXPECT_TRUE(has_text(summary, fmt::format("timed by their arrival, by which its own clock is {:.3f} s {}\n",
                                                   std::abs(error_s), error_s < 0 ? "behind" : "ahead")));
@@ -204,7 +204,7 @@ TEST_P(LiveEngine, TheOthersGoOnWhileTheFirstCameraIsAbsentStalledOrEnded) {
                                       "12.51 camera \"south\": back after 1 s"));
     EXPECT_TRUE(has_text(summary_of(engine), "0 dropped, 2 outages"));
     EXPECT_TRUE(follows_ball(paths, 12 * rate));
-    EXPECT_EQ(engine.moment()->tracks.at(0).point.cameras, 0b111);
+    EXPECT_EQ(engine.moment()->tracks.at(0).point.cameras, CameraSet(0b111));
 }
 
 using LiveFaults = SimulatedSite;

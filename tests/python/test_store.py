@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import rig
 import voxelscope as vs
 
 COMPAT = Path(__file__).resolve().parents[1] / "compat"
@@ -25,6 +26,39 @@ def test_a_store_has_the_rows_and_the_summary_of_a_run(command, tmp_path):
         for column in vs.SUMMARY.names:
             np.testing.assert_array_equal(store.summary[column], pipeline.summary()[column])
     assert store.watched["watched"].all() and store.watched["cameras"].max() == 3
+
+
+def test_cameras_past_the_32nd_reach_the_files_the_store_and_the_arrays(backend, command, tmp_path):
+    rig.film(tmp_path)
+    seeing = {33: 0, 70: 1, 127: 2}
+    lens = {"intrinsics": [rig.FOCAL, rig.FOCAL, 79.5, 59.5], "resolution": [rig.WIDTH, rig.HEIGHT]}
+    cameras = [
+        {"name": f"c{index}", "position": [index, 40, 2], "look_at": [index, 80, 2], **lens} for index in range(128)
+    ]
+    for index in range(rig.FRAMES):
+        (tmp_path / f"sky{index:02}.pgm").write_bytes(b"P5 160 120 255\n" + bytes([90]) * (160 * 120))
+    for index, camera in enumerate(cameras):
+        camera.update(source="sky*.pgm", frame_rate=rig.RATE)
+        if index in seeing:
+            camera.update(position=rig.EYES[seeing[index]], look_at=rig.MIDDLE, source="abc"[seeing[index]] + "*.pgm")
+    volume = {"center": rig.MIDDLE, "size": [48, 40, 32], "voxel": 0.25}
+    scene = vs.Scene(cameras, volume=volume, targets={"max_size": 1.4}, folder=tmp_path)
+    scene.save(tmp_path / "scene.toml")
+    files = ["--store", tmp_path / "s.db", "--tracks", tmp_path / "t.csv"]
+    command("process", tmp_path / "scene.toml", "--backend", backend, *files)
+    with vs.Pipeline(scene, backend=backend) as pipeline:
+        for _ in pipeline:
+            pass
+        tracks, detections = pipeline.tracks(), pipeline.detections()
+    rig.assert_follows(tracks)
+    for rows in (tracks, detections, vs.read_store(tmp_path / "s.db").tracks):
+        assert np.flatnonzero(vs.seen_by(rows).any(axis=0)).tolist() == list(seeing)
+        assert np.array_equal(vs.seen_by(rows).sum(axis=1), rows["cameras"]) and not rows["seen_by"].any()
+    assert int.from_bytes(tracks["seen_by_all"][-1], "little") == sum(1 << index for index in seeing)
+    vs.write_tracks(tmp_path / "again.csv", tracks)
+    for name in ("t.csv", "again.csv"):
+        with open(tmp_path / name) as file:
+            assert [int(row["cameras"]) for row in csv.DictReader(file)] == tracks["cameras"].tolist()
 
 
 def test_the_views_have_the_columns_and_values_of_the_files(command, tmp_path):

@@ -277,8 +277,8 @@ TEST(SceneFile, SizeAndNestingAreLimited) {
         while (count-- > 0) text += part;
         return text;
     };
-    EXPECT_EQ(parse(volume + times(32, one_camera)).cameras.size(), 32U);
-    EXPECT_TRUE(has_text(error_of([&] { parse(times(33, one_camera)); }), "the limit is 32"));
+    EXPECT_EQ(parse(volume + times(128, one_camera)).cameras.size(), 128U);
+    EXPECT_TRUE(has_text(error_of([&] { parse(times(129, one_camera)); }), "the limit is 128"));
     for (const std::string& text : {"a = " + times(200'000, "["), "a = " + times(200'000, "{b = "),
                                     times(200'000, "a.") + "a = 1", "[" + times(200'000, "'a' . ") + "a]"}) {
         EXPECT_TRUE(has_text(error_of([&] { parse(text); }), "s.toml:1: "));

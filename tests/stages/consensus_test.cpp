@@ -41,7 +41,7 @@ TEST_P(Consensus, CullingLosesNoVoxelAndLeavesNoneBehind) {
     std::size_t lit = 0;
     std::size_t unequal = 0;
     for (std::size_t trial = 0; trial < 32; ++trial) {
-        const int count = trial == 1 ? max_cameras : 2 + random.below(5);
+        const int count = trial == 1 ? few_cameras : 2 + random.below(5);
         Settings settings = plain_settings(grids[trial % grids.size()]);
         settings.projection.min_cameras = 2 + random.below(3);
         Processor processor = make_processor(backend(), random_cameras(count, random), settings);
@@ -55,6 +55,31 @@ TEST_P(Consensus, CullingLosesNoVoxelAndLeavesNoneBehind) {
     ASSERT_GT(lit, 100'000U);
     // With other rounding than here, the edge of a footprint now and then falls into the next tile.
     EXPECT_LE(unequal, lit / 5000);
+}
+
+TEST_P(Consensus, CullingLosesNoVoxelOfManyCameras) {
+    Random random(300);
+    for (const int count : {few_cameras + 1, 70, max_cameras}) {
+        Settings settings = plain_settings({33, 20, 17});
+        settings.projection.min_cameras = count / 10;
+        Processor processor = make_processor(backend(), random_cameras(count, random), settings);
+        for (const int speckles : {150, 40}) {
+            const Dense found = project_images(backend(), processor, speckled_images(count, speckles, random));
+            const Dense expected = consensus_without_culling(backend(), processor);
+            ASSERT_GT(count_lit(expected), 300U) << count;
+            EXPECT_LE(count_unequal(found, expected), 1 + count_lit(expected) / 200) << count;
+        }
+    }
+}
+
+TEST_P(Consensus, TheStrongestMotionInEveryCameraDoesNotOverflow) {
+    const auto middle_with = [&](int count) {
+        Processor processor = make_processor(backend(), ring_of_cameras(count, 60, picture), plain_settings({8, 8, 8}));
+        const std::vector<Image> white(static_cast<std::size_t>(count), Image(picture, 255));
+        return project_images(backend(), processor, white).at({4, 4, 4});
+    };
+    ASSERT_GT(middle_with(2), 100);
+    EXPECT_NEAR(middle_with(max_cameras) / middle_with(2), 64 * 64 * 64, 64 * 64);
 }
 
 TEST_P(Consensus, CullingLosesNoVoxelBehindAFisheye) {

@@ -42,7 +42,7 @@ private:
 struct Spot {
     glm::dvec3 position{0};
     double levels = 0;
-    std::uint32_t cameras = ~0U;
+    CameraSet cameras = ~CameraSet();
 };
 
 /// Close to one camera, so that no other sees it.
@@ -65,7 +65,7 @@ public:
         std::vector<FramePtr> frames;
         for (const Camera& camera : cameras) {
             const glm::dvec2 pixel = camera.project(spot.position).value();
-            const double levels = (spot.cameras >> frames.size() & 1U) != 0 ? spot.levels : 0;
+            const double levels = spot.cameras[frames.size()] ? spot.levels : 0;
             Image image = noisy_image(picture, noise_levels, random_,
                                       [&](int x, int y) { return 120 + levels * spot_at(x, y, pixel); });
             for (Flake& flake : flakes) {
@@ -254,7 +254,7 @@ TEST_P(Faint, TheSearchAndAProbeFindATargetBehindFisheyes) {
     EXPECT_NEAR(faint_sigmas(found.at(place), 3.5F), sigmas.at(place), 0.3);
     for_each_voxel(found.size, [&](glm::ivec3 voxel) { ASSERT_TRUE(found.at(voxel) > 0 || sigmas.at(voxel) < 6); });
     const Posterior posterior = sky.ask(std::array{Probe{place, glm::vec3(0), glm::mat3(0.5F), 7}})[0];
-    EXPECT_EQ(posterior.seeing, 0xFFU);
+    EXPECT_EQ(posterior.seeing, CameraSet(0xFF));
     EXPECT_GT(posterior.log_ratio, 10);
 }
 
@@ -288,15 +288,27 @@ TEST_P(Faint, AProbeFindsASpotOfItsOwnSign) {
     EXPECT_GT(found[0].log_ratio, 10);
     EXPECT_LT(glm::distance(dark.centre + dark.spread * found[0].offset, truth), 0.4);
     EXPECT_LT(found[0].covariance[0][0], 0.3);
-    EXPECT_EQ(found[0].seeing, 0xFFU);
+    EXPECT_EQ(found[0].seeing, CameraSet(0xFF));
     EXPECT_TRUE(std::all_of(found[0].sigmas, found[0].sigmas + 8, [](float sigmas) { return sigmas > 0; }));
     EXPECT_LT(found[1].log_ratio, 0);
 
     Probe partial = dark;
-    partial.ignored = 0x3E;
+    partial.ignored = CameraSet(0x3E);
     const Posterior from_three = sky.ask(std::array{partial})[0];
-    EXPECT_EQ(from_three.seeing, 0xC1U);
+    EXPECT_EQ(from_three.seeing, CameraSet(0xC1));
     EXPECT_LT(from_three.log_ratio, found[0].log_ratio);
+}
+
+TEST_P(Faint, ManyCamerasAreSearchedAndProbed) {
+    constexpr int count = few_cameras + 4;
+    NoisySky sky(backend(), ring_of_cameras(count, 18, picture));
+    const Spot spot{{0.6, -0.3, 0.4}, faint_levels};
+    sky.play(sky.film(spot));
+    const glm::dvec3 place = sky.settings.grid.to_grid(spot.position);
+    EXPECT_GT(sky.search({1, 3, 6}).at(place), 0);
+    const Posterior last = sky.ask(std::array{Probe{place, {}, glm::mat3(0.3F), 4, CameraSet::below(few_cameras)}})[0];
+    EXPECT_EQ(last.seeing, CameraSet::below(count) & ~CameraSet::below(few_cameras));
+    EXPECT_GT(last.log_ratio, 0);
 }
 
 TEST_P(Faint, TracksATargetThatNoOneCameraShows) {
@@ -337,7 +349,7 @@ TEST_P(Faint, NoiseMakesNoTrack) {
 
 TEST_P(Faint, SomethingBrightInOneCameraMakesNoTrack) {
     NoisySky sky(backend());
-    for (int frame = 0; frame < 45; ++frame) sky.play(sky.film({flier_at(frame), 100, 0b100}));
+    for (int frame = 0; frame < 45; ++frame) sky.play(sky.film({flier_at(frame), 100, CameraSet::only(2)}));
     EXPECT_EQ(sky.confirmed.size(), 0U);
 }
 

@@ -127,7 +127,7 @@ TEST_P(Fisheye, DetectsPointsBehindEveryCamera) {
     processor.compute(Pass::commit, 0);
     ASSERT_EQ(processor.detections().size(), points.size());
     for (const Detection& found : processor.detections()) {
-        EXPECT_EQ(found.cameras, 0b111U);
+        EXPECT_EQ(found.cameras, CameraSet(0b111));
         EXPECT_TRUE(
             std::ranges::any_of(points, [&](glm::dvec3 at) { return glm::distance(at, found.position) < 0.05; }));
     }

@@ -94,6 +94,18 @@ TEST_P(Paint, ACameraWithoutAFrameIsBlack) {
     EXPECT_EQ(images.motions[0], std::vector<std::uint32_t>(15, 0x00FFFFFFU));
 }
 
+TEST_P(Paint, EachOfManyCamerasGetsItsOwnPicture) {
+    const HostImages images({1, 1, 1}, max_cameras, {5, 3});
+    std::vector<FramePtr> frames;
+    while (frames.size() < max_cameras) frames.push_back(frame_of(Image({5, 3}, static_cast<int>(frames.size()))));
+    Processor processor(backend(), frames.size(), {.motion = {MotionModel::none, 200}});
+    processor.load(frames);
+    processor.find_motion(Pass::commit);
+    processor.paint(*backend().paint().attach(images.set), {});
+    for (std::uint32_t camera = 0; camera < max_cameras; ++camera)
+        EXPECT_EQ(images.pictures[camera], std::vector<std::uint32_t>(15, 0xFF000000U + 0x010101U * camera));
+}
+
 VS_ON_EACH_BACKEND(Paint);
 
 TEST(CudaAgainstCpu, PaintsTheSameBitForBit) {

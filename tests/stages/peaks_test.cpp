@@ -180,6 +180,26 @@ TEST_P(Screened, MostGhostsGoAndNoDetection) {
     }
 }
 
+TEST_P(Screened, WhatOnlyTheLastOfManyCamerasSeeIsKept) {
+    const glm::ivec2 size(400, 300);
+    std::vector<Camera> cameras(max_cameras - 4, camera_at({0, 50, 0}, {0, 100, 0}, size));
+    std::ranges::copy(ring_of_cameras(4, 50, size), std::back_inserter(cameras));
+    Random random(302);
+    std::vector<Image> images(cameras.size() - 4, Image(size));
+    while (images.size() < cameras.size()) images.push_back(speckled_image(size, 150, random));
+    std::array screeners{Screener(backend(), false), Screener(backend(), true)};
+    std::array<std::size_t, 2> found{};
+    for (std::size_t index = 0; index < 2; ++index) {
+        Processor processor = make_processor(screeners[index], cameras, plain_settings({40, 40, 40}));
+        load_images(processor, images);
+        processor.compute(Pass::commit, 1);
+        found[index] = processor.detections().size();
+    }
+    ASSERT_GT(found[0], 3U);
+    EXPECT_EQ(found[1], found[0]);
+    EXPECT_LT(screeners[1].kept, screeners[1].asked);
+}
+
 VS_ON_EACH_BACKEND(Screened);
 
 }  // namespace

@@ -142,8 +142,8 @@ TEST_P(Terrains, ARidgeHidesWhatIsBelowTheLineOverIt) {
 
         Plan plan({camera, camera}, {}, {});
         plan.set_ground({std::make_shared<GroundSight>(sight), nullptr}, 1);
-        EXPECT_EQ(plan.at({20, 100, 49}).seen_by, 2U);
-        EXPECT_EQ(plan.at({20, 100, 51}).seen_by, 3U);
+        EXPECT_EQ(plan.at({20, 100, 49}).seen_by, CameraSet(2));
+        EXPECT_EQ(plan.at({20, 100, 51}).seen_by, CameraSet(3));
     }
 }
 
@@ -182,7 +182,7 @@ TEST_P(Terrains, TwoCamerasTrackWhatARidgeHidesFromTheThird) {
         ASSERT_EQ(valley.processor.tracks().size(), 1U);
         const Track& track = valley.processor.tracks()[0];
         EXPECT_EQ(track.confirmed, has_ground || !needs_three);
-        EXPECT_EQ(track.now.cameras, 0b110U);
+        EXPECT_EQ(track.now.cameras, CameraSet(0b110));
         EXPECT_LT(glm::distance(track.now.state.position, target), 0.5);
     }
 }

@@ -20,7 +20,7 @@ inline Batch batch_of(std::initializer_list<Flight> flights) {
     Batch batch;
     for (const auto& [id, first, last, y] : flights) {
         for (int frame = first; frame <= last; ++frame) {
-            batch.points.push_back({{0.1 * frame, id, {frame - 20, y, 30}, {10, 0, 0}, 3, 1, 0.05F}});
+            batch.points.push_back({{0.1 * frame, id, {frame - 20, y, 30}, {10, 0, 0}, CameraSet(3), 1, 0.05F}});
             batch.sightings.push_back({id, 0.1 * frame, {.pixel = {frame, 7}}});
             batch.crops.push_back({id, 0.1 * frame});
         }

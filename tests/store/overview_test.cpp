@@ -79,7 +79,7 @@ TEST_F(WithStore, TracksInMemoryAreListedAsTheStoreListsThem) {
                      id,
                      glm::dvec3{between(-50, 50), between(-50, 50), between(-50, 50)},
                      {between(0, 20), 0, 0},
-                     id % 2 == 0 ? 3U : 7U,
+                     CameraSet(id % 2 == 0 ? 3U : 7U),
                      1,
                      static_cast<float>(between(0, 1)),
                      static_cast<float>(between(0, 2))};

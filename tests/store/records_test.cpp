@@ -10,7 +10,7 @@ namespace vs::test {
 namespace {
 
 TrackPoint point_at(int frame, double lane_m) {
-    return {frame / 10.0, 0, {frame, lane_m, 7}, {10, 0, 0}, 0b111, 0, 0.0173F};
+    return {frame / 10.0, 0, {frame, lane_m, 7}, {10, 0, 0}, CameraSet(0b111), 0, 0.0173F};
 }
 
 /// One track's points from frame `first` to `last`. Without cameras they are taken back.
@@ -18,7 +18,7 @@ Settled settled(std::uint64_t serial, int first, int last, double lane_m, std::u
     Settled all;
     for (int frame = first; frame <= last; ++frame) {
         all.points.push_back({serial, point_at(frame, lane_m)});
-        all.points.back().point.cameras = cameras;
+        all.points.back().point.cameras = CameraSet(cameras);
     }
     return all;
 }
@@ -65,8 +65,8 @@ TEST_F(Records, ATrackShowsFromItsFirstDetectionAsSoonAsItIsConfirmed) {
     expect_record(0, 1, 5, 10, 3);
     const TrackRecord& record = ledger.records()[0];
     EXPECT_DOUBLE_EQ(record.means().speed, 10);
-    EXPECT_EQ(record.at(0.7)->cameras, 0b111U);
-    EXPECT_EQ(record.at(1.1)->cameras, 0U);
+    EXPECT_EQ(record.at(0.7)->cameras, CameraSet(0b111));
+    EXPECT_EQ(record.at(1.1)->cameras, CameraSet(0));
     EXPECT_NEAR(record.at(1.1)->position.x, 11, 1e-9);
     EXPECT_FALSE(record.at(0.4) || record.at(1.5));
 }

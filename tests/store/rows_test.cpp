@@ -20,11 +20,11 @@ Keys keys_of(std::span<const TrackPoint> rows) {
 }
 
 TrackState seen(std::uint64_t serial, bool is_confirmed = true) {
-    return {{.cameras = 0b11}, serial, 0, true, is_confirmed};
+    return {{.cameras = CameraSet(0b11)}, serial, 0, true, is_confirmed};
 }
 
 Settled::Point final_point(std::uint64_t serial, double time_s, std::uint32_t cameras = 0b11) {
-    return {serial, {.time_s = time_s, .position = {time_s, 0, 0}, .cameras = cameras}};
+    return {serial, {.time_s = time_s, .position = {time_s, 0, 0}, .cameras = CameraSet(cameras)}};
 }
 
 class Rows : public testing::Test {

@@ -7,10 +7,10 @@ namespace {
 
 TEST(Summary, HasTheExtentTheMeansAndTheLastWordOnTheAnimal) {
     TrackSummariser summariser;
-    summariser.add({1, 7, {0, 0, -2}, {3, 4, 0}, 3, 0, 0.25, 9, 9});
+    summariser.add({1, 7, {0, 0, -2}, {3, 4, 0}, CameraSet(3), 0, 0.25, 9, 9});
     summariser.add({1, 2, {5, 5, 5}});
-    summariser.add({2, 7, {3, 0, -6}, {0, 0, 1}, 3, 0, 0.5, 9, 9});
-    summariser.add({4, 7, {3, 12, -1}, {0, -3, 0}, 3, 0, 0.75, 1.5, 0});
+    summariser.add({2, 7, {3, 0, -6}, {0, 0, 1}, CameraSet(3), 0, 0.5, 9, 9});
+    summariser.add({4, 7, {3, 12, -1}, {0, -3, 0}, CameraSet(3), 0, 0.75, 1.5, 0});
     const std::vector<TrackSummary> tracks = summariser.take_all();
     const auto values = [](const TrackSummary& one) {
         return std::tuple(one.id, one.start_s, one.end_s, one.length_m, one.speed, one.height_min_m, one.height_max_m,

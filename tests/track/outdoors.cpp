@@ -121,7 +121,7 @@ std::map<std::uint64_t, std::vector<TrackPoint>> Outdoors::final_tracks() const 
     std::map<std::uint64_t, std::vector<TrackPoint>> tracks;
     for (const Settled& part : {settled_, hindsight_.waiting()}) {
         for (const auto& [serial, point] : part.points) {
-            if (point.cameras != 0) tracks[serial].push_back(point);
+            if (point.cameras.any()) tracks[serial].push_back(point);
         }
     }
     return tracks;

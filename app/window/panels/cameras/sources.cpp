@@ -72,7 +72,7 @@ void draw_picture(Workspace& work, std::size_t index, ImVec2 corner, ImVec2 size
     mask_tint(work.pictures, work.editor, work.view, index, low, high - low);
     for (const Detection& detection : now.detections) {
         const std::optional<glm::vec2> pixel = camera.project(detection.position);
-        if (!work.view.layers().detections || !pixel || (detection.cameras >> index & 1U) == 0) continue;
+        if (!work.view.layers().detections || !pixel || !detection.cameras[index]) continue;
         const float radius = ui::px(now.detections.size() > 24 ? 1 : 4.5F);
         list.AddCircle(low + ImVec2(pixel->x + 0.5F, pixel->y + 0.5F) * scale, radius, rgba(detection_rgb, 0.8), 0,
                        ui::px(1));

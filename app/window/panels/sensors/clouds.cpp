@@ -133,7 +133,7 @@ void cloud_list(const PlayerState& latest) {
 void add_cloud(Workspace& work, const Path& file) {
     const bool starts = work.editor.is_demo() || (work.editor.scene().is_empty() && work.editor.scene().file.empty());
     Scene scene = work.editor.is_demo() ? blank_scene() : work.editor.scene();
-    if (scene.clouds.size() == max_clouds - max_cameras)
+    if (scene.clouds.size() == max_clouds - max_depth_cameras)
         return work.notices.report_error(fmt::format("A scene has at most {} clouds.", scene.clouds.size()));
     scene.clouds.push_back({file.stem().string(), {as_source(scene, file.string())}});
     if (starts) {

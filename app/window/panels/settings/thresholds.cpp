@@ -168,7 +168,7 @@ void change_histogram(Workspace& work, std::size_t index, ImVec2 size) {
     const ImVec2 low = ImGui::GetCursorScreenPos();
     ImGui::InvisibleButton("histogram", {std::max(size.x, 1.0F), size.y});
     if (!ImGui::IsItemVisible() || size.x < ui::px(24)) return;
-    work.pictures.wishes().tallies |= 1U << index;
+    work.pictures.wishes().tallies.set(index);
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.AddRectFilled(low, low + size, theme::well, ui::px(4));
     const Moment& now = work.latest.moment();

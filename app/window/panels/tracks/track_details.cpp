@@ -1,6 +1,5 @@
 // The selected track: where it is, what each camera sees there, and its height and speed.
 #include <algorithm>
-#include <bit>
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
@@ -61,7 +60,7 @@ void evidence(Workspace& work, const std::optional<TrackPoint>& point) {
     for (std::size_t index = 0; index < work.editor.scene().cameras.size(); ++index) {
         if (index % across != 0) ImGui::SameLine(0, gap);
         const ImVec2 corner = ImGui::GetCursorScreenPos();
-        const bool agrees = point && (point->cameras >> index & 1U) != 0;
+        const bool agrees = point && point->cameras[index];
         ImGui::PushID(static_cast<int>(index));
         if (ImGui::InvisibleButton("crop", size + ImVec2(0, ui::px(18))))
             work.view.look_through(work.view.through() == index ? std::nullopt : std::optional(index));
@@ -178,9 +177,9 @@ void present(Workspace& work, const TrackRecord& track) {
     if (point) {
         const glm::dvec3 at = point->position;
         ui::text(fmt::format("Now at {:.2f}, {:.2f}, {:.2f} m \u00B1 {:.2g} m", at.x, at.y, at.z, point->error_m));
-        ui::text(point->cameras == 0 ? "Not seen at this moment: this place is predicted"
-                                     : fmt::format("{} cameras agree, {}", std::popcount(point->cameras),
-                                                   work.latest.describe_score(point->score)),
+        ui::text(point->cameras.none() ? "Not seen at this moment: this place is predicted"
+                                       : fmt::format("{} cameras agree, {}", point->cameras.count(),
+                                                     work.latest.describe_score(point->score)),
                  theme::muted);
     } else {
         ui::text(time_s < track.start_s() ? "It has not begun at this time" : "It has ended");

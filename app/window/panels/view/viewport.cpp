@@ -1,7 +1,6 @@
 #include "app/window/panels/view/viewport.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include <fmt/ranges.h>
 #include <glm/common.hpp>
@@ -47,7 +46,7 @@ void probe_plan(const SceneEditor& editor, const Planner& planner, const Camera&
     const Prospect prospect = planner.plan().at(*at);
     std::vector<std::string_view> names;
     for (std::size_t planned = 0; const SceneCamera& camera : editor.scene().cameras) {
-        if (is_planned(camera) && (prospect.seen_by >> planned++ & 1U) != 0) names.emplace_back(camera.name);
+        if (is_planned(camera) && prospect.seen_by[planned++]) names.emplace_back(camera.name);
     }
     std::string words = names.empty() ? "Seen by no camera" : fmt::format("Seen by {}", fmt::join(names, ", "));
     if (prospect.cameras >= 2) {
@@ -112,8 +111,8 @@ void point_at_things(Workspace& work, const Sketch& sketch, glm::vec2 mouse) {
     const bool twice = ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
     if (pointed != nullptr) {
         const glm::dvec3 at = pointed->position;
-        ui::tooltip(fmt::format("{:.2f}, {:.2f}, {:.2f} m\n{} cameras, {}", at.x, at.y, at.z,
-                                std::popcount(pointed->cameras), work.latest.describe_score(pointed->score)),
+        ui::tooltip(fmt::format("{:.2f}, {:.2f}, {:.2f} m\n{} cameras, {}", at.x, at.y, at.z, pointed->cameras.count(),
+                                work.latest.describe_score(pointed->score)),
                     "Double-click to centre on it");
         if (!twice) return;
         work.view.look_through(std::nullopt);

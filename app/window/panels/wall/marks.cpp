@@ -116,7 +116,7 @@ void draw_tracks(Workspace& work, const Tile& tile, std::size_t count) {
     const bool is_crowd = seen.size() > std::min(most_labels, static_cast<std::size_t>(room.x * room.y));
     for (const auto& [at, target] : seen) {
         const bool is_selected = target->id == work.selection.id();
-        const bool agrees = (target->cameras >> tile.camera & 1U) != 0;
+        const bool agrees = target->cameras[tile.camera];
         const float radius = std::max(ui::px(is_selected ? 10 : (is_crowd ? 4 : 7)), 4 * tile.scale());
         const std::uint32_t rgb = track_rgb(target->id);
         draw_ring(at, radius, rgba(rgb, agrees ? 1 : 0.4), ui::px(1.4F));
@@ -141,8 +141,7 @@ void draw_line_of(Workspace& work, const Tile& tile, const WallState::Pick& pick
     if (pick.time_s != now.time_s) return;
     float least_px = 0.03F * static_cast<float>(tile.place.picture.x);
     const CameraSpots::Spot* picked = spot_near(now, pick.camera, pick.pixel, 0.01F);
-    const bool is_shared =
-        picked != nullptr && picked->fate == Fate::tracked && (picked->partners >> tile.camera & 1U) != 0;
+    const bool is_shared = picked != nullptr && picked->fate == Fate::tracked && picked->partners[tile.camera];
     const CameraSpots::Spot* nearest = nullptr;
     for (const CameraSpots::Spot& spot : spots_of(now, tile.camera).spots) {
         if (is_shared && spot.fate != Fate::tracked) continue;

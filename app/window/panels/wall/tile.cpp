@@ -215,7 +215,7 @@ void tile(Workspace& work, std::size_t camera, ImVec2 low, ImVec2 high, std::siz
     pane.stretch = layout.stretch;
     pane.motion_rgb = work.view.layers().motion ? motion_rgb : 0;
     work.pictures.wishes().panes.push_back(pane);
-    work.pictures.wishes().spots |= 1U << camera;
+    work.pictures.wishes().spots.set(camera);
 
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.AddRectFilled(low, low + room, theme::well);

@@ -12,10 +12,10 @@
 namespace vs::panels {
 namespace {
 
-std::string names_of(const Scene& scene, std::uint32_t cameras) {
+std::string names_of(const Scene& scene, CameraSet cameras) {
     std::vector<std::string_view> names;
     for (std::size_t index = 0; index < scene.cameras.size(); ++index) {
-        if ((cameras >> index & 1U) != 0) names.emplace_back(scene.cameras[index].name);
+        if (cameras[index]) names.emplace_back(scene.cameras[index].name);
     }
     if (names.empty()) return "another camera";
     return names.size() > 3 ? fmt::format("{} other cameras", names.size()) : fmt::format("{}", fmt::join(names, ", "));
@@ -69,8 +69,8 @@ std::string reason_for(const Scene& scene, const CameraSpots::Spot& spot) {
 
 std::string describe_fate(const Moment& now, const CameraSpots::Spot& spot) {
     if (spot.fate != Fate::tracked) return fmt::format("No track: {}.", reason_for(*now.scene, spot));
-    return spot.partners == 0 ? "Part of a track, which no other camera sees now."
-                              : fmt::format("Part of a track, with {}.", names_of(*now.scene, spot.partners));
+    return spot.partners.none() ? "Part of a track, which no other camera sees now."
+                                : fmt::format("Part of a track, with {}.", names_of(*now.scene, spot.partners));
 }
 
 std::string describe_reading(const Moment& now, const CameraPixel& at, const PixelReading& reading) {
