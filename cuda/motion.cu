@@ -36,11 +36,15 @@ void launch_early(Queue queue, void (*kernel)(Parameters...), dim3 blocks, dim3 
     check(cudaLaunchKernelEx(&config, kernel, arguments...), "find motion");
 }
 
-/// Holds may overlap, but every thread that writes a pixel writes the same value.
-__global__ void hold_pixels(const __grid_constant__ PerCamera<MotionJob> jobs, const Hold* holds) {
-    const Hold one = holds[blockIdx.x];
-    for (int y = one.low.y + threadIdx.y; y < one.high.y; y += blockDim.y) {
-        for (int x = one.low.x + threadIdx.x; x < one.high.x; x += blockDim.x) jobs.items[one.job].hold(x, y);
+/// A warp takes a hold. They may overlap, but every thread that writes a word writes the same value.
+__global__ void hold_tiles(const __grid_constant__ PerCamera<MotionJob> jobs, const Hold* holds, int count) {
+    const int index = blockIdx.x * block_warps + threadIdx.x / warp_lanes;
+    if (index >= count) return;
+    const Hold hold = holds[index];
+    const TileRect tiles = tiles_of(hold);
+    for (int y = tiles.low.y + lane_index() / 8; y < tiles.high.y; y += warp_lanes / 8) {
+        for (int x = tiles.low.x + lane_index() % 8; x < tiles.high.x; x += 8)
+            words_of_row(jobs.items[hold.job], y)[x] |= TileState::held_bit;
     }
 }
 
@@ -203,7 +207,9 @@ public:
         if (holds.empty()) return;
         const Hold* sent = context_.send(holds);
         const Queue queue = context_.queue();
-        hold_pixels<<<holds.size(), dim3(16, 4), 0, queue.stream>>>(PerCamera<MotionJob>(jobs), sent);
+        const int count = static_cast<int>(holds.size());
+        hold_tiles<<<divide_up(count, block_warps), block_threads, 0, queue.stream>>>(PerCamera<MotionJob>(jobs), sent,
+                                                                                      count);
         check_launch("hold the background");
     }
 

@@ -2,6 +2,7 @@
 // the thread keeps running sums of them in registers, and loads and filters each row once.
 #pragma once
 
+#include "core/stages/background.hpp"
 #include "cuda/motion_plain.cuh"
 
 namespace vs::cuda {
@@ -63,47 +64,47 @@ public:
 
     /// Each call must be for the tile below the last.
     __device__ __forceinline__ TileMotion next(int tile_y) {
-        States states[tile_side];
+        const MotionRule& rule = job_.rule;
+        std::uint32_t& word = words_of_row(job_, tile_y)[tile_x_];
+        TileBackground background{TileState::of(word)};
+        unsigned steps[tile_side];
 #pragma unroll
-        for (int row = 0; row < tile_side; ++row) states[row] = states_at(tile_y * tile_side + row);
+        for (int row = 0; row < tile_side; ++row) steps[row] = steps_at(tile_y * tile_side + row);
         take_rows(tile_y + 1);
         if ((tile_y + 1) % band_tiles != 0 && tile_y + 1 < job_.map.tile_count.y) prefetch(tile_y + 1);
 
-        // Almost every tile is still even with no allowance for shake, which is cheaper to tell and needs no branch.
-        const MotionRule& rule = job_.rule;
-        bool may_move = false;
-        for_each_pixel([&](int i, int row) {
-            Background<Sample>& state = states[row].at[i];
-            const int contrast = texture(i, row).contrast;
-            if (rule.first) state.set(contrast, 0);
-            const int sigma = background_sigma(static_cast<int>(state.noise), rule);
-            may_move |= magnitude(contrast - state.mean) > least_limit(sigma, rule);
+        TileValues contrasts;
+        for_each_pixel([&](int i, int row, int at) {
+            contrasts[at] = texture(i, row).contrast;
+            background.steps[at] = static_cast<std::int8_t>(steps[row] >> (8 * i));
         });
+        if (rule.first) background.start(contrasts);
+        // Almost every tile is still even with no allowance for shake, which is cheaper to tell.
         TileMotion tile{};
-        if (may_move) {
-            for_each_pixel([&](int i, int row) {
-                int mean = states[row].at[i].mean;
-                int noise = states[row].at[i].noise;
-                tile.rows[row] |= static_cast<unsigned>(background_motion(texture(i, row), mean, noise, rule))
+        if (background.peak(contrasts) > background.state.least_limit(rule)) {
+            for_each_pixel([&](int i, int row, int at) {
+                const Texture now{contrasts[at], texture(i, row).shake};
+                tile.rows[row] |= static_cast<unsigned>(background.state.motion(now, background.mean(at), rule))
                                   << (8 * i);
             });
         }
-        unsigned evidence[tile_side] = {};
-        for_each_pixel([&](int i, int row) {
-            int mean = states[row].at[i].mean;
-            int noise = states[row].at[i].noise;
-            evidence[row] |= (evidence_of(texture(i, row), mean, noise, rule) & 0xFFU) << (8 * i);
-            background_motion(texture(i, row), mean, noise, rule);
-            states[row].at[i].set(mean, noise);
-        });
+        if constexpr (with_evidence) {
+            const float sigma = background.state.evidence_sigma(rule);
+            TileValues evidence;
+            for_each_pixel(
+                [&](int, int, int at) { evidence[at] = evidence_of(contrasts[at] - background.mean(at), sigma); });
 #pragma unroll
-        for (int row = 0; row < tile_side; ++row) {
-            const int y = tile_y * tile_side + row;
-            if (rule.learn) states_at(y) = states[row];
-            if constexpr (with_evidence) {
-                row_of(reinterpret_cast<unsigned*>(job_.evidence), job_.map.tile_pitch, y)[tile_x_] = evidence[row];
+            for (int row = 0; row < tile_side; ++row) {
+                row_of(reinterpret_cast<unsigned*>(job_.evidence), job_.map.tile_pitch,
+                       tile_y * tile_side + row)[tile_x_] = bytes_of(evidence + row * tile_side);
             }
         }
+        if (!rule.learn) return tile;
+        background.learn(contrasts, rule);
+        word = background.state.word();
+#pragma unroll
+        for (int row = 0; row < tile_side; ++row)
+            steps_at(tile_y * tile_side + row) = bytes_of(background.steps + row * tile_side);
         return tile;
     }
 
@@ -113,17 +114,18 @@ private:
     static constexpr int total_count = 3 * tile_side;
     /// The surroundings of bytes fit in 16 bits, so two columns share a register. Carries cancel in a difference.
     static constexpr int packed = sizeof(Sample) == 1 ? 2 : 1;
-    struct alignas(16) States {
-        Background<Sample> at[tile_side];
-    };
 
-    __device__ __forceinline__ States& states_at(int y) const {
-        return row_of(static_cast<States*>(job_.background), job_.map.tile_pitch, y)[tile_x_];
+    __device__ __forceinline__ unsigned& steps_at(int y) const {
+        return reinterpret_cast<unsigned*>(steps_of_row(job_, y))[tile_x_];
+    }
+    /// The lowest bytes of four values.
+    __device__ __forceinline__ static unsigned bytes_of(const int* values) {
+        return __byte_perm(__byte_perm(values[0], values[1], 0x40), __byte_perm(values[2], values[3], 0x40), 0x5410);
     }
     template <class Visit>
     __device__ __forceinline__ static void for_each_pixel(Visit visit) {
 #pragma unroll
-        for (int index = 0; index < tile_side * tile_side; ++index) visit(index / tile_side, index % tile_side);
+        for (int at = 0; at < tile_pixels; ++at) visit(at % tile_side, at / tile_side, at);
     }
     /// The compiler shares the sums between calls, and drops those that a caller does not use.
     __device__ __forceinline__ Texture texture(int i, int row) const {
@@ -141,8 +143,8 @@ private:
     /// Few threads fit on a multiprocessor, and no registers are left to load ahead into.
     __device__ __forceinline__ void prefetch(int tile_y) const {
         const auto fetch = [](const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); };
-#pragma unroll
-        for (int row = 0; row < tile_side; ++row) fetch(&states_at(tile_y * tile_side + row));
+        fetch(&steps_at(tile_y * tile_side + tile_x_ % tile_side));
+        fetch(words_of_row(job_, tile_y) + tile_x_);
         const int y = lesser((tile_y + 1) * tile_side + tile_x_ % tile_side, job_.now.size.y - 1);
         fetch(row_of(job_.now.luma, job_.now.luma_pitch, y) + tile_x_ * sizeof(Quad<Sample>));
     }

@@ -12,7 +12,6 @@ namespace vs::cuda {
 namespace {
 
 constexpr int tiles_a_thread = 8;
-constexpr int tile_pixels = tile_side * tile_side;
 /// A tile has at most four maxima of its pixels, and may be one itself.
 constexpr int seeds_a_tile = 5;
 constexpr int lanes_a_seed = 8;

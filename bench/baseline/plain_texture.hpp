@@ -1,6 +1,8 @@
 #pragma once
 
-#include "core/stages/motion.hpp"
+#include <array>
+
+#include "core/stages/background.hpp"
 
 namespace vs::bench {
 
@@ -23,5 +25,29 @@ Texture plain_texture(const Sample& sample, glm::ivec2 size, glm::ivec2 pixel) {
     }
     return Texture::of(centre, surround, slopes.x, slopes.y);
 }
+
+/// The model for one tile, a frame at a time.
+struct PlainTile {
+    TileBackground background;
+    TileValues motion = {}, evidence = {};
+
+    template <class Sample>
+    void show(const Sample& sample, glm::ivec2 size, glm::ivec2 tile, const MotionRule& rule) {
+        std::array<Texture, tile_pixels> textures;
+        TileValues contrasts;
+        for (int at = 0; at < tile_pixels; ++at) {
+            textures[at] = plain_texture(sample, size, tile * tile_side + glm::ivec2(at % tile_side, at / tile_side));
+            contrasts[at] = textures[at].contrast;
+        }
+        if (rule.first) background.start(contrasts);
+        const int sigma = greater(background.state.noise(rule), rule.noise_floor / 2);
+        for (int at = 0; at < tile_pixels; ++at) {
+            motion[at] = background.state.motion(textures[at], background.mean(at), rule);
+            evidence[at] = clamped(evidence_one * (contrasts[at] - background.mean(at)) / sigma, -127, 127);
+        }
+        background.learn(contrasts, rule);
+        background.state.is_held = false;
+    }
+};
 
 }  // namespace vs::bench

@@ -49,19 +49,15 @@ private:
     std::uint32_t changed_ = 0;
 };
 
-int true_background_motion(const Footage& footage, std::size_t camera, glm::ivec2 pixel,
-                           const std::array<MotionRule, 2>& rules) {
+PlainTile true_background(const Footage& footage, std::size_t camera, glm::ivec2 tile,
+                          const std::array<MotionRule, 2>& rules) {
     const glm::ivec2 size = footage.cameras[camera].lens.size;
-    int mean = 0;
-    int noise = 0;
-    int motion = 0;
+    PlainTile plain;
     for (std::size_t moment = 0; moment < rules.size(); ++moment) {
         const std::uint8_t* picture = footage.pictures[moment][camera].data();
-        const Texture now = plain_texture([&](int x, int y) { return row_of(picture, size.x, y)[x]; }, size, pixel);
-        if (moment == 0) mean = now.contrast;
-        motion = background_motion(now, mean, noise, rules[moment]);
+        plain.show([&](int x, int y) { return row_of(picture, size.x, y)[x]; }, size, tile, rules[moment]);
     }
-    return motion;
+    return plain;
 }
 
 std::vector<glm::ivec3> voxels_to_check(const Dense& found, const Footage& footage) {
@@ -117,10 +113,15 @@ void verify_background(Backend& backend, const Processor& processor, const Foota
         std::vector<std::uint16_t> tiles = download(backend, map.tiles, map.tile_pitch * map.tile_count.y);
         map.pixels = pixels.data();
         map.tiles = tiles.data();
-        for (int y = 0; y < map.size.y; y += divide_up(map.size.y, sample_rows) | 1) {  // odd, for every row of a tile
-            for (int x = 0; x < map.size.x; ++x) {
-                if (map.pixel(x, y) != true_background_motion(footage, camera, {x, y}, rules)) {
-                    throw Error("camera {} has wrong motion at pixel ({}, {})", camera, x, y);
+        // Odd, for every row of a band.
+        for (int row = 0; row < map.tile_count.y; row += divide_up(map.size.y, sample_rows) | 1) {
+            for (int column = 0; column < map.tile_count.x; ++column) {
+                const PlainTile plain = true_background(footage, camera, {column, row}, rules);
+                for (int at = 0; at < tile_pixels; ++at) {
+                    const int x = column * tile_side + at % tile_side;
+                    const int y = row * tile_side + at / tile_side;
+                    if (x < map.size.x && y < map.size.y && map.pixel(x, y) != plain.motion[at])
+                        throw Error("camera {} has wrong motion at pixel ({}, {})", camera, x, y);
                 }
             }
         }

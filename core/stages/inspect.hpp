@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/results/inspection.hpp"
+#include "core/stages/background.hpp"
 #include "core/stages/depth.hpp"
 #include "core/stages/paint.hpp"
 
@@ -44,32 +45,27 @@ VS_HD Texture texture_at(const Planes& planes, glm::ivec2 pixel) {
     return Texture::of(centre, surround, slope.x, slope.y);
 }
 
-template <class Sample>
-VS_HD glm::ivec2 mean_and_noise(const MotionJob& job, glm::ivec2 pixel) {
-    const Background<Sample> state =
-        row_of(static_cast<const Background<Sample>*>(job.background), job.map.pixel_pitch(), pixel.y)[pixel.x];
-    return {state.mean, static_cast<int>(state.noise)};
-}
-
 VS_HD void read_background(const Inspected& camera, glm::ivec2 pixel, bool with_change, PixelReading& reading) {
     const MotionJob& job = camera.job;
     const Texture now = with_change || job.rule.first ? texture_at(job.now, pixel) : Texture{};
-    // A first frame is its own background, which a GPU does not write while that frame is only previewed.
-    glm::ivec2 state(now.contrast, 0);
+    // A first frame is its own background, which is not written while that frame is only previewed.
+    TileState tile;
+    int mean = now.contrast;
     if (!job.rule.first) {
-        state = job.now.sample_bytes == 1 ? mean_and_noise<std::uint8_t>(job, pixel)
-                                          : mean_and_noise<std::uint16_t>(job, pixel);
+        tile = TileState::of(words_of_row(job, pixel.y / tile_side)[pixel.x / tile_side]);
+        mean = steps_of_row(job, pixel.y)[pixel.x] * (1 << tile.shift);
     }
-    const int sigma = background_sigma(state.y, job.rule);
+    const int sigma = tile.sigma(job.rule);
     const float unit = camera.levels_a_code() / fixed_one;
-    reading.background = unit * static_cast<float>(state.x);
+    reading.background = unit * static_cast<float>(mean);
     reading.noise = unit * static_cast<float>(sigma);
     if (!with_change) return;
-    const int change = now.contrast - state.x;
-    const int leeway = leeway_of(now, state.x);
+    const int change = now.contrast - mean;
+    const int leeway = leeway_of(now, mean);
     reading.change = unit * static_cast<float>(change);
-    reading.limit = unit * static_cast<float>(least_limit(sigma, job.rule) + job.rule.leeway * leeway);
-    reading.sigmas = static_cast<float>(greater(magnitude(change) - leeway, 0)) / static_cast<float>(sigma);
+    reading.limit = unit * static_cast<float>(tile.least_limit(job.rule) + job.rule.leeway * leeway);
+    const int beyond = magnitude(change) - leeway - (1 << tile.shift);
+    reading.sigmas = static_cast<float>(greater(beyond, 0)) / static_cast<float>(sigma);
 }
 
 /// Under the `background` model the change takes 81 samples, so it can be left out.

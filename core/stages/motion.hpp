@@ -4,7 +4,6 @@
 #pragma once
 
 #include <span>
-#include <type_traits>
 
 #include "core/pictures/frame.hpp"
 #include "core/settings_fwd.hpp"
@@ -13,6 +12,7 @@ namespace vs {
 
 inline constexpr int fixed_one = 128;
 inline constexpr int tile_side = 4;
+inline constexpr int tile_pixels = tile_side * tile_side;
 /// Rows of tiles whose column sums the CUDA backend keeps, to build the summed-area table in one more pass.
 inline constexpr int band_tiles = 8;
 
@@ -64,6 +64,8 @@ struct MotionRule {
     int noise_floor = fixed_one;
     int leeway = 0;          ///< 1 to allow for shake and changes of gain, otherwise 0.
     int rate = 0;            ///< The share of each frame that the background takes on, times 256.
+    int dither = 0;          ///< Rounds what is learnt: 0 to 255, and another in each frame.
+    int noise_shift = 0;     ///< The lowest bits of the noise, which deep samples do without.
     int dark = 0;            ///< The code that `none` counts from.
     int saturation = 255;    ///< The change, in codes, that gives motion 255.
     std::uint32_t gain = 0;  ///< Motion per code, times 65536.
@@ -72,7 +74,7 @@ struct MotionRule {
 };
 
 /// `frames_learnt` counts the frames that the background has taken on so far.
-MotionRule make_motion_rule(const MotionSettings& settings, const Levels& levels, int frames_learnt);
+MotionRule make_motion_rule(const MotionSettings& settings, const Levels& levels, std::int64_t frames_learnt);
 
 /// Motion for a change of `codes`, under the `difference` and `none` models.
 VS_HD int plain_motion(int codes, const MotionRule& rule) {
@@ -81,85 +83,11 @@ VS_HD int plain_motion(int codes, const MotionRule& rule) {
     return codes > rule.threshold ? motion : 0;
 }
 
-/// One pixel's background: the mean of its contrast and the noise in that, both fixed. The lowest bit of the noise
-/// asks for the next frame not to be learnt, because a target is there.
-template <class Sample>
-struct alignas(4 * sizeof(Sample)) Background {
-    using Mean = std::conditional_t<sizeof(Sample) == 1, std::int16_t, std::int32_t>;
-    Mean mean;
-    std::make_unsigned_t<Mean> noise;
-
-    VS_HD void set(int new_mean, int new_noise) {
-        mean = static_cast<Mean>(new_mean);
-        noise = static_cast<std::make_unsigned_t<Mean>>(sizeof(Sample) == 1 ? lesser(new_noise, 0xFFFE) : new_noise);
-    }
-};
-
 /// A pixel's surroundings reach this far. Along each axis they are weighted 1, 2, 2, 2, 2, 2, 2, 2, 1.
 inline constexpr int surround_reach = 4;
 
-/// What the `background` model sees of a pixel.
-struct Texture {
-    /// Fixed: the pixel after a 3 x 3 binomial blur, less its surroundings. Clouds and changes of light cancel in it.
-    int contrast = 0;
-    int shake = 0;  ///< Fixed: the change that moving the picture by a quarter of a pixel makes.
-
-    /// From weighted sums of code values: the two blurs, and Sobel's two slopes.
-    VS_HD static Texture of(int centre, int surround, int slope_x, int slope_y) {
-        return {(16 * centre - surround) >> 1, 4 * (magnitude(slope_x) + magnitude(slope_y))};
-    }
-};
-
-VS_HD int background_sigma(int noise, const MotionRule& rule) {
-    return greater(noise & ~1, rule.noise_floor);
-}
-
-/// A change up to this is never motion. The allowance for shake and gain comes on top.
-VS_HD int least_limit(int sigma, const MotionRule& rule) {
-    return rule.threshold + ((sigma * rule.margin) >> 4);
-}
-
-/// That allowance, for a pixel whose background has this `mean`.
-VS_HD int leeway_of(Texture now, int mean) {
-    return now.shake + (magnitude(mean) >> 2);
-}
-
-/// Motion under the `background` model: how far the change is past its limit, in halves of the pixel's noise.
-/// Updates `mean` and `noise`.
-VS_HD int background_motion(Texture now, int& mean, int& noise, const MotionRule& rule) {
-    constexpr int noise_ceiling = 1 << 20;  // keeps the products below within 31 bits
-    const int sigma = background_sigma(noise, rule);
-    const int change = now.contrast - mean;
-    const int size = magnitude(change);
-    const int limit = least_limit(sigma, rule) + rule.leeway * leeway_of(now, mean);
-
-    // A target adds contrast. Where there is less than in the background, something has left, and is soon forgotten.
-    const bool has_arrived = magnitude(now.contrast) >= magnitude(mean);
-    const int rate = (noise & 1) != 0 && has_arrived ? 0 : rule.rate;
-    // Outliers are clipped, so a passing target neither stains the mean nor deafens the pixel. For Gaussian noise,
-    // sigma is 5 / 4 of the mean absolute change.
-    const int usual = has_arrived && size > 4 * sigma ? sigma + (sigma >> 1) : lesser(size, 3 * sigma);
-    mean += (clamped(change, -4 * sigma + 1, 4 * sigma - 1) * rate + 128) >> 8;
-    noise &= ~1;
-    noise = lesser(noise + 2 * (((usual + (usual >> 2) - noise) * rate + 256) >> 9), noise_ceiling);
-
-#ifdef __CUDA_ARCH__
-    if (size <= limit) return 0;  // spares most warps the division; on the host a branch would stop vectorisation
-#endif
-    const int motion =
-        lesser(static_cast<int>(static_cast<float>(2 * (size - limit)) / static_cast<float>(sigma)) + 1, 255);
-    return size > limit ? motion : 0;
-}
-
 /// Evidence counts this much for one sigma.
 inline constexpr int evidence_one = 24;
-
-/// A pixel's signed change in units of its noise, with no threshold. Takes the background before it learns.
-VS_HD std::int8_t evidence_of(Texture now, int mean, int noise, const MotionRule& rule) {
-    const auto sigma = static_cast<float>(greater(noise & ~1, rule.noise_floor / 2));
-    return static_cast<std::int8_t>(
-        clamped(static_cast<float>(evidence_one * (now.contrast - mean)) / sigma, -127.0F, 127.0F));
-}
 
 /// The pixels that are ignored: one word a tile, one bit a pixel.
 struct Mask {
@@ -179,7 +107,7 @@ struct Mask {
     }
 };
 
-/// Pixels of one camera that keep their background for a frame: `low` up to, and not including, `high`.
+/// Pixels of one camera whose tiles keep their background for a frame: `low` up to, and not including, `high`.
 struct Hold {
     int job = 0;
     glm::ivec2 low{0}, high{0};
@@ -190,27 +118,19 @@ struct MotionJob {
     Planes now;
     const std::uint8_t* before = nullptr;  ///< The luma that `difference` compares with.
     int before_pitch = 0;
-    void* background = nullptr;  ///< Background<Sample>, with the pitch of the map's pixels.
+    void* background = nullptr;  ///< As core/stages/background.hpp lays it out.
     MotionRule rule;
     MotionMap map;
     std::uint32_t* changed = nullptr;  ///< Receives the number of changed pixels.
     Mask mask;
     std::int8_t* evidence = nullptr;  ///< Optional, under the `background` model; with the pitch of the map's pixels.
-
-    VS_HD void hold(int x, int y) const {
-        if (now.sample_bytes == 1) {
-            row_of(static_cast<Background<std::uint8_t>*>(background), map.pixel_pitch(), y)[x].noise |= 1U;
-        } else {
-            row_of(static_cast<Background<std::uint16_t>*>(background), map.pixel_pitch(), y)[x].noise |= 1U;
-        }
-    }
 };
 
 class MotionKernels {
 public:
     virtual ~MotionKernels() = default;
 
-    /// Marks pixels in the jobs' backgrounds, for the next find() that learns.
+    /// Marks tiles in the jobs' backgrounds, for the next find() that learns.
     virtual void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) = 0;
     virtual void find(MotionModel model, std::span<const MotionJob> jobs) = 0;
 };

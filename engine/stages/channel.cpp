@@ -6,6 +6,7 @@
 #include <glm/common.hpp>
 
 #include "core/settings.hpp"
+#include "core/stages/background.hpp"
 #include "engine/nodes/relayed.hpp"
 #include "engine/stages/sight/eyesight.hpp"
 #include "engine/stages/sight/sway_gauge.hpp"
@@ -101,11 +102,7 @@ std::optional<MotionJob> Channel::next_job(Backend& backend, const MotionSetting
     if (!present_ || !(stale_ || learn)) return std::nullopt;
     const Planes& now = now_.planes;
     const Planes& before = before_.frame ? before_.planes : now;
-    if (has_background && !background_.memory) {
-        const std::size_t entry =
-            now.sample_bytes == 1 ? sizeof(Background<std::uint8_t>) : sizeof(Background<std::uint16_t>);
-        background_ = backend.allocate(motion_.pixel_count() * entry);
-    }
+    if (has_background && !background_.memory) background_ = backend.allocate(background_bytes(motion()));
     if (!with_evidence) evidence_ = {};
     if (with_evidence && !evidence_.memory) evidence_ = backend.allocate(4 * motion_.pixel_count());
     if (mask_picture_ && mask_.words == nullptr) upload_mask(backend);
@@ -121,7 +118,7 @@ std::optional<MotionJob> Channel::next_job(Backend& backend, const MotionSetting
     rule.learn = learn;
     stale_ = false;
     committed_ = committed_ || learn;
-    if (learn) frames_learnt_ = std::min(frames_learnt_ + 1, 1 << 20);
+    if (learn) ++frames_learnt_;
     return job_ = MotionJob{now,     before.luma, before.luma_pitch,          background_.memory.get(), rule, motion(),
                             nullptr, mask_,       evidence_.as<std::int8_t>()};
 }

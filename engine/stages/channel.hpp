@@ -73,7 +73,7 @@ private:
     bool committed_ = false;  ///< `now_` is in the background already.
     bool stale_ = true;       ///< The motion map does not show `now_` under the present settings.
     bool is_gauged_ = false;  ///< The gauge has had `now_`.
-    int frames_learnt_ = 0;
+    std::int64_t frames_learnt_ = 0;
     std::optional<double> own_threshold_, own_sigmas_;
     MotionJob job_;
     MotionStore motion_;

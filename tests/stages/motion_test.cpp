@@ -149,34 +149,38 @@ Image dotted(glm::ivec2 at, int rise, int level = 1) {
     return image;
 }
 
-/// The model, one pixel at a time.
+/// The model, one tile at a time.
 class PlainBackground {
 public:
-    explicit PlainBackground(glm::ivec2 size) : motion(size), evidence(size), mean_(size), noise_(size) {}
+    explicit PlainBackground(glm::ivec2 size)
+        : motion(size), evidence(size), count_((size + tile_side - 1) / tile_side), tiles_(count_of({count_, 1})) {}
 
     void show(const Image& image, const MotionRule& rule) {
+        for_each_pixel(count_, [&](int x, int y) {
+            tile(x, y).show([&](int u, int v) { return image.at(u, v); }, image.size, {x, y}, rule);
+        });
         for_each_pixel(image.size, [&](int x, int y) {
-            const Texture now = bench::plain_texture([&](int u, int v) { return image.at(u, v); }, image.size, {x, y});
-            if (rule.first) mean_.at(x, y) = now.contrast;
-            const int sigma = std::max(noise_.at(x, y), rule.noise_floor / 2);
-            evidence.at(x, y) = std::clamp(evidence_one * (now.contrast - mean_.at(x, y)) / sigma, -127, 127);
-            motion.at(x, y) = background_motion(now, mean_.at(x, y), noise_.at(x, y), rule);
+            motion.at(x, y) = tile(x / 4, y / 4).motion[y % 4 * 4 + x % 4];
+            evidence.at(x, y) = tile(x / 4, y / 4).evidence[y % 4 * 4 + x % 4];
         });
     }
 
     void hold(const Hold& hold) {
-        for_each_pixel(hold.high - hold.low, [&](int x, int y) { noise_.at(hold.low.x + x, hold.low.y + y) |= 1; });
+        for_each_pixel(hold.high - hold.low, [&](int x, int y) {
+            tile((hold.low.x + x) / 4, (hold.low.y + y) / 4).background.state.is_held = true;
+        });
     }
 
-    /// Whether the job's background, of 8-bit samples, is the same.
-    bool has_learnt(Backend& backend, const MotionJob& job) const {
-        const int pitch = job.map.pixel_pitch();
-        const auto states = bench::download(backend, static_cast<const Background<std::uint8_t>*>(job.background),
-                                            pitch * mean_.size.y);
+    /// Whether the job's background is the same.
+    bool has_learnt(Backend& backend, MotionJob job) {
+        auto bytes = bench::download(backend, static_cast<const std::byte*>(job.background),
+                                     static_cast<int>(background_bytes(job.map)));
+        job.background = bytes.data();
         bool is_same = true;
-        for_each_pixel(mean_.size, [&](int x, int y) {
-            const auto state = row_of(states.data(), pitch, y)[x];
-            is_same = is_same && state.mean == mean_.at(x, y) && state.noise == noise_.at(x, y);
+        for_each_pixel(count_ * 4, [&](int x, int y) {
+            const TileBackground& plain = tile(x / 4, y / 4).background;
+            is_same = is_same && steps_of_row(job, y)[x] == plain.steps[y % 4 * 4 + x % 4] &&
+                      words_of_row(job, y / 4)[x / 4] == plain.state.word();
         });
         return is_same;
     }
@@ -184,7 +188,10 @@ public:
     Image motion, evidence;
 
 private:
-    Image mean_, noise_;
+    bench::PlainTile& tile(int x, int y) { return row_of(tiles_.data(), count_.x, y)[x]; }
+
+    glm::ivec2 count_;
+    std::vector<bench::PlainTile> tiles_;
 };
 
 std::vector<glm::ivec2> awkward_sizes() {
@@ -226,7 +233,7 @@ TEST_P(BackgroundModel, MotionAndEvidenceAreThoseOfAPlainLoopUpToEveryEdge) {
     EXPECT_GT(moving, 10'000U);
 }
 
-// The CPU has a shorter way for runs of still pixels, which pictures that are all noise never take.
+// The CPU has a shorter way for still tiles, which pictures that are all noise never take.
 TEST_P(BackgroundModel, StillPixelsLearnAsThoseOfAPlainLoop) {
     const glm::ivec2 size(203, 21);
     const Buffer changed = backend().allocate(sizeof(std::uint32_t));
@@ -269,15 +276,16 @@ TEST_P(BackgroundModel, APassingDotCountsInHalvesOfTheNoiseAndLeavesNoTrace) {
         const Image motion = watcher.show(spotted).image();
         // The noise is at its floor, and the limit is four times that. Beside the dot, shake adds ten levels.
         const double sigma = make_motion_rule({}, {}, 1).noise_floor / double{fixed_one};
-        EXPECT_EQ(motion.at(8, 4), std::floor(2 * ((160.0 / 4 - 160.0 / 64) / sigma - 4)) + 1);
-        EXPECT_EQ(motion.at(7, 4), std::floor(2 * ((160.0 / 8 - 160.0 / 64 - 10) / sigma - 4)) + 1);
+        const double step = (1 << TileState::finest_shift) / double{fixed_one};
+        EXPECT_EQ(motion.at(8, 4), std::floor(2 * ((160.0 / 4 - 160.0 / 64 - step) / sigma - 4)) + 1);
+        EXPECT_EQ(motion.at(7, 4), std::floor(2 * ((160.0 / 8 - 160.0 / 64 - step - 10) / sigma - 4)) + 1);
         EXPECT_EQ(watcher.changed(), 5U);
         watcher.show(plain);
         EXPECT_EQ(watcher.changed(), 0U);
     }
 }
 
-TEST_P(BackgroundModel, JudgesEachPixelByItsOwnNoise) {
+TEST_P(BackgroundModel, JudgesEachTileByItsOwnNoise) {
     for (const int bits : {8, 16}) {
         const int level = bits == 8 ? 1 : 257;
         Random random(2);
@@ -293,6 +301,46 @@ TEST_P(BackgroundModel, JudgesEachPixelByItsOwnNoise) {
         EXPECT_GT(motion.at(10, 20), 0);
         EXPECT_EQ(motion.at(50, 20), 0);
         EXPECT_LT(watcher.changed(), 5U);
+    }
+}
+
+// Contrast keeps 0.34 of the noise in all pixels, and 15 / 64 of that in one.
+TEST_P(BackgroundModel, ATilesNoiseIsThatOfItsNoisiestPixelWhetherAllFlickerOrOne) {
+    const glm::ivec2 size(160, 96);
+    const Buffer changed = backend().allocate(sizeof(std::uint32_t));
+    for (const bool is_lone : {false, true}) {
+        Random random(7);
+        Channel channel;
+        MotionJob job;
+        for (int frame = 0; frame < 300; ++frame) {
+            Image image = noisy_image(size, 12, random, [](int, int) { return 128.0; });
+            for_each_pixel(size, [&](int x, int y) {
+                if (is_lone && (x % 16 != 5 || y % 16 != 5)) image.at(x, y) = 128;
+            });
+            channel.load(backend(), frame_of(image, 8));
+            job = channel.next_job(backend(), {}, false, true).value();
+            job.changed = changed.as<std::uint32_t>();
+            backend().motion().find(MotionModel::background, std::array{job});
+        }
+        double sum = 0;
+        for_each_pixel(size / 16, [&](int x, int y) {
+            sum +=
+                TileState::of(bench::download(backend(), words_of_row(job, 4 * y + 1), 40)[4 * x + 1]).noise(job.rule);
+        });
+        EXPECT_NEAR(sum / 60 / fixed_one / (12 * (is_lone ? 15.0 / 64 : 0.34)), 1, 0.15) << is_lone;
+    }
+}
+
+TEST_P(BackgroundModel, AStillPictureOfAnyContrastHasNoMotionAtAnyThreshold) {
+    for (const int bits : {8, 10, 16}) {
+        Random random(8);
+        Image image = noise_image(picture, 0, 1, random);
+        for (int& value : image.values) value *= (1 << bits) - 1;
+        Watcher watcher(backend(), picture, {.threshold = 0});
+        for (int frame = 0; frame < 300; ++frame) {
+            watcher.show(image, bits);
+            ASSERT_EQ(watcher.changed(), 0U) << bits << " bits, frame " << frame;
+        }
     }
 }
 
