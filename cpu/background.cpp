@@ -25,6 +25,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr int stretch_tiles = 96;
 constexpr int stretch_pixels = stretch_tiles * tile_side;
 constexpr int reach = surround_reach;
+constexpr int pair_count = tile_side + 2 * reach - 1;
 
 template <class Sample>
 class Stretch {
@@ -85,12 +86,11 @@ private:
         const auto samples = [&](int row) HWY_ATTR {
             return hn::PromoteTo(lanes, hn::LoadU(hn::Rebind<Sample, Tag>(), rows[row] + x));
         };
-        hn::Vec<Tag>
-            pairs[tile_side + 2 * reach - 1];  // NOLINT(modernize-avoid-c-arrays): std::array drops its alignment
+        hn::Vec<Tag> pairs[pair_count];  // NOLINT(modernize-avoid-c-arrays): std::array drops its alignment
         auto wide = hn::Zero(lanes);
         auto above = samples(0);
 #pragma GCC unroll 16
-        for (int row = 0; row < std::ssize(pairs); ++row) {
+        for (int row = 0; row < pair_count; ++row) {
             const auto below = samples(row + 1);
             pairs[row] = hn::Add(std::exchange(above, below), below);
             wide = hn::Add(wide, pairs[row]);

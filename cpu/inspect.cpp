@@ -36,6 +36,14 @@ public:
                        [&](int index) { readings[index] = read_pixel(camera, lattice.at(index)); });
     }
 
+    void gather(std::span<const RowsCopy> copies, std::span<std::uint8_t> to) override {
+        for (const RowsCopy& copy : copies) {
+            for (int y = 0; y < copy.rows; ++y)
+                std::copy_n(row_of(copy.first, copy.pitch, y), copy.row_bytes,
+                            row_of(&to[copy.offset], copy.row_bytes, y));
+        }
+    }
+
     void tally(const TallyJob& job) override {
         std::mutex mutex;
         run_ranges(job.cells().y, 16, [&](int begin, int end) {

@@ -12,6 +12,26 @@ __global__ void read_lattice(const __grid_constant__ Inspected camera, PixelLatt
     if (index < lattice.size()) readings[index] = read_pixel(camera, lattice.at(index));
 }
 
+/// A block takes a copy, and a thread a word of it. The list and `to` are in the host's memory.
+__global__ void __launch_bounds__(block_threads) gather_rows(const RowsCopy* copies, std::uint8_t* to) {
+    __shared__ alignas(RowsCopy) char shared[sizeof(RowsCopy)];
+    auto& copy = reinterpret_cast<RowsCopy&>(shared);
+    if (threadIdx.x == 0) copy = copies[blockIdx.x];
+    __syncthreads();
+    const int bytes = copy.row_bytes * copy.rows;
+    for (int first = 4 * threadIdx.x; first < bytes; first += 4 * block_threads) {
+        unsigned word = 0;
+#pragma unroll
+        for (int i = 0; i < 4; ++i) {
+            const int at = min(first + i, bytes - 1);
+            word |=
+                static_cast<unsigned>(__ldg(row_of(copy.first, copy.pitch, at / copy.row_bytes) + at % copy.row_bytes))
+                << (8 * i);
+        }
+        *reinterpret_cast<unsigned*>(to + copy.offset + first) = word;
+    }
+}
+
 __global__ void __launch_bounds__(block_threads) tally_cells(const __grid_constant__ TallyJob job) {
     static_assert(Histogram::bins == block_threads);
     __shared__ std::uint32_t counts[ChangeTally::rows][Histogram::bins];
@@ -48,6 +68,18 @@ public:
         check_launch("read pixels");
     }
 
+    void gather(std::span<const RowsCopy> copies, std::span<std::uint8_t> to) override {
+        const Queue queue = context_.queue();
+        if (const std::size_t bytes = copies.size_bytes() + to.size(); on_host_.bytes < bytes)
+            on_host_ = allocate_pinned(2 * bytes);
+        std::copy(copies.begin(), copies.end(), on_host_.as<RowsCopy>());
+        std::uint8_t* gathered = on_host_.as<std::uint8_t>() + copies.size_bytes();
+        gather_rows<<<copies.size(), block_threads, 0, queue.stream>>>(on_host_.as<RowsCopy>(), gathered);
+        check_launch("cut out parts of pictures");
+        check(cudaStreamSynchronize(queue.stream), "cut out parts of pictures");
+        std::copy_n(gathered, to.size(), to.data());
+    }
+
     void tally(const TallyJob& job) override {
         const int blocks = divide_up(job.cells().x * job.cells().y, block_threads);
         tally_cells<<<blocks, block_threads, 0, context_.queue().stream>>>(job);
@@ -62,6 +94,7 @@ public:
 
 private:
     Context& context_;
+    Buffer on_host_;
 };
 
 }  // namespace

@@ -2,7 +2,8 @@
 //
 // 1. A thread reads eight tiles, and lists those that move.
 // 2. A thread takes one pixel of such a tile, and lists it if it is a maximum. The tile itself is treated likewise.
-// 3. A thread grows one blob. Its walk is serial and branches at every step, so only a few lanes of a warp take one.
+// 3. A thread grows one blob. Its walk is serial and branches at every step, so the seeds are dealt out to the warps
+//    in turn, and the lanes of one take as few as can be, from far apart in the list.
 // 4. The blobs are copied to the host's memory, as only the device knows how many there are.
 #include "core/stages/spots.hpp"
 #include "cuda/device/launch.cuh"
@@ -14,7 +15,6 @@ namespace {
 constexpr int tiles_a_thread = 8;
 /// A tile has at most four maxima of its pixels, and may be one itself.
 constexpr int seeds_a_tile = 5;
-constexpr int lanes_a_seed = 8;
 
 struct alignas(16) Counts {
     std::uint32_t tiles[max_cameras], seeds[max_cameras], blobs[max_cameras], changed[max_cameras], all_blobs;
@@ -77,11 +77,11 @@ __global__ void __launch_bounds__(block_threads)
 template <class Jobs>
 __global__ void __launch_bounds__(block_threads)
     grow_blobs(const __grid_constant__ Jobs jobs, Lists lists, Counts* counts, Blob* blobs) {
-    if (threadIdx.x % lanes_a_seed != 0) return;
     const int job = blockIdx.y;
     const int seeds = counts->seeds[job];
-    for (int index = (blockIdx.x * block_threads + threadIdx.x) / lanes_a_seed; index < seeds;
-         index += gridDim.x * block_threads / lanes_a_seed) {
+    const int warps = gridDim.x * block_warps;
+    for (int index = lane_index() * warps + blockIdx.x * block_warps + threadIdx.x / warp_lanes; index < seeds;
+         index += warps * warp_lanes) {
         const std::uint32_t seed = row_of(lists.seeds, lists.room * seeds_a_tile, job)[index];
         Blob blob;
         if (!((seed & of_tiles) != 0 ? find_large_blob(jobs.items[job], unpacked(seed), blob)

@@ -10,34 +10,31 @@
 
 namespace vs {
 
-Detector::Detector() {
+Detector::Detector(ShareOut share_out) : share_out_(share_out) {
     candidates_.reserve(PeakFinder::max_peaks);
-    rays_.reserve(PeakFinder::max_peaks * max_cameras);
+    rays_.reserve(PeakFinder::max_peaks * few_cameras);
+    sightings_.reserve(rays_.capacity());
 }
 
-void Detector::ask_about(const Peak& peak, const Outlook& outlook, int min_cameras) {
-    Candidate candidate{.fix = {peak.at}, .first = rays_.size()};
+void Detector::ask_about(Candidate& candidate, const Outlook& outlook, int min_cameras) {
+    const glm::vec3 at = candidate.fix.position;
     int seeing = 0;
     for (std::size_t index = 0; index < outlook.views.size(); ++index) {
         const View& view = outlook.views[index];
         Footprint footprint;
-        if (!footprint_under(view, peak.at, footprint)) continue;
+        if (!footprint_under(view, at, footprint)) continue;
         ++seeing;
         const Mark* mark =
             mark_under(view, footprint, marks_.data() + ends_.of_view[index], marks_.data() + ends_.of_view[index + 1]);
         const Glimpse glimpse = glimpse_of(view, mark);
         if (glimpse.tolerance >= 0)
-            rays_.push_back(
-                {{view.eye, glm::normalize(glm::dvec3(glimpse.direction)), mark->tolerance_px() / view.lens.focal.x},
-                 index,
-                 static_cast<std::size_t>(mark->spot)});
+            rays_[candidate.first + candidate.count++] = {
+                {view.eye, glm::normalize(glm::dvec3(glimpse.direction)), mark->tolerance_px() / view.lens.focal.x},
+                index,
+                static_cast<std::size_t>(mark->spot)};
     }
-    candidate.count = rays_.size() - candidate.first;
     candidate.needed = cameras_needed(seeing, min_cameras);
-    if (fit(candidate))
-        candidates_.push_back(candidate);
-    else
-        rays_.resize(candidate.first);
+    if (!fit(candidate)) candidate.count = 0;
 }
 
 void Detector::gather_marks() {
@@ -50,10 +47,12 @@ void Detector::gather_marks() {
                 marks_.push_back(
                     {spot.seen.pixel, spot.seen.radius_px, spot.seen.contrast, static_cast<int>(&spot - spots.data())});
         }
-        std::sort(marks_.begin() + ends_.of_view[view], marks_.end(),
-                  [](const Mark& a, const Mark& b) { return a.pixel.y < b.pixel.y; });
         ends_.of_view[view + 1] = static_cast<int>(marks_.size());
     }
+    for_each_part(share_out_, shots_.size(), marks_.size(), [&](std::size_t view) {
+        std::sort(marks_.begin() + ends_.of_view[view], marks_.begin() + ends_.of_view[view + 1],
+                  [](const Mark& a, const Mark& b) { return a.pixel.y < b.pixel.y; });
+    });
 }
 
 /// Triangulates its rays, dropping the one that misses most until the rest agree.
@@ -61,8 +60,8 @@ bool Detector::fit(Candidate& candidate) {
     const glm::dvec3 start = candidate.fix.position;
     for (; std::ssize(rays_of(candidate)) >= candidate.needed; --candidate.count) {
         const std::span<Ray> rays = rays_of(candidate);
-        std::ranges::transform(rays, sightings_.begin(), &Ray::sighting);
-        candidate.fix = triangulate({sightings_.data(), rays.size()}, start);
+        std::ranges::transform(rays, &sightings_[candidate.first], &Ray::sighting);
+        candidate.fix = triangulate({&sightings_[candidate.first], rays.size()}, start);
         double worst = 0;
         Ray* worst_ray = &rays.front();
         double quality = 0;
@@ -99,16 +98,21 @@ void Detector::detect(Backend& backend, std::span<const Peak> peaks, const Outlo
     if (peaks.empty()) return;
     shots_ = shots;
     gather_marks();
-    const int min_cameras = settings.projection.cameras_for_voxel();
+    const int min_cameras = settings.projection.min_cameras;
     std::array<bool, PeakFinder::max_peaks> may_be_real{};
     may_be_real.fill(true);
     backend.peaks().screen(outlook.views, peaks, marks_, ends_, min_cameras,
                            std::span(may_be_real).first(peaks.size()));
     candidates_.clear();
-    rays_.clear();
+    const std::size_t views = outlook.views.size();
     for (std::size_t index = 0; index < peaks.size(); ++index) {
-        if (may_be_real[index]) ask_about(peaks[index], outlook, min_cameras);
+        if (may_be_real[index]) candidates_.push_back({.fix = {peaks[index].at}, .first = candidates_.size() * views});
     }
+    rays_.resize(std::max(rays_.size(), candidates_.size() * views));
+    sightings_.resize(rays_.size());
+    for_each_part(share_out_, candidates_.size(), candidates_.size() * views,
+                  [&](std::size_t index) { ask_about(candidates_[index], outlook, min_cameras); });
+    std::erase_if(candidates_, [](const Candidate& candidate) { return candidate.count == 0; });
     std::ranges::sort(candidates_, {},
                       [](const Candidate& candidate) { return std::pair(-candidate.rank, candidate.first); });
 

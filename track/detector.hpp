@@ -5,6 +5,7 @@
 #include "track/history.hpp"
 #include "track/outlook.hpp"
 #include "track/peaks.hpp"
+#include "track/share_out.hpp"
 #include "track/triangulation.hpp"
 
 namespace vs {
@@ -13,7 +14,7 @@ namespace vs {
 /// and then claims them, so that rays of different targets that merely cross leave no ghost.
 class Detector {
 public:
-    Detector();
+    explicit Detector(ShareOut share_out = nullptr);
 
     /// `shots` has each view's spots, or null. Appends to `detections`.
     void detect(Backend& backend, std::span<const Peak> peaks, const Outlook& outlook,
@@ -33,7 +34,8 @@ private:
     };
 
     void gather_marks();
-    void ask_about(const Peak& peak, const Outlook& outlook, int min_cameras);
+    /// Leaves it without rays unless enough agree.
+    void ask_about(Candidate& candidate, const Outlook& outlook, int min_cameras);
     void take(const Ray& ray, std::size_t cameras);
     bool fit(Candidate& candidate);
     [[nodiscard]] const Observation& spot_of(const Ray& ray) const { return shots_[ray.view]->spots[ray.index].seen; }
@@ -41,12 +43,14 @@ private:
         return std::span(rays_).subspan(candidate.first, candidate.count);
     }
 
+    ShareOut share_out_;
     std::span<const Shot* const> shots_;
     std::vector<Mark> marks_;
     MarkEnds ends_;
     std::vector<Candidate> candidates_;
+    /// Each candidate has room for a ray from each view. The second is scratch.
     std::vector<Ray> rays_;
-    std::array<Sighting, max_cameras> sightings_;  ///< Scratch, as clearing one would cost as much as a fit.
+    std::vector<Sighting> sightings_;
     std::array<std::vector<bool>, max_cameras> taken_;
 };
 

@@ -78,8 +78,7 @@ Picture OffscreenView::read_back() {
 void OffscreenView::draw(SharedImages& images, const Moment& moment) {
     ViewOptions options{.brightest = bright_end(moment.histogram)};
     Layers& layers = options.layers;
-    layers.ground = layers.axes = layers.box = layers.cameras = layers.detections = with_scenery;
-    layers.tracks = false;
+    layers.ground = layers.axes = layers.box = layers.cameras = layers.detections = layers.tracks = with_scenery;
     view_.compose(moment, shown_scene(moment, *moment.scene), options, navigation_, viewpoint_.lens.size);
     renderer_.begin(&images);
     ImGui::NewFrame();

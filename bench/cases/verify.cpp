@@ -143,7 +143,7 @@ void verify_consensus(const Dense& found, const Footage& footage) {
     std::vector<float> expected;
     for (std::size_t index = 0; index < voxels.size(); ++index) {
         sampled.push_back(found.at(voxels[index]));
-        expected.push_back(tallies[index].value(footage.settings().projection.cameras_for_voxel()));
+        expected.push_back(tallies[index].value(footage.settings().projection.min_cameras));
     }
     // Rounding moves the edge of a few footprints into the next tile.
     verify_close(sampled, expected, 1e-3);

@@ -1,5 +1,8 @@
 // The cases that run the engine as the window does, up to a drawn view.
 #include <chrono>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
 
 #include <glm/geometric.hpp>
 
@@ -8,10 +11,13 @@
 #include "bench/cases/verify.hpp"
 #include "bench/cases/with_vulkan.hpp"
 #include "bench/timing.hpp"
+#include "bench/workload/film_source.hpp"
 #include "core/backend/backend.hpp"
 #include "core/backend/inlet.hpp"
 #include "core/base/error.hpp"
 #include "core/settings.hpp"
+#include "engine/keeping/keeper.hpp"
+#include "engine/keeping/store_choice.hpp"
 #include "engine/timing/aligner.hpp"
 #include "io/source/admitted.hpp"
 #include "io/video/sources.hpp"
@@ -88,27 +94,58 @@ void verify_film(OffscreenView& view, const Moment& moment, const Footage& foota
     verify_view(view, view.read_back(), footage, targets);
 }
 
-/// It has one canvas, so each frame has to be copied before the next is asked for.
-class FilmSource final : public Source {
-public:
-    FilmSource(const Footage& footage, std::size_t camera, Buffer canvas)
-        : canvas_(std::move(canvas)),
-          film_(footage, camera, canvas_.as<std::uint8_t>()),
-          info_{footage.cameras[camera].lens.size, Film::frame_rate} {}
+void verify_store(const Path& file, const Moment& moment) {
+    const auto tracked = std::ranges::count_if(moment.tracks, &TrackState::is_reported);
+    const std::int64_t stored = TrackStore(file).counts().tracks;
+    if (10 * stored < 9 * tracked) throw Error("the store has {} tracks, and {} are tracked", stored, tracked);
+}
 
-    [[nodiscard]] const SourceInfo& info() const override { return info_; }
-    FramePtr next() override {
-        *frame_ = film_.shoot(count_++);
-        return frame_;
+/// Every camera's reel. An engine that plays them waits for their frames, so they must end before it does.
+class Reels {
+public:
+    /// An engine looks this far past the moment that it computes.
+    static constexpr int look_ahead = 2;
+
+    Reels(Backend& backend, const Footage& footage) {
+        while (reels_.size() < footage.cameras.size()) reels_.emplace_back(backend, footage, reels_.size());
+        stage(look_ahead);
     }
-    void seek(double time_s) override { count_ = static_cast<int>(std::max(time_s, 0.0) * Film::frame_rate); }
+    [[nodiscard]] SourceMaker maker() {
+        return [this](std::size_t camera, const std::shared_ptr<Inlet>& /*inlet*/) { return reels_[camera].source(); };
+    }
+    void stage(int frames) {
+        for (Reel& reel : reels_) reel.stage(frames);
+    }
+    void end() {
+        for (Reel& reel : reels_) reel.end();
+    }
+    /// Besides one of each camera.
+    [[nodiscard]] std::size_t spare_frames() const {
+        std::size_t count = 0;
+        for (const Reel& reel : reels_) count += reel.most_held() - 1;
+        return count;
+    }
 
 private:
-    Buffer canvas_;
-    Film film_;
-    SourceInfo info_;
-    std::shared_ptr<Frame> frame_ = std::make_shared<Frame>();
-    int count_ = 0;
+    std::deque<Reel> reels_;
+};
+
+/// A folder that goes when this does.
+class ScratchFolder {
+public:
+    ScratchFolder() {
+        if (mkdtemp(name_.data()) == nullptr) throw Error("cannot create {}: {}", name_, std::strerror(errno));
+    }
+    ScratchFolder(const ScratchFolder&) = delete;
+    ScratchFolder& operator=(const ScratchFolder&) = delete;
+    ~ScratchFolder() {
+        std::error_code ignored;
+        std::filesystem::remove_all(name_, ignored);
+    }
+    [[nodiscard]] Path operator/(const char* file) const { return Path(name_) / file; }
+
+private:
+    std::string name_ = (std::filesystem::temp_directory_path() / "voxelscope-bench-XXXXXX").string();
 };
 
 /// Plays a clip again and again. Its frames are the inlet's own, and may be given other times.
@@ -133,10 +170,6 @@ private:
     SourceInfo info_;
     int count_ = 0;
 };
-
-Buffer allocate_paged(std::size_t bytes) {
-    return {{::operator new(bytes), [](void* memory) { ::operator delete(memory); }}, bytes};
-}
 
 /// `look` gets each moment.
 double play_ms(Engine& engine, OffscreenView& view, const std::function<void(const Moment&)>& look = {}) {
@@ -212,47 +245,34 @@ Result Cases::march() {
 Result Cases::frame(bool overlapped, Activity activity) {
     const Footage& sky = footage(activity);
     Result result = with_vulkan(backend_, [&](const Gpu& gpu, const auto& used_bytes) -> Result {
-        Engine engine(scene_of(sky, Film::settings(sky)), backend_, {Task::watch});
+        Reels reels(backend_, sky);
+        Engine engine(scene_of(sky, Film::settings(sky)), backend_, {Task::watch, {}, reels.maker()});
+        const std::shared_ptr<Reels> ending(&reels, std::mem_fn(&Reels::end));
+        const ScratchFolder folder;
+        Keeper keeper(open_named_store(folder / "frame.db", footage_of(engine)), {});
+        keeper.start_anew(engine, true);
         OffscreenView view(gpu, backend_, engine, full_hd / scale_.view_shrink);
-        std::vector<std::unique_ptr<FilmSource>> films;
-        // Pinned, so that making the frames does not sweep them through this thread's caches.
-        const std::shared_ptr<Inlet> inlet = backend_.open_inlet();
-        const std::size_t bytes = Film::canvas_bytes(scale_.picture);
-        for (std::size_t camera = 0; camera < sky.cameras.size(); ++camera) {
-            Buffer canvas = inlet ? inlet->allocate_pinned(bytes) : allocate_paged(bytes);
-            films.push_back(std::make_unique<FilmSource>(sky, camera, std::move(canvas)));
-        }
-        std::vector<Buffer> stores(films.size() * run_frames);
-        const std::size_t pixels = sky.pictures[0][0].size();
-        std::vector<std::vector<FramePtr>> sets(run_frames);
-        int count = 0;
         // Puts that many sets of frames on the device, and then times them, up to the end of the last one's view.
-        const auto play_ms_each = [&](std::size_t length) {
-            for (std::size_t set = 0; set < length; ++set) {
-                sets[set].clear();
-                for (std::size_t camera = 0; camera < films.size(); ++camera) {
-                    Frame frame = *films[camera]->next();
-                    Buffer& store = stores[set * films.size() + camera];
-                    // The CPU would read it from the canvas, which the next frame changes.
-                    if (!inlet) frame.planes.luma = send_to(backend_, std::span(frame.planes.luma, pixels), store);
-                    frame.planes = backend_.upload(frame.planes, store);
-                    frame.on_device = true;
-                    sets[set].push_back(std::make_shared<Frame>(frame));
-                }
-                std::byte first{};
-                backend_.download(sets[set].back()->planes.luma, {&first, 1});  // waits for those copies
-            }
+        const auto play_ms_each = [&](int length) {
+            reels.stage(length);
             const Clock::time_point start = Clock::now();
-            for (std::size_t set = 0; set < length; ++set) push(engine, view, sets[set], count++ / Film::frame_rate);
+            for (int set = 0; set < length; ++set) {
+                engine.step();
+                view.show();
+            }
             view.wait();
-            return ms_since(start) / static_cast<double>(length);
+            return ms_since(start) / length;
         };
+        for (int frame = 0; frame < warm_up_frames; ++frame) play_ms_each(1);
         // The background model never reads an earlier frame, so one set is all the memory that the engine needs.
-        while (count < warm_up_frames) play_ms_each(1);
         Result timed{.gpu_bytes = used_bytes()};
+        if (timed.gpu_bytes)
+            *timed.gpu_bytes -= std::min(reels.spare_frames() * sky.pictures[0][0].size(), *timed.gpu_bytes);
         timed.ms = overlapped ? median_of_runs([&] { return play_ms_each(run_frames); })
                               : median_ms([&] { return play_ms_each(1); });
         verify_film(view, *engine.moment(), sky);
+        keeper.finish(engine);
+        verify_store(folder / "frame.db", *engine.moment());
         return timed;
     });
     if (result.skipped.empty()) {
@@ -265,11 +285,9 @@ Result Cases::frame(bool overlapped, Activity activity) {
 Result Cases::upload(bool pinned) {
     if (!backend_.open_inlet()) return {.skipped = "the CPU reads frames where they are"};
     const Footage& sky = footage(Activity::sky);
-    const std::size_t bytes = Film::canvas_bytes(scale_.picture);
     Result result = with_vulkan(backend_, [&](const Gpu& gpu, const auto& used_bytes) -> Result {
         const auto film = [&](std::size_t camera, const std::shared_ptr<Inlet>& inlet) {
-            Buffer canvas = pinned ? inlet->allocate_pinned(bytes) : allocate_paged(bytes);
-            return admitted(std::make_unique<FilmSource>(sky, camera, std::move(canvas)), inlet);
+            return admitted(std::make_unique<FilmSource>(sky, camera, pinned ? inlet.get() : nullptr), inlet);
         };
         Engine engine(scene_of(sky, Film::settings(sky)), backend_, {Task::watch, {}, film});
         OffscreenView view(gpu, backend_, engine, full_hd / scale_.view_shrink);

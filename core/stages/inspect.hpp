@@ -2,6 +2,7 @@
 // of it is kept by the motion stage, so it is worked out again here, and only for the pixels that are asked for.
 #pragma once
 
+#include "core/backend/cutouts.hpp"
 #include "core/results/inspection.hpp"
 #include "core/stages/background.hpp"
 #include "core/stages/depth.hpp"
@@ -230,6 +231,8 @@ public:
 
     /// The lattice must lie within the picture, and `readings` have room for it.
     virtual void read(const Inspected& camera, const PixelLattice& lattice, PixelReading* readings) = 0;
+    /// Each copy's offset is a multiple of 4, and so is its room in `to`. Waits for them.
+    virtual void gather(std::span<const RowsCopy> copies, std::span<std::uint8_t> to) = 0;
     /// Adds to the job's tally. Its camera must have motion.
     virtual void tally(const TallyJob& job) = 0;
     /// The pane must lie within the canvas, which is one of PaintKernels::open_extras().

@@ -50,13 +50,29 @@ struct Palette {
     }
 };
 
+/// Of the samples from `low` up to `high` in a row.
+VS_HD int sum_of_samples(const Planes& planes, const std::uint8_t* row, int low, int high) {
+    int sum = 0;
+#ifdef __CUDA_ARCH__
+    // Rows are aligned to 16 bytes there.
+    if (planes.sample_bytes == 1) {
+        for (int first = low & ~3; first < high; first += 4) {
+            const unsigned ones =
+                0x01010101U << (8 * max(low - first, 0)) & 0x01010101U >> (8 * max(first + 4 - high, 0));
+            sum = __dp4a(__ldg(reinterpret_cast<const unsigned*>(row + first)), ones, static_cast<unsigned>(sum));
+        }
+        return sum;
+    }
+#endif
+    for (int u = low; u < high; ++u) sum += planes.sample(row, u);
+    return sum;
+}
+
 /// RGBA8, from the mean luma of the pixels from `low` up to `high`, and the chroma in their middle.
 VS_HD std::uint32_t mean_colour(const Planes& planes, const Palette& palette, glm::ivec2 low, glm::ivec2 high) {
     int sum = 0;
-    for (int v = low.y; v < high.y; ++v) {
-        const std::uint8_t* row = row_of(planes.luma, planes.luma_pitch, v);
-        for (int u = low.x; u < high.x; ++u) sum += planes.sample(row, u);
-    }
+    for (int v = low.y; v < high.y; ++v)
+        sum += sum_of_samples(planes, row_of(planes.luma, planes.luma_pitch, v), low.x, high.x);
     const int count = (high.x - low.x) * (high.y - low.y);
     const int mean = count == 1 ? sum : sum / count;
     const int grey = (clamped(mean, palette.dark, palette.bright) - palette.dark) * palette.luma + (1 << 19);

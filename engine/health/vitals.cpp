@@ -31,7 +31,10 @@ void Vitals::add(Backend& backend, const Frame* frame, double elapsed_s) {
     if (gives_points_ || frame->planes.luma == nullptr) return;
     noisy_s_ += changed_share_ > noisy_share ? elapsed_s : 0;
     if (unseen_s_ < patience_s) return;
-    shade_ = PictureSample(backend, *frame).shade();
+    Cutouts cutouts;
+    PictureSample::order(cutouts, *frame);
+    cutouts.fetch(backend);
+    shade_ = PictureSample(cutouts, *frame).shade();
     unseen_s_ = 0;
 }
 

@@ -1,11 +1,14 @@
 #include "engine/keeping/evidence_log.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
+#include "cpu/parallel.hpp"
 #include "engine/nodes/relayed.hpp"
+#include "track/share_out.hpp"
 
 namespace vs {
 namespace {
@@ -18,38 +21,39 @@ constexpr int most_tracks_a_moment = 24;
 /// A track may go on after this long, and still counts as filmed.
 constexpr double remembered_s = 10;
 
+/// The part of it that is in the picture, or the nearest pixels that are.
+Excerpt excerpt_of(const Crop& crop, glm::ivec2 size) {
+    const glm::ivec2 first = glm::clamp(crop.corner, glm::ivec2(0), size - 1);
+    return {first, glm::clamp(crop.corner + Crop::side * crop.step - 1, glm::ivec2(0), size - 1) - first + 1};
+}
+
 }  // namespace
 
-Crop crop_of(Backend& backend, const Frame& frame, glm::vec2 pixel, float radius_px, std::vector<std::byte>& copy) {
-    const Planes& planes = frame.planes;
+Crop order_crop(Cutouts& cutouts, const Frame& frame, glm::vec2 pixel, float radius_px) {
     Crop crop;
     crop.step = std::clamp(static_cast<int>(std::ceil(5 * radius_px / Crop::side)), 1, 8);
-    const int side = Crop::side * crop.step;
-    crop.corner = glm::ivec2(glm::round(pixel)) - side / 2;
-    const glm::ivec2 first = glm::clamp(crop.corner, glm::ivec2(0), planes.size - 1);
-    const glm::ivec2 last = glm::clamp(crop.corner + side - 1, glm::ivec2(0), planes.size - 1);
-    const std::uint8_t* top = row_of(planes.luma, planes.luma_pitch, first.y);
-    if (frame.on_device) {
-        // Whole rows in one copy take less time than a copy for each.
-        copy.resize(static_cast<std::size_t>(last.y - first.y) * planes.luma_pitch +
-                    planes.size.x * planes.sample_bytes);
-        backend.download(top, copy);
-        top = reinterpret_cast<const std::uint8_t*>(copy.data());
-    }
+    crop.corner = glm::ivec2(glm::round(pixel)) - Crop::side * crop.step / 2;
+    cutouts.order(frame, excerpt_of(crop, frame.planes.size));
+    return crop;
+}
 
+void fill_crop(const Cutouts& cutouts, const Frame& frame, Crop& crop) {
+    const Excerpt excerpt = excerpt_of(crop, frame.planes.size);
+    const Planes planes = cutouts.of(frame, excerpt);
+    const int side = Crop::side * crop.step;
+    const glm::ivec2 corner = crop.corner - excerpt.corner;
+    const glm::ivec2 last = excerpt.size - 1;
     std::array<int, std::size_t{Crop::side} * Crop::side> sums{};
-    const bool is_plain = crop.step == 1 && planes.sample_bytes == 1 && last.x - first.x == side - 1;
+    const bool is_plain = crop.step == 1 && planes.sample_bytes == 1 && excerpt.size.x == side;
     for (int y = 0; y < side; ++y) {
-        const std::uint8_t* row =
-            row_of(top, planes.luma_pitch, std::clamp(crop.corner.y + y, first.y, last.y) - first.y);
+        const std::uint8_t* row = row_of(planes.luma, planes.luma_pitch, std::clamp(corner.y + y, 0, last.y));
         int* sum = row_of(sums.data(), Crop::side, y / crop.step);
         if (is_plain) {
-            std::copy_n(row + first.x, Crop::side, sum);
+            std::copy_n(row, Crop::side, sum);
             continue;
         }
-        for (int column = 0, x = crop.corner.x; column < Crop::side; ++column) {
-            for (int part = 0; part < crop.step; ++part)
-                sum[column] += planes.sample(row, std::clamp(x++, first.x, last.x));
+        for (int column = 0, x = corner.x; column < Crop::side; ++column) {
+            for (int part = 0; part < crop.step; ++part) sum[column] += planes.sample(row, std::clamp(x++, 0, last.x));
         }
     }
     // Unlike std::minmax(), this has no branches.
@@ -67,24 +71,28 @@ Crop crop_of(Backend& backend, const Frame& frame, glm::vec2 pixel, float radius
     };
     crop.low = level_of(least);
     crop.high = level_of(most);
-    return crop;
 }
 
 EvidenceLog::Seen EvidenceLog::seen_at(const Moment& moment) {
-    Seen seen{moment.time_s, moment.rig.cameras, {}, {0}};
-    seen.spots.reserve(moment.observations.size());
-    seen.us.reserve(moment.observations.size());
-    std::vector<std::vector<std::pair<float, const Observation*>>> by_camera(seen.cameras.size());
-    for (const Observation& spot : moment.observations) by_camera.at(spot.camera).emplace_back(spot.pixel.x, &spot);
-    for (auto& spots : by_camera) {
-        std::ranges::sort(spots, {}, [](const auto& entry) { return entry.first; });
-        for (const auto& [u, spot] : spots) {
-            seen.us.push_back(u);
-            seen.spots.push_back(*spot);
-            seen.largest_px = std::max(seen.largest_px, spot->radius_px);
-        }
-        seen.starts.push_back(seen.spots.size());
+    Seen seen{moment.time_s, moment.rig.cameras};
+    seen.starts.resize(seen.cameras.size() + 1);
+    for (const Observation& spot : moment.observations) {
+        ++seen.starts.at(spot.camera + 1U);
+        seen.largest_px = std::max(seen.largest_px, spot.radius_px);
     }
+    std::partial_sum(seen.starts.begin(), seen.starts.end(), seen.starts.begin());
+    std::vector<std::pair<float, const Observation*>> listed(moment.observations.size());
+    std::vector<std::size_t> ends = seen.starts;
+    for (const Observation& spot : moment.observations) listed[ends[spot.camera]++] = {spot.pixel.x, &spot};
+    seen.spots.resize(listed.size());
+    seen.us.resize(listed.size());
+    for_each_part(cpu::run_ranges, seen.cameras.size(), listed.size(), [&](std::size_t camera) {
+        std::sort(listed.data() + seen.starts[camera], listed.data() + ends[camera]);
+        for (std::size_t at = seen.starts[camera]; at < ends[camera]; ++at) {
+            seen.us[at] = listed[at].first;
+            seen.spots[at] = *listed[at].second;
+        }
+    });
     return seen;
 }
 
@@ -115,6 +123,8 @@ void EvidenceLog::add(const Moment& moment, std::span<const FramePtr> frames, Ba
     if (!seen_.empty() && moment.time_s <= seen_.back().time_s) seen_.clear();
     const Seen& seen = seen_.emplace_back(seen_at(moment));
 
+    cutouts_.clear();
+    unfilled_.clear();
     int budget = most_tracks_a_moment;
     for (const bool are_confirmed : {true, false}) {
         for (const TrackState& track : moment.tracks) {
@@ -139,13 +149,19 @@ void EvidenceLog::add(const Moment& moment, std::span<const FramePtr> frames, Ba
                 if (relayed != nullptr && aimed->spot == nullptr) continue;
                 film.stills.push_back(relayed != nullptr
                                           ? Still{{}, relayed->orders, relayed->node, relayed->number, aimed->pixel}
-                                          : Still{crop_of(backend, *frame, aimed->pixel, radius_px, copy_)});
+                                          : Still{order_crop(cutouts_, *frame, aimed->pixel, radius_px)});
                 Crop& crop = film.stills.back().crop;
                 crop.time_s = track.point.time_s;
                 crop.camera = static_cast<int>(camera);
+                if (relayed == nullptr) unfilled_.emplace_back(frame, &crop);
             }
         }
     }
+    cutouts_.fetch(backend);
+    cpu::for_each_index(static_cast<int>(unfilled_.size()), 32, [&](int index) {
+        const auto [frame, crop] = unfilled_[static_cast<std::size_t>(index)];
+        fill_crop(cutouts_, *frame, *crop);
+    });
 }
 
 void EvidenceLog::give(const TrackPoint& row, int stored_id, Batch& batch) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/backend/backend.hpp"
+#include "core/backend/cutouts.hpp"
 #include "core/results/moment.hpp"
 #include "store/store_writer.hpp"
 
@@ -12,8 +13,10 @@ namespace vs {
 
 class CropOrders;
 
-/// The part of a frame around `pixel`, large enough for a spot of that radius. `copy` is scratch memory.
-Crop crop_of(Backend& backend, const Frame& frame, glm::vec2 pixel, float radius_px, std::vector<std::byte>& copy);
+/// A crop of a frame around `pixel`, large enough for a spot of that radius, as yet without its pixels. Those are
+/// ordered.
+Crop order_crop(Cutouts& cutouts, const Frame& frame, glm::vec2 pixel, float radius_px);
+void fill_crop(const Cutouts& cutouts, const Frame& frame, Crop& crop);
 
 /// Holds the spots and the crops of the last moments until the rows come that they belong to. Frames are too large to
 /// hold, so tracks are cropped as they go, also before they are confirmed.
@@ -63,7 +66,8 @@ private:
     std::map<std::uint64_t, Film> films_;   ///< By serial.
     std::map<int, std::uint64_t> serials_;  ///< By id.
     std::set<std::shared_ptr<CropOrders>> orders_;
-    std::vector<std::byte> copy_;
+    Cutouts cutouts_;
+    std::vector<std::pair<const Frame*, Crop*>> unfilled_;
 };
 
 }  // namespace vs

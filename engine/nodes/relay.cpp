@@ -149,14 +149,16 @@ SeenSway Relay::gauge_sway(const Frame& frame, double time_s) {
                            .kind = rule_.is_fisheye ? LensKind::fisheye : LensKind::pinhole},
                           frame.planes.size);
     }
-    gauge_.add(*backend_.backend, frame, *lens_, time_s);
+    cutouts_.clear();
+    gauge_.order(cutouts_, frame, *lens_, time_s);
+    cutouts_.fetch(*backend_.backend);
+    gauge_.add(cutouts_, frame, *lens_, time_s);
     return gauge_.sway(Pose());
 }
 
-Frame Relay::on_host(const Frame& frame, bool with_colour) {
-    Frame copy{frame.planes};
-    if (!frame.on_device) return copy;
-    Planes& planes = copy.planes;
+Planes Relay::on_host(const Frame& frame) {
+    Planes planes = frame.planes;
+    if (!frame.on_device) return planes;
     const auto fetch = [&](std::vector<std::byte>& into, const std::uint8_t* samples, glm::ivec2 size, int pitch) {
         into.resize(static_cast<std::size_t>(size.y - 1) * pitch +
                     static_cast<std::size_t>(size.x) * planes.sample_bytes);
@@ -164,10 +166,10 @@ Frame Relay::on_host(const Frame& frame, bool with_colour) {
         return reinterpret_cast<const std::uint8_t*>(into.data());
     };
     planes.luma = fetch(planes_[0], planes.luma, planes.size, planes.luma_pitch);
-    with_colour = with_colour && planes.cb != nullptr;
-    planes.cb = with_colour ? fetch(planes_[1], planes.cb, planes.chroma_size(), planes.chroma_pitch) : nullptr;
-    planes.cr = with_colour ? fetch(planes_[2], planes.cr, planes.chroma_size(), planes.chroma_pitch) : nullptr;
-    return copy;
+    if (planes.cb == nullptr) return planes;
+    planes.cb = fetch(planes_[1], planes.cb, planes.chroma_size(), planes.chroma_pitch);
+    planes.cr = fetch(planes_[2], planes.cr, planes.chroma_size(), planes.chroma_pitch);
+    return planes;
 }
 
 void Relay::step() {
@@ -202,17 +204,16 @@ void Relay::step() {
 
     std::vector<Observation> strongest = frame->points ? std::vector<Observation>() : spots.spots;
     if (strongest.size() > most_cuts) keep_strongest(strongest, most_cuts);
-    // A device gives whole rows for each crop, so for many the whole picture costs less.
-    const bool are_many = std::ssize(strongest) * Crop::side > frame->planes.size.y / 2;
     const std::size_t room = uplink_.room_for_thumbnail();
-    const std::optional<Frame> copy = are_many || room > 0 ? std::optional(on_host(*frame, room > 0)) : std::nullopt;
     std::vector<std::pair<glm::vec2, Crop>> cuts;
     cuts.reserve(strongest.size());
+    cutouts_.clear();
     for (const Observation& spot : strongest)
-        cuts.emplace_back(spot.pixel,
-                          crop_of(*backend_.backend, copy ? *copy : *frame, spot.pixel, spot.radius_px, rows_));
+        cuts.emplace_back(spot.pixel, order_crop(cutouts_, *frame, spot.pixel, spot.radius_px));
+    cutouts_.fetch(*backend_.backend);
+    for (auto& [pixel, crop] : cuts) fill_crop(cutouts_, *frame, crop);
     with_context(scene_.place(scene_.cameras[0]), [&] { uplink_.send(std::move(spots), std::move(cuts)); });
-    if (copy && room > 0) uplink_.send_thumbnail(encode_thumbnail(copy->planes, room));
+    if (room > 0) uplink_.send_thumbnail(encode_thumbnail(on_host(*frame), room));
 }
 
 }  // namespace vs::node

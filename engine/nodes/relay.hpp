@@ -53,7 +53,7 @@ private:
     void play(const std::stop_token& stop);
     void step();
     SeenSway gauge_sway(const Frame& frame, double time_s);
-    Frame on_host(const Frame& frame, bool with_colour);
+    Planes on_host(const Frame& frame);
     [[nodiscard]] Warn naming(const Warn& warn) const;
 
     Options options_;
@@ -74,7 +74,7 @@ private:
     bool has_played_out_ = false;
     double sent_s_ = -INFINITY;
     std::array<std::vector<std::byte>, 3> planes_;
-    std::vector<std::byte> rows_;
+    Cutouts cutouts_;
     std::future<void> end_;
     std::jthread thread_;
 };

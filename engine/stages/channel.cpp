@@ -123,19 +123,26 @@ std::optional<MotionJob> Channel::next_job(Backend& backend, const MotionSetting
                             nullptr, mask_,       evidence_.as<std::int8_t>()};
 }
 
-void Channel::judge_sight(Backend& backend, std::uint32_t changed, MotionModel model, bool commit) {
-    if (!present_ || !is_searched || !before_.frame || now_.frame->points) return;
-    sight_->judge(backend, *before_.frame, *now_.frame, changed, model, commit);
+bool Channel::order_for_sight(Cutouts& cutouts, std::uint32_t changed) const {
+    return has_sight() && sight_->order(cutouts, *before_.frame, *now_.frame, changed);
 }
 
-SeenSway Channel::gauge_sway(Backend& backend, const Camera& camera, double time_s) {
+void Channel::judge_sight(const Cutouts& cutouts, std::uint32_t changed, MotionModel model, bool commit) {
+    if (has_sight()) sight_->judge(cutouts, *before_.frame, *now_.frame, changed, model, commit);
+}
+
+bool Channel::order_for_sway(Cutouts& cutouts, const Camera& camera, double time_s) const {
+    return has_pictures() && !is_gauged_ && gauge_->order(cutouts, *now_.frame, camera.lens, time_s + lag_s);
+}
+
+SeenSway Channel::gauge_sway(const Cutouts& cutouts, const Camera& camera, double time_s) {
     if (present_ && now_.frame->relayed) {
         SeenSway told = now_.frame->relayed->sway;
         told.turn = told.turn * camera.pose.camera_from_world;
         return told;
     }
-    if (!present_ || now_.frame->points) return {};
-    if (!std::exchange(is_gauged_, true)) gauge_->add(backend, *now_.frame, camera.lens, time_s + lag_s);
+    if (!has_pictures()) return {};
+    if (!std::exchange(is_gauged_, true)) gauge_->add(cutouts, *now_.frame, camera.lens, time_s + lag_s);
     return gauge_->sway(camera.pose);
 }
 

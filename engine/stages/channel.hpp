@@ -10,6 +10,7 @@
 
 namespace vs {
 
+class Cutouts;
 class Eyesight;
 class SwayGauge;
 
@@ -38,10 +39,14 @@ public:
     /// The work that brings its motion up to date, and with `commit` its background; nothing if there is none.
     std::optional<MotionJob> next_job(Backend& backend, const MotionSettings& settings, bool with_evidence,
                                       bool commit);
+    // Each of these two reads the parts of its frames that the function before it has ordered. That returns whether
+    // there are any.
+    bool order_for_sight(Cutouts& cutouts, std::uint32_t changed) const;
     /// After that work, in which `changed` pixels have moved: finds out whether its picture is of any use.
-    void judge_sight(Backend& backend, std::uint32_t changed, MotionModel model, bool commit);
+    void judge_sight(const Cutouts& cutouts, std::uint32_t changed, MotionModel model, bool commit);
+    bool order_for_sway(Cutouts& cutouts, const Camera& camera, double time_s) const;
     /// How its background says that the camera sways, at the moment of this time.
-    SeenSway gauge_sway(Backend& backend, const Camera& camera, double time_s);
+    SeenSway gauge_sway(const Cutouts& cutouts, const Camera& camera, double time_s);
     /// The pixels around a target; nothing if it is out of sight.
     [[nodiscard]] std::optional<Hold> hold_for(const Camera& camera, const Prior& prior) const;
 
@@ -66,6 +71,8 @@ private:
     };
 
     void upload_mask(Backend& backend);
+    [[nodiscard]] bool has_pictures() const { return present_ && !now_.frame->points && !now_.frame->relayed; }
+    [[nodiscard]] bool has_sight() const { return present_ && is_searched && before_.frame && !now_.frame->points; }
 
     Held now_, before_;
     Held shown_;  ///< A node's last picture.

@@ -26,6 +26,7 @@ Processor::Processor(Backend& backend, std::size_t cameras, const Settings& sett
     : backend_(backend),
       placed_(cameras),
       rig_(cameras),
+      detector_(cpu::run_ranges),
       depth_search_(backend),
       memory_{Tracker(cameras, cpu::run_ranges), Follower(cameras)} {
     if (cameras > max_cameras) throw Error("{} cameras are more than the limit of {}", cameras, max_cameras);
@@ -188,18 +189,49 @@ void Processor::start_motion(Pass pass, std::span<const Prior> priors, std::span
     gather_views();
 }
 
+void Processor::look_at_pictures(const std::function<bool(std::size_t)>& order,
+                                 const std::function<void(std::size_t)>& look) {
+    cutouts_.clear();
+    int busy = 0;
+    for (std::size_t index = 0; index < channels_.size(); ++index) busy += order(index) ? 1 : 0;
+    cutouts_.fetch(backend_);
+    const auto count = static_cast<int>(channels_.size());
+    cpu::for_each_index(count, busy > 1 ? 1 : count + 1, [&](int index) { look(static_cast<std::size_t>(index)); });
+}
+
+void Processor::gauge_sways() {
+    sways_.resize(channels_.size());
+    const auto order = [this](std::size_t index) {
+        return follower().follows(index) && channels_[index].order_for_sway(cutouts_, rig_.cameras[index], rig_.time_s);
+    };
+    look_at_pictures(order, [this](std::size_t index) {
+        if (follower().follows(index))
+            sways_[index] = channels_[index].gauge_sway(cutouts_, rig_.cameras[index], rig_.time_s);
+    });
+    for (std::size_t index = 0; index < channels_.size(); ++index) {
+        if (follower().follows(index)) memory_.follower.see(index, sways_[index]);
+    }
+}
+
 /// Returns whether that has changed which cameras have a view.
 bool Processor::judge_sights(const Counts& changed, Pass pass) {
     changed_pixels_ = changed;
     // Frames that are loaded alone are no camera's footage.
     if (evidence_ == nullptr) return false;
-    bool differs = false;
-    for (std::size_t index = 0; index < channels_.size(); ++index) {
-        Channel& channel = channels_[index];
-        const bool sat_out = channel.sits_out();
-        channel.judge_sight(backend_, changed[index], motion_model_in_use(*settings_), pass == Pass::commit);
-        differs = differs || channel.sits_out() != sat_out;
-    }
+    const auto sitting_out = [&] {
+        CameraSet cameras;
+        for (std::size_t index = 0; index < channels_.size(); ++index) {
+            if (channels_[index].sits_out()) cameras.set(index);
+        }
+        return cameras;
+    };
+    const CameraSet sat_out = sitting_out();
+    const auto order = [&](std::size_t index) { return channels_[index].order_for_sight(cutouts_, changed[index]); };
+    const auto judge = [&](std::size_t index) {
+        channels_[index].judge_sight(cutouts_, changed[index], motion_model_in_use(*settings_), pass == Pass::commit);
+    };
+    look_at_pictures(order, std::cref(judge));
+    const bool differs = sitting_out() != sat_out;
     if (differs) gather_views();
     return differs;
 }
@@ -256,9 +288,9 @@ void Processor::project(bool with_decoys) {
     } else if (projection.mode == ProjectionMode::rays) {
         backend_.rays().project(views_, static_cast<float>(projection.attenuation * settings_->grid.voxel), volume());
     } else if (std::ranges::any_of(views_, [](const View& view) { return view.ground.nearness != nullptr; })) {
-        backend_.consensus().project_over_ground(views_, projection.cameras_for_voxel(), volume());
+        backend_.consensus().project_over_ground(views_, projection.min_cameras, volume());
     } else {
-        backend_.consensus().project(views_, projection.cameras_for_voxel(), volume());
+        backend_.consensus().project(views_, projection.min_cameras, volume());
     }
     if (!is_faint()) depth_search_.light(depths(), settings_->grid, volume());
 }
@@ -380,10 +412,7 @@ void Processor::compute(Pass pass, double elapsed_s, std::span<const std::unique
         committed_ = memory_;
     is_previewed_ = pass == Pass::preview;
     rig_ = placed_;
-    for (std::size_t index = 0; index < channels_.size(); ++index) {
-        if (follower().follows(index))
-            memory_.follower.see(index, channels_[index].gauge_sway(backend_, rig_.cameras[index], rig_.time_s));
-    }
+    gauge_sways();
     memory_.follower.expect(rig_, elapsed_s);
     priors_.clear();
     trail_holds_.clear();

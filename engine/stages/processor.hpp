@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "calibrate/follow/follower.hpp"
+#include "core/backend/cutouts.hpp"
 #include "core/stages/paint.hpp"
 #include "engine/layers/layer.hpp"
 #include "engine/stages/channel.hpp"
@@ -97,6 +98,10 @@ private:
     using Counts = std::array<std::uint32_t, max_cameras>;
 
     void describe_rig();
+    /// Calls `order(camera)` for each, fetches what they have ordered, and calls `look(camera)`, on several threads if
+    /// more than one has work.
+    void look_at_pictures(const std::function<bool(std::size_t)>& order, const std::function<void(std::size_t)>& look);
+    void gauge_sways();
     void start_motion(Pass pass, std::span<const Prior> priors, std::span<const Hold> holds);
     Counts fetch_changed();
     bool judge_sights(const Counts& changed, Pass pass);
@@ -124,11 +129,13 @@ private:
     Detector detector_;
     DepthSearch depth_search_;
     Spotter spotter_;
+    Cutouts cutouts_;
     Memory memory_;
     std::optional<Memory> committed_;  ///< What that was before the moment, while `is_previewed_`.
     bool is_previewed_ = false;
     bool skips_volume_ = false, skips_motion_ = false;
     Settled settled_, taken_;
+    std::vector<SeenSway> sways_;
     std::vector<Prior> priors_;
     std::vector<Hold> trail_holds_;
     std::vector<FaintView> faint_views_;

@@ -250,8 +250,10 @@ TEST_P(Cropping, StretchesADeepPictureAndRepeatsItsEdgeAlsoFromTheBackendsMemory
     Buffer memory;
     Frame frame{backend().upload(planes, memory), 0, true};
     frame.planes.levels = {0, 1020, 0, 1020};
-    std::vector<std::byte> copy;
-    const Crop crop = crop_of(backend(), frame, {47, 39}, 1, copy);
+    Cutouts cutouts;
+    Crop crop = order_crop(cutouts, frame, {47, 39}, 1);
+    cutouts.fetch(backend());
+    fill_crop(cutouts, frame, crop);
     EXPECT_EQ(std::tuple(crop.corner.x, crop.corner.y, crop.low, crop.high), std::tuple(31, 23, 150.0F, 152.5F));
     for (std::size_t at = 0; at < crop.pixels.size(); ++at)
         ASSERT_EQ(crop.pixels[at], at / 32 >= 16 && at % 32 >= 16 ? 255 : 0) << at;

@@ -95,7 +95,10 @@ protected:
             const Camera now = turned(rest, mount(time_s));
             const FramePtr filmed = film(rest, now, scenery, time_s, random);
             const Frame sent{.planes = backend().upload(filmed->planes, store), .on_device = true};
-            gauge.add(backend(), is_on_device ? sent : *filmed, rest.lens, time_s);
+            Cutouts cutouts;
+            gauge.order(cutouts, is_on_device ? sent : *filmed, rest.lens, time_s);
+            cutouts.fetch(backend());
+            gauge.add(cutouts, is_on_device ? sent : *filmed, rest.lens, time_s);
             const SeenSway seen = gauge.sway(rest.pose);
             if (seen.swing2 > 0) gauged.first_s = std::min(gauged.first_s, time_s);
             if (time_s >= seconds - 2)

@@ -20,7 +20,7 @@ Dense consensus_without_culling(Backend& backend, const Processor& processor) {
     for_each_voxel(volume.size, [&](glm::ivec3 voxel) {
         Tally tally;
         for (const View& view : views) tally.ask(view, view.to_camera(glm::vec3(voxel) + 0.5F));
-        volume.at(voxel) = tally.value(processor.settings().projection.cameras_for_voxel());
+        volume.at(voxel) = tally.value(processor.settings().projection.min_cameras);
     });
     return volume;
 }
@@ -61,7 +61,7 @@ TEST_P(Consensus, CullingLosesNoVoxelOfManyCameras) {
     Random random(300);
     for (const int count : {few_cameras + 1, 70, max_cameras}) {
         Settings settings = plain_settings({33, 20, 17});
-        settings.projection.min_cameras = count / 10;
+        if (count > few_cameras + 1) settings.projection.min_cameras = count / 10;
         Processor processor = make_processor(backend(), random_cameras(count, random), settings);
         for (const int speckles : {150, 40}) {
             const Dense found = project_images(backend(), processor, speckled_images(count, speckles, random));
@@ -128,9 +128,10 @@ TEST_P(Consensus, NeedsAllOfTwoCamerasAndTheMinimumOfMore) {
         int seeing, agreeing, min_cameras;
         bool lights;
     };
-    for (const Vote vote :
-         {Vote{1, 1, 3, false}, Vote{2, 1, 3, false}, Vote{2, 2, 3, true}, Vote{3, 2, 3, false}, Vote{3, 2, 2, true},
-          Vote{5, 2, 3, false}, Vote{5, 3, 3, true}, Vote{3, 3, 5, true}, Vote{5, 4, 5, false}}) {
+    for (const Vote vote : {Vote{1, 1, 3, false}, Vote{2, 1, 3, false}, Vote{2, 2, 3, true}, Vote{3, 2, 3, false},
+                            Vote{3, 2, 2, true}, Vote{5, 2, 3, false}, Vote{5, 3, 3, true}, Vote{3, 3, 5, true},
+                            Vote{5, 4, 5, false}, Vote{12, 3, -1, true}, Vote{13, 3, -1, false}, Vote{13, 4, -1, true},
+                            Vote{13, 3, 3, true}, Vote{40, 9, -1, false}, Vote{40, 10, -1, true}}) {
         std::vector<Camera> cameras = ring_of_cameras(vote.seeing, 60, picture);
         std::vector<Image> images(cameras.size(), Image(picture));
         std::fill_n(images.begin(), vote.agreeing, Image(picture, 100));

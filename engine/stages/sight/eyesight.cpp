@@ -3,6 +3,13 @@
 #include <utility>
 
 namespace vs {
+namespace {
+
+SwitchGuard::Count count_in(const Frame& frame, std::uint32_t changed) {
+    return {static_cast<double>(changed), static_cast<double>(frame.planes.size.x) * frame.planes.size.y};
+}
+
+}  // namespace
 
 void Eyesight::advance(bool follows) {
     if (std::exchange(is_committed_, false)) past_ = now_;
@@ -14,22 +21,32 @@ void Eyesight::advance(bool follows) {
     kept_before_ = std::exchange(kept_now_, std::nullopt);
 }
 
-void Eyesight::judge(Backend& backend, const Frame& before, const Frame& now, std::uint32_t changed, MotionModel model,
-                     bool commit) {
+bool Eyesight::wants_glance(const Frame& now, std::uint32_t changed) const {
+    return past_.guard.wants_glance(count_in(now, changed)) || past_.veil.wants_glance(!now.on_device);
+}
+
+bool Eyesight::order(Cutouts& cutouts, const Frame& before, const Frame& now, std::uint32_t changed) const {
+    if (is_committed_ || !(before.planes.luma == now.planes.luma || wants_glance(now, changed))) return false;
+    PictureSample::order(cutouts, before);
+    PictureSample::order(cutouts, now);
+    return true;
+}
+
+void Eyesight::judge(const Cutouts& cutouts, const Frame& before, const Frame& now, std::uint32_t changed,
+                     MotionModel model, bool commit) {
     if (is_committed_) return;
     is_committed_ = commit;
     now_ = past_;
     if (before.planes.luma == now.planes.luma) {
-        kept_now_.emplace(backend, now);
+        kept_now_.emplace(cutouts, now);
         if (!kept_before_) return;
     }
-    const SwitchGuard::Count count{static_cast<double>(changed),
-                                   static_cast<double>(now.planes.size.x) * now.planes.size.y};
+    const SwitchGuard::Count count = count_in(now, changed);
     const bool is_survey = now_.guard.wants_survey();
     std::optional<Glance> glance;
-    if (now_.guard.wants_glance(count) || now_.veil.wants_glance(!now.on_device)) {
-        glance.emplace(kept_before_ ? *kept_before_ : PictureSample(backend, before),
-                       kept_now_ ? *kept_now_ : PictureSample(backend, now));
+    if (wants_glance(now, changed)) {
+        glance.emplace(kept_before_ ? *kept_before_ : PictureSample(cutouts, before),
+                       kept_now_ ? *kept_now_ : PictureSample(cutouts, now));
     }
     now_.guard.add(count, glance ? &*glance : nullptr, model);
     if (now_.guard.has_just_switched()) now_.veil.be_alert();

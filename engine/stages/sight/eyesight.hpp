@@ -13,8 +13,10 @@ class Eyesight {
 public:
     /// Another frame has come. Without `follows`, there is none before it to compare it with.
     void advance(bool follows);
+    /// Orders what judge() will read of those frames, and returns whether it will read any.
+    bool order(Cutouts& cutouts, const Frame& before, const Frame& now, std::uint32_t changed) const;
     /// `changed` counts the pixels of `now` that have moved. `before` must be alike.
-    void judge(Backend& backend, const Frame& before, const Frame& now, std::uint32_t changed, MotionModel model,
+    void judge(const Cutouts& cutouts, const Frame& before, const Frame& now, std::uint32_t changed, MotionModel model,
                bool commit);
 
     [[nodiscard]] Blindness blindness() const;
@@ -27,6 +29,8 @@ private:
         SwitchGuard guard;
         VeilGauge veil;
     };
+
+    [[nodiscard]] bool wants_glance(const Frame& now, std::uint32_t changed) const;
 
     State past_, now_;
     bool is_committed_ = false;

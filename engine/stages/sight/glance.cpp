@@ -48,21 +48,24 @@ float shared_detail(const Run& before, const Run& now, std::size_t length) {
     return (products - sum_before * sum_now / count) / count;
 }
 
+Excerpt row_excerpt(glm::ivec2 size, int index) {
+    return {{0, size.y * (2 * index + 1) / (2 * PictureSample::rows)}, {size.x, 1}};
+}
+
 }  // namespace
 
-PictureSample::PictureSample(Backend& backend, const Frame& frame)
+void PictureSample::order(Cutouts& cutouts, const Frame& frame) {
+    for (int index = 0; index < rows; ++index) cutouts.order(frame, row_excerpt(frame.planes.size, index));
+}
+
+PictureSample::PictureSample(const Cutouts& cutouts, const Frame& frame)
     : columns(std::clamp(frame.planes.size.x / 16, 1, most_columns)),
       run(std::min(frame.planes.size.x / columns, longest_run)),
       levels(frame.planes.levels) {
     const Planes& planes = frame.planes;
-    std::array<std::uint16_t, max_picture_side> copy;
     auto cell = codes.begin();
     for (int index = 0; index < rows; ++index) {
-        const std::uint8_t* row = row_of(planes.luma, planes.luma_pitch, planes.size.y * (2 * index + 1) / (2 * rows));
-        if (frame.on_device) {
-            backend.download(row, std::as_writable_bytes(std::span(copy)).first(planes.size.x * planes.sample_bytes));
-            row = reinterpret_cast<const std::uint8_t*>(copy.data());
-        }
+        const std::uint8_t* row = cutouts.of(frame, row_excerpt(planes.size, index)).luma;
         for (int column = 0; column < columns; ++column, ++cell) {
             const int start = (planes.size.x * (2 * column + 1) / columns - run) / 2;
             for (int x = 0; x < run; ++x)

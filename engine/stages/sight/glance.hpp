@@ -5,7 +5,7 @@
 #include <array>
 #include <span>
 
-#include "core/backend/backend.hpp"
+#include "core/backend/cutouts.hpp"
 
 namespace vs {
 
@@ -21,7 +21,8 @@ struct PictureSample {
     Levels levels;
     std::array<std::array<std::uint16_t, longest_run>, most_cells> codes{};  ///< Row after row.
 
-    PictureSample(Backend& backend, const Frame& frame);
+    static void order(Cutouts& cutouts, const Frame& frame);
+    PictureSample(const Cutouts& cutouts, const Frame& frame);
     [[nodiscard]] Shade shade() const;
 };
 

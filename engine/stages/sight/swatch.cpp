@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 #include <tuple>
 
 #include <glm/common.hpp>
@@ -49,35 +48,28 @@ glm::dmat2 lowered(const glm::dmat2& matrix, double by) {
     return result;
 }
 
+Excerpt excerpt_at(glm::ivec2 corner) {
+    return {corner - 1, glm::ivec2(wide + 2)};
+}
+
 }  // namespace
 
-bool SquareReader::holds(glm::ivec2 corner) const {
-    const glm::ivec2 size = frame_.planes.size;
+bool SquareReader::holds(const Frame& frame, glm::ivec2 corner) {
+    const glm::ivec2 size = frame.planes.size;
     return corner.x > 0 && corner.y > 0 && corner.x + side < size.x && corner.y + side < size.y;
 }
 
-const std::uint8_t* SquareReader::first_of_rows(int top, int count) {
-    const Planes& planes = frame_.planes;
-    if (!frame_.on_device) return row_of(planes.luma, planes.luma_pitch, top);
-    if (top < top_ || top + count > bottom_) {
-        constexpr int spare = 4;
-        top_ = std::max(top - spare, 0);
-        bottom_ = std::min(top + count + spare, planes.size.y);
-        rows_.resize(static_cast<std::size_t>(bottom_ - top_ - 1) * planes.luma_pitch +
-                     planes.size.x * planes.sample_bytes);
-        backend_.download(row_of(planes.luma, planes.luma_pitch, top_), std::as_writable_bytes(std::span(rows_)));
-    }
-    return row_of(rows_.data(), planes.luma_pitch, top - top_);
+void SquareReader::order(Cutouts& cutouts, const Frame& frame, glm::ivec2 corner) {
+    if (holds(frame, corner)) cutouts.order(frame, excerpt_at(corner));
 }
 
-SquareReader::Square SquareReader::read(glm::ivec2 corner) {
-    const Planes& planes = frame_.planes;
-    const std::uint8_t* first = first_of_rows(corner.y - 1, side + 2);
+SquareReader::Square SquareReader::read(glm::ivec2 corner) const {
+    const Planes planes = cutouts_.of(frame_, excerpt_at(corner));
     std::array<float, std::size_t{side} * (side + 2)> across;
     for (int y = 0; y < side + 2; ++y) {
         std::array<float, side + 2> codes;
-        const std::uint8_t* row = row_of(first, planes.luma_pitch, y);
-        for (int x = 0; x < side + 2; ++x) codes[x] = static_cast<float>(planes.sample(row, corner.x - 1 + x));
+        const std::uint8_t* row = row_of(planes.luma, planes.luma_pitch, y);
+        for (int x = 0; x < side + 2; ++x) codes[x] = static_cast<float>(planes.sample(row, x));
         for (int x = 0; x < side; ++x) across[y * side + x] = codes[x] + 2 * codes[x + 1] + codes[x + 2];
     }
     const float scale = 255 / (planes.levels.bright - planes.levels.dark) / 16;
@@ -111,7 +103,7 @@ Swatch::Look::Look(const SquareReader::Square& square, glm::vec2 at) {
     energy = dot(levels, levels) + 1e-3F;
 }
 
-Swatch::Swatch(SquareReader& reader, glm::ivec2 corner) : corner_(corner), look_(reader.read(corner), {0, 0}) {
+Swatch::Swatch(const SquareReader& reader, glm::ivec2 corner) : corner_(corner), look_(reader.read(corner), {0, 0}) {
     const float both = dot(look_.right, look_.down);
     slopes_ = {dot(look_.right, look_.right), both, both, dot(look_.down, look_.down)};
 }
@@ -156,7 +148,13 @@ std::optional<glm::dmat2> Swatch::settle(const SquareReader::Square& square, glm
     return std::nullopt;
 }
 
-std::optional<Swatch::Step> Swatch::follow(SquareReader& reader, glm::dvec2 expected_step) {
+void Swatch::order(Cutouts& cutouts, const Frame& frame, glm::dvec2 expected_step) const {
+    SquareReader::order(cutouts, frame, corner_);
+    if (const glm::dvec2 whole = glm::round(shift_ + expected_step); glm::length(whole) < 4 * furthest_px)
+        SquareReader::order(cutouts, frame, corner_ + glm::ivec2(whole));
+}
+
+std::optional<Swatch::Step> Swatch::follow(const SquareReader& reader, glm::dvec2 expected_step) {
     std::optional<Step> step;
     const glm::dvec2 whole = glm::round(shift_ + expected_step);
     if (glm::length(whole) < 4 * furthest_px && reader.holds(corner_ + glm::ivec2(whole))) {

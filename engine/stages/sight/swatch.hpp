@@ -3,36 +3,32 @@
 
 #include <array>
 #include <optional>
-#include <vector>
 
 #include <glm/mat2x2.hpp>
 
-#include "core/backend/backend.hpp"
+#include "core/backend/cutouts.hpp"
 
 namespace vs {
 
-/// Reads squares of one frame. From a GPU it fetches whole rows, so squares that lie side by side cost one copy.
+/// Reads squares of one frame.
 class SquareReader {
 public:
     static constexpr int side = 34;
     /// Grey levels, slightly blurred, row after row.
     using Square = std::array<float, std::size_t{side} * side>;
 
-    /// `rows` is room to work in.
-    SquareReader(Backend& backend, const Frame& frame, std::vector<std::uint8_t>& rows)
-        : backend_(backend), frame_(frame), rows_(rows) {}
+    SquareReader(const Cutouts& cutouts, const Frame& frame) : cutouts_(cutouts), frame_(frame) {}
 
     /// The blur takes one more pixel on each side.
-    [[nodiscard]] bool holds(glm::ivec2 corner) const;
-    Square read(glm::ivec2 corner);
+    [[nodiscard]] static bool holds(const Frame& frame, glm::ivec2 corner);
+    [[nodiscard]] bool holds(glm::ivec2 corner) const { return holds(frame_, corner); }
+    /// If the frame holds it.
+    static void order(Cutouts& cutouts, const Frame& frame, glm::ivec2 corner);
+    [[nodiscard]] Square read(glm::ivec2 corner) const;
 
 private:
-    const std::uint8_t* first_of_rows(int top, int count);
-
-    Backend& backend_;
+    const Cutouts& cutouts_;
     const Frame& frame_;
-    std::vector<std::uint8_t>& rows_;
-    int top_ = 0, bottom_ = 0;  ///< Of what `rows_` holds.
 };
 
 /// The middle of a square, as it once looked.
@@ -48,12 +44,14 @@ public:
         glm::dmat2 information{0};
     };
 
-    Swatch(SquareReader& reader, glm::ivec2 corner);
+    Swatch(const SquareReader& reader, glm::ivec2 corner);
 
     /// The mean square of its slopes, less their mean.
     [[nodiscard]] float detail() const { return (slopes_[0][0] + slopes_[1][1]) / count; }
+    /// What follow() will read.
+    void order(Cutouts& cutouts, const Frame& frame, glm::dvec2 expected_step) const;
     /// Since the last call. One that is lost or has strayed starts again from what is now in its first place.
-    std::optional<Step> follow(SquareReader& reader, glm::dvec2 expected_step);
+    std::optional<Step> follow(const SquareReader& reader, glm::dvec2 expected_step);
 
 private:
     static constexpr std::size_t count = std::size_t{side} * side;

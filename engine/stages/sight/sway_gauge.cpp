@@ -60,6 +60,18 @@ std::optional<glm::dmat3x2> pixel_by_turn(const Lens& lens, glm::vec2 pixel, glm
     return by_turn;
 }
 
+/// Calls `visit(place, corner)` for each patch of the grid. The land is often only a strip along one edge.
+template <class Visit>
+void for_each_site(glm::ivec2 size, const Visit& visit) {
+    const glm::ivec2 room = size - SquareReader::side;
+    for (int band = 0; band < bands; ++band) {
+        for (int column = 0; column < columns; ++column) {
+            const glm::dvec2 place((column + 0.5) / columns, static_cast<double>(band) / (bands - 1));
+            visit(place, glm::ivec2(place.x * room.x, std::lerp(rim_px, room.y - rim_px, place.y)));
+        }
+    }
+}
+
 }  // namespace
 
 void SwayGauge::Trend::add(glm::dvec3 turn, double elapsed_s, double held_s) {
@@ -83,19 +95,13 @@ glm::dvec3 SwayGauge::Trend::slope(double swing2) const {
     return -by_age / age2 * (shown / (shown + square(4 * doubt2(swing2)) + 1e-12));
 }
 
-void SwayGauge::choose_marks(SquareReader& reader) {
-    const glm::ivec2 room = lens_.size - SquareReader::side;
+void SwayGauge::choose_marks(const SquareReader& reader) {
     std::vector<Mark> all;
-    for (int band = 0; band < bands; ++band) {
-        for (int column = 0; column < columns; ++column) {
-            // The land is often only a strip along one edge.
-            const glm::dvec2 place((column + 0.5) / columns, static_cast<double>(band) / (bands - 1));
-            const glm::ivec2 corner(place.x * room.x, std::lerp(rim_px, room.y - rim_px, place.y));
-            const auto by_turn = pixel_by_turn(lens_, corner + SquareReader::side / 2, pixels_a_radian_);
-            if (by_turn && reader.holds(corner))
-                all.push_back({.patch = Swatch(reader, corner), .by_turn = *by_turn, .place = place});
-        }
-    }
+    for_each_site(lens_.size, [&](glm::dvec2 place, glm::ivec2 corner) {
+        const auto by_turn = pixel_by_turn(lens_, corner + SquareReader::side / 2, pixels_a_radian_);
+        if (by_turn && reader.holds(corner))
+            all.push_back({.patch = Swatch(reader, corner), .by_turn = *by_turn, .place = place});
+    });
     marks_.clear();
     for (const Mark& mark : all) {
         const auto is_better = [&](const Mark& other) {
@@ -167,10 +173,10 @@ bool SwayGauge::is_rigid() const {
            glm::distance(low, high) > 0.4;
 }
 
-bool SwayGauge::look(SquareReader& reader, double elapsed_s, double period_s) {
+bool SwayGauge::look(const SquareReader& reader, double elapsed_s, double period_s) {
     Course& course = course_;
-    const glm::dvec3 expected = elapsed_s * (pause_s_ > 0 ? course.trend.slope(course.swing2) : 0.8 * course.velocity);
-    for (Mark& mark : marks_) mark.step = mark.patch.follow(reader, mark.by_turn * expected + mark.drift * elapsed_s);
+    const glm::dvec3 expected = expected_turn(elapsed_s);
+    for (Mark& mark : marks_) mark.step = mark.patch.follow(reader, mark.expected_step(expected, elapsed_s));
     const auto found = fit(expected, elapsed_s);
     if (!found) {
         course = {};
@@ -204,24 +210,49 @@ bool SwayGauge::look(SquareReader& reader, double elapsed_s, double period_s) {
     return course.is_swaying || course.calm_s < memory_s || course.swing2 > square(least_px);
 }
 
-void SwayGauge::add(Backend& backend, const Frame& frame, const Lens& lens, double time_s) {
-    const double period_s = time_s - std::exchange(frame_s_, time_s);
-    SquareReader reader(backend, frame, rows_);
-    if (lens != lens_ || !(period_s > 0 && period_s < longest_pause_s)) {
+bool SwayGauge::starts_again(const Lens& lens, double time_s) const {
+    return lens != lens_ || !(time_s > frame_s_ && time_s - frame_s_ < longest_pause_s);
+}
+
+bool SwayGauge::may_choose(double time_s) const {
+    return !course_.is_swaying && time_s > chosen_s_ + choosing_s;
+}
+
+glm::dvec3 SwayGauge::expected_turn(double elapsed_s) const {
+    return elapsed_s * (pause_s_ > 0 ? course_.trend.slope(course_.swing2) : 0.8 * course_.velocity);
+}
+
+bool SwayGauge::order(Cutouts& cutouts, const Frame& frame, const Lens& lens, double time_s) const {
+    const bool is_new = starts_again(lens, time_s);
+    const double elapsed_s = time_s - looked_s_;
+    if (!is_new && elapsed_s < pause_s_) return false;
+    if (is_new || may_choose(time_s))
+        for_each_site(lens.size, [&](glm::dvec2, glm::ivec2 corner) { SquareReader::order(cutouts, frame, corner); });
+    if (is_new) return true;
+    for (const Mark& mark : marks_)
+        mark.patch.order(cutouts, frame, mark.expected_step(expected_turn(elapsed_s), elapsed_s));
+    return true;
+}
+
+void SwayGauge::add(const Cutouts& cutouts, const Frame& frame, const Lens& lens, double time_s) {
+    const SquareReader reader(cutouts, frame);
+    if (starts_again(lens, time_s)) {
         *this = {};
         lens_ = lens;
         pixels_a_radian_ = {lens.focal.y, lens.focal.x, glm::length(glm::dvec2(lens.size)) / std::sqrt(12.0)};
         frame_s_ = looked_s_ = chosen_s_ = time_s;
         return choose_marks(reader);
     }
+    const double period_s = time_s - std::exchange(frame_s_, time_s);
     const double elapsed_s = time_s - looked_s_;
     if (elapsed_s < pause_s_) return;
+    const bool could_choose = may_choose(time_s);
     looked_s_ = time_s;
     const bool is_restless = look(reader, elapsed_s, period_s);
     restless_s_ = course_.is_swaying || !is_restless ? std::min(restless_s_ + elapsed_s, 0.0) : restless_s_ + elapsed_s;
     if (restless_s_ > trial_s) restless_s_ = -rest_s;
     pause_s_ = is_restless && restless_s_ >= 0 ? 0 : std::min(1.5 * elapsed_s, longest_pause_s);
-    if (!course_.is_swaying && pause_s_ > 0 && time_s > chosen_s_ + choosing_s) {
+    if (could_choose && !course_.is_swaying && pause_s_ > 0) {
         chosen_s_ = time_s;
         choose_marks(reader);
     }

@@ -1,6 +1,8 @@
 // Measures a camera's sway from its background. docs/following.md describes the method.
 #pragma once
 
+#include <vector>
+
 #include "calibrate/follow/seen_sway.hpp"
 #include "core/geometry/camera.hpp"
 #include "engine/stages/sight/swatch.hpp"
@@ -10,8 +12,10 @@ namespace vs {
 /// Turns are about the camera's own axes, each in units of the pixels by which it moves the picture.
 class SwayGauge {
 public:
+    /// Orders what add() will read of that frame, and returns whether it will read any.
+    bool order(Cutouts& cutouts, const Frame& frame, const Lens& lens, double time_s) const;
     /// For each new frame. It looks at all of them only while the picture moves to and fro.
-    void add(Backend& backend, const Frame& frame, const Lens& lens, double time_s);
+    void add(const Cutouts& cutouts, const Frame& frame, const Lens& lens, double time_s);
     /// At the last frame; none unless the whole background sways as one.
     [[nodiscard]] SeenSway sway(const Pose& pose) const;
 
@@ -24,6 +28,10 @@ private:
         /// Running means, in its own sigmas: of the camera's steps, and of what they leave of its steps.
         double moved2 = 0, missed2 = 0;
         glm::dvec2 place{0};  ///< As a share of the picture.
+
+        [[nodiscard]] glm::dvec2 expected_step(glm::dvec3 turn, double elapsed_s) const {
+            return by_turn * turn + drift * elapsed_s;
+        }
     };
 
     /// The straight line about which the picture swings. It is level unless the background drifts or the mount creeps.
@@ -49,18 +57,20 @@ private:
         bool is_swaying = false;
     };
 
-    void choose_marks(SquareReader& reader);
+    [[nodiscard]] bool starts_again(const Lens& lens, double time_s) const;
+    [[nodiscard]] bool may_choose(double time_s) const;
+    [[nodiscard]] glm::dvec3 expected_turn(double elapsed_s) const;
+    void choose_marks(const SquareReader& reader);
     /// The turn that the marks' steps have in common, and its variance. Nothing if too few have a step.
     [[nodiscard]] std::optional<std::pair<glm::dvec3, double>> fit(glm::dvec3 expected, double elapsed_s) const;
     void weigh_marks(glm::dvec3 step, double elapsed_s, double held_s);
     [[nodiscard]] bool is_rigid() const;
     /// Returns whether the next frame is worth a look.
-    bool look(SquareReader& reader, double elapsed_s, double period_s);
+    bool look(const SquareReader& reader, double elapsed_s, double period_s);
 
     Lens lens_;
     glm::dvec3 pixels_a_radian_{1};
     std::vector<Mark> marks_;
-    std::vector<std::uint8_t> rows_;
     Course course_;
     double frame_s_ = -INFINITY, looked_s_ = 0, chosen_s_ = 0, pause_s_ = 0;
     double restless_s_ = 0;  ///< For which every frame has had a look, and shown no sway. Negative while it rests.

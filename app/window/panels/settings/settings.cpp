@@ -16,7 +16,9 @@ void agreement_row(Scene& scene) {
     const int in_use = std::max(static_cast<int>(std::ranges::count_if(scene.cameras, takes_part)), 2);
     const int needed = std::min(projection.cameras_for_voxel(), in_use);
     ui::setting_row("projection.min_cameras", *scene.settings, needed,
-                    needed == 2 ? "auto: 2 cameras" : "auto: 2 or 3");
+                    needed == 2   ? "auto: 2 cameras"
+                    : in_use > 12 ? "auto: 2 or more"
+                                  : "auto: 2 or 3");
     if (projection.min_cameras > in_use)
         ui::value_row("", "", fmt::format("There are {0}, so {0} are enough.", in_use), theme::muted);
 }

@@ -1,0 +1,60 @@
+#include "core/backend/cutouts.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <tuple>
+
+#include "core/backend/backend.hpp"
+#include "core/stages/inspect.hpp"
+
+namespace vs {
+namespace {
+
+RowsCopy copy_for(const Planes& planes, Excerpt excerpt) {
+    const std::uint8_t* row = row_of(planes.luma, planes.luma_pitch, excerpt.corner.y);
+    return {row_of(row, planes.sample_bytes, excerpt.corner.x), planes.luma_pitch, excerpt.size.x * planes.sample_bytes,
+            excerpt.size.y};
+}
+
+auto key_of(const RowsCopy& copy) {
+    return std::tuple(reinterpret_cast<std::uintptr_t>(copy.first), copy.row_bytes, copy.rows);
+}
+
+}  // namespace
+
+void Cutouts::clear() {
+    copies_.clear();
+    bytes_.clear();
+}
+
+void Cutouts::order(const Frame& frame, Excerpt excerpt) {
+    if (frame.on_device) copies_.push_back(copy_for(frame.planes, excerpt));
+}
+
+void Cutouts::fetch(Backend& backend) {
+    if (copies_.empty()) return;
+    std::ranges::sort(copies_, {}, key_of);
+    copies_.erase(std::ranges::unique(copies_, {}, key_of).begin(), copies_.end());
+    std::uint32_t size = 0;
+    for (RowsCopy& copy : copies_) {
+        copy.offset = size;
+        size += static_cast<std::uint32_t>(round_up(copy.row_bytes * copy.rows, 4));
+    }
+    bytes_.resize(size);
+    backend.inspect().gather(copies_, bytes_);
+}
+
+Planes Cutouts::of(const Frame& frame, Excerpt excerpt) const {
+    const RowsCopy wanted = copy_for(frame.planes, excerpt);
+    Planes planes{excerpt.size, frame.planes.sample_bytes, wanted.first, wanted.pitch};
+    planes.levels = frame.planes.levels;
+    if (!frame.on_device) return planes;
+    const auto copy = std::ranges::lower_bound(copies_, key_of(wanted), {}, key_of);
+    if (bytes_.empty() || copy == copies_.end() || key_of(*copy) != key_of(wanted))
+        throw std::logic_error("that part of the frame was not fetched");
+    planes.luma = bytes_.data() + copy->offset;
+    planes.luma_pitch = copy->row_bytes;
+    return planes;
+}
+
+}  // namespace vs
