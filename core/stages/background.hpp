@@ -71,10 +71,9 @@ struct TileState {
     }
     /// The factors are for Gaussian noise. The spread's samples vary more, so it learns more slowly.
     VS_HD void learn_usual(int peak, const MotionRule& rule) {
-        const int most = 4 * sigma(rule) >> rule.noise_shift;
         const int sample = (peak * 67) >> 7;
         learn_level(sample, rule);
-        const int rise = clamped(8 * ((sample >> rule.noise_shift) - level), 0, most);
+        const int rise = 8 * greater((sample >> rule.noise_shift) - level, 0);
         spread = lesser(spread + learnt_of(rise - spread, greater(rule.rate >> 2, 4), 0, rule), most_noise);
     }
 
