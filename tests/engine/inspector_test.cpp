@@ -170,8 +170,8 @@ TEST_P(Inspecting, ACameraOnANodeShowsThePictureThatItsNodeSent) {
     look.processor->load(look.evidence);
     look.processor->find_motion(Pass::preview);
     const Pane pane{.size = {8, 8}};
-    const Inspection& inspection =
-        look.ask({{8, 8}, {pane, {.signal = Signal::change, .size = {8, 8}}}, 1, 0, CameraPixel{0, {3, 3}}});
+    const Inspection& inspection = look.ask(
+        {{8, 8}, {pane, {.signal = Signal::change, .size = {8, 8}}}, CameraSet(1), {}, CameraPixel{0, {3, 3}}});
     EXPECT_EQ(look.texels, std::vector<std::uint32_t>(64, 0xFF4D4D4DU));
     EXPECT_EQ(inspection.reading.code, 77);
     EXPECT_FALSE(inspection.panes.at(1).has_values);

@@ -69,8 +69,9 @@ TEST_P(Processing, DetectsAndTracksWhatOnlyTheLastOfManyCamerasSee) {
                 images[camera] = image_of_points(cameras[camera], flier_at(frame));
             load_images(processor, images);
             processor.compute(Pass::commit, 0.1);
+            ASSERT_EQ(processor.detections().size(), 1U);
             expect_detections(processor, flier_at(frame), 0.2);
-            EXPECT_EQ(processor.detections().at(0).cameras, last_three);
+            EXPECT_EQ(processor.detections()[0].cameras, last_three);
         }
         EXPECT_GT(processor.changed_pixels()[cameras.size() - 1], 0U);
         ASSERT_EQ(processor.tracks().size(), 1U);
