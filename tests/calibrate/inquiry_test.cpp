@@ -127,7 +127,7 @@ TEST(Inquiry, InventsNoCauseForACameraThatSeesOtherTargets) {
         plan.stranger = 1;
         const Verdict verdict = inquire(witnesses_of(plan, seed), false, [] {});
         EXPECT_TRUE(verdict.findings.empty()) << verdict.findings[0].text;
-        EXPECT_EQ(verdict.matched, 0b101);
+        EXPECT_EQ(verdict.matched, CameraSet(0b101));
         EXPECT_GT(verdict.flights.size(), 20);
     }
 }

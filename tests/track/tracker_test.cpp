@@ -117,7 +117,7 @@ TEST(Tracker, OneCameraCarriesATrackWithAnErrorThatGrows) {
     site.run(6);
     const Points alone = between(only_track(site.live_tracks()), 2, 3.5);
     ASSERT_EQ(alone.size(), 45U);
-    EXPECT_THAT(alone, testing::Each(testing::Field(&TrackPoint::cameras, 1U)));
+    EXPECT_THAT(alone, testing::Each(testing::Field(&TrackPoint::cameras, CameraSet(1))));
     EXPECT_TRUE(std::ranges::is_sorted(alone, {}, &TrackPoint::error_m));
     EXPECT_GT(alone.back().error_m, 10 * alone.front().error_m);
     EXPECT_LT(glm::distance(alone.back().position, bird().at(alone.back().time_s)), 3 * alone.back().error_m);
