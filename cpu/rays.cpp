@@ -41,17 +41,20 @@ struct Bundle {
 /// WalkAxis, for each lane. Comparisons give -1 for true.
 struct Axes {
     Ints at, step;
-    Floats face, inverse;  ///< The first is where the ray leaves voxel `at`.
+    Floats next, inverse;
+    Floats face;  ///< The one after `next`, so that a step need not wait for its distance.
 
     /// Returns the distance at which the ray leaves 0..size, reckoned as the distances to the faces are.
     VS_HD float set(int lane, const WalkAxis& axis, int size) {
         at[lane] = axis.at;
         step[lane] = axis.step;
-        face[lane] = axis.step == 0 ? INFINITY : static_cast<float>(axis.at + (axis.step > 0 ? 1 : 0));
-        inverse[lane] = axis.step == 0 ? 1 : axis.inverse;
+        next[lane] = axis.next;
+        inverse[lane] = axis.inverse;
+        face[lane] = static_cast<float>(axis.at + (axis.step > 0 ? 2 : -1));
         return axis.step == 0 ? INFINITY : (static_cast<float>(axis.step > 0 ? size : 0) - axis.origin) * axis.inverse;
     }
-    VS_HD void advance(const Ints& does) {
+    VS_HD void advance(const Ints& does, float origin) {
+        next = does ? (face - origin) * inverse : next;
         at += does & step;
         face += reinterpret_cast<Floats>(does & reinterpret_cast<Ints>(__builtin_convertvector(step, Floats)));
     }
@@ -76,35 +79,34 @@ VS_VECTORISED void walk(const Bundle& bundle, const View& view, float attenuatio
     }
     const bool has_ground = view.ground.nearness != nullptr;
     constexpr int steps = 16;
-    std::array<int, std::size_t{steps} * lanes> places;
-    std::array<decltype(places), 3> voxels;
-    std::array<float, places.size()> amounts;
+    alignas(64) std::array<int, std::size_t{steps} * lanes> places, xs, ys, zs;
+    alignas(64) std::array<float, places.size()> amounts;
     while (goes_on) {
         for (std::size_t first = 0; first < places.size(); first += lanes) {
             const Floats amount = motion / (1 + attenuation * distance);
-            std::memcpy(&voxels[0][first], &x.at, sizeof x.at);
-            std::memcpy(&voxels[1][first], &y.at, sizeof y.at);
-            std::memcpy(&voxels[2][first], &z.at, sizeof z.at);
-            std::memcpy(&places[first], &is_inside, sizeof is_inside);
+            const Ints x_or_outside = x.at | ~is_inside;
+            std::memcpy(&xs[first], &x_or_outside, sizeof(Ints));
+            std::memcpy(&ys[first], &y.at, sizeof(Ints));
+            std::memcpy(&zs[first], &z.at, sizeof(Ints));
             std::memcpy(&amounts[first], &amount, sizeof amount);
 
-            const Floats to_x = (x.face - eye.x) * x.inverse;
-            const Floats to_y = (y.face - eye.y) * y.inverse;
-            const Floats to_z = (z.face - eye.z) * z.inverse;
-            const Floats nearer = to_y < to_z ? to_y : to_z;
-            const Floats nearest = to_x < nearer ? to_x : nearer;
-            const Ints by_x = to_x < nearer;
+            const Ints y_before_z = y.next < z.next;
+            const Floats nearer = y_before_z ? y.next : z.next;
+            const Ints by_x = x.next < nearer;
+            const Floats nearest = by_x ? x.next : nearer;
             distance = distance < nearest ? nearest : distance;
             is_inside &= nearest < leave;
-            x.advance(by_x);
-            y.advance(~by_x & (to_y < to_z));
-            z.advance(~by_x & ~(to_y < to_z));
+            x.advance(by_x, eye.x);
+            y.advance(~by_x & y_before_z, eye.y);
+            z.advance(~by_x & ~y_before_z, eye.z);
         }
-        const auto voxel_at = [&](std::size_t at) { return glm::ivec3(voxels[0][at], voxels[1][at], voxels[2][at]); };
-        for (std::size_t at = 0; at < places.size(); ++at)
-            places[at] = (share.brick_of(voxel_at(at)) * brick_voxels + slot_of(voxel_at(at))) | ~places[at];
+        for (std::size_t at = 0; at < places.size(); ++at) {
+            const glm::ivec3 voxel(xs[at], ys[at], zs[at]);
+            const auto first = static_cast<unsigned>(share.brick_of(voxel)) * brick_voxels;  // it may wrap outside
+            places[at] = static_cast<int>(first) | slot_of(voxel) | voxel.x >> 31;
+        }
         for (std::size_t at = 0; has_ground && at < places.size(); ++at) {
-            if (places[at] >= 0 && is_behind_ground(view, voxel_at(at))) places[at] = -1;
+            if (places[at] >= 0 && is_behind_ground(view, {xs[at], ys[at], zs[at]})) places[at] = -1;
         }
         // Lane by lane, since a sum would wait for its neighbour's, which is mostly in the same voxel.
         for (std::size_t lane = 0; lane < lanes; ++lane) {
@@ -128,22 +130,30 @@ using Sums = PatchSums<32, false>;
 /// greatest and least of them bound what several strips have in common.
 struct alignas(64) StripSums {
     std::array<Sums::Entry, patch_rows> left, right;
-
-    VS_HD void fill(const Strip strip, const Beam& beam, const Sums& sums) {
-        const glm::ivec2 place = Sums::place_of(beam);
-        std::array<int, patch_rows> from, to;
-        for (int row = 0; row < patch_rows; ++row) {
-            const glm::vec2 span = strip.span(static_cast<float>(row - place.y));
-            const bool is_in_beam = row >= place.y && row < place.y + beam.size.y;
-            from[row] = columns_left_of(span.x, beam.size.x, place.x);
-            to[row] = is_in_beam ? columns_left_of(span.y, beam.size.x, place.x) : 0;
-        }
-        for (int row = 0; row < patch_rows; ++row) {
-            left[row] = sums.rows[row][from[row]];
-            right[row] = sums.rows[row][to[row]];
-        }
-    }
 };
+
+VS_VECTORISED void sum_strip(const VoxelSpan& a, const VoxelSpan& b, int width, const Sums& sums,
+                             StripSums& __restrict found) {
+    const Strip strip(a, b);
+    std::array<int, patch_rows> from, to;
+    const auto find_columns = [&](const auto& span_of) __attribute__((always_inline)) {
+        for (int row = 0; row < patch_rows; ++row) {
+            const glm::vec2 span = span_of(static_cast<float>(row));
+            from[row] = columns_left_of(span.x, width, 0);
+            to[row] = columns_left_of(span.y, width, 0);
+        }
+    };
+    if (strip.has_left && strip.has_right) {
+        find_columns([&](float row) { return glm::vec2(strip.first.at(row), strip.second.at(row)); });
+    } else {
+        find_columns([&](float row) { return strip.span(row); });
+    }
+#pragma GCC unroll 32
+    for (int row = 0; row < patch_rows; ++row) {
+        found.left[row] = sums.rows[row][from[row]];
+        found.right[row] = sums.rows[row][to[row]];
+    }
+}
 
 VS_HD int sum_in_common(const StripSums& a, const StripSums& b, const StripSums& c) {
     int sum = 0;
@@ -173,19 +183,21 @@ VS_HD void sweep_along(const Sweep& sweep, const Beam& beam, const Sums& sums, c
     for (int index = 0; index < sweep.slab_count(); ++index) {
         const VoxelBox slab = sweep.slab(index);
         glm::ivec3 voxel = slab.low;
-        const auto span = [&](int of) { return VoxelSpan(beam, view.eye, of, voxel[of]); };
+        const auto sum_between = [&](int a, int b, StripSums& found) __attribute__((always_inline)) {
+            sum_strip({beam, view.eye, a, voxel[a]}, {beam, view.eye, b, voxel[b]}, beam.size.x, sums, found);
+        };
         for (int first = slab.low[across]; first < slab.high[across] && slab.count() > 0; first += side) {
             const int end = std::min(first + side, slab.high[across]);
             for (voxel[across] = first; voxel[across] < end; ++voxel[across])
-                strips.columns[voxel[across] - first].fill(Strip(span(axis), span(across)), beam, sums);
+                sum_between(axis, across, strips.columns[voxel[across] - first]);
             for (voxel[down] = slab.low[down]; voxel[down] < slab.high[down]; ++voxel[down]) {
                 StripSums row;
-                row.fill(Strip(span(axis), span(down)), beam, sums);
+                sum_between(axis, down, row);
                 for (voxel[across] = first; voxel[across] < end; ++voxel[across]) {
                     StripSums& along = strips.along[voxel[down] & (side - 1)][voxel[across] & (side - 1)];
                     int& owner = strips.owners[voxel[down] & (side - 1)][voxel[across] & (side - 1)];
                     const int name = voxel[down] << 16 | voxel[across];
-                    if (std::exchange(owner, name) != name) along.fill(Strip(span(across), span(down)), beam, sums);
+                    if (std::exchange(owner, name) != name) sum_between(across, down, along);
                     const int sum = sum_in_common(row, strips.columns[voxel[across] - first], along);
                     if (sum == 0 || is_behind_ground(view, voxel)) continue;
                     volume.at(voxel) += static_cast<float>(sum);
@@ -200,8 +212,8 @@ VS_VECTORISED void sweep_beam(const Beam beam, const View& view, const VoxelBox&
                               SlabStrips& strips) {
     const Sweep sweep(beam, view.eye, box);
     if (sweep.slab_count() == 0) return;
-    Sums sums;
-    for (int row = 0; row < patch_rows; ++row) sums.fill_row(view.motion, beam.corner - Sums::place_of(beam), row);
+    Sums sums{};
+    for (int row = 0; row < beam.size.y; ++row) sums.fill_row(view.motion, beam.corner, row);
     for (auto& owners : strips.owners) owners.fill(-1);
     if (sweep.axis() == 0) sweep_along<0>(sweep, beam, sums, view, volume, strips);
     if (sweep.axis() == 1) sweep_along<1>(sweep, beam, sums, view, volume, strips);
@@ -231,7 +243,7 @@ private:
         const MotionMap& map = view.motion;
         const TileRect tiles{glm::min(corner, map.tile_count), glm::min(corner + side, map.tile_count)};
         if (map.sum(tiles) == 0) return;
-        const auto cost = [](int voxels) { return 3 + voxels / 5; };
+        const auto cost = [](int voxels) { return 5 + voxels / 2; };
         Beam beam;
         const BeamPlan way = attenuation != 0 ? BeamPlan::walk : plan_beam(view, tiles, grid, 0, cost, beam);
         if (way == BeamPlan::sweep) {
