@@ -108,6 +108,39 @@ TEST_P(Fusion, EqualsAPlainLoopOverCloudsOfDifferentLayouts) {
     EXPECT_EQ(fuse({"intensity", "ring", "source", "stamp"}, crop).bytes, fused.bytes);
 }
 
+TEST_P(Fusion, FieldsArriveFromAnyOrderAndTheRestIsZero) {
+    const Fields known{{"a1", Scalar::u8},  {"a2", Scalar::u8},  {"a3", Scalar::u8},  {"b1", Scalar::u16},
+                       {"b2", Scalar::u16}, {"c1", Scalar::i32}, {"c2", Scalar::f32}, {"d1", Scalar::f64}};
+    std::vector<std::string> names;
+    for (const auto& field : known) names.emplace_back(field.first);
+    for (int number = 0; number < 60; ++number) {
+        Fields fields;
+        for (const char* axis : {"x", "y", "z"})
+            fields.emplace_back(axis,
+                                std::array{Scalar::u8, Scalar::f32, Scalar::f64}[number == 1 ? 0 : random.below(3)]);
+        for (const auto& field : known) {
+            if (number == 0 || (number > 1 && random.below(4) != 0)) fields.push_back(field);
+        }
+        for (int swaps = number % 6; swaps > 0; --swaps)
+            std::swap(fields.front(), fields[random.below(std::ssize(fields))]);
+        add(random_cloud(fields, 1 + random.below(40), random));
+    }
+    const Cloud fused = fuse(names);
+    Cloud expected{fused.layout, fused.count, std::string(fused.bytes.size(), '\0')};
+    std::size_t next = 0;
+    for (const Cloud& cloud : clouds) {
+        for (std::size_t index = 0; index < cloud.count; ++index, ++next) {
+            ASSERT_LT(next, fused.count);
+            for (const CloudField& field : fused.layout.fields) {
+                if (const CloudField* own = cloud.layout.find(field.name))
+                    set_field(expected, next, field, cloud.value(index, *own));
+            }
+        }
+    }
+    EXPECT_EQ(fused.count, next);
+    EXPECT_TRUE(fused.bytes == expected.bytes);
+}
+
 TEST_P(Fusion, MapCoordinatesKeepTheirMillimetres) {
     Cloud cloud = random_cloud({{"x", Scalar::i32}, {"y", Scalar::i32}, {"z", Scalar::i32}}, 1, random);
     cloud.layout.scale = glm::dvec3(0.001);
