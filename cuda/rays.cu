@@ -18,12 +18,20 @@ struct SweptBeam {
     Sweep sweep;
 };
 
-__device__ __forceinline__ void add_to_voxel(const View& view, const Volume& volume, glm::ivec3 voxel, float amount) {
-    if (is_behind_ground(view, voxel)) return;
-    const int brick = volume.brick_of(voxel);
-    atomicAdd(volume.brick_values(brick) + slot_of(voxel), amount);
-    volume.lit[brick] = all_cells;
-}
+/// One thread's additions to the volume.
+struct Adder {
+    const View& view;
+    const Volume& volume;
+    int last_brick = -1;
+
+    __device__ __forceinline__ void operator()(glm::ivec3 voxel, float amount) {
+        if (is_behind_ground(view, voxel)) return;
+        const int brick = volume.brick_of(voxel);
+        atomicAdd(volume.brick_values(brick) + slot_of(voxel), amount);
+        if (brick != last_brick) volume.lit[brick] = all_cells;
+        last_brick = brick;
+    }
+};
 
 template <class Sums>
 __device__ __forceinline__ void sweep_beam(const View& view, const SweptBeam& swept, const Sums& sums,
@@ -45,7 +53,7 @@ __device__ __forceinline__ void sweep_beam(const View& view, const SweptBeam& sw
             for (int step = block_threads / 2; step > 0; step /= 2) slab += starts[slab + step] <= index ? step : 0;
             const glm::ivec3 voxel = voxel_of_slab(slabs[slab], index - starts[slab]);
             const float amount = gather_rays(sums, swept.beam, view.eye, voxel, attenuation);
-            if (amount != 0) add_to_voxel(view, volume, voxel, amount);
+            if (amount != 0) Adder{view, volume}(voxel, amount);
         }
         __syncthreads();
     }
@@ -92,8 +100,7 @@ __global__ void __launch_bounds__(block_threads, 4)
         const glm::ivec2 pixel =
             corner + corner_of_part<Sums>(part) + glm::ivec2(index % part_px, index / part_px % part_px);
         if ((to_walk >> part & 1) == 0 || pixel.x >= view.motion.size.x || pixel.y >= view.motion.size.y) continue;
-        cast_pixel(view, pixel.x, pixel.y, volume.size, attenuation,
-                   [&](glm::ivec3 voxel, float amount) { add_to_voxel(view, volume, voxel, amount); });
+        cast_pixel(view, pixel.x, pixel.y, volume.size, attenuation, Adder{view, volume});
     }
 }
 
