@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
@@ -17,7 +18,7 @@ constexpr double strongest = 8;
 /// How far the log ratio may rise above the threshold, and fall below it, once a track is confirmed.
 constexpr double reserve = 15;
 /// Support is the evidence without the loudest camera, as a share of what is expected. A target has nearly 1.
-constexpr double least_support = 0.6;
+constexpr double least_support = 0.6, stray_support = 0.4;
 
 /// The lower triangular L with L Lᵀ = `a`.
 glm::dmat3 cholesky(const glm::dmat3& a) {
@@ -59,6 +60,10 @@ bool Hypothesis::is_supported() const {
     return support > least_support;
 }
 
+bool Hypothesis::is_stray() const {
+    return !confirmed && hits >= 3 && misses == 0 && log_ratio > 0 && support < stray_support;
+}
+
 bool Hypothesis::is_solid() const {
     return hits >= 4 && is_supported() && std::abs(strength) > 0.8 * weakest;
 }
@@ -96,7 +101,10 @@ void FaintHypotheses::predict(double elapsed_s, double agility) {
             return !hypothesis.confirmed || is_lost(hypothesis.misses + lapse.moments, unseen_s);
         });
     }
-    for (Hypothesis& hypothesis : hypotheses_) hypothesis.state.predict(elapsed_s, agility);
+    for (Hypothesis& hypothesis : hypotheses_) {
+        hypothesis.state.predict(elapsed_s, agility);
+        for (Hypothesis::Run& run : hypothesis.without_loudest) run.seconds += elapsed_s;
+    }
 }
 
 void FaintHypotheses::ask(Probe probe, const Hypothesis* believed) {
@@ -127,12 +135,31 @@ void FaintHypotheses::ask(Probe probe, const Hypothesis* believed) {
     probes_.push_back(probe);
 }
 
+void FaintHypotheses::weigh_without_loudest(Hypothesis& hypothesis) const {
+    const Posterior& found = posteriors_[hypothesis.probe];
+    const std::span<const float> sigmas = std::span(found.sigmas).first(sight_.views.size());
+    hypothesis.loudest = static_cast<std::size_t>(std::ranges::max_element(sigmas) - sigmas.begin());
+    std::array<float, Hypothesis::most_loud> loudest{};
+    std::ranges::partial_sort_copy(sigmas, loudest, std::greater());
+    int left = std::popcount(found.seeing);
+    const double each = std::abs(probes_[hypothesis.probe].strength) / std::sqrt(std::max(left, 1));
+    double sum = std::accumulate(sigmas.begin(), sigmas.end(), 0.0);
+    for (std::size_t index = 0; index < loudest.size(); ++index) {
+        Hypothesis::Run& run = hypothesis.without_loudest[index];
+        sum -= loudest[index];
+        --left;
+        run.log_ratio = std::min(run.log_ratio + each * (sum - left * each / 2), sight_.threshold + reserve);
+        if (left < 1 || run.log_ratio <= 0 || hypothesis.hits == 0) run = {.origin = hypothesis.state.position};
+    }
+}
+
 void FaintHypotheses::weigh(Hypothesis& hypothesis, const Grid& grid) {
     const Probe& probe = probes_[hypothesis.probe];
     const Posterior& found = posteriors_[hypothesis.probe];
     const glm::dmat3 spread = glm::dmat3(probe.spread) * grid.voxel;
     hypothesis.state.absorb(spread * glm::dvec3(found.offset),
                             spread * glm::dmat3(found.covariance) * glm::transpose(spread));
+    weigh_without_loudest(hypothesis);
 
     double sum = 0;
     double loudest = 0;
@@ -178,7 +205,7 @@ void FaintHypotheses::follow(const Grid& grid) {
     }
     const double hopeless = -std::log(static_cast<double>(births)) - 6.0;
     std::erase_if(hypotheses_, [&](const Hypothesis& hypothesis) {
-        if (hypothesis.hits >= 8 && hypothesis.support < 0.4) return true;
+        if (hypothesis.hits >= 8 && hypothesis.support < stray_support) return true;
         return hypothesis.log_ratio < (hypothesis.confirmed ? sight_.threshold - reserve : hopeless);
     });
 }

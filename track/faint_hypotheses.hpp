@@ -10,6 +10,13 @@ namespace vs {
 
 /// A guess that there is a faint target.
 struct Hypothesis {
+    /// The time since some evidence last spoke against it.
+    struct Run {
+        double log_ratio = 0, seconds = 0;
+        glm::dvec3 origin{0};
+    };
+    static constexpr std::size_t most_loud = 3;
+
     std::uint64_t serial = 0;
     bool confirmed = false;
     Kalman state;
@@ -25,12 +32,16 @@ struct Hypothesis {
     double merit = 0;
     double best_merit = 0;
     double strength = 0;  ///< Signed, in sigmas: the running mean of its evidence.
-    std::size_t probe = 0;
+    /// The evidence that is left in each frame without its loudest view, its two loudest, and so on.
+    std::array<Run, most_loud> without_loudest{};
+    std::size_t probe = 0, loudest = 0;         ///< Among the probes and the views of this moment.
     int waited = 0;                             ///< Frames since it first was more than noise.
     std::uint64_t Dropped::*counted = nullptr;  ///< Why the scene rules it out.
 
     /// It does not rest on one camera's own clutter.
     [[nodiscard]] bool is_supported() const;
+    /// It follows something that only its loudest view shows.
+    [[nodiscard]] bool is_stray() const;
     /// It has had enough frames, cameras and strength to be a target.
     [[nodiscard]] bool is_solid() const;
 };
@@ -62,6 +73,9 @@ public:
     void update(Backend& backend, const Sight& sight, const Settings& settings, const FaintHypotheses* known = nullptr);
 
     [[nodiscard]] std::vector<Hypothesis>& all() { return hypotheses_; }
+    [[nodiscard]] const std::vector<Hypothesis>& all() const { return hypotheses_; }
+    /// The width of a pixel in the middle of the volume.
+    [[nodiscard]] double pixel_m() const { return pixel_m_; }
     [[nodiscard]] std::uint64_t last_serial() const { return last_serial_; }
     /// The maxima that were too strong for noise and yet started nothing, for lack of room.
     [[nodiscard]] std::uint64_t left_out() const { return left_out_; }
@@ -78,6 +92,7 @@ private:
     /// for a `believed` hypothesis adds its own.
     void ask(Probe probe, const Hypothesis* believed = nullptr);
     void weigh(Hypothesis& hypothesis, const Grid& grid);
+    void weigh_without_loudest(Hypothesis& hypothesis) const;
     void follow(const Grid& grid);
     void start(std::size_t first_probe, const Settings& settings);
 

@@ -37,6 +37,7 @@ FaintTracker::FaintTracker() {
 void FaintTracker::forget(std::uint64_t last_serial) {
     hypotheses_.forget(last_serial);
     decoys_.forget();
+    strays_.forget();
     is_cluttered_ = false;
     tracks_.clear();
 }
@@ -59,6 +60,7 @@ void FaintTracker::judge(Hypothesis& hypothesis, double threshold, const Setting
     if (is_more_than_noise || hypothesis.waited > 0) ++hypothesis.waited;
     // If clutter has just begun, the decoys need these frames to show it.
     if (!is_more_than_noise || hypothesis.waited <= Decoys::period || hypothesis.merit < decoys_.bar()) return;
+    if (strays_.alarms(hypothesis) > settings.projection.false_alarms) return;
     const auto reason = reason_against(hypothesis, settings);
     recount(dropped_, hypothesis.counted, reason);
     hypothesis.confirmed = reason == nullptr;
@@ -70,8 +72,11 @@ void FaintTracker::update(Backend& backend, const Volume& volume, std::span<cons
     const FaintHypotheses::Sight sight{views, cameras, peaks_.find(backend, volume), threshold};
     hypotheses_.update(backend, sight, settings);
     decoys_.update(backend, sight, settings, hypotheses_);
+    strays_.update(hypotheses_, sight, settings.grid, elapsed_s_);
     dropped_.maxima = hypotheses_.left_out();
-    is_cluttered_ = decoys_.bar() / FaintHypotheses::most_merit_a_frame * frame_s_ > longest_wait_s;
+    is_cluttered_ =
+        decoys_.bar() / FaintHypotheses::most_merit_a_frame * frame_s_ > longest_wait_s ||
+        strays_.alarms_at_best(longest_wait_s, settings.targets.assumed_speed()) > settings.projection.false_alarms;
     for (Hypothesis& hypothesis : hypotheses_.all()) {
         if (!hypothesis.confirmed) judge(hypothesis, threshold, settings);
     }

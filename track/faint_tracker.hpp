@@ -3,6 +3,7 @@
 #include "core/geometry/rig_state.hpp"
 #include "core/results/detection.hpp"
 #include "track/decoys.hpp"
+#include "track/faint_strays.hpp"
 #include "track/hindsight.hpp"
 
 namespace vs {
@@ -10,7 +11,7 @@ namespace vs {
 /// Tracks before it detects. Each of the volume's strongest maxima, nearly all of them noise, starts a hypothesis
 /// that is followed through the unthresholded evidence. Its likelihood ratio has a mean of 1 under noise, so the
 /// chance that it ever reaches R is at most 1 / R: that turns a false-alarm rate into a threshold. Clutter is not such
-/// noise, so a hypothesis must also far outdo the decoys.
+/// noise, so a hypothesis must also far outdo the decoys, and be more than a meeting of strays.
 class FaintTracker {
 public:
     FaintTracker();
@@ -42,6 +43,7 @@ private:
 
     FaintHypotheses hypotheses_;
     Decoys decoys_;
+    FaintStrays strays_;
     double agility_ = 0;
     double elapsed_s_ = 0;
     double frame_s_ = 0;  ///< A running mean of that, in which a gap counts little.
