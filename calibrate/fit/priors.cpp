@@ -158,14 +158,21 @@ struct Account {
                 inquest.evidence(sigmas(spread_at(step))) + (step == 0 ? kind.exactness : -std::log(steps));
         }
         const double best = std::ranges::max(odds);
-        for (double& one : odds) one = std::exp(one - best);
+        double squares = 0;
+        for (int step = 0; double& one : odds) {
+            one = std::exp(one - best);
+            squares += one * square(spread_at(step++));
+        }
         std::partial_sum(odds.begin(), odds.end(), odds.begin());
         const auto quantile = [&](double share) {
             return spread_at(static_cast<int>(std::ranges::lower_bound(odds, share * odds.back()) - odds.begin()));
         };
         evidence = best + std::log(odds.back());
         likeliest = quantile(0.5);
-        cautious = likeliest > 0 ? likeliest : std::max(quantile(0.8), kind.least);
+        // A few figures may agree by chance, so errors are expected to be as large as the RMS of all the spreads that
+        // they allow. Where they allow nearly any, that would only tell how wide a spread was tried.
+        const double widest = std::max(quantile(0.8), kind.least);
+        cautious = likeliest > 0 ? std::clamp(std::sqrt(squares / odds.back()), likeliest, widest) : widest;
     }
 };
 

@@ -26,7 +26,7 @@ Vector plain_sigmas(const Rig& given, const Scales& scales);
 
 struct Spreads {
     Vector likeliest;
-    Vector cautious;  ///< Where those are 0, as much as the spots could have missed.
+    Vector cautious;  ///< For the doubts. They allow for how little a few cameras tell of a spread, even of one of 0.
 };
 
 /// `rig` is the one about which the testimony was taken, and `prior` has the sigmas to start from.

@@ -16,6 +16,8 @@ namespace {
 constexpr double poor_fit_px = 1.5;
 /// A camera that has moved by more than this share of the flights' range was not merely measured roughly.
 constexpr double far_move = 0.1;
+/// The rough positions of so many cameras now and then agree by chance, and then seem better than they are.
+constexpr std::size_t few_cameras = 4;
 
 /// Errors that the cameras shared before do not show in any flight, so they stay.
 void write_errors(const CameraDoubt& doubt, bool was_fitted, SceneCamera& camera) {
@@ -52,9 +54,16 @@ void add_notes(const Footage& footage, const Alignment& alignment, Refinement& r
             "The cameras stand in a line, and no flight shows how they are all turned about it. That turn is kept as "
             "it was; landmarks can fix it.");
     }
-    if (footage.cameras.size() == 2 && result.scene.rig.knows_scale && alignment.has_scale && !has_stated_positions)
+    const bool guesses_errors = result.scene.rig.knows_scale && alignment.has_scale && !has_stated_positions;
+    const bool has_moved = std::ranges::any_of(result.cameras, [](const CameraChange& one) { return one.moved_m > 0; });
+    if (guesses_errors && footage.cameras.size() == 2) {
         notes.emplace_back(
             "Two cameras cannot check their own positions. If those are rough, give each a position_error.");
+    } else if (guesses_errors && has_moved && footage.cameras.size() <= few_cameras) {
+        notes.emplace_back(
+            "So few cameras can only guess how good their positions were. If you know that, as 3 m for a phone's GPS, "
+            "give each a position_error and refine again.");
+    }
     if (std::ranges::any_of(result.cameras, [](const CameraChange& change) { return change.after_px > poor_fit_px; }))
         notes.emplace_back(
             "The misses that remain are large. A lens may be of another kind, or a camera may have moved.");

@@ -124,11 +124,12 @@ TEST(Unsurveyed, AStatedErrorDecidesWhichCamerasGiveWay) {
 }
 
 TEST(Unsurveyed, TheDoubtOfPositionsIsAsLargeAsTheirErrors) {
+    unsigned seed = 0;
     for (const double error_m : {0.5, 4.0}) {
         double actual2 = 0;
         double stated2 = 0;
-        for (unsigned seed = 1; seed <= 5; ++seed) {
-            const Sky sky({.seconds = 8, .position_error_m = error_m}, seed);
+        for (int count = 0; count < 5; ++count) {
+            const Sky sky({.seconds = 8, .position_error_m = error_m}, ++seed);
             const Alignment alignment = sky.align();
             for (std::size_t index = 0; index < sky.truth.size(); ++index) {
                 actual2 += square(
