@@ -131,9 +131,11 @@ std::optional<double> Aligner::next_time() {
 }
 
 void Aligner::advance() {
+    // What a camera filmed before the first moment did not fall between two.
+    const bool has_begun = !just_sought_ && (is_live() || std::isfinite(time_s_));
     time_s_ = next_time().value();
     for (std::size_t index = 0; index < streams_.size(); ++index) {
-        const FramePtr& frame = frames_[index] = streams_[index].frame_at(time_s_, !just_sought_);
+        const FramePtr& frame = frames_[index] = streams_[index].frame_at(time_s_, has_begun);
         lags_s_[index] = frame ? streams_[index].scene_time(streams_[index].repeats.taken_s()) - time_s_ : 0;
     }
     just_sought_ = false;
