@@ -4,6 +4,7 @@
 
 #include "calibrate/fit/assessment.hpp"
 #include "calibrate/fit/starts.hpp"
+#include "calibrate/fit/twins.hpp"
 
 namespace vs::refine {
 namespace {
@@ -69,6 +70,7 @@ public:
         if (std::ranges::all_of(task_.films, [](const Film& film) { return film.trails.empty(); }))
             throw Undetermined("no camera saw anything fly by");
         require([&](std::size_t camera) { return !task_.films[camera].trails.empty(); }, "{} saw nothing fly by");
+        require_own_pictures();
         search();
         if (!best_ || !best_->alignment) refuse();
         require_determined(*best_->alignment);
@@ -202,6 +204,16 @@ private:
         const auto fails = std::not_fn(holds);
         for (std::size_t camera = 0; camera < given_.size(); ++camera) {
             if (fails(camera)) throw Undetermined(why, listed(names_, fails));
+        }
+    }
+
+    void require_own_pictures() const {
+        for (std::size_t camera = 0; camera < given_.size(); ++camera) {
+            for (std::size_t earlier = 0; earlier < camera; ++earlier) {
+                if (are_twins(task_.films[camera], task_.films[earlier]))
+                    throw Discord(R"(cameras "{}" and "{}" show the same pictures; give each its own source)",
+                                  names_[earlier], names_[camera]);
+            }
         }
     }
 

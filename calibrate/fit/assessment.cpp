@@ -58,8 +58,15 @@ double count_taken(const Chances& chances) {
     return static_cast<double>(std::ranges::count(chances, true, &Chances::value_type::second));
 }
 
-/// Finds the time that best parts the chances that were taken from those that were missed.
-void find_break(const Chances& chances, Alignment::Fit& fit) {
+/// Finds the time that best parts the chances that were taken from those that were missed. While the camera saw nothing
+/// at all, the flights may as well have been hidden from it, or too small.
+void find_break(Chances chances, const Station& station, const Film& film, Alignment::Fit& fit) {
+    std::erase_if(chances, [&](const Chances::value_type& chance) {
+        const double own_s = station.film_time_of(chance.first);
+        return !chance.second && std::ranges::none_of(film.trails, [&](const Trail& trail) {
+            return trail.front().time_s <= own_s && own_s <= trail.back().time_s;
+        });
+    });
     const auto all = static_cast<double>(chances.size());
     const auto all_shared = count_taken(chances);
     double before = 0;
@@ -145,7 +152,7 @@ Alignment assess(const Draft& draft) {
             change[unknown] *= draft.prior.sigmas[index_of(camera, unknown)] > 0 ? 1 : 0;
         result.rig[camera].apply(change);
         const Chances chances = chances_of(rig[camera], films[camera], camera, meetings, after);
-        find_break(chances, fit);
+        find_break(chances, rig[camera], films[camera], fit);
         double trails_s = 0;
         for (const Trail& trail : films[camera].trails)
             trails_s += static_cast<double>(trail.size()) * films[camera].period_s;

@@ -120,6 +120,7 @@ private:
             for (Trail& trail : change.undone.film.trails) {
                 for (TrailPoint& point : trail) {
                     point.pixel = (point.pixel + 0.5) * scale - 0.5;
+                    point.raw = (point.raw + 0.5) * scale - 0.5;
                     point.velocity *= scale;
                 }
             }

@@ -4,6 +4,7 @@
 
 #include <glm/geometric.hpp>
 
+#include "calibrate/fit/twins.hpp"
 #include "calibrate/health/explanation.hpp"
 #include "calibrate/health/lone_flight.hpp"
 #include "calibrate/health/misalignment.hpp"
@@ -70,6 +71,7 @@ public:
     Verdict run(bool has_tracked) {
         if (verdict_.sighted.count() >= 2) {
             compare();
+            if (set_twins_aside()) compare();
             for (int count = 0; count < most_mistakes && undo_a_mistake(); ++count) compare();
         }
         for (const std::size_t index : members_) verdict_.matched.set(witnesses_[index].camera);
@@ -90,7 +92,7 @@ public:
             report_fit(*alignment_);
         } else if (!members_.empty()) {
             report_discord();
-        } else if (!has_tracked) {
+        } else if (!has_tracked && verdict_.findings.empty()) {
             report_silence();
             if (verdict_.findings.empty()) follow_lone_flight();
         }
@@ -170,11 +172,33 @@ private:
         for (std::size_t index = 0; index < witnesses_.size(); ++index) {
             const Witness& witness = witnesses_[index];
             if (witness.film.trails.empty() || explained_[witness.camera] || is_merely_unproven(index)) continue;
+            // Among so many changes, one may suit a lone trail by chance, which is likelier than that all went wrong.
+            if (witness.was_right && witness.film.trails.size() == 1) continue;
             if (std::ranges::count(members_, index) == 0) strangers.push_back(index);
             if (!witness.is_tracking) idle.push_back(index);
         }
         const auto is_close = [](const Alignment::Fit& fit) { return fit.after_px < tolerated_px; };
         return !strangers.empty() || (alignment_ && std::ranges::all_of(alignment_->fits, is_close)) ? strangers : idle;
+    }
+
+    /// Of two that show the same pictures, the one that matches the other cameras better has the right to them.
+    bool set_twins_aside() {
+        const auto standing = [&](std::size_t index) {
+            return std::pair(witnesses_[index].is_tracking, tight_ ? tight_->odds(index) : 0);
+        };
+        for (std::size_t index = 0; index < witnesses_.size(); ++index) {
+            for (std::size_t earlier = 0; earlier < index; ++earlier) {
+                if (!are_twins(witnesses_[index].film, witnesses_[earlier].film)) continue;
+                const bool is_owner = standing(index) > standing(earlier);
+                Witness& copy = witnesses_[is_owner ? earlier : index];
+                add(&copy, Kind::swapped,
+                    fmt::format("it shows the same pictures as camera \"{}\"; give each its own source",
+                                witnesses_[is_owner ? index : earlier].name));
+                explained_.set(copy.camera);
+                copy.film.trails.clear();
+            }
+        }
+        return explained_.any();
     }
 
     bool undo_a_mistake() {

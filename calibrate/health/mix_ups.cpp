@@ -40,6 +40,7 @@ std::vector<Witness> PictureMixUp::undo(const Witness& witness) const {
         for (Trail& trail : undone.film.trails) {
             for (TrailPoint& point : trail) {
                 point.pixel = 0.5 * glm::dvec2(lens.size - 1) + turned(point.pixel - middle);
+                point.raw = 0.5 * glm::dvec2(lens.size - 1) + turned(point.raw - middle);
                 point.velocity = turned(point.velocity);
             }
         }

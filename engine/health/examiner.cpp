@@ -19,6 +19,8 @@ constexpr double memory_s = 1, gaining_share = 0.7, keeping_share = 0.4;
 constexpr std::size_t tracks_at_once = 8;
 /// The rest between two stretches doubles from the first of these to the second.
 constexpr double shortest_rest_s = 5, longest_rest_s = 20;
+/// A camera that has dropped out is first looked for in this much of a stretch, which is enough among several targets.
+constexpr double early_s = 2, several_targets = 3;
 /// How often a rig without a spare camera is examined, even if it gives tracks.
 constexpr double routine_s = 60;
 /// A longer step between moments is a pause or a seek, in which frames go unused by right.
@@ -163,6 +165,11 @@ bool Examiner::has_spare() const {
     return compared_.count() > std::max(scene_->settings->projection.cameras_for_voxel(), 2);
 }
 
+/// Whether it gives points, and is no node, which would have found all that moves.
+bool Examiner::has_labels(std::size_t camera) const {
+    return watches_[camera].vitals.gives_points() && !aligner_.live_camera(camera);
+}
+
 void Examiner::weigh_tracks(double elapsed_s) {
     const std::span<const Track> tracks = processor_.tracks();
     std::array<const Track*, tracks_at_once> asked{};
@@ -179,12 +186,14 @@ void Examiner::weigh_tracks(double elapsed_s) {
         const auto camera = static_cast<std::size_t>(outlook.cameras[view]);
         Watch& watch = watches_[camera];
         const Blindness blindness = processor_.blindness(camera);
+        // Labels have gaps, wherever a target was too small or too hard to mark.
+        const bool is_excused =
+            is_faint || blindness != Blindness::none || (has_labels(camera) && !watch.vitals.is_moving());
         double offered = 0;
         double taken = 0;
         for (const Track* track : std::span(asked).first(count)) {
             const bool agrees = track->now.cameras[camera];
-            if (!agrees && (is_faint || blindness != Blindness::none || !sees(view, track->now.state.position)))
-                continue;
+            if (!agrees && (is_excused || !sees(view, track->now.state.position))) continue;
             ++offered;
             taken += agrees ? 1 : 0;
             watch.of_tracks.add(track->serial, elapsed_s, agrees);
@@ -198,6 +207,7 @@ void Examiner::weigh_tracks(double elapsed_s) {
         }
         watch.agreement += (taken / std::max(offered, 1.0) - watch.agreement) * std::min(elapsed_s / memory_s, 0.2);
         if (2 * taken > offered) watch.agreed_s = aligner_.time_s();
+        if (taken >= several_targets) watch.agreed_on_several_s = aligner_.time_s();
         const bool is_vouched_for = watch.agreement > (watch.is_vouched_for ? keeping_share : gaining_share);
         if (std::exchange(watch.is_vouched_for, is_vouched_for) == is_vouched_for) continue;
         if (!is_vouched_for) {
@@ -237,11 +247,17 @@ void Examiner::log_spots(double elapsed_s) {
     if (log_.length() == 0) {
         if (!is_in_doubt || (resting_s_ > 0 && !is_thorough_) || std::ranges::none_of(watches_, is_moving)) return;
         for (Watch& watch : watches_) watch.of_stretch = {};
+        until_early_s_ = early_s;
     } else if (!is_in_doubt) {
         return log_.clear();
     }
     if (!log_.is_complete()) log_.add(processor_.rig().time_s, processor_.exposures(), processor_.fresh());
-    if (!log_.is_complete()) return;
+    if (!log_.is_complete()) {
+        const bool was_due = until_early_s_ <= 0;
+        until_early_s_ -= elapsed_s;
+        if (!was_due && until_early_s_ <= 0 && has_dropout()) start_inquiry(true);
+        return;
+    }
     if (is_thorough_) await_inquiry({});
     start_inquiry();
 }
@@ -251,7 +267,18 @@ void Examiner::rest() {
     resting_s_ = last_rest_s_ = std::clamp(2 * last_rest_s_, shortest_rest_s, longest_rest_s);
 }
 
-void Examiner::start_inquiry() {
+/// Whether a camera that a remedy would be given to has just lost several tracks.
+bool Examiner::has_dropout() const {
+    for (std::size_t camera = 0; camera < watches_.size(); ++camera) {
+        const Watch& watch = watches_[camera];
+        if (watch.has_agreed && !watch.is_vouched_for && !watch.of_stretch.are_taken() && !watch.verdict &&
+            std::abs(aligner_.time_s() - watch.agreed_on_several_s) < 3 * early_s)
+            return scene_->rig.is_followed && !is_thorough_;
+    }
+    return false;
+}
+
+void Examiner::start_inquiry(bool is_early) {
     if (inquirer_.is_busy() || log_.length() < fewest_pictures) return;
     // Tracks that come and go vouch for a camera too.
     if (!doubts([](const Watch& watch) { return watch.of_stretch.are_taken(); })) return rest();
@@ -278,7 +305,8 @@ void Examiner::start_inquiry() {
     }
     inquirer_.start(std::move(witnesses), std::move(spots), has_tracked_);
     unexamined_s_ = 0;
-    rest();
+    is_early_ = is_early;
+    if (!is_early) rest();
 }
 
 bool Examiner::is_mended(std::size_t camera) const {
@@ -307,12 +335,33 @@ void Examiner::await_inquiry(const std::function<bool()>& gives_up) {
     }
 }
 
+/// Returns the cameras that get one.
+CameraSet Examiner::take_remedies_of(const Inquirer::Outcome& outcome) {
+    CameraSet mended;
+    for (const Remedy& remedy : outcome.verdict.remedies) {
+        const Watch& watch = watches_[remedy.camera];
+        const bool had_agreed = watch.was_right || watch.has_agreed;
+        // The follower sees to a camera that still takes part in the tracks.
+        if (!may_mend_ || !is_mended(remedy.camera) ||
+            std::ranges::find(outcome.witnesses, remedy.camera, &Witness::camera)->is_tracking)
+            continue;
+        remedies_.push_back({remedy.camera, remedy.pose, remedy.delay_s,
+                             had_agreed ? std::fmin(watch.agreed_s, remedy.since_s) : remedy.since_s, had_agreed});
+        mended.set(remedy.camera);
+        log_.clear();
+    }
+    return mended;
+}
+
 void Examiner::take(const Inquirer::Outcome& outcome) {
     const Verdict& verdict = outcome.verdict;
     const auto about = [&](std::optional<std::size_t> camera) {
         const auto found = std::ranges::find(verdict.findings, camera, &Finding::camera);
         return found == verdict.findings.end() ? std::nullopt : std::optional(*found);
     };
+    const CameraSet mended = take_remedies_of(outcome);
+    // It has seen too little to blame anything, and its trails will come again, longer.
+    if (is_early_) return inquirer_.drop_trails();
     ++inquiries_;
     sighted_ = verdict.sighted;
     has_strangers_ = verdict.has_strangers;
@@ -320,17 +369,7 @@ void Examiner::take(const Inquirer::Outcome& outcome) {
     const std::span<const int> present = processor_.outlook().cameras;
     for (const Witness& witness : outcome.witnesses) {
         Watch& watch = watches_[witness.camera];
-        std::optional<Finding> finding = about(witness.camera);
-        // The follower sees to a camera that still takes part in the tracks.
-        const auto remedy = std::ranges::find(verdict.remedies, witness.camera, &Remedy::camera);
-        if (remedy != verdict.remedies.end() && may_mend_ && is_mended(witness.camera) && !witness.is_tracking) {
-            const bool had_agreed = watch.was_right || watch.has_agreed;
-            remedies_.push_back({remedy->camera, remedy->pose, remedy->delay_s,
-                                 had_agreed ? std::fmin(watch.agreed_s, remedy->since_s) : remedy->since_s,
-                                 had_agreed});
-            finding.reset();
-            log_.clear();
-        }
+        const std::optional<Finding> finding = mended[witness.camera] ? std::nullopt : about(witness.camera);
         const bool is_matched = verdict.matched[witness.camera];
         watch.is_matched = is_matched && !about(witness.camera) && !about({});
         const bool is_unmatched = watch.verdict && watch.verdict->kind == Kind::unmatched;
@@ -363,6 +402,8 @@ void Examiner::blame_for_misses() {
         if (!compared_[camera] || watch.verdict || (watch.is_vouched_for && !is_thorough_) ||
             !(watch.of_trails.are_missed(is_final) || (!watch.was_right && watch.of_tracks.are_missed(is_final))))
             continue;
+        // A file of points may yet have some.
+        if (has_labels(camera) && !sighted_[camera] && (!is_over_ || watch.has_agreed)) continue;
         const bool is_still = inquiries_ > 0 && !sighted_[camera] && !watch.vitals.gives_points();
         const char* cure = is_still ? "check its source and motion.threshold, and that nothing covers it"
                                     : "check its source, position, aim, lens and time_offset";

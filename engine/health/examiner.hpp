@@ -70,6 +70,7 @@ private:
         bool is_vouched_for = false;
         bool has_agreed = false;  ///< It has been vouched for, which without a spare camera does not prove it right.
         double agreed_s = NAN;    ///< When it last saw most of the tracks in its view.
+        double agreed_on_several_s = NAN;
         bool was_right = false;
         bool is_matched = false;  ///< In the last inquiry, and without a finding.
         Chances of_tracks, of_stretch, of_trails;
@@ -77,6 +78,7 @@ private:
 
     [[nodiscard]] bool sees(std::size_t view, glm::dvec3 place) const;
     [[nodiscard]] bool has_spare() const;
+    [[nodiscard]] bool has_labels(std::size_t camera) const;
     [[nodiscard]] Blindness blindness(std::size_t camera) const;
     void look_at_eyes();
     void log_watch();
@@ -85,10 +87,13 @@ private:
     [[nodiscard]] bool doubts(bool (*is_cleared)(const Watch&)) const;
     void log_spots(double elapsed_s);
     void rest();
-    void start_inquiry();
+    [[nodiscard]] bool has_dropout() const;
+    /// An early one leaves the stretch to go on, and gives nothing but remedies.
+    void start_inquiry(bool is_early = false);
     void await_inquiry(const std::function<bool()>& gives_up);
     void collect_inquiry();
     [[nodiscard]] bool is_mended(std::size_t camera) const;
+    CameraSet take_remedies_of(const Inquirer::Outcome& outcome);
     void take(const Inquirer::Outcome& outcome);
     void blame_for_misses();
     void set(std::optional<Finding>& slot, std::optional<Finding> finding);
@@ -107,6 +112,7 @@ private:
     Habits habits_;
     bool may_mend_ = false;        ///< The present inquiry is about a camera that would be given its remedy.
     bool takes_remedies_ = false;  ///< Of the present inquiry, as time has not jumped since.
+    bool is_early_ = false;        ///< The present inquiry.
     bool is_thorough_ = false;
     bool has_strangers_ = false;
     bool can_watch_ = false;  ///< The scene has the cameras for it.
@@ -116,7 +122,7 @@ private:
 
     std::uint64_t moments_ = 0;
     std::uint64_t young_ = 0;  ///< The moments that are left until the backgrounds have settled.
-    double resting_s_ = 0, last_rest_s_ = 0;
+    double resting_s_ = 0, last_rest_s_ = 0, until_early_s_ = 0;
     double unexamined_s_ = INFINITY;  ///< Since an inquiry began.
     std::uint64_t inquiries_ = 0;
     bool follows_ = false;  ///< The moment that is yet to be described came straight after the last.

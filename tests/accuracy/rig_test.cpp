@@ -99,7 +99,7 @@ TEST_F(Rigs, AKnockIsFoundAndTimedWithOrWithoutASpareCamera) {
             film(plan);
             const Outcome outcome = process();
             EXPECT_THAT(outcome.err, ContainsRegex("at 1(4\\.[5-9]|5\\.[0-4]) s: it was knocked"));
-            EXPECT_GT(scored(23).recall, 0.9);
+            EXPECT_GT(scored(19.5).recall, 0.9);
             // Two cameras cannot tell how much of a turn about the line between them is whose.
             if (cameras == 2) continue;
             EXPECT_THAT(outcome.err, Not(ContainsRegex("\"cam[023]\": at")));
@@ -191,6 +191,16 @@ TEST_F(Rigs, ProcessRefusesARigThatItCannotCorrectAndWritesNothing) {
     EXPECT_FALSE(exists(folder / "t.csv"));
 }
 
+TEST_F(Rigs, ACameraWithAnothersSourceIsNamedAndNotMovedThere) {
+    film(surveyed(4, 14));
+    folder.put("cam1.csv", folder.get("cam2.csv"));
+    const Outcome outcome = process();
+    EXPECT_THAT(outcome.err, HasSubstr(R"("cam1": it shows the same pictures as camera "cam2")"));
+    EXPECT_THAT(outcome.err, Not(HasSubstr("corrects")));
+    expect_tracks(0.06);
+    EXPECT_THAT(refine().err, ContainsRegex(R"(error: .*cameras "cam1" and "cam2" show the same pictures)"));
+}
+
 TEST_F(Rigs, NeitherAnEmptySkyNorOneBadCameraOfManyEndsARun) {
     SkyPlan empty = surveyed(3, 14);
     empty.targets = 0;
@@ -262,7 +272,7 @@ TEST_F(Rigs, RealDronesAreTrackedFromScenesWithoutAimsOrClocks) {
     for (const auto& [name, error_m] : {std::pair{"drone-1", 0.045}, std::pair{"drone-3", 0.14}}) {
         scene = folder / "drone.toml";
         ASSERT_EQ(run_voxelscope({"refine", *labels / name / "scene.toml", "-o", scene}).status, 0);
-        EXPECT_THAT(process().err, Not(HasSubstr("knocked")));
+        EXPECT_THAT(process().err, Not(ContainsRegex("knocked|bumped|nothing that it sees")));
         const Paths reference = parse_paths(read_file(*labels / name / "reference.csv", 1U << 24U));
         const Score tracks = score(reference, aligned(reference, parse_paths(folder.get("t.csv"))), 2, 1);
         EXPECT_TRUE(tracks.recall >= 0.95 && tracks.precision >= 0.97 && tracks.mean_error_m <= error_m)

@@ -35,6 +35,7 @@ void move(Witness& witness, std::array<double, 4> abcd) {
     for (Trail& trail : witness.film.trails) {
         for (TrailPoint& point : trail) {
             point.pixel = middle + matrix * (point.pixel - middle);
+            point.raw = middle + matrix * (point.raw - middle);
             point.velocity = matrix * point.velocity;
         }
     }
@@ -97,6 +98,18 @@ TEST(Inquiry, NamesBothOfTwoSwappedSources) {
         EXPECT_EQ(findings_of(witnesses),
                   "0: its source is swapped with that of camera \"cam1\"; exchange the two sources\n"
                   "1: its source is swapped with that of camera \"cam0\"; exchange the two sources\n");
+    }
+}
+
+TEST(Inquiry, NamesTheCameraThatHasAnothersSource) {
+    for (const int cameras : {2, 3, 4}) {
+        SkyPlan plan = right;
+        plan.cameras = cameras;
+        std::vector<Witness> witnesses = witnesses_of(plan, 4);
+        const std::size_t copy = cameras == 2 ? 1 : 0;
+        witnesses[copy].film = witnesses[1 - copy].film;
+        EXPECT_TRUE(is_only(findings_of(witnesses),
+                            fmt::format("{}: it shows the same pictures as camera \"cam{}\";", copy, 1 - copy)));
     }
 }
 
