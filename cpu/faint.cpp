@@ -1,9 +1,11 @@
-// One task takes rows of a camera's evidence, a run of bricks, or a run of probes.
+// One task takes rows of a camera's evidence, or a run of bricks, rays or probes.
 #include "core/stages/faint.hpp"
 
 #include <algorithm>
 #include <atomic>
 
+#include "core/stages/faint_rays.hpp"
+#include "cpu/filter.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/stages.hpp"
 
@@ -34,7 +36,7 @@ VS_VECTORISED Loudness match_row(const EvidenceMap map, int y) {
     return {squares, pixels};
 }
 
-/// pooled_evidence() for a row, down and then across. Returns the sum of the spans.
+/// The extremes around each pixel of a row, down and then across. Returns the sum of the spans.
 VS_VECTORISED unsigned pool_row(const EvidenceMap map, int y) {
     const int width = map.size.x;
     std::array<std::array<std::int8_t, max_picture_side + 2 * pool_reach>, 2> columns;
@@ -63,6 +65,22 @@ VS_VECTORISED unsigned pool_row(const EvidenceMap map, int y) {
         spans += static_cast<unsigned>(most - least);
     }
     return spans;
+}
+
+VS_VECTORISED void halve_band(const EvidenceMap map, int band) {
+    constexpr int rows = EvidenceMap::band_rows / 2;
+    const int width = divide_up(map.size.x, 2);
+    std::array<std::array<std::int8_t, max_picture_side / 2>, rows> halves;
+    for (int row = 0; row < rows; ++row) {
+        std::int8_t* __restrict half = halves[static_cast<std::size_t>(row)].data();
+        const int y = band * rows + row;
+        if (2 * y >= map.size.y) std::fill_n(half, width, 0);
+        for (int x = 0; x < (2 * y < map.size.y ? width : 0); ++x) half[x] = halved_evidence(map, x, y);
+    }
+    std::int8_t* __restrict to = map.halved + map.halved_place(0, band * rows);
+    for (std::size_t x = 0; x < static_cast<std::size_t>(width); ++x) {
+        for (std::size_t row = 0; row < rows; ++row) to[x * rows + row] = halves[row][x];
+    }
 }
 
 template <class Value>
@@ -116,6 +134,39 @@ VS_VECTORISED void search_brick(std::span<const FaintView> views, const FaintSea
     volume.lit[brick] = static_cast<std::uint8_t>(lit);
 }
 
+VS_VECTORISED Peak follow_ray(std::span<const FaintView> views, std::size_t own, const PixelPatch patch,
+                              const FaintSearch& search, glm::ivec3 grid_size) {
+    const EvidenceMap& map = views[own].evidence;
+    int rank = 0;
+    for (int y = patch.low.y; y < patch.high.y; ++y) {
+        const std::int8_t* row = row_of(map.matched, map.pitch, y);
+        for (int x = patch.low.x; x < patch.high.x; ++x) rank = greater(rank, patch.rank(row[x], x, y));
+    }
+    const FaintRay ray(views[own], patch, rank, search, grid_size);
+    std::array<StepRange, max_cameras> ranges;
+    for (std::size_t view = 0; view < views.size(); ++view) {
+        if (view != own) ranges[view] = ray.steps_in(views[view].view);
+    }
+    BestStep best;
+    for (int first = 0; first < ray.steps; first += stretch_steps) {
+        RaySums<stretch_steps, 1> sums{first};
+        bool is_seen = false;
+        for (std::size_t view = 0; view < views.size(); ++view) {
+            if (!ranges[view].meets(first, stretch_steps)) continue;
+            sums.add(views[view], ray);
+            is_seen = true;
+        }
+        if (is_seen) sums.offer(ray, best);
+    }
+    if (best.step < 0) return {};
+    BestStep around;
+    for (int index = 0; index < places_around; ++index) {
+        const glm::vec3 at = place_around(ray.at(best.step), search, index);
+        around.merge({sigmas_of_place(views.data(), static_cast<int>(views.size()), ray, at, grid_size), index});
+    }
+    return {place_around(ray.at(best.step), search, around.step), faint_value(around.sigmas, search.floor)};
+}
+
 VS_VECTORISED Posterior answer(std::span<const FaintView> views, const Probe& probe) {
     const auto count = static_cast<int>(views.size());
     ProbeSums sums;
@@ -135,12 +186,33 @@ public:
                 std::atomic_ref(total.squares) += row.squares;
                 std::atomic_ref(total.pixels) += row.pixels;
             });
-            for_each_index(map.size.y, 32, [&](int y) { std::atomic_ref(total.spans) += pool_row(map, y); });
+            if (map.halved != nullptr)
+                for_each_index(map.band_count(), 4, [&](int band) { halve_band(map, band); });
+            else
+                for_each_index(map.size.y, 32, [&](int y) { std::atomic_ref(total.spans) += pool_row(map, y); });
         }
     }
 
     void project(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) override {
         for_each_index(volume.brick_count(), 8, [&](int brick) { search_brick(views, search, volume, brick); });
+    }
+
+    void follow_rays(std::span<const FaintView> views, const FaintSearch& search, glm::ivec3 grid_size,
+                     std::span<Peak> found) override {
+        const int patches = search.most_patches(views);
+        for_each_index(static_cast<int>(found.size()), 16, [&](int index) {
+            const auto own = static_cast<std::size_t>(index / patches);
+            const PixelPatch patch(views[own].evidence.size, search.patch_side, index % patches);
+            found[static_cast<std::size_t>(index)] = follow_ray(views, own, patch, search, grid_size);
+        });
+    }
+
+    void light(std::span<const Peak> places, const Volume& volume) override {
+        clear(volume);
+        for (const Peak& place : places) {
+            volume.at(place.at) = place.value;
+            volume.lit[volume.brick_of(place.at)] = all_cells;
+        }
     }
 
     void probe(std::span<const FaintView> views, std::span<const Probe> probes,

@@ -72,20 +72,23 @@ glm::vec2 Decoys::choose_shift(const FaintView& view, std::span<const FaintView>
     return best;
 }
 
-void Decoys::search(Backend& backend, const Volume& scratch, PeakFinder& finder, std::span<const FaintView> views,
+void Decoys::search(Backend& backend, const Volume& scratch, FaintFinder& finder, std::span<const FaintView> views,
                     std::span<const int> cameras, const Grid& grid) {
     views_.assign(views.begin(), views.end());
     for (std::size_t index = 0; index < views.size(); ++index) {
         std::optional<glm::vec2>& shift = shifts_[static_cast<std::size_t>(cameras[index])];
         if (!shift) shift = choose_shift(views[index], views, cameras, grid);
-        views_[index].view.lens.centre += *shift;
+        Lens& lens = views_[index].view.lens;
+        lens.centre += *shift;
+        lens.low -= *shift / lens.focal;
+        lens.high -= *shift / lens.focal;
     }
     peaks_.clear();
     if (views.size() < 2 || --until_search_ > 0) return;
     until_search_ = period;
     ++spells_[0].searches;
-    backend.faint().project(views_, FaintHypotheses::plan(views_, grid), scratch);
-    const std::span<const Peak> found = finder.find(backend, scratch);
+    finder.search(backend, views_, FaintHypotheses::plan(views_, grid), scratch);
+    const std::span<const Peak> found = finder.peaks(backend, scratch);
     std::ranges::copy(found.first(std::min(found.size(), FaintHypotheses::births)), std::back_inserter(peaks_));
 }
 

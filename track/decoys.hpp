@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "track/faint_finder.hpp"
 #include "track/faint_hypotheses.hpp"
 
 namespace vs {
@@ -18,7 +19,7 @@ public:
     void forget();
     void predict(double elapsed_s, double agility);
     /// Before update(). It may overwrite `scratch`.
-    void search(Backend& backend, const Volume& scratch, PeakFinder& finder, std::span<const FaintView> views,
+    void search(Backend& backend, const Volume& scratch, FaintFinder& finder, std::span<const FaintView> views,
                 std::span<const int> cameras, const Grid& grid);
     /// `sight` is what `real` has just had.
     void update(Backend& backend, FaintHypotheses::Sight sight, const Settings& settings, const FaintHypotheses& real);

@@ -20,6 +20,18 @@ constexpr double reserve = 15;
 /// Support is the evidence without the loudest camera, as a share of what is expected. A target has nearly 1.
 constexpr double least_support = 0.6, stray_support = 0.4;
 
+/// Every cell is searched if that takes no more lookups than this, and if a voxel is so few cells wide that a probe
+/// finds the target in it.
+constexpr double most_cell_lookups = 1 << 27;
+constexpr double most_coarse = 2;
+/// Otherwise the rays get this many for each pixel, unless that would make their patches narrower than is of use.
+constexpr double ray_lookups_a_pixel = 8;
+constexpr int narrowest_patch = 12;
+/// A float places no point more finely in the volume.
+constexpr double most_pixels_across = 1 << 20;
+/// A ray starts at a lucky pixel, so noise passes the floor at each of its steps as often as in this many tries.
+constexpr double trials_a_step = 27;
+
 /// The lower triangular L with L Lᵀ = `a`.
 glm::dmat3 cholesky(const glm::dmat3& a) {
     glm::dmat3 l(0);
@@ -77,12 +89,23 @@ FaintHypotheses::FaintHypotheses() {
 
 FaintSearch FaintHypotheses::plan(std::span<const FaintView> views, const Grid& grid) {
     const double voxel_px = 1 / pixel_voxels(views, grid);
+    const auto voxels = static_cast<double>(grid.voxel_count());
+    const auto count = static_cast<double>(views.size());
+    const double coarse = std::ceil(voxel_px / (2 * pool_reach + 0.5));
     FaintSearch search;
-    search.coarse = static_cast<int>(std::clamp(std::ceil(voxel_px / (2 * pool_reach + 0.5)), 1.0, 8.0));
-    search.fine = static_cast<int>(std::clamp(std::ceil(voxel_px / search.coarse / 1.5), 1.0, 3.0));
     // Blurred noise has about one independent value in a cube of two pixels.
-    const double trials = static_cast<double>(grid.voxel_count()) *
-                          std::pow(std::min(voxel_px / 2, 1.0 * search.coarse * search.fine), 3);
+    double trials = voxels * std::pow(voxel_px / 2, 3);
+    if (coarse <= most_coarse && voxels * std::pow(coarse, 3) * count <= most_cell_lookups) {
+        search.coarse = std::max(static_cast<int>(coarse), 1);
+        search.fine = static_cast<int>(std::clamp(std::ceil(voxel_px / search.coarse / 1.5), 1.0, 3.0));
+    } else {
+        const double across = glm::length(glm::dvec3(grid.size)) / std::numbers::sqrt3;
+        search.pixel_width = static_cast<float>(std::max(1 / voxel_px, across / most_pixels_across));
+        const double steps = across / search.ray_step();
+        const double side = std::ceil(std::sqrt(steps * std::max(count - 1, 1.0) / ray_lookups_a_pixel));
+        search.patch_side = static_cast<int>(std::clamp<double>(side, narrowest_patch, FaintSearch::widest_patch));
+        trials = std::min(trials, count * search.most_patches(views) * steps * trials_a_step);
+    }
     search.floor = 3;
     while (trials * std::erfc(search.floor / std::numbers::sqrt2) > births) search.floor += 0.05F;
     return search;
@@ -123,13 +146,17 @@ void FaintHypotheses::ask(Probe probe, const Hypothesis* believed) {
         const auto is_near = [&](const Claim& claim) {
             return glm::distance(claim.pixel, pixel) < reach && claim.strength > strength - 2;
         };
+        std::vector<Claim>& claims = claims_[index];
+        const auto from_row = [&](float y) {
+            return std::ranges::partition_point(claims, [&](const Claim& claim) { return claim.pixel.y < y; });
+        };
         ++seeing;
-        if (std::any_of(claims_[index].begin(), claims_[index].end(), is_near)) {
+        if (std::any_of(from_row(pixel.y - reach), from_row(pixel.y + reach), is_near)) {
             probe.ignored.set(index);
             continue;
         }
         ++free;
-        if (believed != nullptr) claims_[index].push_back({pixel, strength, believed->confirmed});
+        if (believed != nullptr) claims.insert(from_row(pixel.y), {pixel, strength, believed->confirmed});
     }
     probe.strength *= static_cast<float>(std::sqrt(std::max(free, 1.0) / std::max(seeing, 1.0)));
     probes_.push_back(probe);
@@ -227,8 +254,10 @@ void FaintHypotheses::start(std::size_t first_probe, const Settings& settings) {
         Kalman& state = hypothesis.state;
         state = {grid.to_world(probe.centre), glm::dvec3(0), glm::dmat3(square(sigma * grid.voxel)), glm::dmat3(0),
                  glm::dmat3(square(0.3 * settings.targets.assumed_speed()))};
+        const double reach2 = square(std::max(3 * pixel_m_, grid.voxel));
         const auto is_near = [&](const Hypothesis& other) {
-            return glm::distance(other.state.position, state.position) < std::max(3 * pixel_m_, grid.voxel);
+            const glm::dvec3 apart = other.state.position - state.position;
+            return glm::dot(apart, apart) < reach2;
         };
         if (std::any_of(hypotheses_.begin(), hypotheses_.end(), is_near)) continue;
         // Its share of one frame's prior: the probe's room against the volume's, for one sign of two.
@@ -262,14 +291,16 @@ void FaintHypotheses::update(Backend& backend, const Sight& sight, const Setting
              static_cast<float>(expected_strength(hypothesis.strength))},
             hypothesis.log_ratio > 0 && hypothesis.is_supported() ? &hypothesis : nullptr);
     }
-    const float floor = plan(sight.views, grid).floor;
+    const FaintSearch search = plan(sight.views, grid);
+    const float floor = search.floor;
+    // A ray places a maximum to a pixel, and the volume only to a voxel.
+    const glm::mat3 spread(static_cast<float>(std::max(search.uses_rays() ? 0 : 0.35, pixel_m_ / grid.voxel)));
     const std::size_t first_birth = probes_.size();
     const std::size_t taken = std::min(sight.peaks.size(), births);
     for (const Peak& peak : sight.peaks.subspan(taken))
         left_out_ += faint_sigmas(peak.value, floor) > floor + 2 ? 1 : 0;
     for (const Peak& peak : sight.peaks.first(taken)) {
         const double strength = std::clamp<double>(faint_sigmas(peak.value, floor) - 1.5, weakest + 0.5, strongest);
-        const glm::mat3 spread(static_cast<float>(std::max(0.35, pixel_m_ / grid.voxel)));
         for (const double sign : {-1, 1}) ask({peak.at, glm::vec3(0), spread, static_cast<float>(sign * strength)});
     }
     posteriors_.resize(probes_.size());

@@ -64,7 +64,8 @@ public:
 
     FaintHypotheses();
 
-    /// How finely to search for these views, and the floor that noise passes in about `births` places.
+    /// How to search for these views, which need no evidence yet, and the floor that noise passes in about `births`
+    /// places.
     static FaintSearch plan(std::span<const FaintView> views, const Grid& grid);
 
     void forget(std::uint64_t last_serial = 0);
@@ -104,7 +105,7 @@ private:
     double pixel_m_ = 1;
     std::vector<Probe> probes_;
     std::vector<Posterior> posteriors_;
-    std::array<std::vector<Claim>, max_cameras> claims_;
+    std::array<std::vector<Claim>, max_cameras> claims_;  ///< From the top of each picture down.
 };
 
 }  // namespace vs

@@ -30,6 +30,7 @@ std::uint64_t Dropped::*reason_against(const Hypothesis& hypothesis, const Setti
 
 FaintTracker::FaintTracker() {
     unconfirmed_.reserve(2 * FaintHypotheses::most);
+    followed_.reserve(FaintHypotheses::most);
     tracks_.reserve(FaintHypotheses::most);
     detections_.reserve(FaintHypotheses::most);
 }
@@ -55,6 +56,15 @@ void FaintTracker::predict(double elapsed_s, const Settings& settings, std::vect
     }
 }
 
+void FaintTracker::search(Backend& backend, const Volume& volume, std::span<const FaintView> views, const Grid& grid) {
+    followed_.clear();
+    for (const Hypothesis& one : hypotheses_.all()) {
+        if (one.confirmed && one.misses == 0)
+            followed_.push_back({grid.to_grid(one.state.position), static_cast<float>(std::abs(one.strength))});
+    }
+    finder_.search(backend, views, FaintHypotheses::plan(views, grid), volume, followed_);
+}
+
 void FaintTracker::judge(Hypothesis& hypothesis, double threshold, const Settings& settings) {
     const bool is_more_than_noise = hypothesis.log_ratio > threshold && hypothesis.has_moved && hypothesis.is_solid();
     if (is_more_than_noise || hypothesis.waited > 0) ++hypothesis.waited;
@@ -69,7 +79,7 @@ void FaintTracker::judge(Hypothesis& hypothesis, double threshold, const Setting
 void FaintTracker::update(Backend& backend, const Volume& volume, std::span<const FaintView> views,
                           std::span<const int> cameras, const Settings& settings) {
     const double threshold = std::log(3600 / std::clamp(elapsed_s_, 1e-4, 1.0) / settings.projection.false_alarms);
-    const FaintHypotheses::Sight sight{views, cameras, peaks_.find(backend, volume), threshold};
+    const FaintHypotheses::Sight sight{views, cameras, finder_.peaks(backend, volume), threshold};
     hypotheses_.update(backend, sight, settings);
     decoys_.update(backend, sight, settings, hypotheses_);
     strays_.update(hypotheses_, sight, settings.grid, elapsed_s_);

@@ -21,11 +21,13 @@ public:
     [[nodiscard]] std::uint64_t last_serial() const { return hypotheses_.last_serial(); }
     /// Appends a prior for each confirmed track.
     void predict(double elapsed_s, const Settings& settings, std::vector<Prior>& priors);
-    /// Before each update(), and before the views are projected into `volume`, which this may overwrite.
+    /// Before each update(), and before search(). It may overwrite `volume`.
     void search_decoys(Backend& backend, const Volume& volume, std::span<const FaintView> views,
                        std::span<const int> cameras, const Grid& grid) {
-        decoys_.search(backend, volume, peaks_, views, cameras, grid);
+        decoys_.search(backend, volume, finder_, views, cameras, grid);
     }
+    /// Before each update(): lights `volume` where hypotheses may start.
+    void search(Backend& backend, const Volume& volume, std::span<const FaintView> views, const Grid& grid);
     void update(Backend& backend, const Volume& volume, std::span<const FaintView> views, std::span<const int> cameras,
                 const Settings& settings);
     /// After update(): gives `hindsight` the steps of that moment.
@@ -49,7 +51,8 @@ private:
     double frame_s_ = 0;  ///< A running mean of that, in which a gap counts little.
     bool is_cluttered_ = false;
     Dropped dropped_;
-    PeakFinder peaks_;
+    FaintFinder finder_;
+    std::vector<Followed> followed_;
     /// The steps of the hypotheses that are not yet confirmed, with their serials. Nearly all of them come to nothing.
     std::vector<std::pair<std::uint64_t, Step>> unconfirmed_;
     std::vector<Track> tracks_;

@@ -184,6 +184,7 @@ std::span<const Case> all_cases() {
         Case{"decode", false, [](Cases& cases) { return cases.decode(); }},
         Case{"flock", true, [](Cases& cases) { return cases.frame(true, Activity::flock); }},
         Case{"snow", true, [](Cases& cases) { return cases.frame(true, Activity::snow); }},
+        Case{"faint", true, [](Cases& cases) { return cases.frame(true, Activity::faint); }},
         Case{"flock-spots", false, [](Cases& cases) { return cases.tracking(Activity::flock); }},
         Case{"snow-spots", false, [](Cases& cases) { return cases.tracking(Activity::snow); }},
         Case{"busy", false, [](Cases& cases) { return cases.consensus(Activity::busy); }},

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include <glm/common.hpp>
+#include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
 
 #include "core/settings.hpp"
@@ -45,6 +46,8 @@ private:
 
 constexpr int dim = 100;
 constexpr int bright = 160;
+/// One and a half times the noise's sigma.
+constexpr double faint_levels = 3.4;
 
 void fill_with_noise(std::span<std::uint8_t> pixels, std::uint32_t seed) {
     for (std::uint8_t& pixel : pixels) pixel = static_cast<std::uint8_t>(dim + (scramble(++seed) & 7U));
@@ -67,7 +70,8 @@ void mark_square(glm::ivec2 size, glm::ivec2 corner, int side, const Mark& mark)
 }
 
 bool has_targets(Activity activity) {
-    return activity == Activity::sky || activity == Activity::flock || activity == Activity::snow;
+    return activity == Activity::sky || activity == Activity::flock || activity == Activity::snow ||
+           activity == Activity::faint;
 }
 
 /// A smaller picture than 8K is as crowded.
@@ -149,6 +153,7 @@ Footage stage_footage(Activity activity, const Scale& scale) {
         footage.attenuation = static_cast<float>(0.1 * footage.grid.voxel);
     }
     if (activity == Activity::snow) footage.flakes = scaled(flake_count, scale.picture);
+    footage.is_faint = activity == Activity::faint;
 
     Dice dice;
     const int targets = activity == Activity::flock ? scaled(flock_count, scale.picture) : target_count;
@@ -189,7 +194,9 @@ std::size_t Film::canvas_bytes(glm::ivec2 size) {
 
 Settings Film::settings(const Footage& footage) {
     const double unit_m = pixel_m(footage);
-    return {.grid = footage.grid, .targets = {2 * target_side_px * unit_m, 5 * unit_m * frame_rate}};
+    return {.grid = footage.grid,
+            .projection = {footage.is_faint ? ProjectionMode::faint : ProjectionMode::consensus},
+            .targets = {2 * target_side_px * unit_m, 5 * unit_m * frame_rate}};
 }
 
 std::vector<glm::dvec3> Film::targets(const Footage& footage, int frame) {
@@ -216,17 +223,30 @@ std::vector<glm::dvec2> Film::flakes(const Footage& footage, std::size_t camera,
 }
 
 Frame Film::shoot(int frame) {
-    for (std::uint8_t* pixel : marked_) *pixel -= bright - dim;
-    marked_.clear();
+    for (; !marked_.empty(); marked_.pop_back()) *marked_.back().first = marked_.back().second;
     const Camera& camera = footage_.cameras[camera_];
     const glm::ivec2 size = camera.lens.size;
     std::uint8_t* picture = row_of(canvas_, size.x, frame * 17 % noise_rows);
     Dice dice(scramble(seed_ + static_cast<std::uint32_t>(frame)));
-    const auto mark = [&](int x, int y) {
-        std::uint8_t* pixel = row_of(picture, size.x, y) + x;
-        if (*pixel < bright) *marked_.emplace_back(pixel) += bright - dim;
+    const auto brighten = [&](int x, int y, int levels) {
+        std::uint8_t& pixel = row_of(picture, size.x, y)[x];
+        if (pixel >= bright) return;
+        marked_.emplace_back(&pixel, pixel);
+        pixel = static_cast<std::uint8_t>(pixel + levels);
     };
-    for_each_change(Activity::sky, camera, targets(footage_, frame), dice, mark);
+    const auto mark = [&](int x, int y) { brighten(x, y, bright - dim); };
+    // A lens makes a Gaussian of one pixel of a point.
+    const auto mark_point = [&](glm::vec2 middle) {
+        mark_square(size, glm::ivec2(glm::floor(middle)) - 3, 8, [&](int x, int y) {
+            const double share = std::exp(-0.5 * square(glm::distance(glm::vec2(x, y), middle)));
+            brighten(x, y, static_cast<int>(faint_levels * share + dice.share()));
+        });
+    };
+    std::vector<glm::dvec3> places = targets(footage_, frame);
+    for (; footage_.is_faint && !places.empty(); places.pop_back()) {
+        if (const auto pixel = camera.project(places.back())) mark_point(*pixel);
+    }
+    for_each_change(Activity::sky, camera, places, dice, mark);
     for (const glm::dvec2 flake : flakes(footage_, camera_, frame)) mark_square(size, flake, flake_side_px, mark);
     return {{.size = size, .luma = picture, .luma_pitch = size.x}, frame / frame_rate};
 }

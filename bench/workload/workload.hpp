@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "bench/workload/dense.hpp"
@@ -25,6 +26,7 @@ enum class Activity : std::uint8_t {
     lens,   ///< As `busy`, through lenses with barrel distortion, and with rays that weaken.
     flock,  ///< As `sky`, with 5,000 targets for pictures of 8K.
     snow,   ///< As `sky`, and its film has 2,000 flakes in each picture of 8K.
+    faint,  ///< As `sky`, but its film's targets are points that hardly rise above the noise, for faint mode.
 };
 
 /// Grey levels: above the frames' noise, and below every change.
@@ -37,6 +39,7 @@ struct Footage {
     std::vector<glm::dvec3> targets;
     Calibration calibration;
     int flakes = 0;
+    bool is_faint = false;
     float attenuation = 0;  ///< For each voxel.
 
     /// Each frame is compared with the one before.
@@ -58,7 +61,7 @@ public:
     Film(const Footage& footage, std::size_t camera, std::uint8_t* canvas);
 
     [[nodiscard]] static std::size_t canvas_bytes(glm::ivec2 size);
-    /// All defaults, but for the size and speed of its targets.
+    /// All defaults, but for the size and speed of its targets, and the mode for faint ones.
     [[nodiscard]] static Settings settings(const Footage& footage);
     [[nodiscard]] static std::vector<glm::dvec3> targets(const Footage& footage, int frame);
     [[nodiscard]] static std::vector<glm::dvec2> flakes(const Footage& footage, std::size_t camera, int frame);
@@ -70,7 +73,7 @@ private:
     std::size_t camera_;
     std::uint8_t* canvas_;
     std::uint32_t seed_;
-    std::vector<std::uint8_t*> marked_;
+    std::vector<std::pair<std::uint8_t*, std::uint8_t>> marked_;  ///< With what each held before.
 };
 
 /// A scene with the footage's cameras, which have no sources.

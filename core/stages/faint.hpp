@@ -11,18 +11,32 @@
 
 namespace vs {
 
-/// One camera's evidence. All three pictures have the same pitch.
+struct Peak;
+
+/// One camera's evidence. It has `pooled` for a search of every cell, or `halved` for one along rays.
 struct EvidenceMap {
+    static constexpr int band_rows = 16;
+
     struct alignas(2) Extremes {
         std::int8_t high, low;
     };
     glm::ivec2 size{0};
-    int pitch = 0;
+    int pitch = 0;               ///< Of `raw`, `matched` and `pooled`.
     std::int8_t* raw = nullptr;  ///< From MotionKernels::find().
     std::int8_t* matched = nullptr;
     Extremes* pooled = nullptr;  ///< Of `matched` over 5 x 5 pixels.
+    /// The means of `matched` over 2 x 2 pixels. A band of rows is stored column by column, so that a line across the
+    /// picture touches little memory, whatever its slope.
+    std::int8_t* halved = nullptr;
     Mask mask;
     MotionMap motion;  ///< Optional; tells where something bright is.
+
+    [[nodiscard]] VS_HD int band_count() const { return divide_up(size.y, band_rows); }
+    [[nodiscard]] VS_HD int halved_bytes() const { return halved_place(0, band_count() * band_rows / 2); }
+    [[nodiscard]] VS_HD int halved_place(int x, int y) const {
+        static_assert(band_rows / 2 == 8);
+        return (y & ~7) * (pitch >> 1) + 8 * x + (y & 7);
+    }
 
     /// The motion within the reach of local contrast from a tile.
     [[nodiscard]] VS_HD std::uint32_t glare(int tile_x, int tile_y) const {
@@ -45,6 +59,8 @@ struct Loudness {
 };
 
 inline constexpr int pool_reach = 2;
+/// Matched evidence is clipped, so that something bright in one camera cannot pass for something faint in all.
+inline constexpr int most_evidence = 3 * evidence_one;
 
 /// A second 3 x 3 binomial blur. With the first it is a Gaussian of one pixel, which is what a lens makes of a point.
 VS_HD std::int8_t matched_evidence(const EvidenceMap& map, int left, int x, int right, int y) {
@@ -53,8 +69,7 @@ VS_HD std::int8_t matched_evidence(const EvidenceMap& map, int left, int x, int 
     const std::int8_t* below = row_of(map.raw, map.pitch, lesser(y + 1, map.size.y - 1));
     const int sum = above[left] + above[right] + below[left] + below[right] +
                     2 * (above[x] + below[x] + level[left] + level[right]) + 4 * level[x];
-    // Clipped, so that something bright in one camera cannot pass for something faint in all.
-    return static_cast<std::int8_t>(clamped((sum + 8) >> 4, -3 * evidence_one, 3 * evidence_one));
+    return static_cast<std::int8_t>(clamped((sum + 8) >> 4, -most_evidence, most_evidence));
 }
 
 VS_HD std::int8_t matched_evidence(const EvidenceMap& map, int x, int y) {
@@ -62,16 +77,11 @@ VS_HD std::int8_t matched_evidence(const EvidenceMap& map, int x, int y) {
     return ignored ? std::int8_t{0} : matched_evidence(map, greater(x - 1, 0), x, lesser(x + 1, map.size.x - 1), y);
 }
 
-VS_HD EvidenceMap::Extremes pooled_evidence(const EvidenceMap& map, int x, int y) {
-    EvidenceMap::Extremes extremes{-128, 127};
-    for (int dy = -pool_reach; dy <= pool_reach; ++dy) {
-        const std::int8_t* row = row_of(map.matched, map.pitch, clamped(y + dy, 0, map.size.y - 1));
-        for (int dx = -pool_reach; dx <= pool_reach; ++dx) {
-            const std::int8_t value = row[clamped(x + dx, 0, map.size.x - 1)];
-            extremes = {greater(extremes.high, value), lesser(extremes.low, value)};
-        }
-    }
-    return extremes;
+/// `matched` is 0 in the part of a tile that overhangs the picture.
+VS_HD std::int8_t halved_evidence(const EvidenceMap& map, int x, int y) {
+    const std::int8_t* above = row_of(map.matched, map.pitch, 2 * y) + 2 * static_cast<std::ptrdiff_t>(x);
+    const std::int8_t* below = above + map.pitch;
+    return static_cast<std::int8_t>((above[0] + above[1] + below[0] + below[1] + 2) >> 2);
 }
 
 struct FaintView {
@@ -106,6 +116,10 @@ struct FaintView {
     [[nodiscard]] VS_HD int nearest(glm::vec2 pixel) const {
         return static_cast<int>(pixel.y + 0.5F) * evidence.pitch + static_cast<int>(pixel.x + 0.5F);
     }
+    [[nodiscard]] VS_HD int nearest_halved(glm::vec2 pixel) const {
+        return evidence.halved_place(static_cast<int>(0.5F * pixel.x + 0.25F),
+                                     static_cast<int>(0.5F * pixel.y + 0.25F));
+    }
     [[nodiscard]] VS_HD float sigmas_at(glm::vec2 pixel) const {
         const glm::ivec2 corner(pixel);
         const glm::vec2 share = pixel - glm::vec2(corner);
@@ -118,12 +132,27 @@ struct FaintView {
     }
 };
 
-/// How finely each voxel is searched.
+/// How the volume is searched: in every cell of every voxel, or along rays as core/stages/faint_rays.hpp tells.
 struct FaintSearch {
-    int coarse = 1;   ///< Cells along a voxel's side, each about as wide as the pooling.
-    int fine = 1;     ///< Places along a cell's side, about a pixel apart; at most 3.
-    float floor = 4;  ///< In sigmas. A voxel with less stays dark.
+    static constexpr int widest_patch = 1024;
 
+    int coarse = 1;         ///< Cells along a voxel's side, each about as wide as the pooling.
+    int fine = 1;           ///< Places along a cell's side, about a pixel apart; at most 3.
+    float floor = 4;        ///< In sigmas. A voxel with less stays dark.
+    int patch_side = 0;     ///< The side of the pixels that send one ray; 0 to search every cell.
+    float pixel_width = 1;  ///< In voxels, at the middle of the volume.
+
+    [[nodiscard]] bool uses_rays() const { return patch_side > 0; }
+    [[nodiscard]] VS_HD float ray_step() const { return 2 * pixel_width; }
+    /// In one picture.
+    [[nodiscard]] int most_patches(std::span<const FaintView> views) const {
+        int most = 0;
+        for (const FaintView& view : views) {
+            const glm::ivec2 size = view.view.lens.size;
+            most = greater(most, divide_up(size.x, patch_side) * divide_up(size.y, patch_side));
+        }
+        return most;
+    }
     [[nodiscard]] VS_HD int cell_count() const { return coarse * coarse * coarse; }
     [[nodiscard]] VS_HD float cell_width() const { return 1 / static_cast<float>(coarse); }
     /// From the voxel's corner.
@@ -270,9 +299,15 @@ class FaintKernels {
 public:
     virtual ~FaintKernels() = default;
 
-    /// Fills the views' matched and pooled evidence from the raw, and measures how loud each is.
+    /// Fills the views' other evidence from the raw, and measures how loud each is.
     virtual void match_evidence(std::span<const FaintView> views, std::span<Loudness> loudness) = 0;
+    /// Searches every cell.
     virtual void project(std::span<const FaintView> views, const FaintSearch& search, const Volume& volume) = 0;
+    /// Gives the best place on each ray, with its faint_value(). `found` has most_patches() for each view.
+    virtual void follow_rays(std::span<const FaintView> views, const FaintSearch& search, glm::ivec3 grid_size,
+                             std::span<Peak> found) = 0;
+    /// Leaves the volume dark but for the voxels of `places`, no two of which may share one.
+    virtual void light(std::span<const Peak> places, const Volume& volume) = 0;
     virtual void probe(std::span<const FaintView> views, std::span<const Probe> probes,
                        std::span<Posterior> posteriors) = 0;
 };

@@ -104,7 +104,8 @@ std::optional<MotionJob> Channel::next_job(Backend& backend, const MotionSetting
     const Planes& before = before_.frame ? before_.planes : now;
     if (has_background && !background_.memory) background_ = backend.allocate(background_bytes(motion()));
     if (!with_evidence) evidence_ = {};
-    if (with_evidence && !evidence_.memory) evidence_ = backend.allocate(4 * motion_.pixel_count());
+    if (!evidence_.memory) summary_ = {};
+    if (with_evidence && !evidence_.memory) evidence_ = backend.allocate(2 * motion_.pixel_count());
     if (mask_picture_ && mask_.words == nullptr) upload_mask(backend);
 
     const MotionSettings own{settings.model, own_threshold_.value_or(settings.threshold),
@@ -167,16 +168,18 @@ std::optional<Hold> Channel::hold_for(const Camera& camera, const Prior& prior) 
     return Hold{0, glm::max(middle - reach, 0), glm::min(middle + reach + 1, motion().size)};
 }
 
-EvidenceMap Channel::evidence() const {
+EvidenceMap Channel::evidence(Backend& backend, const FaintSearch& search) {
     auto* raw = evidence_.as<std::int8_t>();
     const std::size_t count = motion_.pixel_count();
-    return {motion().size,
-            motion().pixel_pitch(),
-            raw,
-            raw + count,
-            reinterpret_cast<EvidenceMap::Extremes*>(raw + 2 * count),
-            mask_,
-            motion()};
+    EvidenceMap map{motion().size, motion().pixel_pitch(), raw, raw + count, nullptr, nullptr, mask_, motion()};
+    if (search.uses_rays()) {
+        make_room(backend, summary_, static_cast<std::size_t>(map.halved_bytes()));
+        map.halved = summary_.as<std::int8_t>();
+    } else {
+        make_room(backend, summary_, count * sizeof(EvidenceMap::Extremes));
+        map.pooled = summary_.as<EvidenceMap::Extremes>();
+    }
+    return map;
 }
 
 }  // namespace vs

@@ -60,8 +60,8 @@ public:
     [[nodiscard]] const MotionMap& motion() const { return motion_.map(); }
     /// What its motion was last found with. It holds while the channel is present() and searched.
     [[nodiscard]] const MotionJob& last_job() const { return job_; }
-    /// After a job with evidence.
-    [[nodiscard]] EvidenceMap evidence() const;
+    /// After a job with evidence. It has room for what that search needs.
+    [[nodiscard]] EvidenceMap evidence(Backend& backend, const FaintSearch& search);
 
 private:
     struct Held {
@@ -85,6 +85,7 @@ private:
     MotionJob job_;
     MotionStore motion_;
     Buffer background_, evidence_, mask_store_;
+    Buffer summary_;  ///< The pooled or halved evidence.
     std::shared_ptr<const MaskPicture> mask_picture_;
     std::vector<std::uint16_t> mask_words_;
     Mask mask_;

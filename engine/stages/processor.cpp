@@ -260,8 +260,12 @@ void Processor::search_faint(bool with_decoys) {
     faint_views_.clear();
     for (std::size_t index = 0; index < views_.size(); ++index) {
         const Channel& channel = channels_[static_cast<std::size_t>(camera_of_view_[index])];
-        faint_views_.push_back({views_[index], channel.evidence(), 0, static_cast<float>(channel.lag_s)});
+        faint_views_.push_back({views_[index], {}, 0, static_cast<float>(channel.lag_s)});
     }
+    const FaintSearch search = FaintHypotheses::plan(faint_views_, settings_->grid);
+    for (std::size_t index = 0; index < views_.size(); ++index)
+        faint_views_[index].evidence =
+            channels_[static_cast<std::size_t>(camera_of_view_[index])].evidence(backend_, search);
     // Each camera's sigma is measured, as blurring and compression change it.
     std::array<Loudness, max_cameras> loudness{};
     backend_.faint().match_evidence(faint_views_, loudness);
@@ -274,7 +278,7 @@ void Processor::search_faint(bool with_decoys) {
     }
     if (with_decoys)
         memory_.faint_tracker.search_decoys(backend_, volume(), faint_views_, camera_of_view_, settings_->grid);
-    backend_.faint().project(faint_views_, FaintHypotheses::plan(faint_views_, settings_->grid), volume());
+    memory_.faint_tracker.search(backend_, volume(), faint_views_, settings_->grid);
 }
 
 void Processor::project(bool with_decoys) {

@@ -17,7 +17,7 @@ constexpr bench::Scale roomy{.cameras = 4, .picture = {1920, 1080}, .grid = 160,
 
 bool draws(std::string_view name) {
     return name.starts_with("frame") || name == "march-4k" || name.starts_with("upload") || name == "decode" ||
-           name == "flock" || name == "snow";
+           name == "flock" || name == "snow" || name == "faint";
 }
 
 /// Saves time by leaving out a little of every job.
@@ -83,7 +83,7 @@ TEST_P(Bench, EveryCasePassesItsOwnCheckAndCatchesABackendThatCheats) {
         const std::string_view name = entry.name;
         const bool needs_gpu = name.starts_with("upload") || name == "decode";
         ASSERT_EQ(!result.skipped.empty(), needs_gpu && GetParam() == "cpu") << result.skipped;
-        const bool has_the_check_of_frame = name == "flock" || name == "snow";
+        const bool has_the_check_of_frame = name == "flock" || name == "snow" || name == "faint";
         if (!result.skipped.empty() || is_host_only || has_the_check_of_frame) continue;
         bench::Cases cheating(cheat, *baseline, scale, scratch / "clip.mp4");
         EXPECT_THROW(entry.measure(cheating), Error);

@@ -2,7 +2,7 @@
 #include <glm/geometric.hpp>
 
 #include "core/settings.hpp"
-#include "core/stages/faint.hpp"
+#include "core/stages/faint_rays.hpp"
 #include "cpu/backend.hpp"
 #include "tests/support/counting/allocations.hpp"
 #include "tests/support/scenes/watcher.hpp"
@@ -16,6 +16,10 @@ constexpr double noise_levels = 3;
 /// About 2.5 sigma in one camera after the best filter, and so about 7 in eight.
 constexpr double faint_levels = 1.6 * noise_levels;
 constexpr int frames_to_learn = 30;
+/// Voxels of two pixels, in which every cell is searched.
+constexpr Grid fine_grid{.size = {23, 20, 17}, .voxel = 0.42};
+/// Voxels of 13 pixels, which are searched along rays.
+constexpr Grid coarse_grid{.size = {4, 4, 3}, .voxel = 2.4};
 
 /// Keeps what the Processor last passed for the faint search.
 class Spy final : public Budgeted, FaintKernels {
@@ -24,6 +28,7 @@ public:
 
     std::vector<FaintView> views;
     Loudness loudness;
+    std::vector<Peak> on_rays;
 
 private:
     void match_evidence(std::span<const FaintView> given, std::span<Loudness> found) override {
@@ -34,6 +39,13 @@ private:
         views.assign(given.begin(), given.end());
         inner().faint().project(given, search, volume);
     }
+    void follow_rays(std::span<const FaintView> given, const FaintSearch& search, glm::ivec3 grid_size,
+                     std::span<Peak> found) override {
+        views.assign(given.begin(), given.end());
+        inner().faint().follow_rays(given, search, grid_size, found);
+        on_rays.assign(found.begin(), found.end());
+    }
+    void light(std::span<const Peak> places, const Volume& volume) override { inner().faint().light(places, volume); }
     void probe(std::span<const FaintView> given, std::span<const Probe> probes, std::span<Posterior> found) override {
         inner().faint().probe(given, probes, found);
     }
@@ -54,8 +66,12 @@ struct Flake {
 /// Eight cameras whose noise has been learnt.
 class NoisySky {
 public:
-    explicit NoisySky(Backend& backend, std::vector<Camera> rig = ring_of_cameras(8, 18, picture))
-        : cameras(std::move(rig)), spy(backend), processor(make_processor(spy, cameras, settings)) {
+    explicit NoisySky(Backend& backend, std::vector<Camera> rig = ring_of_cameras(8, 18, picture),
+                      const Grid& grid = fine_grid)
+        : settings{.grid = grid, .projection = {ProjectionMode::faint}},
+          cameras(std::move(rig)),
+          spy(backend),
+          processor(make_processor(spy, cameras, settings)) {
         for (int frame = 0; frame < frames_to_learn; ++frame) {
             processor.load(film({}));
             processor.find_motion(Pass::commit);
@@ -101,13 +117,14 @@ public:
         spy.inner().faint().project(spy.views, how, processor.volume());
         return read_volume(spy, processor.volume());
     }
+    [[nodiscard]] FaintSearch plan() const { return FaintHypotheses::plan(spy.views, settings.grid); }
     std::vector<Posterior> ask(std::span<const Probe> probes) {
         std::vector<Posterior> posteriors(probes.size());
         spy.faint().probe(spy.views, probes, posteriors);
         return posteriors;
     }
 
-    const Settings settings{.grid = {.size = {23, 20, 17}, .voxel = 0.42}, .projection = {ProjectionMode::faint}};
+    const Settings settings;
     const std::vector<Camera> cameras;
     Spy spy;
     Processor processor;
@@ -151,16 +168,45 @@ Dense sigmas_everywhere(NoisySky& sky, int side) {
     return sigmas;
 }
 
+/// Crops from the edge of a fisheye's circle, around 100 degrees from its axis.
+std::vector<Camera> ring_of_fisheyes() {
+    const double angle = 1.745;
+    const Calibration lens{.intrinsics = Intrinsics{{70, 70}, {55.5 - 70 * angle, 41.5}}, .kind = LensKind::fisheye};
+    const glm::dmat3 about_y(std::cos(angle), 0, -std::sin(angle), 0, 1, 0, std::sin(angle), 0, std::cos(angle));
+    std::vector<Camera> cameras = ring_of_cameras(8, 26, picture);
+    for (Camera& camera : cameras)
+        camera = {{camera.pose.position, about_y * camera.pose.camera_from_world}, make_lens(lens, picture)};
+    return cameras;
+}
+
+std::vector<Camera> ring_of_barrel_lenses() {
+    std::vector<Camera> cameras = ring_of_cameras(8, 18, picture);
+    for (Camera& camera : cameras) camera.lens = make_lens({.distortion = {-0.2, 0, 0, 0}}, picture);
+    return cameras;
+}
+
+std::vector<FaintView> views_of(std::span<const Camera> cameras, const Grid& grid) {
+    std::vector<FaintView> views;
+    for (const Camera& camera : cameras) {
+        const Pose& pose = camera.pose;
+        views.push_back({{grid.to_grid(pose.position), pose.axis(0), pose.axis(1), pose.axis(2), {}, camera.lens},
+                         {.size = camera.lens.size}});
+    }
+    return views;
+}
+
 using Faint = OnEachBackend;
 
-TEST_P(Faint, MatchedAndPooledEvidenceAndLoudnessAreThoseOfPlainLoops) {
+TEST_P(Faint, MatchedPooledAndHalvedEvidenceAndLoudnessAreThoseOfPlainLoops) {
     Random random(2);
-    for (const glm::ivec2 size : {glm::ivec2(1, 1), glm::ivec2(2, 7), glm::ivec2(67, 41), glm::ivec2(259, 9)}) {
+    for (const glm::ivec2 size :
+         {glm::ivec2(1, 1), glm::ivec2(2, 7), glm::ivec2(67, 41), glm::ivec2(259, 9), glm::ivec2(516, 70)}) {
         for (const int fewest : {0, 1}) {
             Spy spy(backend());
             const Image mask = noise_image(size, fewest, 5, random);
-            Processor processor = make_processor(spy, std::array{camera_at({0, -9, 0}, {0, 0, 0}, size)},
-                                                 {.projection = {ProjectionMode::faint}});
+            Processor processor =
+                make_processor(spy, std::array{camera_at({0, -9, 0}, {0, 0, 0}, size, {.fov_deg = 2})},
+                               {.grid = {.voxel = 1e-4}, .projection = {ProjectionMode::faint}});
             Evidence evidence{.pictures = {{.mask = fewest == 0 ? mask_of(mask) : nullptr}}};
             for (const int range : {10, 10, 10, 25}) {
                 // If all of the picture grew louder, the camera would sit out.
@@ -176,8 +222,9 @@ TEST_P(Faint, MatchedAndPooledEvidenceAndLoudnessAreThoseOfPlainLoops) {
             const Image motion = HostMotion(spy, map.motion).image();
             const auto is_halo = [&](int x, int y) {
                 int around = 0;
-                for_each_pixel(size, [&](int u, int v) {
-                    if (std::abs(u / 4 - x / 4) <= 2 && std::abs(v / 4 - y / 4) <= 2) around += motion.at(u, v);
+                for_each_pixel(glm::ivec2(20), [&](int u, int v) {
+                    const glm::ivec2 at = glm::ivec2(x / 4 - 2, y / 4 - 2) * 4 + glm::ivec2(u, v);
+                    if (at == glm::clamp(at, glm::ivec2(0), size - 1)) around += motion.at(at.x, at.y);
                 });
                 return around >= 64 && 48 * motion.at(x, y) < around;
             };
@@ -209,6 +256,17 @@ TEST_P(Faint, MatchedAndPooledEvidenceAndLoudnessAreThoseOfPlainLoops) {
             EXPECT_EQ(largest_gap(read_image(spy, pooled + 1, size, map.pitch, 2), low), 0);
             EXPECT_EQ(std::tie(spy.loudness.squares, spy.loudness.pixels, spy.loudness.spans),
                       std::tie(loudness.squares, loudness.pixels, loudness.spans));
+
+            processor.configure({.grid = {.voxel = 1000}, .projection = {ProjectionMode::faint}});
+            processor.project();
+            const EvidenceMap& for_rays = spy.views.at(0).evidence;
+            ASSERT_NE(for_rays.halved, nullptr);
+            const std::vector<std::int8_t> halved = bench::download(spy, for_rays.halved, for_rays.halved_bytes());
+            Image sums((size + 1) / 2);
+            for_each_pixel(size, [&](int x, int y) { sums.at(x / 2, y / 2) += matched.at(x, y); });
+            for_each_pixel(sums.size, [&](int x, int y) {
+                ASSERT_EQ(halved.at(for_rays.halved_place(x, y)), std::floor(sums.at(x, y) / 4.0 + 0.5));
+            });
         }
     }
 }
@@ -236,13 +294,7 @@ TEST_P(Faint, TheSearchLightsWhatAnUnculledOneFindsAndLeavesNoneBehind) {
 }
 
 TEST_P(Faint, TheSearchAndAProbeFindATargetBehindFisheyes) {
-    // Crops from the edge of a fisheye's circle, around 100 degrees from its axis.
-    const double angle = 1.745;
-    const Calibration lens{.intrinsics = Intrinsics{{70, 70}, {55.5 - 70 * angle, 41.5}}, .kind = LensKind::fisheye};
-    const glm::dmat3 about_y(std::cos(angle), 0, -std::sin(angle), 0, 1, 0, std::sin(angle), 0, std::cos(angle));
-    std::vector<Camera> cameras = ring_of_cameras(8, 26, picture);
-    for (Camera& camera : cameras)
-        camera = {{camera.pose.position, about_y * camera.pose.camera_from_world}, make_lens(lens, picture)};
+    const std::vector<Camera> cameras = ring_of_fisheyes();
     NoisySky sky(backend(), cameras);
     const Spot spot{{0.6, -0.3, 0.4}, 1.5 * faint_levels};
     for (const Camera& camera : cameras) ASSERT_LT(camera.pose.to_camera(spot.position).z, 0);
@@ -256,6 +308,57 @@ TEST_P(Faint, TheSearchAndAProbeFindATargetBehindFisheyes) {
     const Posterior posterior = sky.ask(std::array{Probe{place, glm::vec3(0), glm::mat3(0.5F), 7}})[0];
     EXPECT_EQ(posterior.seeing, CameraSet(0xFF));
     EXPECT_GT(posterior.log_ratio, 10);
+}
+
+TEST_P(Faint, RaysPlaceASpotOfEitherSignToAPixelThroughAnyLens) {
+    for (const std::vector<Camera>& cameras : {ring_of_cameras(8, 18, picture), ring_of_barrel_lenses(),
+                                               ring_of_fisheyes(), ring_of_cameras(few_cameras + 4, 18, picture)}) {
+        NoisySky sky(backend(), cameras, {.size = {3, 3, 2}, .voxel = 4});
+        glm::dvec3 before(0);
+        for (const Spot& spot : {Spot{{-3, 1, -1}, 1.3 * faint_levels}, Spot{{2.6, -0.3, 1.4}, -1.3 * faint_levels}}) {
+            sky.play(sky.film(spot));
+            ASSERT_TRUE(sky.plan().uses_rays());
+            const Peak best = std::ranges::max(sky.spy.on_rays, {}, &Peak::value);
+            const glm::vec3 place = sky.settings.grid.to_grid(spot.position);
+            EXPECT_LT(glm::distance(best.at, place), 1.5 * sky.plan().pixel_width);
+            EXPECT_GT(faint_sigmas(best.value, sky.plan().floor), 6);
+            const Dense volume = read_volume(backend(), sky.processor.volume());
+            EXPECT_EQ(volume.at(place), best.value);
+            EXPECT_LT(volume.at(before), best.value / 16);
+            before = place;
+        }
+    }
+}
+
+TEST_P(Faint, RaysFindMostOfTheWeakSpotsThatEveryCellGives) {
+    NoisySky by_cells(backend());
+    NoisySky by_rays(backend(), by_cells.cameras, coarse_grid);
+    Random random(5);
+    int in_cells = 0;
+    int on_rays = 0;
+    for (int frame = 0; frame < 60; ++frame) {
+        const Spot spot{random.in_cube(3), 0.7 * faint_levels};
+        const std::vector<FramePtr> frames = by_cells.film(spot);
+        for (NoisySky* sky : {&by_cells, &by_rays}) {
+            sky->processor.load(frames);
+            sky->processor.find_motion(Pass::commit);
+            sky->processor.project();
+        }
+        // Above the floor of either, and where noise seldom is.
+        constexpr float enough = 4.5F;
+        const float value = read_volume(backend(), by_cells.processor.volume()).at(fine_grid.to_grid(spot.position));
+        in_cells += faint_sigmas(value, by_cells.plan().floor) > enough ? 1 : 0;
+        on_rays += std::ranges::any_of(by_rays.spy.on_rays,
+                                       [&](const Peak& peak) {
+                                           return faint_sigmas(peak.value, by_rays.plan().floor) > enough &&
+                                                  glm::distance(coarse_grid.to_world(peak.at), spot.position) <
+                                                      fine_grid.voxel;
+                                       })
+                       ? 1
+                       : 0;
+    }
+    ASSERT_GT(in_cells, 20);
+    EXPECT_GE(4 * on_rays, 3 * in_cells);
 }
 
 TEST_P(Faint, UnderNoiseAloneAProbesLikelihoodRatioAveragesOne) {
@@ -311,56 +414,69 @@ TEST_P(Faint, ManyCamerasAreSearchedAndProbed) {
     EXPECT_GT(last.log_ratio, 0);
 }
 
-TEST_P(Faint, TracksATargetThatNoOneCameraShows) {
-    NoisySky sky(backend());
-    for (int frame = 0; frame < 45; ++frame) {
-        sky.play(sky.film({flier_at(frame), faint_levels}));
-        if (frame < 25) continue;
-        const auto track = std::ranges::find(sky.processor.tracks(), true, &Track::confirmed);
-        ASSERT_NE(track, sky.processor.tracks().end()) << "frame " << frame;
-        EXPECT_LT(glm::distance(track->now.state.position, flier_at(frame)), 0.4) << "frame " << frame;
+TEST_P(Faint, TracksAndShowsATargetThatNoOneCameraShows) {
+    for (const Grid& grid : {fine_grid, coarse_grid}) {
+        NoisySky sky(backend(), ring_of_cameras(8, 18, picture), grid);
+        for (int frame = 0; frame < 45; ++frame) {
+            sky.play(sky.film({flier_at(frame), faint_levels}));
+            if (frame < 25) continue;
+            SCOPED_TRACE(testing::Message() << "voxels of " << grid.voxel << ", frame " << frame);
+            const auto track = std::ranges::find(sky.processor.tracks(), true, &Track::confirmed);
+            ASSERT_NE(track, sky.processor.tracks().end());
+            EXPECT_LT(glm::distance(track->now.state.position, flier_at(frame)), 0.4);
+            EXPECT_GT(read_volume(backend(), sky.processor.volume()).at(grid.to_grid(flier_at(frame))), 0);
+        }
+        EXPECT_EQ(sky.confirmed.size(), 1U);
+        EXPECT_EQ(sky.plan().uses_rays(), grid == coarse_grid);
     }
-    EXPECT_EQ(sky.confirmed.size(), 1U);
 }
 
 TEST_P(Faint, AllocatesNothingForAFrameOnceRowsHaveBecomeFinal) {
-    NoisySky sky(backend());
-    std::size_t news = 0;
-    for (int frame = 0; frame < 440; ++frame) {
-        const double angle = 1.2 * frame_s * frame;
-        const std::vector<FramePtr> frames =
-            sky.film({{2.5 * std::cos(angle), 2.5 * std::sin(angle), 0}, 1.5 * faint_levels});
-        if (frame == 370) news = sky.spy.allocations = 0;
-        const std::size_t before = count_of_news();
-        sky.play(frames);
-        sky.processor.take_settled();
-        news += count_of_news() - before;
+    for (const Grid& grid : {fine_grid, coarse_grid}) {
+        NoisySky sky(backend(), ring_of_cameras(8, 18, picture), grid);
+        std::size_t news = 0;
+        for (int frame = 0; frame < 440; ++frame) {
+            const double angle = 1.2 * frame_s * frame;
+            const std::vector<FramePtr> frames =
+                sky.film({{2.5 * std::cos(angle), 2.5 * std::sin(angle), 0}, 1.5 * faint_levels});
+            if (frame == 370) news = sky.spy.allocations = 0;
+            const std::size_t before = count_of_news();
+            sky.play(frames);
+            sky.processor.take_settled();
+            news += count_of_news() - before;
+        }
+        EXPECT_EQ(sky.confirmed.size(), 1U);
+        EXPECT_EQ(news, 0U);
+        EXPECT_EQ(sky.spy.allocations, 0);
     }
-    EXPECT_EQ(sky.confirmed.size(), 1U);
-    EXPECT_EQ(news, 0U);
-    EXPECT_EQ(sky.spy.allocations, 0);
 }
 
 TEST_P(Faint, NoiseMakesNoTrack) {
-    NoisySky sky(backend());
-    for (int frame = 0; frame < 60; ++frame) sky.play(sky.film({}));
-    EXPECT_EQ(sky.confirmed.size(), 0U);
+    for (const Grid& grid : {fine_grid, coarse_grid}) {
+        NoisySky sky(backend(), ring_of_cameras(8, 18, picture), grid);
+        for (int frame = 0; frame < 60; ++frame) sky.play(sky.film({}));
+        EXPECT_EQ(sky.confirmed.size(), 0U);
+    }
 }
 
 TEST_P(Faint, SomethingBrightInOneCameraMakesNoTrack) {
-    NoisySky sky(backend());
-    for (int frame = 0; frame < 45; ++frame) sky.play(sky.film({flier_at(frame), 100, CameraSet::only(2)}));
-    EXPECT_EQ(sky.confirmed.size(), 0U);
+    for (const Grid& grid : {fine_grid, coarse_grid}) {
+        NoisySky sky(backend(), ring_of_cameras(8, 18, picture), grid);
+        for (int frame = 0; frame < 45; ++frame) sky.play(sky.film({flier_at(frame), 100, CameraSet::only(2)}));
+        EXPECT_EQ(sky.confirmed.size(), 0U);
+    }
 }
 
 TEST_P(Faint, SnowThatSetsInBeforeEachCameraMakesNoTrack) {
-    for (const int cameras : {2, 3, 5}) {
-        NoisySky sky(backend(), ring_of_cameras(cameras, 18, picture));
-        for (int frame = 0; frame < 50; ++frame) {
-            if (frame == 10) sky.start_snow(25, 0.7);
-            sky.play(sky.film({}));
+    for (const Grid& grid : {fine_grid, coarse_grid}) {
+        for (const int cameras : {2, 3, 5}) {
+            NoisySky sky(backend(), ring_of_cameras(cameras, 18, picture), grid);
+            for (int frame = 0; frame < 50; ++frame) {
+                if (frame == 10) sky.start_snow(25, 0.7);
+                sky.play(sky.film({}));
+            }
+            EXPECT_EQ(sky.confirmed.size(), 0U) << cameras << " cameras, voxels of " << grid.voxel;
         }
-        EXPECT_EQ(sky.confirmed.size(), 0U) << cameras << " cameras";
     }
 }
 
@@ -425,6 +541,77 @@ TEST_P(Faint, PreviewsChangeNothingThatFollows) {
 }
 
 VS_ON_EACH_BACKEND(Faint);
+
+TEST(FaintPlan, SearchesEveryCellOfASmallSceneAndBoundsTheWorkInAnyOther) {
+    const auto plan = [](int cameras, double radius, glm::ivec2 size, const Grid& grid) {
+        return FaintHypotheses::plan(views_of(ring_of_cameras(cameras, radius, size), grid), grid);
+    };
+    EXPECT_FALSE(plan(8, 280, {960, 540}, {.size = {160, 160, 96}, .voxel = 1.25}).uses_rays());
+    for (const int cameras : {2, 10, max_cameras}) {
+        for (const glm::ivec2 size : {glm::ivec2(960, 540), glm::ivec2(7680, 4320)}) {
+            const FaintSearch search = plan(cameras, 1400, size, {.size = glm::ivec3(500), .voxel = 6});
+            ASSERT_TRUE(search.uses_rays());
+            const double lookups_a_ray = 500 / search.ray_step() * (cameras - 1.0);
+            EXPECT_LE(lookups_a_ray / square(search.patch_side), 8);
+        }
+    }
+}
+
+TEST(FaintRays, PassOverNoStepThatAViewSees) {
+    Random random(6);
+    int seen = 0;
+    int passed_over = 0;
+    for (const std::vector<Camera>& cameras : {ring_of_cameras(8, 18, picture), ring_of_barrel_lenses()}) {
+        const std::vector<FaintView> views = views_of(cameras, {});
+        FaintRay ray(views[0], PixelPatch(picture, 1, 0), 0, {}, {});
+        for (int trial = 0; trial < 400; ++trial) {
+            ray.origin = random.in_cube(30);
+            ray.step = random.in_cube(0.5);
+            ray.steps = 100;
+            const FaintView& view = views[static_cast<std::size_t>(trial) % views.size()];
+            const StepRange range = ray.steps_in(view.view);
+            for (int step = 0; step < ray.steps; ++step) {
+                glm::vec2 pixel;
+                const bool is_seen = view.locate(ray.at(step), pixel);
+                ASSERT_TRUE(range.meets(step, 1) || !is_seen);
+                seen += is_seen ? 1 : 0;
+                passed_over += range.meets(step, 1) ? 0 : 1;
+            }
+        }
+    }
+    EXPECT_GT(seen, 4000);
+    EXPECT_GT(passed_over, 0.95 * (80'000 - seen));
+}
+
+TEST(CudaAgainstCpu, FaintRaysAgree) {
+    const auto cuda = backend_named("cuda");
+    if (!cuda) return;
+    const auto cpu = cpu::make_backend();
+    NoisySky on_cuda(*cuda, ring_of_barrel_lenses(), coarse_grid);
+    NoisySky on_cpu(*cpu, ring_of_barrel_lenses(), coarse_grid);
+    FaintSearch search;
+    std::vector<std::vector<Peak>> found;
+    for (NoisySky* sky : {&on_cuda, &on_cpu}) {
+        sky->play(sky->film({flier_at(9), faint_levels}));
+        search = sky->plan();
+        search.floor = 1;
+        // Several stretches to a ray.
+        search.pixel_width /= 16;
+        sky->spy.faint().follow_rays(std::vector(sky->spy.views), search, coarse_grid.size,
+                                     found.emplace_back(sky->spy.on_rays.size()));
+    }
+    std::size_t lit = 0;
+    std::size_t unlike = 0;
+    for (std::size_t ray = 0; ray < found[1].size(); ++ray) {
+        lit += found[1][ray].value > 0 ? 1 : 0;
+        const bool is_alike = glm::distance(found[0][ray].at, found[1][ray].at) < 1e-3 &&
+                              std::abs(found[0][ray].value - found[1][ray].value) <= 0.01 * found[1][ray].value;
+        unlike += is_alike ? 0 : 1;
+    }
+    ASSERT_GT(lit, 100U);
+    // Rounding now and then picks the next pixel.
+    EXPECT_LE(unlike, lit / 20);
+}
 
 TEST(CudaAgainstCpu, FaintSearchesAndProbesAgree) {
     const auto cuda = backend_named("cuda");

@@ -211,8 +211,12 @@ TEST_P(Terrains, RaysEndAtTheGround) {
 
 TEST_P(Terrains, FaintEvidenceIsNotDilutedByACameraBehindARidge) {
     const glm::dvec3 target(0.5, 60.5, 20.5);
-    const auto sigmas = [&](bool has_ground) {
+    const auto sigmas = [&](bool has_ground, int coarser) {
         Valley valley(backend(), 3, ProjectionMode::faint);
+        Settings settings = valley.settings;
+        settings.grid.size /= coarser;
+        settings.grid.voxel *= coarser;
+        valley.processor.configure(settings);
         if (has_ground) valley.raise_ground();
         Random random(4);
         for (int frame = 0; frame <= 30; ++frame) {
@@ -227,10 +231,11 @@ TEST_P(Terrains, FaintEvidenceIsNotDilutedByACameraBehindARidge) {
             valley.processor.find_motion(Pass::commit);
         }
         valley.processor.project();
-        const float value = read_volume(backend(), valley.processor.volume()).at(valley.settings.grid.to_grid(target));
+        const float value = read_volume(backend(), valley.processor.volume()).at(settings.grid.to_grid(target));
         return faint_sigmas(value, 0);
     };
-    EXPECT_GT(sigmas(true), sigmas(false) + 0.3);
+    // The coarser voxels are searched along rays.
+    for (const int coarser : {1, 8}) EXPECT_GT(sigmas(true, coarser), sigmas(false, coarser) + 0.3) << coarser;
 }
 
 VS_ON_EACH_BACKEND(Terrains);
