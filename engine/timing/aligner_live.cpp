@@ -14,18 +14,21 @@ constexpr double longest_backlog_s = 1;
 constexpr double longest_awaited_period_s = 1.25;
 /// The first moment waits this long for cameras that are still connecting.
 constexpr double gathering_s = 0.75;
-/// A camera is late, or has stalled, once the others have waited for one of its frames and this much more. One that
-/// has lately been late is waited for until it counts as silent.
-constexpr double late_s = 0.02, stalled_s = 0.04, remembered_s = 30;
+/// A camera has stalled once the others have waited this much longer for it than they did in the last one or two spans.
+constexpr double stalled_s = 0.04, span_s = 30;
 
 }  // namespace
 
 bool Aligner::Stream::note_wait(double now_s, bool has_any_a_frame) {
-    if (!steady_from_s) steady_from_s = now_s;
+    if (!span_start_s) span_start_s = now_s;
+    if (now_s > *span_start_s + span_s) {
+        longest_awaited_s = {0, longest_awaited_s[0]};
+        span_start_s = now_s;
+    }
     awaited_s += now_s - wanted_s.value_or(now_s);
     wanted_s = has_any_a_frame && !ahead ? std::optional(now_s) : std::nullopt;
-    const bool is_steady = delivery.burst_s == 0 && now_s - awaited_s - *steady_from_s > remembered_s;
-    return is_steady && !ahead && awaited_s > period_s + stalled_s;
+    const double usual_s = std::max({period_s, delivery.burst_s, longest_awaited_s[0], longest_awaited_s[1]});
+    return !ahead && awaited_s > usual_s + stalled_s;
 }
 
 bool Aligner::Stream::is_awaited(double time_s) const {
@@ -58,7 +61,7 @@ void Aligner::drop_stale_frames() {
         if (!stream.camera) continue;
         const double reached_s = std::exchange(stream.delivery, stream.camera->delivery()).reach_s;
         if (stream.delivery.reach_s != reached_s) {
-            if (std::exchange(stream.awaited_s, 0) > stream.period_s + late_s) stream.steady_from_s.reset();
+            stream.longest_awaited_s[0] = std::max(stream.longest_awaited_s[0], std::exchange(stream.awaited_s, 0));
             stream.wanted_s.reset();
         }
         stream.period_s = stream.delivery.period_s;
@@ -93,8 +96,7 @@ std::optional<double> Aligner::choose_live_time() {
     };
     double earliest_s = INFINITY;
     for (const Stream& stream : streams_) earliest_s = std::min(earliest_s, next_of(stream));
-    // Waiting for a camera that has failed would delay the others' tracks and events. Without two others there are
-    // none.
+    // Waiting for a camera that has stalled would delay the tracks and events of two others.
     auto sending = std::ranges::count_if(streams_, [](const Stream& stream) { return stream.delivery.is_sending; });
     const double now_s = timebase_->clock().now_s();
     for (Stream& stream : streams_) {

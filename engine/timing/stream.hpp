@@ -28,9 +28,11 @@ struct Aligner::Stream {
     std::uint64_t used = 0, skipped = 0, dropped = 0;
     FramePtr ahead;  ///< The live camera's next frame.
     LiveCamera::Delivery delivery;
-    double awaited_s = 0;                 ///< For how long others have had frames since its last.
-    std::optional<double> wanted_s;       ///< The clock at the last look, if others had a frame then and it had none.
-    std::optional<double> steady_from_s;  ///< The clock when it was last late, or else first seen.
+    double awaited_s = 0;            ///< For how long others have had frames since its last.
+    std::optional<double> wanted_s;  ///< The clock at the last look, if others had a frame then and it had none.
+    /// The most of `awaited_s` in the present span of time, which began at `span_start_s`, and in the one before.
+    std::array<double, 2> longest_awaited_s{0, INFINITY};
+    std::optional<double> span_start_s;
 
     [[nodiscard]] double scene_time(double own_s) const { return offset_s + rate * own_s; }
     [[nodiscard]] double own_time(double scene_s) const { return (scene_s - offset_s) / rate; }
@@ -50,7 +52,7 @@ struct Aligner::Stream {
     [[nodiscard]] double utc_zero_s() const;
     void tell(const std::string& what) const;
     FramePtr frame_at(double time_s, bool count_skipped);
-    /// At each look at the frames. Returns whether its live camera is much later than it has lately been.
+    /// At each look at the frames. Returns whether its live camera is clearly later than it has lately been.
     bool note_wait(double now_s, bool has_any_a_frame);
     /// Whether to wait for its live camera's frame for that time.
     [[nodiscard]] bool is_awaited(double time_s) const;
