@@ -168,7 +168,7 @@ void FaintHypotheses::weigh_without_loudest(Hypothesis& hypothesis) const {
     hypothesis.loudest = static_cast<std::size_t>(std::ranges::max_element(sigmas) - sigmas.begin());
     std::array<float, Hypothesis::most_loud> loudest{};
     std::ranges::partial_sort_copy(sigmas, loudest, std::greater());
-    int left = std::popcount(found.seeing);
+    int left = found.seeing.count();
     const double each = std::abs(probes_[hypothesis.probe].strength) / std::sqrt(std::max(left, 1));
     double sum = std::accumulate(sigmas.begin(), sigmas.end(), 0.0);
     for (std::size_t index = 0; index < loudest.size(); ++index) {
