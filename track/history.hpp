@@ -66,7 +66,7 @@ struct Shot {
     PixelGrid grid;
 
     [[nodiscard]] double exposed_s(glm::vec2 pixel) const {
-        return CameraClock{.readout_s = readout_s}.exposure_s(time_s, pixel.y, camera.lens.size.y);
+        return time_s + readout_s * rolled_share(pixel, camera.lens.size);
     }
     /// The camera turns out to have been turned further, by this rotation vector in the world, with that variance.
     void turn(glm::dvec3 by, double doubt2);

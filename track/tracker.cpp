@@ -86,11 +86,20 @@ Tracker::Reason Tracker::reason_against(const Followed& track) const {
 /// Applies the scene's limits to a track's new steps, and passes them on in the scene's time.
 void Tracker::record(Followed& track, std::span<Step> steps) {
     for (Step& step : steps) {
-        const double speed = glm::length(step.state.velocity) - 2 * std::sqrt(trace(step.state.vv));
+        // One that has been too fast no longer gets the benefit of the doubt.
+        const double doubt = track.counted == &Dropped::too_fast ? 0 : 2 * std::sqrt(trace(step.state.vv));
+        const double speed = glm::length(step.state.velocity) - doubt;
         track.speed = track.most_cameras == 0 ? speed : std::lerp(track.speed, speed, 0.2);
         step.time_s = scene_s_ + (step.time_s - clock_s_);
+        if (std::abs(step.time_s) < 1e-9) step.time_s = 0;  // or rounding shows as "-0.000000"
         if (rig_ != nullptr) step.rig_m = static_cast<float>(rig_error_m(*rig_, step.state.position, step.cameras));
         step.is_reported = !settings_->targets.keeps_to_volume || !is_outside(settings_->grid, step.state.position);
+    }
+    if (steps.size() > 1) {
+        // The way that it has come tells a low speed far better than the filter does.
+        const Kalman &from = steps.front().state, &to = steps.back().state;
+        const double way_m = glm::distance(from.position, to.position) - 2 * std::sqrt(trace(from.pp + to.pp));
+        track.speed = std::max(track.speed, way_m / (steps.back().time_s - steps.front().time_s));
     }
     if (track.is_sure && !track.confirmed && steps.back().is_placed) {
         const Reason reason = reason_against(track);

@@ -261,7 +261,7 @@ Slopes slopes_of(const Station& station, const Projection& seen, glm::dvec3 posi
         const double bent = lens.focal[axis] * seen.direction[axis] * r2;
         slopes.row(axis) << turn.x, turn.y, turn.z, speed, seen.pixel[axis] - lens.centre[axis], -along.x, -along.y,
             -along.z, bent, bent * r2, bent * r2 * r2, speed * (film_s - station.epoch_s),
-            speed * station.row_of(seen.pixel);
+            speed * rolled_share(seen.pixel, lens.size);
     }
     return slopes;
 }

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "core/geometry/camera.hpp"
+#include "core/geometry/rig_state.hpp"
 #include "track/trails.hpp"
 
 namespace vs::refine {
@@ -56,11 +56,10 @@ struct Station {
     [[nodiscard]] double focal_px() const { return camera.lens.focal.x; }
     /// From the middle of its picture to a corner.
     [[nodiscard]] double corner_px() const;
-    /// From -0.5 at the top of the picture to 0.5 at the bottom.
-    [[nodiscard]] double row_of(glm::dvec2 pixel) const { return (pixel.y + 0.5) / camera.lens.size.y - 0.5; }
     /// The scene time at which a spot was exposed.
     [[nodiscard]] double time_of(const TrailPoint& spot) const {
-        return spot.time_s + delay_s + drift * (spot.time_s - epoch_s) + readout_s * row_of(spot.pixel);
+        return spot.time_s + delay_s + drift * (spot.time_s - epoch_s) +
+               readout_s * rolled_share(spot.pixel, camera.lens.size);
     }
     /// The time in its film of a frame that was taken at that scene time.
     [[nodiscard]] double film_time_of(double time_s) const {

@@ -48,7 +48,7 @@ std::string describe_misalignment(const Station& given, const Alignment& alignme
     if (std::abs(delay_s) * fit.speed_px_s > tolerated_px && square(delay_s / sure_sigmas) > delay_variance)
         errors.push_back(fmt::format("its clock is off by {:.0f} ms", 1000 * std::abs(delay_s)));
     if (std::abs(change[part::readout]) / 4 * fit.speed_px_s > tolerated_px)
-        errors.push_back(fmt::format("its shutter rolls for {:.0f} ms", 1000 * station.readout_s));
+        errors.push_back(fmt::format("its shutter rolls for {:.0f} ms", 1000 * std::abs(station.readout_s)));
     return fmt::format("{}", fmt::join(errors, ", and "));
 }
 

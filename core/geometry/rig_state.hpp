@@ -4,15 +4,22 @@
 
 namespace vs {
 
+/// How far a rolling shutter has come at a pixel, from -0.5 to 0.5. A sensor's rows run along its longer side, so in an
+/// upright picture, as from a phone in portrait, they are the columns.
+inline double rolled_share(glm::dvec2 pixel, glm::ivec2 size) {
+    const int axis = size.y > size.x ? 0 : 1;
+    return (pixel[axis] + 0.5) / size[axis] - 0.5;
+}
+
 /// When a camera's pixels are exposed.
 struct CameraClock {
     double offset_s = 0;   ///< The scene time of its source's time 0.
     double readout_s = 0;  ///< From its first row to its last; 0 for a global shutter.
     double rate = 1;       ///< Scene seconds in a second of its source.
 
-    /// When the row `v` of a picture with `rows` was exposed. `frame_s` is the time of the middle row.
-    [[nodiscard]] double exposure_s(double frame_s, double v, int rows) const {
-        return frame_s + readout_s * ((v + 0.5) / rows - 0.5);
+    /// When a pixel was exposed. `frame_s` is the time of the picture's middle.
+    [[nodiscard]] double exposure_s(double frame_s, glm::dvec2 pixel, glm::ivec2 size) const {
+        return frame_s + readout_s * rolled_share(pixel, size);
     }
 };
 

@@ -64,7 +64,7 @@ void Spotter::list(const RigState& rig, std::vector<Observation>& observations) 
             Observation& listed = observations.emplace_back(spot);
             listed.camera = static_cast<std::uint8_t>(exposure.camera);
             listed.time_s = rig.clocks[exposure.camera].exposure_s(rig.time_s + exposure.lag_s + exposure.delay_s,
-                                                                   spot.pixel.y, exposure.placed->lens.size.y);
+                                                                   spot.pixel, exposure.placed->lens.size);
         }
     }
 }

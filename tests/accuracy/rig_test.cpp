@@ -228,6 +228,32 @@ TEST_F(Rigs, AfterRefineTheErrorIncludesWhatGuessedPositionsLeaveOpenAndStaysSo)
     EXPECT_EQ(folder.get("scene.toml"), once);
 }
 
+TEST_F(Rigs, ShuttersRollSidewaysInPortrait) {
+    SkyPlan plan = surveyed(4, 14);
+    plan.readout_s = 0.033;
+    plan.speed = 2;
+    sky.emplace(plan, 1);
+    for (std::size_t index = 0; index < 4; ++index) {
+        // A quarter clockwise, which takes the first row to the right.
+        auto& [pose, lens] = sky->given[index].camera;
+        pose.camera_from_world = glm::dmat3(0, 1, 0, -1, 0, 0, 0, 0, 1) * pose.camera_from_world;
+        std::swap(lens.size.x, lens.size.y);
+        std::swap(lens.centre.x, lens.centre.y);
+        for (std::vector<Observation>& frame : sky->spots[index]) {
+            for (Observation& spot : frame) spot.pixel = {539 - spot.pixel.y, spot.pixel.x};
+        }
+    }
+    scene = sky->write_points(folder.path());
+    ASSERT_EQ(process().status, 0);
+    const double unrefined_m = scored().median_error_m;
+    ASSERT_EQ(refine().status, 0);
+    const Scene refined = load_scene(scene);
+    for (std::size_t index = 0; const SceneCamera& camera : refined.cameras)
+        EXPECT_NEAR(camera.readout_s, -sky->truth[index++].readout_s, 0.005);
+    ASSERT_EQ(process().status, 0);
+    EXPECT_LT(scored().median_error_m, unrefined_m / 1.5);
+}
+
 TEST_F(Rigs, CamerasWithOnlySourcesGetAShapeAndThenAScale) {
     film({.cameras = 3, .targets = 3, .seconds = 25, .clock_error_s = 4, .has_positions = false, .has_aims = false});
     EXPECT_THAT(process().err, ContainsRegex("error: .*camera \"cam0\": it is not placed; let `voxelscope refine`"));

@@ -168,6 +168,17 @@ TEST(Tracker, FollowsWhatIsFastOrWideOrFarUnlessALimitDropsAndCountsIt) {
               std::pair(std::size_t{2}, Dropped{.outside = 1}));
 }
 
+TEST(Tracker, DoesNotLetATargetPastTheLimitWhileItsSpeedIsUnsure) {
+    for (const double speed : {0.8, 2.0}) {
+        Outdoors site(4, {}, 10);
+        site.settings.targets.max_speed = 1;
+        site.flights = {straight({0, 0, 36}, {speed, 0, 0})};
+        site.run(4);
+        EXPECT_EQ(site.final_tracks().size(), speed < 1 ? 1U : 0U) << speed;
+        EXPECT_EQ(site.tracker().dropped().too_fast, speed < 1 ? 0U : 1U) << speed;
+    }
+}
+
 TEST(Tracker, FindsWhatFliesStraightAtOneOfTwoCameras) {
     Outdoors site(2, {}, 11);
     const glm::dvec3 start(0, 0, 36);
