@@ -14,8 +14,10 @@ constexpr int largest_quick_grid = 128;
 Scale scale_for(const Options& options) {
     const bool on_gpu = options.cuda_device.has_value();
     const int width = options.width.value_or(on_gpu ? 7680 : 1920);
-    const Scale scale{
+    Scale scale{
         options.cameras.value_or(on_gpu ? 10 : 4), {width, width * 9 / 16}, options.grid.value_or(default_grid)};
+    scale.nodes = options.cameras.value_or(scale.nodes);
+    scale.node_targets = options.targets.value_or(scale.node_targets);
     if (scale.cameras < 2 || scale.cameras > max_cameras) {
         throw Error("the benchmark takes 2 to {} cameras, not {}", max_cameras, scale.cameras);
     }

@@ -18,6 +18,7 @@ struct Result {
     double baseline_ms = 0;
     std::string skipped;                   ///< Why it could not run; empty if it did.
     std::optional<std::size_t> gpu_bytes;  ///< What it took of the GPU's memory, for CUDA and Vulkan together.
+    std::string remark;                    ///< Further figures.
 };
 
 /// A case that draws the window, which the benchmark does not know.
@@ -27,6 +28,7 @@ struct Options {
     std::vector<std::string> only;  ///< Names of cases; empty for all.
     std::optional<int> cameras;     ///< The default depends on the backend.
     std::optional<int> grid;
+    std::optional<int> targets;      ///< In the case `centre`.
     std::optional<int> width;        ///< Of the pictures, which are 16 by 9.
     std::optional<int> cuda_device;  ///< The backend's device, if it is CUDA.
     std::string video;               ///< The clip that `decode` reads.

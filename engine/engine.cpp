@@ -8,6 +8,7 @@
 #include "core/geometry/turns.hpp"
 #include "core/settings.hpp"
 #include "core/stages/filter.hpp"
+#include "cpu/parallel.hpp"
 #include "engine/fit_volume.hpp"
 #include "engine/followed_scene.hpp"
 #include "engine/health/examiner.hpp"
@@ -114,7 +115,7 @@ Engine::Engine(Scene scene, Backend& backend, const EngineOptions& options, cons
       aligner_(read_for(task_, scene, sensors_.open(scene, opening_for(options, before)))),
       observer_(task_ <= Task::relay ? std::make_unique<Observer>(scene.cameras.size(), task_ == Task::relay)
                                      : nullptr),
-      ledger_(task_ == Task::watch ? std::optional(options.record_limits) : std::nullopt) {
+      ledger_(task_ == Task::watch ? std::optional(options.record_limits) : std::nullopt, cpu::run_ranges) {
     const bool goes_on = before != nullptr && before->aligner_.is_live() && aligner_.is_live();
     zones_ = goes_on ? before->zones_ : std::make_shared<ZoneWatch>();
     if (before != nullptr)
@@ -124,9 +125,11 @@ Engine::Engine(Scene scene, Backend& backend, const EngineOptions& options, cons
     scene_ =
         std::make_shared<const Scene>(with_masks(std::move(scene), aligner_, before != nullptr || options.keeps_masks));
     follow_scene(*scene_);
-    if (!options.needs_volume && scene_->settings->projection.mode != ProjectionMode::faint &&
-        std::ranges::none_of(scene_->cameras, has_depth))
-        processor_.skip_volume(std::ranges::all_of(scene_->cameras, brings_spots));
+    const bool skips_volume = !options.needs_volume && scene_->settings->projection.mode != ProjectionMode::faint &&
+                              std::ranges::none_of(scene_->cameras, has_depth);
+    const bool skips_motion = skips_volume && std::ranges::all_of(scene_->cameras, brings_spots);
+    if (skips_volume) processor_.skip_volume(skips_motion);
+    for (const std::shared_ptr<LiveCamera>& camera : live_cameras()) draw_node_spots(camera.get(), !skips_motion);
     if (!observer_)
         examiner_ = std::make_unique<Examiner>(backend, scene_, aligner_, processor_, evidence_,
                                                Examiner::Habits{options.mends_start, options.is_vetted});
@@ -243,8 +246,7 @@ void Engine::run_stages(Pass pass, double elapsed_s) {
     if (observer_) return observer_->observe(processor_, evidence_);
     processor_.load(evidence_);
     processor_.compute(pass, elapsed_s, layers_);
-    tracks_.clear();
-    for (const Track& track : processor_.tracks()) tracks_.push_back(processor_.hindsight().state_of(track));
+    processor_.hindsight().states_of(processor_.tracks(), tracks_);
 }
 
 void Engine::compute(Pass pass) {

@@ -1,6 +1,7 @@
 #include "store/track_ledger.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -12,10 +13,13 @@ namespace {
 /// A run that began earlier, or with better backgrounds, finds a target a little sooner.
 constexpr double head_start_s = 0.5;
 
+bool covers(const TrackRecord& record, double time_s) {
+    return time_s >= record.start_s() - head_start_s && time_s <= record.end_s() + same_moment_s;
+}
+
 /// The distance from `point` to the record at that time, where up to 1 is the same target.
 double mismatch(const TrackRecord& record, const TrackPoint& point, double size_m) {
-    if (point.time_s < record.start_s() - head_start_s || point.time_s > record.end_s() + same_moment_s)
-        return INFINITY;
+    if (!covers(record, point.time_s)) return INFINITY;
     const std::span<const TrackPoint> before = record.between(-INFINITY, point.time_s);
     const TrackPoint& known = before.empty() ? record.points().front() : before.back();
     const double ahead_s = point.time_s - known.time_s;
@@ -47,36 +51,51 @@ TrackLedger::Followed& TrackLedger::follow(std::uint64_t serial) {
     return place != followed_.end() && place->serial == serial ? *place : *followed_.insert(place, {serial});
 }
 
-const TrackLedger::Followed* TrackLedger::find(std::uint64_t serial) const {
-    const auto place = std::ranges::lower_bound(followed_, serial, {}, &Followed::serial);
-    return place != followed_.end() && place->serial == serial ? &*place : nullptr;
+const TrackLedger::Followed* TrackLedger::find(std::uint64_t serial, std::size_t& hint) const {
+    if (++hint >= followed_.size() || followed_[hint].serial != serial)
+        hint = static_cast<std::size_t>(std::ranges::lower_bound(followed_, serial, {}, &Followed::serial) -
+                                        followed_.begin());
+    return hint < followed_.size() && followed_[hint].serial == serial ? &followed_[hint] : nullptr;
 }
 
 void TrackLedger::append_rows(const Settled& settled, std::vector<TrackPoint>& rows) const {
+    std::size_t hint = 0;
     for (const auto& [serial, point] : settled.points) {
-        const Followed* track = find(serial);
+        const Followed* track = find(serial, hint);
         if (track != nullptr && point.cameras.any()) rows.emplace_back(point).id = track->id;
     }
 }
 
 void TrackLedger::revise(const Settled& settled) {
     if (!limits_ || settled.points.empty()) return;
-    thread_local std::vector<TrackPoint> news;
-    news.clear();
-    for (const auto& [serial, point] : settled.points) {
-        if (const Followed* track = find(serial)) news.emplace_back(point).id = track->id;
+    // Track by track, and each in order of time.
+    const auto for_each_point = [&](const auto& work) {
+        for (std::size_t index = 0, hint = 0; index < settled.points.size(); ++index) {
+            if (find(settled.points[index].serial, hint) != nullptr) work(index, hint);
+        }
+    };
+    ends_.assign(followed_.size() + 1, 0);
+    for_each_point([&](std::size_t /*index*/, std::size_t track) { ++ends_[track + 1]; });
+    std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
+    places_.resize(ends_.back());
+    for_each_point([&](std::size_t index, std::size_t track) { places_[ends_[track]++] = index; });
+    // They are found first, as the search reads records that other threads would be replacing.
+    revised_.clear();
+    for (const Followed& track : followed_) {
+        const auto record = record_of(track.id);
+        revised_.push_back(record != records_.end() && record->id() == track.id ? &*record : nullptr);
     }
-    std::ranges::sort(news, {}, [](const TrackPoint& point) { return std::tie(point.id, point.time_s); });
-    for (auto first = news.begin(); first != news.end();) {
-        const int id = first->id;
-        const std::span<const TrackPoint> points(first, std::ranges::upper_bound(news, id, {}, &TrackPoint::id));
-        first += std::ssize(points);
-        const auto record = record_of(id);
-        if (record == records_.end() || record->id() != id) continue;
-        std::vector<TrackPoint>& all = merged(points, record->points());
+    for_each_part(share_out_, followed_.size(), places_.size() / 4, [&](std::size_t track) {
+        const std::size_t first = track > 0 ? ends_[track - 1] : 0;
+        TrackRecord* record = revised_[track];
+        if (first == ends_[track] || record == nullptr) return;
+        thread_local std::vector<TrackPoint> news;
+        news.clear();
+        for (std::size_t at = first; at < ends_[track]; ++at) news.push_back(settled.points[places_[at]].point);
+        std::vector<TrackPoint>& all = merged(news, record->points());
         std::erase_if(all, [](const TrackPoint& point) { return point.cameras.none(); });
-        if (!all.empty()) *record = TrackRecord(id, all);
-    }
+        if (!all.empty()) *record = TrackRecord(record->id(), all);
+    });
 }
 
 void TrackLedger::settle(const Settled& settled) {
@@ -152,45 +171,108 @@ void TrackLedger::record(Followed& track, const TrackPoint& point, double size_m
     }
 }
 
+/// Whether an earlier run has left a record of this time that no track has.
+bool TrackLedger::may_have_twins() {
+    if (records_.empty() || records_.front().id() > last_earlier_id_) return false;
+    list_followed_ids();
+    return std::any_of(records_.begin(), record_of(last_earlier_id_ + 1), [&](const TrackRecord& record) {
+        return !std::ranges::binary_search(followed_ids_, record.id()) && covers(record, now_s_);
+    });
+}
+
+/// Does what record() would for a track that concerns no other, and returns whether it is one.
+bool TrackLedger::goes_on(const TrackState& state, bool may_append) {
+    const int id = state.point.id;
+    if (!state.is_confirmed || !state.is_seen || (id != 0 && !limits_)) return true;
+    if (id == 0 || !may_append) return false;
+    TrackRecord& own = *record_of(id);
+    if (state.point.time_s <= own.end_s() + same_moment_s) return false;
+    own.append(state.point);
+    return true;
+}
+
 void TrackLedger::add(double time_s, std::span<TrackState> tracks, double size_m, const PastOf& past_of) {
-    if (time_s <= now_s_) return identify(tracks);
-    now_s_ = time_s;
-    for (TrackState& state : tracks) {
-        if (!state.is_confirmed || !state.is_seen) continue;
-        Followed& track = follow(state.serial);
-        if (track.id == 0 || limits_) record(track, state.point, size_m, past_of);
-    }
     identify(tracks);
+    if (time_s <= now_s_) return;
+    now_s_ = time_s;
+    const bool may_append = !may_have_twins();
+    is_done_.resize(tracks.size());
+    for_each_part(share_out_, tracks.size(), limits_ ? tracks.size() : 0,
+                  [&](std::size_t index) { is_done_[index] = goes_on(tracks[index], may_append) ? 1 : 0; });
+    for (std::size_t index = 0; index < tracks.size(); ++index) {
+        if (is_done_[index] != 0) continue;
+        TrackState& state = tracks[index];
+        Followed& track = follow(state.serial);
+        record(track, state.point, size_m, past_of);
+        state.point.id = track.id;
+    }
     if (limits_) trim(*limits_);
 }
 
 void TrackLedger::identify(std::span<TrackState> tracks) const {
+    std::size_t hint = 0;
     for (TrackState& state : tracks) {
-        const Followed* track = find(state.serial);
+        const Followed* track = find(state.serial, hint);
         state.point.id = track != nullptr ? track->id : 0;
     }
 }
 
+void TrackLedger::list_followed_ids() {
+    followed_ids_.resize(followed_.size());
+    std::ranges::transform(followed_, followed_ids_.begin(), &Followed::id);
+    if (!std::ranges::is_sorted(followed_ids_)) std::ranges::sort(followed_ids_);
+}
+
+/// Of the records that no track has, those that ended first.
+void TrackLedger::drop_oldest(const Limits& limits, std::size_t& points) {
+    list_followed_ids();
+    places_.clear();
+    for (std::size_t index = 0, at = 0; index < records_.size(); ++index) {
+        while (at < followed_ids_.size() && followed_ids_[at] < records_[index].id()) ++at;
+        if (at == followed_ids_.size() || followed_ids_[at] != records_[index].id()) places_.push_back(index);
+    }
+    const auto age_of = [&](std::size_t index) { return std::pair(records_[index].end_s(), index); };
+    std::ranges::make_heap(places_, std::greater(), age_of);
+    is_done_.assign(records_.size(), 0);
+    std::size_t kept = records_.size();
+    for (; !places_.empty() && (kept > limits.tracks || points > limits.points); places_.pop_back(), --kept) {
+        std::ranges::pop_heap(places_, std::greater(), age_of);
+        points -= records_[places_.back()].points().size();
+        is_done_[places_.back()] = 1;
+    }
+    if (kept == records_.size()) return;
+    std::erase_if(records_, [&](const TrackRecord& record) { return is_done_[&record - records_.data()] != 0; });
+    is_trimmed_ = true;
+}
+
 void TrackLedger::trim(const Limits& limits) {
-    const auto length = [](const TrackRecord& record) { return record.points().size(); };
-    for (;;) {
-        std::size_t points = 0;
-        for (const TrackRecord& record : records_) points += length(record);
-        if (records_.size() <= limits.tracks && points <= limits.points) return;
-        auto oldest = records_.end();
-        for (auto record = records_.begin(); record != records_.end(); ++record) {
-            if ((oldest == records_.end() || record->end_s() < oldest->end_s()) && !is_followed(record->id()))
-                oldest = record;
-        }
-        if (oldest != records_.end()) {
-            records_.erase(oldest);
-        } else {
-            TrackRecord& longest = *std::ranges::max_element(records_, {}, length);
-            if (points <= limits.points || length(longest) < 2) return;
-            longest = TrackRecord(longest.id(), longest.points().subspan(length(longest) / 2));
-        }
+    std::size_t points = 0;
+    for (const TrackRecord& record : records_) points += record.points().size();
+    if (records_.size() <= limits.tracks && points <= limits.points) return;
+    drop_oldest(limits, points);
+    if (points <= limits.points) return;
+
+    // First only their lengths are halved, the longest first.
+    ends_.resize(records_.size());
+    std::ranges::transform(records_, ends_.begin(), [](const TrackRecord& record) { return record.points().size(); });
+    const auto length_of = [&](std::size_t index) { return std::pair(ends_[index], records_.size() - index); };
+    places_.resize(records_.size());
+    std::iota(places_.begin(), places_.end(), 0);
+    std::ranges::make_heap(places_, {}, length_of);
+    const std::size_t before = points;
+    while (points > limits.points && ends_[places_.front()] >= 2) {
+        std::ranges::pop_heap(places_, {}, length_of);
+        std::size_t& length = ends_[places_.back()];
+        points -= length / 2;
+        length -= length / 2;
+        std::ranges::push_heap(places_, {}, length_of);
         is_trimmed_ = true;
     }
+    for_each_part(share_out_, records_.size(), (before - points) / 4, [&](std::size_t index) {
+        TrackRecord& record = records_[index];
+        if (ends_[index] < record.points().size())
+            record = TrackRecord(record.id(), record.points().last(ends_[index]));
+    });
 }
 
 void TrackLedger::jump() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/base/share_out.hpp"
 #include "core/results/track.hpp"
 
 namespace vs {
@@ -19,7 +20,8 @@ public:
     };
 
     /// Without limits it keeps no records, so that a run which only passes rows on has flat memory.
-    explicit TrackLedger(std::optional<Limits> limits) : limits_(limits) {}
+    explicit TrackLedger(std::optional<Limits> limits, ShareOut share_out = nullptr)
+        : limits_(limits), share_out_(share_out) {}
 
     /// Gives the points that a track has so far, in order of time.
     using PastOf = std::function<std::vector<TrackPoint>(std::uint64_t serial)>;
@@ -64,16 +66,22 @@ private:
     };
 
     Followed& follow(std::uint64_t serial);
-    [[nodiscard]] const Followed* find(std::uint64_t serial) const;
+    /// It is quickest if that comes soon after `hint`, which then is where it was found.
+    [[nodiscard]] const Followed* find(std::uint64_t serial, std::size_t& hint) const;
     void append_rows(const Settled& settled, std::vector<TrackPoint>& rows) const;
 
     std::vector<TrackRecord>::iterator record_of(int id);
     [[nodiscard]] bool is_followed(int id) const;
     TrackRecord* twin_of(const TrackPoint& point, double size_m);
+    [[nodiscard]] bool may_have_twins();
+    bool goes_on(const TrackState& state, bool may_append);
     void record(Followed& track, const TrackPoint& point, double size_m, const PastOf& past_of);
+    void list_followed_ids();
+    void drop_oldest(const Limits& limits, std::size_t& points);
     void trim(const Limits& limits);
 
     std::optional<Limits> limits_;
+    ShareOut share_out_;
     std::vector<Followed> followed_;  ///< In order of serial.
     std::vector<TrackPoint> final_rows_;
     std::vector<TrackRecord> records_;
@@ -82,6 +90,12 @@ private:
     int last_earlier_id_ = 0;  ///< The last that was given before the last jump.
     std::uint64_t epoch_ = 0;
     bool is_trimmed_ = false;
+
+    // Room to work in.
+    std::vector<std::uint8_t> is_done_;
+    std::vector<int> followed_ids_;  ///< In order.
+    std::vector<std::size_t> places_, ends_;
+    std::vector<TrackRecord*> revised_;
 };
 
 }  // namespace vs

@@ -145,10 +145,6 @@ double room_within(double reach, std::size_t axes) {
     return axes == 1 ? 2 * reach : std::numbers::pi * square(reach);
 }
 
-bool is_rival(const Lead& other, const Lead& lead, Census::Kind kind) {
-    return &other != &lead && !other.is_taken && kind.is_rivalled_by(other.kind);
-}
-
 /// Nothing if the trail misses by more than a rig does.
 std::optional<Test> test_of(const Lead& lead, const Rays& rays, const Gauge& gauge, const Polynomials& basis,
                             const Lens& lens, float rig_miss_px) {
@@ -180,22 +176,14 @@ std::optional<Test> test_of(const Lead& lead, const Rays& rays, const Gauge& gau
     return test;
 }
 
-double log_chance_of(const History& history, const Test& test, std::span<const Lead> leads) {
+double log_chance_of(const History& history, const Test& test, const Leads& leads) {
     const Gauge& gauge = test.gauge;
     const std::size_t size = gauge.dimensions();
-    const glm::vec3 own = test.lead->rays[0];
-    thread_local std::vector<std::pair<float, const Lead*>> near;
-    near.clear();
-    for (const Lead& lead : leads) {
-        if (!is_rival(lead, *test.lead, test.kind)) continue;
-        near.emplace_back(gauge.axes == 1 ? std::abs(glm::dot(gauge.across[0][0], lead.rays[0] - own))
-                                          : glm::distance(lead.pixel, test.lead->pixel),
-                          &lead);
-    }
+    std::array<Leads::Neighbour, most_neighbours> near;
+    const std::size_t asked =
+        leads.find_rivals(*test.lead, test.kind, gauge.axes == 1 ? gauge.across[0].data() : nullptr, near);
     double density =
         overall_density(test.rivals, history.shot(test.lead->last.moment, test.lead->camera).camera.lens, gauge.axes);
-    const std::size_t asked = std::min(near.size(), most_neighbours);
-    std::partial_sort(near.begin(), near.begin() + static_cast<std::ptrdiff_t>(asked), near.end());
     for (const std::size_t count : {likest / 2, asked}) {
         if (count > 1 && count <= asked)
             density =
@@ -207,7 +195,7 @@ double log_chance_of(const History& history, const Test& test, std::span<const L
     std::size_t count = 0;
     for (const auto& [distance, lead] : std::span(near).first(asked)) {
         Rays rays;
-        if (trace(history, lead->camera, lead->last, gauge.times(), rays) < gauge.count) continue;
+        if (lead->log->trace(history, gauge.times(), rays) < gauge.count) continue;
         auto& [unlike, numbers] = shapes[count++] = {0, gauge.shape_of(rays, basis).numbers};
         for (std::size_t index = 0; index < size; ++index) {
             numbers[index] /= test.leeway[index];
@@ -253,8 +241,7 @@ int lay_out(const History& history, std::span<const Lead* const> leads, double f
         gauge.times_s[index] =
             std::lerp(last_s, from_s, static_cast<double>(index) / static_cast<double>(gauge.count - 1));
     for (std::size_t index = 0; index < leads.size(); ++index) {
-        if (trace(history, leads[index]->camera, leads[index]->last, gauge.times(), courses[index].rays,
-                  courses[index].eyes) < gauge.count)
+        if (leads[index]->log->trace(history, gauge.times(), courses[index].rays, courses[index].eyes) < gauge.count)
             return 0;
     }
     return hits;
@@ -265,32 +252,6 @@ int lay_out(const History& history, std::span<const Lead* const> leads, double f
 float widest_miss_px(const Lens& lens, float blur_px) {
     constexpr float least_px = 6, least_angle = 0.0026F;
     return std::max(least_px, least_angle * lens.focal.x) + 0.5F * blur_px;
-}
-
-std::size_t trace(const History& history, std::size_t camera, SpotRef last, std::span<const double> times_s,
-                  std::span<glm::vec3> rays, std::span<glm::dvec3> eyes) {
-    SpotRef later = last;
-    SpotRef earlier = history.next(camera, last, false);
-    if (!history.holds(earlier)) return 0;
-    const auto time_of = [&](SpotRef ref) {
-        const Shot& shot = history.shot(ref.moment, camera);
-        return shot.readout_s != 0 ? shot.exposed_s(history.spot(camera, ref).seen.pixel) : shot.time_s;
-    };
-    for (std::size_t index = 0; index < times_s.size(); ++index) {
-        while (time_of(earlier) > times_s[index]) {
-            const SpotRef next = history.next(camera, earlier, false);
-            if (!history.holds(next)) break;
-            later = std::exchange(earlier, next);
-        }
-        const Shot& from = history.shot(earlier.moment, camera);
-        const Shot& to = history.shot(later.moment, camera);
-        const double share = (times_s[index] - time_of(earlier)) / (time_of(later) - time_of(earlier));
-        if (share < -0.6) return index;
-        rays[index] = glm::normalize(
-            glm::mix(history.spot(camera, earlier).ray, history.spot(camera, later).ray, static_cast<float>(share)));
-        if (!eyes.empty()) eyes[index] = glm::mix(from.camera.pose.position, to.camera.pose.position, share);
-    }
-    return times_s.size();
 }
 
 std::optional<Agreement> Chance::judge(std::span<const Lead*> members, double log_wanted) const {
@@ -329,8 +290,7 @@ std::optional<Agreement> Chance::judge(std::span<const Lead*> members, double lo
             std::optional<Test> test = test_of(lead, own.rays, gauge, basis, lens_of(lead), rig_miss_px_);
             if (test) {
                 test->kind = {lead.kind.speed, Census::Kind::of(0, hits, false).age, lead.kind.is_clear};
-                const auto present = std::ranges::count_if(
-                    leads_[lead.camera], [&](const Lead& other) { return is_rival(other, lead, test->kind); });
+                const int present = leads_[lead.camera].count_rivals(lead, test->kind);
                 const double own_s = (gauge.times_s[0] - gauge.times().back()) * lead.hits / hits;
                 test->rivals =
                     std::max(static_cast<double>(present), census_.usual_rivals(lead.camera, test->kind, own_s));

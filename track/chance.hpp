@@ -8,40 +8,11 @@
 // direction.
 #pragma once
 
-#include <array>
 #include <optional>
 
-#include "track/census.hpp"
-#include "track/history.hpp"
+#include "track/leads.hpp"
 
 namespace vs {
-
-struct Trial;
-
-/// The end of a trail that no track has placed.
-struct Lead {
-    std::size_t camera = 0;
-    SpotRef last;
-    glm::vec2 pixel{0};  ///< At the present moment.
-    /// The rays then and at two earlier times, which are the same for all leads. The first `known` are valid.
-    std::array<glm::vec3, 3> rays{};
-    std::size_t known = 0;
-    float sigma_px = 0;  ///< What its spots state.
-    float radius_px = 0, blur_px = 0, travel_px = 0;
-    int hits = 0;
-    double first_s = 0, last_s = 0;  ///< Of what the history has of it.
-    double hits_a_second = 0;
-    Census::Kind kind;
-    bool is_due = false, is_taken = false;
-    std::uint32_t owner = 0;  ///< A track that follows it with this camera alone.
-    int* due = nullptr;       ///< Its trail's.
-    Trial* trial = nullptr;   ///< Likewise.
-};
-
-/// Writes a trail's rays at those times, which fall, and their eyes unless that is empty. Returns how many of the times
-/// its life covers.
-std::size_t trace(const History& history, std::size_t camera, SpotRef last, std::span<const double> times_s,
-                  std::span<glm::vec3> rays, std::span<glm::dvec3> eyes = {});
 
 /// How far a camera's ray may steadily miss a target. `blur_px` is its radius plus half its way in a frame, as a wide
 /// thing has no one middle, and clocks are a little off.
@@ -58,7 +29,7 @@ struct Agreement {
 class Chance {
 public:
     /// `leads` has every camera's, and `rig_miss_px` is how far the rig's rays usually miss.
-    Chance(const History& history, std::span<const std::vector<Lead>> leads, const Census& census, float rig_miss_px)
+    Chance(const History& history, std::span<const Leads> leads, const Census& census, float rig_miss_px)
         : history_(history), leads_(leads), census_(census), rig_miss_px_(rig_miss_px) {}
 
     /// The first two of `members` fix a path, and each further one is of another camera. Those that do not follow the
@@ -67,7 +38,7 @@ public:
 
 private:
     const History& history_;
-    std::span<const std::vector<Lead>> leads_;
+    std::span<const Leads> leads_;
     const Census& census_;
     float rig_miss_px_;
 };

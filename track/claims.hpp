@@ -1,7 +1,6 @@
 // What a target takes from each picture, and the position that follows from it.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -39,19 +38,6 @@ struct Claim {
 
 /// How a point looks from a camera, which may be a little outside its picture.
 std::optional<Claim> claim_at(const Camera& camera, glm::dvec3 position);
-
-/// Finds the spots that several claims want. Such a spot lies between their targets, so it says little of any one.
-class Sharing {
-public:
-    /// They must stay where they are until settle().
-    void add(std::span<Claim> claims);
-    /// Marks the claims that share, and takes the spot from any whose target is not in it.
-    void settle();
-
-private:
-    std::array<std::vector<std::uint8_t>, max_cameras> counts_;  ///< Of the claims on each spot, up to 2.
-    std::vector<std::pair<std::uint64_t, Claim*>> by_spot_;
-};
 
 inline double size2_of(glm::dvec2 miss, const glm::dmat2& weight) {
     return glm::dot(miss, weight * miss);

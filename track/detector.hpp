@@ -1,11 +1,11 @@
 #pragma once
 
+#include "core/base/share_out.hpp"
 #include "core/results/detection.hpp"
 #include "core/settings_fwd.hpp"
 #include "track/history.hpp"
 #include "track/outlook.hpp"
 #include "track/peaks.hpp"
-#include "track/share_out.hpp"
 #include "track/triangulation.hpp"
 
 namespace vs {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "core/results/spot_fate.hpp"
-#include "track/tracker.hpp"
+#include "track/roster.hpp"
 
 namespace vs {
 namespace {
@@ -61,8 +61,8 @@ void Tracker::explain(std::size_t camera, CameraSpots& spots) const {
     }
     for (std::size_t index = 0; index < shot->spots.size(); ++index) {
         const std::uint32_t owner = shot->spots[index].owner;
-        const auto track = owner == 0 ? followed_.end() : std::ranges::find(followed_, owner, &Followed::mark);
-        if (track == followed_.end()) continue;
+        const Roster::Followed* track = roster_->find(owner);
+        if (track == nullptr) continue;
         const bool has_left = track->confirmed && !track->now.is_reported;
         spots.spots[index].fate =
             has_left ? Fate::outside : (track->confirmed ? Fate::tracked : fate_of(track->counted));

@@ -31,6 +31,7 @@ struct TrailEnd {
     int hits = 0, misses = 0;
     int due = 0;  ///< The hits at which it is next compared with other cameras' trails.
     Trial trial{};
+    int log = -1;  ///< Where its rays are kept while no track has placed it; negative for nowhere.
 
     /// Leaves and flicker go nowhere.
     [[nodiscard]] bool has_moved() const { return travel_px > 2 + radius_px; }

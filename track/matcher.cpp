@@ -1,5 +1,7 @@
 #include "track/matcher.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <numbers>
 #include <tuple>
 #include <utility>
@@ -14,6 +16,10 @@ namespace {
 
 /// Of a trail's partners in one camera, this many of the likeliest are looked up in the other cameras.
 constexpr std::size_t most_partners = 4;
+/// A try looks up no more pairs than this, or its cost would grow with the square of the cameras.
+constexpr std::size_t most_lookups = 48;
+/// A try costs about as much as following this many spots.
+constexpr std::size_t spots_a_try = 50;
 /// Trails that are due wait for a later moment once so many pairs have been compared.
 constexpr std::size_t most_pairs = 4'000'000;
 /// The chance that is enough where a known target is expected, since a mistake then starts no track. It falls with
@@ -43,21 +49,37 @@ void drop_gone(Match& match) {
         std::remove_if(match.members.begin(), match.members.begin() + match.count, is_gone) - match.members.begin());
 }
 
-/// For the trail that was tried.
-void note_trial(const Match& match, Trial::Outcome outcome) {
+Trial trial_of(const Match& match, Trial::Outcome outcome) {
     Trial trial{outcome};
     for (const Lead* lead : match.leads()) {
         if (lead != nullptr) trial.cameras.set(lead->camera);
     }
-    if (match.members[0] != nullptr) *match.members[0]->trial = trial;
+    return trial;
+}
+
+/// Those that have grown most since they were due go first. Among equals, no camera and no part of a picture does.
+std::uint64_t turn_of(const Lead& lead, std::int64_t moment) {
+    const float share = static_cast<float>(lead.end->due) / static_cast<float>(lead.hits);
+    const auto lot = static_cast<std::uint32_t>((lead.last.index + moment) * max_cameras + lead.camera) * 0x9E3779B1U;
+    return std::uint64_t{std::bit_cast<std::uint32_t>(share)} << 32U | lot;
+}
+
+template <class Item>
+void keep_first(std::vector<Item>& items, std::size_t count) {
+    if (items.size() <= count) return;
+    std::ranges::nth_element(items, items.begin() + static_cast<std::ptrdiff_t>(count), {}, &Item::first);
+    items.resize(count);
 }
 
 }  // namespace
 
 void Matcher::gather_leads(const History& history, std::size_t camera, Linker& linker, const Tracks& tracks) {
     const double now_s = times_s_[0];
-    leads_[camera].clear();
+    std::vector<Lead>& leads = leads_[camera].all;
+    leads.clear();
+    std::size_t due = 0;
     for (TrailEnd& end : linker.ends()) {
+        const int log = std::exchange(end.log, -1);
         if (end.hits < fewest_hits || end.misses > 1 || end.partness > most_partness) continue;
         const Spot& spot = history.spot(camera, end.last);
         if (spot.owner != 0 && !tracks.is_adrift(spot.owner)) continue;
@@ -71,26 +93,28 @@ void Matcher::gather_leads(const History& history, std::size_t camera, Linker& l
         const auto kind = Census::Kind::of(glm::length(end.headway), end.hits, end.company < 0.5F);
         census_.count(camera, kind);
         const bool is_due = end.hits >= end.due && end.misses == 0 && end.has_moved();
-        leads_[camera].push_back({camera,
-                                  end.last,
-                                  spot.seen.pixel + spot.velocity * ahead_s,
-                                  {},
-                                  0,
-                                  std::sqrt(end.noise2),
-                                  end.radius_px,
-                                  end.radius_px + 0.5F * glm::length(end.step),
-                                  end.travel_px,
-                                  end.hits,
-                                  first_s,
-                                  last_s,
-                                  (end.hits - 1) / (last_s - end.first_s),
-                                  kind,
-                                  is_due,
-                                  false,
-                                  spot.owner,
-                                  &end.due,
-                                  &end.trial});
+        due += is_due ? 1 : 0;
+        end.log = log;
+        leads.push_back({camera,
+                         end.last,
+                         spot.seen.pixel + spot.velocity * ahead_s,
+                         {},
+                         0,
+                         std::sqrt(end.noise2),
+                         end.radius_px,
+                         end.radius_px + 0.5F * glm::length(end.step),
+                         end.travel_px,
+                         end.hits,
+                         first_s,
+                         last_s,
+                         (end.hits - 1) / (last_s - end.first_s),
+                         kind,
+                         is_due,
+                         false,
+                         spot.owner,
+                         &end});
     }
+    due_[camera].resize(due);
 }
 
 /// Lists the trails that are due. If those are too many, it takes the ones that have grown most since they were due.
@@ -102,33 +126,26 @@ void Matcher::choose_tries(const History& history, std::span<Linker> linkers, co
     for (Linker& linker : linkers) ends += linker.ends().size();
     for_each_part(share_out_, linkers.size(), ends,
                   [&](std::size_t camera) { gather_leads(history, camera, linkers[camera], tracks); });
-    if (std::ranges::none_of(leads_, [](const auto& leads) { return std::ranges::any_of(leads, &Lead::is_due); }))
-        return;
-    for_each_part(share_out_, linkers.size(), ends, [&](std::size_t camera) {
-        std::vector<Lead>& leads = leads_[camera];
-        for (Lead& lead : leads) lead.known = trace(history, camera, lead.last, times_s_, lead.rays);
-        std::erase_if(leads, [](const Lead& lead) { return lead.known < 2; });
-        grids_[camera].build(leads.size(), [&](std::size_t index) { return leads[index].pixel; });
-    });
-
-    std::size_t all = 0;
-    for (const std::vector<Lead>& leads : leads_) all += leads.size();
-    const auto pairs_of = [&](const Lead& lead) { return all - leads_[lead.camera].size(); };
-    std::size_t pairs = 0;
-    for (const std::vector<Lead>& leads : leads_) {
-        for (const Lead& lead : leads) {
-            if (lead.is_due) pairs += pairs_of(*tries_.emplace_back(&lead));
-        }
+    std::size_t all = 0, due = 0, pairs = 0;
+    for (const Leads& leads : leads_) all += leads.all.size();
+    for (std::size_t camera = 0; camera < leads_.size(); ++camera) {
+        due += due_[camera].size();
+        pairs += due_[camera].size() * (all - leads_[camera].all.size());
     }
-    if (pairs <= most_pairs) return;
-    // Among equals, no camera and no part of a picture goes first.
-    const auto turn = [&](const Lead* lead) {
-        const std::uint32_t lot = static_cast<std::uint32_t>(lead->last.index + history.last()) * 0x9E3779B1U;
-        return std::tuple(static_cast<float>(*lead->due) / static_cast<float>(lead->hits), lot, lead->camera);
-    };
-    const auto end = tries_.begin() + static_cast<std::ptrdiff_t>(1 + (tries_.size() - 1) * most_pairs / pairs);
-    std::ranges::partial_sort(tries_, end, {}, turn);
-    tries_.erase(end, tries_.end());
+    if (due == 0) return;
+    const std::size_t most = pairs <= most_pairs ? due : 1 + (due - 1) * most_pairs / pairs;
+    for_each_part(share_out_, linkers.size(), all, [&](std::size_t camera) {
+        leads_[camera].prepare(history, times_s_);
+        held_in_[camera].assign(leads_[camera].all.size(), 0);
+        due_[camera].clear();
+        for (const Lead& lead : leads_[camera].all) {
+            if (lead.is_due) due_[camera].emplace_back(turn_of(lead, history.last()), &lead);
+        }
+        keep_first(due_[camera], most);
+    });
+    pass_ = 0;
+    for (const std::vector<Due>& of_camera : due_) tries_.insert(tries_.end(), of_camera.begin(), of_camera.end());
+    keep_first(tries_, most);
 }
 
 /// Places a pair of leads, and adds to it the lead that goes along in each other camera.
@@ -158,8 +175,8 @@ void Matcher::complete(const History& history, Match& match) const {
         ++match.looking;
         const Lead* best = nullptr;
         float least = 0;
-        grids_[index].visit(*pixel, widest_miss_px(camera.lens, first.blur_px), [&](int place, glm::vec2 off) {
-            const Lead& lead = leads_[index][static_cast<std::size_t>(place)];
+        leads_[index].grid().visit(*pixel, widest_miss_px(camera.lens, first.blur_px), [&](int place, glm::vec2 off) {
+            const Lead& lead = leads_[index].all[static_cast<std::size_t>(place)];
             const std::size_t age = std::min(known, lead.known) - 1;
             const glm::vec3 way =
                 glm::normalize(places[0] - camera.pose.position) - glm::normalize(places[age] - camera.pose.position);
@@ -168,7 +185,8 @@ void Matcher::complete(const History& history, Match& match) const {
                 focal * glm::length(lead.rays[0] - lead.rays[age] - way), focal * glm::length(way), lead.radius_px);
             if (!steadiness) return;
             const float room = std::numbers::pi_v<float> * (glm::dot(off, off) + square(rig_miss_px_ + 0.3F));
-            const float rank = std::log(room * grids_[index].density(*pixel, camera.lens.size)) + 2 * *steadiness;
+            const float rank =
+                std::log(room * leads_[index].grid().density(*pixel, camera.lens.size)) + 2 * *steadiness;
             if (rank < least) std::tie(least, best) = std::pair(rank, &lead);
         });
         if (best != nullptr) match.members[match.count++] = best;
@@ -180,11 +198,11 @@ void Matcher::complete(const History& history, Match& match) const {
 Match Matcher::propose(const History& history, const Lead& lead) const {
     const Camera& own = camera_of(history, lead);
     Match best{.rank = INFINITY};
-    for (std::size_t turn = 0; turn < leads_.size(); ++turn) {
+    for (std::size_t turn = 0, lookups = 0; turn < leads_.size() && lookups < most_lookups; ++turn) {
         // Each try starts with another camera, in case one makes a poor pair.
         const std::size_t index = (turn + static_cast<std::size_t>(history.last())) % leads_.size();
-        if (index == lead.camera || leads_[index].empty()) continue;
-        const Camera& camera = camera_of(history, leads_[index][0]);
+        if (index == lead.camera || leads_[index].all.empty()) continue;
+        const Camera& camera = camera_of(history, leads_[index].all[0]);
         const float focal = camera.lens.focal.x;
         const glm::vec3 base = glm::normalize(camera.pose.position - own.pose.position);
         // Near the line between the cameras, a ray's plane is anyone's guess.
@@ -196,21 +214,19 @@ Match Matcher::propose(const History& history, const Lead& lead) const {
         const float widest = widest_miss_px(camera.lens, lead.blur_px);
         std::array<std::pair<float, const Lead*>, most_partners + 1> partners{};
         std::size_t count = 0;
-        for (const Lead& other : leads_[index]) {
-            const float miss = glm::dot(across[0], other.rays[0]);
-            if (std::abs(miss) > widest) continue;
+        leads_[index].visit_plane(across[0], widest, [&](const Lead& other, float miss) {
             const std::size_t age = std::min(lead.known, other.known) - 1;
             const float motion = std::max(focal * glm::distance(other.rays[0], other.rays[age]),
                                           own.lens.focal.x * glm::distance(lead.rays[0], lead.rays[age]));
             const std::optional<float> steadiness =
                 log_steadiness(std::abs(miss - glm::dot(across[age], other.rays[age])), motion, lead.radius_px);
-            if (!steadiness || glm::length(glm::cross(lead.rays[0], other.rays[0])) * focal < least_parallax_px)
-                continue;
+            if (!steadiness || glm::length(glm::cross(lead.rays[0], other.rays[0])) * focal < least_parallax_px) return;
             partners[count] = {std::log((std::abs(miss) + rig_miss_px_ + 0.3F) / widest) + *steadiness, &other};
             std::rotate(std::upper_bound(partners.begin(), partners.begin() + count, partners[count]),
                         partners.begin() + count, partners.begin() + count + 1);
             count = std::min(count + 1, most_partners);
-        }
+        });
+        lookups += count;
         for (const auto& [rank, other] : std::span(partners).first(count)) {
             Match match{{&lead, other}, 2, {}, {}, rank};
             complete(history, match);
@@ -223,85 +239,115 @@ Match Matcher::propose(const History& history, const Lead& lead) const {
     return best;
 }
 
-Matcher::Verdict Matcher::judge(const History& history, const Match& match, const Settings& settings,
-                                const Tracks& tracks) const {
-    if (match.members[0]->is_taken || match.members[1]->is_taken) return {};
-    Verdict verdict{match};
-    Match& judged = verdict.match;
-    drop_gone(judged);
-    verdict.wanted = census_.log_wanted(match.members[0]->kind, settings.projection.false_alarms);
-    verdict.enough = std::max(verdict.wanted, log_expected + log_expected_a_second * tracks.lost_for_s(judged));
-    verdict.agreement = Chance(history, leads_, census_, rig_miss_px_)
-                            .judge(std::span(judged.members).first(judged.count), verdict.enough);
-    return verdict;
-}
-
-/// Returns whether the tracks have taken it.
-bool Matcher::offer(Verdict& verdict, const Settings& settings, Tracks& tracks) {
-    auto& [match, agreement, wanted, enough] = verdict;
-    if (!agreement) {
-        note_trial(match, Trial::Outcome::could_be_chance);
-        return false;
-    }
+/// Finds what chance makes of an offer of this round, and whether the tracks want it. It changes nothing else.
+void Matcher::judge(const History& history, std::size_t number, const Settings& settings, Tracks& tracks) {
+    Offer& offer = *round_[number];
+    Match& match = judged_[number] = *offer.match;
+    const Lead& lead = *match.members[0];
+    offer.is_wanted = false;
+    // As logarithms: for a new target, and for one that is expected.
+    const double wanted = census_.log_wanted(lead.kind, settings.projection.false_alarms);
+    const double enough = std::max(wanted, log_expected + log_expected_a_second * tracks.lost_for_s(match));
+    const std::optional<Agreement> agreement =
+        Chance(history, leads_, census_, rig_miss_px_).judge(std::span(match.members).first(match.count), enough);
     drop_gone(match);
+    offer.trial = trial_of(match, Trial::Outcome::could_be_chance);
+    if (!agreement) return;
     // Something may hide it from a camera, but that is less likely than not.
     constexpr int most_doubts = 4;
     const double log_chance =
         agreement->log_chance + std::min(match.looking - static_cast<int>(match.count), most_doubts);
-    const Lead& lead = *match.members[0];
     const bool gets_far = lead.travel_px > 10 + 6 * lead.radius_px || match.count >= 3;
     const int patience = settings.targets.patience;
     match.agreement = *agreement;
     match.is_new = log_chance < wanted && agreement->hits >= (gets_far ? std::max(patience / 2, 3) : patience);
-    note_trial(match, log_chance >= wanted ? Trial::Outcome::could_be_chance
-                                           : (match.is_new ? Trial::Outcome::refused : Trial::Outcome::too_brief));
-    if (log_chance >= enough || !tracks.take(match)) return false;
-    note_trial(match, Trial::Outcome::untried);
-    if (match.is_new) census_.note_target();
-    for (const Lead* member : match.leads())
-        leads_[member->camera][static_cast<std::size_t>(member - leads_[member->camera].data())].is_taken = true;
-    return true;
+    if (log_chance < wanted) offer.trial.outcome = match.is_new ? Trial::Outcome::refused : Trial::Outcome::too_brief;
+    offer.is_wanted = log_chance < enough && tracks.weigh(number, match);
+}
+
+/// Whether a likelier match that is still open has one of its members.
+bool Matcher::is_held(const Match& match) const {
+    return std::ranges::any_of(match.leads(), [&](const Lead* lead) {
+        return held_in_[lead->camera][static_cast<std::size_t>(lead - leads_[lead->camera].all.data())] == pass_;
+    });
+}
+
+void Matcher::hold(const Match& match) {
+    for (const Lead* lead : match.leads())
+        held_in_[lead->camera][static_cast<std::size_t>(lead - leads_[lead->camera].all.data())] = pass_;
+}
+
+/// Each camera proposes the same target, and the likeliest of those matches is mostly taken. So the others wait.
+void Matcher::choose_round(bool takes_all) {
+    std::erase_if(offers_, [](const Offer& offer) {
+        return offer.match == nullptr || offer.match->members[0]->is_taken || offer.match->members[1]->is_taken;
+    });
+    ++pass_;
+    round_.clear();
+    for (Offer& offer : offers_) {
+        drop_gone(*offer.match);
+        offer.is_judged = takes_all || !is_held(*offer.match);
+        if (offer.is_judged) round_.push_back(&offer);
+        if (!takes_all) hold(*offer.match);
+    }
+    judged_.resize(std::max(judged_.size(), round_.size()));
+}
+
+/// An offer stays open if a likelier one has taken a part of it, or may yet do so.
+void Matcher::settle_round(Tracks& tracks) {
+    ++pass_;
+    std::size_t judged = 0;
+    for (Offer& offer : offers_) {
+        const Match& match = *offer.match;
+        const std::size_t number = offer.is_judged ? judged++ : 0;
+        if (match.members[0]->is_taken || match.members[1]->is_taken) continue;
+        const bool is_whole = offer.is_judged && std::ranges::none_of(match.leads(), &Lead::is_taken);
+        if (!is_whole || (offer.is_wanted && (is_held(match) || !tracks.take(number, judged_[number])))) {
+            hold(match);
+            continue;
+        }
+        offer.match = nullptr;
+        if (offer.is_wanted) offer.trial.outcome = Trial::Outcome::untried;
+        match.members[0]->end->trial = offer.trial;
+        if (!offer.is_wanted) continue;
+        if (judged_[number].is_new) census_.note_target();
+        for (const Lead* member : judged_[number].leads()) leads_[member->camera].take(*member);
+    }
 }
 
 void Matcher::search(const History& history, std::span<Linker> linkers, float rig_miss_px, const Settings& settings,
                      Tracks& tracks) {
-    // A try costs about as much as following this many spots.
-    constexpr std::size_t spots_a_try = 50;
     rig_miss_px_ = rig_miss_px;
     const double now_s = history.time_s(history.last());
     census_.pass(std::min(now_s - std::exchange(last_s_, now_s), 1.0));
     tries_.clear();
     if (leads_.size() >= 2) choose_tries(history, linkers, tracks);
-    for (const Lead* lead : tries_) {
+    for (const auto& [turn, lead] : tries_) {
         constexpr int longest_rest = 12;
-        *lead->due = lead->hits + clamped(lead->hits / 4, 1, longest_rest);
+        const int rest = clamped(lead->hits / 4, 1, longest_rest);
+        lead->end->due = lead->hits + rest;
         // Only a trail that has doubled its length is a new try.
-        const double novelty =
-            static_cast<double>(*lead->due - lead->hits) / std::min(lead->hits, 100) / std::numbers::ln2;
+        const double novelty = static_cast<double>(rest) / std::min(lead->hits, 100) / std::numbers::ln2;
         census_.note_tries(lead->kind, novelty * static_cast<double>(leads_.size() - 1));
-        *lead->trial = {Trial::Outcome::unmatched};
+        lead->end->trial = {Trial::Outcome::unmatched};
     }
-    matches_.resize(tries_.size());
-    for_each_part(share_out_, tries_.size(), tries_.size() * spots_a_try,
-                  [&](std::size_t index) { matches_[index] = propose(history, *tries_[index]); });
-    std::erase_if(matches_, [](const Match& match) { return match.count == 0; });
-    std::ranges::sort(matches_, {}, [](const Match& match) {
-        return std::tuple(match.rank, match.members[0]->camera, match.members[0]->last.index);
+    matches_.resize(std::max(matches_.size(), tries_.size()));
+    offers_.resize(tries_.size());
+    for_each_part(share_out_, tries_.size(), tries_.size() * spots_a_try, [&](std::size_t index) {
+        const Lead& lead = *tries_[index].second;
+        Match& match = matches_[index] = propose(history, lead);
+        offers_[index] = {{match.rank, lead.camera, lead.last.index}, match.count > 0 ? &match : nullptr};
     });
+    std::erase_if(offers_, [](const Offer& offer) { return offer.match == nullptr; });
+    std::ranges::sort(offers_, {}, &Offer::order);
 
-    // A match that is taken changes the verdicts on all after it. So they are judged together only as far ahead as none
-    // has been taken, which gives what judging them one by one would.
-    constexpr std::size_t most_ahead = 256;
-    for (std::size_t next = 0, refused = 0; next < matches_.size();) {
-        verdicts_.resize(std::min({share_out_ != nullptr ? 1 + refused / 2 : 1, most_ahead, matches_.size() - next}));
-        for_each_part(share_out_, verdicts_.size(), verdicts_.size() * spots_a_try, [&](std::size_t index) {
-            verdicts_[index] = judge(history, matches_[next + index], settings, tracks);
-        });
-        for (Verdict& verdict : verdicts_) {
-            ++next;
-            refused = offer(verdict, settings, tracks) ? 0 : refused + 1;
-            if (refused == 0) break;
-        }
+    // The offers of a round are judged together, as things stood at its start. Its likeliest is always settled.
+    for (bool takes_all = false; !offers_.empty(); takes_all = !takes_all) {
+        choose_round(takes_all);
+        tracks.expect_offers(round_.size());
+        for_each_part(share_out_, round_.size(), round_.size() * 2 * spots_a_try,
+                      [&](std::size_t number) { judge(history, number, settings, tracks); });
+        settle_round(tracks);
     }
 }
 

@@ -95,7 +95,8 @@ bool Past::follow(const History& history, const Match& match, double period_s, d
         own_hits_ += free > 0 && met_ == 0 && taken.step.is_placed ? 1 : 0;
         moments_.push_back(taken);
         for (const Claim& claim : claims_) {
-            if (claim.index >= 0) spots_.emplace_back(claim.camera, SpotRef{moment, claim.index});
+            const SpotRef spot{moment, claim.index};
+            if (claim.index >= 0) spots_.push_back({claim.camera, spot, history.spot(claim.camera, spot).owner});
         }
         if (moments_.size() <= learning_moments) target_ = target;
     }
@@ -119,8 +120,12 @@ bool Past::is_its_own(const Match& match) const {
     return std::min(own_hits_, static_cast<int>(moments_.size())) >= std::max(match.agreement.hits / 2, 3);
 }
 
-double Past::cost_of_joining(const History& history, const Target& lost, const Kalman& anchor,
-                             std::uint32_t mark) const {
+bool Past::is_outdated(const History& history) const {
+    const auto is_lost = [&](const Used& used) { return history.spot(used.camera, used.spot).owner != used.owner; };
+    return 8 * std::ranges::count_if(spots_, is_lost) > std::ssize(spots_);
+}
+
+double Past::cost_of_joining(const Target& lost, const Kalman& anchor, std::uint32_t mark) const {
     // The earliest placed moment after the loss, which has the most of the way behind it.
     const auto first = std::find_if(moments_.rbegin(), moments_.rend(), [&](const Target::Taken& taken) {
         return taken.step.is_placed && taken.step.time_s >= lost.placed_s;
@@ -139,10 +144,9 @@ double Past::cost_of_joining(const History& history, const Target& lost, const K
         return state.distance_to(to.state);
     };
     const Kalman::Distance placed = distance_of(anchor, lost.placed_s, step);
-    const auto shared = std::ranges::count_if(
-        spots_, [&](const auto& spot) { return history.spot(spot.first, spot.second).owner == mark; });
     // One camera has followed it throughout.
-    if (shared >= 3 && placed.size2 < 2 * gate) return placed.size2 + placed.log_room - 2 * gate;
+    if (placed.size2 < 2 * gate && std::ranges::count(spots_, mark, &Used::owner) >= 3)
+        return placed.size2 + placed.log_room - 2 * gate;
 
     // What single cameras saw at the ends of the gap must fit too, and some camera should have seen it lately.
     constexpr double longest_unseen_s = 3, longest_out_of_sight_s = 0.7;
@@ -201,7 +205,7 @@ void Past::join(Target& target, const Kalman& anchor, std::vector<Step>& steps) 
 }
 
 void Past::mark(History& history, std::uint32_t owner) const {
-    for (const auto& [camera, spot] : spots_) history.spot(camera, spot).owner = owner;
+    for (const Used& used : spots_) history.spot(used.camera, used.spot).owner = owner;
 }
 
 }  // namespace vs

@@ -22,9 +22,10 @@ public:
     [[nodiscard]] bool bears_out(const Match& match) const;
     /// Whether it rests mostly on spots that no track has.
     [[nodiscard]] bool is_its_own(const Match& match) const;
+    /// Whether tracks have since taken so many of its spots that it has to be followed again.
+    [[nodiscard]] bool is_outdated(const History& history) const;
     /// Infinite if it cannot be that target, which was last placed as `anchor` and whose spots have `mark`.
-    [[nodiscard]] double cost_of_joining(const History& history, const Target& lost, const Kalman& anchor,
-                                         std::uint32_t mark) const;
+    [[nodiscard]] double cost_of_joining(const Target& lost, const Kalman& anchor, std::uint32_t mark) const;
 
     /// Both filter its measurements forwards, replace `steps` by the result, and leave `target` ready to go on.
     void start(Target& target, std::vector<Step>& steps);
@@ -32,10 +33,16 @@ public:
     void mark(History& history, std::uint32_t owner) const;
 
 private:
+    struct Used {
+        std::size_t camera = 0;
+        SpotRef spot;
+        std::uint32_t owner = 0;  ///< As it was found.
+    };
+
     void replay(Kalman state, double time_s, double first_agility, Target& target, std::vector<Step>& steps) const;
 
     std::vector<Target::Taken> moments_;  ///< The latest first.
-    std::vector<std::pair<std::size_t, SpotRef>> spots_;
+    std::vector<Used> spots_;
     std::vector<Claim> claims_;
     Target target_;  ///< With what it has learnt that still holds at the present.
     int own_hits_ = 0;

@@ -3,9 +3,9 @@
 #include <array>
 #include <vector>
 
+#include "core/base/share_out.hpp"
 #include "core/results/observation.hpp"
 #include "core/stages/spots.hpp"
-#include "track/share_out.hpp"
 
 namespace vs {
 

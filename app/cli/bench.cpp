@@ -27,12 +27,13 @@ void run(const Common& common, vs::bench::Options options, bool as_json) {
         if (result.skipped.empty()) {
             cases.push_back({{"name", result.name}, {"ms", result.ms}, {"baseline_ms", result.baseline_ms}});
             if (result.gpu_bytes) cases.back()["gpu_bytes"] = *result.gpu_bytes;
+            if (!result.remark.empty()) cases.back()["remark"] = result.remark;
             if (!as_json)
                 fmt::print("{:<14}{:>12.3f}{:>14.3f}{:>10.1f}{}\n", result.name, result.ms, result.baseline_ms,
                            result.baseline_ms / result.ms,
                            result.gpu_bytes
                                ? fmt::format("   in {:.2f} GB", static_cast<double>(*result.gpu_bytes) / 1e9)
-                               : "");
+                               : (result.remark.empty() ? "" : "   " + result.remark));
         } else {
             cases.push_back({{"name", result.name}, {"skipped", result.skipped}});
             if (!as_json) fmt::print("{:<14}skipped: {}\n", result.name, result.skipped);
@@ -88,6 +89,7 @@ Action bench(Arguments& arguments, Common& common) {
                          }
                      });
     arguments.number("--cameras", options->cameras, 2, max_cameras, "N", "Cameras in the workload");
+    arguments.number("--targets", options->targets, 1, 10'000, "N", "Targets in the centre case");
     arguments.number("--width", options->width, 160, 7680, "N", "Pixels across each picture, which is 16 by 9");
     arguments.number("--grid", options->grid, 8, max_grid_side, "N", "Voxels along each side");
     arguments.text("--video", options->video, "FILE", "The clip that every camera of the decode case reads");

@@ -187,6 +187,7 @@ std::span<const Case> all_cases() {
         Case{"faint", true, [](Cases& cases) { return cases.frame(true, Activity::faint); }},
         Case{"flock-spots", false, [](Cases& cases) { return cases.tracking(Activity::flock); }},
         Case{"snow-spots", false, [](Cases& cases) { return cases.tracking(Activity::snow); }},
+        Case{"centre", true, [](Cases& cases) { return cases.centre(); }},
         Case{"busy", false, [](Cases& cases) { return cases.consensus(Activity::busy); }},
         Case{"rays-busy", false, [](Cases& cases) { return cases.rays(Activity::busy); }},
         Case{"rays-lens", true, [](Cases& cases) { return cases.rays(Activity::lens); }},

@@ -21,6 +21,8 @@ public:
     Result peaks(Activity activity);
     /// The host's share of a frame, on spots that are made up.
     [[nodiscard]] Result tracking(Activity activity) const;
+    /// The engine on what nodes send, as `process` runs it.
+    Result centre();
     Result blur();
     Result histogram();
     // These need Vulkan, and are skipped without it.

@@ -156,4 +156,22 @@ void verify_close(std::span<const float> found, std::span<const float> expected,
     }
 }
 
+void verify_tracks(const Footage& footage, std::span<const glm::dvec3> targets, std::span<const TrackState> tracks,
+                   double gate_m) {
+    std::vector<bool> is_true(tracks.size());
+    const auto is_tracked = [&](glm::dvec3 target) {
+        const auto track = std::ranges::find_if(tracks, [&](const TrackState& one) {
+            return one.is_confirmed && glm::distance(one.point.position, target) < gate_m;
+        });
+        if (track != tracks.end()) is_true[static_cast<std::size_t>(track - tracks.begin())] = true;
+        return track != tracks.end();
+    };
+    verify_targets(footage, targets, "tracked", is_tracked);
+    for (const glm::dvec3& target : targets) {
+        if (!footage.is_seen(target)) is_tracked(target);
+    }
+    const auto right = std::ranges::count(is_true, true);
+    if (10 * right < 9 * std::ssize(tracks)) throw Error("only {} of {} tracks are of a target", right, tracks.size());
+}
+
 }  // namespace vs::bench

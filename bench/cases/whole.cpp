@@ -1,13 +1,12 @@
 // The cases that run the engine as the window does, up to a drawn view.
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
-#include <filesystem>
 
 #include <glm/geometric.hpp>
 
 #include "bench/cases/cases.hpp"
 #include "bench/cases/offscreen_view.hpp"
+#include "bench/cases/scratch_folder.hpp"
 #include "bench/cases/verify.hpp"
 #include "bench/cases/with_vulkan.hpp"
 #include "bench/timing.hpp"
@@ -128,24 +127,6 @@ public:
 
 private:
     std::deque<Reel> reels_;
-};
-
-/// A folder that goes when this does.
-class ScratchFolder {
-public:
-    ScratchFolder() {
-        if (mkdtemp(name_.data()) == nullptr) throw Error("cannot create {}: {}", name_, std::strerror(errno));
-    }
-    ScratchFolder(const ScratchFolder&) = delete;
-    ScratchFolder& operator=(const ScratchFolder&) = delete;
-    ~ScratchFolder() {
-        std::error_code ignored;
-        std::filesystem::remove_all(name_, ignored);
-    }
-    [[nodiscard]] Path operator/(const char* file) const { return Path(name_) / file; }
-
-private:
-    std::string name_ = (std::filesystem::temp_directory_path() / "voxelscope-bench-XXXXXX").string();
 };
 
 /// Plays a clip again and again. Its frames are the inlet's own, and may be given other times.

@@ -15,8 +15,9 @@ namespace vs::bench {
 struct Scale {
     int cameras = 0;
     glm::ivec2 picture{0};
-    int grid = 0;         ///< Voxels along each side of the box.
-    int view_shrink = 1;  ///< Views are drawn this many times smaller than their cases say.
+    int grid = 0;                                 ///< Voxels along each side of the box.
+    int view_shrink = 1;                          ///< Views are drawn this many times smaller than their cases say.
+    int nodes = max_cameras, node_targets = 500;  ///< What a centre is given.
 };
 
 enum class Activity : std::uint8_t {

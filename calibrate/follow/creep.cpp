@@ -14,16 +14,22 @@ constexpr double jump_px = 5, jump_frames = 1, jump_odds = 7;
 /// Sway does not average out in one update, and lasts into the next.
 constexpr double lasting_sway = 2;
 
+/// To a covariance that is kept as blocks.
+void add_variances(Matrix& covariance, std::size_t camera, double of_aim, double of_clock) {
+    for (Eigen::Index index = 0; index < unknowns; ++index)
+        covariance((index_of(camera) + index) % covariance.rows(), index_of(camera) + index) +=
+            index == delay_index ? of_clock : of_aim;
+}
+
 /// Adds that share of the usual variances. The first camera that is followed keeps the scene's time, so its clock does
 /// not wander.
 void add_usual(std::span<const Creep::Mount> mounts, double share, Matrix& covariance) {
     bool is_first = true;
     for (std::size_t camera = 0; camera < mounts.size(); ++camera) {
         if (mounts[camera].period_s == 0) continue;
-        covariance.diagonal().segment<3>(index_of(camera)).array() += share * square(usual_px * mounts[camera].pixel);
-        if (!std::exchange(is_first, false))
-            covariance.diagonal()[index_of(camera) + delay_index] +=
-                share * square(usual_frames * mounts[camera].period_s);
+        const double aim2 = square(usual_px * mounts[camera].pixel);
+        const double clock2 = std::exchange(is_first, false) ? 0 : square(usual_frames * mounts[camera].period_s);
+        add_variances(covariance, camera, share * aim2, share * clock2);
     }
 }
 
@@ -37,22 +43,21 @@ Span span_of(Creep::Jump jump, const Creep::Mount& mount) {
                           : Span{index_of(jump.camera) + delay_index, 1, square(jump_frames * mount.period_s)};
 }
 
-/// The equations once the state, with that covariance, has been allowed for.
-Equations surprise_of(const Equations& equations, Matrix covariance) {
-    const Eigen::Index size = covariance.rows();
-    covariance.diagonal().array() += 1e-18;
-    const Matrix prior = Cholesky(std::move(covariance)).solve(Matrix::Identity(size, size));
-    const Matrix kept = Cholesky(prior + equations.information).solve(equations.information).transpose();
-    Equations surprise = equations;
-    surprise.information -= product(kept, equations.information);
-    surprise.pull -= kept.lazyProduct(equations.pull);
-    return surprise;
+/// Sets that group's part of `surprise` to the equations once the state, with that covariance, has been allowed for.
+void find_surprise(const Equations& equations, const Matrix& covariance, Group group, Equations& surprise) {
+    const Matrix information = group.block_of(equations.information);
+    const Vector pull = group.part_of(equations.pull);
+    Matrix own = group.block_of(covariance);
+    own.diagonal().array() += 1e-18;
+    const Matrix prior = Cholesky(std::move(own)).solve(Matrix::Identity(group.size(), group.size()));
+    const Matrix kept = Cholesky(prior + information).solve(information).transpose();
+    group.block_of(surprise.information) = information - product(kept, information);
+    group.part_of(surprise.pull) = pull - kept.lazyProduct(pull);
 }
 
 }  // namespace
 
-Creep::Creep(std::size_t cameras)
-    : state(Vector::Zero(index_of(cameras))), covariance_(Matrix::Zero(state.size(), state.size())) {}
+Creep::Creep(std::size_t cameras) : state(Vector::Zero(index_of(cameras))), covariance_(Group::zero_blocks(cameras)) {}
 
 std::optional<Creep::Jump> Creep::update(const Equations& equations, std::span<const Mount> mounts, double elapsed_s,
                                          std::span<const Jump> unsettled) {
@@ -60,20 +65,22 @@ std::optional<Creep::Jump> Creep::update(const Equations& equations, std::span<c
     has_begun_ = true;
     covariance_ *= 1 - forgotten;
     add_usual(mounts, forgotten, covariance_);
-    if (equations.information.diagonal().maxCoeff() <= 0) return std::nullopt;
+    if (equations.information.maxCoeff() <= 0) return std::nullopt;
 
     const auto open = [&](Jump jump) {
-        const Span span = span_of(jump, mounts[jump.camera]);
-        covariance_.diagonal().segment(span.first, span.count).array() += span.variance;
+        const double variance = span_of(jump, mounts[jump.camera]).variance;
+        add_variances(covariance_, jump.camera, jump.is_of_aim ? variance : 0, jump.is_of_aim ? 0 : variance);
     };
-    const auto surprise_now = [&] {
-        Matrix with_sway = covariance_;
+    const auto with_sway = [&] {
+        Matrix covariance = covariance_;
         for (std::size_t camera = 0; camera < mounts.size(); ++camera)
-            with_sway.diagonal().segment<3>(index_of(camera)).array() += lasting_sway * mounts[camera].sway2;
-        return surprise_of(equations, std::move(with_sway));
+            add_variances(covariance, camera, lasting_sway * mounts[camera].sway2, 0);
+        return covariance;
     };
     for (const Jump jump : unsettled) open(jump);
-    Equations surprise = surprise_now();
+    Equations surprise(mounts.size());
+    const Matrix swaying = with_sway();
+    Group::for_each(mounts.size(), [&](Group group) { find_surprise(equations, swaying, group, surprise); });
     std::optional<Jump> found;
     double best = jump_odds;
     for (std::size_t index = 0; index < 2 * mounts.size(); ++index) {
@@ -82,18 +89,21 @@ std::optional<Creep::Jump> Creep::update(const Equations& equations, std::span<c
         const Vector pull = std::sqrt(variance) * surprise.pull.segment(first, count);
         if (pull.squaredNorm() < 2 * best) continue;
         const Cholesky factors(Matrix::Identity(count, count) +
-                               variance * surprise.information.block(first, first, count, count));
+                               variance * surprise.information.block(first % covariance_.rows(), first, count, count));
         const double odds = 0.5 * (pull.dot(factors.solve(pull).col(0)) - factors.log_determinant());
         if (odds > best) std::tie(best, found) = std::pair(odds, jump);
     }
     if (found) {
         open(*found);
-        surprise = surprise_now();
+        find_surprise(equations, with_sway(), Group::of(found->camera, mounts.size()), surprise);
     }
     if (!surprise.pull.allFinite()) return std::nullopt;
-    state += covariance_.lazyProduct(surprise.pull);
-    const Matrix learnt = product(covariance_, product(surprise.information, covariance_));
-    covariance_ -= 0.5 * (learnt + learnt.transpose());
+    Group::for_each(mounts.size(), [&](Group group) {
+        const Matrix own = group.block_of(covariance_);
+        group.part_of(state) += own.lazyProduct(group.part_of(surprise.pull));
+        const Matrix learnt = product(own, product(group.block_of(surprise.information), own));
+        group.block_of(covariance_) -= 0.5 * (learnt + learnt.transpose());
+    });
     return found;
 }
 
@@ -106,13 +116,13 @@ void Creep::rest(std::span<const Mount> mounts) {
 }
 
 void Creep::loosen(std::size_t camera, const Mount& mount) {
-    covariance_.diagonal().segment<3>(index_of(camera)).array() += square(usual_px * mount.pixel);
-    covariance_.diagonal()[index_of(camera) + delay_index] += square(usual_frames * mount.period_s);
+    add_variances(covariance_, camera, square(usual_px * mount.pixel), square(usual_frames * mount.period_s));
 }
 
 glm::dmat3 Creep::covariance(std::size_t camera) const {
     glm::dmat3 turn;
-    Eigen::Matrix3d::Map(&turn[0][0]) = covariance_.block<3, 3>(index_of(camera), index_of(camera));
+    Eigen::Matrix3d::Map(&turn[0][0]) =
+        covariance_.block<3, 3>(index_of(camera) % covariance_.rows(), index_of(camera));
     return turn;
 }
 

@@ -36,7 +36,7 @@ public:
     [[nodiscard]] glm::dmat3 covariance(std::size_t camera) const;
 
 private:
-    Matrix covariance_;
+    Matrix covariance_;  ///< As blocks.
     bool has_begun_ = false;
 };
 

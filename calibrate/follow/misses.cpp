@@ -64,25 +64,32 @@ void Misses::add_to(Equations& equations, std::span<const double> weights) const
     Eigen::Matrix3d information = Eigen::Matrix3d::Zero();
     Eigen::Vector3d pull = Eigen::Vector3d::Zero();
     std::array<Eigen::Matrix<double, unknowns, 3>, max_cameras> couplings;
+    const Eigen::Index group_size = equations.information.rows();
+    const auto block_at = [&](std::size_t row, std::size_t column) {
+        return equations.information.block<unknowns, unknowns>(index_of(rays_[row].camera) % group_size,
+                                                               index_of(rays_[column].camera));
+    };
     for (std::size_t index = 0; index < count_; ++index) {
         const Ray& ray = rays_[index];
         const Eigen::Matrix<double, unknowns, 2> weighted = weights[index] * ray.by_camera.transpose();
         const Eigen::Index first = index_of(ray.camera);
-        equations.information.block<unknowns, unknowns>(first, first) += weighted * ray.by_camera;
+        block_at(index, index) += weighted * ray.by_camera;
         equations.pull.segment<unknowns>(first) += weighted * ray.miss;
         couplings[index] = weighted * ray.by_place;
         information += weights[index] * ray.by_place.transpose() * ray.by_place;
         pull += weights[index] * ray.by_place.transpose() * ray.miss;
     }
     const Eigen::Matrix3d covariance = inverse_of(information);
+    // Where its rays are in several groups, each must count on the others standing still. It then takes the target to
+    // stand still too, or they would all mend the same miss, and overshoot.
+    const bool is_in_one_group =
+        index_of(rays_[0].camera) / group_size == index_of(rays_[count_ - 1].camera) / group_size;
     for (std::size_t row = 0; row < count_; ++row) {
         const Eigen::Matrix<double, unknowns, 3> absorbed = couplings[row] * covariance;
         const Eigen::Index first = index_of(rays_[row].camera);
         equations.pull.segment<unknowns>(first) -= absorbed * pull;
-        for (std::size_t column = 0; column < count_; ++column) {
-            equations.information.block<unknowns, unknowns>(first, index_of(rays_[column].camera)) -=
-                absorbed * couplings[column].transpose();
-        }
+        for (std::size_t column = 0; is_in_one_group && column < count_; ++column)
+            block_at(row, column) -= absorbed * couplings[column].transpose();
     }
 }
 

@@ -14,13 +14,38 @@ inline Eigen::Index index_of(std::size_t camera) {
     return unknowns * static_cast<Eigen::Index>(camera);
 }
 
+/// Cameras that are solved together. That costs the cube of their number, so a large rig has several groups. Its
+/// targets are placed by so many rays that one camera hardly bears on another.
+struct Group {
+    std::size_t first = 0, end = 0;
+
+    /// Of each group but the last.
+    static std::size_t size_among(std::size_t cameras) { return cameras <= few_cameras ? cameras : 16; }
+    static Group of(std::size_t camera, std::size_t cameras) {
+        const std::size_t size = size_among(cameras), first = camera / size * size;
+        return {first, std::min(first + size, cameras)};
+    }
+    template <class Work>
+    static void for_each(std::size_t cameras, const Work& work) {
+        for (std::size_t camera = 0; camera < cameras; camera += size_among(cameras)) work(of(camera, cameras));
+    }
+    /// A matrix over the unknowns that has nothing between groups. It is kept as their blocks, side by side.
+    static Matrix zero_blocks(std::size_t cameras) {
+        return Matrix::Zero(index_of(size_among(cameras)), index_of(cameras));
+    }
+
+    [[nodiscard]] Eigen::Index size() const { return index_of(end - first); }
+    [[nodiscard]] auto block_of(auto& blocks) const { return blocks.block(0, index_of(first), size(), size()); }
+    [[nodiscard]] auto part_of(auto& vector) const { return vector.segment(index_of(first), size()); }
+};
+
 /// The logarithm of the likelihood of a change x is pull . x - x . information x / 2.
 struct Equations {
-    Matrix information;
+    Matrix information;  ///< As blocks.
     Vector pull;
 
     explicit Equations(std::size_t cameras)
-        : information(Matrix::Zero(index_of(cameras), index_of(cameras))), pull(Vector::Zero(index_of(cameras))) {}
+        : information(Group::zero_blocks(cameras)), pull(Vector::Zero(index_of(cameras))) {}
     void clear() {
         information.setZero();
         pull.setZero();

@@ -67,23 +67,31 @@ bool Sway::conclude(const History& history, double elapsed_s) {
     return has_begun;
 }
 
-Vector Sway::turns_for(const Equations& equations, Matrix& root) const {
-    Vector sigmas = Vector::Zero(equations.pull.size());
+Vector Sway::turns_for(const Equations& equations, Vector& unknown) const {
+    Vector all_sigmas = Vector::Zero(equations.pull.size());
     for (std::size_t camera = 0; camera < mounts_.size(); ++camera)
-        sigmas.segment<3>(index_of(camera)).setConstant(std::sqrt(mounts_[camera].variance));
-    root = with_prior(equations.information, sigmas).inverse_root();
-    return sigmas.cwiseProduct(
-        root.lazyProduct(Vector(root.transpose().lazyProduct(sigmas.cwiseProduct(equations.pull)))));
+        all_sigmas.segment<3>(index_of(camera)).setConstant(std::sqrt(mounts_[camera].variance));
+    Vector turns = Vector::Zero(all_sigmas.size());
+    unknown = turns;
+    Group::for_each(mounts_.size(), [&](Group group) {
+        const Vector sigmas = group.part_of(all_sigmas);
+        if (sigmas.isZero(0)) return;
+        const Matrix root = with_prior(group.block_of(equations.information), sigmas).inverse_root();
+        const Vector pull = sigmas.cwiseProduct(group.part_of(equations.pull));
+        group.part_of(turns) = sigmas.cwiseProduct(root.lazyProduct(Vector(root.transpose().lazyProduct(pull))));
+        group.part_of(unknown) = root.rowwise().squaredNorm();
+    });
+    return turns;
 }
 
 Vector Sway::guess(const Equations& equations) const {
-    Matrix root;
-    return turns_for(equations, root);
+    Vector unknown;
+    return turns_for(equations, unknown);
 }
 
 void Sway::solve(const History& history, const Equations& equations, double elapsed_s) {
-    Matrix root;
-    const Vector turns = turns_for(equations, root);
+    Vector all_unknown;
+    const Vector turns = turns_for(equations, all_unknown);
     if (!turns.allFinite()) return;
 
     const double rate = -std::expm1(-elapsed_s / memory_s);
@@ -92,7 +100,7 @@ void Sway::solve(const History& history, const Equations& equations, double elap
         const Shot& shot = history.shot(history.last(), camera);
         if (mount.variance == 0 || !shot.is_new) continue;
         const glm::dvec3 turn = triple_at(turns, index_of(camera));
-        const double unknown = root.middleRows<3>(index_of(camera)).squaredNorm();
+        const double unknown = all_unknown.segment<3>(index_of(camera)).sum();
         mount.step = turn - std::exchange(mount.turn, turn);
         mount.doubt2 = mount.variance * unknown / 3;
         // The variance that the turns have, over as many axes as the rays have shown. Without rays it stays.

@@ -50,8 +50,8 @@ private:
         double squares = 0, count = 0;
     };
 
-    /// `root` gets the root of their covariance, in units of the mounts' sigmas.
-    Vector turns_for(const Equations& equations, Matrix& root) const;
+    /// `unknown` gets the shares of their variances that the equations leave.
+    Vector turns_for(const Equations& equations, Vector& unknown) const;
 
     std::vector<Mount> mounts_;
     std::vector<Sum> sums_;

@@ -1,14 +1,16 @@
 #include "engine/keeping/evidence_log.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <array>
+#include <bit>
+#include <utility>
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
+#include "core/base/share_out.hpp"
 #include "cpu/parallel.hpp"
 #include "engine/nodes/relayed.hpp"
-#include "track/share_out.hpp"
 
 namespace vs {
 namespace {
@@ -18,6 +20,10 @@ constexpr int filmed_moments = 32;
 constexpr double later_period_s = 0.5;
 /// In a flock the others wait for their turn.
 constexpr int most_tracks_a_moment = 24;
+/// In a large rig, only the cameras in which it is largest.
+constexpr std::ptrdiff_t most_cameras_a_crop = 12;
+/// Past this, the rows take turns to keep their spots, as no store could be written fast enough for all.
+constexpr std::size_t most_spots_a_moment = 8192;
 /// A track may go on after this long, and still counts as filmed.
 constexpr double remembered_s = 10;
 
@@ -73,88 +79,105 @@ void fill_crop(const Cutouts& cutouts, const Frame& frame, Crop& crop) {
     crop.high = level_of(most);
 }
 
-EvidenceLog::Seen EvidenceLog::seen_at(const Moment& moment) {
-    Seen seen{moment.time_s, moment.rig.cameras};
-    seen.starts.resize(seen.cameras.size() + 1);
-    for (const Observation& spot : moment.observations) {
-        ++seen.starts.at(spot.camera + 1U);
-        seen.largest_px = std::max(seen.largest_px, spot.radius_px);
-    }
-    std::partial_sum(seen.starts.begin(), seen.starts.end(), seen.starts.begin());
-    std::vector<std::pair<float, const Observation*>> listed(moment.observations.size());
-    std::vector<std::size_t> ends = seen.starts;
-    for (const Observation& spot : moment.observations) listed[ends[spot.camera]++] = {spot.pixel.x, &spot};
-    seen.spots.resize(listed.size());
-    seen.us.resize(listed.size());
-    for_each_part(cpu::run_ranges, seen.cameras.size(), listed.size(), [&](std::size_t camera) {
-        std::sort(listed.data() + seen.starts[camera], listed.data() + ends[camera]);
-        for (std::size_t at = seen.starts[camera]; at < ends[camera]; ++at) {
-            seen.us[at] = listed[at].first;
-            seen.spots[at] = *listed[at].second;
-        }
+/// A moment lists its observations camera after camera.
+const EvidenceLog::Seen& EvidenceLog::see(const Moment& moment) {
+    if (spare_.empty()) spare_.emplace_back();
+    Seen& seen = seen_.emplace_back(std::move(spare_.back()));
+    spare_.pop_back();
+    std::size_t wanted = 0;
+    for (const TrackState& track : moment.tracks) wanted += static_cast<std::size_t>(track.point.cameras.count());
+    seen.time_s = moment.time_s;
+    seen.number = moments_++;
+    seen.turns = std::bit_ceil(1 + wanted / most_spots_a_moment);
+    seen.pictures.resize(moment.rig.cameras.size());
+    for_each_part(cpu::run_ranges, seen.pictures.size(), moment.observations.size() / 4, [&](std::size_t camera) {
+        Picture& picture = seen.pictures[camera];
+        const auto own = std::ranges::equal_range(moment.observations, camera, {}, &Observation::camera);
+        picture.camera = moment.rig.cameras[camera];
+        picture.largest_px = 0;
+        picture.spots.resize(own.size());
+        std::ranges::transform(own, picture.spots.begin(), [&](const Observation& spot) {
+            picture.largest_px = std::max(picture.largest_px, spot.radius_px);
+            return Spot{spot.time_s, spot.pixel, spot.radius_px, spot.contrast, spot.shade};
+        });
+        picture.grid.build(own.size(), [&](std::size_t index) { return picture.spots[index].pixel; });
     });
     return seen;
 }
 
 /// Where a camera that saw the point has it, and the spot there if it has one.
-std::optional<EvidenceLog::Aimed> EvidenceLog::aim(const Seen& seen, std::size_t camera, const TrackPoint& point) {
+std::optional<EvidenceLog::Aimed> EvidenceLog::aim(const Picture& picture, const TrackPoint& point) {
     constexpr float gate_px = 6;
-    if (!point.cameras[camera]) return std::nullopt;
-    const std::size_t first = seen.starts[camera], end = seen.starts[camera + 1];
-    const double lag_s = first < end ? seen.spots[first].time_s - point.time_s : 0;
-    const std::optional<glm::vec2> pixel = seen.cameras[camera].project(point.position + point.velocity * lag_s);
+    const double lag_s = picture.spots.empty() ? 0 : picture.spots[0].time_s - point.time_s;
+    const std::optional<glm::vec2> pixel = picture.camera.project(point.position + point.velocity * lag_s);
     if (!pixel) return std::nullopt;
     Aimed aimed{*pixel};
-    float least_px = gate_px + 2 * seen.largest_px;
-    const float* us = seen.us.data();
-    for (const float* u = std::lower_bound(us + first, us + end, pixel->x - least_px);
-         u < us + end && *u < pixel->x + least_px; ++u) {
-        const Observation* spot = &seen.spots[u - us];
-        if (std::abs(spot->pixel.y - pixel->y) >= least_px) continue;
-        const float miss_px = glm::distance(spot->pixel, *pixel);
-        if (miss_px >= std::min(least_px, gate_px + 2 * spot->radius_px)) continue;
-        least_px = miss_px;
-        aimed = {spot->pixel, spot};
-    }
+    float least_px = gate_px + 2 * picture.largest_px;
+    picture.grid.visit(*pixel, least_px, [&](int index, glm::vec2 off) {
+        const Spot& spot = picture.spots[static_cast<std::size_t>(index)];
+        if (glm::length(off) >= std::min(least_px, gate_px + 2 * spot.radius_px)) return;
+        least_px = glm::length(off);
+        aimed = {spot.pixel, &spot};
+    });
     return aimed;
+}
+
+void EvidenceLog::crop(const Seen& seen, const TrackState& track, std::span<const FramePtr> frames) {
+    const std::size_t count = std::min(frames.size(), seen.pictures.size());
+    // With the width of a pixel at the target.
+    std::array<std::pair<double, std::size_t>, max_cameras> cameras;
+    auto end = cameras.begin();
+    for (const std::size_t camera : track.point.cameras& CameraSet::below(count)) {
+        const Frame* frame = frames[camera].get();
+        const auto& [pose, lens] = seen.pictures[camera].camera;
+        if (frame != nullptr && (frame->relayed || (!frame->points && frame->planes.luma != nullptr)) &&
+            frame->planes.size == lens.size)
+            *end++ = {glm::distance(pose.position, track.point.position) / lens.focal.x, camera};
+    }
+    if (end - cameras.begin() > most_cameras_a_crop) {
+        std::nth_element(cameras.begin(), cameras.begin() + most_cameras_a_crop, end);
+        end = cameras.begin() + most_cameras_a_crop;
+    }
+    for (const auto& [pixel_m, camera] : std::span(cameras.begin(), end)) {
+        const Frame* frame = frames[camera].get();
+        const std::optional<Aimed> aimed = aim(seen.pictures[camera], track.point);
+        if (!aimed || !in_image(seen.pictures[camera].camera.lens, aimed->pixel)) continue;
+        const float radius_px = aimed->spot != nullptr ? aimed->spot->radius_px : 0;
+        const Relayed* relayed = frame->relayed.get();
+        if (relayed != nullptr && aimed->spot == nullptr) continue;
+        Crop& crop = stills_[track.serial]
+                         .emplace_back(relayed != nullptr
+                                           ? Still{{}, relayed->orders, relayed->node, relayed->number, aimed->pixel}
+                                           : Still{order_crop(cutouts_, *frame, aimed->pixel, radius_px)})
+                         .crop;
+        crop.time_s = track.point.time_s;
+        crop.camera = static_cast<int>(camera);
+        if (relayed == nullptr) unfilled_.emplace_back(frame, &crop);
+    }
 }
 
 void EvidenceLog::add(const Moment& moment, std::span<const FramePtr> frames, Backend& backend) {
     if (!seen_.empty() && moment.time_s <= seen_.back().time_s) seen_.clear();
-    const Seen& seen = seen_.emplace_back(seen_at(moment));
+    const Seen& seen = see(moment);
 
     cutouts_.clear();
     unfilled_.clear();
     int budget = most_tracks_a_moment;
     for (const bool are_confirmed : {true, false}) {
+        auto film = films_.begin();
         for (const TrackState& track : moment.tracks) {
             if (track.is_confirmed != are_confirmed || !track.is_seen) continue;
-            Film& film = films_[track.serial];
-            if (track.point.id != 0) serials_[track.point.id] = track.serial;
-            film.followed_s = moment.time_s;
-            const bool is_due = film.moments < filmed_moments || moment.time_s >= film.cropped_s + later_period_s;
+            if (film == films_.end() || ++film == films_.end() || film->serial != track.serial)
+                film = std::ranges::lower_bound(films_, track.serial, {}, &Film::serial);
+            if (film == films_.end() || film->serial != track.serial) film = films_.insert(film, {track.serial});
+            if (track.point.id != 0 && std::exchange(film->id, track.point.id) != track.point.id)
+                serials_[film->id] = track.serial;
+            film->followed_s = moment.time_s;
+            const bool is_due = film->moments < filmed_moments || moment.time_s >= film->cropped_s + later_period_s;
             if (!is_due || budget-- <= 0) continue;
-            ++film.moments;
-            film.cropped_s = moment.time_s;
-            for (std::size_t camera = 0; camera < std::min(frames.size(), seen.cameras.size()); ++camera) {
-                const Frame* frame = frames[camera].get();
-                const Lens& lens = seen.cameras[camera].lens;
-                if (frame == nullptr || (frame->points && !frame->relayed) || frame->planes.luma == nullptr ||
-                    frame->planes.size != lens.size)
-                    continue;
-                const std::optional<Aimed> aimed = aim(seen, camera, track.point);
-                if (!aimed || !in_image(lens, aimed->pixel)) continue;
-                const float radius_px = aimed->spot != nullptr ? aimed->spot->radius_px : 0;
-                const Relayed* relayed = frame->relayed.get();
-                if (relayed != nullptr && aimed->spot == nullptr) continue;
-                film.stills.push_back(relayed != nullptr
-                                          ? Still{{}, relayed->orders, relayed->node, relayed->number, aimed->pixel}
-                                          : Still{order_crop(cutouts_, *frame, aimed->pixel, radius_px)});
-                Crop& crop = film.stills.back().crop;
-                crop.time_s = track.point.time_s;
-                crop.camera = static_cast<int>(camera);
-                if (relayed == nullptr) unfilled_.emplace_back(frame, &crop);
-            }
+            ++film->moments;
+            film->cropped_s = moment.time_s;
+            crop(seen, track, frames);
         }
     }
     cutouts_.fetch(backend);
@@ -167,13 +190,24 @@ void EvidenceLog::add(const Moment& moment, std::span<const FramePtr> frames, Ba
 void EvidenceLog::give(const TrackPoint& row, int stored_id, Batch& batch) {
     const auto seen = std::ranges::lower_bound(seen_, row.time_s - same_moment_s, {}, &Seen::time_s);
     const bool is_seen = seen != seen_.end() && seen->time_s < row.time_s + same_moment_s;
-    for (std::size_t camera = 0; is_seen && camera < seen->cameras.size(); ++camera) {
-        const std::optional<Aimed> aimed = aim(*seen, camera, row);
-        if (aimed && aimed->spot != nullptr) batch.sightings.push_back({stored_id, row.time_s, *aimed->spot});
+    const bool has_its_turn = is_seen && (seen->number + static_cast<std::size_t>(row.id)) % seen->turns == 0;
+    for (const std::size_t camera : row.cameras& CameraSet::below(has_its_turn ? seen->pictures.size() : 0)) {
+        const std::optional<Aimed> aimed = aim(seen->pictures[camera], row);
+        if (!aimed || aimed->spot == nullptr) continue;
+        const Spot& spot = *aimed->spot;
+        batch.sightings.push_back({stored_id,
+                                   row.time_s,
+                                   {.time_s = spot.time_s,
+                                    .pixel = spot.pixel,
+                                    .radius_px = spot.radius_px,
+                                    .contrast = spot.contrast,
+                                    .shade = spot.shade,
+                                    .camera = static_cast<std::uint8_t>(camera)}});
     }
     const auto serial = serials_.find(row.id);
-    if (serial == serials_.end()) return;
-    std::deque<Still>& stills = films_.at(serial->second).stills;
+    const auto held = serial != serials_.end() ? stills_.find(serial->second) : stills_.end();
+    if (held == stills_.end()) return;
+    std::deque<Still>& stills = held->second;
     for (; !stills.empty() && stills.front().crop.time_s < row.time_s + same_moment_s; stills.pop_front()) {
         Still& still = stills.front();
         still.crop.id = stored_id;
@@ -193,16 +227,22 @@ void EvidenceLog::collect(Batch& batch) {
 
 void EvidenceLog::forget_tracks() {
     films_.clear();
+    stills_.clear();
     serials_.clear();
 }
 
 void EvidenceLog::forget_until(double time_s) {
-    while (!seen_.empty() && seen_.front().time_s <= time_s) seen_.pop_front();
-    std::erase_if(films_, [&](const auto& entry) { return entry.second.followed_s < time_s - remembered_s; });
-    std::erase_if(serials_, [&](const auto& entry) { return !films_.contains(entry.second); });
-    for (auto& [serial, film] : films_) {
-        while (!film.stills.empty() && film.stills.front().crop.time_s < time_s - longest_row_wait_s)
-            film.stills.pop_front();
+    for (; !seen_.empty() && seen_.front().time_s <= time_s; seen_.pop_front())
+        spare_.push_back(std::move(seen_.front()));
+    const auto is_forgotten = [&](const Film& film) { return film.followed_s < time_s - remembered_s; };
+    if (std::erase_if(films_, is_forgotten) > 0)
+        std::erase_if(serials_, [&](const auto& entry) {
+            return !std::ranges::binary_search(films_, entry.second, {}, &Film::serial);
+        });
+    for (auto held = stills_.begin(); held != stills_.end();) {
+        std::deque<Still>& stills = held->second;
+        while (!stills.empty() && stills.front().crop.time_s < time_s - longest_row_wait_s) stills.pop_front();
+        held = stills.empty() ? stills_.erase(held) : std::next(held);
     }
 }
 

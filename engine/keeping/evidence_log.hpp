@@ -1,13 +1,14 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <set>
+#include <unordered_map>
 
 #include "core/backend/backend.hpp"
 #include "core/backend/cutouts.hpp"
 #include "core/results/moment.hpp"
 #include "store/store_writer.hpp"
+#include "track/pixel_grid.hpp"
 
 namespace vs {
 
@@ -34,13 +35,23 @@ public:
     void forget_tracks();
 
 private:
+    /// What the store keeps of an observation.
+    struct Spot {
+        double time_s;
+        glm::vec2 pixel;
+        float radius_px, contrast, shade;
+    };
+    struct Picture {
+        Camera camera;
+        std::vector<Spot> spots;
+        PixelGrid grid;
+        float largest_px = 0;
+    };
     struct Seen {
         double time_s = 0;
-        std::vector<Camera> cameras;
-        std::vector<Observation> spots;   ///< Camera after camera, and then from left to right.
-        std::vector<std::size_t> starts;  ///< Of each camera's, and then their end.
-        std::vector<float> us;            ///< Their columns, which are searched faster apart.
-        float largest_px = 0;
+        std::vector<Picture> pictures;
+        /// A row gets its spots if its id, plus the number of the moment, is a multiple of `turns`.
+        std::size_t number = 0, turns = 1;
     };
     /// A crop, or one that a node holds. That is ordered only with its row, as most tentative tracks come to nothing.
     struct Still {
@@ -50,21 +61,26 @@ private:
         glm::vec2 pixel{0};
     };
     struct Film {
+        std::uint64_t serial = 0;
+        int id = 0;
         int moments = 0;  ///< At which it was cropped.
         double cropped_s = -INFINITY, followed_s = 0;
-        std::deque<Still> stills;
     };
     struct Aimed {
         glm::vec2 pixel{0};
-        const Observation* spot = nullptr;
+        const Spot* spot = nullptr;
     };
 
-    static Seen seen_at(const Moment& moment);
-    static std::optional<Aimed> aim(const Seen& seen, std::size_t camera, const TrackPoint& point);
+    const Seen& see(const Moment& moment);
+    static std::optional<Aimed> aim(const Picture& picture, const TrackPoint& point);
+    void crop(const Seen& seen, const TrackState& track, std::span<const FramePtr> frames);
 
     std::deque<Seen> seen_;
-    std::map<std::uint64_t, Film> films_;   ///< By serial.
-    std::map<int, std::uint64_t> serials_;  ///< By id.
+    std::vector<Seen> spare_;  ///< For their memory.
+    std::size_t moments_ = 0;
+    std::vector<Film> films_;                                      ///< In order of serial.
+    std::unordered_map<std::uint64_t, std::deque<Still>> stills_;  ///< By serial.
+    std::unordered_map<int, std::uint64_t> serials_;               ///< By id.
     std::set<std::shared_ptr<CropOrders>> orders_;
     Cutouts cutouts_;
     std::vector<std::pair<const Frame*, Crop*>> unfilled_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "io/points/dots.hpp"
+
 namespace vs {
 namespace {
 
@@ -46,6 +48,13 @@ void CropOrders::take_delivered(std::vector<Crop>& crops) {
     const std::scoped_lock lock(mutex_);
     crops.insert(crops.end(), delivered_.begin(), delivered_.end());
     delivered_.clear();
+}
+
+FramePtr relayed_frame(Dots& dots, const node::Spots& spots, FramePtr picture, std::shared_ptr<CropOrders> orders) {
+    return dots.frame_of(
+        spots.spots, spots.size, spots.time_s,
+        std::make_shared<Relayed>(Relayed{spots.node, spots.number, spots.blindness, spots.changed_share, spots.sway,
+                                          std::move(picture), std::move(orders)}));
 }
 
 }  // namespace vs

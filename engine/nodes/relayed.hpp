@@ -9,6 +9,8 @@
 
 namespace vs {
 
+class Dots;
+
 /// The crops that the centre wants of one node, until they come. Any thread may call it.
 class CropOrders {
 public:
@@ -42,5 +44,7 @@ struct Relayed {
     FramePtr picture;  ///< The node's last, stretched to the frame's size. Null for none.
     std::shared_ptr<CropOrders> orders;
 };
+
+FramePtr relayed_frame(Dots& dots, const node::Spots& spots, FramePtr picture, std::shared_ptr<CropOrders> orders);
 
 }  // namespace vs

@@ -62,6 +62,10 @@ public:
     [[nodiscard]] LiveStatus status() const override;
     [[nodiscard]] Delivery delivery() const override;
     [[nodiscard]] node::Steering& steering() { return steering_; }
+    void draw_spots(bool draws) {
+        const std::scoped_lock drawing(dots_mutex_);
+        dots_.draws = draws;
+    }
 
 private:
     [[nodiscard]] double now_s() const { return timebase_->clock().now_s(); }
@@ -266,9 +270,7 @@ FramePtr RemoteCamera::take() {
     const FramePtr picture = picture_ && picture_->planes.size == spots.size ? picture_ : nullptr;
     lock.unlock();
     const std::scoped_lock drawing(dots_mutex_);
-    return dots_.frame_of(spots.spots, spots.size, spots.time_s,
-                          std::make_shared<Relayed>(Relayed{spots.node, spots.number, spots.blindness,
-                                                            spots.changed_share, spots.sway, picture, orders_}));
+    return relayed_frame(dots_, spots, picture, orders_);
 }
 
 LiveStatus RemoteCamera::status() const {
@@ -380,6 +382,10 @@ void RemoteCamera::tick() {
 std::shared_ptr<LiveCamera> open_remote_camera(LiveAddress address, std::shared_ptr<Timebase> timebase, Warn warn) {
     const Broker broker = Broker::parse(address.source, address.certificate);
     return std::make_shared<RemoteCamera>(std::move(address), broker, std::move(timebase), std::move(warn));
+}
+
+void draw_node_spots(LiveCamera* connected, bool draws) {
+    if (auto* remote = dynamic_cast<RemoteCamera*>(connected)) remote->draw_spots(draws);
 }
 
 void steer_node(LiveCamera* connected, const Scene& scene, const SceneCamera& camera, bool insists) {

@@ -14,4 +14,7 @@ std::shared_ptr<LiveCamera> open_remote_camera(LiveAddress address, std::shared_
 /// another centre steers the node.
 void steer_node(LiveCamera* connected, const Scene& scene, const SceneCamera& camera, bool insists);
 
+/// If `connected` is such a camera, says whether its frames are to show their points as dots, as they do at first.
+void draw_node_spots(LiveCamera* connected, bool draws);
+
 }  // namespace vs

@@ -28,7 +28,7 @@ Processor::Processor(Backend& backend, std::size_t cameras, const Settings& sett
       rig_(cameras),
       detector_(cpu::run_ranges),
       depth_search_(backend),
-      memory_{Tracker(cameras, cpu::run_ranges), Follower(cameras)} {
+      memory_{Tracker(cameras, cpu::run_ranges), Follower(cameras), {}, Hindsight(cpu::run_ranges)} {
     if (cameras > max_cameras) throw Error("{} cameras are more than the limit of {}", cameras, max_cameras);
     channels_.resize(cameras);
     changed_ = backend.allocate(max_cameras * sizeof(std::uint32_t));

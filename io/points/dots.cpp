@@ -19,14 +19,18 @@ void Dots::Drawn::paint(std::uint8_t level) {
 FramePtr Dots::frame_of(std::span<const Observation> points, glm::ivec2 size, double time_s,
                         std::shared_ptr<const Relayed> relayed) {
     const std::shared_ptr<Drawn> frame = pool_.take();
-    if (frame->planes.size == size) {
+    if (!draws) {
+        frame->luma = {};
+        frame->planes = {size};
+    } else if (frame->planes.size == size && !frame->luma.empty()) {
         frame->paint(0);
     } else {
         frame->luma.assign(static_cast<std::size_t>(size.x) * static_cast<std::size_t>(size.y), 0);
         frame->planes = {size, 1, frame->luma.data(), size.x};
     }
+    frame->on_device = !draws;  // as there is nothing to upload
     frame->drawn.assign(points.begin(), points.end());
-    frame->paint(255);
+    if (draws) frame->paint(255);
     frame->points = frame->drawn;
     frame->time_s = time_s;
     frame->relayed = std::move(relayed);

@@ -22,6 +22,9 @@ inline bool is_in_picture(glm::vec2 pixel, glm::ivec2 size) {
 /// Makes one camera's frames. Its work follows the number of points, and not the size of the picture.
 class Dots {
 public:
+    /// Otherwise the frames have a size but no picture, which spares a large rig its memory and its upload.
+    bool draws = true;
+
     /// The frame has its own copy of the points, which must lie in the picture.
     FramePtr frame_of(std::span<const Observation> points, glm::ivec2 size, double time_s = 0,
                       std::shared_ptr<const Relayed> relayed = nullptr);

@@ -13,7 +13,8 @@ namespace {
 constexpr bench::Scale small{.cameras = 4, .picture = {160, 96}, .grid = 12};
 
 /// Targets need room to be tracked.
-constexpr bench::Scale roomy{.cameras = 4, .picture = {1920, 1080}, .grid = 160, .view_shrink = 10};
+constexpr bench::Scale roomy{
+    .cameras = 4, .picture = {1920, 1080}, .grid = 160, .view_shrink = 10, .nodes = 40, .node_targets = 20};
 
 bool draws(std::string_view name) {
     return name.starts_with("frame") || name == "march-4k" || name.starts_with("upload") || name == "decode" ||
@@ -75,7 +76,8 @@ TEST_P(Bench, EveryCasePassesItsOwnCheckAndCatchesABackendThatCheats) {
     for (const bench::Case& entry : bench::all_cases()) {
         if (entry.name == std::string_view("depth")) break;  // RangingBench has the rest
         SCOPED_TRACE(entry.name);
-        const bool is_host_only = std::string_view(entry.name).ends_with("-spots");
+        const bool is_host_only =
+            std::string_view(entry.name).ends_with("-spots") || entry.name == std::string_view("centre");
         const bench::Scale& scale = draws(entry.name) || is_host_only ? roomy : small;
         bench::Cases honest(backend(), *baseline, scale, scratch / "clip.mp4");
         bench::Result result;

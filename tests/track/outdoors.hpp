@@ -67,6 +67,7 @@ private:
     Tracker tracker_;
     Hindsight hindsight_;
     Settled settled_;
+    std::vector<TrackState> states_;
     std::map<std::uint64_t, std::vector<TrackPoint>> live_;
 };
 

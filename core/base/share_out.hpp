@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 namespace vs {
@@ -11,13 +12,13 @@ using ShareOut = void (*)(int count, int grain, const std::function<void(int, in
 /// so many spots in all that waking them pays.
 template <class Work>
 void for_each_part(ShareOut share_out, std::size_t count, std::size_t spots, const Work& work) {
-    constexpr std::size_t fewest_spots = 500;
-    constexpr int ranges = 10;
+    constexpr std::size_t fewest_spots = 500, spots_a_range = 100;
+    const auto ranges = static_cast<int>(std::clamp<std::size_t>(spots / spots_a_range, 10, 256));
     const auto take_range = [&work](int begin, int end) {
         for (int index = begin; index < end; ++index) work(static_cast<std::size_t>(index));
     };
     const auto parts = static_cast<int>(count);
-    if (share_out != nullptr && spots >= fewest_spots)
+    if (share_out != nullptr && spots >= fewest_spots && count > 1)
         share_out(parts, 1 + (parts - 1) / ranges, take_range);
     else
         take_range(0, parts);
