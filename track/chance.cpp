@@ -263,7 +263,9 @@ std::optional<Agreement> Chance::judge(std::span<const Lead*> members, double lo
         const Lead& lead = *leads.back();
         const float focal = lens_of(lead).focal.x;
         std::optional<Test> best;
-        for (;;) {
+        // Each try takes the later half of the one before. If a half is promising, a last one takes three quarters.
+        std::optional<double> earlier_s, between_s;
+        for (bool is_last = false;;) {
             Gauge gauge{.axes = leads.size() - 1};
             std::array<Course, 3> courses;
             const int hits = lay_out(history_, leads, from_s, gauge, courses);
@@ -296,10 +298,15 @@ std::optional<Agreement> Chance::judge(std::span<const Lead*> members, double lo
                     std::max(static_cast<double>(present), census_.usual_rivals(lead.camera, test->kind, own_s));
                 test->log_guess += std::log(overall_density(test->rivals, lens_of(lead), gauge.axes));
             }
-            if (test && best && test->log_guess > best->log_guess - 1) return best;
-            if (test) std::tie(best, best_hits) = std::pair(test, hits);
-            if (hits < 12) return best;
-            from_s = 0.5 * (gauge.times_s[0] + gauge.times_s[gauge.count - 1]);
+            const double start_s = gauge.times().back();
+            const bool is_better = test && (!best || test->log_guess <= best->log_guess - 1);
+            if (is_better) std::tie(best, best_hits) = std::pair(test, hits);
+            if (is_better && earlier_s) between_s = 0.5 * (*earlier_s + start_s);
+            if (is_last) return best;
+            earlier_s = start_s;
+            is_last = (test && !is_better) || hits < 12;
+            if (is_last && !(between_s && best->log_guess < 0.5 * log_wanted)) return best;
+            from_s = is_last ? *between_s : 0.5 * (gauge.times_s[0] + start_s);
         }
     };
 

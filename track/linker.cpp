@@ -244,7 +244,8 @@ void Linker::link(History& history) {
     confusion_ = std::lerp(confusion_, pi * square(merging_px) * density, 0.5F);
     std::erase_if(ends_, [&](const TrailEnd& end) {
         const bool is_safe = pi * gate * (end.pp + end.noise2) * density < chance;
-        return end.misses > (is_safe ? most_misses : std::min(end.hits - 3, most_misses));
+        return end.misses >
+               (is_safe ? clamped(end.hits, most_misses, longest_wait) : std::min(end.hits - 3, most_misses));
     });
     start_trails(history);
 }

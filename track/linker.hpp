@@ -41,6 +41,9 @@ struct TrailEnd {
 /// equally goes to neither, as a shared spot is in the wrong place for both.
 class Linker {
 public:
+    /// The most frames for which a trail waits for a spot. A small bird may not show for half of each wingbeat.
+    static constexpr int longest_wait = 8;
+
     explicit Linker(std::size_t camera) : camera_(camera) {}
 
     /// Takes the camera's spots at the history's last moment.

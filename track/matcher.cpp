@@ -89,7 +89,7 @@ void Matcher::gather_leads(const History& history, std::size_t camera, Linker& l
         // The history may start within a gap of the trail.
         const bool is_whole = end.first_s > history.time_s(history.first());
         const double first_s = is_whole ? end.first_s + (shot.exposed_s(end.origin) - shot.time_s)
-                                        : history.time_s(history.first()) + 4 * period_s_;
+                                        : history.time_s(history.first()) + Linker::longest_wait * period_s_;
         const auto kind = Census::Kind::of(glm::length(end.headway), end.hits, end.company < 0.5F);
         census_.count(camera, kind);
         const bool is_due = end.hits >= end.due && end.misses == 0 && end.has_moved();

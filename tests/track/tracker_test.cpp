@@ -179,6 +179,18 @@ TEST(Tracker, DoesNotLetATargetPastTheLimitWhileItsSpeedIsUnsure) {
     }
 }
 
+TEST(Tracker, TwoCamerasAmongInsectsFindABirdThatShowsForHalfOfEachBeat) {
+    Outdoors site(2, {.insects = 40}, 14);
+    site.flights = {{[](double time_s) { return glm::dvec3(12 * std::sin(time_s), 3 * time_s, 36 + square(time_s)); },
+                     [](std::size_t camera, double time_s) {
+                         return camera == 0 || std::lround(time_s / Outdoors::frame_s) % 14 < 8;
+                     }}};
+    site.run(4);
+    const auto tracks = site.final_tracks();
+    ASSERT_EQ(tracks.size(), 1U);
+    EXPECT_LT(tracks.begin()->second.front().time_s, 0.5);
+}
+
 TEST(Tracker, FindsWhatFliesStraightAtOneOfTwoCameras) {
     Outdoors site(2, {}, 11);
     const glm::dvec3 start(0, 0, 36);
