@@ -121,7 +121,7 @@ void Renderer::probe(const MarchRequest& request, glm::dvec3 eye, glm::dvec3 dir
     probed_ = true;
 }
 
-bool Renderer::finish(ImDrawData& interface, Swapchain* window) {
+bool Renderer::finish(ImDrawData& interface, Swapchain* window, std::uint32_t background) {
     const ImVec2 pixels = interface.DisplaySize * interface.FramebufferScale;
     const glm::ivec3 size(std::lround(pixels.x), std::lround(pixels.y), 1);
     if (target_.size() != size) {
@@ -129,7 +129,7 @@ bool Renderer::finish(ImDrawData& interface, Swapchain* window) {
             Image(gpu_, {target_format, size, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT});
     }
     commands_.label("Interface");
-    begin_rendering(commands_, target_, nullptr);
+    begin_rendering(commands_, target_, nullptr, background);
     {
         const auto lock = gpu_.lock_queue();  // it uploads new glyphs through the queue
         ImGui_ImplVulkan_RenderDrawData(&interface, commands_);

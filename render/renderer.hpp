@@ -34,8 +34,9 @@ public:
     void probe(const MarchRequest& request, glm::dvec3 eye, glm::dvec3 direction);
     /// What the last frame's probe() found, once that frame has been waited for. Nothing if it had none.
     [[nodiscard]] const std::optional<VoxelReading>& reading() const { return reading_; }
-    /// Returns whether the frame reached `window`, which may be null.
-    bool finish(ImDrawData& interface, Swapchain* window);
+    /// Returns whether the frame reached `window`, which may be null. The RGBA8 `background` shows where the interface
+    /// leaves gaps.
+    bool finish(ImDrawData& interface, Swapchain* window, std::uint32_t background = 0);
     /// The last finished frame.
     Picture read_back();
 

@@ -234,7 +234,7 @@ bool Viewer::frame(float scale, Swapchain* window) {
     parts.player.set_inspection(parts.pictures.settle_wishes());
     ImGui::Render();
     // The frame for a screenshot lacks the view's buttons, so the window does not get it.
-    parts.renderer.finish(*ImGui::GetDrawData(), parts.exports.is_screenshot() ? nullptr : window);
+    parts.renderer.finish(*ImGui::GetDrawData(), parts.exports.is_screenshot() ? nullptr : window, theme::edge);
     parts.exports.end_frame([&] { return cropped(parts.renderer.read_back(), parts.layout.captured_rect()); });
     return had_input;
 }

@@ -64,6 +64,7 @@ SharedImages::SharedImages(const Gpu& gpu, const ImageLayout& layout, bool expor
         add(TexelFormat::rgba8, {size, 1});
     }
     for (const ImageLayout::Extra& extra : layout.extras) add(extra.format, {extra.size, 1});
+    for (const Entry& entry : entries_) images_.push_back(&entry.image);
     if (exported) {
         painted_.semaphore = make_exported_timeline(gpu);
         released_.semaphore = make_exported_timeline(gpu);
@@ -107,16 +108,10 @@ SurfaceSet SharedImages::surfaces() const {
     return set;
 }
 
-void SharedImages::change_owner(Commands& commands, std::uint32_t from, std::uint32_t to) {
-    for (const Entry& entry : entries_) {
-        commands.barrier(entry.image, entry.image.range(), VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_GENERAL, from, to);
-    }
-}
-
 void SharedImages::acquire(Commands& commands) {
     if (exported_) {
         commands.wait_for(painted_.semaphore, painted_.value);
-        change_owner(commands, VK_QUEUE_FAMILY_EXTERNAL, gpu_.family());
+        commands.change_owner(images_, VK_QUEUE_FAMILY_EXTERNAL, gpu_.family());
     } else if (std::exchange(uploaded_, painted_.value) != painted_.value) {
         upload(commands);
     }
@@ -124,7 +119,7 @@ void SharedImages::acquire(Commands& commands) {
 
 void SharedImages::release(Commands& commands) {
     if (!exported_) return;
-    change_owner(commands, gpu_.family(), VK_QUEUE_FAMILY_EXTERNAL);
+    commands.change_owner(images_, gpu_.family(), VK_QUEUE_FAMILY_EXTERNAL);
     commands.signal(released_.semaphore, ++released_.value);
 }
 

@@ -41,13 +41,13 @@ private:
     };
 
     [[nodiscard]] std::size_t first_extra() const { return 2 + 2 * layout_.cameras.size(); }
-    void change_owner(Commands& commands, std::uint32_t from, std::uint32_t to);
     void upload(Commands& commands);
 
     const Gpu& gpu_;
     ImageLayout layout_;
     bool exported_;
     std::vector<Entry> entries_;
+    std::vector<const Image*> images_;  ///< Those of the entries.
     Timeline painted_, released_;
     HostBuffer host_;
     std::uint64_t uploaded_ = 0;

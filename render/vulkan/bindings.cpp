@@ -1,5 +1,7 @@
 #include "render/vulkan/bindings.hpp"
 
+#include <glm/packing.hpp>
+
 namespace vs {
 
 Bindings::Bindings(const Gpu& gpu, std::vector<VkDescriptorType> types, VkShaderStageFlags stages, std::size_t sets)
@@ -53,7 +55,7 @@ Handle<VkShaderModule> make_shader(const Gpu& gpu, std::span<const std::byte> sp
                   "load a shader");
 }
 
-void begin_rendering(Commands& commands, const Image& colour, const Image* depth) {
+void begin_rendering(Commands& commands, const Image& colour, const Image* depth, std::uint32_t background) {
     const auto attach = [&](const Image& image) {
         commands.discard(image);
         return VkRenderingAttachmentInfo{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
@@ -62,7 +64,9 @@ void begin_rendering(Commands& commands, const Image& colour, const Image* depth
                                          .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
                                          .storeOp = VK_ATTACHMENT_STORE_OP_STORE};
     };
-    const VkRenderingAttachmentInfo colours = attach(colour);
+    VkRenderingAttachmentInfo colours = attach(colour);
+    const glm::vec4 clear = glm::unpackUnorm4x8(background);
+    colours.clearValue.color = {{clear.x, clear.y, clear.z, clear.w}};
     const VkRenderingAttachmentInfo depths = depth != nullptr ? attach(*depth) : VkRenderingAttachmentInfo{};
     const glm::uvec2 size = colour.size();
     const VkRenderingInfo info{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,

@@ -12,6 +12,29 @@ VkExtent3D extent_of(glm::uvec3 size) {
     return {size.x, size.y, size.z};
 }
 
+VkImageMemoryBarrier2 change_of(VkImage image, const VkImageSubresourceRange& range, VkImageLayout from,
+                                VkImageLayout to) {
+    return {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
+            nullptr,
+            any_stage,
+            any_access,
+            any_stage,
+            any_access,
+            from,
+            to,
+            VK_QUEUE_FAMILY_IGNORED,
+            VK_QUEUE_FAMILY_IGNORED,
+            image,
+            range};
+}
+
+void record(VkCommandBuffer buffer, std::span<const VkImageMemoryBarrier2> changes) {
+    const VkDependencyInfo info{.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                                .imageMemoryBarrierCount = static_cast<std::uint32_t>(changes.size()),
+                                .pImageMemoryBarriers = changes.data()};
+    vkCmdPipelineBarrier2(buffer, &info);
+}
+
 }  // namespace
 
 Image::Image(const Gpu& gpu, const Shape& shape) : shape_(shape) {
@@ -137,23 +160,20 @@ void Commands::barrier() {
     vkCmdPipelineBarrier2(buffer_, &info);
 }
 
-void Commands::barrier(VkImage image, const VkImageSubresourceRange& range, VkImageLayout from, VkImageLayout to,
-                       std::uint32_t from_family, std::uint32_t to_family) {
-    const VkImageMemoryBarrier2 change{VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
-                                       nullptr,
-                                       any_stage,
-                                       any_access,
-                                       any_stage,
-                                       any_access,
-                                       from,
-                                       to,
-                                       from_family,
-                                       to_family,
-                                       image,
-                                       range};
-    const VkDependencyInfo info{
-        .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO, .imageMemoryBarrierCount = 1, .pImageMemoryBarriers = &change};
-    vkCmdPipelineBarrier2(buffer_, &info);
+void Commands::barrier(VkImage image, const VkImageSubresourceRange& range, VkImageLayout from, VkImageLayout to) {
+    const VkImageMemoryBarrier2 change = change_of(image, range, from, to);
+    record(buffer_, {&change, 1});
+}
+
+void Commands::change_owner(std::span<const Image* const> images, std::uint32_t from_family, std::uint32_t to_family) {
+    changes_.clear();
+    for (const Image* image : images) {
+        VkImageMemoryBarrier2& change =
+            changes_.emplace_back(change_of(*image, image->range(), VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_GENERAL));
+        change.srcQueueFamilyIndex = from_family;
+        change.dstQueueFamilyIndex = to_family;
+    }
+    record(buffer_, changes_);
 }
 
 void Commands::label(const char* name) {

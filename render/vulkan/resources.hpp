@@ -70,10 +70,11 @@ public:
     /// Orders everything before against everything after, the host included. A frame has few passes, and each
     /// needs the last, so finer barriers would gain nothing.
     void barrier();
-    /// The same, with a change of layout or of owner.
-    void barrier(VkImage image, const VkImageSubresourceRange& range, VkImageLayout from, VkImageLayout to,
-                 std::uint32_t from_family = VK_QUEUE_FAMILY_IGNORED,
-                 std::uint32_t to_family = VK_QUEUE_FAMILY_IGNORED);
+    /// The same, with a change of layout.
+    void barrier(VkImage image, const VkImageSubresourceRange& range, VkImageLayout from, VkImageLayout to);
+    /// The same, as images go from one family of queues to another. Each call makes the GPU wait, so one takes them
+    /// all.
+    void change_owner(std::span<const Image* const> images, std::uint32_t from_family, std::uint32_t to_family);
     /// Makes an image ready to be overwritten.
     void discard(const Image& image) {
         barrier(image, image.range(), VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
@@ -87,6 +88,7 @@ private:
     Handle<VkFence> fence_;
     VkCommandBuffer buffer_ = VK_NULL_HANDLE;
     std::vector<VkSemaphoreSubmitInfo> waits_, signals_;
+    std::vector<VkImageMemoryBarrier2> changes_;
     bool running_ = false;
     bool labelled_ = false;
 };

@@ -86,9 +86,12 @@ void video_progress(Exports& exports, ImVec2 low, ImVec2 high);
 void ask_for_address(Workspace& work, bool adds_camera);
 void ask_for_video(Workspace& work);
 
+/// Whether a camera has no picture to show.
+bool is_absent(const CameraState& state);
+
 // For a camera's picture that is drawn with this corner and size.
-/// Says why there is none, and returns whether that is so.
-bool draw_absence(const Moment& now, std::size_t index, ImVec2 corner, ImVec2 size);
+/// Says why there is none.
+void draw_absence(const Moment& now, std::size_t index, ImVec2 corner, ImVec2 size);
 /// Along its top, if it is live.
 void draw_live_figures(const CameraState& state, ImVec2 corner, ImVec2 size);
 /// The line below it, which starts at `corner`: its name with `more`, and how it is doing.

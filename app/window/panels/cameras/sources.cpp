@@ -59,7 +59,7 @@ std::string describe_source(const Moment& now, std::size_t index) {
 void draw_picture(Workspace& work, std::size_t index, ImVec2 corner, ImVec2 size) {
     const Moment& now = work.latest.moment();
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    if (draw_absence(now, index, corner, size)) return;
+    if (is_absent(now.states[index])) return draw_absence(now, index, corner, size);
     const Camera& camera = now.rig.cameras[index];
     const ImVec2 pixels(static_cast<float>(camera.lens.size.x), static_cast<float>(camera.lens.size.y));
     const float scale = std::min(size.x / pixels.x, size.y / pixels.y);
@@ -118,24 +118,25 @@ void source(Workspace& work, std::size_t index, float tallest) {
 
 }  // namespace
 
-bool draw_absence(const Moment& now, std::size_t index, ImVec2 corner, ImVec2 size) {
+bool is_absent(const CameraState& state) {
+    return !state.present || (state.live && !state.live->cause.empty());
+}
+
+void draw_absence(const Moment& now, std::size_t index, ImVec2 corner, ImVec2 size) {
     const std::optional<LiveStatus>& live = now.states[index].live;
     const auto say = [&](std::string_view words, float pivot, ImU32 colour) {
         ui::draw_text(corner + size / 2, {0.5F, pivot}, ui::shortened(words, size.x - ui::px(12), true), colour);
     };
     if (!live || live->cause.empty()) {
-        if (now.states[index].present) return false;
         const bool is_connecting = live && live->state == LiveStatus::State::connecting;
         const char* words = !has_source(now.scene->cameras[index]) ? "No source" : "No frame at this time";
-        say(is_connecting ? "Connecting\u2026" : words, 0.5F, theme::muted);
-        return true;
+        return say(is_connecting ? "Connecting\u2026" : words, 0.5F, theme::muted);
     }
     const bool is_lost = live->state == LiveStatus::State::lost;
     const char* title =
         !is_lost ? "Does not fit its lens" : (live->outages > 0 ? "Lost; trying again" : "Absent; trying again");
     say(fmt::format("{}  {}", icon::warning, title), 1, theme::danger);
     if (is_lost) say(live->cause, -0.15F, theme::muted);
-    return true;
 }
 
 void draw_live_figures(const CameraState& state, ImVec2 corner, ImVec2 size) {

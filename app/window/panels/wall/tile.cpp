@@ -38,6 +38,17 @@ void draw_quad(const Tile& tile, std::uint64_t texture, const PictureMap& map, g
                                              corner(0, size.y), low, {high.x, low.y}, high, {low.x, high.y});
 }
 
+/// Filling what a picture then covers would cost a GPU that is made for computing as much as the picture.
+void fill_around(ImVec2 low, ImVec2 high, ImVec2 hole_low, ImVec2 hole_high) {
+    const auto fill = [](ImVec2 from, ImVec2 to) {
+        if (to.x > from.x && to.y > from.y) ImGui::GetWindowDrawList()->AddRectFilled(from, to, theme::well);
+    };
+    fill(low, {high.x, hole_low.y});
+    fill({low.x, hole_high.y}, high);
+    fill(low, {hole_low.x, high.y});
+    fill({hole_high.x, low.y}, high);
+}
+
 std::string why_no_signal(const Moment& now, std::size_t index, Signal signal) {
     const SceneCamera& camera = now.scene->cameras[index];
     const bool is_depth = signal == Signal::raw_depth || signal == Signal::depth;
@@ -56,8 +67,9 @@ void draw_pane(Workspace& work, const Tile& tile, const Pane& wanted) {
     const Inspection::Painted* painted = painted_pane(now, tile.camera);
     const ImVec2 low = from_pixels(wanted.corner);
     const ImVec2 size = from_pixels(wanted.size);
-    ImGui::GetWindowDrawList()->AddRectFilled(low, low + size, IM_COL32_BLACK);
-    if (wanted.signal == Signal::frame && (painted == nullptr || painted->pane != wanted))
+    const bool is_current = painted != nullptr && painted->pane == wanted;
+    if (!is_current || !painted->has_values) ImGui::GetWindowDrawList()->AddRectFilled(low, low + size, IM_COL32_BLACK);
+    if (wanted.signal == Signal::frame && !is_current)
         draw_quad(tile, work.pictures.picture_texture(tile.camera), {}, tile.place.picture, {0, 0}, {1, 1});
     const auto say = [&](std::string_view words) {
         // At the bottom, as trails cross the middle.
@@ -218,9 +230,14 @@ void tile(Workspace& work, std::size_t camera, ImVec2 low, ImVec2 high, std::siz
     work.pictures.wishes().spots.set(camera);
 
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    list.AddRectFilled(low, low + room, theme::well);
-    if (!draw_absence(now, camera, low, room)) {
-        ImGui::PushClipRect(from_pixels(pane.corner), from_pixels(pane.corner + pane.size), true);
+    if (is_absent(now.states[camera])) {
+        list.AddRectFilled(low, low + room, theme::well);
+        draw_absence(now, camera, low, room);
+    } else {
+        const ImVec2 pane_low = from_pixels(pane.corner);
+        const ImVec2 pane_high = from_pixels(pane.corner + pane.size);
+        fill_around(low, low + room, pane_low, pane_high);
+        ImGui::PushClipRect(pane_low, pane_high, true);
         draw_pane(work, shown, pane);
         const Inspection::Painted* painted = painted_pane(now, camera);
         if (painted == nullptr || painted->has_values) tile_marks(work, shown, count);
