@@ -1,14 +1,42 @@
 // One task takes a run of tile rows, and tries each pixel of the tiles that move as a seed.
 #include <algorithm>
+#include <bit>
 #include <mutex>
 #include <vector>
 
-#include "core/stages/spots.hpp"
+#include "core/stages/blobs.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/stages.hpp"
 
 namespace vs::cpu {
 namespace {
+
+struct OneThread {
+    static constexpr int size = 1;
+    static int rank() { return 0; }
+    static std::int64_t sum(std::int64_t value) { return value; }
+    static int most(int value) { return value; }
+
+    /// False if it is outdone.
+    static bool grow(const MotionCells& cells, Growth& growth) {
+        std::array<std::uint32_t, 2 * growth_reach + 1> met{}, waiting{};
+        std::uint32_t waiting_rows = met[growth_reach] = waiting[growth_reach] = 1U << growth_reach;
+        while (waiting_rows != 0 && !growth.is_outdone) {
+            const int row = std::countr_zero(waiting_rows);
+            const int column = std::countr_zero(waiting[row]);
+            waiting[row] &= waiting[row] - 1;
+            if (waiting[row] == 0) waiting_rows &= waiting_rows - 1;
+            if (!growth.take(cells, column, row)) continue;
+            for (int near = row - 1; near <= row + 1; ++near) {
+                const std::uint32_t fresh = (7U << (column - 1)) & ~met[near];
+                met[near] |= fresh;
+                waiting[near] |= fresh;
+                waiting_rows |= fresh != 0 ? 1U << near : 0;
+            }
+        }
+        return !growth.is_outdone;
+    }
+};
 
 int count_moving_tiles(const MotionMap& map) {
     int count = 0;
@@ -26,10 +54,10 @@ void search_row(const SpotJob& job, int tile_y, const Keep& keep) {
         if (map.tile(tile.x, tile.y) == 0) continue;
         Blob blob;
         for (int index = 0; index < square(tile_side); ++index) {
-            if (find_small_blob(job, tile * tile_side + glm::ivec2(index % tile_side, index / tile_side), blob))
-                keep(blob);
+            const glm::ivec2 pixel = tile * tile_side + glm::ivec2(index % tile_side, index / tile_side);
+            if (is_maximum({map}, pixel) && find_small_blob<OneThread>(job, pixel, blob)) keep(blob);
         }
-        if (find_large_blob(job, tile, blob)) keep(blob);
+        if (is_maximum({map, 2}, tile) && find_large_blob<OneThread>(job, tile, blob)) keep(blob);
     }
 }
 

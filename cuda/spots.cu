@@ -2,10 +2,9 @@
 //
 // 1. A thread reads eight tiles, and lists those that move.
 // 2. A thread takes one pixel of such a tile, and lists it if it is a maximum. The tile itself is treated likewise.
-// 3. A thread grows one blob. Its walk is serial and branches at every step, so the seeds are dealt out to the warps
-//    in turn, and the lanes of one take as few as can be, from far apart in the list.
+// 3. A warp grows one blob, with a lane for each row of its window, and then measures it.
 // 4. The blobs are copied to the host's memory, as only the device knows how many there are.
-#include "core/stages/spots.hpp"
+#include "core/stages/blobs.hpp"
 #include "cuda/device/launch.cuh"
 #include "cuda/stages.hpp"
 
@@ -74,19 +73,52 @@ __global__ void __launch_bounds__(block_threads)
     }
 }
 
+struct Warp {
+    static constexpr int size = warp_lanes;
+    __device__ static int rank() { return lane_index(); }
+    __device__ static std::int64_t sum(std::int64_t value) {
+        for (int step = warp_lanes / 2; step > 0; step /= 2) value += __shfl_xor_sync(all_lanes, value, step);
+        return value;
+    }
+    __device__ static int most(int value) {
+        for (int step = warp_lanes / 2; step > 0; step /= 2)
+            value = max(value, __shfl_xor_sync(all_lanes, value, step));
+        return value;
+    }
+
+    /// False if it is outdone.
+    __device__ static bool grow(const MotionCells& cells, Growth& growth) {
+        static_assert(2 * growth_reach < warp_lanes);
+        std::uint32_t met = rank() == growth_reach ? 1U << growth_reach : 0;
+        for (std::uint32_t waiting = met; __any_sync(all_lanes, waiting != 0); met |= waiting) {
+            std::uint32_t beside = 0;
+            for (; waiting != 0; waiting &= waiting - 1) {
+                const int column = __ffs(waiting) - 1;
+                if (growth.take(cells, column, rank())) beside |= 7U << (column - 1);
+            }
+            if (__any_sync(all_lanes, growth.is_outdone)) return false;
+            waiting = (beside | __shfl_up_sync(all_lanes, beside, 1) | __shfl_down_sync(all_lanes, beside, 1)) & ~met;
+        }
+        growth.sums.pool<Warp>();
+        growth.low = {-most(-growth.low.x), -most(-growth.low.y)};
+        growth.high = {most(growth.high.x), most(growth.high.y)};
+        growth.is_open = __any_sync(all_lanes, growth.is_open);
+        return true;
+    }
+};
+
 template <class Jobs>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, 3)
     grow_blobs(const __grid_constant__ Jobs jobs, Lists lists, Counts* counts, Blob* blobs) {
     const int job = blockIdx.y;
     const int seeds = counts->seeds[job];
-    const int warps = gridDim.x * block_warps;
-    for (int index = lane_index() * warps + blockIdx.x * block_warps + threadIdx.x / warp_lanes; index < seeds;
-         index += warps * warp_lanes) {
+    for (int index = blockIdx.x * block_warps + threadIdx.x / warp_lanes; index < seeds;
+         index += gridDim.x * block_warps) {
         const std::uint32_t seed = row_of(lists.seeds, lists.room * seeds_a_tile, job)[index];
         Blob blob;
-        if (!((seed & of_tiles) != 0 ? find_large_blob(jobs.items[job], unpacked(seed), blob)
-                                     : find_small_blob(jobs.items[job], unpacked(seed), blob)))
-            continue;
+        const bool is_found = (seed & of_tiles) != 0 ? find_large_blob<Warp>(jobs.items[job], unpacked(seed), blob)
+                                                     : find_small_blob<Warp>(jobs.items[job], unpacked(seed), blob);
+        if (!is_found || lane_index() != 0) continue;
         blob.job = static_cast<std::uint8_t>(job);
         if (atomicAdd(counts->blobs + job, 1) < max_blobs) blobs[atomicAdd(&counts->all_blobs, 1)] = blob;
     }
