@@ -104,7 +104,7 @@ std::vector<Setting> describe_all() {
                {"consensus", "rays", "faint"}, FIELD(projection.mode)),
         describe({"projection", "min_cameras", "Must agree", "cameras",
                   "How many cameras must see a target. Where fewer look, all of them must; one is never enough. "
-                  "Automatically, two make a track, and three or a quarter of those that look light a voxel.",
+                  "Automatically, two make a track, and three or a third of those that look light a voxel.",
                   Cost::relearn},
                  Kind::integer_or_auto, 1, {2, max_cameras, 2, 8}, FIELD(projection.min_cameras)),
         describe({"projection", "attenuation", "Attenuation", "/m",

@@ -10,9 +10,9 @@
 namespace vs {
 
 /// How many of the `seeing` cameras must agree. A negative `min_cameras` is automatic: chance crossings of three rays
-/// grow with the cube of the cameras, so more than twelve need a quarter of their number.
+/// grow with the cube of the cameras, so twelve or more need a third of their number.
 VS_HD int cameras_needed(int seeing, int min_cameras) {
-    return clamped(seeing, 2, min_cameras < 0 ? greater((seeing + 3) >> 2, 3) : min_cameras);
+    return clamped(seeing, 2, min_cameras < 0 ? greater(seeing / 3, 3) : min_cameras);
 }
 
 /// What one camera has to do with a cube of voxels.
