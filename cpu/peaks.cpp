@@ -1,8 +1,6 @@
-// One task takes a run of bricks, and skips those that are dark, or it screens a run of maxima.
-#include <array>
+// One task takes a run of bricks, and skips those that are dark.
 #include <atomic>
 
-#include "core/stages/consensus.hpp"
 #include "core/stages/peaks.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/stages.hpp"
@@ -28,26 +26,6 @@ public:
             }
         });
         return count;
-    }
-
-    void screen(std::span<const View> views, std::span<const Peak> peaks, std::span<const Mark> marks,
-                const MarkEnds& ends, int min_cameras, std::span<bool> may_be_real) override {
-        for_each_index(static_cast<int>(peaks.size()), 16, [&](int index) {
-            const auto peak = static_cast<std::size_t>(index);
-            std::array<Glimpse, max_cameras> glimpses{};
-            int seeing = 0;
-            for (const View& view : views) {
-                const int* own = &ends.of_view[&view - views.data()];
-                if (Footprint footprint; footprint_under(view, peaks[peak].at, footprint))
-                    glimpses[static_cast<std::size_t>(seeing++)] =
-                        glimpse_of(view, mark_under(view, footprint, marks.data() + own[0], marks.data() + own[1]));
-            }
-            const int needed = cameras_needed(seeing, min_cameras);
-            int agreeing = 0;
-            for (int ray = 0; ray < seeing; ++ray)
-                agreeing += count_met(glimpses.data(), seeing, ray) >= needed ? 1 : 0;
-            may_be_real[peak] = agreeing >= needed;
-        });
     }
 };
 

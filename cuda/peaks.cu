@@ -1,6 +1,4 @@
-// To find maxima, a warp takes one lit brick at a time. To screen a maximum, a warp has a lane for each of 32
-// cameras at a time, which finds its ray and then counts the rays that it may meet.
-#include "core/stages/consensus.hpp"
+// To find maxima, a warp takes one lit brick at a time.
 #include "core/stages/peaks.hpp"
 #include "cuda/device/launch.cuh"
 #include "cuda/stages.hpp"
@@ -23,36 +21,6 @@ __global__ void __launch_bounds__(block_threads)
             }
         }
     });
-}
-
-template <class Views>
-__global__ void __launch_bounds__(block_threads)
-    screen_peaks(const __grid_constant__ Views views, const Peak* peaks, int count, const Mark* marks,
-                 const __grid_constant__ MarkEnds ends, int min_cameras, bool* may_be_real) {
-    constexpr int turns = Views::Set::word_count;
-    __shared__ Glimpse all_glimpses[block_warps][turns * warp_lanes];
-    Glimpse* glimpses = all_glimpses[threadIdx.x / warp_lanes];
-    const int index = blockIdx.x * block_warps + threadIdx.x / warp_lanes;
-    if (index >= count) return;
-    int seeing = 0;
-    for (int turn = 0; turn < turns; ++turn) {
-        const int camera = turn * warp_lanes + lane_index();
-        Footprint footprint;
-        const bool sees = camera < views.count && footprint_under(views.items[camera], peaks[index].at, footprint);
-        glimpses[camera] = sees ? glimpse_of(views.items[camera],
-                                             mark_under(views.items[camera], footprint, marks + ends.of_view[camera],
-                                                        marks + ends.of_view[camera + 1]))
-                                : Glimpse{{}, {}, -1};
-        seeing += __popc(__ballot_sync(all_lanes, sees));
-    }
-    __syncwarp();
-    const int needed = cameras_needed(seeing, min_cameras);
-    int agreeing = 0;
-    for (int turn = 0; turn < turns; ++turn) {
-        const int met = count_met(glimpses, views.count, turn * warp_lanes + lane_index());
-        agreeing += __popc(__ballot_sync(all_lanes, met >= needed));
-    }
-    if (lane_index() == 0) may_be_real[index] = agreeing >= needed;
 }
 
 class CudaPeaks final : public PeakKernels {
@@ -81,26 +49,8 @@ public:
         return count;
     }
 
-    void screen(std::span<const View> views, std::span<const Peak> peaks, std::span<const Mark> marks,
-                const MarkEnds& ends, int min_cameras, std::span<bool> may_be_real) override {
-        constexpr std::size_t worth_a_wait = 64;
-        if (peaks.size() < worth_a_wait) return;
-        context_.reserve(context_.results, may_be_real.size_bytes());
-        const Peak* sent = context_.send(peaks);
-        const Mark* sent_marks = context_.send(marks, context_.lists);
-        const Queue queue = context_.queue();
-        const int count = static_cast<int>(peaks.size());
-        with_cameras(context_, views, views_, [&](const auto& batch) {
-            screen_peaks<<<divide_up(count, block_warps), block_threads, 0, queue.stream>>>(
-                batch, sent, count, sent_marks, ends, min_cameras, context_.results.as<bool>());
-        });
-        check_launch("screen the maxima");
-        context_.fetch(context_.results, may_be_real);
-    }
-
 private:
     Context& context_;
-    Buffer views_;
     std::size_t last_count_ = 0;
 };
 

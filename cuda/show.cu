@@ -1,5 +1,5 @@
 // A warp takes one brick that a pass reaches or has to clear, and each lane every 32nd of its voxels. To measure, a
-// thread takes one place.
+// warp takes one place.
 #include "core/stages/show.hpp"
 #include "cuda/device/launch.cuh"
 #include "cuda/stages.hpp"
@@ -23,9 +23,11 @@ __global__ void __launch_bounds__(block_threads) show_bricks(const __grid_consta
     });
 }
 
-__global__ void measure_places(Volume volume, const glm::ivec3* voxels, int count, float* values) {
-    const int index = blockIdx.x * blockDim.x + threadIdx.x;
-    if (index < count) values[index] = brightest_near(volume, voxels[index]);
+__global__ void measure_places(Volume volume, const glm::ivec3* voxels, float* values) {
+    float largest = brightest_near(volume, voxels[blockIdx.x], lane_index(), warp_lanes);
+    for (int step = warp_lanes / 2; step > 0; step /= 2)
+        largest = fmaxf(largest, __shfl_down_sync(all_lanes, largest, step));
+    if (lane_index() == 0) values[blockIdx.x] = largest;
 }
 
 class CudaShow final : public ShowKernels {
@@ -36,11 +38,10 @@ public:
     void tint(const TintPass& pass, const Volume& to) override { run(pass, to); }
 
     void measure(const Volume& volume, std::span<const glm::ivec3> voxels, std::span<float> values) override {
-        const int count = static_cast<int>(voxels.size());
         context_.reserve(context_.results, values.size_bytes());
         const glm::ivec3* sent = context_.send(voxels);
-        measure_places<<<divide_up(count, warp_lanes), warp_lanes, 0, context_.queue().stream>>>(
-            volume, sent, count, context_.results.as<float>());
+        measure_places<<<voxels.size(), warp_lanes, 0, context_.queue().stream>>>(volume, sent,
+                                                                                  context_.results.as<float>());
         check_launch("measure the targets");
         context_.fetch(context_.results, values);
     }

@@ -24,8 +24,7 @@ void Detector::ask_about(Candidate& candidate, const Outlook& outlook, int min_c
         Footprint footprint;
         if (!footprint_under(view, at, footprint)) continue;
         ++seeing;
-        const Mark* mark =
-            mark_under(view, footprint, marks_.data() + ends_.of_view[index], marks_.data() + ends_.of_view[index + 1]);
+        const Mark* mark = mark_under(view, footprint, marks_[index]);
         const Glimpse glimpse = glimpse_of(view, mark);
         if (glimpse.tolerance >= 0)
             rays_[candidate.first + candidate.count++] = {
@@ -38,21 +37,34 @@ void Detector::ask_about(Candidate& candidate, const Outlook& outlook, int min_c
 }
 
 void Detector::gather_marks() {
-    marks_.clear();
-    for (std::size_t view = 0; view < shots_.size(); ++view) {
+    std::size_t all = 0;
+    for (const Shot* shot : shots_) all += shot != nullptr ? shot->spots.size() : 0;
+    for_each_part(share_out_, shots_.size(), all, [&](std::size_t view) {
         const std::span<const Spot> spots = shots_[view] != nullptr ? shots_[view]->spots : std::span<const Spot>();
         taken_[view].assign(spots.size(), false);
+        std::vector<Mark>& marks = marks_[view];
+        marks.clear();
         for (const Spot& spot : spots) {
             if (spot.owner == 0)
-                marks_.push_back(
+                marks.push_back(
                     {spot.seen.pixel, spot.seen.radius_px, spot.seen.contrast, static_cast<int>(&spot - spots.data())});
         }
-        ends_.of_view[view + 1] = static_cast<int>(marks_.size());
-    }
-    for_each_part(share_out_, shots_.size(), marks_.size(), [&](std::size_t view) {
-        std::sort(marks_.begin() + ends_.of_view[view], marks_.begin() + ends_.of_view[view + 1],
-                  [](const Mark& a, const Mark& b) { return a.pixel.y < b.pixel.y; });
+        std::ranges::sort(marks, {}, [](const Mark& mark) { return mark.pixel.y; });
     });
+}
+
+bool Detector::may_be_real(const Peak& peak, const Outlook& outlook, int min_cameras) const {
+    std::array<Glimpse, max_cameras> glimpses;
+    std::size_t count = 0;
+    int seeing = 0;
+    for (std::size_t index = 0; index < outlook.views.size(); ++index) {
+        const View& view = outlook.views[index];
+        Footprint footprint;
+        if (!footprint_under(view, peak.at, footprint)) continue;
+        ++seeing;
+        if (const Mark* mark = mark_under(view, footprint, marks_[index])) glimpses[count++] = glimpse_of(view, mark);
+    }
+    return may_agree(std::span(glimpses).first(count), cameras_needed(seeing, min_cameras));
 }
 
 /// Triangulates its rays, dropping the one that misses most until the rest agree.
@@ -92,21 +104,19 @@ void Detector::take(const Ray& ray, std::size_t cameras) {
                [&](int other, glm::vec2 /*off*/) { taken_[ray.view][static_cast<std::size_t>(other)] = true; });
 }
 
-void Detector::detect(Backend& backend, std::span<const Peak> peaks, const Outlook& outlook,
-                      std::span<const Shot* const> shots, const Settings& settings,
-                      std::vector<Detection>& detections) {
+void Detector::detect(std::span<const Peak> peaks, const Outlook& outlook, std::span<const Shot* const> shots,
+                      const Settings& settings, std::vector<Detection>& detections) {
     if (peaks.empty()) return;
     shots_ = shots;
     gather_marks();
     const int min_cameras = settings.projection.min_cameras;
-    std::array<bool, PeakFinder::max_peaks> may_be_real{};
-    may_be_real.fill(true);
-    backend.peaks().screen(outlook.views, peaks, marks_, ends_, min_cameras,
-                           std::span(may_be_real).first(peaks.size()));
-    candidates_.clear();
     const std::size_t views = outlook.views.size();
+    std::array<bool, PeakFinder::max_peaks> is_kept{};
+    for_each_part(share_out_, peaks.size(), peaks.size() * views / 4,
+                  [&](std::size_t index) { is_kept[index] = may_be_real(peaks[index], outlook, min_cameras); });
+    candidates_.clear();
     for (std::size_t index = 0; index < peaks.size(); ++index) {
-        if (may_be_real[index]) candidates_.push_back({.fix = {peaks[index].at}, .first = candidates_.size() * views});
+        if (is_kept[index]) candidates_.push_back({.fix = {peaks[index].at}, .first = candidates_.size() * views});
     }
     rays_.resize(std::max(rays_.size(), candidates_.size() * views));
     sightings_.resize(rays_.size());

@@ -4,6 +4,7 @@
 #include "core/results/detection.hpp"
 #include "core/settings_fwd.hpp"
 #include "track/history.hpp"
+#include "track/marks.hpp"
 #include "track/outlook.hpp"
 #include "track/peaks.hpp"
 #include "track/triangulation.hpp"
@@ -17,8 +18,8 @@ public:
     explicit Detector(ShareOut share_out = nullptr);
 
     /// `shots` has each view's spots, or null. Appends to `detections`.
-    void detect(Backend& backend, std::span<const Peak> peaks, const Outlook& outlook,
-                std::span<const Shot* const> shots, const Settings& settings, std::vector<Detection>& detections);
+    void detect(std::span<const Peak> peaks, const Outlook& outlook, std::span<const Shot* const> shots,
+                const Settings& settings, std::vector<Detection>& detections);
 
 private:
     /// Places are in grid coordinates.
@@ -34,6 +35,7 @@ private:
     };
 
     void gather_marks();
+    [[nodiscard]] bool may_be_real(const Peak& peak, const Outlook& outlook, int min_cameras) const;
     /// Leaves it without rays unless enough agree.
     void ask_about(Candidate& candidate, const Outlook& outlook, int min_cameras);
     void take(const Ray& ray, std::size_t cameras);
@@ -45,8 +47,7 @@ private:
 
     ShareOut share_out_;
     std::span<const Shot* const> shots_;
-    std::vector<Mark> marks_;
-    MarkEnds ends_;
+    std::array<std::vector<Mark>, max_cameras> marks_;  ///< For each view.
     std::vector<Candidate> candidates_;
     /// Each candidate has room for a ray from each view. The second is scratch.
     std::vector<Ray> rays_;

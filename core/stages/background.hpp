@@ -26,7 +26,7 @@ VS_HD int leeway_of(Texture now, int mean) {
 /// The share `rate` / 256 of `change`, in units of 1 << shift. It is rounded by the frame's dither, so that what is
 /// less than a unit still adds up.
 VS_HD int learnt_of(int change, int rate, int shift, const MotionRule& rule) {
-    return (((change * rate) >> shift) + rule.dither) >> 8;
+    return (change * rate + (rule.dither << shift)) >> (shift + 8);
 }
 
 /// What a tile's pixels share.

@@ -120,10 +120,10 @@ VS_HD bool write_slot(const Pass& pass, const Volume& to, int brick, int slot) {
     return value > 0;
 }
 
-/// The largest value within two voxels of one, which may lie outside.
-VS_HD float brightest_near(const Volume& volume, glm::ivec3 middle) {
+/// The largest value within two voxels of one, which may lie outside. Several threads may each take every `step`th.
+VS_HD float brightest_near(const Volume& volume, glm::ivec3 middle, int first = 0, int step = 1) {
     float largest = 0;
-    for (int index = 0; index < 125; ++index) {
+    for (int index = first; index < 125; index += step) {
         const glm::ivec3 voxel = middle + glm::ivec3(index % 5, index / 5 % 5, index / 25) - 2;
         if (volume.contains(voxel)) largest = greater(largest, volume.at(voxel));
     }

@@ -9,6 +9,10 @@ namespace {
 
 constexpr std::size_t pinned_bytes = std::size_t{1} << 20U;
 
+std::size_t aligned(std::size_t bytes) {
+    return (bytes + 15) / 16 * 16;
+}
+
 bool is_small(const void* on_device, std::size_t bytes) {
     return bytes > 0 && bytes <= pinned_bytes && reinterpret_cast<std::uintptr_t>(on_device) % 16 == 0;
 }
@@ -21,10 +25,16 @@ void Transfers::send(Queue queue, std::span<const std::byte> from, void* to) {
     if (!is_small(to, from.size()))
         return check(cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyHostToDevice, queue.stream),
                      "upload queries");
-    check(cudaEventSynchronize(sent_.get()), "upload queries");
-    std::memcpy(to_device_.memory.get(), from.data(), from.size());
-    copy_bytes(queue, to_device_.memory.get(), to, from.size());
-    check(cudaEventRecord(sent_.get(), queue.stream), "record an event");
+    // Waiting for each send could mean waiting for Vulkan's turn to end, so they follow each other until there is no
+    // room.
+    if (sent_bytes_ + from.size() > pinned_bytes) {
+        check(cudaStreamSynchronize(queue.stream), "upload queries");
+        sent_bytes_ = 0;
+    }
+    std::byte* place = to_device_.as<std::byte>() + sent_bytes_;
+    sent_bytes_ += aligned(from.size());
+    std::memcpy(place, from.data(), from.size());
+    copy_bytes(queue, place, to, from.size());
 }
 
 void Transfers::fetch(Queue queue, std::initializer_list<Download> downloads) {
@@ -36,7 +46,7 @@ void Transfers::fetch(Queue queue, std::initializer_list<Download> downloads) {
             if (download.to.empty()) continue;
             const bool fits = is_small(download.from, used + download.to.size());
             visit(download, fits ? to_host_.as<std::byte>() + used : nullptr);
-            if (fits) used += (download.to.size() + 15) / 16 * 16;
+            if (fits) used += aligned(download.to.size());
         }
     };
     for_each_download([&](const Download& download, std::byte* place) {
@@ -46,6 +56,7 @@ void Transfers::fetch(Queue queue, std::initializer_list<Download> downloads) {
               "read a result");
     });
     check(cudaStreamSynchronize(queue.stream), "finish its work");
+    sent_bytes_ = 0;
     for_each_download([](const Download& download, const std::byte* place) {
         if (place != nullptr) std::memcpy(download.to.data(), place, download.to.size());
     });

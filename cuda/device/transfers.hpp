@@ -21,7 +21,7 @@ public:
 
 private:
     Buffer to_device_, to_host_;
-    Event sent_ = make_event(cudaEventDisableTiming);
+    std::size_t sent_bytes_ = 0;  ///< Of `to_device_`, which the queue may still have to read.
 };
 
 }  // namespace vs::cuda

@@ -370,7 +370,7 @@ void Processor::follow_spots(Pass pass, double elapsed_s) {
     }
     detections_.clear();
     if (!again) detections_.assign(tracker.detections().begin(), tracker.detections().end());
-    detector_.detect(backend_, peaks, outlook(), {shots.data(), views_.size()}, *settings_, detections_);
+    detector_.detect(peaks, outlook(), {shots.data(), views_.size()}, *settings_, detections_);
     DepthDetector::join(ranged, *settings_, detections_);
     std::ranges::sort(detections_, {}, [](const Detection& one) { return std::pair(-one.score, one.position.x); });
 }

@@ -55,10 +55,6 @@ private:
     void fade(const Volume& present, const Volume& past, float keep, bool remember) override {
         inner().filter().fade(present, past, keep, remember);
     }
-    void screen(std::span<const View> views, std::span<const Peak> found, std::span<const Mark> marks,
-                const MarkEnds& ends, int min_cameras, std::span<bool> may_be_real) override {
-        inner().peaks().screen(views, found, marks, ends, min_cameras, may_be_real);
-    }
 };
 
 class Bench : public OnEachBackend {

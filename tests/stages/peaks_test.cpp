@@ -5,6 +5,7 @@
 #include <glm/geometric.hpp>
 
 #include "tests/support/scenes/scenes.hpp"
+#include "track/marks.hpp"
 
 namespace vs::test {
 namespace {
@@ -136,68 +137,40 @@ TEST(Screen, RaysThatPassOnePointMayMeetAndMostOthersMayNot) {
     EXPECT_LT(strangers_met, trials / 5);
 }
 
-class Screener final : public Relay, PeakKernels {
-public:
-    Screener(Backend& inner, bool screens) : Relay(inner), screens_(screens) { replace(&Kernels::peaks, *this); }
-
-    std::size_t asked = 0, kept = 0;
-
-private:
-    std::size_t find(const Volume& volume, float floor, std::span<Peak> found) override {
-        return inner().peaks().find(volume, floor, found);
+TEST(Screen, KeepsWhatEnoughRaysAgreeOnAndFewOthers) {
+    Random random(4);
+    int ghosts_kept = 0;
+    constexpr int trials = 5000;
+    for (int trial = 0; trial < trials; ++trial) {
+        const glm::dvec3 point = random.in_cube(300);
+        const int agreeing = 3 + trial % 4;
+        std::vector<Glimpse> glimpses;
+        for (int ray = 0; ray < 3 + agreeing; ++ray)
+            glimpses.push_back(glimpse_past(random.in_cube(300), point, ray < 3 ? 30 : 0.99, random));
+        ASSERT_TRUE(may_agree(glimpses, agreeing)) << trial;
+        ghosts_kept += may_agree(std::span(glimpses).first(4), 3) ? 1 : 0;
     }
-    void screen(std::span<const View> views, std::span<const Peak> found, std::span<const Mark> marks,
-                const MarkEnds& ends, int min_cameras, std::span<bool> may_be_real) override {
-        if (screens_) inner().peaks().screen(views, found, marks, ends, min_cameras, may_be_real);
-        asked += found.size();
-        kept += static_cast<std::size_t>(std::ranges::count(may_be_real, true));
-    }
-
-    bool screens_;
-};
+    EXPECT_LT(ghosts_kept, trials / 20);
+}
 
 using Screened = OnEachBackend;
 
-TEST_P(Screened, MostGhostsGoAndNoDetection) {
-    const glm::ivec2 size(1600, 1200);
-    for (const int count : {2, 5, 9}) {
-        Random random(static_cast<unsigned>(count));
-        const std::vector<Camera> cameras = ring_of_cameras(count, 50, size);
-        std::vector<Image> images;
-        images.reserve(cameras.size());
-        for (int camera = 0; camera < count; ++camera) images.push_back(speckled_image(size, 500, random));
-        std::array screeners{Screener(backend(), false), Screener(backend(), true)};
-        std::array<std::vector<glm::dvec3>, 2> found;
-        for (std::size_t index = 0; index < 2; ++index) {
-            Processor processor = make_processor(screeners[index], cameras, plain_settings({40, 40, 40}));
-            load_images(processor, images);
-            processor.compute(Pass::commit, 1);
-            for (const Detection& detection : processor.detections()) found[index].push_back(detection.position);
-        }
-        ASSERT_GT(found[0].size(), 3U) << count;
-        EXPECT_TRUE(found[1] == found[0]) << count << ": " << found[1].size() << " and " << found[0].size();
-        EXPECT_LT(screeners[1].kept, screeners[1].asked * 2 / 3) << count;
-    }
-}
-
 TEST_P(Screened, WhatOnlyTheLastOfManyCamerasSeeIsKept) {
     const glm::ivec2 size(400, 300);
-    std::vector<Camera> cameras(max_cameras - 4, camera_at({0, 50, 0}, {0, 100, 0}, size));
-    std::ranges::copy(ring_of_cameras(4, 50, size), std::back_inserter(cameras));
-    Random random(302);
-    std::vector<Image> images(cameras.size() - 4, Image(size));
-    while (images.size() < cameras.size()) images.push_back(speckled_image(size, 150, random));
-    std::array screeners{Screener(backend(), false), Screener(backend(), true)};
-    std::array<std::size_t, 2> found{};
-    for (std::size_t index = 0; index < 2; ++index) {
-        Processor processor = make_processor(screeners[index], cameras, plain_settings({40, 40, 40}));
+    const auto count_detections = [&](std::size_t turned_away) {
+        std::vector<Camera> cameras(turned_away, camera_at({0, 50, 0}, {0, 100, 0}, size));
+        std::ranges::copy(ring_of_cameras(4, 50, size), std::back_inserter(cameras));
+        Random random(302);
+        std::vector<Image> images(turned_away, Image(size));
+        while (images.size() < cameras.size()) images.push_back(speckled_image(size, 150, random));
+        Processor processor = make_processor(backend(), cameras, plain_settings({40, 40, 40}));
         load_images(processor, images);
         processor.compute(Pass::commit, 1);
-        found[index] = processor.detections().size();
-    }
-    ASSERT_GT(found[0], 3U);
-    EXPECT_EQ(found[1], found[0]);
-    EXPECT_LT(screeners[1].kept, screeners[1].asked);
+        return processor.detections().size();
+    };
+    const std::size_t alone = count_detections(0);
+    ASSERT_GT(alone, 3U);
+    EXPECT_EQ(count_detections(max_cameras - 4), alone);
 }
 
 VS_ON_EACH_BACKEND(Screened);
