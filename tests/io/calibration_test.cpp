@@ -316,14 +316,14 @@ TEST_F(Importing, ANameThatIsNotUtf8StillSaves) {
 
 TEST_F(Importing, ALargeColmapModelIsThinnedOrChosenFrom) {
     std::string images;
-    for (int image = 100; image >= 0; --image)
+    for (int image = 300; image >= 0; --image)
         images += fmt::format("{0} 1 0 0 0 {0} 0 0 3 shot {0}.jpg\n{1}\n", image, image % 2 == 0 ? "" : "1 2 -1");
     scratch.put("sparse/0/images.txt", images);
     scratch.put("sparse/0/cameras.txt", "3 SIMPLE_PINHOLE 640 480 500 320 240\n");
     const std::vector<SceneCamera> thinned = import_calibration(scratch.path()).scene.cameras;
-    ASSERT_EQ(thinned.size(), 31U);
-    EXPECT_EQ((Words{thinned[0].name, thinned[15].name, thinned[30].name}),
-              (Words{"shot 0.jpg", "shot 50.jpg", "shot 100.jpg"}));
+    ASSERT_EQ(thinned.size(), 127U);
+    EXPECT_EQ((Words{thinned[0].name, thinned[63].name, thinned[126].name}),
+              (Words{"shot 0.jpg", "shot 150.jpg", "shot 300.jpg"}));
     const Scene chosen = import_calibration(scratch / "sparse/0/images.txt", {.cameras = {"shot 7.jpg"}}).scene;
     ASSERT_EQ(chosen.cameras.size(), 1U);
     EXPECT_EQ(chosen.cameras[0].pose.position, glm::dvec3(-7, 0, 0));

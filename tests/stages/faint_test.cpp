@@ -257,7 +257,7 @@ TEST_P(Faint, MatchedPooledAndHalvedEvidenceAndLoudnessAreThoseOfPlainLoops) {
             EXPECT_EQ(std::tie(spy.loudness.squares, spy.loudness.pixels, spy.loudness.spans),
                       std::tie(loudness.squares, loudness.pixels, loudness.spans));
 
-            processor.configure({.grid = {.voxel = 1000}, .projection = {ProjectionMode::faint}});
+            processor.configure({.grid = {.size = {2, 2, 2}, .voxel = 1000}, .projection = {ProjectionMode::faint}});
             processor.project();
             const EvidenceMap& for_rays = spy.views.at(0).evidence;
             ASSERT_NE(for_rays.halved, nullptr);
@@ -524,7 +524,7 @@ TEST_P(Faint, ATargetThatLeavesTheGivenVolumeIsNoLongerReported) {
 
 TEST_P(Faint, PreviewsChangeNothingThatFollows) {
     const auto confirmations = [&](bool previews) {
-        NoisySky sky(backend(), ring_of_cameras(5, 18, picture));
+        NoisySky sky(backend(), ring_of_cameras(6, 18, picture));
         sky.start_snow(8, 0.7);
         std::vector<std::size_t> counts;
         for (int frame = 0; frame < 45; ++frame) {
