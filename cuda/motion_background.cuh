@@ -19,7 +19,8 @@ struct Strip {
     __device__ __forceinline__ void repeat_edges(bool at_left, int inside) {
         constexpr Word ones = ~Word{0} / sample_mask;
         if (at_left) quads[0] = (quads[1] & sample_mask) * ones;
-        const Word edge = (quads[2] >> (bits * ((inside - 1) & 3)) & sample_mask) * ones;
+        const Word last = inside > 2 * tile_side ? quads[2] : quads[1];
+        const Word edge = (last >> (bits * ((inside - 1) & 3)) & sample_mask) * ones;
 #pragma unroll
         for (int part = 1; part < 3; ++part) {
             const int kept = clamped(inside - part * tile_side, 0, tile_side);
@@ -57,7 +58,10 @@ public:
 
     /// Starts above the tile.
     __device__ __forceinline__ BackgroundWalk(const MotionJob& job, int tile_x, int tile_y)
-        : job_(job), tile_x_(tile_x) {
+        : job_(job),
+          tile_x_(tile_x),
+          steps_(reinterpret_cast<unsigned*>(steps_of_row(job, tile_y * tile_side)) + tile_x),
+          word_(words_of_row(job, tile_y) + tile_x) {
 #pragma unroll
         for (int step = -1; step <= 0; ++step) take_rows(tile_y + step);
     }
@@ -65,18 +69,22 @@ public:
     /// Each call must be for the tile below the last.
     __device__ __forceinline__ TileMotion next(int tile_y) {
         const MotionRule& rule = job_.rule;
-        std::uint32_t& word = words_of_row(job_, tile_y)[tile_x_];
-        TileBackground background{TileState::of(word)};
+        const int pitch = job_.map.tile_pitch;
+        std::uint32_t* const word = word_;
+        unsigned* const first_steps = steps_;
+        word_ += pitch;
+        steps_ += tile_side * pitch;
+        TileBackground background{TileState::of(*word)};
         unsigned steps[tile_side];
 #pragma unroll
-        for (int row = 0; row < tile_side; ++row) steps[row] = steps_at(tile_y * tile_side + row);
+        for (int row = 0; row < tile_side; ++row) steps[row] = first_steps[row * pitch];
         take_rows(tile_y + 1);
         if ((tile_y + 1) % band_tiles != 0 && tile_y + 1 < job_.map.tile_count.y) prefetch(tile_y + 1);
 
         TileValues contrasts;
         for_each_pixel([&](int i, int row, int at) {
             contrasts[at] = texture(i, row).contrast;
-            background.steps[at] = static_cast<std::int8_t>(steps[row] >> (8 * i));
+            background.steps[at] = signed_byte(steps[row], i);
         });
         if (rule.first) background.start(contrasts);
         // Almost every tile is still even with no allowance for shake, which is cheaper to tell.
@@ -101,10 +109,10 @@ public:
         }
         if (!rule.learn) return tile;
         background.learn(contrasts, rule);
-        word = background.state.word();
+        *word = background.state.word();
 #pragma unroll
         for (int row = 0; row < tile_side; ++row)
-            steps_at(tile_y * tile_side + row) = bytes_of(background.steps + row * tile_side);
+            first_steps[row * pitch] = bytes_of(background.steps + row * tile_side);
         return tile;
     }
 
@@ -115,8 +123,11 @@ private:
     /// The surroundings of bytes fit in 16 bits, so two columns share a register. Carries cancel in a difference.
     static constexpr int packed = sizeof(Sample) == 1 ? 2 : 1;
 
-    __device__ __forceinline__ unsigned& steps_at(int y) const {
-        return reinterpret_cast<unsigned*>(steps_of_row(job_, y))[tile_x_];
+    /// In one instruction, where a cast takes two.
+    __device__ __forceinline__ static int signed_byte(unsigned word, int index) {
+        int value;
+        asm("prmt.b32 %0, %1, 0, %2;" : "=r"(value) : "r"(word), "r"(0x8880 + 0x1111 * index));
+        return value;
     }
     /// The lowest bytes of four values.
     __device__ __forceinline__ static unsigned bytes_of(const int* values) {
@@ -143,8 +154,8 @@ private:
     /// Few threads fit on a multiprocessor, and no registers are left to load ahead into.
     __device__ __forceinline__ void prefetch(int tile_y) const {
         const auto fetch = [](const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); };
-        fetch(&steps_at(tile_y * tile_side + tile_x_ % tile_side));
-        fetch(words_of_row(job_, tile_y) + tile_x_);
+        fetch(steps_ + tile_x_ % tile_side * job_.map.tile_pitch);
+        fetch(word_);
         const int y = lesser((tile_y + 1) * tile_side + tile_x_ % tile_side, job_.now.size.y - 1);
         fetch(row_of(job_.now.luma, job_.now.luma_pitch, y) + tile_x_ * sizeof(Quad<Sample>));
     }
@@ -153,17 +164,17 @@ private:
 #pragma unroll
         for (int row = 0; row < strip_count - tile_side; ++row) strips_[row] = strips_[row + tile_side];
         Strip<Sample>* fresh = strips_ + strip_count - tile_side;
-        // Quads past the picture's edge are loaded as their neighbour, and mended afterwards.
+        // Quads past the picture's edge are not loaded, and are mended afterwards.
         const Planes& now = job_.now;
         const int last_quad = job_.map.tile_count.x - 1;
 #pragma unroll
         for (int row = 0; row < tile_side; ++row) {
-            const auto* words = reinterpret_cast<const typename Strip<Sample>::Word*>(
-                row_of(now.luma, now.luma_pitch, clamped(tile_y * tile_side + row, 0, now.size.y - 1)));
-#pragma unroll
-            for (int part = 0; part < 3; ++part) {
-                fresh[row].quads[part] = __ldg(words + clamped(tile_x_ + part - 1, 0, last_quad));
-            }
+            const auto* words = reinterpret_cast<const typename Strip<Sample>::Word*>(row_of(
+                                    now.luma, now.luma_pitch, clamped(tile_y * tile_side + row, 0, now.size.y - 1))) +
+                                tile_x_;
+            fresh[row].quads[0] = tile_x_ > 0 ? __ldg(words - 1) : 0;
+            fresh[row].quads[1] = __ldg(words);
+            fresh[row].quads[2] = tile_x_ < last_quad ? __ldg(words + 1) : 0;
         }
         if (tile_x_ == 0 || tile_x_ >= last_quad - 1) {
 #pragma unroll
@@ -189,6 +200,8 @@ private:
 
     const MotionJob& job_;
     int tile_x_;
+    unsigned* steps_;  ///< Of the next tile, as is the word.
+    std::uint32_t* word_;
     Strip<Sample> strips_[strip_count] = {};  ///< From the row above the tile.
     /// From `surround_reach` rows above the tile: each row's sum across, plus twice those of all the rows before it.
     unsigned totals_[total_count][tile_side / packed] = {};

@@ -14,7 +14,12 @@ constexpr double mote_life_s = 6;
 }  // namespace
 
 Outdoors::Outdoors(std::size_t count, const Clutter& near_the_lenses, unsigned seed, ShareOut share_out)
-    : clutter(near_the_lenses), random_(seed), motes_(count), spots_(count), tracker_(count, share_out), hindsight_(share_out) {
+    : clutter(near_the_lenses),
+      random_(seed),
+      motes_(count),
+      spots_(count),
+      tracker_(count, share_out),
+      hindsight_(share_out) {
     const Lens lens = make_lens({.fov_deg = 66, .distortion = {-0.1, 0, 0, 0}}, picture);
     for (std::size_t index = 0; index < count; ++index) {
         const double angle = 2 * pi * (static_cast<double>(index) + any(-0.2, 0.2)) /
