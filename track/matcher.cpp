@@ -87,7 +87,7 @@ void Matcher::gather_leads(const History& history, std::size_t camera, Linker& l
         const double last_s = shot.exposed_s(spot.seen.pixel);
         const auto ahead_s = static_cast<float>(now_s - last_s);
         // The history may start within a gap of the trail.
-        const bool is_whole = end.first_s > history.time_s(history.first());
+        const bool is_whole = end.first_s >= history.time_s(history.first());
         const double first_s = is_whole ? end.first_s + (shot.exposed_s(end.origin) - shot.time_s)
                                         : history.time_s(history.first()) + Linker::longest_wait * period_s_;
         const auto kind = Census::Kind::of(glm::length(end.headway), end.hits, end.company < 0.5F);

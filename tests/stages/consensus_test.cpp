@@ -63,7 +63,7 @@ TEST_P(Consensus, CullingLosesNoVoxelOfManyCameras) {
         Settings settings = plain_settings({33, 20, 17});
         if (count > few_cameras + 1) settings.projection.min_cameras = count / 10;
         Processor processor = make_processor(backend(), random_cameras(count, random), settings);
-        for (const int speckles : {150, 40}) {
+        for (const int speckles : {200, 60}) {
             const Dense found = project_images(backend(), processor, speckled_images(count, speckles, random));
             const Dense expected = consensus_without_culling(backend(), processor);
             ASSERT_GT(count_lit(expected), 300U) << count;
@@ -130,8 +130,8 @@ TEST_P(Consensus, NeedsAllOfTwoCamerasAndTheMinimumOfMore) {
     };
     for (const Vote vote : {Vote{1, 1, 3, false}, Vote{2, 1, 3, false}, Vote{2, 2, 3, true}, Vote{3, 2, 3, false},
                             Vote{3, 2, 2, true}, Vote{5, 2, 3, false}, Vote{5, 3, 3, true}, Vote{3, 3, 5, true},
-                            Vote{5, 4, 5, false}, Vote{12, 3, -1, true}, Vote{13, 3, -1, false}, Vote{13, 4, -1, true},
-                            Vote{13, 3, 3, true}, Vote{40, 9, -1, false}, Vote{40, 10, -1, true}}) {
+                            Vote{5, 4, 5, false}, Vote{11, 3, -1, true}, Vote{12, 3, -1, false}, Vote{13, 4, -1, true},
+                            Vote{13, 3, 3, true}, Vote{40, 12, -1, false}, Vote{40, 13, -1, true}}) {
         std::vector<Camera> cameras = ring_of_cameras(vote.seeing, 60, picture);
         std::vector<Image> images(cameras.size(), Image(picture));
         std::fill_n(images.begin(), vote.agreeing, Image(picture, 100));

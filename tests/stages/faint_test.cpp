@@ -258,6 +258,7 @@ TEST_P(Faint, MatchedPooledAndHalvedEvidenceAndLoudnessAreThoseOfPlainLoops) {
                       std::tie(loudness.squares, loudness.pixels, loudness.spans));
 
             processor.configure({.grid = {.size = {2, 2, 2}, .voxel = 1000}, .projection = {ProjectionMode::faint}});
+            processor.find_motion(Pass::preview);
             processor.project();
             const EvidenceMap& for_rays = spy.views.at(0).evidence;
             ASSERT_NE(for_rays.halved, nullptr);
