@@ -6,31 +6,58 @@
 
 #include <glm/geometric.hpp>
 
+#include "track/prefetch.hpp"
+
 namespace vs {
 
 void RayLog::clear() {
     entries_.clear();
     entries_.reserve(32);
     first_ = 0;
-    last_moment_ = -1;
+    last_ = before_ = {};
+    updates_ = 0;
 }
 
-void RayLog::catch_up(const History& history, std::size_t camera, SpotRef last) {
+void RayLog::prefetch_end() const {
+    constexpr std::size_t recent = 5, oldest = 13;
+    const std::size_t size = entries_.size();
+    if (size <= oldest) return prefetch(entries_.data(), size);
+    prefetch(&entries_[first_ < size ? first_ : 0]);
+    prefetch(&entries_[size - oldest], 2);
+    prefetch(&entries_[size - recent + 1], recent);
+}
+
+SpotRef RayLog::append(const History& history, SpotRef ref, std::int64_t after, double from_s) {
+    const std::size_t known = entries_.size();
+    for (; history.holds(ref) && ref.moment > after; ref = history.next(camera_, ref, false)) {
+        if (entries_.size() >= known + 2 && entries_.back().time_s <= from_s) break;
+        const Shot& shot = history.shot(ref.moment, camera_);
+        const Spot& spot = shot.spots[static_cast<std::size_t>(ref.index)];
+        entries_.push_back({shot.readout_s != 0 ? shot.exposed_s(spot.seen.pixel) : shot.time_s, spot.ray,
+                            static_cast<std::uint32_t>(ref.moment)});
+    }
+    std::reverse(entries_.begin() + static_cast<std::ptrdiff_t>(known), entries_.end());
+    return ref;
+}
+
+void RayLog::catch_up(const History& history, std::size_t camera, SpotRef last, double from_s) {
+    constexpr int short_updates = 6;
     camera_ = camera;
     while (first_ < entries_.size() && moment_of(entries_[first_]) < history.first()) ++first_;
     if (entries_.size() == entries_.capacity() && 8 * first_ >= entries_.size()) {
         entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(first_));
         first_ = 0;
     }
-    const auto known = std::ssize(entries_);
-    for (SpotRef ref = last; history.holds(ref) && ref.moment > last_moment_; ref = history.next(camera, ref, false)) {
-        const Shot& shot = history.shot(ref.moment, camera);
-        const Spot& spot = shot.spots[static_cast<std::size_t>(ref.index)];
-        entries_.push_back({shot.readout_s != 0 ? shot.exposed_s(spot.seen.pixel) : shot.time_s, spot.ray,
-                            static_cast<std::uint32_t>(ref.moment)});
+    if (updates_++ == 0) {
+        before_ = append(history, last, -1, from_s);
+    } else if (history.holds(before_) && (updates_ > short_updates || entries_.front().time_s > from_s)) {
+        entries_.clear();
+        before_ = append(history, last, -1, -INFINITY);
+    } else {
+        append(history, last, last_.moment, -INFINITY);
     }
-    std::reverse(entries_.begin() + known, entries_.end());
-    last_moment_ = last.moment;
+    updates_ = std::min(updates_, short_updates);
+    last_ = last;
     const double length_s = first_ < entries_.size() ? entries_.back().time_s - entries_[first_].time_s : 0;
     entries_a_second_ = length_s > 0 ? static_cast<double>(entries_.size() - first_ - 1) / length_s : 0;
 }
@@ -39,6 +66,12 @@ std::size_t RayLog::trace(const History& history, std::span<const double> times_
                           std::span<glm::dvec3> eyes) const {
     if (entries_.size() < first_ + 2) return 0;
     const Entry* oldest = &entries_[first_];
+    if (times_s.back() < oldest->time_s && history.holds(before_)) {
+        thread_local RayLog whole;
+        whole.clear();
+        whole.catch_up(history, camera_, last_, -INFINITY);
+        return whole.trace(history, times_s, rays, eyes);
+    }
     const auto last = static_cast<std::ptrdiff_t>(entries_.size() - first_ - 2);
     for (std::size_t index = 0; index < times_s.size(); ++index) {
         const double time_s = times_s[index];
@@ -72,15 +105,20 @@ void Leads::give_logs() {
         logs_[next].clear();
         lead.end->log = static_cast<int>(next++);
     }
+    for (Lead& lead : all) lead.log = &logs_[static_cast<std::size_t>(lead.end->log)];
 }
 
 void Leads::prepare(const History& history, std::span<const double, 3> times_s) {
     give_logs();
-    for (Lead& lead : all) {
-        RayLog& log = logs_[static_cast<std::size_t>(lead.end->log)];
-        log.catch_up(history, lead.camera, lead.last);
-        lead.log = &log;
-        lead.known = log.trace(history, times_s, lead.rays);
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        constexpr std::size_t ahead = 4;
+        if (index + 2 * ahead < all.size()) {
+            prefetch(all[index + 2 * ahead].log);
+            all[index + ahead].log->prefetch_end();
+        }
+        Lead& lead = all[index];
+        lead.log->catch_up(history, lead.camera, lead.last, times_s.back());
+        lead.known = lead.log->trace(history, times_s, lead.rays);
     }
     std::erase_if(all, [](const Lead& lead) { return lead.known < 2; });
 
@@ -121,8 +159,10 @@ std::size_t Leads::find_in_plane(glm::vec3 normal, float widest, std::size_t fir
     for (std::size_t at = 0; at < size; at += 8) {
         std::uint64_t eight = 0;
         std::memcpy(&eight, &is_in[at], sizeof eight);
-        for (; eight != 0; eight &= eight - 1)
-            found[count++] = static_cast<std::uint32_t>(first + at) + std::countr_zero(eight) / 8;
+        for (; eight != 0; eight &= eight - 1) {
+            found[count] = static_cast<std::uint32_t>(first + at) + std::countr_zero(eight) / 8;
+            prefetch(&all[found[count++]].rays);
+        }
     }
     return count;
 }

@@ -12,8 +12,11 @@ namespace vs {
 class RayLog {
 public:
     void clear();
-    /// Adds the trail's spots up to `last`, and drops those that the history has lost.
-    void catch_up(const History& history, std::size_t camera, SpotRef last);
+    /// Adds the trail's spots up to `last`, and drops those that the history has lost. A track often misses its trail
+    /// for only a moment, so at first it goes no further back than `from_s` needs.
+    void catch_up(const History& history, std::size_t camera, SpotRef last, double from_s);
+    /// What catch_up() is about to use.
+    void prefetch_end() const;
     /// Writes its rays at those times, which fall, and their eyes unless that is empty. Returns how many of the times
     /// its life covers.
     std::size_t trace(const History& history, std::span<const double> times_s, std::span<glm::vec3> rays,
@@ -26,13 +29,17 @@ private:
         std::uint32_t moment;  ///< Its low bits.
     };
     [[nodiscard]] std::int64_t moment_of(const Entry& entry) const {
-        return last_moment_ - (static_cast<std::uint32_t>(last_moment_) - entry.moment);
+        return last_.moment - (static_cast<std::uint32_t>(last_.moment) - entry.moment);
     }
+
+    /// Appends the spots from `ref` back to a moment or a time, the oldest first. Returns the one before them.
+    SpotRef append(const History& history, SpotRef ref, std::int64_t after, double from_s);
 
     std::vector<Entry> entries_;  ///< The oldest first. Those before `first_` have been dropped.
     std::size_t first_ = 0, camera_ = 0;
-    std::int64_t last_moment_ = -1;
     double entries_a_second_ = 0;
+    SpotRef last_, before_;  ///< The second is the latest spot that has been left out.
+    int updates_ = 0;
 };
 
 /// The end of a trail that no track has placed.
@@ -52,7 +59,7 @@ struct Lead {
     bool is_due = false, is_taken = false;
     std::uint32_t owner = 0;  ///< A track that follows it with this camera alone.
     TrailEnd* end = nullptr;
-    const RayLog* log = nullptr;
+    RayLog* log = nullptr;
 };
 
 /// One camera's leads at one moment.
@@ -88,7 +95,7 @@ public:
                             std::span<Neighbour> nearest) const;
 
 private:
-    static constexpr std::size_t block = 512;
+    static constexpr std::size_t block = 2048;
 
     /// Those of one kind that are not taken.
     struct Tally {

@@ -1,6 +1,8 @@
 #include "track/linker.hpp"
 
+#include <algorithm>
 #include <numbers>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -41,6 +43,17 @@ void predict(TrailEnd& end, float frames) {
 
 void give_ray(const Shot& shot, Spot& spot) {
     spot.ray = shot.camera.ray(spot.seen.pixel).value_or(glm::dvec3(0));
+}
+
+void sort_by_spot(std::vector<TrailEnd>& ends) {
+    const auto index_of = [](const TrailEnd& end) { return static_cast<std::size_t>(end.last.index); };
+    thread_local std::vector<std::size_t> starts;
+    thread_local std::vector<TrailEnd> unsorted;
+    unsorted = ends;
+    starts.assign(index_of(*std::ranges::max_element(ends, {}, index_of)) + 2, 0);
+    for (const TrailEnd& end : unsorted) ++starts[index_of(end) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (const TrailEnd& end : unsorted) ends[starts[index_of(end)]++] = end;
 }
 
 }  // namespace
@@ -248,6 +261,9 @@ void Linker::link(History& history) {
                (is_safe ? clamped(end.hits, most_misses, longest_wait) : std::min(end.hits - 3, most_misses));
     });
     start_trails(history);
+    // Spots come from the top down. Where trails do too, every pass over a crowd's runs straight through the memory.
+    constexpr std::size_t crowd = 256, sorting_moments = 8;
+    if (ends_.size() > crowd && (history.last() + camera_) % sorting_moments == 0) sort_by_spot(ends_);
 }
 
 void Linker::add_holds(const History& history, double time_s, std::vector<Hold>& holds) const {

@@ -134,7 +134,7 @@ void Matcher::choose_tries(const History& history, std::span<Linker> linkers, co
     }
     if (due == 0) return;
     const std::size_t most = pairs <= most_pairs ? due : 1 + (due - 1) * most_pairs / pairs;
-    for_each_part(share_out_, linkers.size(), all, [&](std::size_t camera) {
+    for_each_part(share_out_, linkers.size(), 2 * all, [&](std::size_t camera) {
         leads_[camera].prepare(history, times_s_);
         held_in_[camera].assign(leads_[camera].all.size(), 0);
         due_[camera].clear();

@@ -8,6 +8,7 @@
 #include <glm/matrix.hpp>
 
 #include "core/settings.hpp"
+#include "track/prefetch.hpp"
 #include "track/rig_error.hpp"
 #include "track/scene_limits.hpp"
 
@@ -192,7 +193,13 @@ void Roster::record_step(Followed& track) {
 template <class Work>
 void Roster::for_each_track(const Work& work) {
     for_each_part(share_out_, entries_.size(), entries_.size() * history_->cameras(),
-                  [&](std::size_t index) { work(index, *entries_[index].track); });
+                  [&](std::size_t index) {
+        if (index + 1 < entries_.size()) prefetch(&*entries_[index + 1].track);
+        Followed& track = *entries_[index].track;
+        prefetch(track.target.eyes.data(), std::min<std::size_t>(track.target.eyes.size(), 16));
+        prefetch(track.claims.data(), std::min<std::size_t>(track.claims.size(), 4));
+        work(index, track);
+    });
 }
 
 template <class Work>
@@ -372,6 +379,7 @@ void Roster::list() {
     expectations_.resize(listed);
     detections_.resize(detected);
     for_each_part(share_out_, entries_.size(), entries_.size(), [&](std::size_t index) {
+        if (index + 2 < entries_.size()) prefetch(&*entries_[index + 2].track);
         const Entry& entry = entries_[index];
         const Followed& track = *entry.track;
         const Target& target = track.target;

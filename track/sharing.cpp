@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "track/prefetch.hpp"
+
 namespace vs {
 
 void Sharing::resize(std::size_t cameras, std::size_t tracks) {
@@ -70,6 +72,9 @@ void Sharing::settle(std::size_t camera, const Shot& shot) {
 void Sharing::mark(std::size_t camera, Shot& shot) {
     std::vector<Cell>& cells = rows_[camera].cells;
     for (std::size_t track = 0; track < cells.size(); ++track) {
+        constexpr std::size_t ahead = 8;
+        if (track + ahead < cells.size() && cells[track + ahead].index >= 0)
+            prefetch(&shot.spots[static_cast<std::size_t>(cells[track + ahead].index)]);
         Cell& cell = cells[track];
         if (cell.index < 0) continue;
         const Mark mark = marks_[track];

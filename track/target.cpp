@@ -8,6 +8,7 @@
 #include <glm/matrix.hpp>
 
 #include "track/chance.hpp"
+#include "track/prefetch.hpp"
 #include "track/wings.hpp"
 
 namespace vs {
@@ -114,8 +115,13 @@ double Target::settle(std::span<Claim> claims, const glm::dmat3& prior, double o
             if (fit.cost < best.cost) std::tie(best, added) = std::pair(fit, tried);
         }
         const auto worst_in = [&](const Fit& fit) {
-            return &*std::ranges::max_element(
-                claims, {}, [&](const Claim& claim) { return claim.index >= 0 ? fit.surprise_at(claim) : -1; });
+            Claim* worst = nullptr;
+            double most = 0;
+            for (Claim& claim : claims) {
+                const double surprise = claim.index >= 0 ? fit.surprise_at(claim) : -1;
+                if (worst == nullptr || surprise > most) std::tie(worst, most) = std::pair(&claim, surprise);
+            }
+            return worst;
         };
         Claim* worst = worst_in(plain);
         if (Fit(Normal::of(claims, worst), prior).cost + keeping_gate + 4 > best.cost) {
@@ -134,6 +140,11 @@ double Target::settle(std::span<Claim> claims, const glm::dmat3& prior, double o
 }
 
 void Target::reach(const History& history, std::int64_t moment, bool forwards, std::vector<Claim>& claims) const {
+    // In passes, so that the spots that one asks for have come when a later one reads them.
+    for (std::size_t camera = 0; camera < history.cameras(); ++camera) {
+        if (history.holds(eyes[camera].held)) prefetch(&history.spot(camera, eyes[camera].held).after);
+    }
+    const std::size_t first = claims.size();
     for (std::size_t camera = 0; camera < history.cameras(); ++camera) {
         const Shot& shot = history.shot(moment, camera);
         if (!shot.is_new) continue;
@@ -148,19 +159,26 @@ void Target::reach(const History& history, std::int64_t moment, bool forwards, s
         const Eye& eye = eyes[camera];
         claim->camera = camera;
         claim->expected += eye.bias;
-        constexpr double rivals = 0.02;
-        claim->room_px = std::sqrt(rivals / (pi * shot.grid.density(claim->expected, shot.camera.lens.size)));
         const SpotRef next = eye.held.moment == moment ? eye.held : history.next(camera, eye.held, forwards);
         claim->is_held = next.moment == moment;
-        int index = claim->is_held ? next.index : -1;
-        if (!claim->is_held && eye.misses <= most_misses) {
-            auto nearest = static_cast<float>(2.5 + 0.5 * width_m * glm::length(claim->du));
-            shot.grid.visit(claim->expected, nearest, [&](int other, glm::vec2 off) {
+        if (claim->is_held) prefetch(&shot.spots[static_cast<std::size_t>(claim->index = next.index)].seen);
+        claims.push_back(*claim);
+    }
+    for (Claim& claim : std::span(claims).subspan(first)) {
+        const Shot& shot = history.shot(moment, claim.camera);
+        constexpr double rivals = 0.02;
+        claim.room_px = std::sqrt(rivals / (pi * shot.grid.density(claim.expected, shot.camera.lens.size)));
+    }
+    for (Claim& claim : std::span(claims).subspan(first)) {
+        const Shot& shot = history.shot(moment, claim.camera);
+        int index = claim.index;
+        if (!claim.is_held && eyes[claim.camera].misses <= most_misses) {
+            auto nearest = static_cast<float>(2.5 + 0.5 * width_m * glm::length(claim.du));
+            shot.grid.visit(claim.expected, nearest, [&](int other, glm::vec2 off) {
                 if (glm::length(off) <= nearest) std::tie(nearest, index) = std::pair(glm::length(off), other);
             });
         }
-        if (index >= 0) put(*claim, shot, index);
-        claims.push_back(*claim);
+        if (index >= 0) put(claim, shot, index);
     }
 }
 
@@ -202,12 +220,16 @@ double Target::choose(const History& history, std::int64_t moment, std::span<Cla
 
 /// Whether these spots say more for the target than the cameras that have stopped seeing it say against it.
 bool Target::is_likely(const History& history, std::int64_t moment, std::span<const Claim> claims) const {
+    constexpr double least_for = 2, most_against = 1.9;
+    const auto spots = std::ranges::count_if(claims, [](const Claim& claim) { return claim.index >= 0; });
+    if (least_for * static_cast<double>(spots) >= most_against * static_cast<double>(std::ssize(claims) - spots))
+        return true;
     double log_ratio = 0;
     for (const Claim& claim : claims) {
-        const Shot& shot = history.shot(moment, claim.camera);
         if (claim.index >= 0) {
+            const Shot& shot = history.shot(moment, claim.camera);
             const double density = shot.grid.density(claim.expected, shot.camera.lens.size);
-            log_ratio += std::max(std::log(std::sqrt(glm::determinant(claim.weight)) / (4 * pi * density)), 2.0);
+            log_ratio += std::max(std::log(std::sqrt(glm::determinant(claim.weight)) / (4 * pi * density)), least_for);
         } else if (claim.is_inside) {
             log_ratio += std::log1p(-0.85 * eyes[claim.camera].hit_rate);
         }
@@ -330,6 +352,9 @@ void Target::describe(const History& history, std::int64_t moment, std::span<con
 Target::Taken Target::take(const History& history, std::int64_t moment, std::span<Claim> claims, double asked_agility,
                            const Detection* ranged) {
     const double now_s = history.time_s(moment);
+    for (const Claim& claim : claims) {
+        if (claim.index >= 0) prefetch(&history.spot(claim.camera, {moment, claim.index}).seen);
+    }
     const bool is_seen = ranged != nullptr || is_likely(history, moment, claims);
     const CameraSet cameras =
         note_cameras(history, moment, claims) | (ranged != nullptr ? ranged->cameras : CameraSet());

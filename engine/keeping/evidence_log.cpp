@@ -23,7 +23,7 @@ constexpr int most_tracks_a_moment = 24;
 /// In a large rig, only the cameras in which it is largest.
 constexpr std::ptrdiff_t most_cameras_a_crop = 12;
 /// Past this, the rows take turns to keep their spots, as no store could be written fast enough for all.
-constexpr std::size_t most_spots_a_moment = 8192;
+constexpr std::size_t most_spots_a_moment = 4096;
 /// A track may go on after this long, and still counts as filmed.
 constexpr double remembered_s = 10;
 
@@ -190,19 +190,11 @@ void EvidenceLog::add(const Moment& moment, std::span<const FramePtr> frames, Ba
 void EvidenceLog::give(const TrackPoint& row, int stored_id, Batch& batch) {
     const auto seen = std::ranges::lower_bound(seen_, row.time_s - same_moment_s, {}, &Seen::time_s);
     const bool is_seen = seen != seen_.end() && seen->time_s < row.time_s + same_moment_s;
-    const bool has_its_turn = is_seen && (seen->number + static_cast<std::size_t>(row.id)) % seen->turns == 0;
-    for (const std::size_t camera : row.cameras& CameraSet::below(has_its_turn ? seen->pictures.size() : 0)) {
-        const std::optional<Aimed> aimed = aim(seen->pictures[camera], row);
-        if (!aimed || aimed->spot == nullptr) continue;
-        const Spot& spot = *aimed->spot;
-        batch.sightings.push_back({stored_id,
-                                   row.time_s,
-                                   {.time_s = spot.time_s,
-                                    .pixel = spot.pixel,
-                                    .radius_px = spot.radius_px,
-                                    .contrast = spot.contrast,
-                                    .shade = spot.shade,
-                                    .camera = static_cast<std::uint8_t>(camera)}});
+    if (is_seen && (seen->number + static_cast<std::size_t>(row.id)) % seen->turns == 0) {
+        TrackPoint& wanted = wanted_.emplace_back(Wanted{&*seen, row, found_.size()}).row;
+        wanted.id = stored_id;
+        wanted.cameras &= CameraSet::below(seen->pictures.size());
+        found_.resize(found_.size() + static_cast<std::size_t>(wanted.cameras.count()));
     }
     const auto serial = serials_.find(row.id);
     const auto held = serial != serials_.end() ? stills_.find(serial->second) : stills_.end();
@@ -221,6 +213,27 @@ void EvidenceLog::give(const TrackPoint& row, int stored_id, Batch& batch) {
 }
 
 void EvidenceLog::collect(Batch& batch) {
+    for_each_part(cpu::run_ranges, wanted_.size(), found_.size() / 2, [&](std::size_t index) {
+        const auto& [seen, row, first] = wanted_[index];
+        std::optional<StoredSpot>* found = found_.data() + first;
+        for (const std::size_t camera : row.cameras) {
+            const Spot* spot = aim(seen->pictures[camera], row).value_or(Aimed()).spot;
+            if (spot != nullptr)
+                *found++ = {row.id,
+                            row.time_s,
+                            {.time_s = spot->time_s,
+                             .pixel = spot->pixel,
+                             .radius_px = spot->radius_px,
+                             .contrast = spot->contrast,
+                             .shade = spot->shade,
+                             .camera = static_cast<std::uint8_t>(camera)}};
+        }
+    });
+    for (const std::optional<StoredSpot>& spot : found_) {
+        if (spot) batch.sightings.push_back(*spot);
+    }
+    wanted_.clear();
+    found_.clear();
     for (const std::shared_ptr<CropOrders>& orders : orders_) orders->take_delivered(batch.crops);
     std::erase_if(orders_, [](const auto& orders) { return orders.use_count() == 1; });  // its camera has gone
 }

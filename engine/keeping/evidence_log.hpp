@@ -25,9 +25,9 @@ class EvidenceLog {
 public:
     /// `frames` has an entry for each camera.
     void add(const Moment& moment, std::span<const FramePtr> frames, Backend& backend);
-    /// Adds what lies behind a row to the batch, under the id that it has in the store.
+    /// Adds what lies behind a row to the batch, under the id that it has in the store. collect() adds the rest.
     void give(const TrackPoint& row, int stored_id, Batch& batch);
-    /// Adds the crops that nodes have sent since, which give() has ordered.
+    /// Adds the spots of those rows, and the crops that nodes have sent since. It comes before the next forget_until().
     void collect(Batch& batch);
     /// No row up to this time will come any more.
     void forget_until(double time_s);
@@ -71,6 +71,13 @@ private:
         const Spot* spot = nullptr;
     };
 
+    /// A row that is to get its spots, from `first` on among those that are found.
+    struct Wanted {
+        const Seen* seen = nullptr;
+        TrackPoint row;
+        std::size_t first = 0;
+    };
+
     const Seen& see(const Moment& moment);
     static std::optional<Aimed> aim(const Picture& picture, const TrackPoint& point);
     void crop(const Seen& seen, const TrackState& track, std::span<const FramePtr> frames);
@@ -81,6 +88,8 @@ private:
     std::vector<Film> films_;                                      ///< In order of serial.
     std::unordered_map<std::uint64_t, std::deque<Still>> stills_;  ///< By serial.
     std::unordered_map<int, std::uint64_t> serials_;               ///< By id.
+    std::vector<Wanted> wanted_;
+    std::vector<std::optional<StoredSpot>> found_;
     std::set<std::shared_ptr<CropOrders>> orders_;
     Cutouts cutouts_;
     std::vector<std::pair<const Frame*, Crop*>> unfilled_;

@@ -133,23 +133,24 @@ void Keeper::add_row(const TrackPoint& row) {
     const double offset_s = offset_s_.value_or(0);
     TrackPoint& point = batch_.points.emplace_back(StoredPoint{row, utc_zero_s_}).point;
     if (seam_) point.id = seam_->stored_id(row);
-    const std::size_t sightings = batch_.sightings.size();
     const std::size_t crops = batch_.crops.size();
     evidence_.give(row, point.id, batch_);
     if (offset_s == 0) return;
     point.time_s += offset_s;
     for (Crop& crop : std::span(batch_.crops).subspan(crops)) crop.time_s += offset_s;
-    for (StoredSpot& sighting : std::span(batch_.sightings).subspan(sightings)) {
-        sighting.time_s += offset_s;
-        sighting.spot.time_s += offset_s;
-    }
 }
 
 /// With the effort of the moments up to that time, all of whose rows have been added.
 void Keeper::push(double until_s) {
     const std::size_t crops = batch_.crops.size();
+    const std::size_t sightings = batch_.sightings.size();
+    const double offset_s = offset_s_.value_or(0);
     evidence_.collect(batch_);
-    for (Crop& crop : std::span(batch_.crops).subspan(crops)) crop.time_s += offset_s_.value_or(0);
+    for (Crop& crop : std::span(batch_.crops).subspan(crops)) crop.time_s += offset_s;
+    for (StoredSpot& sighting : std::span(batch_.sightings).subspan(sightings)) {
+        sighting.time_s += offset_s;
+        sighting.spot.time_s += offset_s;
+    }
     const double period_s = last_ ? last_->period_s : 0;
     for (; !unsettled_.empty() && unsettled_.front().end_s - period_s <= until_s + same_moment_s;
          unsettled_.pop_front())
@@ -188,8 +189,8 @@ void Keeper::take_moment(Engine& engine) {
         for (const TrackPoint& row : moment.rows) add_row(row);
         settled_s = rows_known_until_s(moment);
     }
-    evidence_.forget_until(settled_s);
     guard(engine, [&] { push(is_live_ ? INFINITY : settled_s); });
+    evidence_.forget_until(settled_s);
 }
 
 void Keeper::note_time() {
