@@ -192,8 +192,7 @@ void Roster::record_step(Followed& track) {
 
 template <class Work>
 void Roster::for_each_track(const Work& work) {
-    for_each_part(share_out_, entries_.size(), entries_.size() * history_->cameras(),
-                  [&](std::size_t index) {
+    for_each_part(share_out_, entries_.size(), entries_.size() * history_->cameras(), [&](std::size_t index) {
         if (index + 1 < entries_.size()) prefetch(&*entries_[index + 1].track);
         Followed& track = *entries_[index].track;
         prefetch(track.target.eyes.data(), std::min<std::size_t>(track.target.eyes.size(), 16));

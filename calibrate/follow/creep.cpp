@@ -16,9 +16,7 @@ constexpr double lasting_sway = 2;
 
 /// To a covariance that is kept as blocks.
 void add_variances(Matrix& covariance, std::size_t camera, double of_aim, double of_clock) {
-    for (Eigen::Index index = 0; index < unknowns; ++index)
-        covariance((index_of(camera) + index) % covariance.rows(), index_of(camera) + index) +=
-            index == delay_index ? of_clock : of_aim;
+    Group::own_block(covariance, camera).diagonal() += Eigen::Vector4d(of_aim, of_aim, of_aim, of_clock);
 }
 
 /// Adds that share of the usual variances. The first camera that is followed keeps the scene's time, so its clock does
@@ -52,7 +50,7 @@ void find_surprise(const Equations& equations, const Matrix& covariance, Group g
     const Matrix prior = Cholesky(std::move(own)).solve(Matrix::Identity(group.size(), group.size()));
     const Matrix kept = Cholesky(prior + information).solve(information).transpose();
     group.block_of(surprise.information) = information - product(kept, information);
-    group.part_of(surprise.pull) = pull - kept.lazyProduct(pull);
+    group.set_part(surprise.pull, pull - kept.lazyProduct(pull));
 }
 
 }  // namespace
@@ -88,8 +86,9 @@ std::optional<Creep::Jump> Creep::update(const Equations& equations, std::span<c
         const auto [first, count, variance] = span_of(jump, mounts[jump.camera]);
         const Vector pull = std::sqrt(variance) * surprise.pull.segment(first, count);
         if (pull.squaredNorm() < 2 * best) continue;
+        const Matrix own = Group::own_block(surprise.information, jump.camera);
         const Cholesky factors(Matrix::Identity(count, count) +
-                               variance * surprise.information.block(first % covariance_.rows(), first, count, count));
+                               variance * own.block(first % unknowns, first % unknowns, count, count));
         const double odds = 0.5 * (pull.dot(factors.solve(pull).col(0)) - factors.log_determinant());
         if (odds > best) std::tie(best, found) = std::pair(odds, jump);
     }
@@ -100,7 +99,7 @@ std::optional<Creep::Jump> Creep::update(const Equations& equations, std::span<c
     if (!surprise.pull.allFinite()) return std::nullopt;
     Group::for_each(mounts.size(), [&](Group group) {
         const Matrix own = group.block_of(covariance_);
-        group.part_of(state) += own.lazyProduct(group.part_of(surprise.pull));
+        group.set_part(state, group.part_of(state) + own.lazyProduct(group.part_of(surprise.pull)));
         const Matrix learnt = product(own, product(group.block_of(surprise.information), own));
         group.block_of(covariance_) -= 0.5 * (learnt + learnt.transpose());
     });
@@ -121,8 +120,7 @@ void Creep::loosen(std::size_t camera, const Mount& mount) {
 
 glm::dmat3 Creep::covariance(std::size_t camera) const {
     glm::dmat3 turn;
-    Eigen::Matrix3d::Map(&turn[0][0]) =
-        covariance_.block<3, 3>(index_of(camera) % covariance_.rows(), index_of(camera));
+    Eigen::Matrix3d::Map(&turn[0][0]) = Group::own_block(covariance_, camera).topLeftCorner<3, 3>();
     return turn;
 }
 

@@ -103,8 +103,9 @@ struct Follower::State {
     std::vector<Background> backgrounds;
     Journal journal;
     Equations window, moment;
-    Vector applied;  ///< What the shots have of the creep's state.
-    Vector change;   ///< Room to work in.
+    Vector applied;   ///< What the shots have of the creep's state.
+    Vector change;    ///< Room to work in.
+    Misses measured;  ///< Likewise.
     std::vector<double> delays_s, handed_over_s;
     std::vector<Turn> turns;
     std::vector<Creep::Mount> mounts;
@@ -178,7 +179,7 @@ void Follower::State::judge_backgrounds(const Misses& misses) {
 }
 
 void Follower::State::measure(const History& history, const Sight& sight, bool judges) {
-    Misses misses;
+    Misses& misses = measured;
     if (!misses.take(history, sight, followed)) return;
     sway.listen(misses);
     const std::span<const Misses::Ray> rays = misses.rays();

@@ -1,5 +1,8 @@
 #include "calibrate/follow/misses.hpp"
 
+#include <numeric>
+#include <optional>
+
 #include <Eigen/LU>
 
 namespace vs::follow {
@@ -10,6 +13,18 @@ Eigen::Matrix3d inverse_of(const Eigen::Matrix3d& information) {
 }
 
 }  // namespace
+
+Vector Group::part_of(const Vector& all) const {
+    Vector part(size());
+    for (std::size_t camera = number, place = 0; camera < cameras; camera += count_among(cameras))
+        part.segment<unknowns>(index_of(place++)) = all.segment<unknowns>(index_of(camera));
+    return part;
+}
+
+void Group::set_part(Vector& all, const Vector& part) const {
+    for (std::size_t camera = number, place = 0; camera < cameras; camera += count_among(cameras))
+        all.segment<unknowns>(index_of(camera)) = part.segment<unknowns>(index_of(place++));
+}
 
 bool Misses::take(const History& history, const Steadier::Sight& sight, CameraSet cameras) {
     const Target& target = *sight.target;
@@ -60,37 +75,64 @@ double Misses::residuals(bool with_bias, std::span<Eigen::Vector2d> left) const 
     return std::sqrt(squares / static_cast<double>(2 * count_ - 3));
 }
 
-void Misses::add_to(Equations& equations, std::span<const double> weights) const {
+/// Where some rays put the target.
+struct Misses::Place {
+    Eigen::Matrix3d covariance;
+    Eigen::Vector3d offset;
+};
+
+Misses::Place Misses::place_by(std::span<const std::size_t> chosen, std::span<const double> weights) const {
     Eigen::Matrix3d information = Eigen::Matrix3d::Zero();
     Eigen::Vector3d pull = Eigen::Vector3d::Zero();
-    std::array<Eigen::Matrix<double, unknowns, 3>, max_cameras> couplings;
-    const Eigen::Index group_size = equations.information.rows();
-    const auto block_at = [&](std::size_t row, std::size_t column) {
-        return equations.information.block<unknowns, unknowns>(index_of(rays_[row].camera) % group_size,
-                                                               index_of(rays_[column].camera));
-    };
-    for (std::size_t index = 0; index < count_; ++index) {
+    for (const std::size_t index : chosen) {
         const Ray& ray = rays_[index];
-        const Eigen::Matrix<double, unknowns, 2> weighted = weights[index] * ray.by_camera.transpose();
-        const Eigen::Index first = index_of(ray.camera);
-        block_at(index, index) += weighted * ray.by_camera;
-        equations.pull.segment<unknowns>(first) += weighted * ray.miss;
-        couplings[index] = weighted * ray.by_place;
         information += weights[index] * ray.by_place.transpose() * ray.by_place;
         pull += weights[index] * ray.by_place.transpose() * ray.miss;
     }
     const Eigen::Matrix3d covariance = inverse_of(information);
-    // Where its rays are in several groups, each must count on the others standing still. It then takes the target to
-    // stand still too, or they would all mend the same miss, and overshoot.
-    const bool is_in_one_group =
-        index_of(rays_[0].camera) / group_size == index_of(rays_[count_ - 1].camera) / group_size;
-    for (std::size_t row = 0; row < count_; ++row) {
-        const Eigen::Matrix<double, unknowns, 3> absorbed = couplings[row] * covariance;
-        const Eigen::Index first = index_of(rays_[row].camera);
-        equations.pull.segment<unknowns>(first) -= absorbed * pull;
-        for (std::size_t column = 0; is_in_one_group && column < count_; ++column)
-            block_at(row, column) -= absorbed * couplings[column].transpose();
-    }
+    return {covariance, covariance * pull};
+}
+
+void Misses::add_to(Equations& equations, std::span<const double> weights) const {
+    constexpr std::size_t enough_rays = 4;
+    const auto cameras = static_cast<std::size_t>(equations.pull.size() / unknowns);
+    const std::size_t groups = Group::count_among(cameras);
+    std::array<std::size_t, max_cameras> all, group_of;
+    std::iota(all.begin(), all.begin() + count_, 0);
+    for (std::size_t index = 0; index < count_; ++index) group_of[index] = rays_[index].camera % groups;
+    std::optional<Place> by_all;
+    Group::for_each(cameras, [&](Group group) {
+        std::array<std::size_t, few_cameras> own;
+        std::size_t count = 0;
+        for (std::size_t index = 0; index < count_; ++index) {
+            if (group_of[index] == group.number) own[count++] = index;
+        }
+        if (count == 0) return;
+        // With too few rays of its own, a group takes the target to stand where all put it. Were it free to move that,
+        // the groups would all mend the same miss, and overshoot.
+        const bool places_it = count == count_ || count >= enough_rays;
+        if (!places_it && !by_all) by_all = place_by(std::span(all).first(count_), weights);
+        const Place place = places_it ? place_by(std::span(own).first(count), weights) : *by_all;
+
+        auto block = group.block_of(equations.information);
+        std::array<Eigen::Index, few_cameras> firsts;
+        std::array<Eigen::Matrix<double, unknowns, 3>, few_cameras> couplings;
+        for (std::size_t at = 0; at < count; ++at) {
+            const Ray& ray = rays_[own[at]];
+            const Eigen::Matrix<double, unknowns, 2> weighted = weights[own[at]] * ray.by_camera.transpose();
+            firsts[at] = index_of(ray.camera / groups);
+            couplings[at] = weighted * ray.by_place;
+            block.block<unknowns, unknowns>(firsts[at], firsts[at]) += weighted * ray.by_camera;
+            equations.pull.segment<unknowns>(index_of(ray.camera)) +=
+                weighted * (ray.miss - ray.by_place * place.offset);
+        }
+        for (std::size_t row = 0; places_it && row < count; ++row) {
+            const Eigen::Matrix<double, unknowns, 3> absorbed = couplings[row] * place.covariance;
+            for (std::size_t column = 0; column < count; ++column)
+                block.block<unknowns, unknowns>(firsts[row], firsts[column]).noalias() -=
+                    absorbed * couplings[column].transpose();
+        }
+    });
 }
 
 }  // namespace vs::follow

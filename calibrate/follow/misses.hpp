@@ -14,29 +14,40 @@ inline Eigen::Index index_of(std::size_t camera) {
     return unknowns * static_cast<Eigen::Index>(camera);
 }
 
-/// Cameras that are solved together. That costs the cube of their number, so a large rig has several groups. Its
-/// targets are placed by so many rays that one camera hardly bears on another.
+/// Cameras that are solved together. That costs the cube of their number, so a large rig has several groups, each of
+/// which is a rig of its own. They take its cameras in turn, so that each is spread all over it.
 struct Group {
-    std::size_t first = 0, end = 0;
+    std::size_t number = 0;
+    std::size_t cameras = 0;  ///< Of the whole rig.
 
-    /// Of each group but the last.
-    static std::size_t size_among(std::size_t cameras) { return cameras <= few_cameras ? cameras : 16; }
-    static Group of(std::size_t camera, std::size_t cameras) {
-        const std::size_t size = size_among(cameras), first = camera / size * size;
-        return {first, std::min(first + size, cameras)};
-    }
+    static std::size_t count_among(std::size_t cameras) { return cameras <= few_cameras ? 1 : (cameras + 15) / 16; }
+    static Group of(std::size_t camera, std::size_t cameras) { return {camera % count_among(cameras), cameras}; }
     template <class Work>
     static void for_each(std::size_t cameras, const Work& work) {
-        for (std::size_t camera = 0; camera < cameras; camera += size_among(cameras)) work(of(camera, cameras));
+        for (std::size_t number = 0; number < count_among(cameras); ++number) work(Group{number, cameras});
     }
     /// A matrix over the unknowns that has nothing between groups. It is kept as their blocks, side by side.
     static Matrix zero_blocks(std::size_t cameras) {
-        return Matrix::Zero(index_of(size_among(cameras)), index_of(cameras));
+        const Eigen::Index side = Group{0, cameras}.size();
+        return Matrix::Zero(side, side * static_cast<Eigen::Index>(count_among(cameras)));
+    }
+    /// In such a matrix, the part of one camera with itself.
+    static auto own_block(auto& blocks, std::size_t camera) {
+        const auto groups = static_cast<std::size_t>(blocks.cols() / blocks.rows());
+        const Eigen::Index first = index_of(camera / groups);
+        return blocks.template block<unknowns, unknowns>(
+            first, static_cast<Eigen::Index>(camera % groups) * blocks.rows() + first);
     }
 
-    [[nodiscard]] Eigen::Index size() const { return index_of(end - first); }
-    [[nodiscard]] auto block_of(auto& blocks) const { return blocks.block(0, index_of(first), size(), size()); }
-    [[nodiscard]] auto part_of(auto& vector) const { return vector.segment(index_of(first), size()); }
+    /// Its unknowns.
+    [[nodiscard]] Eigen::Index size() const {
+        return index_of((cameras - number + count_among(cameras) - 1) / count_among(cameras));
+    }
+    [[nodiscard]] auto block_of(auto& blocks) const {
+        return blocks.block(0, static_cast<Eigen::Index>(number) * blocks.rows(), size(), size());
+    }
+    [[nodiscard]] Vector part_of(const Vector& all) const;
+    void set_part(Vector& all, const Vector& part) const;
 };
 
 /// The logarithm of the likelihood of a change x is pull . x - x . information x / 2.
@@ -77,6 +88,9 @@ public:
     void add_to(Equations& equations, std::span<const double> weights) const;
 
 private:
+    struct Place;
+    [[nodiscard]] Place place_by(std::span<const std::size_t> chosen, std::span<const double> weights) const;
+
     std::array<Ray, max_cameras> rays_;
     std::size_t count_ = 0;
 };

@@ -78,8 +78,8 @@ Vector Sway::turns_for(const Equations& equations, Vector& unknown) const {
         if (sigmas.isZero(0)) return;
         const Matrix root = with_prior(group.block_of(equations.information), sigmas).inverse_root();
         const Vector pull = sigmas.cwiseProduct(group.part_of(equations.pull));
-        group.part_of(turns) = sigmas.cwiseProduct(root.lazyProduct(Vector(root.transpose().lazyProduct(pull))));
-        group.part_of(unknown) = root.rowwise().squaredNorm();
+        group.set_part(turns, sigmas.cwiseProduct(root.lazyProduct(Vector(root.transpose().lazyProduct(pull)))));
+        group.set_part(unknown, root.rowwise().squaredNorm());
     });
     return turns;
 }

@@ -145,14 +145,12 @@ void EvidenceLog::crop(const Seen& seen, const TrackState& track, std::span<cons
         const float radius_px = aimed->spot != nullptr ? aimed->spot->radius_px : 0;
         const Relayed* relayed = frame->relayed.get();
         if (relayed != nullptr && aimed->spot == nullptr) continue;
-        Crop& crop = stills_[track.serial]
-                         .emplace_back(relayed != nullptr
-                                           ? Still{{}, relayed->orders, relayed->node, relayed->number, aimed->pixel}
-                                           : Still{order_crop(cutouts_, *frame, aimed->pixel, radius_px)})
-                         .crop;
-        crop.time_s = track.point.time_s;
-        crop.camera = static_cast<int>(camera);
-        if (relayed == nullptr) unfilled_.emplace_back(frame, &crop);
+        Still& still = stills_[track.serial].emplace_back(Still{track.point.time_s, static_cast<int>(camera)});
+        if (relayed != nullptr)
+            still = {still.time_s,  still.camera,    nullptr,     relayed->orders,
+                     relayed->node, relayed->number, aimed->pixel};
+        else
+            unfilled_.push_back({frame, &still, order_crop(cutouts_, *frame, aimed->pixel, radius_px)});
     }
 }
 
@@ -181,9 +179,11 @@ void EvidenceLog::add(const Moment& moment, std::span<const FramePtr> frames, Ba
         }
     }
     cutouts_.fetch(backend);
-    cpu::for_each_index(static_cast<int>(unfilled_.size()), 32, [&](int index) {
-        const auto [frame, crop] = unfilled_[static_cast<std::size_t>(index)];
-        fill_crop(cutouts_, *frame, *crop);
+    // Fresh memory is slow to touch, so that is shared out too.
+    cpu::for_each_index(static_cast<int>(unfilled_.size()), 16, [&](int index) {
+        const Unfilled& one = unfilled_[static_cast<std::size_t>(index)];
+        one.still->crop = std::make_unique<Crop>(one.crop);
+        fill_crop(cutouts_, *one.frame, *one.still->crop);
     });
 }
 
@@ -200,15 +200,16 @@ void EvidenceLog::give(const TrackPoint& row, int stored_id, Batch& batch) {
     const auto held = serial != serials_.end() ? stills_.find(serial->second) : stills_.end();
     if (held == stills_.end()) return;
     std::deque<Still>& stills = held->second;
-    for (; !stills.empty() && stills.front().crop.time_s < row.time_s + same_moment_s; stills.pop_front()) {
-        Still& still = stills.front();
-        still.crop.id = stored_id;
-        if (still.orders) {
-            still.orders->add({0, still.node, still.number, still.pixel}, still.crop);
-            orders_.insert(still.orders);
-        } else {
-            batch.crops.push_back(still.crop);
-        }
+    for (; !stills.empty() && stills.front().time_s < row.time_s + same_moment_s; stills.pop_front()) {
+        const Still& still = stills.front();
+        Crop label;
+        Crop& crop = still.crop ? batch.crops.emplace_back(*still.crop) : label;
+        crop.id = stored_id;
+        crop.time_s = still.time_s;
+        crop.camera = still.camera;
+        if (still.crop) continue;
+        still.orders->add({0, still.node, still.number, still.pixel}, label);
+        orders_.insert(still.orders);
     }
 }
 
@@ -254,7 +255,7 @@ void EvidenceLog::forget_until(double time_s) {
         });
     for (auto held = stills_.begin(); held != stills_.end();) {
         std::deque<Still>& stills = held->second;
-        while (!stills.empty() && stills.front().crop.time_s < time_s - longest_row_wait_s) stills.pop_front();
+        while (!stills.empty() && stills.front().time_s < time_s - longest_row_wait_s) stills.pop_front();
         held = stills.empty() ? stills_.erase(held) : std::next(held);
     }
 }

@@ -55,10 +55,17 @@ private:
     };
     /// A crop, or one that a node holds. That is ordered only with its row, as most tentative tracks come to nothing.
     struct Still {
-        Crop crop;
-        std::shared_ptr<CropOrders> orders;  ///< Null if the crop has its pixels.
+        double time_s = 0;
+        int camera = 0;
+        std::unique_ptr<Crop> crop;
+        std::shared_ptr<CropOrders> orders;  ///< Of that node.
         std::uint32_t node = 0, number = 0;
         glm::vec2 pixel{0};
+    };
+    struct Unfilled {
+        const Frame* frame = nullptr;
+        Still* still = nullptr;
+        Crop crop;
     };
     struct Film {
         std::uint64_t serial = 0;
@@ -92,7 +99,7 @@ private:
     std::vector<std::optional<StoredSpot>> found_;
     std::set<std::shared_ptr<CropOrders>> orders_;
     Cutouts cutouts_;
-    std::vector<std::pair<const Frame*, Crop*>> unfilled_;
+    std::vector<Unfilled> unfilled_;
 };
 
 }  // namespace vs

@@ -87,6 +87,22 @@ TEST_F(Rigs, CreepIsFollowedAndCanBeSaved) {
     EXPECT_NEAR(sky->errors_of(load_scene(folder / "after.toml")).aim_deg, 0.8, 0.1);
 }
 
+TEST_F(Rigs, ALargeOneIsFollowedInGroups) {
+    for (const bool sways : {true, false}) {
+        SkyPlan plan = surveyed(40, 12);
+        (sways ? plan.sway_deg : plan.creep_deg) = 0.3;
+        plan.bumped = sways ? -1 : 27;
+        plan.bump_deg = 0.25;
+        film(plan);
+        EXPECT_THAT(process().err, ContainsRegex(sways ? "\"cam27\": at [0-3]\\.. s: it sways by about 0\\.[123]"
+                                                       : "\"cam27\": at [56]\\.. s: it was knocked"));
+        expect_tracks(0.05);
+        const double followed_m = scored().median_error_m;
+        process({"--set", "rig.follow=false"});
+        EXPECT_GT(scored().median_error_m, 2 * followed_m);
+    }
+}
+
 TEST_F(Rigs, AKnockIsFoundAndTimedWithOrWithoutASpareCamera) {
     for (const int cameras : {2, 3, 4}) {
         for (const double degrees : {0.25, 3.0}) {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "bench/store/store_bench.hpp"
+#include "cpu/backend.hpp"
 #include "engine/keeping/analysis.hpp"
 #include "engine/keeping/archive.hpp"
 #include "engine/keeping/evidence_log.hpp"
@@ -100,6 +101,41 @@ TEST_F(Keeping, ExportLeavesOutTheRejectedAndKeepsTextAsText) {
     const Path other = source_folder() / "tests/compat/0.1.0/site";
     EXPECT_TRUE(
         has_text(run_voxelscope({"process", other, "--store", file}).err, "it holds the results of other footage"));
+}
+
+TEST(Evidence, ACrowdTakesTurnsForItsSpotsAndIsCroppedInTheNearestCameras) {
+    constexpr int cameras = 40, tracks = 150, moments = 4;
+    static const std::vector<std::uint8_t> grey(std::size_t{640} * 480);
+    const auto frame = std::make_shared<Frame>(Frame{{{640, 480}, 1, grey.data(), 640}});
+    Moment moment;
+    moment.rig = RigState(cameras);
+    for (int id = 1; id <= tracks; ++id) {
+        const int row = id / 15;
+        const glm::dvec3 place(4 * (id % 15 - 7), 0, 4 * (row - 5));
+        moment.tracks.push_back({{0, id, place, {}, CameraSet::below(cameras)}, 9U + id, 0, true, true});
+    }
+    for (std::uint8_t camera = 0; camera < cameras; ++camera) {
+        Camera& placed = moment.rig.cameras[camera];
+        placed = {{{0, camera - 150, 0}, rotation_towards({0, 1, 0})}, make_lens({.fov_deg = 60}, {640, 480})};
+        for (const TrackState& track : moment.tracks)
+            moment.observations.push_back({.pixel = placed.project(track.point.position).value(), .camera = camera});
+    }
+    EvidenceLog log;
+    Batch batch;
+    for (int number = 0; number < moments; ++number) {
+        moment.time_s = number;
+        for (TrackState& track : moment.tracks) track.point.time_s = number;
+        log.add(moment, std::vector<FramePtr>(cameras, frame), *cpu::make_backend());
+        for (const TrackState& track : moment.tracks) log.give(track.point, track.point.id, batch);
+        log.collect(batch);
+        log.forget_until(number);
+    }
+    for (const TrackState& track : moment.tracks)
+        EXPECT_EQ(std::ranges::count(batch.sightings, track.point.id, &StoredSpot::id), cameras * moments / 2);
+    for (const auto& [id, time_s, spot] : batch.sightings)
+        ASSERT_EQ(spot.pixel, moment.observations[spot.camera * tracks + id - 1].pixel);
+    EXPECT_EQ(batch.crops.size(), 24U * 12 * moments);
+    EXPECT_EQ(std::ranges::min(batch.crops, {}, &Crop::camera).camera, cameras - 12);
 }
 
 TEST_F(Keeping, AnAnalysisResumesWithTheTracksThatCrossAndANewOneKeepsTheReviews) {

@@ -9,6 +9,7 @@
 #include "engine/sources/open_source.hpp"
 #include "engine/timing/aligner.hpp"
 #include "io/csv/text_parts.hpp"
+#include "io/points/dots.hpp"
 #include "io/points/point_table.hpp"
 #include "scene/diff.hpp"
 #include "tests/support/property.hpp"
@@ -181,6 +182,18 @@ TEST_F(Points, APictureShowsItsOwnDotsAndNoEarlierOnes) {
     EXPECT_EQ(lit(), (Lit{{0, 46}, {1, 46}, {0, 47}, {1, 47}}));
     EXPECT_EQ(lit(), (Lit{{9, 20}, {10, 20}, {11, 20}, {9, 21}, {10, 21}, {11, 21}, {9, 22}, {10, 22}, {11, 22}}));
     EXPECT_EQ(lit(), Lit());
+}
+
+TEST(Dots, FramesThatAreNotDrawnHaveTheirPointsAndNoPicture) {
+    Dots dots;
+    const std::array points{plain_point({3, 2})};
+    for (const bool draws : {true, false, true}) {
+        dots.draws = draws;
+        const FramePtr frame = dots.frame_of(points, {8, 4});
+        EXPECT_TRUE(frame->planes.size == glm::ivec2(8, 4) && frame->points.value()[0].pixel == points[0].pixel);
+        ASSERT_EQ(frame->planes.luma != nullptr, draws);
+        EXPECT_TRUE(!draws || (!frame->on_device && std::count(frame->planes.luma, frame->planes.luma + 32, 255) == 9));
+    }
 }
 
 TEST_F(Points, ASeekGoesOnFromTheLastFrameAtOrBeforeItsGoal) {

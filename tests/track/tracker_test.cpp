@@ -256,18 +256,35 @@ TEST(Tracker, SharingTheWorkOutChangesNoTrack) {
         for (int index = count; index > 0; --index) work(index - 1, index);
     };
     const auto places = [](ShareOut share_out) {
-        Outdoors site(4, {.flakes = 200, .insects = 50}, 18, share_out);
-        for (int number = 0; number < 20; ++number) site.flights.push_back(hidden(bird(number), 0, 0, 0.05 * number));
-        site.run(2);
-        std::vector<std::pair<std::uint64_t, double>> all;
-        for (const auto& [serial, points] : site.live_tracks()) {
-            for (const TrackPoint& point : points) all.emplace_back(serial, point.position.x);
+        Outdoors site(4, {.flakes = 100, .insects = 20}, 18, share_out);
+        for (int number = 0; number < 150; ++number)
+            site.flights.push_back(hidden(hidden(bird(number), 0, 0, 0.01 * number), 1, 3, 3 + 0.005 * number));
+        // Until the first rows are final.
+        site.run(8.2);
+        std::vector<std::tuple<std::uint64_t, double, double>> all;
+        for (const auto& tracks : {site.live_tracks(), site.final_tracks()}) {
+            for (const auto& [serial, points] : tracks) {
+                EXPECT_TRUE(std::ranges::is_sorted(points, {}, &TrackPoint::time_s));
+                for (const TrackPoint& point : points) all.emplace_back(serial, point.time_s, point.position.x);
+            }
         }
         return all;
     };
     const auto expected = places(nullptr);
-    EXPECT_GT(expected.size(), 500U);
-    EXPECT_EQ(places(backwards), expected);
+    EXPECT_GT(expected.size(), 50'000U);
+    EXPECT_TRUE(places(backwards) == expected);
+}
+
+TEST(Tracker, TargetsThatAllCamerasOfALargeRigSeeAtOnceGetOneTrackEach) {
+    Outdoors site(max_cameras, {.specks = 3}, 19);
+    for (int number = 0; number < 10; ++number) site.flights.push_back(bird(number));
+    site.run(1);
+    const auto tracks = site.final_tracks();
+    EXPECT_EQ(tracks.size(), site.flights.size());
+    for (const auto& [serial, points] : tracks) {
+        EXPECT_EQ(points.size(), 30U);
+        EXPECT_GT(points.back().cameras.count(), max_cameras / 2);
+    }
 }
 
 TEST(Tracker, SaysWhenItsPicturesAreTooFullToFollowAnything) {
