@@ -22,6 +22,9 @@ constexpr std::size_t most_lookups = 48;
 constexpr std::size_t spots_a_try = 50;
 /// Trails that are due wait for a later moment once so many pairs have been compared.
 constexpr std::size_t most_pairs = 4'000'000;
+/// Laying a crowd's leads out costs as much as the tries of a moment. So where they would wait for so many moments
+/// anyway, and few tries succeed, the search skips all but one of those, and makes their tries in that.
+constexpr std::size_t moments_at_once = 3;
 /// The chance that is enough where a known target is expected, since a mistake then starts no track. It falls with
 /// each second for which that has been lost.
 constexpr double log_expected = -4, log_expected_a_second = -3;
@@ -133,7 +136,9 @@ void Matcher::choose_tries(const History& history, std::span<Linker> linkers, co
         pairs += due_[camera].size() * (all - leads_[camera].all.size());
     }
     if (due == 0) return;
-    const std::size_t most = pairs <= most_pairs ? due : 1 + (due - 1) * most_pairs / pairs;
+    const std::size_t allowed = most_pairs * (1 + skipped_);
+    const std::size_t most = pairs <= allowed ? due : 1 + (due - 1) * allowed / pairs;
+    is_behind_ = pairs > allowed + moments_at_once * most_pairs;
     for_each_part(share_out_, linkers.size(), 2 * all, [&](std::size_t camera) {
         leads_[camera].prepare(history, times_s_);
         held_in_[camera].assign(leads_[camera].all.size(), 0);
@@ -148,8 +153,9 @@ void Matcher::choose_tries(const History& history, std::span<Linker> linkers, co
     keep_first(tries_, most);
 }
 
-/// Places a pair of leads, and adds to it the lead that goes along in each other camera.
-void Matcher::complete(const History& history, Match& match) const {
+/// Places a pair of leads, and adds to it the lead that goes along in each other camera. It gives up on a pair that
+/// is no better than `rival_rank` once several cameras have nothing there. If others have, those are tried as partners.
+void Matcher::complete(const History& history, double rival_rank, Match& match) const {
     const Lead& first = *match.members[0];
     const Lead& second = *match.members[1];
     std::array<glm::dvec3, 3> places{};
@@ -166,9 +172,12 @@ void Matcher::complete(const History& history, Match& match) const {
     match.position = places[0];
     match.velocity = (places[0] - places[1]) / (times_s_[0] - times_s_[1]);
     match.looking = 2;
-    for (std::size_t index = 0; index < leads_.size(); ++index) {
+    const auto most_empty = static_cast<int>(4 + leads_.size() / 16);
+    for (std::size_t turn = 1, index = second.camera; turn < leads_.size(); ++turn) {
+        if (match.count == 2 && match.looking - 2 >= most_empty && match.rank >= rival_rank) return;
+        index = index + 1 < leads_.size() ? index + 1 : 0;
         const Shot& shot = history.shot(history.last(), index);
-        if (index == first.camera || index == second.camera || !shot.is_present) continue;
+        if (index == first.camera || !shot.is_present) continue;
         const Camera& camera = shot.camera;
         const std::optional<glm::vec2> pixel = camera.project(places[0]);
         if (!pixel || !shot.sees(places[0], *pixel)) continue;
@@ -229,7 +238,7 @@ Match Matcher::propose(const History& history, const Lead& lead) const {
         lookups += count;
         for (const auto& [rank, other] : std::span(partners).first(count)) {
             Match match{{&lead, other}, 2, {}, {}, rank};
-            complete(history, match);
+            complete(history, best.rank, match);
             if (match.rank < best.rank) best = match;
         }
         // With so many cameras behind it, other pairs would only find the same match.
@@ -310,6 +319,7 @@ void Matcher::settle_round(Tracks& tracks) {
         if (offer.is_wanted) offer.trial.outcome = Trial::Outcome::untried;
         match.members[0]->end->trial = offer.trial;
         if (!offer.is_wanted) continue;
+        ++taken_;
         if (judged_[number].is_new) census_.note_target();
         for (const Lead* member : judged_[number].leads()) leads_[member->camera].take(*member);
     }
@@ -317,11 +327,19 @@ void Matcher::settle_round(Tracks& tracks) {
 
 void Matcher::search(const History& history, std::span<Linker> linkers, float rig_miss_px, const Settings& settings,
                      Tracks& tracks) {
+    constexpr std::size_t tries_a_success = 8;
+    if (is_behind_ && tries_a_success * taken_ < tries_.size() && skipped_ + 1 < moments_at_once) {
+        ++skipped_;
+        return;
+    }
+    is_behind_ = false;
+    taken_ = 0;
     rig_miss_px_ = rig_miss_px;
     const double now_s = history.time_s(history.last());
     census_.pass(std::min(now_s - std::exchange(last_s_, now_s), 1.0));
     tries_.clear();
     if (leads_.size() >= 2) choose_tries(history, linkers, tracks);
+    skipped_ = 0;
     for (const auto& [turn, lead] : tries_) {
         constexpr int longest_rest = 12;
         const int rest = clamped(lead->hits / 4, 1, longest_rest);

@@ -69,7 +69,7 @@ private:
     void gather_leads(const History& history, std::size_t camera, Linker& linker, const Tracks& tracks);
     void choose_tries(const History& history, std::span<Linker> linkers, const Tracks& tracks);
     [[nodiscard]] Match propose(const History& history, const Lead& lead) const;
-    void complete(const History& history, Match& match) const;
+    void complete(const History& history, double rival_rank, Match& match) const;
     void judge(const History& history, std::size_t number, const Settings& settings, Tracks& tracks);
     [[nodiscard]] bool is_held(const Match& match) const;
     void hold(const Match& match);
@@ -88,7 +88,11 @@ private:
     /// For each camera's leads, the last pass over the offers in which one has held it.
     std::vector<std::vector<std::uint32_t>> held_in_;
     std::uint32_t pass_ = 0;
-    double period_s_ = 0;  ///< Of the slowest camera.
+    // Of the last search.
+    bool is_behind_ = false;
+    std::size_t taken_ = 0;
+    std::size_t skipped_ = 0;  ///< The moments since then.
+    double period_s_ = 0;      ///< Of the slowest camera.
     float rig_miss_px_ = 0;
     Census census_;
     double last_s_ = 0;

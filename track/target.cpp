@@ -25,6 +25,11 @@ constexpr int most_lone_misses = 24;
 /// agility grows by its own size in this time.
 constexpr double manoeuvre_s = 0.2;
 
+/// The variance that a place gains in that time, for each unit of agility.
+double straying_in(double elapsed_s) {
+    return square(elapsed_s) * std::abs(elapsed_s) / 3;
+}
+
 }  // namespace
 
 double Target::agility_until(double at_s) const {
@@ -99,17 +104,16 @@ void Target::look_for_spot(const Shot& shot, const Kalman& prior, glm::dvec3 off
 double Target::settle(std::span<Claim> claims, const glm::dmat3& prior, double own_agility, double elapsed_s) const {
     constexpr double turn_cost = 5, turn_factor = 5;
     constexpr int most_turns = 7;
-    const auto loosened = [&](double added) {
-        return prior + glm::dmat3(added * std::pow(std::abs(elapsed_s), 3) / 3);
-    };
+    const auto loosened = [&](double added) { return prior + glm::dmat3(added * straying_in(elapsed_s)); };
     for (;;) {
         const Normal normal = Normal::of(claims);
         const Fit plain(normal, prior);
         if (normal.count == 0 || plain.size2 < 2 * normal.count + 4) return 0;
         Fit best = plain;
         double added = 0;
+        double tried = own_agility;
         for (int turn = 1; turn <= most_turns; ++turn) {
-            const double tried = own_agility * std::pow(turn_factor, turn);
+            tried *= turn_factor;
             Fit fit(normal, loosened(tried));
             fit.cost += turn_cost + 1.5 * turn;
             if (fit.cost < best.cost) std::tie(best, added) = std::pair(fit, tried);
@@ -125,7 +129,7 @@ double Target::settle(std::span<Claim> claims, const glm::dmat3& prior, double o
         };
         Claim* worst = worst_in(plain);
         if (Fit(Normal::of(claims, worst), prior).cost + keeping_gate + 4 > best.cost) {
-            worst = worst_in(best);
+            if (added > 0) worst = worst_in(best);
             if (best.surprise_at(*worst) < keeping_gate) return added;
         }
         // Wings and passing things put a spot a little aside. Where little else is near, that is still its trail.
@@ -195,7 +199,7 @@ double Target::choose(const History& history, std::int64_t moment, std::span<Cla
     }
     const double own = agility_until(now_s);
     const double added = settle(claims, prior.pp, own, now_s - time_s);
-    const glm::dmat3 loosened = prior.pp + glm::dmat3(added * std::pow(std::abs(now_s - time_s), 3) / 3);
+    const glm::dmat3 loosened = prior.pp + glm::dmat3(added * straying_in(now_s - time_s));
     Normal normal = Normal::of(claims);
     Fit fit(normal, loosened);
     // Cameras that expose at other moments support it too.

@@ -163,7 +163,7 @@ Result Cases::centre() {
     const std::vector<double> times_ms = play(backend_, sky, played_frames, tbb::task_arena::automatic);
     const std::span all(times_ms);
     return {.ms = in_slowest_second(all),
-            .baseline_ms = in_slowest_second(play(backend_, sky, second_frames + 10, 1)),
+            .baseline_ms = in_slowest_second(play(backend_, sky, second_frames, 1)),
             .remark = fmt::format("first second {:.1f}, mean {:.1f}, slowest moment {:.1f}",
                                   mean_of(all.first(second_frames)), mean_of(all), std::ranges::max(all))};
 }

@@ -131,8 +131,9 @@ void counted(auto& io, std::vector<Item>& items, std::size_t most) {
     items.resize(count);
 }
 
-void half(auto& io, float& value, float least) {
-    std::uint16_t sent = glm::packHalf1x16(value >= least ? std::min(value, largest_half) : least);
+template <class Io>
+void half(Io& io, float& value, float least) {
+    std::uint16_t sent = Io::reads ? 0 : glm::packHalf1x16(value >= least ? std::min(value, largest_half) : least);
     io.plain(sent);
     value = glm::unpackHalf1x16(sent);
     require(std::isfinite(value) && (least > 0 ? value >= least / 2 : value >= least),
