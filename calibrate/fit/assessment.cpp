@@ -1,6 +1,7 @@
 #include "calibrate/fit/assessment.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <glm/geometric.hpp>
 
@@ -10,8 +11,21 @@
 namespace vs::refine {
 namespace {
 
-/// Misses are measured at about so many meetings, and at most at every second frame.
-constexpr double most_link_samples = 20000;
+/// The time between the meetings at which misses are measured. The links of a flight grow with the square of its
+/// cameras, so each pair has samples of its own.
+double sampling_step_s(std::span<const Link> links, std::span<const Film> films) {
+    constexpr double samples = 20000;
+    constexpr double samples_a_pair = 200;
+    double linked_s = 0;
+    std::set<decltype(Link::cameras)> pairs;
+    for (const Link& link : links) {
+        linked_s += link.end_s - link.start_s;
+        pairs.insert(link.cameras);
+    }
+    double step_s = linked_s / std::max(samples, samples_a_pair * static_cast<double>(pairs.size()));
+    for (const Film& film : films) step_s = std::max(step_s, 2 * film.period_s);
+    return step_s;
+}
 
 /// The least miss that is worth bringing down to `after_px`. Errors of the lens also let a fit gain a little, so a
 /// miss that does tracking no harm must be halved.
@@ -114,9 +128,7 @@ Alignment assess(const Draft& draft) {
     const Rig& given = draft.task().given;
     const std::span<const Film> films = draft.task().films;
     const Rig& rig = draft.rig();
-    double step_s = 0;
-    for (const Link& link : draft.links) step_s += (link.end_s - link.start_s) / most_link_samples;
-    for (const Film& film : films) step_s = std::max(step_s, 2 * film.period_s);
+    const double step_s = sampling_step_s(draft.links, films);
     double roughness = 1;
     for (std::vector<double>& misses : draft.bundle.misses_px())
         roughness = std::max(roughness, median_of(std::move(misses)));

@@ -38,6 +38,11 @@ TEST(Align, FindsAimsAndClocks) {
     expect_solved({.cameras = 9}, 1, 0.025, 2);
 }
 
+TEST(Align, JudgesEachOfManyCamerasByEnoughSightings) {
+    const Alignment alignment = Sky({.cameras = 28, .targets = 4}, 1).align();
+    for (const Alignment::Fit& fit : alignment.fits) EXPECT_GT(fit.sightings, 150U);
+}
+
 TEST(Align, FindsThemFromFarOff) {
     expect_solved({.aim_error_deg = 12, .clock_error_s = 0.9}, 3, 0.025, 2);
     expect_solved({.seconds = 10, .clock_error_s = 3}, 1, 0.025, 2, {.max_offset_s = 3});
