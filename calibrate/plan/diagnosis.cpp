@@ -74,6 +74,15 @@ bool are_aimed_alike(Cameras cameras, const PoseMistake& mistake) {
     });
 }
 
+/// Whether another camera sees a point on this one's axis, from 1/64 of `reach_m` out to all of it.
+bool shares_view(const Camera& camera, Cameras others, double reach_m) {
+    for (int step = 0; step <= 12; ++step) {
+        const glm::dvec3 point = camera.pose.position + std::exp2(-step / 2.0) * reach_m * camera.pose.axis(2);
+        if (std::ranges::any_of(others, [&](const Camera& other) { return other.sees(point); })) return true;
+    }
+    return false;
+}
+
 class Diagnosis {
 public:
     Diagnosis(const Scene& scene, Cameras cameras)
@@ -106,11 +115,20 @@ private:
         return others;
     }
 
+    [[nodiscard]] bool half_see_centre() const {
+        const auto sees_centre = [&](const Camera& camera) { return camera.sees(grid_.center); };
+        return 2 * std::ranges::count_if(cameras_, sees_centre) >= std::ssize(cameras_);
+    }
+
+    /// Whether many cameras watch a long or wide site, of which a fitted volume holds only the middle.
+    [[nodiscard]] bool outgrows_volume() const {
+        constexpr std::size_t few = 8;
+        return scene_.volume_is_open[0] && cameras_.size() > few && !half_see_centre();
+    }
+
     /// Looks for one mistake, made with every camera, that keeps them from the volume or from looking at one place.
     [[nodiscard]] const PoseMistake* shared_mistake() const {
         if (cameras_.size() < 2) return nullptr;
-        const auto sees_centre = [&](const Camera& camera) { return camera.sees(grid_.center); };
-        const bool half_see = 2 * std::ranges::count_if(cameras_, sees_centre) >= std::ssize(cameras_);
         const auto fit_at_centre = [&](Cameras all) { return fit_of(all, grid_.center); };
         const auto fit_at_focus = [](Cameras all) {
             const std::optional<glm::dvec3> focus = focus_of(all);
@@ -118,7 +136,7 @@ private:
         };
         // A volume that was derived from wrong poses is no guide, and the axes of just two cameras meet too easily.
         const bool is_derived = scene_.volume_is_open[0];
-        if (half_see) {
+        if (half_see_centre()) {
             if (!is_derived || cameras_.size() <= 2) return nullptr;
             const PoseMistake* mistake = likeliest_mistake(cameras_, fit_at_focus, close_fit);
             return mistake != nullptr && !are_aimed_alike(cameras_, *mistake) ? mistake : nullptr;
@@ -138,6 +156,7 @@ private:
         const bool is_remote = !others.empty() && distance > 50 * farthest;
         const bool sees_little = share < 0.1 * std::ranges::max(coverage_.by_camera) && !camera.sees(grid_.center);
         if (share > 0 && !sees_little && !is_remote) return check_mask(index);
+        if (!is_explained && !is_remote && outgrows_volume() && shares_view(camera, others, distance)) return;
 
         const double off_deg = degrees_between(camera.pose.axis(2), grid_.center - camera.pose.position);
         std::string text =

@@ -148,6 +148,22 @@ TEST_F(Diagnosing, ACameraThatIsMerelyTurnedAwayIsToldWhereToLook) {
     EXPECT_EQ(findings(), "0: sees none of the volume, whose middle is behind it; that lies at heading 0 and tilt 0\n");
 }
 
+TEST_F(Diagnosing, CamerasAlongARoadNeedNotSeeTheVolumeThatIsFittedToItsMiddle) {
+    scene.cameras.clear();
+    std::vector<Camera> cameras;
+    for (int index = 0; index < 40; ++index) {
+        const Pose pose{{25 * index, index % 2 == 0 ? -90 : 90, 2}, rotation_of({index % 2 == 0 ? 0.0 : 180.0, 23, 0})};
+        scene.cameras.push_back({.pose = pose, .calibration = {.fov_deg = 60}});
+        cameras.push_back({pose, make_lens(scene.cameras[0].calibration, nominal_size(scene.cameras[0].calibration))});
+    }
+    scene.grid() = grid_for(cameras);
+    EXPECT_TRUE(has_text(findings(), "0: sees none of the volume"));
+    scene.volume_is_open.fill(true);
+    EXPECT_EQ(findings(), "");
+    scene.cameras[0].pose.camera_from_world = rotation_of({0, -60, 0});
+    EXPECT_TRUE(findings().starts_with("0: sees none of the volume")) << findings();
+}
+
 TEST_F(Diagnosing, TooFewCamerasTooLittleOverlapAndNoBaselineAreTold) {
     scene.grid().voxel = 12;
     EXPECT_TRUE(has_text(findings(), "-: the cameras overlap in only"));
