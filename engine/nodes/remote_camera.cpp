@@ -112,6 +112,7 @@ private:
     node::ClockMatch clock_;
     node::FrameTimer timer_{timebase_->latencies()};
     node::Refusals refusals_;
+    std::uint64_t refused_by_earlier_nodes_ = 0;
     std::deque<node::Spots> frames_;  ///< With the timebase's times.
     std::size_t waiting_spots_ = 0;
     std::optional<std::uint32_t> number_;  ///< Of the last frame.
@@ -170,6 +171,7 @@ void RemoteCamera::admit(node::Id sender) {
     if (sender != node_) {
         if (is_heard()) throw Error("a second node publishes under this camera's name");
         node_ = sender;
+        if (answer_) refused_by_earlier_nodes_ += answer_->refused;
         answer_.reset();
         number_.reset();
         clock_ = {};
@@ -278,7 +280,7 @@ LiveStatus RemoteCamera::status() const {
     LiveStatus status = status_;
     status.is_connected = is_heard() && (!answer_ || answer_->cause.empty());
     status.link = link_;
-    status.link->refused = refusals_.count() + (answer_ ? answer_->refused : 0);
+    status.link->refused = refusals_.count() + refused_by_earlier_nodes_ + (answer_ ? answer_->refused : 0);
     return status;
 }
 

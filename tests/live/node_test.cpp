@@ -272,6 +272,16 @@ TEST_F(Nodes, BadMessagesAreRefusedAndCountedAtBothEnds) {
     EXPECT_TRUE(has_text(outcome.err, ", 5 refused"));
     const std::uint64_t received = status().received;
     EXPECT_TRUE(comes_to(engine, [&](const Moment&) { return status().received > received + 10; }));
+
+    // What a node has refused stays counted when another takes its place.
+    const std::uint64_t refused = status().link.value().refused;
+    publish("south/down", damaged);
+    EXPECT_TRUE(comes_to(engine, [&](const Moment&) { return status().link.value().refused == refused + 1; }));
+    stop(*second);
+    const std::uint64_t before_third = status().received;
+    const auto third = start_node({"south"});
+    EXPECT_TRUE(comes_to(engine, [&](const Moment&) { return status().received > before_third + 30; }));
+    EXPECT_EQ(status().link.value().refused, refused + 1);
 }
 
 TEST_F(Nodes, TheyWorkWithTlsLoginsAndTheAccessListOfTheManual) {
