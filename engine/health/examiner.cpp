@@ -341,6 +341,8 @@ CameraSet Examiner::take_remedies_of(const Inquirer::Outcome& outcome) {
     for (const Remedy& remedy : outcome.verdict.remedies) {
         const Watch& watch = watches_[remedy.camera];
         const bool had_agreed = watch.was_right || watch.has_agreed;
+        // Some aims bring any two cameras into line, so they prove nothing of a rig whose others disagree.
+        if (!had_agreed && outcome.verdict.has_strangers && outcome.verdict.fitted.count() < 3) continue;
         // The follower sees to a camera that still takes part in the tracks.
         if (!may_mend_ || !is_mended(remedy.camera) ||
             std::ranges::find(outcome.witnesses, remedy.camera, &Witness::camera)->is_tracking)

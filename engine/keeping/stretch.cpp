@@ -12,6 +12,7 @@
 #include "engine/keeping/keeper.hpp"
 #include "engine/keeping/store_choice.hpp"
 #include "engine/known_rows.hpp"
+#include "engine/refine/vetting.hpp"
 #include "engine/seek.hpp"
 
 namespace vs {
@@ -27,6 +28,17 @@ bool has_mended_start(const Moment& moment, std::uint64_t& last_serial) {
     return std::ranges::any_of(*moment.rig_changes, [&](const RigChange& change) {
         return change.serial > known && change.kind == RigChange::Kind::start;
     });
+}
+
+/// A stretch mends aims and near clocks. With anything else wrong, the cameras that happen to match would give tracks
+/// that are sure of a wrong place.
+void refuse_beyond_mending(const Scene& scene, const std::optional<Refinement>& corrected) {
+    for (std::size_t index = 0; corrected && index < corrected->cameras.size(); ++index) {
+        const CameraChange& change = corrected->cameras[index];
+        if (change.moved_m < 1e-3 && std::abs(change.zoom - 1) < 1e-3 && std::abs(change.delayed_s) < 1) continue;
+        throw Error("{}: its position, lens or clock is not as the scene says; `voxelscope refine` corrects that",
+                    scene.place(scene.cameras[index]));
+    }
 }
 
 /// Without `earlier_s`, it may give up and return how much earlier to begin.
@@ -47,7 +59,14 @@ std::optional<double> run(const Scene& scene, const std::string& signature, Stre
     keeper.start_anew(engine, true, stretch.from_s - longest_row_wait_s);
     Warner warner(options.warn);
     std::uint64_t last_change = 0;
+    double share = 0;
+    const auto goes_on = [&](double, const std::string&) {
+        options.meanwhile(share);
+        return true;
+    };
+    Vetting vetting(options.backend, goes_on, std::nullopt);
     while (const MomentPtr moment = engine.step()) {
+        if (is_first) refuse_beyond_mending(scene, vetting.review(engine));
         const double late_s = moment->time_s - stretch.from_s;
         if (has_mended_start(*moment, last_change) && !is_first && !earlier_s && late_s > -settling_s &&
             late_s < latest_mending_s)
@@ -56,7 +75,8 @@ std::optional<double> run(const Scene& scene, const std::string& signature, Stre
         if (late_s < 0 && !is_first) warner.skip_changes(last_change);
         if (late_s >= 0 && moment->time_s < stretch.to_s) warner.tell(*moment);
         if (rows_known_until_s(*moment) >= stretch.to_s) break;
-        options.meanwhile(std::clamp((moment->time_s - first_s) / std::max(last_s - first_s, 1e-9), 0.0, 1.0));
+        share = std::clamp((moment->time_s - first_s) / std::max(last_s - first_s, 1e-9), 0.0, 1.0);
+        options.meanwhile(share);
     }
     keeper.finish(engine);
     for (const std::string& line : describe(engine.moment()->dropped, *scene.settings))

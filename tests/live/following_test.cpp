@@ -45,5 +45,27 @@ TEST_F(LiveRig, FollowsCreepAndTellsOfIt) {
     EXPECT_TRUE(result.recall >= 0.9 && result.precision >= 0.95 && result.median_error_m <= 0.8) << result;
 }
 
+TEST_F(LiveRig, MendsAWrongStartButNotByTwoCamerasOfFour) {
+    const SkyPlan plan{.cameras = 4, .targets = 4, .seconds = 12, .aim_error_deg = 2, .clock_error_s = 0, .speed = 2};
+    const Sky sky(plan, 1);
+    const Path scene = sky.write_points(scratch.path());
+    Words overrides{fmt::format("camera.{}.time_offset=0.5", sky.names[1])};
+    const auto is_mended = [&] {
+        Engine engine(load_scene(scene, overrides), *backend,
+                      {.needs_volume = false, .mends_start = true, .is_vetted = true});
+        while (engine.step()) {
+        }
+        return engine.moment()->rig_changes && !engine.moment()->rig_changes->empty();
+    };
+    EXPECT_TRUE(is_mended());
+    for (const unsigned camera : {2, 3}) {
+        const Path other = scratch / std::to_string(camera);
+        create_directories(other);
+        std::ignore = Sky(plan, 1 + 10 * camera).write_points(other);
+        overrides.push_back(fmt::format("camera.{0}.source={1}/{0}.csv", sky.names[camera], camera));
+    }
+    EXPECT_FALSE(is_mended());
+}
+
 }  // namespace
 }  // namespace vs::test

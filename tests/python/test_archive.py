@@ -110,6 +110,19 @@ def test_each_stretch_finds_a_camera_that_is_off_and_only_the_first_says_so(scen
     assert done.tracks == 4 and (tracks["cameras"][tracks["time"] > 20] == 3).mean() > 0.99
 
 
+def test_a_rig_that_no_stretch_can_mend_is_refused(client, tmp_path):
+    for name, eye in zip("abc", rig.EYES):
+        rows = [
+            "{},{:.3f},{:.3f}".format(frame, *rig.pixel(eye, rig.MIDDLE + 3 * np.sin(np.multiply(rates, frame / 30))))
+            for frame in range(600)
+            for rates in ([0.5, 0.8, 0.3], [-0.7, 0.4, 0.6], [0.9, -0.6, -0.4])
+        ]
+        (tmp_path / f"{name}.csv").write_text("\n".join(["frame,u,v", *rows]))
+    late = rig.scene("{}.csv", folder=tmp_path).updated({"camera.c.time_offset": 4})
+    with pytest.raises(vs.Error, match='camera "c": its position, lens or clock .* refine'):
+        vs.process_archive(late, tmp_path / "a.db", client, progress=False)
+
+
 def test_videos_keep_their_pictures_and_spots_across_a_cut(client, command, tmp_path):
     command("process", BALL, "--backend", "cpu", "--store", tmp_path / "single.db")
     assert len(vs.process_archive(BALL, tmp_path / "a.db", client, stretch=1, backend="cpu").stretches) > 2
