@@ -76,7 +76,8 @@ vs_embed(vs_engine report_template ${PROJECT_SOURCE_DIR}/assets/report.html)
 vs_optimise_fully(engine/engine.cpp engine/stages/channel.cpp engine/stages/spotter.cpp engine/stages/sight/glance.cpp
                   engine/stages/sight/swatch.cpp engine/stages/sight/sway_gauge.cpp
                   engine/keeping/evidence_log.cpp engine/nodes/messages.cpp store/store_writer.cpp store/track_ledger.cpp
-                  render/view/sketch.cpp render/view/scenery.cpp)
+                  render/view/sketch.cpp render/view/scenery.cpp render/view/trails.cpp
+                  app/window/panels/wall/marks.cpp)
 vs_library(render light vs_core volk PRIVATE imgui)
 vs_embed_shaders(vs_render march.comp probe.comp overlay.vert overlay.frag points_splat.comp points_colour.comp
                            points.vert points.frag terrain.vert terrain.frag)

@@ -68,6 +68,7 @@ target_include_directories(imgui SYSTEM PUBLIC ${IMGUI_SOURCE_DIR} ${IMGUI_SOURC
 target_compile_definitions(imgui PUBLIC IMGUI_IMPL_VULKAN_USE_VOLK IMGUI_DEFINE_MATH_OPERATORS GLFW_INCLUDE_NONE
                                         IMGUI_DISABLE_DEMO_WINDOWS IMGUI_DISABLE_DEBUG_TOOLS)
 target_compile_options(imgui PRIVATE $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(${IMGUI_SOURCE_DIR}/imgui_draw.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 target_link_libraries(imgui PUBLIC volk)
 # Apart, as only the window may need GLFW.
 add_library(imgui_glfw STATIC ${IMGUI_SOURCE_DIR}/backends/imgui_impl_glfw.cpp)

@@ -6,6 +6,7 @@
 
 #include "core/settings.hpp"
 #include "core/stages/consensus.hpp"
+#include "track/glimpses.hpp"
 #include "track/scene_limits.hpp"
 
 namespace vs {
@@ -24,33 +25,17 @@ void Detector::ask_about(Candidate& candidate, const Outlook& outlook, int min_c
         Footprint footprint;
         if (!footprint_under(view, at, footprint)) continue;
         ++seeing;
-        const Mark* mark = mark_under(view, footprint, marks_[index]);
-        const Glimpse glimpse = glimpse_of(view, mark);
+        const Spot* spot = shots_[index] != nullptr ? spot_under(view, footprint, *shots_[index]) : nullptr;
+        if (spot == nullptr) continue;
+        const Glimpse glimpse = glimpse_of(view, spot->seen);
         if (glimpse.tolerance >= 0)
-            rays_[candidate.first + candidate.count++] = {
-                {view.eye, glm::normalize(glm::dvec3(glimpse.direction)), mark->tolerance_px() / view.lens.focal.x},
-                index,
-                static_cast<std::size_t>(mark->spot)};
+            rays_[candidate.first + candidate.count++] = {{view.eye, glm::normalize(glm::dvec3(glimpse.direction)),
+                                                           tolerance_px_of(spot->seen) / view.lens.focal.x},
+                                                          index,
+                                                          static_cast<std::size_t>(spot - shots_[index]->spots.data())};
     }
     candidate.needed = cameras_needed(seeing, min_cameras);
     if (!fit(candidate)) candidate.count = 0;
-}
-
-void Detector::gather_marks() {
-    std::size_t all = 0;
-    for (const Shot* shot : shots_) all += shot != nullptr ? shot->spots.size() : 0;
-    for_each_part(share_out_, shots_.size(), all, [&](std::size_t view) {
-        const std::span<const Spot> spots = shots_[view] != nullptr ? shots_[view]->spots : std::span<const Spot>();
-        taken_[view].assign(spots.size(), false);
-        std::vector<Mark>& marks = marks_[view];
-        marks.clear();
-        for (const Spot& spot : spots) {
-            if (spot.owner == 0)
-                marks.push_back(
-                    {spot.seen.pixel, spot.seen.radius_px, spot.seen.contrast, static_cast<int>(&spot - spots.data())});
-        }
-        std::ranges::sort(marks, {}, [](const Mark& mark) { return mark.pixel.y; });
-    });
 }
 
 bool Detector::may_be_real(const Peak& peak, const Outlook& outlook, int min_cameras) const {
@@ -62,7 +47,8 @@ bool Detector::may_be_real(const Peak& peak, const Outlook& outlook, int min_cam
         Footprint footprint;
         if (!footprint_under(view, peak.at, footprint)) continue;
         ++seeing;
-        if (const Mark* mark = mark_under(view, footprint, marks_[index])) glimpses[count++] = glimpse_of(view, mark);
+        const Spot* spot = shots_[index] != nullptr ? spot_under(view, footprint, *shots_[index]) : nullptr;
+        if (spot != nullptr) glimpses[count++] = glimpse_of(view, spot->seen);
     }
     return may_agree(std::span(glimpses).first(count), cameras_needed(seeing, min_cameras));
 }
@@ -108,7 +94,8 @@ void Detector::detect(std::span<const Peak> peaks, const Outlook& outlook, std::
                       const Settings& settings, std::vector<Detection>& detections) {
     if (peaks.empty()) return;
     shots_ = shots;
-    gather_marks();
+    for (std::size_t view = 0; view < shots.size(); ++view)
+        taken_[view].assign(shots[view] != nullptr ? shots[view]->spots.size() : 0, false);
     const int min_cameras = settings.projection.min_cameras;
     const std::size_t views = outlook.views.size();
     std::array<bool, PeakFinder::max_peaks> is_kept{};

@@ -4,7 +4,6 @@
 #include "core/results/detection.hpp"
 #include "core/settings_fwd.hpp"
 #include "track/history.hpp"
-#include "track/marks.hpp"
 #include "track/outlook.hpp"
 #include "track/peaks.hpp"
 #include "track/triangulation.hpp"
@@ -34,7 +33,6 @@ private:
         std::size_t view = 0, index = 0;
     };
 
-    void gather_marks();
     [[nodiscard]] bool may_be_real(const Peak& peak, const Outlook& outlook, int min_cameras) const;
     /// Leaves it without rays unless enough agree.
     void ask_about(Candidate& candidate, const Outlook& outlook, int min_cameras);
@@ -47,7 +45,6 @@ private:
 
     ShareOut share_out_;
     std::span<const Shot* const> shots_;
-    std::array<std::vector<Mark>, max_cameras> marks_;  ///< For each view.
     std::vector<Candidate> candidates_;
     /// Each candidate has room for a ray from each view. The second is scratch.
     std::vector<Ray> rays_;

@@ -47,6 +47,7 @@ SpotFinder::SpotFinder() {
     fates_.reserve(max_blobs);
     for (Sorting& picture : pictures_) {
         picture.keys.reserve(usual_most);
+        picture.columns.reserve(usual_most);
         picture.large.reserve(usual_most);
         picture.within.reserve(usual_most);
         picture.spots.reserve(usual_most);
@@ -57,18 +58,20 @@ SpotFinder::SpotFinder() {
 void SpotFinder::judge(std::uint32_t whole, Sorting& picture, int width) {
     const Blob& large = blobs_[whole];
     const auto row_start = [&](int y) {
-        return std::ranges::lower_bound(picture.keys, key_of(std::uint64_t{1} * std::max(y, 0) * width));
+        return std::ranges::lower_bound(picture.keys, key_of(std::uint64_t{1} * std::max(y, 0) * width)) -
+               picture.keys.begin();
     };
     float points = 0;
     float pieces = 0;
     picture.within.clear();
-    for (const std::uint64_t key :
-         std::span(row_start(large.low.y - surround_reach), row_start(large.high.y + surround_reach))) {
-        const std::uint32_t index = index_of(key);
+    const auto left = static_cast<float>(large.low.x - surround_reach);
+    const auto right = static_cast<float>(large.high.x + surround_reach);
+    for (auto place = row_start(large.low.y - surround_reach), end = row_start(large.high.y + surround_reach);
+         place < end; ++place) {
+        if (const float column = picture.columns.begin()[place]; (column < left) != (column > right)) continue;
+        const std::uint32_t index = index_of(picture.keys.begin()[place]);
         const Blob& blob = blobs_[index];
-        const bool is_inside = blob.pixel.x >= static_cast<float>(large.low.x - surround_reach) &&
-                               blob.pixel.x <= static_cast<float>(large.high.x + surround_reach);
-        if (index == whole || !is_inside || fates_[index] == Fate::gone) continue;
+        if (index == whole || fates_[index] == Fate::gone) continue;
         picture.within.push_back(index);
         points += blob.kind == Kind::point ? blob.weight : 0;
         pieces += blob.kind == Kind::piece ? blob.weight : 0;
@@ -92,14 +95,15 @@ void SpotFinder::judge(std::uint32_t whole, Sorting& picture, int width) {
 void SpotFinder::sort_out(Sorting& picture, int width) {
     std::ranges::sort(picture.keys);
     picture.large.clear();
+    picture.columns.clear();
     for (const std::uint64_t key : picture.keys) {
-        if (blobs_[index_of(key)].kind >= Kind::group) picture.large.push_back(index_of(key));
+        const Blob& blob = blobs_[index_of(key)];
+        picture.columns.push_back(blob.pixel.x);
+        if (blob.kind >= Kind::group) picture.large.emplace_back(-blob.weight, key);
     }
-    std::ranges::sort(picture.large, {}, [&](std::uint32_t index) {
-        return std::tuple(-blobs_[index].weight, blobs_[index].seed, blobs_[index].kind);
-    });
-    for (const std::uint32_t index : picture.large) {
-        if (fates_[index] != Fate::gone) judge(index, picture, width);
+    std::ranges::sort(picture.large);
+    for (const auto& [lightness, key] : picture.large) {
+        if (fates_[index_of(key)] != Fate::gone) judge(index_of(key), picture, width);
     }
     picture.spots.clear();
     for (const std::uint64_t key : picture.keys) {

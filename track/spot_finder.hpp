@@ -26,8 +26,10 @@ private:
     enum class Fate : std::uint8_t { own, part, gone };
 
     struct Sorting {
-        std::vector<std::uint64_t> keys;  ///< A blob's seed and kind, and below them its index.
-        std::vector<std::uint32_t> large, within;
+        std::vector<std::uint64_t> keys;                     ///< A blob's seed and kind, and below them its index.
+        std::vector<float> columns;                          ///< Of the blob of each key.
+        std::vector<std::pair<float, std::uint64_t>> large;  ///< Keys, the heaviest first.
+        std::vector<std::uint32_t> within;
         std::vector<Observation> spots;
     };
 

@@ -9,6 +9,7 @@
 #include "core/pictures/signal_colours.hpp"
 #include "core/results/moment.hpp"
 #include "core/settings.hpp"
+#include "cpu/parallel.hpp"
 #include "engine/stages/processor.hpp"
 
 namespace vs {
@@ -189,13 +190,16 @@ void Inspector::describe(const InspectionRequest& request, const Subject& subjec
     count_changes(request.tallies, subject);
     inspection->changes.resize(count);
     inspection->spots.resize(count);
-    for (std::size_t index = 0; index < count; ++index) {
+    std::size_t all_spots = 0;
+    for (const Exposure& exposure : subject.processor.exposures())
+        all_spots += request.spots[exposure.camera] ? exposure.spots.size() : 0;
+    for_each_part(cpu::run_ranges, count, all_spots, [&](std::size_t index) {
         inspection->changes[index] = counted_[index] ? changes_[index] : std::nullopt;
         CameraSpots& spots = inspection->spots[index];
         spots.spots.clear();
         spots.trails.clear();
         if (request.spots[index]) subject.processor.tracker().explain(index, spots);
-    }
+    });
 
     const std::optional<CameraPixel>& probe = request.probe;
     inspection->probe.reset();

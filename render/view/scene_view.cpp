@@ -76,21 +76,31 @@ void sketch_boxes(Sketch& sketch, const Grid& grid, const MarchRequest& march) {
         sketch_box(sketch, march.grid.to_world(part.low), march.grid.to_world(part.high), {rgba(0x6CB2FF, 0.6), 1.1F});
 }
 
+/// A track's ring stands for its detection.
+std::vector<Detection> untracked(std::vector<Detection> detections, std::span<const TrackPoint> targets,
+                                 double voxel_m) {
+    std::vector<std::pair<double, std::size_t>> by_x;
+    for (const Detection& detection : detections) by_x.emplace_back(detection.position.x, by_x.size());
+    std::ranges::sort(by_x);
+    for (const TrackPoint& target : targets) {
+        const double reach_m = voxel_m + 3 * target.error_m;
+        for (auto near = std::ranges::lower_bound(by_x, std::pair(target.position.x - reach_m, std::size_t{0}));
+             near != by_x.end() && near->first < target.position.x + reach_m; ++near) {
+            Detection& detection = detections[near->second];
+            if (glm::distance(target.position, detection.position) < reach_m && target.cameras == detection.cameras)
+                detection.score = NAN;
+        }
+    }
+    std::erase_if(detections, [](const Detection& detection) { return std::isnan(detection.score); });
+    return detections;
+}
+
 void sketch_results(Sketch& sketch, const ViewSizes& sizes, const Moment& now, const Layers& layers,
                     const Navigation& navigation) {
     const bool with_stems = !navigation.through();
     const std::vector<TrackPoint> targets = layers.tracks ? present_targets(now) : std::vector<TrackPoint>();
-    if (layers.detections) {
-        // A track's ring stands for its detection.
-        std::vector<Detection> untracked = now.detections;
-        std::erase_if(untracked, [&](const Detection& detection) {
-            return std::ranges::any_of(targets, [&](const TrackPoint& target) {
-                return target.cameras == detection.cameras &&
-                       glm::distance(target.position, detection.position) < sizes.grid.voxel + 3 * target.error_m;
-            });
-        });
-        sketch_detections(sketch, sizes, untracked, with_stems);
-    }
+    if (layers.detections)
+        sketch_detections(sketch, sizes, untracked(now.detections, targets, sizes.grid.voxel), with_stems);
     if (layers.tracks) sketch_tracks(sketch, sizes, now, targets, navigation.selected_track(), with_stems);
 }
 

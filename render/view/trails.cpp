@@ -55,6 +55,8 @@ void sketch_tracks(Sketch& sketch, const ViewSizes& sizes, const Moment& now, st
                    int selected_id, bool with_stems) {
     // In a crowd, trails are thinner, rings smaller, and only the selected track has a label.
     const bool is_crowd = targets.size() > 40;
+    constexpr std::size_t segments_in_all = 15'000;
+    const std::size_t crowd_segments = std::clamp<std::size_t>(segments_in_all / (targets.size() + 1), 2, 24);
     for (const TrackRecord& track : now.records) {
         const bool is_selected = track.id() == selected_id;
         const std::uint32_t rgb = track_rgb(track.id());
@@ -62,7 +64,7 @@ void sketch_tracks(Sketch& sketch, const ViewSizes& sizes, const Moment& now, st
         const Pen pen =
             is_selected ? Pen{rgba(rgb), 3} : (is_crowd ? Pen{rgba(rgb, 0.6), 1.2F} : Pen{rgba(rgb, 0.95), 2});
         sketch_trail(sketch, trail_of(track, now.time_s), now.time_s, track_trail_s, pen,
-                     is_crowd && !is_selected ? 24 : 96);
+                     is_crowd && !is_selected ? crowd_segments : 96);
     }
     const auto mark = [&](const TrackPoint& point, float radius_px, float width_px, const std::string& label) {
         const std::uint32_t rgb = track_rgb(point.id);

@@ -5,7 +5,7 @@
 #include <glm/geometric.hpp>
 
 #include "tests/support/scenes/scenes.hpp"
-#include "track/marks.hpp"
+#include "track/glimpses.hpp"
 
 namespace vs::test {
 namespace {

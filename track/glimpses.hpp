@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <span>
 
+#include <glm/geometric.hpp>
+
 #include "core/stages/view.hpp"
+#include "track/history.hpp"
 
 namespace vs {
 
@@ -14,54 +17,47 @@ inline bool footprint_under(const View& view, glm::vec3 at, Footprint& footprint
     return find_footprint(view, view.to_camera(glm::vec3(floorf(at.x), floorf(at.y), floorf(at.z)) + 0.5F), footprint);
 }
 
-/// A spot that a maximum may rest on.
-struct Mark {
-    glm::vec2 pixel{0};
-    float radius_px = 0, contrast = 0;
-    int spot = 0;  ///< Its index in its picture.
+/// How far a spot's ray may miss the point, in pixels: 2 for the calibration, and a quarter of its width.
+inline float tolerance_px_of(const Observation& spot) {
+    return 2 + 0.75F * spot.radius_px;
+}
 
-    /// How far its ray may miss the point, in pixels: 2 for the calibration, and a quarter of its width.
-    [[nodiscard]] float tolerance_px() const { return 2 + 0.75F * radius_px; }
-};
-
-/// The mark under a footprint that best balances strength against distance from its middle; null if there is none.
-/// `marks` go from the top of the picture down.
-inline const Mark* mark_under(const View& view, const Footprint& footprint, std::span<const Mark> marks) {
+/// Of the spots under a footprint that no track has, the one that best balances strength against distance from its
+/// middle; null if there is none.
+inline const Spot* spot_under(const View& view, const Footprint& footprint, const Shot& shot) {
     constexpr float widest_px = 16;
     // Only motion in these tiles has lit the voxel.
     const TileRect tiles = view.motion.tiles_around(footprint.centre, footprint.reach);
-    const glm::vec2 low = glm::vec2(tiles.low * tile_side) - 0.5F;
-    const glm::vec2 high = glm::vec2(tiles.high * tile_side) - 0.5F;
-    const auto first =
-        std::ranges::partition_point(marks, [&](const Mark& mark) { return mark.pixel.y < low.y - widest_px; });
-    const Mark* best = nullptr;
+    const glm::vec2 half = 0.5F * glm::vec2((tiles.high - tiles.low) * tile_side);
+    const glm::vec2 middle = glm::vec2(tiles.low * tile_side) - 0.5F + half;
+    const Spot* best = nullptr;
     float most = 0;
-    for (auto mark = first; mark != marks.end() && mark->pixel.y <= high.y + widest_px; ++mark) {
-        const glm::vec2 at = mark->pixel;
-        const float outside = greater(greater(low.x - at.x, at.x - high.x), greater(low.y - at.y, at.y - high.y));
-        if (outside > lesser(2 * mark->radius_px, widest_px)) continue;
-        const glm::vec2 off = (at - footprint.centre) / (footprint.reach + static_cast<float>(tile_side));
-        const float merit = sqrtf(mark->contrast) / (0.3F + off.x * off.x + off.y * off.y);
-        if (merit <= most) continue;
+    shot.grid.visit(middle, glm::length(half + widest_px), [&](int index, glm::vec2 from_middle) {
+        const float outside = greater(fabsf(from_middle.x) - half.x, fabsf(from_middle.y) - half.y);
+        const Spot& spot = shot.spots[static_cast<std::size_t>(index)];
+        if (outside > widest_px || spot.owner != 0 || outside > 2 * spot.seen.radius_px) return;
+        const glm::vec2 off = (spot.seen.pixel - footprint.centre) / (footprint.reach + static_cast<float>(tile_side));
+        const float merit = sqrtf(spot.seen.contrast) / (0.3F + off.x * off.x + off.y * off.y);
+        if (merit <= most) return;
         most = merit;
-        best = &*mark;
-    }
+        best = &spot;
+    });
     return best;
 }
 
-/// A mark's ray, and the angle by which it may miss. With a negative angle, there is none.
+/// A spot's ray, and the angle by which it may miss. With a negative angle, there is none.
 struct Glimpse {
     glm::vec3 eye, direction;
     float tolerance;
 };
 
-inline Glimpse glimpse_of(const View& view, const Mark* mark) {
+inline Glimpse glimpse_of(const View& view, const Observation& spot) {
     glm::vec2 n;
-    if (mark == nullptr || !unproject(view.lens, mark->pixel, n)) return {view.eye, view.forward, -1};
+    if (!unproject(view.lens, spot.pixel, n)) return {view.eye, view.forward, -1};
     const glm::vec3 along = view.to_grid(ray_of(view.lens, n));
     constexpr float rounding = 1e-5F;
     return {view.eye, along * reciprocal_root(inner(along, along)),
-            mark->tolerance_px() / view.lens.focal.x + rounding};
+            tolerance_px_of(spot) / view.lens.focal.x + rounding};
 }
 
 /// True if any point is within the tolerance of both rays, and for few others. Rays that meet lie in one plane with
