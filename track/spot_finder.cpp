@@ -68,7 +68,7 @@ void SpotFinder::judge(std::uint32_t whole, Sorting& picture, int width) {
     const auto right = static_cast<float>(large.high.x + surround_reach);
     for (auto place = row_start(large.low.y - surround_reach), end = row_start(large.high.y + surround_reach);
          place < end; ++place) {
-        if (const float column = picture.columns.begin()[place]; (column < left) != (column > right)) continue;
+        if (const float column = picture.columns.begin()[place]; column < left || column > right) continue;
         const std::uint32_t index = index_of(picture.keys.begin()[place]);
         const Blob& blob = blobs_[index];
         if (index == whole || fates_[index] == Fate::gone) continue;
