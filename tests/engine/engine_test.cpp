@@ -21,11 +21,13 @@
 namespace vs::test {
 namespace {
 
-/// At the far edge the square starts again, unless it `sways` to and fro.
+/// At the far edge the square starts again, unless it `sways` to and fro. Then the first frame lacks it, or it would
+/// come back to where it is background.
 std::string pixels_of(int number, int side, bool sways = false) {
     std::mt19937 random(number);
     std::string pixels(side * side, '\0');
     for (char& pixel : pixels) pixel = static_cast<char>(40 + random() % 3);
+    if (sways && number == 0) return pixels;
     const int way = sways ? static_cast<int>(14.5 - 14 * std::cos(number * 0.15)) : number * 2 % (side * 3 / 4);
     const glm::ivec2 corner(side / 8 + way, side / 2 - 2);
     for (int row = 0; row < 4; ++row) pixels.replace((corner.y + row) * side + corner.x, 4, 4, '\xF0');
