@@ -247,7 +247,7 @@ TEST_F(Rigs, AfterRefineTheErrorIncludesWhatGuessedPositionsLeaveOpenAndStaysSo)
 TEST_F(Rigs, ShuttersRollSidewaysInPortrait) {
     SkyPlan plan = surveyed(4, 14);
     plan.readout_s = 0.033;
-    plan.speed = atof(getenv("SP"));
+    plan.speed = 4;
     sky.emplace(plan, 1);
     for (std::size_t index = 0; index < 4; ++index) {
         // A quarter clockwise, which takes the first row to the right.
