@@ -162,8 +162,10 @@ void watch_files(Engine& engine, double duration_s) {
     }
 }
 
-/// Plays the start of the footage and its end, as `process` would. Returns all that is found by then.
-std::shared_ptr<const Findings> watch(const Scene& scene, Backend& backend, double duration_s, const Warn& warn) {
+/// Plays the start of the footage and its end. Returns all that is found by then.
+std::shared_ptr<const Findings> watch(Scene scene, Backend& backend, double duration_s, const Warn& warn) {
+    // A camera that the run had corrected would seem right.
+    scene.rig.is_followed = false;
     Engine engine(scene, backend, {.warn = warn});
     Examiner& examiner = engine.examiner();
     examiner.be_thorough();

@@ -97,7 +97,8 @@ TEST_P(Examining, NamesTheCameraThatLosesTheOnlyFlight) {
 }
 
 TEST_P(Examining, NamesACameraThatIsOutOfLineInSpaceOrTime) {
-    const Scene scene = film();
+    Scene scene = film();
+    scene.rig.is_followed = false;
     const auto turned = [&](double by_deg) {
         Scene changed = scene;
         Pose& pose = changed.cameras[1].pose;
