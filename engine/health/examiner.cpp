@@ -287,8 +287,7 @@ void Examiner::start_inquiry(bool is_early) {
     std::vector<Witness> witnesses;
     std::vector<LoggedSpots> spots;
     for (std::size_t camera = 0; camera < watches_.size(); ++camera) {
-        // A thorough examination is of the scene, whatever the run has made up for.
-        const RigState& rig = is_thorough_ ? processor_.rig() : processor_.followed_rig();
+        const RigState& rig = processor_.followed_rig();
         Camera placed = rig.cameras[camera];
         turn_by(placed.pose, -rig.sways[camera]);
         LoggedSpots logged = log_.fetch(camera, placed.lens.size);
