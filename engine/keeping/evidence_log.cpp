@@ -92,7 +92,10 @@ const EvidenceLog::Seen& EvidenceLog::see(const Moment& moment) {
     seen.pictures.resize(moment.rig.cameras.size());
     for_each_part(cpu::run_ranges, seen.pictures.size(), moment.observations.size() / 4, [&](std::size_t camera) {
         Picture& picture = seen.pictures[camera];
-        const auto own = std::ranges::equal_range(moment.observations, camera, {}, &Observation::camera);
+        const auto first_of = [&](std::size_t one) {
+            return std::ranges::lower_bound(moment.observations, one, {}, &Observation::camera);
+        };
+        const std::span<const Observation> own(first_of(camera), first_of(camera + 1));
         picture.camera = moment.rig.cameras[camera];
         picture.largest_px = 0;
         picture.spots.resize(own.size());
