@@ -37,6 +37,8 @@ constexpr double settling_s = 0.7, starting_s = 3;
 constexpr double coherence = 4;
 /// A clock is corrected by this share of the time that passes, at most, so that its frames stay in order.
 constexpr double fastest_slew = 0.3;
+/// A rig that was mended at the start is right once three cameras have agreed within these pixels for this long.
+constexpr double proving_px = 2, proving_s = 2;
 /// The tracks' verdict on a background is a mean over this long.
 constexpr double verdict_s = 3;
 
@@ -52,7 +54,8 @@ struct Follower::State {
     /// What sways as one may be a tree that fills the view, so the tracks have the last word.
     struct Background {
         SeenSway seen;
-        double verdict = 0;  ///< From 1 if its turns remove all of the misses, to -1 if they cause them.
+        double verdict = 0;   ///< From 1 if its turns remove all of the misses, to -1 if they cause them.
+        double verdicts = 5;  ///< That it is the mean of. The first few are the benefit of the doubt.
         bool is_believed = true;
 
         [[nodiscard]] SeenSway applied() const { return is_believed ? seen : SeenSway{}; }
@@ -70,6 +73,7 @@ struct Follower::State {
           change(applied),
           delays_s(count),
           handed_over_s(count),
+          unproven2(count),
           turns(count),
           mounts(count),
           cameras(count),
@@ -107,6 +111,10 @@ struct Follower::State {
     Vector change;    ///< Room to work in.
     Misses measured;  ///< Likewise.
     std::vector<double> delays_s, handed_over_s;
+    /// Two cameras can be brought into line in many ways. So one that was never right may still be off by as much as it
+    /// has been turned, which is this variance on each axis.
+    std::vector<double> unproven2;
+    double proven_s = 0;
     std::vector<Turn> turns;
     std::vector<Creep::Mount> mounts;
     std::vector<Camera> cameras;
@@ -135,7 +143,7 @@ void Follower::State::place(RigState& rig, bool is_expected) const {
         const Sway::Mount& mount = sway.mounts()[camera];
         const SeenSway seen = backgrounds[camera].applied();
         rig.sways[camera] = seen.turn + (is_expected ? mount.expected() : mount.turn);
-        rig.doubts[camera].turn += glm::dmat3(seen.doubt2);
+        rig.doubts[camera].turn += glm::dmat3(seen.doubt2 + unproven2[camera]);
         rig.clocks[camera].offset_s += handed_over_s[camera] + delays_s[camera];
         if (is_correcting && mounts[camera].period_s > 0) rig.doubts[camera].turn += creep.covariance(camera);
 
@@ -161,20 +169,37 @@ void Follower::State::watch_shots(const History& history) {
     }
 }
 
-/// Takes the misses that are left with the steady aims and the backgrounds that are believed.
+/// Takes the misses that are left with the steady aims and the backgrounds that are believed. One wind moves the trees
+/// of all cameras alike, and then no one of them is to blame. So each is judged beside the other backgrounds as they
+/// are believed, beside none of them and beside all, whichever suits it and its absence best.
 void Follower::State::judge_backgrounds(const Misses& misses) {
-    for (const Misses::Ray& ray : misses.rays()) {
-        Background& background = backgrounds[ray.camera];
-        if (background.seen.swing2 == 0) continue;
-        const double sign = background.is_believed ? 1 : -1;
-        Misses otherwise = misses;
+    const auto sways = [&](const Misses::Ray& ray) { return backgrounds[ray.camera].seen.swing2 != 0; };
+    if (std::ranges::none_of(misses.rays(), sways)) return;
+    CameraSet believed;
+    for (const Misses::Ray& ray : misses.rays()) believed.add_if(backgrounds[ray.camera].is_believed, ray.camera);
+    const auto miss2_with = [&](CameraSet turned) {
         change.setZero();
-        change.segment<3>(index_of(ray.camera)) = -sign * column_of(background.seen.turn);
+        for (const Misses::Ray& ray : misses.rays()) {
+            const double more = (turned[ray.camera] ? 1 : 0) - (believed[ray.camera] ? 1 : 0);
+            change.segment<3>(index_of(ray.camera)) = more * column_of(backgrounds[ray.camera].seen.turn);
+        }
+        Misses otherwise = misses;
         otherwise.allow_for(change);
-        const double now2 = square(misses.residuals(true));
-        const double otherwise2 = square(otherwise.residuals(true));
-        const double verdict = sign * (otherwise2 - now2) / (otherwise2 + now2 + square(still_px));
-        background.verdict = std::lerp(background.verdict, verdict, std::min(elapsed_s / verdict_s, 1.0));
+        return square(otherwise.residuals(true));
+    };
+    for (const Misses::Ray& ray : misses.rays()) {
+        if (!sways(ray)) continue;
+        const CameraSet own = CameraSet::only(ray.camera);
+        double with2 = INFINITY;
+        double without2 = INFINITY;
+        for (const CameraSet others : {believed, CameraSet(), ~CameraSet()}) {
+            with2 = std::min(with2, miss2_with(others | own));
+            without2 = std::min(without2, miss2_with(others & ~own));
+        }
+        Background& background = backgrounds[ray.camera];
+        const double rate = std::max(std::min(elapsed_s / verdict_s, 1.0), 1 / ++background.verdicts);
+        background.verdict =
+            std::lerp(background.verdict, (without2 - with2) / (without2 + with2 + square(still_px)), rate);
     }
 }
 
@@ -199,6 +224,10 @@ void Follower::State::measure(const History& history, const Sight& sight, bool j
     change = creep.state;
     misses.allow_for(change);
     const double found_px = misses.residuals(true);
+    if (rays.size() >= 3 && found_px < proving_px && proven_s <= proving_s) {
+        proven_s += elapsed_s / std::max(at_once, 1.0);
+        if (proven_s > proving_s) std::ranges::fill(unproven2, 0);
+    }
     const double rate = 1 / ++misses_weight;
     const double widest_px = 1 + 3 * std::max(as_given_px, as_found_px);
     as_given_px = std::lerp(as_given_px, std::min(given_px, widest_px), rate);
@@ -335,7 +364,7 @@ void Follower::reset(std::size_t camera) {
     State& state = *state_;
     state.creep.state.segment<unknowns>(index_of(camera)).setZero();
     state.applied.segment<unknowns>(index_of(camera)).setZero();
-    state.delays_s[camera] = state.handed_over_s[camera] = 0;
+    state.delays_s[camera] = state.handed_over_s[camera] = state.unproven2[camera] = 0;
     state.mounts[camera] = {};
     state.unsettled.clear();
     state.sway.still(camera);
@@ -414,6 +443,10 @@ void Follower::remedy(std::size_t camera, glm::dvec3 turn, double delay_s, doubl
     state.creep.state.segment<3>(index_of(camera)) = column_of(turn);
     state.creep.state[index_of(camera) + delay_index] = state.delays_s[camera] + delay_s;
     state.unsettled.clear();
+    if (!was_right) {
+        state.unproven2[camera] = glm::dot(turn, turn) / 3;
+        state.proven_s = 0;
+    }
     state.creep.loosen(camera, state.mounts[camera]);
     state.window.clear();
     for (const Kind kind : {Kind::knock, Kind::slip}) state.note(was_right ? kind : Kind::start, since_s, camera);

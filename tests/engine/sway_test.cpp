@@ -109,7 +109,7 @@ protected:
     }
 
     /// The median miss of the rows of the last two seconds, of which there must be one a moment. One bird circles.
-    double track_bird(int cameras, double scenery_px, double bird_px, bool follows = true) {
+    double track_bird(int cameras, double scenery_px, double bird_px, bool follows = true, bool is_alike = false) {
         std::string text = fmt::format("[rig]\nfollow = {}\n", follows);
         text += "[volume]\ncenter = [0, 0, 9]\nsize = [32, 32, 16]\nvoxel = 2\n";
         const std::array positions{"0, -40, 0", "40, 0, 1", "-30, 30, 2"};
@@ -128,7 +128,7 @@ protected:
             std::vector<FramePtr> frames;
             for (const SceneCamera& camera : scene.cameras) {
                 const Camera rest{camera.pose, make_lens(camera.calibration, size)};
-                const glm::dvec3 turn = swaying(1, static_cast<unsigned>(frames.size()))(time_s);
+                const glm::dvec3 turn = swaying(1, is_alike ? 0 : static_cast<unsigned>(frames.size()))(time_s);
                 const std::array spots{glm::dvec2(turned(rest, bird_px * turn).project(bird(time_s)).value())};
                 frames.push_back(film(rest, turned(rest, scenery_px * turn), outdoors, time_s, random, spots));
             }
@@ -186,6 +186,7 @@ TEST_P(Sways, AreTakenOutOfALoneTrackFromTwoCameras) {
 
 TEST_P(Sways, OfTheSceneryAloneAreOverruledByTheTracks) {
     EXPECT_LT(track_bird(3, 2, 0), 0.06);
+    EXPECT_LT(track_bird(3, 1, 0, true, true), 0.06) << "in one wind";
 }
 
 }  // namespace
