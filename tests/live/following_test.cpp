@@ -67,29 +67,20 @@ TEST_F(LiveRig, MendsAWrongStartButNotByTwoCamerasOfFour) {
     EXPECT_FALSE(is_mended());
 }
 
-TEST_F(LiveRig, AStartThatTwoCamerasMendStaysInTheErrorUntilAThirdAgrees) {
-    const auto last_error_m = [&](int count, double position_error_m) {
-        const Sky sky({.cameras = count,
-                       .targets = 4,
-                       .seconds = 14,
-                       .aim_error_deg = 3,
-                       .clock_error_s = 0,
-                       .position_error_m = position_error_m,
-                       .speed = 2},
-                      1);
-        Engine engine(load_scene(sky.write_points(scratch.path())), *backend,
-                      {.needs_volume = false, .mends_start = true, .is_vetted = true});
-        double error_m = NAN;
-        while (const MomentPtr moment = engine.step()) {
-            for (const TrackState& track : moment->tracks) {
-                if (track.is_reported() && track.point.cameras.count() == count) error_m = track.point.error_m;
-            }
+TEST_F(LiveRig, AMendedStartStaysInTheErrorUntilThreeCamerasAgree) {
+    const Sky sky({.cameras = 3, .targets = 4, .seconds = 14, .aim_error_deg = 3, .clock_error_s = 0, .speed = 2}, 1);
+    Engine engine(load_scene(sky.write_points(scratch.path())), *backend,
+                  {.needs_volume = false, .mends_start = true, .is_vetted = true});
+    std::vector<double> errors_m;
+    while (const MomentPtr moment = engine.step()) {
+        for (const TrackState& track : moment->tracks) {
+            if (track.is_reported() && track.point.cameras.count() == 3) errors_m.push_back(track.point.error_m);
         }
-        return error_m;
-    };
+    }
+    ASSERT_FALSE(errors_m.empty());
     // Three degrees are 14 m at the targets.
-    EXPECT_GT(last_error_m(2, 3), 3);
-    EXPECT_LT(last_error_m(3, 0), 1);
+    EXPECT_GT(errors_m.front(), 3);
+    EXPECT_LT(errors_m.back(), 1);
 }
 
 }  // namespace
