@@ -159,6 +159,7 @@ double in_slowest_second(std::span<const double> times_ms) {
 }  // namespace
 
 Result Cases::centre() {
+    if (scale_.nodes < 3) return {.skipped = needs_three};
     const Sky sky(scale_);
     const std::vector<double> times_ms = play(backend_, sky, played_frames, tbb::task_arena::automatic);
     const std::span all(times_ms);

@@ -67,6 +67,7 @@ double track_ms(const Footage& footage, ShareOut share_out) {
 }  // namespace
 
 Result Cases::tracking(Activity activity) const {
+    if (scale_.cameras < 3) return {.skipped = needs_three};
     const Footage footage = stage_footage(activity, scale_);
     return {.ms = track_ms(footage, cpu::run_ranges), .baseline_ms = track_ms(footage, nullptr)};
 }

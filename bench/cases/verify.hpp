@@ -28,6 +28,8 @@ void verify_targets(const Footage& footage, std::span<const glm::dvec3> targets,
     if (10 * passed < 9 * seen) throw Error("only {} of {} targets are {}", passed, seen, what);
 }
 
+inline constexpr const char* needs_three = "two cameras take longer to tell a crowd's targets from chance than it runs";
+
 /// Nine in ten of those targets must have a confirmed track within `gate_m`, and nine in ten tracks a target.
 void verify_tracks(const Footage& footage, std::span<const glm::dvec3> targets, std::span<const TrackState> tracks,
                    double gate_m);
