@@ -14,7 +14,7 @@ constexpr int golden_step = 159;
 /// It keeps the model's products within 31 bits.
 constexpr int most_noise_shift = 7;
 /// Compression freezes still pictures, whose noise would otherwise be taken as none.
-constexpr double least_noise_levels = 0.8;
+constexpr double least_noise_levels = 0.65;
 constexpr double automatic_difference = 10;
 constexpr double automatic_brightness = 127;
 
