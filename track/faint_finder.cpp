@@ -21,7 +21,8 @@ std::tuple<float, float, float, float> strongest_first(const Peak& peak) {
 /// Sorts by voxel, too.
 void keep_strongest_of_each_voxel(std::vector<Peak>& peaks) {
     std::ranges::sort(peaks, {}, [](const Peak& peak) { return std::pair(voxel_of(peak), strongest_first(peak)); });
-    peaks.erase(std::ranges::unique(peaks, {}, voxel_of).begin(), peaks.end());
+    const auto is_same = [](const Peak& a, const Peak& b) { return voxel_of(a) == voxel_of(b); };
+    peaks.erase(std::unique(peaks.begin(), peaks.end(), is_same), peaks.end());
 }
 
 }  // namespace

@@ -34,7 +34,8 @@ void Cutouts::order(const Frame& frame, Excerpt excerpt) {
 void Cutouts::fetch(Backend& backend) {
     if (copies_.empty()) return;
     std::ranges::sort(copies_, {}, key_of);
-    copies_.erase(std::ranges::unique(copies_, {}, key_of).begin(), copies_.end());
+    const auto is_same = [](const RowsCopy& a, const RowsCopy& b) { return key_of(a) == key_of(b); };
+    copies_.erase(std::unique(copies_.begin(), copies_.end(), is_same), copies_.end());
     std::uint32_t size = 0;
     for (RowsCopy& copy : copies_) {
         copy.offset = size;
