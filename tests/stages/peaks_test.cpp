@@ -144,9 +144,9 @@ TEST(Screen, KeepsWhatEnoughRaysAgreeOnAndFewOthers) {
     for (int trial = 0; trial < trials; ++trial) {
         const glm::dvec3 point = random.in_cube(300);
         const int agreeing = 3 + trial % 4;
-        std::vector<Glimpse> glimpses;
-        for (int ray = 0; ray < 3 + agreeing; ++ray)
-            glimpses.push_back(glimpse_past(random.in_cube(300), point, ray < 3 ? 30 : 0.99, random));
+        std::vector<Glimpse> glimpses(3 + static_cast<std::size_t>(agreeing));
+        for (std::size_t ray = 0; ray < glimpses.size(); ++ray)
+            glimpses[ray] = glimpse_past(random.in_cube(300), point, ray < 3 ? 30 : 0.99, random);
         ASSERT_TRUE(may_agree(glimpses, agreeing)) << trial;
         ghosts_kept += may_agree(std::span(glimpses).first(4), 3) ? 1 : 0;
     }
