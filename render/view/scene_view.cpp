@@ -80,6 +80,7 @@ void sketch_boxes(Sketch& sketch, const Grid& grid, const MarchRequest& march) {
 std::vector<Detection> untracked(std::vector<Detection> detections, std::span<const TrackPoint> targets,
                                  double voxel_m) {
     std::vector<std::pair<double, std::size_t>> by_x;
+    by_x.reserve(detections.size());
     for (const Detection& detection : detections) by_x.emplace_back(detection.position.x, by_x.size());
     std::ranges::sort(by_x);
     for (const TrackPoint& target : targets) {
