@@ -182,6 +182,7 @@ void single_out_mistakes(const Kind& kind, const Inquest& inquest, std::span<con
     constexpr std::size_t most_tried = 3;
     const std::size_t cameras = account.units.size();
     std::vector<std::size_t> left(suspects.begin(), suspects.end());
+    const Account all_alike = account;
     Account trial = account;
     double cost = 0;
     // Two mistakes hide each other, so one that gains nothing is still followed by a second.
@@ -200,7 +201,7 @@ void single_out_mistakes(const Kind& kind, const Inquest& inquest, std::span<con
             tried.weigh(kind, inquest);
             if (tried.evidence > best.evidence) std::tie(best, culprit) = std::pair(tried, camera);
         }
-        if (!std::isfinite(best.evidence)) return;
+        if (!std::isfinite(best.evidence)) break;
         std::erase(left, culprit);
         trial = best;
         cost += mistake_cost + std::log(static_cast<double>(cameras));
@@ -208,6 +209,9 @@ void single_out_mistakes(const Kind& kind, const Inquest& inquest, std::span<con
         idle = best.evidence > account.evidence ? 0 : idle + 1;
         if (idle == 0) account = best;
     }
+    // The others may agree only by chance, and three positions can be checked in just two numbers.
+    const double by_chance = 1 / (1 + std::exp(account.evidence - all_alike.evidence));
+    account.cautious = std::sqrt(std::lerp(square(account.cautious), square(all_alike.cautious), by_chance));
 }
 
 }  // namespace

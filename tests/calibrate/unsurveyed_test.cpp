@@ -105,10 +105,21 @@ TEST(Unsurveyed, TwoPairsThatEachShareAClockAreTiedTogether) {
 TEST(Unsurveyed, OneMistypedPositionMovesOnlyThatCamera) {
     Sky sky({.seconds = 10}, 1);
     sky.given[2].camera.pose.position.x += 9;
-    const Rig rig = sky.align().rig;
-    EXPECT_LT(sky.errors_of(rig).position_m, 0.3);
-    for (const std::size_t index : {0, 1, 3, 4})
-        EXPECT_EQ(rig[index].camera.pose.position, sky.given[index].camera.pose.position);
+    const Alignment alignment = sky.align();
+    EXPECT_LT(sky.errors_of(alignment.rig).position_m, 0.3);
+    for (const std::size_t index : {0, 1, 3, 4}) {
+        EXPECT_EQ(alignment.rig[index].camera.pose.position, sky.given[index].camera.pose.position);
+        EXPECT_LT(trace(alignment.fits[index].doubt.position), square(0.1));
+    }
+}
+
+TEST(Unsurveyed, ThreeRoughPositionsThatAgreeByChanceAreNotTakenForASurvey) {
+    Sky sky({.cameras = 4, .seconds = 10}, 1);
+    for (Station& station : sky.given) station.camera.pose.position += glm::dvec3(1, 1, 1);
+    sky.given[1].camera.pose.position += glm::dvec3(4, -1, 2);
+    const Alignment alignment = sky.align();
+    // A survey with one mistake looks the same and is likelier, so the doubt is less than the error.
+    for (const std::size_t index : {0, 2, 3}) EXPECT_GT(trace(alignment.fits[index].doubt.position), square(0.3));
 }
 
 TEST(Unsurveyed, AStatedErrorDecidesWhichCamerasGiveWay) {
