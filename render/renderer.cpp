@@ -125,11 +125,12 @@ bool Renderer::finish(ImDrawData& interface, Swapchain* window, std::uint32_t ba
     const ImVec2 pixels = interface.DisplaySize * interface.FramebufferScale;
     const glm::ivec3 size(std::lround(pixels.x), std::lround(pixels.y), 1);
     if (target_.size() != size) {
-        target_ =
-            Image(gpu_, {target_format, size, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT});
+        target_ = Image(gpu_, {target_format, size,
+                               VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | Eraser::usage});
     }
     commands_.label("Interface");
-    begin_rendering(commands_, target_, nullptr, background);
+    eraser_.erase(commands_, target_, background);
+    begin_rendering(commands_, target_, nullptr);
     {
         const auto lock = gpu_.lock_queue();  // it uploads new glyphs through the queue
         ImGui_ImplVulkan_RenderDrawData(&interface, commands_);

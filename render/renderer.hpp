@@ -64,6 +64,7 @@ private:
     bool probed_ = false;
     std::optional<VoxelReading> reading_;
     Image target_;
+    Eraser eraser_{gpu_};
     SharedImages* images_ = nullptr;
     SharedImages* other_volume_ = nullptr;
     bool timed_ = false;

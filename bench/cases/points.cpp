@@ -11,6 +11,7 @@
 #include "core/stages/fusion.hpp"
 #include "core/stages/terrain.hpp"
 #include "render/passes/points_pass.hpp"
+#include "render/vulkan/eraser.hpp"
 #include "render/vulkan/pipelines.hpp"
 
 namespace vs {
@@ -43,8 +44,11 @@ Image scatter_points(const Gpu& gpu, int count) {
 class Easel {
 public:
     Easel(const Gpu& gpu, glm::ivec2 size)
-        : colour(gpu, {overlay_colour_format, {size, 1}, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | readable}),
-          depth(gpu, {overlay_depth_format, {size, 1}, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | readable}),
+        : colour(gpu,
+                 {overlay_colour_format, {size, 1}, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | readable | Eraser::usage}),
+          depth(gpu, {overlay_depth_format,
+                      {size, 1},
+                      VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | readable | Eraser::usage}),
           gpu_(gpu),
           clock_(create(gpu, vkCreateQueryPool, vkDestroyQueryPool,
                         {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, 2},
@@ -57,6 +61,8 @@ public:
             vkCmdResetQueryPool(commands_, clock_, 0, 2);
             vkCmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, clock_, 0);
             if (prepare) prepare(commands_);
+            eraser_.erase(commands_, colour);
+            eraser_.erase_depth(commands_, depth);
             begin_rendering(commands_, colour, &depth);
             draw(commands_);
             vkCmdEndRendering(commands_);
@@ -91,6 +97,7 @@ private:
     static constexpr VkImageUsageFlags readable = VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
 
     const Gpu& gpu_;
+    Eraser eraser_{gpu_};
     Handle<VkQueryPool> clock_;
     Commands commands_;
 };

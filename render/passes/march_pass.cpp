@@ -117,7 +117,9 @@ void MarchPass::write_parameters(const MarchRequest& request, const Sketch& sket
     p.backdrop = request.backdrop;
     p.tint = glm::unpackUnorm4x8(rgba(motion_rgb, request.show_motion ? 0.5 : 0));
     if (needs_table(lens)) write_rays(lens);
-    if (std::exchange(coloured_, view) != view) write_colours(view, p);
+    // The range follows the targets from frame to frame, and has no part in the colours.
+    const ViewSettings look{.mode = view.mode, .colours = view.colours, .curve = view.curve};
+    if (std::exchange(coloured_, look) != look) write_colours(look, p);
 }
 
 void MarchPass::record(Commands& commands, const MarchRequest& request, const Sketch& sketch,

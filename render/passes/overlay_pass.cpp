@@ -45,10 +45,11 @@ OverlayPass::OverlayPass(const Gpu& gpu, const Bindings& textures) : gpu_(gpu), 
 void OverlayPass::record(Commands& commands, const Sketch& sketch, const std::function<void()>& draw_first) {
     const glm::ivec3 size(sketch.viewpoint().lens.size, 1);
     if (depth_.size() != size) {
-        colour_ = Image(
-            gpu_, {overlay_colour_format, size, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT});
-        depth_ = Image(gpu_, {overlay_depth_format, size,
-                              VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT});
+        colour_ = Image(gpu_, {overlay_colour_format, size,
+                               VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | Eraser::usage});
+        depth_ =
+            Image(gpu_, {overlay_depth_format, size,
+                         VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | Eraser::usage});
     }
     const auto pictures = std::as_bytes(sketch.picture_vertices());
     const auto strokes = std::as_bytes(sketch.stroke_vertices());
@@ -58,6 +59,8 @@ void OverlayPass::record(Commands& commands, const Sketch& sketch, const std::fu
     std::copy(strokes.begin(), strokes.end(), std::copy(pictures.begin(), pictures.end(), vertices_.bytes().begin()));
 
     commands.label("Overlay");
+    eraser_.erase(commands, colour_);
+    eraser_.erase_depth(commands, depth_);
     begin_rendering(commands, colour_, &depth_);
     if (draw_first) draw_first();
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_);

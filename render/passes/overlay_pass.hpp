@@ -2,6 +2,7 @@
 
 #include "render/view/sketch.hpp"
 #include "render/vulkan/bindings.hpp"
+#include "render/vulkan/eraser.hpp"
 
 namespace vs {
 
@@ -22,6 +23,7 @@ private:
     Handle<VkPipelineLayout> layout_;
     Handle<VkPipeline> pipeline_;
     Image colour_, depth_;
+    Eraser eraser_{gpu_};
     HostBuffer vertices_;
 };
 

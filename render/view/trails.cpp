@@ -33,6 +33,10 @@ void sketch_trail(Sketch& sketch, std::span<const TrackPoint> points, double now
     const TrackPoint* from = points.data();
     for (std::size_t index = stride; from != &points.back(); index += stride) {
         const TrackPoint* to = &points[std::min(index, points.size() - 1)];
+        // No bend shows within a shorter piece, and a far trail has hundreds.
+        constexpr double shortest_px = 3;
+        const double shortest_m = shortest_px * sketch.unit_m(to->position);
+        if (to != &points.back() && glm::distance(from->position, to->position) < shortest_m) continue;
         sketch.line(from->position, to->position, {colour_at(*from), pen.width}, colour_at(*to));
         from = to;
     }

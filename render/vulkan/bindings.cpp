@@ -1,7 +1,5 @@
 #include "render/vulkan/bindings.hpp"
 
-#include <glm/packing.hpp>
-
 namespace vs {
 
 Bindings::Bindings(const Gpu& gpu, std::vector<VkDescriptorType> types, VkShaderStageFlags stages, std::size_t sets)
@@ -55,18 +53,15 @@ Handle<VkShaderModule> make_shader(const Gpu& gpu, std::span<const std::byte> sp
                   "load a shader");
 }
 
-void begin_rendering(Commands& commands, const Image& colour, const Image* depth, std::uint32_t background) {
-    const auto attach = [&](const Image& image) {
-        commands.discard(image);
+void begin_rendering(Commands& commands, const Image& colour, const Image* depth) {
+    const auto attach = [](const Image& image) {
         return VkRenderingAttachmentInfo{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
                                          .imageView = image.view(),
                                          .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
-                                         .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                         .loadOp = VK_ATTACHMENT_LOAD_OP_LOAD,
                                          .storeOp = VK_ATTACHMENT_STORE_OP_STORE};
     };
-    VkRenderingAttachmentInfo colours = attach(colour);
-    const glm::vec4 clear = glm::unpackUnorm4x8(background);
-    colours.clearValue.color = {{clear.x, clear.y, clear.z, clear.w}};
+    const VkRenderingAttachmentInfo colours = attach(colour);
     const VkRenderingAttachmentInfo depths = depth != nullptr ? attach(*depth) : VkRenderingAttachmentInfo{};
     const glm::uvec2 size = colour.size();
     const VkRenderingInfo info{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,

@@ -25,8 +25,7 @@ private:
 
 Handle<VkSampler> make_sampler(const Gpu& gpu, VkFilter filter);
 Handle<VkShaderModule> make_shader(const Gpu& gpu, std::span<const std::byte> spirv);
-/// Starts drawing into `colour`, which is cleared to the RGBA8 `background`, and into `depth` if given, cleared to
-/// zero.
-void begin_rendering(Commands& commands, const Image& colour, const Image* depth, std::uint32_t background = 0);
+/// Starts drawing over what `colour` holds, and `depth` if given.
+void begin_rendering(Commands& commands, const Image& colour, const Image* depth);
 
 }  // namespace vs
