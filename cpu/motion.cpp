@@ -53,15 +53,27 @@ VS_VECTORISED std::uint32_t find_plain_motion(MotionModel model, const MotionJob
     return sum_tile_row(map, tile_y);
 }
 
-void sum_tiles(const MotionMap& map) {
+VS_VECTORISED void sum_tiles(const MotionMap& map) {
     for (int y = 0; y < map.tile_count.y; ++y) {
         const std::uint16_t* tiles = row_of(map.tiles, map.tile_pitch, y);
         const std::uint32_t* above = row_of(map.sums, map.tile_pitch, y);
         std::uint32_t* sums = row_of(map.sums, map.tile_pitch, y + 1);
         std::uint32_t left = 0;
-        for (int x = 0, end = map.tile_count.x; x < end; ++x) {
-            left += tiles[x];
-            sums[x + 1] = above[x + 1] + left;
+        for (int x = 0, end = map.tile_count.x; x < end;) {
+            // Most runs are still, and no sum in those has to wait for the one before it.
+            constexpr int run = 16;
+            int any = x + run > end ? 1 : 0;
+            for (int at = 0; at < run && x + run <= end; ++at) any |= tiles[x + at];
+            if (any == 0) {
+#pragma GCC ivdep
+                for (int at = 1; at <= run; ++at) sums[x + at] = above[x + at] + left;
+                x += run;
+                continue;
+            }
+            for (const int stop = std::min(x + run, end); x < stop; ++x) {
+                left += tiles[x];
+                sums[x + 1] = above[x + 1] + left;
+            }
         }
     }
 }
