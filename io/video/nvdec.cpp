@@ -1,5 +1,6 @@
 #include "io/video/nvdec.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <string_view>
 
@@ -20,6 +21,22 @@ extern "C" {
 namespace vs {
 namespace {
 
+/// Before version 6, FFmpeg has NVDEC allocate each surface twice, and adds three for pictures that its caller might
+/// hold. Ours go back at once, and above 4K those three take 300 MB or more.
+void spare_surfaces(AVCodecContext& codec) {
+    constexpr int widest_4k = 4096;
+    AVBufferRef* frames = nullptr;
+    if (LIBAVCODEC_VERSION_MAJOR >= 60 || std::max(codec.coded_width, codec.coded_height) <= widest_4k ||
+        avcodec_get_hw_frames_parameters(&codec, codec.hw_device_ctx, AV_PIX_FMT_CUDA, &frames) < 0)
+        return;
+    // The surfaces are the decoder's own, so the pool needs no memory.
+    auto& context = *reinterpret_cast<AVHWFramesContext*>(frames->data);
+    context.pool = av_buffer_pool_init(1, av_buffer_alloc);
+    context.free = [](AVHWFramesContext* own) { av_buffer_pool_uninit(&own->pool); };
+    if (context.pool == nullptr || av_hwframe_ctx_init(frames) < 0) av_buffer_unref(&frames);
+    codec.hw_frames_ctx = frames;
+}
+
 /// Pictures with an odd side come out of NVDEC and FFmpeg altered, so those are decoded in software.
 AVPixelFormat choose_format(AVCodecContext* codec, const AVPixelFormat* formats) {
     if (codec->coded_width % 2 != 0 || codec->coded_height % 2 != 0) {
@@ -27,7 +44,9 @@ AVPixelFormat choose_format(AVCodecContext* codec, const AVPixelFormat* formats)
             ++formats;
         return *formats;
     }
-    return avcodec_default_get_format(codec, formats);
+    const AVPixelFormat format = avcodec_default_get_format(codec, formats);
+    if (format == AV_PIX_FMT_CUDA) spare_surfaces(*codec);
+    return format;
 }
 
 }  // namespace
