@@ -36,12 +36,14 @@ public:
                        [&](int index) { readings[index] = read_pixel(camera, lattice.at(index)); });
     }
 
-    void gather(std::span<const RowsCopy> copies, std::span<std::uint8_t> to) override {
+    const std::uint8_t* gather(std::span<const RowsCopy> copies, std::size_t bytes, Buffer& room) override {
+        if (room.bytes < bytes) room = {{::operator new(bytes), [](void* block) { ::operator delete(block); }}, bytes};
         for (const RowsCopy& copy : copies) {
             for (int y = 0; y < copy.rows; ++y)
                 std::copy_n(row_of(copy.first, copy.pitch, y), copy.row_bytes,
-                            row_of(&to[copy.offset], copy.row_bytes, y));
+                            row_of(room.as<std::uint8_t>() + copy.offset, copy.row_bytes, y));
         }
+        return room.as<std::uint8_t>();
     }
 
     void tally(const TallyJob& job) override {

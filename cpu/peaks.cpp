@@ -1,5 +1,8 @@
 // One task takes a run of bricks, and skips those that are dark.
+#include <algorithm>
+#include <array>
 #include <atomic>
+#include <vector>
 
 #include "core/stages/peaks.hpp"
 #include "cpu/parallel.hpp"
@@ -12,21 +15,41 @@ constexpr int bricks_a_task = 64;
 
 class CpuPeaks final : public PeakKernels {
 public:
-    std::size_t find(const Volume& volume, float floor, std::span<Peak> peaks) override {
-        std::atomic<std::size_t> count = 0;
+    void start(const Volume& volume, float floor, std::size_t wanted) override {
+        // The strongest of each brick go down from the middle, and the others up. Those are needed only if fewer than
+        // `wanted` bricks have any.
+        const auto middle = static_cast<std::size_t>(volume.brick_count());
+        const std::size_t room = std::min(wanted, middle) * (most_peaks_a_brick - 1);
+        if (peaks_.size() < middle + room) peaks_.resize(middle + room);
+        std::atomic<std::size_t> firsts = 0;
+        std::atomic<std::size_t> others = 0;
         for_each_index(volume.brick_count(), bricks_a_task, [&](int brick) {
             if (volume.lit[brick] == 0) return;
             const glm::ivec3 corner = volume.brick_corner(brick);
             const float* values = volume.brick_values(brick);
-            for (int slot = 0; slot < brick_voxels; ++slot) {
-                Peak peak;
-                if (values[slot] <= floor || !find_peak(volume, corner + slot_voxel(slot), values[slot], peak))
-                    continue;
-                if (const std::size_t index = count++; index < peaks.size()) peaks[index] = peak;
+            std::array<Peak, most_peaks_a_brick> own;
+            int count = 0;
+            for (int slot = 0; slot < brick_voxels && count < most_peaks_a_brick; ++slot) {
+                if (values[slot] > floor && find_peak(volume, corner + slot_voxel(slot), values[slot], own[count]))
+                    ++count;
+            }
+            for (int index = 0; index < count; ++index) {
+                const Peak peak = with_place(own.data(), count, index);
+                if (peak.place == 0)
+                    peaks_[middle - ++firsts] = peak;
+                else if (const std::size_t slot = others++; slot < room)
+                    peaks_[middle + slot] = peak;
             }
         });
-        return count;
+        found_ = {std::span(peaks_).subspan(middle - firsts, firsts + (firsts < wanted ? others.load() : 0)),
+                  firsts + others};
     }
+
+    Found finish() override { return found_; }
+
+private:
+    std::vector<Peak> peaks_;
+    Found found_;
 };
 
 }  // namespace

@@ -16,6 +16,12 @@ struct OneThread {
     static int rank() { return 0; }
     static std::int64_t sum(std::int64_t value) { return value; }
     static int most(int value) { return value; }
+    template <class Visit>
+    static void share_out(glm::ivec2 low, glm::ivec2 high, const Visit& visit) {
+        for (int y = low.y; y < high.y; ++y) {
+            for (int x = low.x; x < high.x; ++x) visit(x, y);
+        }
+    }
 
     /// False if it is outdone.
     static bool grow(const MotionCells& cells, Growth& growth) {
@@ -63,35 +69,37 @@ void search_row(const SpotJob& job, int tile_y, const Keep& keep) {
 
 class CpuSpots final : public SpotKernels {
 public:
-    CpuSpots() { blobs_.reserve(max_blobs); }
-
     void start(std::span<const SpotJob> jobs, const std::uint32_t* changed) override {
-        blobs_.clear();
         std::copy_n(changed, max_cameras, found_.changed.begin());
-        std::mutex mutex;
-        for_each_index(static_cast<int>(jobs.size()), 1, [&](int index) {
-            const SpotJob& job = jobs[static_cast<std::size_t>(index)];
-            std::uint32_t& count = found_.counts[static_cast<std::size_t>(index)];
+        for_each_index(static_cast<int>(jobs.size()), 1, [&](std::size_t index) {
+            const SpotJob& job = jobs[index];
+            std::vector<Blob>& blobs = blobs_[index];
+            blobs.clear();
+            blobs.reserve(max_blobs);
+            found_.blobs[index] = {};
+            std::uint32_t& count = found_.counts[index];
             const glm::ivec2 tiles = job.map.tile_count;
             count = tiles.x * tiles.y > max_moving_tiles && count_moving_tiles(job.map) > max_moving_tiles
                         ? max_blobs + 1
                         : 0;
             if (count > 0) return;
+            std::mutex mutex;
             for_each_index(tiles.y, 16, [&](int tile_y) {
-                search_row(job, tile_y, [&](Blob blob) {
-                    blob.job = static_cast<std::uint8_t>(index);
+                search_row(job, tile_y, [&](const Blob& blob) {
                     const std::scoped_lock lock(mutex);
-                    if (count++ < max_blobs) blobs_.push_back(blob);
+                    if (count++ < max_blobs) blobs.push_back(blob);
                 });
             });
+            if (count > max_blobs) return;
+            std::ranges::sort(blobs, {}, &Blob::rank);
+            found_.blobs[index] = blobs;
         });
-        found_.blobs = blobs_;
     }
 
     const Found& finish() override { return found_; }
 
 private:
-    std::vector<Blob> blobs_;
+    std::array<std::vector<Blob>, max_cameras> blobs_;
     Found found_;
 };
 

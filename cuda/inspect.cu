@@ -68,16 +68,17 @@ public:
         check_launch("read pixels");
     }
 
-    void gather(std::span<const RowsCopy> copies, std::span<std::uint8_t> to) override {
+    const std::uint8_t* gather(std::span<const RowsCopy> copies, std::size_t bytes, Buffer& room) override {
         const Queue queue = context_.queue();
-        if (const std::size_t bytes = copies.size_bytes() + to.size(); on_host_.bytes < bytes)
-            on_host_ = allocate_pinned(2 * bytes);
-        std::copy(copies.begin(), copies.end(), on_host_.as<RowsCopy>());
-        std::uint8_t* gathered = on_host_.as<std::uint8_t>() + copies.size_bytes();
-        gather_rows<<<copies.size(), block_threads, 0, queue.stream>>>(on_host_.as<RowsCopy>(), gathered);
+        if (room.bytes < copies.size_bytes() + bytes) room = allocate_pinned(2 * (copies.size_bytes() + bytes));
+        std::copy(copies.begin(), copies.end(), room.as<RowsCopy>());
+        std::uint8_t* gathered = room.as<std::uint8_t>() + copies.size_bytes();
+        const Event done = make_event(cudaEventDisableTiming);
+        gather_rows<<<copies.size(), block_threads, 0, queue.stream>>>(room.as<RowsCopy>(), gathered);
         check_launch("cut out parts of pictures");
-        check(cudaStreamSynchronize(queue.stream), "cut out parts of pictures");
-        std::copy_n(gathered, to.size(), to.data());
+        check(cudaEventRecord(done.get(), queue.stream), "record an event");
+        check(cudaEventSynchronize(done.get()), "cut out parts of pictures");
+        return gathered;
     }
 
     void tally(const TallyJob& job) override {
@@ -94,7 +95,6 @@ public:
 
 private:
     Context& context_;
-    Buffer on_host_;
 };
 
 }  // namespace

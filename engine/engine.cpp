@@ -231,6 +231,7 @@ void Engine::gather(Pass pass) {
     for (const auto& layer : layers_) layer->follow(*scene_, rig(), evidence_);
     computed_scene_ = scene_;
     changed_pixels_.reset();
+    observed_.reset();
     moment_.reset();
     if (inspector_) inspector_->forget();
 }
@@ -376,6 +377,13 @@ void Engine::describe(Moment& moment) {
     sensors_.describe(moment);
     if (examiner_) examiner_->describe(moment);
 
+    if (!observed_) {
+        moment.observed.reset();
+        observed_ = observation_lists_.take();
+        processor_.list_observations(*observed_);
+    }
+    moment.observed = observed_;
+    moment.observations = *observed_;
     moment.dropped = processor_.dropped();
     moment.detections.assign(processor_.detections().begin(), processor_.detections().end());
     moment.tracks = tracks_;
@@ -385,7 +393,6 @@ const MomentPtr& Engine::moment() {
     if (moment_) return moment_;
     const std::shared_ptr<Moment> moment = moments_.take();
     describe(*moment);
-    processor_.list_observations(moment->observations);
     ledger_.take_rows(moment->rows);
     if (!moment->is_live) {
         for (const TrackPoint& row : moment->rows) zones_->add(scene_->zones, row);
@@ -437,7 +444,6 @@ void Engine::paint(Display& display, const PictureSides& sides, Showing showing,
 
     // The rest takes only the host's time, so it is done while the device paints.
     describe(*moment);
-    processor_.list_observations(moment->observations);
     moment->records.assign(ledger_.records().begin(), ledger_.records().end());
     moment->records_epoch = ledger_.epoch();
     moment->records_are_trimmed = ledger_.is_trimmed();

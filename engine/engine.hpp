@@ -151,6 +151,7 @@ private:
     std::shared_ptr<const Scene> computed_scene_;  ///< Null before the first. The layers refer to it.
     std::vector<TrackState> tracks_;
     std::optional<std::array<std::uint32_t, max_cameras>> changed_pixels_;  ///< Once they have been fetched.
+    std::shared_ptr<std::vector<Observation>> observed_;                    ///< Once they have been listed.
     MomentPtr moment_;                                                      ///< Null until it is asked for.
     bool is_preview_ = false;
     double last_s_ = -INFINITY;  ///< The time of the last committed moment.
@@ -159,6 +160,7 @@ private:
     std::chrono::steady_clock::time_point timers_read_;
 
     Pool<Moment> moments_, painted_moments_;
+    Pool<std::vector<Observation>> observation_lists_;
     ImageLayout layout_;
     std::shared_ptr<ShownVolume> shown_volume_;  ///< Null until it paints.
     std::shared_ptr<Inspector> inspector_;       ///< Null until a view asks for it.

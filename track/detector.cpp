@@ -12,6 +12,7 @@
 namespace vs {
 
 Detector::Detector(ShareOut share_out) : share_out_(share_out) {
+    kept_.reserve(PeakFinder::max_peaks);
     candidates_.reserve(PeakFinder::max_peaks);
     rays_.reserve(PeakFinder::max_peaks * few_cameras);
     sightings_.reserve(rays_.capacity());
@@ -39,18 +40,30 @@ void Detector::ask_about(Candidate& candidate, const Outlook& outlook, int min_c
 }
 
 bool Detector::may_be_real(const Peak& peak, const Outlook& outlook, int min_cameras) const {
-    std::array<Glimpse, max_cameras> glimpses;
-    std::size_t count = 0;
+    std::array<std::uint8_t, max_cameras + 1> likely;
+    std::size_t likely_count = 0;
     int seeing = 0;
     for (std::size_t index = 0; index < outlook.views.size(); ++index) {
         const View& view = outlook.views[index];
         Footprint footprint;
         if (!footprint_under(view, peak.at, footprint)) continue;
         ++seeing;
-        const Spot* spot = shots_[index] != nullptr ? spot_under(view, footprint, *shots_[index]) : nullptr;
-        if (spot != nullptr) glimpses[count++] = glimpse_of(view, spot->seen);
+        likely[likely_count] = static_cast<std::uint8_t>(index);
+        likely_count += free_[index].may_be_under(view.motion, footprint) && shots_[index] != nullptr ? 1 : 0;
     }
-    return may_agree(std::span(glimpses).first(count), cameras_needed(seeing, min_cameras));
+    const int needed = cameras_needed(seeing, min_cameras);
+    if (static_cast<int>(likely_count) < needed) return false;
+
+    std::array<Glimpse, max_cameras> glimpses;
+    std::size_t count = 0;
+    for (const std::size_t index : std::span(likely).first(likely_count)) {
+        const View& view = outlook.views[index];
+        Footprint footprint;
+        footprint_under(view, peak.at, footprint);
+        if (const Spot* spot = spot_under(view, footprint, *shots_[index]))
+            glimpses[count++] = glimpse_of(view, spot->seen);
+    }
+    return may_agree(std::span(glimpses).first(count), needed);
 }
 
 /// Triangulates its rays, dropping the one that misses most until the rest agree.
@@ -94,17 +107,24 @@ void Detector::detect(std::span<const Peak> peaks, const Outlook& outlook, std::
                       const Settings& settings, std::vector<Detection>& detections) {
     if (peaks.empty()) return;
     shots_ = shots;
-    for (std::size_t view = 0; view < shots.size(); ++view)
+    std::size_t spots = 0;
+    for (const Shot* shot : shots) spots += shot != nullptr ? shot->spots.size() : 0;
+    for_each_part(share_out_, shots.size(), spots / 4, [&](std::size_t view) {
         taken_[view].assign(shots[view] != nullptr ? shots[view]->spots.size() : 0, false);
+        free_[view].mark(outlook.views[view].motion, shots[view]);
+    });
     const int min_cameras = settings.projection.min_cameras;
     const std::size_t views = outlook.views.size();
     std::array<bool, PeakFinder::max_peaks> is_kept{};
     for_each_part(share_out_, peaks.size(), peaks.size() * views / 4,
                   [&](std::size_t index) { is_kept[index] = may_be_real(peaks[index], outlook, min_cameras); });
-    candidates_.clear();
+    kept_.clear();
     for (std::size_t index = 0; index < peaks.size(); ++index) {
-        if (is_kept[index]) candidates_.push_back({.fix = {peaks[index].at}, .first = candidates_.size() * views});
+        if (is_kept[index]) kept_.push_back(peaks[index]);
     }
+    std::ranges::sort(kept_, [](const Peak& a, const Peak& b) { return is_stronger(a, b); });
+    candidates_.clear();
+    for (const Peak& peak : kept_) candidates_.push_back({.fix = {peak.at}, .first = candidates_.size() * views});
     rays_.resize(std::max(rays_.size(), candidates_.size() * views));
     sightings_.resize(rays_.size());
     for_each_part(share_out_, candidates_.size(), candidates_.size() * views,

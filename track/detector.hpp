@@ -3,6 +3,7 @@
 #include "core/base/share_out.hpp"
 #include "core/results/detection.hpp"
 #include "core/settings_fwd.hpp"
+#include "track/free_spots.hpp"
 #include "track/history.hpp"
 #include "track/outlook.hpp"
 #include "track/peaks.hpp"
@@ -45,6 +46,8 @@ private:
 
     ShareOut share_out_;
     std::span<const Shot* const> shots_;
+    std::array<FreeSpots, max_cameras> free_;
+    std::vector<Peak> kept_;
     std::vector<Candidate> candidates_;
     /// Each candidate has room for a ray from each view. The second is scratch.
     std::vector<Ray> rays_;

@@ -12,6 +12,8 @@
 
 namespace vs {
 
+inline constexpr float widest_reach_px = 16;
+
 /// False if the view does not see the voxel that holds `at`.
 inline bool footprint_under(const View& view, glm::vec3 at, Footprint& footprint) {
     return find_footprint(view, view.to_camera(glm::vec3(floorf(at.x), floorf(at.y), floorf(at.z)) + 0.5F), footprint);
@@ -22,20 +24,24 @@ inline float tolerance_px_of(const Observation& spot) {
     return 2 + 0.75F * spot.radius_px;
 }
 
+/// A spot counts as under tiles that are this near.
+inline float reach_px_of(const Observation& spot) {
+    return lesser(2 * spot.radius_px, widest_reach_px);
+}
+
 /// Of the spots under a footprint that no track has, the one that best balances strength against distance from its
 /// middle; null if there is none.
 inline const Spot* spot_under(const View& view, const Footprint& footprint, const Shot& shot) {
-    constexpr float widest_px = 16;
     // Only motion in these tiles has lit the voxel.
     const TileRect tiles = view.motion.tiles_around(footprint.centre, footprint.reach);
     const glm::vec2 half = 0.5F * glm::vec2((tiles.high - tiles.low) * tile_side);
     const glm::vec2 middle = glm::vec2(tiles.low * tile_side) - 0.5F + half;
     const Spot* best = nullptr;
     float most = 0;
-    shot.grid.visit(middle, glm::length(half + widest_px), [&](int index, glm::vec2 from_middle) {
+    shot.grid.visit(middle, glm::length(half + widest_reach_px), [&](int index, glm::vec2 from_middle) {
         const float outside = greater(fabsf(from_middle.x) - half.x, fabsf(from_middle.y) - half.y);
         const Spot& spot = shot.spots[static_cast<std::size_t>(index)];
-        if (outside > widest_px || spot.owner != 0 || outside > 2 * spot.seen.radius_px) return;
+        if (outside > widest_reach_px || spot.owner != 0 || outside > reach_px_of(spot.seen)) return;
         const glm::vec2 off = (spot.seen.pixel - footprint.centre) / (footprint.reach + static_cast<float>(tile_side));
         const float merit = sqrtf(spot.seen.contrast) / (0.3F + off.x * off.x + off.y * off.y);
         if (merit <= most) return;
@@ -77,10 +83,17 @@ inline bool may_meet(const Glimpse& a, const Glimpse& b) {
 /// False if no `needed` of the rays can pass one point.
 inline bool may_agree(std::span<const Glimpse> glimpses, int needed) {
     if (std::ssize(glimpses) < needed) return false;
-    const auto meets_enough = [&](const Glimpse& one) {
-        return std::ranges::count_if(glimpses, [&](const Glimpse& other) { return may_meet(one, other); }) >= needed;
-    };
-    return std::ranges::count_if(glimpses, meets_enough) >= needed;
+    std::array<std::uint8_t, max_cameras> met{};
+    int enough = 0;
+    for (std::size_t one = 0; one < glimpses.size(); ++one) {
+        for (std::size_t other = one + 1; other < glimpses.size(); ++other) {
+            const std::uint8_t meets = may_meet(glimpses[one], glimpses[other]) ? 1 : 0;
+            met[one] += meets;
+            met[other] += meets;
+        }
+        if (met[one] + 1 >= needed && ++enough >= needed) return true;
+    }
+    return false;
 }
 
 }  // namespace vs

@@ -2,23 +2,12 @@
 
 #include <algorithm>
 
-#include <glm/vector_relational.hpp>
+#include <glm/geometric.hpp>
 
 namespace vs {
 namespace {
 
 using Kind = Blob::Kind;
-
-constexpr unsigned index_bits = 21, kind_bits = 2;
-static_assert(max_blobs * max_cameras <= 1 << index_bits);
-
-std::uint64_t key_of(std::uint64_t seed, Kind kind = {}, std::uint64_t index = 0) {
-    return (seed << kind_bits | static_cast<std::uint64_t>(kind)) << index_bits | index;
-}
-
-std::uint32_t index_of(std::uint64_t key) {
-    return key & ((1U << index_bits) - 1);
-}
 
 Observation observation_of(const Blob& blob, bool is_part) {
     // The outline of a wide thing shows its middle less well than its shape does.
@@ -44,10 +33,10 @@ Observation observation_of(const Blob& blob, bool is_part) {
 
 SpotFinder::SpotFinder() {
     constexpr std::size_t usual_most = 512;
-    fates_.reserve(max_blobs);
     for (Sorting& picture : pictures_) {
-        picture.keys.reserve(usual_most);
-        picture.columns.reserve(usual_most);
+        picture.fates.reserve(usual_most);
+        picture.places.reserve(usual_most);
+        picture.grid.reserve(usual_most);
         picture.large.reserve(usual_most);
         picture.within.reserve(usual_most);
         picture.spots.reserve(usual_most);
@@ -55,75 +44,66 @@ SpotFinder::SpotFinder() {
 }
 
 /// A large blob is one thing if its motion lies mostly in pieces, and a crowd if mostly in points.
-void SpotFinder::judge(std::uint32_t whole, Sorting& picture, int width) {
-    const Blob& large = blobs_[whole];
-    const auto row_start = [&](int y) {
-        return std::ranges::lower_bound(picture.keys, key_of(std::uint64_t{1} * std::max(y, 0) * width)) -
-               picture.keys.begin();
-    };
+void SpotFinder::Sorting::judge(std::uint32_t whole) {
+    const Blob& thing = blobs[whole];
+    const glm::vec2 low = thing.low - surround_reach;
+    const glm::vec2 high = thing.high + surround_reach;
     float points = 0;
     float pieces = 0;
-    picture.within.clear();
-    const auto left = static_cast<float>(large.low.x - surround_reach);
-    const auto right = static_cast<float>(large.high.x + surround_reach);
-    for (auto place = row_start(large.low.y - surround_reach), end = row_start(large.high.y + surround_reach);
-         place < end; ++place) {
-        if (const float column = picture.columns.begin()[place]; column < left || column > right) continue;
-        const std::uint32_t index = index_of(picture.keys.begin()[place]);
-        const Blob& blob = blobs_[index];
-        if (index == whole || fates_[index] == Fate::gone) continue;
-        picture.within.push_back(index);
+    within.clear();
+    grid.visit(0.5F * (low + high), 0.5F * glm::distance(low, high) + 1, [&](std::uint32_t index, glm::vec2 /*off*/) {
+        const glm::vec2 at = places[index];
+        if (at.x < low.x || at.x > high.x || at.y < low.y || at.y >= high.y || index == whole ||
+            fates[index] == Fate::gone)
+            return;
+        const Blob& blob = blobs[index];
+        within.push_back(index);
         points += blob.kind == Kind::point ? blob.weight : 0;
         pieces += blob.kind == Kind::piece ? blob.weight : 0;
-    }
+    });
     if (pieces <= points) {
-        fates_[whole] = Fate::gone;
+        fates[whole] = Fate::gone;
         return;
     }
-    const glm::ivec2 extent = large.high - large.low;
-    for (const std::uint32_t index : picture.within) {
-        const Blob& blob = blobs_[index];
-        const bool is_apart = blob.is_alone && blob.weight < 0.1F * large.weight && blob.kind != Kind::mass;
+    const glm::ivec2 extent = thing.high - thing.low;
+    for (const std::uint32_t index : within) {
+        const Blob& blob = blobs[index];
+        const bool is_apart = blob.is_alone && blob.weight < 0.1F * thing.weight && blob.kind != Kind::mass;
         if (is_apart) continue;
         // Something small may pass in front of what is much larger.
         constexpr int widest_animal_px = 48;
-        fates_[index] =
+        fates[index] =
             std::max(extent.x, extent.y) > widest_animal_px && blob.kind != Kind::mass ? Fate::part : Fate::gone;
     }
 }
 
-void SpotFinder::sort_out(Sorting& picture, int width) {
-    std::ranges::sort(picture.keys);
-    picture.large.clear();
-    picture.columns.clear();
-    for (const std::uint64_t key : picture.keys) {
-        const Blob& blob = blobs_[index_of(key)];
-        picture.columns.push_back(blob.pixel.x);
-        if (blob.kind >= Kind::group) picture.large.emplace_back(-blob.weight, key);
+void SpotFinder::Sorting::sort_out(int width) {
+    const auto count = static_cast<std::uint32_t>(blobs.size());
+    fates.assign(count, Fate::own);
+    places.resize(count);
+    large.clear();
+    for (std::uint32_t index = 0; index < count; ++index) {
+        const Blob& blob = blobs[index];
+        places[index] = {blob.pixel.x, blob.seed / static_cast<std::uint32_t>(width)};
+        if (blob.kind >= Kind::group) large.emplace_back(-blob.weight, index);
     }
-    std::ranges::sort(picture.large);
-    for (const auto& [lightness, key] : picture.large) {
-        if (fates_[index_of(key)] != Fate::gone) judge(index_of(key), picture, width);
+    if (!large.empty()) grid.build(count, [&](std::size_t index) { return places[index]; });
+    std::ranges::sort(large);
+    for (const auto& [lightness, index] : large) {
+        if (fates[index] != Fate::gone) judge(index);
     }
-    picture.spots.clear();
-    for (const std::uint64_t key : picture.keys) {
-        const std::uint32_t index = index_of(key);
-        if (fates_[index] != Fate::gone)
-            picture.spots.push_back(observation_of(blobs_[index], fates_[index] == Fate::part));
+    spots.clear();
+    for (std::uint32_t index = 0; index < count; ++index) {
+        if (fates[index] != Fate::gone) spots.push_back(observation_of(blobs[index], fates[index] == Fate::part));
     }
 }
 
 void SpotFinder::sort(std::span<const SpotJob> jobs, const SpotKernels::Found& found, ShareOut share_out) {
-    blobs_ = found.blobs;
     counts_ = found.counts;
-    for (Sorting& picture : pictures_) picture.keys.clear();
-    for (std::size_t index = 0; index < blobs_.size(); ++index) {
-        const Blob& blob = blobs_[index];
-        if (overflow(blob.job) == 0) pictures_[blob.job].keys.push_back(key_of(blob.seed, blob.kind, index));
-    }
-    fates_.assign(blobs_.size(), Fate::own);
-    for_each_part(share_out, jobs.size(), blobs_.size(),
-                  [&](std::size_t job) { sort_out(pictures_[job], jobs[job].map.size.x); });
+    std::size_t blobs = 0;
+    for (std::size_t job = 0; job < jobs.size(); ++job) blobs += (pictures_[job].blobs = found.blobs[job]).size();
+    for_each_part(share_out, jobs.size(), blobs,
+                  [&](std::size_t job) { pictures_[job].sort_out(jobs[job].map.size.x); });
 }
 
 }  // namespace vs

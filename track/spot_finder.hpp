@@ -6,6 +6,7 @@
 #include "core/base/share_out.hpp"
 #include "core/results/observation.hpp"
 #include "core/stages/spots.hpp"
+#include "track/pixel_grid.hpp"
 
 namespace vs {
 
@@ -26,18 +27,18 @@ private:
     enum class Fate : std::uint8_t { own, part, gone };
 
     struct Sorting {
-        std::vector<std::uint64_t> keys;                     ///< A blob's seed and kind, and below them its index.
-        std::vector<float> columns;                          ///< Of the blob of each key.
-        std::vector<std::pair<float, std::uint64_t>> large;  ///< Keys, the heaviest first.
+        std::span<const Blob> blobs;
+        std::vector<Fate> fates;
+        std::vector<glm::vec2> places;  ///< The column of each blob, and the row of its seed.
+        PixelGrid grid;
+        std::vector<std::pair<float, std::uint32_t>> large;  ///< The heaviest first.
         std::vector<std::uint32_t> within;
         std::vector<Observation> spots;
+
+        void sort_out(int width);
+        void judge(std::uint32_t whole);
     };
 
-    void sort_out(Sorting& picture, int width);
-    void judge(std::uint32_t whole, Sorting& picture, int width);
-
-    std::span<const Blob> blobs_;
-    std::vector<Fate> fates_;
     std::array<Sorting, max_cameras> pictures_;
     std::array<std::uint32_t, max_cameras> counts_{};
 };

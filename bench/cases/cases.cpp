@@ -130,10 +130,10 @@ Result Cases::peaks(Activity activity) {
     const Dense dense = read_volume(backend_, volume);
     const Timed<std::size_t> expected = baseline_.count_peaks(dense);
 
-    std::vector<Peak> found(expected.value);
-    std::size_t count = 0;
-    const double ms = time_stage(backend_, Stage::detect, [&] { count = backend_.peaks().find(volume, 0, found); });
-    if (count != expected.value) throw Error("there are {} maxima, not {}", count, expected.value);
+    const double ms = time_stage(backend_, Stage::detect, [&] { backend_.peaks().start(volume, 0, expected.value); });
+    const auto [found, count] = backend_.peaks().finish();
+    if (count != expected.value || found.size() != count)
+        throw Error("there are {} maxima, and {} are given, not {}", count, found.size(), expected.value);
     for (const Peak& peak : found) {
         const glm::ivec3 voxel = peak.at;
         if (!within(dense.size, voxel) || dense.at(voxel) != peak.value ||

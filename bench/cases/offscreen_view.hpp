@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/cases/worker.hpp"
+#include "core/base/worker.hpp"
 #include "engine/engine.hpp"
 #include "render/handover/handover.hpp"
 #include "render/renderer.hpp"

@@ -4,7 +4,6 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "core/backend/backend.hpp"
 #include "core/stages/inspect.hpp"
 
 namespace vs {
@@ -24,7 +23,7 @@ auto key_of(const RowsCopy& copy) {
 
 void Cutouts::clear() {
     copies_.clear();
-    bytes_.clear();
+    bytes_ = nullptr;
 }
 
 void Cutouts::order(const Frame& frame, Excerpt excerpt) {
@@ -41,8 +40,7 @@ void Cutouts::fetch(Backend& backend) {
         copy.offset = size;
         size += static_cast<std::uint32_t>(round_up(copy.row_bytes * copy.rows, 4));
     }
-    bytes_.resize(size);
-    backend.inspect().gather(copies_, bytes_);
+    bytes_ = backend.inspect().gather(copies_, size, room_);
 }
 
 Planes Cutouts::of(const Frame& frame, Excerpt excerpt) const {
@@ -51,9 +49,9 @@ Planes Cutouts::of(const Frame& frame, Excerpt excerpt) const {
     planes.levels = frame.planes.levels;
     if (!frame.on_device) return planes;
     const auto copy = std::ranges::lower_bound(copies_, key_of(wanted), {}, key_of);
-    if (bytes_.empty() || copy == copies_.end() || key_of(*copy) != key_of(wanted))
+    if (bytes_ == nullptr || copy == copies_.end() || key_of(*copy) != key_of(wanted))
         throw std::logic_error("that part of the frame was not fetched");
-    planes.luma = bytes_.data() + copy->offset;
+    planes.luma = bytes_ + copy->offset;
     planes.luma_pitch = copy->row_bytes;
     return planes;
 }

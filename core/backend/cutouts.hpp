@@ -2,11 +2,10 @@
 
 #include <vector>
 
+#include "core/backend/backend.hpp"
 #include "core/pictures/frame.hpp"
 
 namespace vs {
-
-class Backend;
 
 /// `size` pixels from `corner`, all within their picture.
 struct Excerpt {
@@ -32,7 +31,8 @@ public:
 
 private:
     std::vector<RowsCopy> copies_;
-    std::vector<std::uint8_t> bytes_;
+    Buffer room_;
+    const std::uint8_t* bytes_ = nullptr;
 };
 
 }  // namespace vs

@@ -45,7 +45,9 @@ struct Moment {
     /// The latest changes of the rig, in order. Moments share the list until it grows. Null for none.
     std::shared_ptr<const std::vector<RigChange>> rig_changes;
     std::vector<CameraState> states;
-    std::vector<Observation> observations;
+    std::span<const Observation> observations;
+    /// Holds those. A moment shares it with its painted copy, as a crowd has megabytes of them.
+    std::shared_ptr<const std::vector<Observation>> observed;
     std::vector<Detection> detections;  ///< Strongest first.
     std::vector<TrackState> tracks;     ///< Tentative ones included.
     /// The points that have become final with this step, in order of time. They may be a few seconds old.

@@ -60,8 +60,12 @@ VS_HD bool outdoes(int value, int top, int dx, int dy) {
     return value > top || (value == top && (dy < 0 || (dy == 0 && dx < 0)));
 }
 
-VS_HD bool is_maximum(const MotionCells& cells, glm::ivec2 at) {
+template <class Cells = MotionCells>
+VS_HD bool is_maximum(const Cells& cells, glm::ivec2 at) {
     const int top = cells.at(at.x, at.y);
+#ifdef __CUDA_ARCH__
+#pragma unroll
+#endif
     for (int index = 0; index < 9 && top > 0; ++index) {
         const int dx = index % 3 - 1;
         const int dy = index / 3 - 1;
@@ -109,15 +113,16 @@ VS_HD float codes_a_level(const Planes& planes) {
 }
 
 /// A pixel's local contrast in grey levels, from a few samples of its surroundings.
+template <class Team>
 VS_HD float contrast_at(const Planes& planes, glm::ivec2 at) {
     int sum = 0;
-    for (int index = 0; index < 9; ++index) {
+    for (int index = Team::rank(); index < 9; index += Team::size) {
         const int dx = index % 3 - 1;
         const int dy = index / 3 - 1;
         sum += (2 - magnitude(dx)) * (2 - magnitude(dy)) * luma_near(planes, at.x + dx, at.y + dy);
         if (index != 4) sum -= 2 * luma_near(planes, at.x + dx * surround_reach, at.y + dy * surround_reach);
     }
-    return static_cast<float>(sum) / (16 * codes_a_level(planes));
+    return static_cast<float>(Team::sum(sum)) / (16 * codes_a_level(planes));
 }
 
 /// The pixel with the most motion among those whose surroundings a seed is in, if it has more; otherwise the seed.
@@ -134,12 +139,15 @@ VS_HD glm::ivec2 strongest_pixel(const MotionMap& map, glm::ivec2 seed) {
     // A rank is the motion, and below it a byte that puts the first of equals highest.
     const int own = map.pixel(seed.x, seed.y) << 8 | last;
     int best = own;
-    for (int tile = Team::rank(); tile < square(across); tile += Team::size) {
+    constexpr int halves = Team::size > 1 ? 2 : 1, run = tile_pixels / halves;
+    for (int part = Team::rank(); part < halves * square(across); part += Team::size) {
+        const int tile = part / halves;
         const glm::ivec2 first = pixel_of(tile, 0);
         if (first.x > high.x || first.y > high.y || map.tile(first.x / tile_side, first.y / tile_side) <= best >> 8)
             continue;
         // Loops with their bounds cut to the window gave wrong results on an H100, with CUDA 13.0.
-        for (int index = 0; index < tile_pixels; ++index) {
+        for (int step = 0; step < run; ++step) {
+            const int index = part % halves * run + step;
             const glm::ivec2 at = pixel_of(tile, index);
             const int value = row_of(map.pixels, map.pixel_pitch(), at.y)[at.x];
             if (at.x >= low.x && at.x <= high.x && at.y >= low.y && at.y <= high.y)
@@ -160,9 +168,9 @@ VS_HD bool is_echo(const SpotJob& job, glm::ivec2 seed, float& contrast) {
     if (job.model == MotionModel::none) return false;
     const glm::ivec2 rival = job.model == MotionModel::background ? strongest_pixel<Team>(job.map, seed) : seed;
     if (16 * job.map.pixel(seed.x, seed.y) < job.map.pixel(rival.x, rival.y)) return true;
-    contrast = contrast_at(job.planes, seed);
+    contrast = contrast_at<Team>(job.planes, seed);
     if (fabsf(contrast) < least_contrast) return true;
-    return rival != seed && contrast / contrast_at(job.planes, rival) < 0.15F;
+    return rival != seed && contrast / contrast_at<Team>(job.planes, rival) < 0.15F;
 }
 
 /// Measures what the picture shows in a blob's box against the level on a ring around it, if that ring is plain
@@ -179,16 +187,14 @@ VS_HD void measure_shape(const Planes& planes, int margin, int sign, Blob& blob)
     std::int64_t ring_squares = 0;
     int darkest = INT32_MAX;
     int brightest = 0;
-    for (int y = 0; y <= last.y; ++y) {
-        for (int x = Team::rank(); x <= last.x; x += Team::size) {
-            const int value = sample(x, y);
-            darkest = lesser(darkest, value);
-            brightest = greater(brightest, value);
-            if (x > 0 && y > 0 && x < last.x && y < last.y) continue;
-            ring += value;
-            ring_squares += std::int64_t{value} * value;
-        }
-    }
+    Team::share_out({0, 0}, last + 1, [&](int x, int y) {
+        const int value = sample(x, y);
+        darkest = lesser(darkest, value);
+        brightest = greater(brightest, value);
+        if (x > 0 && y > 0 && x < last.x && y < last.y) return;
+        ring += value;
+        ring_squares += std::int64_t{value} * value;
+    });
     ring = Team::sum(ring);
     ring_squares = Team::sum(ring_squares);
     darkest = -Team::most(-darkest);
@@ -202,11 +208,9 @@ VS_HD void measure_shape(const Planes& planes, int margin, int sign, Blob& blob)
     if (peak <= 6 * noise) return;
     const int floor = greater(2 * noise, peak / 12);
     Moments sums;
-    for (int y = 1; y < last.y; ++y) {
-        for (int x = 1 + Team::rank(); x < last.x; x += Team::size) {
-            if (const int depth = sign * (sample(x, y) - level); depth > floor) sums.add(depth, x, y);
-        }
-    }
+    Team::share_out({1, 1}, last, [&](int x, int y) {
+        if (const int depth = sign * (sample(x, y) - level); depth > floor) sums.add(depth, x, y);
+    });
     sums.pool<Team>();
     if (sums.weight == 0) return;
     const auto area = static_cast<float>(step * step);

@@ -231,8 +231,9 @@ public:
 
     /// The lattice must lie within the picture, and `readings` have room for it.
     virtual void read(const Inspected& camera, const PixelLattice& lattice, PixelReading* readings) = 0;
-    /// Each copy's offset is a multiple of 4, and so is its room in `to`. Waits for them.
-    virtual void gather(std::span<const RowsCopy> copies, std::span<std::uint8_t> to) = 0;
+    /// Each copy's offset is a multiple of 4, and so is its room among the `bytes`. Waits for them, and returns where
+    /// they are in `room`, which it makes large enough. Unlike any other kernel, it may be called from a second thread.
+    virtual const std::uint8_t* gather(std::span<const RowsCopy> copies, std::size_t bytes, Buffer& room) = 0;
     /// Adds to the job's tally. Its camera must have motion.
     virtual void tally(const TallyJob& job) = 0;
     /// The pane must lie within the canvas, which is one of PaintKernels::open_extras().

@@ -110,9 +110,15 @@ struct StrongestMotion {
 VS_HD StrongestMotion strongest_motion(const MotionMap& map, glm::ivec2 low, glm::ivec2 high) {
     StrongestMotion strongest;
     if (!may_have_motion(map, low, high)) return strongest;
-    for (int v = low.y; v < high.y; ++v) {
-        for (int u = low.x; u < high.x; ++u) {
-            if (map.pixel(u, v) > strongest.motion) strongest = {map.pixel(u, v), {u, v}};
+    for (int top = low.y & -tile_side; top < high.y; top += tile_side) {
+        for (int left = low.x & -tile_side; left < high.x; left += tile_side) {
+            if (map.tile(left / tile_side, top / tile_side) <= strongest.motion) continue;
+            for (int index = 0; index < tile_pixels; ++index) {
+                const glm::ivec2 at(left + index % tile_side, top + index / tile_side);
+                const int motion = row_of(map.pixels, map.pixel_pitch(), at.y)[at.x];
+                if (motion > strongest.motion && at.x >= low.x && at.x < high.x && at.y >= low.y && at.y < high.y)
+                    strongest = {motion, at};
+            }
         }
     }
     return strongest;

@@ -8,7 +8,7 @@
 
 namespace vs {
 
-struct Blob {
+struct alignas(8) Blob {
     enum class Kind : std::uint8_t {
         point,  ///< As small as a blurred point.
         piece,  ///< Wider, and perhaps not all of its thing.
@@ -24,9 +24,11 @@ struct Blob {
     glm::vec2 middle{0};         ///< Of that shape.
     glm::ivec2 low{0}, high{0};  ///< The first and the last pixel of its box.
     std::uint32_t seed = 0;      ///< The index of the pixel that it grew from.
-    std::uint8_t job = 0;
     Kind kind = Kind::point;
     bool is_alone = false;  ///< It is most of the motion around it.
+
+    /// Rises from the top of the picture down. Only blobs that are the same share one.
+    [[nodiscard]] VS_HD std::uint32_t rank() const { return seed << 2U | static_cast<std::uint32_t>(kind); }
 };
 
 struct SpotJob {
@@ -44,8 +46,8 @@ public:
     virtual ~SpotKernels() = default;
 
     struct Found {
-        std::span<const Blob> blobs;  ///< Of all jobs, in no order.
-        /// For each job. Above `max_blobs` it has too many, and only some of them are there.
+        /// Each job's, in order of rank. One with a count above `max_blobs` has too many, and none are there.
+        std::array<std::span<const Blob>, max_cameras> blobs;
         std::array<std::uint32_t, max_cameras> counts{};
         std::array<std::uint32_t, max_cameras> changed{};
     };

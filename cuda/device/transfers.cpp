@@ -7,7 +7,7 @@
 namespace vs::cuda {
 namespace {
 
-constexpr std::size_t pinned_bytes = std::size_t{1} << 20U;
+constexpr std::size_t pinned_bytes = std::size_t{4} << 20U;
 
 std::size_t aligned(std::size_t bytes) {
     return (bytes + 15) / 16 * 16;

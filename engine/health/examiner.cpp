@@ -119,7 +119,7 @@ void Examiner::add(double elapsed_s) {
     is_over_ = false;
     for (std::size_t camera = 0; camera < watches_.size(); ++camera) {
         const Evidence::Picture& picture = evidence_.pictures[camera];
-        if (picture.is_searched) watches_[camera].vitals.add(backend_, picture.frame.get(), elapsed_s);
+        if (picture.is_searched) watches_[camera].vitals.add(backend_, cutouts_, picture.frame.get(), elapsed_s);
     }
     weigh_tracks(elapsed_s);
     log_watch();

@@ -100,6 +100,7 @@ private:
     void check_vitals();
 
     Backend& backend_;
+    Cutouts cutouts_;
     const std::shared_ptr<const Scene>& scene_;
     const Aligner& aligner_;
     const Processor& processor_;

@@ -20,7 +20,7 @@ constexpr double least_used_share = 0.4;
 
 }  // namespace
 
-void Vitals::add(Backend& backend, const Frame* frame, double elapsed_s) {
+void Vitals::add(Backend& backend, Cutouts& cutouts, const Frame* frame, double elapsed_s) {
     still_s_ += elapsed_s;
     unseen_s_ += elapsed_s;
     frozen_s_ += is_frozen_ ? elapsed_s : 0;
@@ -31,7 +31,7 @@ void Vitals::add(Backend& backend, const Frame* frame, double elapsed_s) {
     if (gives_points_ || frame->planes.luma == nullptr) return;
     noisy_s_ += changed_share_ > noisy_share ? elapsed_s : 0;
     if (unseen_s_ < patience_s) return;
-    Cutouts cutouts;
+    cutouts.clear();
     PictureSample::order(cutouts, *frame);
     cutouts.fetch(backend);
     shade_ = PictureSample(cutouts, *frame).shade();

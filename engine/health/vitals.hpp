@@ -11,8 +11,8 @@ namespace vs {
 class Vitals {
 public:
     /// With each committed moment, `elapsed_s` after the last. `frame` is null if the camera has none. It looks at the
-    /// first frame, and then only now and then at those in which nothing moves.
-    void add(Backend& backend, const Frame* frame, double elapsed_s);
+    /// first frame, and then only now and then at those in which nothing moves. `cutouts` is scratch.
+    void add(Backend& backend, Cutouts& cutouts, const Frame* frame, double elapsed_s);
     /// With each moment that is described. The frames since the last one are counted only if this one `follows` it.
     void note(const CameraState& state, bool follows);
 

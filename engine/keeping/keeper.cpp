@@ -26,6 +26,7 @@ Keeper::Keeper(std::unique_ptr<StoreWriter> writer, Warn warn)
 Keeper::~Keeper() {
     if (!queue_) return;
     try {
+        worker_.wait();
         queue_->finish();
         writer_->finish(std::nullopt);
     } catch (const std::exception&) {
@@ -78,6 +79,7 @@ void Keeper::resume(Engine& engine, bool is_asked_for) {
 
 void Keeper::follow(Engine& engine) {
     engine.set_listener(this);
+    guard(engine, [&] { worker_.wait(); });
     evidence_.forget_tracks();
     last_change_ = 0;
     if (is_live_ && std::exchange(timebase_, engine.aligner().timebase()) != timebase_) offset_s_.reset();
@@ -161,7 +163,7 @@ void Keeper::push(double until_s) {
 void Keeper::guard(Engine& engine, const std::function<void()>& work) {
     try {
         work();
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
         engine.set_listener(nullptr);
         queue_.reset();
         writer_.reset();
@@ -171,15 +173,34 @@ void Keeper::guard(Engine& engine, const std::function<void()>& work) {
 }
 
 void Keeper::take_moment(Engine& engine) {
-    last_ = engine.moment();
+    const MomentPtr& moment = engine.moment();
+    guard(engine, [&] {
+        worker_.wait();
+        last_ = moment;
+        frames_.assign(engine.aligner().frames().begin(), engine.aligner().frames().end());
+        worker_.start([this, backend = &engine.backend()] { keep(*backend); });
+        // Frames that are the caller's may change as soon as it has them back.
+        if (!engine.aligner().has_sources()) worker_.wait();
+    });
+}
+
+void Keeper::keep(Backend& backend) {
     const Moment& moment = *last_;
     settle_offset(moment.time_s, moment.utc_zero_s);
     if (moment.utc_zero_s) utc_zero_s_ = *moment.utc_zero_s - offset_s_.value_or(0);
     if (moment.time_s >= from_s_ - same_moment_s) {
         note_setup(moment, false);
         note_effort(moment);
-        evidence_.add(moment, engine.aligner().frames(), engine.backend());
+        try {
+            evidence_.add(moment, frames_, backend);
+        } catch (const Error& error) {
+            // The tracks matter more than their pictures.
+            evidence_.forget_tracks();
+            if (!std::exchange(lacks_crops_, true) && warn_)
+                warn_(fmt::format("{} lacks some pictures of its tracks: {}", file_.string(), error.what()));
+        }
     }
+    frames_.clear();
     double settled_s = moment.time_s;
     if (is_live_) {
         for (const TrackState& track : moment.tracks) {
@@ -189,11 +210,12 @@ void Keeper::take_moment(Engine& engine) {
         for (const TrackPoint& row : moment.rows) add_row(row);
         settled_s = rows_known_until_s(moment);
     }
-    guard(engine, [&] { push(is_live_ ? INFINITY : settled_s); });
+    push(is_live_ ? INFINITY : settled_s);
     evidence_.forget_until(settled_s);
 }
 
 void Keeper::note_time() {
+    if (worker_.is_busy()) return;  // a moment has only just come
     const std::optional<double> now_s = timebase_ && covered_s_ && offset_s_ ? timebase_->now_s() : std::nullopt;
     if (!now_s || !covered_s_ || !offset_s_ || !last_) return;
     // Until then its frames may still be on their way.
@@ -212,6 +234,7 @@ void Keeper::finish(Engine& engine) {
     if (!queue_) return;
     engine.set_listener(nullptr);
     guard(engine, [&] {
+        worker_.wait();
         std::optional<double> end_s;
         if (is_live_) {
             note_time();

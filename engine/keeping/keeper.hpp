@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/worker.hpp"
 #include "engine/engine.hpp"
 #include "engine/keeping/evidence_log.hpp"
 #include "engine/keeping/seam.hpp"
@@ -9,7 +10,7 @@ namespace vs {
 
 /// Puts an engine's results into a store: the rows that `process` would write, the evidence behind them, the rig, and
 /// the effort. Live cameras go on after what the store holds, on its own scale of time. Files are analysed once
-/// through, so a jump in time ends it.
+/// through, so a jump in time ends it. A moment is taken in on a thread of its own, while the engine begins the next.
 class Keeper final : public EngineListener {
 public:
     /// Changes nothing in the store yet.
@@ -45,6 +46,7 @@ private:
     void settle_offset(double time_s, std::optional<double> utc_zero_s);
     void note_setup(const Moment& moment, bool is_last);
     void note_effort(const Moment& moment);
+    void keep(Backend& backend);
     void add_row(const TrackPoint& row);
     void push(double until_s);
     void guard(Engine& engine, const std::function<void()>& work);
@@ -53,7 +55,7 @@ private:
     Path file_;
     Warn warn_;
     std::optional<WriteQueue> queue_;
-    bool is_live_ = false, is_optional_ = false;
+    bool is_live_ = false, is_optional_ = false, lacks_crops_ = false;
     double from_s_ = -INFINITY, to_s_ = INFINITY;
     std::optional<Seam> seam_;
     EvidenceLog evidence_;
@@ -66,9 +68,11 @@ private:
     double earlier_end_s_ = -INFINITY;  ///< The same for earlier runs.
     std::deque<Effort> unsettled_;      ///< Its rows may be yet to come.
     MomentPtr last_;
+    std::vector<FramePtr> frames_;  ///< Of that, until it has been kept.
     std::shared_ptr<const Scene> stored_scene_;
     double stored_scene_s_ = 0;
     std::uint64_t last_change_ = 0;
+    Worker worker_;  ///< While it is busy, all of the above are its own.
 };
 
 }  // namespace vs

@@ -198,7 +198,7 @@ void Relay::step() {
     }
     // While it is switched off, its background goes on learning.
     if (rule_.is_enabled) {
-        spots.spots = moment->observations;
+        spots.spots.assign(moment->observations.begin(), moment->observations.end());
         spots.sway = gauge_sway(*frame, time_s);
     }
 

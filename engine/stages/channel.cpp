@@ -158,14 +158,16 @@ bool Channel::sits_out() const {
     return told == Blindness::switched || told == Blindness::clutter;
 }
 
-std::optional<Hold> Channel::hold_for(const Camera& camera, const Prior& prior) const {
-    const glm::dvec3 at = prior.position + prior.velocity * lag_s;
-    const std::optional<glm::vec2> pixel = camera.project(at);
-    if (!pixel || !in_image(camera.lens, *pixel)) return std::nullopt;
-    const int reach =
-        static_cast<int>(std::min(0.6 * prior.width_m * camera.lens.focal.x / camera.depth(at), 32.0)) + 4;
-    const glm::ivec2 middle = *pixel + 0.5F;
-    return Hold{0, glm::max(middle - reach, 0), glm::min(middle + reach + 1, motion().size)};
+void Channel::hold_targets(const Camera& camera, std::span<const Prior> priors, int job, std::span<Hold> holds) const {
+    std::ranges::transform(priors, holds.begin(), [&](const Prior& prior) {
+        const glm::dvec3 at = prior.position + prior.velocity * lag_s;
+        const std::optional<glm::vec2> pixel = camera.project(at);
+        if (!pixel || !in_image(camera.lens, *pixel)) return Hold();
+        const int reach =
+            static_cast<int>(std::min(0.6 * prior.width_m * camera.lens.focal.x / camera.depth(at), 32.0)) + 4;
+        const glm::ivec2 middle = *pixel + 0.5F;
+        return Hold{job, glm::max(middle - reach, 0), glm::min(middle + reach + 1, motion().size)};
+    });
 }
 
 EvidenceMap Channel::evidence(Backend& backend, const FaintSearch& search) {

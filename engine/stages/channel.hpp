@@ -47,8 +47,8 @@ public:
     bool order_for_sway(Cutouts& cutouts, const Camera& camera, double time_s) const;
     /// How its background says that the camera sways, at the moment of this time.
     SeenSway gauge_sway(const Cutouts& cutouts, const Camera& camera, double time_s);
-    /// The pixels around a target; nothing if it is out of sight.
-    [[nodiscard]] std::optional<Hold> hold_for(const Camera& camera, const Prior& prior) const;
+    /// The pixels around each target, for that job; none where it is out of sight.
+    void hold_targets(const Camera& camera, std::span<const Prior> priors, int job, std::span<Hold> holds) const;
 
     [[nodiscard]] bool present() const { return present_; }
     [[nodiscard]] Blindness blindness() const;

@@ -155,6 +155,29 @@ void Processor::gather_views() {
     }
 }
 
+/// `cameras` has the camera of each motion job. A hold that is not needed is left empty.
+void Processor::hold_backgrounds(std::span<const std::size_t> cameras, std::span<const Prior> priors,
+                                 std::span<const Hold> holds) {
+    holds_.resize(cameras.size() * priors.size());
+    for_each_part(cpu::run_ranges, cameras.size(), holds_.size() / 8, [&](std::size_t job) {
+        const std::span<Hold> own = std::span(holds_).subspan(job * priors.size(), priors.size());
+        if (motion_jobs_[job].rule.learn)
+            channels_[cameras[job]].hold_targets(rig_.cameras[cameras[job]], priors, static_cast<int>(job), own);
+        else
+            std::ranges::fill(own, Hold());
+    });
+    std::array<int, max_cameras> jobs{};
+    jobs.fill(-1);
+    for (std::size_t job = 0; job < cameras.size(); ++job) {
+        if (motion_jobs_[job].rule.learn) jobs[cameras[job]] = static_cast<int>(job);
+    }
+    for (const Hold& hold : holds) {
+        if (const int job = jobs[static_cast<std::size_t>(hold.job)]; job >= 0)
+            holds_.push_back({job, hold.low, hold.high});
+    }
+    backend_.motion().hold(motion_jobs_, holds_);
+}
+
 void Processor::start_motion(Pass pass, std::span<const Prior> priors, std::span<const Hold> holds) {
     const StageScope scope(backend_, Stage::motion);
     MotionSettings motion = settings_->motion;
@@ -162,26 +185,18 @@ void Processor::start_motion(Pass pass, std::span<const Prior> priors, std::span
     if (evidence_ != nullptr) measure_depths(backend_, *evidence_);
     changed_pixels_.reset();
     motion_jobs_.clear();
-    holds_.clear();
+    std::array<std::size_t, few_cameras> cameras{};
     const auto send_jobs = [&] {
-        backend_.motion().hold(motion_jobs_, holds_);
+        hold_backgrounds({cameras.data(), motion_jobs_.size()}, priors, holds);
         backend_.motion().find(motion.model, motion_jobs_);
         motion_jobs_.clear();
-        holds_.clear();
     };
     for (std::size_t index = 0; index < channels_.size(); ++index) {
         if (!channels_[index].is_searched) continue;
         std::optional<MotionJob> job = channels_[index].next_job(backend_, motion, is_faint(), pass == Pass::commit);
         if (!job) continue;
-        for (const Prior& prior : priors) {
-            const auto hold = job->rule.learn ? channels_[index].hold_for(rig_.cameras[index], prior) : std::nullopt;
-            if (hold) holds_.push_back({static_cast<int>(motion_jobs_.size()), hold->low, hold->high});
-        }
-        for (const Hold& hold : holds) {
-            if (job->rule.learn && hold.job == static_cast<int>(index))
-                holds_.push_back({static_cast<int>(motion_jobs_.size()), hold.low, hold.high});
-        }
         job->changed = changed_.as<std::uint32_t>() + index;
+        cameras[motion_jobs_.size()] = index;
         motion_jobs_.push_back(*job);
         if (motion_jobs_.size() == few_cameras) send_jobs();
     }
@@ -330,6 +345,7 @@ const SpotKernels::Found& Processor::search(Pass pass, double elapsed_s) {
         if (!skips_volume_) {
             project();
             blur();
+            PeakFinder::start(backend_, volume());
         }
         return backend_.spots().finish();
     };
@@ -346,20 +362,13 @@ void Processor::follow_spots(Pass pass, double elapsed_s) {
     const std::span<const Detection> ranged = depth_search_.detect(depths(), *settings_);
     // The tracks have had this moment, but its spots may be others now. So all its detections come from the volume.
     std::optional<History> again;
-    std::span<const Peak> peaks;
-    // Only one of the two uses the backend.
-    for_each_part(cpu::run_ranges, 2, found.blobs.size(), [&](std::size_t part) {
-        if (part == 1) {
-            if (!skips_volume_) peaks = peaks_.find(backend_, volume());
-            return;
-        }
-        spotter_.take(found, outlook(), evidence_);
-        if (is_again)
-            again.emplace(channels_.size()).add(0, exposures());
-        else
-            tracker.update({rig_.time_s, elapsed_s, exposures(), ranged, &rig_, &memory_.follower}, *settings_,
-                           memory_.hindsight);
-    });
+    spotter_.take(found, outlook(), evidence_);
+    if (is_again)
+        again.emplace(channels_.size()).add(0, exposures());
+    else
+        tracker.update({rig_.time_s, elapsed_s, exposures(), ranged, &rig_, &memory_.follower}, *settings_,
+                       memory_.hindsight);
+    const std::span<const Peak> peaks = skips_volume_ ? std::span<Peak>() : peaks_.finish(backend_);
     memory_.maxima += peaks_.left_out();
 
     std::array<const Shot*, max_cameras> shots{};

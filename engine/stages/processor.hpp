@@ -102,6 +102,8 @@ private:
     /// more than one has work.
     void look_at_pictures(const std::function<bool(std::size_t)>& order, const std::function<void(std::size_t)>& look);
     void gauge_sways();
+    void hold_backgrounds(std::span<const std::size_t> cameras, std::span<const Prior> priors,
+                          std::span<const Hold> holds);
     void start_motion(Pass pass, std::span<const Prior> priors, std::span<const Hold> holds);
     Counts fetch_changed();
     bool judge_sights(const Counts& changed, Pass pass);

@@ -44,9 +44,10 @@ private:
         --part.bricks.z;
         return inner().filter().histogram(part);
     }
-    std::size_t find(const Volume& volume, float floor, std::span<Peak> found) override {
-        return inner().peaks().find(volume, floor, found.first(0));
+    void start(const Volume& volume, float floor, std::size_t wanted) override {
+        inner().peaks().start(volume, floor, wanted);
     }
+    PeakKernels::Found finish() override { return {{}, inner().peaks().finish().count}; }
 
     void hold(std::span<const MotionJob> jobs, std::span<const Hold> holds) override {
         inner().motion().hold(jobs, holds);

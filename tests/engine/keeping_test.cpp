@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include "bench/store/store_bench.hpp"
+#include "core/base/error.hpp"
+#include "core/stages/inspect.hpp"
 #include "cpu/backend.hpp"
 #include "engine/keeping/analysis.hpp"
 #include "engine/keeping/archive.hpp"
@@ -10,15 +12,53 @@
 #include "engine/keeping/seam.hpp"
 #include "engine/load_scene.hpp"
 #include "engine/seek.hpp"
+#include "io/video/sources.hpp"
 #include "store/reviews.hpp"
 #include "tests/store/flights.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/places.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/scenes/scenes.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace vs::test {
 namespace {
+
+/// Gives a video's frames as if they were in the backend's memory, as on the CPU they are.
+class DeviceVideo final : public Source {
+public:
+    explicit DeviceVideo(const Path& file) : video_(open_video(file, {})) {}
+
+    [[nodiscard]] const SourceInfo& info() const override { return video_->info(); }
+    FramePtr next() override {
+        FramePtr frame = video_->next();
+        if (frame) std::const_pointer_cast<Frame>(frame)->on_device = true;
+        return frame;
+    }
+    void seek(double time_s) override { video_->seek(time_s); }
+
+private:
+    std::unique_ptr<Source> video_;
+};
+
+/// Cuts out pictures only for the thread that made it.
+class FailsKeeper final : public Relay, InspectKernels {
+public:
+    explicit FailsKeeper(Backend& inner) : Relay(inner) { replace(&Kernels::inspect, *this); }
+
+private:
+    const std::uint8_t* gather(std::span<const RowsCopy> copies, std::size_t bytes, Buffer& room) override {
+        if (std::this_thread::get_id() != thread_) throw Error("no memory is left");
+        return inner().inspect().gather(copies, bytes, room);
+    }
+    void read(const Inspected& camera, const PixelLattice& lattice, PixelReading* readings) override {
+        inner().inspect().read(camera, lattice, readings);
+    }
+    void tally(const TallyJob& job) override { inner().inspect().tally(job); }
+    void paint(const PaneJob& job) override { inner().inspect().paint(job); }
+
+    std::thread::id thread_ = std::this_thread::get_id();
+};
 
 /// Three cameras give points for 60 s. A flight of 12 s starts every 10 s, and passes the zone at its middle.
 class Keeping : public testing::Test {
@@ -114,12 +154,14 @@ TEST(Evidence, ACrowdTakesTurnsForItsSpotsAndIsCroppedInTheNearestCameras) {
         const glm::dvec3 place(4 * (id % 15 - 7), 0, 4 * (row - 5));
         moment.tracks.push_back({{0, id, place, {}, CameraSet::below(cameras)}, 9U + id, 0, true, true});
     }
+    std::vector<Observation> spots;
     for (std::uint8_t camera = 0; camera < cameras; ++camera) {
         Camera& placed = moment.rig.cameras[camera];
         placed = {{{0, camera - 150, 0}, rotation_towards({0, 1, 0})}, make_lens({.fov_deg = 60}, {640, 480})};
         for (const TrackState& track : moment.tracks)
-            moment.observations.push_back({.pixel = placed.project(track.point.position).value(), .camera = camera});
+            spots.push_back({.pixel = placed.project(track.point.position).value(), .camera = camera});
     }
+    moment.observations = spots;
     EvidenceLog log;
     Batch batch;
     for (int number = 0; number < moments; ++number) {
@@ -256,6 +298,30 @@ TEST_F(Keeping, CropsShowTheBallInTheirMiddle) {
     const std::vector<Crop> crops = TrackStore(file).crops(1);
     EXPECT_GE(crops.size(), 2U * 32);
     for (const Crop& crop : crops) EXPECT_GT(std::abs(crop.pixels[16 * 32 + 16] - crop.pixels[0]), 128) << crop.time_s;
+}
+
+TEST_F(Keeping, ABackendThatCannotCropCostsNoRow) {
+    const Path site = source_folder() / "tests/compat/0.1.0/site";
+    std::vector<std::string> warnings;
+    const auto keep = [&](Backend& backend, const Path& store) {
+        const Scene filmed = load_scene(site, {});
+        const auto open = [&](std::size_t camera, const std::shared_ptr<Inlet>& /*inlet*/) {
+            return std::make_unique<DeviceVideo>(site / filmed.cameras[camera].source[0]);
+        };
+        Engine engine(filmed, backend, {.make_source = open, .needs_volume = false});
+        Keeper keeper(StoreWriter::open(store), [&](const std::string& text) { warnings.push_back(text); });
+        keeper.start_anew(engine, true);
+        while (engine.step()) continue;
+        keeper.finish(engine);
+        return std::pair(TrackStore(store).counts().points, TrackStore(store).crops(1).size());
+    };
+    const std::unique_ptr<Backend> backend = backend_named("cpu");
+    const auto [points, crops] = keep(*backend, file);
+    ASSERT_GT(crops, 0U);
+    FailsKeeper failing(*backend);
+    EXPECT_EQ(keep(failing, folder / "other.db"), std::pair(points, std::size_t{0}));
+    ASSERT_EQ(warnings.size(), 1U);
+    EXPECT_TRUE(has_text(warnings[0], "other.db lacks some pictures of its tracks: no memory is left"));
 }
 
 TEST_F(Keeping, TheEvidenceOfAFlockIsNotDroppedThoughItComesAtOnce) {

@@ -44,13 +44,13 @@ protected:
     }
     /// `lags_s` has nothing for a camera without a frame.
     void show(ObservationsWriter& writer, double time_s, std::array<std::optional<double>, 2> lags_s,
-              std::vector<Observation> spots = {}) {
+              const std::vector<Observation>& spots = {}) {
         moment.time_s = time_s;
         for (std::size_t camera = 0; camera < 2; ++camera) {
             moment.states[camera].present = lags_s[camera].has_value();
             moment.states[camera].lag_s = lags_s[camera].value_or(0);
         }
-        moment.observations = std::move(spots);
+        moment.observations = spots;
         writer.add(moment);
     }
     [[nodiscard]] Scene written() const { return read_scene(folder / "out/scene.toml"); }

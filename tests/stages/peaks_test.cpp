@@ -5,6 +5,7 @@
 #include <glm/geometric.hpp>
 
 #include "tests/support/scenes/scenes.hpp"
+#include "track/free_spots.hpp"
 #include "track/glimpses.hpp"
 
 namespace vs::test {
@@ -13,8 +14,10 @@ namespace {
 /// In z, y, x order.
 std::vector<Peak> peaks_on(Backend& backend, const Dense& volume, float floor = 0) {
     const PlacedVolume placed(backend, volume);
-    std::vector<Peak> peaks(volume.values.size());
-    peaks.resize(backend.peaks().find(placed.volume(), floor, peaks));
+    backend.peaks().start(placed.volume(), floor, volume.values.size());
+    const auto [found, count] = backend.peaks().finish();
+    EXPECT_EQ(found.size(), count);
+    std::vector<Peak> peaks(found.begin(), found.end());
     std::sort(peaks.begin(), peaks.end(), [&](const Peak& a, const Peak& b) {
         return bench::dense_index(volume.size, a.at) < bench::dense_index(volume.size, b.at);
     });
@@ -112,6 +115,18 @@ TEST_P(Peaks, WithMoreBricksThanRoomTheStrongestOfTheirBestAreKept) {
     EXPECT_TRUE(std::ranges::equal(finder.find(backend(), placed.volume()), bests, {}, &Peak::value));
 }
 
+TEST_P(Peaks, ASmallThingIsKeptBesideALargeBrightOneWithAnyNumberOfMaxima) {
+    Dense volume({128, 128, 64});
+    for_each_voxel({64, 64, 28}, [&](glm::ivec3 voxel) { volume.at(2 * voxel) = 1000 + static_cast<float>(voxel.x); });
+    volume.at({60, 60, 60}) = 1;
+    const PlacedVolume placed(backend(), volume);
+    PeakFinder finder;
+    const std::span<const Peak> peaks = finder.find(backend(), placed.volume());
+    ASSERT_EQ(peaks.size(), PeakFinder::max_peaks);
+    EXPECT_EQ(peaks.back().value, 1);
+    EXPECT_EQ(finder.left_out(), 64 * 64 * 28 + 1 - PeakFinder::max_peaks);
+}
+
 VS_ON_EACH_BACKEND(Peaks);
 
 /// From `eye` towards `point`, but turned by `share` of the tolerance.
@@ -151,6 +166,38 @@ TEST(Screen, KeepsWhatEnoughRaysAgreeOnAndFewOthers) {
         ghosts_kept += may_agree(std::span(glimpses).first(4), 3) ? 1 : 0;
     }
     EXPECT_LT(ghosts_kept, trials / 20);
+}
+
+TEST(Screen, NoFreeSpotIsMissedAndMostEmptyFootprintsAreTold) {
+    Random random(6);
+    for (const glm::ivec2 size : {glm::ivec2(37, 23), {640, 480}, {7680, 4320}, {300, 16384}}) {
+        const View view{.motion = {size, {divide_up(size.x, tile_side), divide_up(size.y, tile_side)}}};
+        const auto any_pixel = [&] {
+            return glm::vec2(random.between(-0.5, size.x - 0.5), random.between(-0.5, size.y - 0.5));
+        };
+        Shot shot;
+        for (int index = 0; index < 2 + size.x * size.y / 100'000; ++index) {
+            const auto radius_px = static_cast<float>(random.between(0, 12));
+            shot.spots.push_back({.seen = {.pixel = any_pixel(), .radius_px = radius_px, .contrast = 1},
+                                  .owner = index % 3 == 2 ? 1U : 0U});
+        }
+        shot.grid.build(shot.spots.size(), [&](std::size_t index) { return shot.spots[index].seen.pixel; });
+        FreeSpots spots;
+        spots.mark(view.motion, &shot);
+        int found = 0;
+        int in_vain = 0;
+        constexpr int trials = 20'000;
+        for (int trial = 0; trial < trials; ++trial) {
+            const Footprint footprint{any_pixel(), glm::vec2(std::exp2(random.between(-1, trial % 50 == 0 ? 11 : 5)))};
+            const bool may_be = spots.may_be_under(view.motion, footprint);
+            const bool is_there = spot_under(view, footprint, shot) != nullptr;
+            ASSERT_TRUE(may_be || !is_there) << size.x << " " << trial;
+            found += is_there ? 1 : 0;
+            in_vain += may_be && !is_there ? 1 : 0;
+        }
+        EXPECT_GT(found, 100);
+        EXPECT_LT(in_vain, trials / 5);
+    }
 }
 
 using Screened = OnEachBackend;

@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-namespace vs::bench {
+namespace vs {
 
 /// A thread that does one job at a time, and does not have to be started for each.
 class Worker {
@@ -22,6 +22,10 @@ public:
         std::unique_lock lock(mutex_);
         changed_.wait(lock, [&] { return !job_; });
         if (fault_) std::rethrow_exception(std::exchange(fault_, nullptr));
+    }
+    [[nodiscard]] bool is_busy() {
+        const std::lock_guard lock(mutex_);
+        return job_ != nullptr;
     }
 
 private:
@@ -47,4 +51,4 @@ private:
     std::jthread thread_{[this](const std::stop_token& stop) { work(stop); }};
 };
 
-}  // namespace vs::bench
+}  // namespace vs
