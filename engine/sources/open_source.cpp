@@ -46,7 +46,10 @@ Warn naming(const SceneCamera& camera, const Warn& warn) {
 SourceOptions options_for(const Scene& scene, const SceneCamera& camera, const Warn& warn,
                           const std::shared_ptr<Inlet>& inlet) {
     const std::size_t share = std::thread::hardware_concurrency() / std::max<std::size_t>(scene.cameras.size(), 1);
-    return {camera.frame_rate, std::clamp(static_cast<int>(share), 1, 8), naming(camera, warn), inlet};
+    // A decoder's threads often wait for each other, so it takes more of them to use its share of the cores. But each
+    // delays a live picture, and takes a GPU's memory.
+    const std::size_t threads = share > 1 && !inlet && !is_live(camera) ? 2 * share : share;
+    return {camera.frame_rate, std::clamp(static_cast<int>(threads), 1, 8), naming(camera, warn), inlet};
 }
 
 /// The files of a list, a folder or a pattern. Nothing for any other source.
