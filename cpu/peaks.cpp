@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <vector>
 
 #include "core/stages/peaks.hpp"
@@ -27,11 +28,15 @@ public:
             if (volume.lit[brick] == 0) return;
             const glm::ivec3 corner = volume.brick_corner(brick);
             const float* values = volume.brick_values(brick);
-            std::array<Peak, most_peaks_a_brick> own;
+            thread_local std::array<Peak, most_peaks_a_brick> own;
             int count = 0;
-            for (int slot = 0; slot < brick_voxels && count < most_peaks_a_brick; ++slot) {
-                if (values[slot] > floor && find_peak(volume, corner + slot_voxel(slot), values[slot], own[count]))
-                    ++count;
+            for (unsigned cells = volume.lit[brick]; cells != 0; cells &= cells - 1) {
+                const int first = std::countr_zero(cells) * cell_voxels;
+                for (int slot = first; slot < first + cell_voxels; ++slot) {
+                    if (values[slot] > floor && count < most_peaks_a_brick &&
+                        find_peak(volume, corner + slot_voxel(slot), values[slot], own[count]))
+                        ++count;
+                }
             }
             for (int index = 0; index < count; ++index) {
                 const Peak peak = with_place(own.data(), count, index);
