@@ -48,6 +48,7 @@ struct Spot {
     glm::vec2 velocity{0};  ///< Its trail's, in pixels a second.
     Link before, after;
     std::uint32_t owner = 0;  ///< The low bits of the serial of a track that has taken it; 0 for none.
+    bool is_remnant = false;  ///< No trail and no track may take it: see remnants.hpp.
 
     [[nodiscard]] bool is_in_trail() const { return before.moments != 0 || after.moments != 0; }
 };

@@ -60,6 +60,7 @@ void sort_by_spot(std::vector<TrailEnd>& ends) {
 
 void Linker::clear() {
     ends_.clear();
+    remnants_.clear();
     for (Strays& strays : strays_) strays.moment = -1;
     time_s_ = -INFINITY;
     period_s_ = 0;
@@ -67,7 +68,8 @@ void Linker::clear() {
 }
 
 /// Each trail bids for the spot that fits it best.
-void Linker::bid(const Shot& shot, float frames) {
+void Linker::bid(Shot& shot, float frames) {
+    remnants_.follow(shot);
     bids_.assign(shot.spots.size(), {});
     for (std::size_t number = 0; number < ends_.size(); ++number) {
         TrailEnd& end = ends_[number];
@@ -81,10 +83,12 @@ void Linker::bid(const Shot& shot, float frames) {
         int choice = -1;
         shot.grid.visit(end.pixel, std::sqrt(std::max(gate * (2 * usual2 + 0.2F), quiet2)),
                         [&](int index, glm::vec2 off) {
-                            const Observation& seen = shot.spots[static_cast<std::size_t>(index)].seen;
+                            const Spot& spot = shot.spots[static_cast<std::size_t>(index)];
+                            const Observation& seen = spot.seen;
                             const float variance = end.pp + std::max(end.noise2, noise2_of(seen));
                             const float miss2 = glm::dot(off, off);
                             if (miss2 > std::max(gate * variance, quiet2)) return;
+                            if (spot.is_remnant) return;
                             const float unlike = square(log_contrast_of(seen) - end.log_contrast);
                             // The tails are those of Student's t with six degrees of freedom.
                             const float cost = 8 * std::log1p(miss2 / (6 * variance)) + 2 * std::log(variance) +
@@ -92,6 +96,8 @@ void Linker::bid(const Shot& shot, float frames) {
                                                (end.hits <= 4 ? 2 : 0);
                             if (cost < least) std::tie(least, choice) = std::pair(cost, index);
                         });
+        if (end.has_moved() && (choice < 0 || shot.spots.begin()[choice].seen.contrast < end.vigour.faded_contrast()))
+            remnants_.look_behind(shot, end.last_pixel, end.misses, end.vigour);
         if (choice < 0) continue;
         Bids& bids = bids_[static_cast<std::size_t>(choice)];
         bids.second = std::min(bids.second, std::max(bids.best, least));
@@ -135,6 +141,8 @@ void Linker::extend(History& history, TrailEnd& end, SpotRef next) const {
     end.last = next;
     end.misses = 0;
     spot.velocity = end.step / static_cast<float>(period_s_);
+    end.vigour.add(seen.contrast, glm::length(end.step));
+    end.last_pixel = seen.pixel;
     end.headway = glm::mix(end.headway, spot.velocity,
                            std::max(1 / static_cast<float>(end.hits), std::min(static_cast<float>(period_s_), 0.5F)));
 }
@@ -204,7 +212,7 @@ void Linker::start_trails(History& history) {
     strays.moment = history.last();
     strays.indices.clear();
     for (std::size_t index = 0; index < shot.spots.size(); ++index) {
-        if (bids_[index].bidder < 0) strays.indices.push_back(static_cast<int>(index));
+        if (bids_[index].bidder < 0 && !shot.spots[index].is_remnant) strays.indices.push_back(static_cast<int>(index));
     }
     strays.grid.build(strays.indices.size(), [&](std::size_t place) {
         return history.spot(camera_, strays.ref(static_cast<int>(place))).seen.pixel;
@@ -232,7 +240,7 @@ void Linker::start_trails(History& history) {
 }
 
 void Linker::link(History& history) {
-    const Shot& shot = history.shot(history.last(), camera_);
+    Shot& shot = history.shot(history.last(), camera_);
     if (shot.is_new && std::exchange(size_, shot.camera.lens.size) != size_) clear();
     std::erase_if(ends_, [&](const TrailEnd& end) {
         return !history.holds(end.last) || history.time_s(history.last()) - time_s_ > (most_misses + 2) * period_s_;
@@ -249,7 +257,7 @@ void Linker::link(History& history) {
     bid(shot, ends_.empty() ? 1 : static_cast<float>(elapsed_s / period_s_));
     for (std::size_t index = 0; index < bids_.size(); ++index) {
         const Bids& bids = bids_[index];
-        if (bids.bidder >= 0 && bids.second > bids.best + clear_lead)
+        if (bids.bidder >= 0 && bids.second > bids.best + clear_lead && !shot.spots[index].is_remnant)
             extend(history, ends_[static_cast<std::size_t>(bids.bidder)], {history.last(), static_cast<int>(index)});
     }
     // A young trail may be chance itself, so it waits only where nothing else is likely to turn up.

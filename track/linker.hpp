@@ -5,6 +5,7 @@
 #include "core/base/camera_set.hpp"
 #include "core/stages/motion.hpp"
 #include "track/history.hpp"
+#include "track/remnants.hpp"
 
 namespace vs {
 
@@ -25,6 +26,8 @@ struct TrailEnd {
     float partness = 0;                                 ///< The share of them that were parts of something larger.
     float company = 0;                                  ///< The share of them that had other spots close by.
     glm::vec2 headway{0};  ///< Its velocity over about a second, in which what sways gets nowhere.
+    Vigour vigour{};
+    glm::vec2 last_pixel{0};  ///< Of its last spot.
     glm::vec2 origin{0};
     double first_s = 0;
     float travel_px = 0;  ///< The furthest that it has been from there.
@@ -78,7 +81,7 @@ private:
         float cost = INFINITY, swerve2 = 0;
     };
 
-    void bid(const Shot& shot, float frames);
+    void bid(Shot& shot, float frames);
     void extend(History& history, TrailEnd& end, SpotRef next) const;
     void start_trails(History& history);
     void look_for_line(const History& history, const Observation& newest, std::size_t middle, std::size_t oldest,
@@ -87,6 +90,7 @@ private:
 
     std::size_t camera_;
     std::vector<TrailEnd> ends_;
+    Remnants remnants_;
     std::vector<Bids> bids_;
     std::array<Strays, 7> strays_;  ///< The newest first.
     PixelSieve sieve_;              ///< Of the oldest strays.

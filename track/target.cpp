@@ -76,6 +76,7 @@ void Target::look_for_spot(const Shot& shot, const Kalman& prior, glm::dvec3 off
     const Claim unclaimed = claim;
     shot.grid.visit(pixel, static_cast<float>(std::sqrt(taking_gate * unsure2)), [&](int index, glm::vec2 /*off*/) {
         const Spot& spot = shot.spots[static_cast<std::size_t>(index)];
+        if (spot.is_remnant) return;
         Claim tried = unclaimed;
         put(tried, shot, index);
         const glm::dmat2 all = glm::inverse(tried.weight) + spread;
@@ -179,7 +180,8 @@ void Target::reach(const History& history, std::int64_t moment, bool forwards, s
         if (!claim.is_held && eyes[claim.camera].misses <= most_misses) {
             auto nearest = static_cast<float>(2.5 + 0.5 * width_m * glm::length(claim.du));
             shot.grid.visit(claim.expected, nearest, [&](int other, glm::vec2 off) {
-                if (glm::length(off) <= nearest) std::tie(nearest, index) = std::pair(glm::length(off), other);
+                if (glm::length(off) <= nearest && !shot.spots[static_cast<std::size_t>(other)].is_remnant)
+                    std::tie(nearest, index) = std::pair(glm::length(off), other);
             });
         }
         if (index >= 0) put(claim, shot, index);

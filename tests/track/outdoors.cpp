@@ -102,6 +102,13 @@ void Outdoors::film(std::size_t camera, std::vector<Observation>& spots) {
         const glm::dvec3 place = flight.at(now_s);
         const std::optional<glm::vec2> pixel = real.project(place);
         if (pixel && flight.is_seen(camera, now_s)) add(*pixel, flight.width_m * real.lens.focal.x / real.depth(place));
+        for (int age = 1; age <= 30 && flight.leaves_remnant && !flight.is_seen(camera, now_s); ++age) {
+            const double then_s = now_s - age * frame_s;
+            const std::optional<glm::vec2> last = real.project(flight.at(then_s));
+            if (!last || !flight.is_seen(camera, then_s)) continue;
+            spots.push_back({.time_s = now_s, .pixel = *last, .covariance = {0.1F, 0, 0.1F}, .contrast = 10});
+            break;
+        }
     }
 }
 

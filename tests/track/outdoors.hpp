@@ -23,6 +23,7 @@ struct Flight {
     std::function<glm::dvec3(double time_s)> at;
     std::function<bool(std::size_t camera, double time_s)> is_seen = [](std::size_t, double) { return true; };
     double width_m = 0;
+    bool leaves_remnant = false;  ///< Where a camera loses it, a faint spot stays for a second.
 };
 
 /// Its cameras stand on a ring of 90 m, look at a point 36 m up, and have 960 x 540 pixels and 30 frames a second.

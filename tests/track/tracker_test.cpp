@@ -111,6 +111,20 @@ TEST(Tracker, ATrackOutlivesBeingHiddenAndHasNoRowsMeanwhile) {
     EXPECT_EQ(site.live_tracks().size(), 1U);
 }
 
+TEST(Tracker, TheRemnantThatACodecLeavesOfAHiddenTargetDoesNotHoldItsTrack) {
+    for (unsigned number = 0; number < 12; ++number) {
+        Outdoors site(3, {}, number);
+        Flight flight = bird(static_cast<int>(number));
+        flight.is_seen = [](std::size_t camera, double time_s) {
+            return camera == 0 || (camera == 1 && (time_s < 2 || time_s > 3));
+        };
+        flight.leaves_remnant = true;
+        site.flights = {flight};
+        site.run(5);
+        EXPECT_LT(worst_miss_m(only_track(site.final_tracks()), flight), 0.5) << number;
+    }
+}
+
 TEST(Tracker, OneCameraCarriesATrackWithAnErrorThatGrows) {
     Outdoors site(4, {}, 7);
     site.flights = {hidden(bird(), 1, 2, 3.5)};
