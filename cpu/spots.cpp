@@ -4,6 +4,8 @@
 #include <mutex>
 #include <vector>
 
+#include <glm/common.hpp>
+
 #include "core/stages/blobs.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/stages.hpp"
@@ -14,7 +16,7 @@ namespace {
 struct OneThread {
     static constexpr int size = 1;
     static int rank() { return 0; }
-    static std::int64_t sum(std::int64_t value) { return value; }
+    static auto sum(auto value) { return value; }
     static int most(int value) { return value; }
     template <class Visit>
     static void share_out(glm::ivec2 low, glm::ivec2 high, const Visit& visit) {
@@ -27,12 +29,22 @@ struct OneThread {
     static bool grow(const MotionCells& cells, Growth& growth) {
         std::array<std::uint32_t, 2 * growth_reach + 1> met{}, waiting{};
         std::uint32_t waiting_rows = met[growth_reach] = waiting[growth_reach] = 1U << growth_reach;
-        while (waiting_rows != 0 && !growth.is_outdone) {
+        while (waiting_rows != 0) {
             const int row = std::countr_zero(waiting_rows);
             const int column = std::countr_zero(waiting[row]);
             waiting[row] &= waiting[row] - 1;
             if (waiting[row] == 0) waiting_rows &= waiting_rows - 1;
-            if (!growth.take(cells, column, row)) continue;
+            const glm::ivec2 off = glm::ivec2(column, row) - growth_reach;
+            const int value = cells.at(growth.seed.x + off.x, growth.seed.y + off.y);
+            if (value == 0) continue;
+            if (outdoes(value, growth.top, off.x, off.y)) return false;
+            growth.sums.add(value, off.x, off.y);
+            if (value < growth.floor) continue;
+            growth.low = glm::min(growth.low, off);
+            growth.high = glm::max(growth.high, off);
+            const bool is_at_edge = std::max(std::abs(off.x), std::abs(off.y)) == growth_reach;
+            growth.is_open = growth.is_open || is_at_edge;
+            if (is_at_edge) continue;
             for (int near = row - 1; near <= row + 1; ++near) {
                 const std::uint32_t fresh = (7U << (column - 1)) & ~met[near];
                 met[near] |= fresh;
@@ -40,7 +52,7 @@ struct OneThread {
                 waiting_rows |= fresh != 0 ? 1U << near : 0;
             }
         }
-        return !growth.is_outdone;
+        return true;
     }
 };
 

@@ -5,8 +5,9 @@
 // 3. A warp grows a blob from each of a tile's maxima, with a lane for each row of its window, and then measures it.
 // 4. A thread takes a blob, and counts those that go before it. That is quicker than sorting so few.
 // 5. The blobs are copied in that order to the host's memory, as only the device knows how many there are.
-#include "core/stages/blobs.hpp"
-#include "cuda/device/launch.cuh"
+#include <cub/warp/warp_scan.cuh>
+
+#include "cuda/spots_warp.cuh"
 #include "cuda/stages.hpp"
 
 namespace vs::cuda {
@@ -51,11 +52,10 @@ __device__ __forceinline__ glm::ivec2 unpacked(std::uint32_t place) {
 /// The first of `count` new places in a list. The whole warp calls it, and adds to the counter once.
 __device__ __forceinline__ unsigned claim_places(std::uint32_t* counter, unsigned count) {
     if (!__any_sync(all_lanes, count != 0)) return 0;
-    unsigned end = count;
-    for (int step = 1; step < warp_lanes; step *= 2) {
-        const unsigned before = __shfl_up_sync(all_lanes, end, step);
-        if (lane_index() >= step) end += before;
-    }
+    using Scan = cub::WarpScan<unsigned>;
+    __shared__ Scan::TempStorage scratch[block_warps];
+    unsigned end = 0;
+    Scan(scratch[threadIdx.x / warp_lanes]).InclusiveSum(count, end);
     const unsigned first = lane_index() == warp_lanes - 1 ? atomicAdd(counter, end) : 0;
     return __shfl_sync(all_lanes, first, warp_lanes - 1) + end - count;
 }
@@ -134,62 +134,6 @@ __global__ void __launch_bounds__(block_threads)
         if (is_listed) row_of(lists.seeds, lists.room, job)[slot] = {packed(tile), maxima};
     }
 }
-
-struct Warp {
-    static constexpr int size = warp_lanes;
-    __device__ static int rank() { return lane_index(); }
-    __device__ static std::int64_t sum(std::int64_t value) {
-#if __CUDA_ARCH__ >= 800
-        // In three parts, whose sums fit in a word.
-        constexpr int bits = 22, mask = (1 << bits) - 1;
-        const auto part = [](std::int64_t own) -> std::int64_t {
-            return __reduce_add_sync(all_lanes, static_cast<int>(own));
-        };
-        return part(value & mask) + (part(value >> bits & mask) << bits) + (part(value >> 2 * bits) << 2 * bits);
-#else
-        for (int step = warp_lanes / 2; step > 0; step /= 2) value += __shfl_xor_sync(all_lanes, value, step);
-        return value;
-#endif
-    }
-    __device__ static int most(int value) {
-#if __CUDA_ARCH__ >= 800
-        return __reduce_max_sync(all_lanes, value);
-#else
-        for (int step = warp_lanes / 2; step > 0; step /= 2)
-            value = max(value, __shfl_xor_sync(all_lanes, value, step));
-        return value;
-#endif
-    }
-
-    /// One lane visits each place from `low` up to `high`. They cover a patch at a time, as most boxes are narrow.
-    template <class Visit>
-    __device__ static void share_out(glm::ivec2 low, glm::ivec2 high, const Visit& visit) {
-        constexpr int columns = 4;
-        for (int y = low.y + rank() / columns; y < high.y; y += size / columns) {
-            for (int x = low.x + rank() % columns; x < high.x; x += columns) visit(x, y);
-        }
-    }
-
-    /// False if it is outdone.
-    __device__ static bool grow(const MotionCells& cells, Growth& growth) {
-        static_assert(2 * growth_reach < warp_lanes);
-        std::uint32_t met = rank() == growth_reach ? 1U << growth_reach : 0;
-        for (std::uint32_t waiting = met; __any_sync(all_lanes, waiting != 0); met |= waiting) {
-            std::uint32_t beside = 0;
-            for (; waiting != 0; waiting &= waiting - 1) {
-                const int column = __ffs(waiting) - 1;
-                if (growth.take(cells, column, rank())) beside |= 7U << (column - 1);
-            }
-            if (__any_sync(all_lanes, growth.is_outdone)) return false;
-            waiting = (beside | __shfl_up_sync(all_lanes, beside, 1) | __shfl_down_sync(all_lanes, beside, 1)) & ~met;
-        }
-        growth.sums.pool<Warp>();
-        growth.low = {-most(-growth.low.x), -most(-growth.low.y)};
-        growth.high = {most(growth.high.x), most(growth.high.y)};
-        growth.is_open = __any_sync(all_lanes, growth.is_open);
-        return true;
-    }
-};
 
 template <class Jobs>
 __global__ void __launch_bounds__(block_threads, 3)

@@ -8,15 +8,18 @@
 // A `Team` is the threads that work on one seed. All of them call each function, and get the same result.
 #pragma once
 
+#include <type_traits>
+
 #include "core/stages/spots.hpp"
 
 namespace vs {
 
 /// Sums over weighted places. Integers, so that their order does not matter.
+template <class Sum>
 struct Moments {
-    std::int64_t weight = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
+    Sum weight = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
 
-    VS_HD void add(std::int64_t amount, std::int64_t dx, std::int64_t dy) {
+    VS_HD void add(Sum amount, Sum dx, Sum dy) {
         weight += amount;
         x += amount * dx;
         y += amount * dy;
@@ -77,35 +80,25 @@ VS_HD bool is_maximum(const Cells& cells, glm::ivec2 at) {
 /// How far a blob may reach from its seed, in cells. A row of its window is then one word.
 inline constexpr int growth_reach = 15;
 
-/// A blob that grows through the cells with `floor` or more.
+/// A blob that grows through the cells with `floor` or more, and their neighbours. `Team::grow()` fills the rest in,
+/// unless one of those outdoes `top`. It does not go on from the edge of its window.
 struct Growth {
     glm::ivec2 seed{0};
     int floor = 0, top = 0;
-    Moments sums;                ///< About the seed, with the rim of weaker cells.
+    Moments<std::int64_t> sums;  ///< About the seed, with the rim of weaker cells.
     glm::ivec2 low{0}, high{0};  ///< Without that rim.
-    bool is_open = false;        ///< It goes on beyond the window.
-    bool is_outdone = false;     ///< It has met more than `top`.
-
-    /// Takes a cell of the window, and returns whether to go on to its neighbours.
-    VS_HD bool take(const MotionCells& cells, int column, int row) {
-        const int dx = column - growth_reach;
-        const int dy = row - growth_reach;
-        const int value = cells.at(seed.x + dx, seed.y + dy);
-        if (value == 0) return false;
-        is_outdone = is_outdone || outdoes(value, top, dx, dy);
-        sums.add(value, dx, dy);
-        if (value < floor) return false;
-        low = {lesser(low.x, dx), lesser(low.y, dy)};
-        high = {greater(high.x, dx), greater(high.y, dy)};
-        const bool is_at_edge = greater(magnitude(dx), magnitude(dy)) == growth_reach;
-        is_open = is_open || is_at_edge;
-        return !is_at_edge;
-    }
+    bool is_open = false;        ///< It reaches that edge.
 };
 
+template <class Sample>
+VS_HD int sample_near(const Planes& planes, int x, int y) {
+    const std::uint8_t* row = row_of(planes.luma, planes.luma_pitch, clamped(y, 0, planes.size.y - 1));
+    return reinterpret_cast<const Sample*>(row)[clamped(x, 0, planes.size.x - 1)];
+}
+
 VS_HD int luma_near(const Planes& planes, int x, int y) {
-    return planes.sample(row_of(planes.luma, planes.luma_pitch, clamped(y, 0, planes.size.y - 1)),
-                         clamped(x, 0, planes.size.x - 1));
+    return planes.sample_bytes == 1 ? sample_near<std::uint8_t>(planes, x, y)
+                                    : sample_near<std::uint16_t>(planes, x, y);
 }
 
 VS_HD float codes_a_level(const Planes& planes) {
@@ -173,18 +166,18 @@ VS_HD bool is_echo(const SpotJob& job, glm::ivec2 seed, float& contrast) {
     return rival != seed && contrast / contrast_at<Team>(job.planes, rival) < 0.15F;
 }
 
-/// Measures what the picture shows in a blob's box against the level on a ring around it, if that ring is plain
-/// enough. `sign` is that of the thing's contrast, or 0 to take the side that differs more.
-template <class Team>
-VS_HD void measure_shape(const Planes& planes, int margin, int sign, Blob& blob) {
+template <class Team, class Sample>
+VS_HD void measure_shape_in(const Planes& planes, int margin, int sign, Blob& blob) {
     constexpr int most_samples = 48;
+    // Of so many bytes, no sum passes 31 bits.
+    using Sum = std::conditional_t<sizeof(Sample) == 1, int, std::int64_t>;
     const glm::ivec2 low = blob.low - margin;
     const glm::ivec2 extent = blob.high + margin - low;
     const int step = divide_up(greater(extent.x, extent.y), most_samples);
     const glm::ivec2 last(divide_up(extent.x, step), divide_up(extent.y, step));
-    const auto sample = [&](int x, int y) { return luma_near(planes, low.x + x * step, low.y + y * step); };
-    std::int64_t ring = 0;
-    std::int64_t ring_squares = 0;
+    const auto sample = [&](int x, int y) { return sample_near<Sample>(planes, low.x + x * step, low.y + y * step); };
+    Sum ring = 0;
+    Sum ring_squares = 0;
     int darkest = INT32_MAX;
     int brightest = 0;
     Team::share_out({0, 0}, last + 1, [&](int x, int y) {
@@ -193,30 +186,38 @@ VS_HD void measure_shape(const Planes& planes, int margin, int sign, Blob& blob)
         brightest = greater(brightest, value);
         if (x > 0 && y > 0 && x < last.x && y < last.y) return;
         ring += value;
-        ring_squares += std::int64_t{value} * value;
+        ring_squares += Sum{value} * value;
     });
     ring = Team::sum(ring);
     ring_squares = Team::sum(ring_squares);
     darkest = -Team::most(-darkest);
     brightest = Team::most(brightest);
-    const std::int64_t count = 2 * std::int64_t{last.x + last.y};
+    const Sum count = 2 * Sum{last.x + last.y};
     const auto level = static_cast<int>((ring + count / 2) / count);
-    const auto variance = (count * ring_squares - ring * ring) / (count * count);
+    const auto variance = (std::int64_t{count} * ring_squares - std::int64_t{ring} * ring) / square(count);
     const auto noise = static_cast<int>(sqrtf(static_cast<float>(variance)));
     if (sign == 0) sign = brightest - level > level - darkest ? 1 : -1;
     const int peak = sign > 0 ? brightest - level : level - darkest;
     if (peak <= 6 * noise) return;
     const int floor = greater(2 * noise, peak / 12);
-    Moments sums;
+    Moments<Sum> sums;
     Team::share_out({1, 1}, last, [&](int x, int y) {
         if (const int depth = sign * (sample(x, y) - level); depth > floor) sums.add(depth, x, y);
     });
-    sums.pool<Team>();
+    sums.template pool<Team>();
     if (sums.weight == 0) return;
     const auto area = static_cast<float>(step * step);
     blob.shade = static_cast<float>(sign * sums.weight) * area / codes_a_level(planes);
     blob.shape = sums.spread() * area;
     blob.middle = glm::vec2(low) + sums.mean() * static_cast<float>(step);
+}
+
+/// Measures what the picture shows in a blob's box against the level on a ring around it, if that ring is plain
+/// enough. `sign` is that of the thing's contrast, or 0 to take the side that differs more.
+template <class Team>
+VS_HD void measure_shape(const Planes& planes, int margin, int sign, Blob& blob) {
+    planes.sample_bytes == 1 ? measure_shape_in<Team, std::uint8_t>(planes, margin, sign, blob)
+                             : measure_shape_in<Team, std::uint16_t>(planes, margin, sign, blob);
 }
 
 VS_HD Blob blob_of(const MotionCells& cells, const Growth& growth, Blob::Kind kind) {
