@@ -11,35 +11,12 @@
 
 namespace vs {
 
-Detector::Detector(ShareOut share_out) : share_out_(share_out) {
-    kept_.reserve(PeakFinder::max_peaks);
-    candidates_.reserve(PeakFinder::max_peaks);
+Detector::Detector(ShareOut share_out) : share_out_(share_out), candidates_(PeakFinder::max_peaks) {
     rays_.reserve(PeakFinder::max_peaks * few_cameras);
     sightings_.reserve(rays_.capacity());
 }
 
-void Detector::ask_about(Candidate& candidate, const Outlook& outlook, int min_cameras) {
-    const glm::vec3 at = candidate.fix.position;
-    int seeing = 0;
-    for (std::size_t index = 0; index < outlook.views.size(); ++index) {
-        const View& view = outlook.views[index];
-        Footprint footprint;
-        if (!footprint_under(view, at, footprint)) continue;
-        ++seeing;
-        const Spot* spot = shots_[index] != nullptr ? spot_under(view, footprint, *shots_[index]) : nullptr;
-        if (spot == nullptr) continue;
-        const Glimpse glimpse = glimpse_of(view, spot->seen);
-        if (glimpse.tolerance >= 0)
-            rays_[candidate.first + candidate.count++] = {{view.eye, glm::normalize(glm::dvec3(glimpse.direction)),
-                                                           tolerance_px_of(spot->seen) / view.lens.focal.x},
-                                                          index,
-                                                          static_cast<std::size_t>(spot - shots_[index]->spots.data())};
-    }
-    candidate.needed = cameras_needed(seeing, min_cameras);
-    if (!fit(candidate)) candidate.count = 0;
-}
-
-bool Detector::may_be_real(const Peak& peak, const Outlook& outlook, int min_cameras) const {
+void Detector::ask_about(const Peak& peak, const Outlook& outlook, int min_cameras, std::atomic<std::size_t>& listed) {
     std::array<std::uint8_t, max_cameras + 1> likely;
     std::size_t likely_count = 0;
     int seeing = 0;
@@ -52,18 +29,32 @@ bool Detector::may_be_real(const Peak& peak, const Outlook& outlook, int min_cam
         likely_count += free_[index].may_be_under(view.motion, footprint) && shots_[index] != nullptr ? 1 : 0;
     }
     const int needed = cameras_needed(seeing, min_cameras);
-    if (static_cast<int>(likely_count) < needed) return false;
+    if (static_cast<int>(likely_count) < needed) return;
 
     std::array<Glimpse, max_cameras> glimpses;
+    std::array<const Spot*, max_cameras> spots;
     std::size_t count = 0;
-    for (const std::size_t index : std::span(likely).first(likely_count)) {
+    for (const std::uint8_t index : std::span(likely).first(likely_count)) {
         const View& view = outlook.views[index];
         Footprint footprint;
         footprint_under(view, peak.at, footprint);
-        if (const Spot* spot = spot_under(view, footprint, *shots_[index]))
-            glimpses[count++] = glimpse_of(view, spot->seen);
+        spots[count] = spot_under(view, footprint, *shots_[index]);
+        if (spots[count] == nullptr) continue;
+        glimpses[count] = glimpse_of(view, spots[count]->seen);
+        if (glimpses[count].tolerance >= 0) likely[count++] = index;
     }
-    return may_agree(std::span(glimpses).first(count), needed);
+    if (!may_agree(std::span(glimpses).first(count), needed)) return;
+
+    const std::size_t number = listed++;
+    Candidate& candidate = candidates_[number] = {peak, {peak.at}, number * outlook.views.size(), count, needed};
+    for (std::size_t at = 0; at < count; ++at) {
+        const View& view = outlook.views[likely[at]];
+        rays_of(candidate)[at] = {{view.eye, glm::normalize(glm::dvec3(glimpses[at].direction)),
+                                   tolerance_px_of(spots[at]->seen) / view.lens.focal.x},
+                                  likely[at],
+                                  static_cast<std::size_t>(spots[at] - shots_[likely[at]]->spots.data())};
+    }
+    if (!fit(candidate)) candidate.count = 0;
 }
 
 /// Triangulates its rays, dropping the one that misses most until the rest agree.
@@ -115,26 +106,21 @@ void Detector::detect(std::span<const Peak> peaks, const Outlook& outlook, std::
     });
     const int min_cameras = settings.projection.min_cameras;
     const std::size_t views = outlook.views.size();
-    std::array<bool, PeakFinder::max_peaks> is_kept{};
-    for_each_part(share_out_, peaks.size(), peaks.size() * views / 4,
-                  [&](std::size_t index) { is_kept[index] = may_be_real(peaks[index], outlook, min_cameras); });
-    kept_.clear();
-    for (std::size_t index = 0; index < peaks.size(); ++index) {
-        if (is_kept[index]) kept_.push_back(peaks[index]);
-    }
-    std::ranges::sort(kept_, [](const Peak& a, const Peak& b) { return is_stronger(a, b); });
-    candidates_.clear();
-    for (const Peak& peak : kept_) candidates_.push_back({.fix = {peak.at}, .first = candidates_.size() * views});
-    rays_.resize(std::max(rays_.size(), candidates_.size() * views));
+    rays_.resize(std::max(rays_.size(), peaks.size() * views));
     sightings_.resize(rays_.size());
-    for_each_part(share_out_, candidates_.size(), candidates_.size() * views,
-                  [&](std::size_t index) { ask_about(candidates_[index], outlook, min_cameras); });
-    std::erase_if(candidates_, [](const Candidate& candidate) { return candidate.count == 0; });
-    std::ranges::sort(candidates_, {},
-                      [](const Candidate& candidate) { return std::pair(-candidate.rank, candidate.first); });
+    std::atomic<std::size_t> listed = 0;
+    for_each_part(share_out_, peaks.size(), peaks.size() * views / 4,
+                  [&](std::size_t index) { ask_about(peaks[index], outlook, min_cameras, listed); });
+    const std::span<Candidate> agreed(
+        candidates_.begin(),
+        std::remove_if(candidates_.begin(), candidates_.begin() + static_cast<std::ptrdiff_t>(listed),
+                       [](const Candidate& candidate) { return candidate.count == 0; }));
+    std::ranges::sort(agreed, [](const Candidate& a, const Candidate& b) {
+        return a.rank != b.rank ? a.rank > b.rank : is_stronger(a.peak, b.peak);
+    });
 
     const Grid& grid = settings.grid;
-    for (Candidate& candidate : candidates_) {
+    for (Candidate& candidate : agreed) {
         const std::span<Ray> rays = rays_of(candidate);
         const auto is_taken = [&](const Ray& ray) { return taken_[ray.view][ray.index]; };
         const auto lost = static_cast<std::size_t>(rays.end() - std::remove_if(rays.begin(), rays.end(), is_taken));

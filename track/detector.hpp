@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "core/base/share_out.hpp"
 #include "core/results/detection.hpp"
 #include "core/settings_fwd.hpp"
@@ -24,6 +26,7 @@ public:
 private:
     /// Places are in grid coordinates.
     struct Candidate {
+        Peak peak;
         Fix fix;
         std::size_t first = 0, count = 0;  ///< Of its rays.
         int needed = 0;
@@ -34,9 +37,8 @@ private:
         std::size_t view = 0, index = 0;
     };
 
-    [[nodiscard]] bool may_be_real(const Peak& peak, const Outlook& outlook, int min_cameras) const;
-    /// Leaves it without rays unless enough agree.
-    void ask_about(Candidate& candidate, const Outlook& outlook, int min_cameras);
+    /// Lists it as a candidate if the free spots under it may agree, and leaves that without rays unless enough do.
+    void ask_about(const Peak& peak, const Outlook& outlook, int min_cameras, std::atomic<std::size_t>& listed);
     void take(const Ray& ray, std::size_t cameras);
     bool fit(Candidate& candidate);
     [[nodiscard]] const Observation& spot_of(const Ray& ray) const { return shots_[ray.view]->spots[ray.index].seen; }
@@ -47,8 +49,7 @@ private:
     ShareOut share_out_;
     std::span<const Shot* const> shots_;
     std::array<FreeSpots, max_cameras> free_;
-    std::vector<Peak> kept_;
-    std::vector<Candidate> candidates_;
+    std::vector<Candidate> candidates_;  ///< With room for every peak.
     /// Each candidate has room for a ray from each view. The second is scratch.
     std::vector<Ray> rays_;
     std::vector<Sighting> sightings_;

@@ -14,13 +14,11 @@ std::tuple<int, int, int> voxel_of(const Peak& peak) {
     return {voxel.z, voxel.y, voxel.x};
 }
 
-std::tuple<float, float, float, float> strongest_first(const Peak& peak) {
-    return {-peak.value, peak.at.z, peak.at.y, peak.at.x};
-}
-
 /// Sorts by voxel, too.
 void keep_strongest_of_each_voxel(std::vector<Peak>& peaks) {
-    std::ranges::sort(peaks, {}, [](const Peak& peak) { return std::pair(voxel_of(peak), strongest_first(peak)); });
+    std::ranges::sort(peaks, [](const Peak& a, const Peak& b) {
+        return voxel_of(a) != voxel_of(b) ? voxel_of(a) < voxel_of(b) : is_stronger(a, b);
+    });
     const auto is_same = [](const Peak& a, const Peak& b) { return voxel_of(a) == voxel_of(b); };
     peaks.erase(std::unique(peaks.begin(), peaks.end(), is_same), peaks.end());
 }
@@ -52,11 +50,11 @@ void FaintFinder::search(Backend& backend, std::span<const FaintView> views, con
         return peak.value == 0 || std::ranges::binary_search(lit_, voxel_of(peak), {}, voxel_of);
     });
     if (found_.size() > PeakFinder::max_peaks) {
-        std::ranges::nth_element(found_, found_.begin() + PeakFinder::max_peaks, {}, strongest_first);
+        std::ranges::nth_element(found_, found_.begin() + PeakFinder::max_peaks, is_stronger);
         found_.resize(PeakFinder::max_peaks);
     }
     keep_strongest_of_each_voxel(found_);
-    std::ranges::sort(found_, {}, strongest_first);
+    std::ranges::sort(found_, is_stronger);
     lit_.insert(lit_.end(), found_.begin(), found_.end());
     backend.faint().light(lit_, volume);
 }
