@@ -51,7 +51,7 @@ public:
         });
     }
 
-    Histogram histogram(const Volume& volume) override {
+    void start_histogram(const Volume& volume) override {
         struct {
             Histogram total;
             std::mutex mutex;
@@ -67,8 +67,12 @@ public:
             const std::lock_guard lock(shared.mutex);
             for (std::size_t bin = 0; bin < Histogram::bins; ++bin) shared.total.counts[bin] += part.counts[bin];
         });
-        return shared.total;
+        counted_ = shared.total;
     }
+    Histogram finish_histogram() override { return counted_; }
+
+private:
+    Histogram counted_;
 };
 
 }  // namespace

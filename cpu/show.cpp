@@ -1,5 +1,6 @@
 // One task takes a run of bricks, and skips those that stay dark.
 #include <algorithm>
+#include <vector>
 
 #include "core/stages/show.hpp"
 #include "cpu/parallel.hpp"
@@ -25,9 +26,15 @@ class CpuShow final : public ShowKernels {
 public:
     void fill(const FillPass& pass, const Volume& to) override { run(pass, to); }
     void tint(const TintPass& pass, const Volume& to) override { run(pass, to); }
-    void measure(const Volume& volume, std::span<const glm::ivec3> voxels, std::span<float> values) override {
-        std::ranges::transform(voxels, values.begin(), [&](glm::ivec3 voxel) { return brightest_near(volume, voxel); });
+    void start_measuring(const Volume& volume, std::span<const glm::ivec3> voxels) override {
+        values_.reserve(most_measured);
+        values_.clear();
+        for (const glm::ivec3 voxel : voxels) values_.push_back(brightest_near(volume, voxel));
     }
+    std::span<float> finish_measuring() override { return values_; }
+
+private:
+    std::vector<float> values_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // A warp takes one brick at a time, and never visits a dark one. Where it needs the whole brick, each lane loads
 // four rows of four voxels, so the warp reads the brick's 2 kB in four contiguous sweeps.
 #include "core/stages/filter.hpp"
+#include "cuda/device/copies.hpp"
 #include "cuda/device/launch.cuh"
 #include "cuda/filter.hpp"
 #include "cuda/stages.hpp"
@@ -87,19 +88,24 @@ public:
         check_launch("fade the volume");
     }
 
-    Histogram histogram(const Volume& volume) override {
+    void start_histogram(const Volume& volume) override {
         const Queue queue = context_.queue();
         auto* counts = context_.counters.as<std::uint32_t>();
         check(cudaMemsetAsync(counts, 0, sizeof(Histogram), queue.stream), "reset the histogram");
         count_values<<<brick_blocks(queue, volume), block_threads, 0, queue.stream>>>(volume, counts);
         check_launch("count the voxels");
-        Histogram result;
-        context_.fetch(context_.counters, std::span<std::uint32_t>(result.counts));
-        return result;
+        copy_bytes(queue, counts, counted_.memory.get(), sizeof(Histogram::counts));
+        check(cudaEventRecord(is_counted_.get(), queue.stream), "record an event");
+    }
+    Histogram finish_histogram() override {
+        check(cudaEventSynchronize(is_counted_.get()), "count the voxels");
+        return {*counted_.as<decltype(Histogram::counts)>()};
     }
 
 private:
     Context& context_;
+    Buffer counted_ = allocate_pinned(sizeof(Histogram::counts));
+    Event is_counted_ = make_event(cudaEventDisableTiming);
 };
 
 }  // namespace

@@ -23,8 +23,12 @@ __global__ void __launch_bounds__(block_threads) show_bricks(const __grid_consta
     });
 }
 
-__global__ void measure_places(Volume volume, const glm::ivec3* voxels, float* values) {
-    float largest = brightest_near(volume, voxels[blockIdx.x], lane_index(), warp_lanes);
+struct Places {
+    glm::ivec3 voxels[ShowKernels::most_measured];
+};
+
+__global__ void measure_places(Volume volume, const __grid_constant__ Places places, float* values) {
+    float largest = brightest_near(volume, places.voxels[blockIdx.x], lane_index(), warp_lanes);
     for (int step = warp_lanes / 2; step > 0; step /= 2)
         largest = fmaxf(largest, __shfl_down_sync(all_lanes, largest, step));
     if (lane_index() == 0) values[blockIdx.x] = largest;
@@ -37,13 +41,18 @@ public:
     void fill(const FillPass& pass, const Volume& to) override { run(pass, to); }
     void tint(const TintPass& pass, const Volume& to) override { run(pass, to); }
 
-    void measure(const Volume& volume, std::span<const glm::ivec3> voxels, std::span<float> values) override {
-        context_.reserve(context_.results, values.size_bytes());
-        const glm::ivec3* sent = context_.send(voxels);
-        measure_places<<<voxels.size(), warp_lanes, 0, context_.queue().stream>>>(volume, sent,
-                                                                                  context_.results.as<float>());
+    void start_measuring(const Volume& volume, std::span<const glm::ivec3> voxels) override {
+        const Queue queue = context_.queue();
+        Places places{};
+        std::copy(voxels.begin(), voxels.end(), places.voxels);
+        count_ = voxels.size();
+        measure_places<<<count_, warp_lanes, 0, queue.stream>>>(volume, places, values_.as<float>());
         check_launch("measure the targets");
-        context_.fetch(context_.results, values);
+        check(cudaEventRecord(is_measured_.get(), queue.stream), "record an event");
+    }
+    std::span<float> finish_measuring() override {
+        check(cudaEventSynchronize(is_measured_.get()), "measure the targets");
+        return {values_.as<float>(), count_};
     }
 
 private:
@@ -55,6 +64,9 @@ private:
     }
 
     Context& context_;
+    Buffer values_ = allocate_pinned(most_measured * sizeof(float));
+    std::size_t count_ = 0;
+    Event is_measured_ = make_event(cudaEventDisableTiming);
 };
 
 }  // namespace

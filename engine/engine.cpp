@@ -418,8 +418,8 @@ void Engine::paint(Display& display, const PictureSides& sides, Showing showing,
     const std::shared_ptr<Moment> moment = painted_moments_.take();
     if (!shown_volume_) shown_volume_ = std::make_shared<ShownVolume>(backend_);
     const Volume& shown = shown_volume_->prepare(processor_);
-    moment->histogram = shown_volume_->histogram(shown, processor_.settings().grid, tracks_);
     read_timers();
+    shown_volume_->start_histogram(shown, processor_.settings().grid, tracks_);
 
     layout_.volume = volume().size;
     layout_.cameras.clear();
@@ -449,6 +449,7 @@ void Engine::paint(Display& display, const PictureSides& sides, Showing showing,
     moment->records_are_trimmed = ledger_.is_trimmed();
     moment->decode_ms = decode_ms_;
     moment->stage_ms = stage_ms_;
+    moment->histogram = shown_volume_->finish_histogram();
     showing.moment = moment;
     display.publish(std::move(showing));
 }

@@ -113,7 +113,14 @@ public:
     virtual void blur(const Volume& from, const BlurPass& pass, const Volume& to) = 0;
     /// Lays `past`, times `keep`, under `present`. With `remember`, the result becomes `past` too.
     virtual void fade(const Volume& present, const Volume& past, float keep, bool remember) = 0;
-    virtual Histogram histogram(const Volume& volume) = 0;
+    virtual void start_histogram(const Volume& volume) = 0;
+    /// Waits for that, and not for what was started since.
+    virtual Histogram finish_histogram() = 0;
+
+    Histogram histogram(const Volume& volume) {
+        start_histogram(volume);
+        return finish_histogram();
+    }
 };
 
 }  // namespace vs

@@ -132,12 +132,16 @@ VS_HD float brightest_near(const Volume& volume, glm::ivec3 middle, int first = 
 
 class ShowKernels {
 public:
+    static constexpr std::size_t most_measured = 64;
+
     virtual ~ShowKernels() = default;
 
     virtual void fill(const FillPass& pass, const Volume& to) = 0;
     virtual void tint(const TintPass& pass, const Volume& to) = 0;
-    /// brightest_near() for each of `voxels`, of which there must be some. Both spans are the host's.
-    virtual void measure(const Volume& volume, std::span<const glm::ivec3> voxels, std::span<float> values) = 0;
+    /// brightest_near() for each of `voxels`, which are the host's, and of which there are from 1 to `most_measured`.
+    virtual void start_measuring(const Volume& volume, std::span<const glm::ivec3> voxels) = 0;
+    /// Waits for that, and not for what was started since. The values are the caller's until the next start.
+    virtual std::span<float> finish_measuring() = 0;
 };
 
 }  // namespace vs

@@ -53,23 +53,26 @@ const Volume& ShownVolume::prepare(const Processor& processor) {
     return store_.volume();
 }
 
-Histogram ShownVolume::histogram(const Volume& volume, const Grid& grid, std::span<const TrackState> tracks) {
-    constexpr std::size_t most = 64;
-    Histogram histogram = backend_.filter().histogram(volume);
+void ShownVolume::start_histogram(const Volume& volume, const Grid& grid, std::span<const TrackState> tracks) {
+    constexpr std::size_t most = ShowKernels::most_measured;
+    backend_.filter().start_histogram(volume);
     voxels_.reserve(most);
-    values_.reserve(most);
     voxels_.clear();
     for (const TrackState& track : tracks) {
         const glm::dvec3 at = grid.to_grid(track.point.position);
         if (track.is_reported() && voxels_.size() < most && at == glm::clamp(at, glm::dvec3(0), glm::dvec3(grid.size)))
             voxels_.emplace_back(at);
     }
+    if (!voxels_.empty()) backend_.show().start_measuring(volume, voxels_);
+}
+
+Histogram ShownVolume::finish_histogram() {
+    Histogram histogram = backend_.filter().finish_histogram();
     if (voxels_.empty()) return histogram;
-    values_.resize(voxels_.size());
-    backend_.show().measure(volume, voxels_, values_);
+    const std::span<float> values = backend_.show().finish_measuring();
     // Not the very brightest, as one may be passing a blade.
-    const auto bright = values_.begin() + std::ssize(values_) * 3 / 4;
-    std::ranges::nth_element(values_, bright);
+    const auto bright = values.begin() + std::ssize(values) * 3 / 4;
+    std::ranges::nth_element(values, bright);
     histogram.at_targets = *bright;
     return histogram;
 }

@@ -23,14 +23,15 @@ public:
     /// It holds until the next moment is computed. It is the processor's own where nothing has to be done.
     const Volume& prepare(const Processor& processor);
     /// Of that volume, with its value at the tracks.
-    Histogram histogram(const Volume& volume, const Grid& grid, std::span<const TrackState> tracks);
+    void start_histogram(const Volume& volume, const Grid& grid, std::span<const TrackState> tracks);
+    /// Waits for that, and not for what was started since.
+    Histogram finish_histogram();
 
 private:
     Backend& backend_;
     VolumeStore store_;  ///< Allocated when first needed.
     Buffer views_;
     std::vector<glm::ivec3> voxels_;
-    std::vector<float> values_;
 };
 
 }  // namespace vs

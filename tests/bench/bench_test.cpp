@@ -39,10 +39,11 @@ private:
         --shorter.radius;
         inner().filter().blur(from, shorter, to);
     }
-    Histogram histogram(const Volume& volume) override {
+    Histogram finish_histogram() override { return inner().filter().finish_histogram(); }
+    void start_histogram(const Volume& volume) override {
         Volume part = volume;
         --part.bricks.z;
-        return inner().filter().histogram(part);
+        inner().filter().start_histogram(part);
     }
     void start(const Volume& volume, float floor, std::size_t wanted) override {
         inner().peaks().start(volume, floor, wanted);

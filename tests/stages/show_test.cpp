@@ -89,11 +89,13 @@ TEST_P(Show, TheHistogramHasTheValueAtTheTracksAndNotThatOfWhatIsBrighter) {
     processor.compute(Pass::commit, 0.1);
     const Dense volume = read_volume(backend(), processor.volume());
     ShownVolume shown(backend());
-    EXPECT_EQ(shown.histogram(processor.volume(), settings.grid, {}).at_targets, 0);
+    shown.start_histogram(processor.volume(), settings.grid, {});
+    EXPECT_EQ(shown.finish_histogram().at_targets, 0);
     const std::vector<TrackState> tracks{{.point = {.id = 1, .position = target}},
                                          {.point = {.id = 0, .position = points.back()}},
                                          {.point = {.id = 2, .position = {1e12, 0, 0}}}};
-    const float found = shown.histogram(processor.volume(), settings.grid, tracks).at_targets;
+    shown.start_histogram(processor.volume(), settings.grid, tracks);
+    const float found = shown.finish_histogram().at_targets;
     EXPECT_GE(found, volume.at(glm::ivec3(settings.grid.to_grid(target))));
     EXPECT_GT(found, 0);
     EXPECT_LT(found, *std::ranges::max_element(volume.values) / 2);
@@ -140,7 +142,8 @@ Shown show_rims(Backend& backend, int count) {
     shown.filled = read_volume(backend, to.volume());
     backend.show().tint(tint, to.volume());
     shown.tinted = read_volume(backend, to.volume());
-    backend.show().measure(dense.volume(), places, shown.measured);
+    backend.show().start_measuring(dense.volume(), places);
+    std::ranges::copy(backend.show().finish_measuring(), shown.measured.begin());
     return shown;
 }
 
