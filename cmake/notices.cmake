@@ -31,6 +31,7 @@ vs_notice("Dear ImGui, with ProggyClean by Tristan Grimmer and stb by Sean Barre
 vs_debian_notice("The Inter font" OFL-1.1 fonts-inter)
 vs_debian_notice("The Font Awesome font" OFL-1.1 fonts-font-awesome)
 vs_debian_notice(volk MIT libvulkan-volk-dev)
+vs_debian_notice("NVIDIA's video codec headers" MIT libffmpeg-nvenc-dev)
 vs_debian_notice(GLM MIT libglm-dev)
 vs_debian_notice(CLI11 BSD-3-Clause libcli11-dev)
 vs_debian_notice("JSON for Modern C++" MIT nlohmann-json3-dev)

@@ -239,13 +239,16 @@ void Engine::gather(Pass pass) {
 void Engine::learn() {
     gather(Pass::commit);
     processor_.load(evidence_);
+    aligner_.read_on();
     processor_.find_motion(Pass::commit);
 }
 
 void Engine::run_stages(Pass pass, double elapsed_s) {
     gather(pass);
-    if (observer_) return observer_->observe(processor_, evidence_);
+    if (observer_) observer_->choose(processor_.rig(), evidence_);
     processor_.load(evidence_);
+    aligner_.read_on();
+    if (observer_) return observer_->observe(processor_);
     processor_.compute(pass, elapsed_s, layers_);
     processor_.hindsight().states_of(processor_.tracks(), tracks_);
 }

@@ -1,6 +1,5 @@
 // The cases that run the engine as the window does, up to a drawn view.
 #include <chrono>
-#include <cstring>
 
 #include <glm/geometric.hpp>
 
@@ -144,6 +143,7 @@ public:
         if (frame) std::const_pointer_cast<Frame>(frame)->time_s = count_++ / info().frame_rate;
         return frame;
     }
+    void prepare() override { clip_->prepare(); }
     void seek(double /*time_s*/) override { throw std::logic_error("a looped clip cannot seek"); }
 
 private:
@@ -152,12 +152,11 @@ private:
     int count_ = 0;
 };
 
-/// `look` gets each moment.
-double play_ms(Engine& engine, OffscreenView& view, const std::function<void(const Moment&)>& look = {}) {
+/// `look` is called at each moment.
+double play_ms(Engine& engine, OffscreenView& view, const std::function<void()>& look = {}) {
     return throughput_ms([&] {
-        const MomentPtr moment = engine.step();
-        if (!moment) throw Error("the clip cannot be played again");
-        if (look) look(*moment);
+        if (!engine.step()) throw Error("the clip cannot be played again");
+        if (look) look();
         view.show();
     });
 }
@@ -169,26 +168,13 @@ void push(Engine& engine, OffscreenView& view, std::span<const FramePtr> frames,
     view.show();
 }
 
-/// The first frames, as the GPU has them, must be those of a software decoder.
-void verify_decoding(Backend& backend, const Path& video) {
-    const auto expected = open_video(video, {.threads = std::clamp(cores(), 1, 8)});
-    const auto found = open_video(video, {.inlet = backend.open_inlet()});
-    std::vector<std::byte> luma;
-    for (int frame = 0; frame < 3; ++frame) {
-        const FramePtr right = expected->next();
-        const FramePtr got = found->next();
-        if (!right && !got) return;
-        if (!right || !got || got->planes.size != right->planes.size) throw Error("NVDEC's frame {} is amiss", frame);
-        const Planes& planes = got->planes;
-        luma.resize(static_cast<std::size_t>(planes.luma_pitch) * static_cast<std::size_t>(planes.size.y));
-        backend.download(planes.luma, luma);
-        for (int y = 0; y < planes.size.y; ++y) {
-            if (std::memcmp(row_of(luma.data(), planes.luma_pitch, y),
-                            row_of(right->planes.luma, right->planes.luma_pitch, y),
-                            static_cast<std::size_t>(planes.size.x) * planes.sample_bytes) != 0)
-                throw Error("row {} of NVDEC's frame {} is not a software decoder's", y, frame);
-        }
-    }
+/// The fingerprints of a software decoder's frames, as far as the clip is played.
+std::vector<std::uint64_t> fingerprints_of(Backend& backend, const Path& video) {
+    const auto source = admitted(open_video(video, {.threads = std::clamp(cores(), 1, 16)}), backend.open_inlet());
+    std::vector<std::uint64_t> fingerprints;
+    for (FramePtr frame; std::ssize(fingerprints) < played_frames && (frame = source->next());)
+        fingerprints.push_back(frame->fingerprint);
+    return fingerprints;
 }
 
 /// What the decoders give when nothing else runs: the time for a frame from every stream.
@@ -199,6 +185,7 @@ double decoders_alone_ms(Backend& backend, const SourceMaker& open_stream, std::
     return throughput_ms([&] {
         if (!aligner.next_time()) throw Error("the clip cannot be played again");
         aligner.advance();
+        aligner.read_on();
     });
 }
 
@@ -287,7 +274,7 @@ Result Cases::decode() {
     if (!clip.format.ends_with("NVDEC"))
         return {.skipped = fmt::format("this GPU does not decode {} ({}, {} x {})", video_, clip.format, clip.size.x,
                                        clip.size.y)};
-    verify_decoding(backend_, video_);
+    const std::vector<std::uint64_t> expected = fingerprints_of(backend_, video_);
 
     const auto open_stream = [&](std::size_t /*camera*/, const std::shared_ptr<Inlet>& inlet) {
         const SourceOptions options{.threads = std::clamp(cores() / scale_.cameras, 1, 8), .inlet = inlet};
@@ -297,16 +284,16 @@ Result Cases::decode() {
     Result result = with_vulkan(backend_, [&](const Gpu& gpu, const auto& used_bytes) -> Result {
         Engine engine(scene_of(sky, Film::settings(sky)), backend_, {Task::watch, {}, open_stream});
         OffscreenView view(gpu, backend_, engine, full_hd / scale_.view_shrink);
-        std::vector<double> changed(sky.cameras.size());
-        const auto add_up = [&](const Moment& moment) {
-            for (std::size_t camera = 0; camera < changed.size(); ++camera)
-                changed[camera] += moment.states[camera].changed_share;
+        std::size_t played = 0;
+        const auto verify_frames = [&] {
+            for (const FramePtr& frame : engine.aligner().frames()) {
+                if (!frame || frame->fingerprint != expected[played % expected.size()])
+                    throw Error("NVDEC's frame {} is not a software decoder's", played);
+            }
+            ++played;
         };
-        Result timed{.ms = play_ms(engine, view, add_up), .gpu_bytes = used_bytes()};
-        for (std::size_t camera = 0; camera < changed.size(); ++camera) {
-            if (engine.moment()->states[camera].used != played_frames || changed[camera] != changed[0])
-                throw Error("camera {} did not see the same motion as the others", camera);
-        }
+        Result timed{.ms = play_ms(engine, view, verify_frames), .gpu_bytes = used_bytes()};
+        verify_every_camera_moves(*engine.moment());
         return timed;
     });
     if (result.skipped.empty()) result.baseline_ms = decoders_alone_ms(backend_, open_stream, sky.cameras.size());

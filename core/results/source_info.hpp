@@ -42,6 +42,7 @@ struct SourceInfo {
     double duration_s = 0;  ///< To the end of the last frame; an estimate for some containers, 0 if unknown.
     std::string format;     ///< Such as "h264, yuv420p".
     bool is_live = false;
+    bool is_lean = false;       ///< Its decoder works ahead by itself, and its frames take much of a GPU's memory.
     bool is_recording = false;  ///< It replays a live camera.
     /// The time of the first frame. Only a recording of live cameras has it later than 0, and an empty one infinite.
     double start_s = 0;

@@ -24,8 +24,7 @@ Settings Observer::settings_for(const Settings& settings) {
     return {.motion = settings.motion.model == MotionModel::difference ? MotionSettings{} : settings.motion};
 }
 
-void Observer::observe(Processor& processor, Evidence& evidence) {
-    const RigState& rig = processor.rig();
+void Observer::choose(const RigState& rig, Evidence& evidence) {
     holds_.clear();
     for (std::size_t index = 0; index < watches_.size(); ++index) {
         Evidence::Picture& picture = evidence.pictures[index];
@@ -44,9 +43,10 @@ void Observer::observe(Processor& processor, Evidence& evidence) {
         }
         if (camera.lens.size == watch.first_size) watch.trails->add_holds(static_cast<int>(index), time_s, holds_);
     }
-    processor.load(evidence);
-    processor.find_motion(Pass::commit, {}, holds_);
+}
 
+void Observer::observe(Processor& processor) {
+    processor.find_motion(Pass::commit, {}, holds_);
     processor.find_spots();
     for (const Exposure& exposure : processor.exposures()) {
         constexpr std::size_t most_spots = 400;

@@ -20,9 +20,10 @@ public:
     /// One that `is_endless` only uses its trails to keep slow things out of the backgrounds, and drops them.
     Observer(std::size_t cameras, bool is_endless) : watches_(cameras), is_endless_(is_endless) {}
 
-    /// In place of Processor::load() and compute(). It takes out of the evidence the frames
-    /// that it has seen before.
-    void observe(Processor& processor, Evidence& evidence);
+    /// Before Processor::load(): takes out of the evidence the frames that it has seen before.
+    void choose(const RigState& rig, Evidence& evidence);
+    /// In place of Processor::compute().
+    void observe(Processor& processor);
     /// A camera's trails so far, in the pixels of its first frame's size. It starts afresh.
     std::vector<Trail> take_trails(std::size_t camera);
 

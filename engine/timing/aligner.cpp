@@ -142,6 +142,12 @@ void Aligner::advance() {
     chosen_s_.reset();
 }
 
+void Aligner::read_on() {
+    for (const Stream& stream : streams_) {
+        if (stream.file) stream.file->read_on();
+    }
+}
+
 void Aligner::leave_out_frozen(std::span<const double> speeds_px) {
     const auto is_judged = [&](std::size_t index) { return frames_[index] && streams_[index].kind == Kind::pictures; };
     Repeats::Witnesses witnesses;

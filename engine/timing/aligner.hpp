@@ -45,6 +45,8 @@ public:
     std::optional<double> next_time();
     /// Goes to that moment, which must exist.
     void advance();
+    /// Once the frames that the new ones replace have been let go. Lean sources do not read ahead before that.
+    void read_on();
     /// In place of advance(), where there are no sources: a later moment, with a frame or null for each camera.
     void put(double time_s, std::span<const FramePtr> frames, std::span<const double> lags_s);
     /// After advance(): takes the frames of the cameras that have frozen out of the moment. `speeds_px` has for each

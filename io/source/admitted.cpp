@@ -16,6 +16,7 @@ public:
         // A copy would not keep the points alive. Their dots are uploaded by whoever needs them.
         return frame && !frame->on_device && !frame->points ? inlet_->admit(*frame) : frame;
     }
+    void prepare() override { source_->prepare(); }
     void seek(double time_s) override { source_->seek(time_s); }
 
 private:

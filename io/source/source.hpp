@@ -22,6 +22,8 @@ public:
     [[nodiscard]] virtual const SourceInfo& info() const = 0;
     /// Null at the end. Throws an Error on a fault that ends the source.
     virtual FramePtr next() = 0;
+    /// A lean source does what it can of next() without the memory for one more frame. It leaves faults to next().
+    virtual void prepare() {}
     /// Makes next() go on from a frame at or before `time_s`.
     virtual void seek(double time_s) = 0;
 };

@@ -102,6 +102,8 @@ public:
         }
     }
 
+    void prepare() override { video_->prepare(); }
+
     void seek(double time_s) override {
         const auto after = std::ranges::upper_bound(chapters_, time_s, {}, &Chapter::start_s);
         const auto wanted = static_cast<std::size_t>(std::max<std::ptrdiff_t>(after - chapters_.begin() - 1, 0));

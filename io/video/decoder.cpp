@@ -8,7 +8,8 @@
 #include "core/pictures/frame.hpp"
 #include "io/video/display_matrix.hpp"
 #include "io/video/framing.hpp"
-#include "io/video/nvdec.hpp"
+#include "io/video/nvdec/choice.hpp"
+#include "io/video/nvdec/lean_decoder.hpp"
 
 namespace vs {
 namespace {
@@ -56,7 +57,7 @@ Owned<AVCodecContext> open_codec(const AVStream& stream, const CodecOptions& opt
     return codec;
 }
 
-Decoder::Decoder(const Path& path, int threads, bool is_still, const Inlet* inlet) {
+Decoder::Decoder(const Path& path, int threads, bool is_still, const Inlet* inlet) : name_(path.string()) {
     silence_ffmpeg();
     const auto failure = [&](const std::string& cause) { return Error("cannot open {}: {}", path.string(), cause); };
     std::error_code error;
@@ -89,6 +90,7 @@ Decoder::Decoder(const Path& path, int threads, bool is_still, const Inlet* inle
     // Only the host stretches pictures and parts their fields.
     if (is_anamorphic(pixel_aspect(*stream_)) || stream_->codecpar->field_order > AV_FIELD_PROGRESSIVE) inlet = nullptr;
     codec_ = with_context("cannot open " + path.string(), [&] { return open_codec(*stream_, {threads, inlet}); });
+    lean_ = LeanDecoder::open(*stream_->codecpar, *codec_);
 }
 
 bool Decoder::turn_to_sound() {
@@ -100,6 +102,7 @@ bool Decoder::turn_to_sound() {
     } catch (const Error&) {
         return false;
     }
+    lean_.reset();
     stream_->discard = AVDISCARD_ALL;
     stream_ = format_->streams[index];
     stream_->discard = AVDISCARD_DEFAULT;
@@ -125,7 +128,20 @@ bool Decoder::read(AVPacket& packet) {
     }
 }
 
+/// Where the lean decoder refuses a packet, the codec gets that and takes over.
+bool Decoder::decode_lean(AVFrame& frame) {
+    while (lean_->wants_packet()) lean_->send(read(*packet_) ? packet_.get() : nullptr);
+    const bool has_picture = with_context(name_, [&] { return lean_->receive(frame); });
+    damaged_ += lean_->take_faults();
+    if (has_picture || !lean_->has_refused()) return has_picture;
+    lean_.reset();
+    if (avcodec_send_packet(codec_.get(), packet_.get()) < 0) ++damaged_;
+    return false;
+}
+
 bool Decoder::decode(AVFrame& frame) {
+    if (lean_ && decode_lean(frame)) return true;
+    if (lean_) return false;
     constexpr int most_faults = 64;  // without a new packet: a decoder holds fewer frames than this
     for (int faults = 0; faults < most_faults;) {
         const int code = avcodec_receive_frame(codec_.get(), &frame);
@@ -151,6 +167,7 @@ bool Decoder::decode(AVFrame& frame) {
 bool Decoder::seek(std::int64_t timestamp) {
     if (av_seek_frame(format_.get(), stream_->index, timestamp, AVSEEK_FLAG_BACKWARD) < 0) return false;
     avcodec_flush_buffers(codec_.get());
+    if (lean_) lean_->flush();
     draining_ = false;
     return true;
 }

@@ -6,6 +6,7 @@
 namespace vs {
 
 class Inlet;
+class LeanDecoder;
 
 /// Its log would quote addresses, with their passwords.
 void silence_ffmpeg();
@@ -34,7 +35,8 @@ public:
 
     /// Before anything is read: makes it give the file's sound instead. False if it has none that can be decoded.
     bool turn_to_sound();
-    /// False at the end. Damaged packets are passed over and counted.
+    /// False at the end. Damaged packets are passed over and counted. A picture in the GPU's memory must be let go
+    /// before a seek, and before the next is decoded into another frame.
     bool decode(AVFrame& frame);
     /// The stream's next packet, without decoding it. False at the end.
     bool read(AVPacket& packet);
@@ -46,10 +48,16 @@ public:
     /// 0 if the file does not say.
     [[nodiscard]] double frame_rate() const;
     [[nodiscard]] int damaged() const { return damaged_; }
+    /// Its pictures are large, and it works ahead without copies of them.
+    [[nodiscard]] bool is_lean() const { return lean_ != nullptr; }
 
 private:
+    bool decode_lean(AVFrame& frame);
+
+    std::string name_;
     Owned<AVFormatContext> format_;
     Owned<AVCodecContext> codec_;
+    std::shared_ptr<LeanDecoder> lean_;  ///< Takes the place of the codec for as long as it can.
     Owned<AVPacket> packet_{av_packet_alloc()};
     AVStream* stream_ = nullptr;
     bool draining_ = false;

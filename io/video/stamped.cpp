@@ -38,6 +38,8 @@ public:
         return frame;
     }
 
+    void prepare() override { counted_->prepare(); }
+
     void seek(double time_s) override {
         counted_->seek(static_cast<double>(timeline_.index_at(time_s)) / counting_rate);
     }

@@ -60,6 +60,7 @@ public:
         info_.stored = converter_.stored();
         if (const std::optional<double> utc_s = utc_start_of(decoder_)) info_.utc_zero_s = *utc_s - options_.start_s;
         info_.utc_is_rough = true;
+        info_.is_lean = decoder_.is_lean();
         info_.frame_rate = later_field_ ? 2 * rate_ : rate_;
         if (later_field_) info_.format += ", interlaced";
     }
@@ -69,7 +70,7 @@ public:
     FramePtr next() override {
         if (ahead_) return std::exchange(ahead_, nullptr);
         if (later_field_) return std::exchange(later_field_, nullptr);
-        while (decoder_.decode(*decoded_)) {
+        while (std::exchange(is_prepared_, false) || decoder_.decode(*decoded_)) {
             // A frame with a stamp out of order can fall before the later field of the one before.
             const double given_s = given_s_;
             FramePtr frame = finish();
@@ -86,8 +87,18 @@ public:
         return nullptr;
     }
 
+    void prepare() override {
+        try {
+            if (decoder_.is_lean() && !is_prepared_) is_prepared_ = decoder_.decode(*decoded_);
+        } catch (const std::exception&) {
+            // The same picture fails again in next().
+        }
+    }
+
     void seek(double time_s) override {
+        is_prepared_ = false;
         ahead_ = later_field_ = nullptr;
+        av_frame_unref(decoded_.get());
         time_s = std::min(time_s - options_.start_s, 1e9);  // so that it can be counted in ticks
         if (time_s > 0 && !options_.frame_rate && !may_jump() && first_stamp_ != AV_NOPTS_VALUE) {
             const auto ticks =
@@ -207,6 +218,7 @@ private:
     FrameClock clock_{1, 1};
     SourceInfo info_;
     Owned<AVFrame> decoded_{av_frame_alloc()};
+    bool is_prepared_ = false;  ///< That is the next picture.
     FramePtr ahead_, later_field_;
     std::int64_t first_stamp_ = 0;
     double read_to_s_ = 0;                         ///< The end of the last frame, by the file's own clock.

@@ -47,11 +47,12 @@ protected:
         const SourceOptions options{.threads = 2, .inlet = backend_->open_inlet()};
         return admitted(open_video(path, options), options.inlet);
     }
-    void expect_same_frames(const Path& path, bool by_nvdec) {
+    void expect_same_frames(const Path& path, bool by_nvdec, bool is_lean = false) {
         SCOPED_TRACE(path.filename().string());
         const auto expected = open_video(path, {});
         const auto found = open_on_gpu(path);
         EXPECT_EQ(found->info().format.ends_with("NVDEC"), by_nvdec) << found->info().format;
+        EXPECT_EQ(found->info().is_lean, is_lean);
         for (const double start_s : {0.0, 0.7, 0.0}) {
             int count = 0;
             expected->seek(start_s);
@@ -61,6 +62,7 @@ protected:
                 ASSERT_TRUE(got && got->on_device);
                 ASSERT_EQ(got->time_s, right->time_s);
                 ASSERT_TRUE(got->planes.size == right->planes.size && got->planes.levels == right->planes.levels);
+                ASSERT_EQ(got->planes.bt709, right->planes.bt709);
                 ASSERT_TRUE(pixels_of(*backend_, *got) == pixels_of(*backend_, *right)) << "frame " << count;
             }
             EXPECT_EQ(found->next(), nullptr);
@@ -107,6 +109,52 @@ TEST_F(CudaInlet, AStreamMayChangeItsSizeAndLeaveNvdec) {
     film("c.ts", h264 + "yuv420p", "660x404");
     expect_same_frames(scratch_.put("joined.ts", scratch_.get("a.ts") + scratch_.get("b.ts") + scratch_.get("c.ts")),
                        true);
+}
+
+/// Its keyframes are open: pictures that follow one refer to those before it.
+const std::string hevc = "-c:v libx265 -preset ultrafast -x265-params log-level=none:keyint=10:min-keyint=10";
+const std::string wide = "4230x150";
+
+TEST_F(CudaInlet, TheLeanDecoderGivesTheSoftwareDecodersPictures) {
+    expect_same_frames(film("open.mp4", hevc + ":bframes=4:ref=4 -pix_fmt yuv420p", wide), true, true);
+    expect_same_frames(film("closed.mkv", hevc + ":open-gop=0 -pix_fmt yuv420p -colorspace bt709", wide), true, true);
+    expect_same_frames(film("prompt.mov", hevc + ":bframes=0 -pix_fmt yuvj420p", wide), true, true);
+    expect_same_frames(film("deep.ts", hevc + ":slices=2 -pix_fmt yuv420p10le", wide), true, true);
+    scratch_.ffmpeg("-ss 0.15 -i open.mp4 -c copy edited.mp4");
+    expect_same_frames(scratch_ / "edited.mp4", true, true);
+    scratch_.ffmpeg(copy_turned("open.mp4", "90") + " turned.mp4");
+    expect_same_frames(scratch_ / "turned.mp4", true, true);
+}
+
+TEST_F(CudaInlet, WhatTheLeanDecoderRefusesIsLeftToFfmpeg) {
+    expect_same_frames(film("small.mp4", hevc + " -pix_fmt yuv420p"), true);
+    expect_same_frames(film("422.mp4", hevc + " -pix_fmt yuv422p", wide), false);
+    film("bare.hevc", hevc + " -pix_fmt yuv420p", wide);
+    scratch_.ffmpeg("-r 30 -i bare.hevc -c copy unordered.mp4");
+    expect_same_frames(scratch_ / "unordered.mp4", true);
+
+    film("a.ts", hevc + " -pix_fmt yuv420p", wide);
+    film("b.ts", hevc + " -pix_fmt yuv420p", "4400x160");
+    expect_same_frames(scratch_.put("joined.ts", scratch_.get("a.ts") + scratch_.get("a.ts") + scratch_.get("b.ts")),
+                       true, true);
+}
+
+TEST_F(CudaInlet, TheLeanDecoderGoesOnAfterDamageAndTellsOfIt) {
+    const Path whole = film("whole.mp4", hevc + ":open-gop=0 -pix_fmt yuv420p", wide);
+    scratch_.ffmpeg("-i whole.mp4 -c copy -bsf:v 'noise=amount=eq(n\\,3)' damaged.mp4");
+    std::string warning;
+    const auto last_of = [&](const Path& path) {
+        const auto source = open_video(
+            path, {.warn = [&](const std::string& text) { warning = text; }, .inlet = backend_->open_inlet()});
+        EXPECT_TRUE(source->info().is_lean);
+        FramePtr last;
+        while (FramePtr frame = source->next()) last = std::move(frame);
+        return std::pair(last->time_s, pixels_of(*backend_, *last));
+    };
+    const auto right = last_of(whole);
+    EXPECT_EQ(warning, "");
+    EXPECT_TRUE(last_of(scratch_ / "damaged.mp4") == right);
+    EXPECT_NE(warning.find("damaged.mp4 is damaged"), std::string::npos) << warning;
 }
 
 TEST_F(CudaInlet, FingerprintsFollowThePixelsAlone) {

@@ -1,22 +1,14 @@
-#include "io/video/nvdec.hpp"
+#include "io/video/nvdec/choice.hpp"
 
-#include <algorithm>
 #include <cstdlib>
 #include <string_view>
 
-// FFmpeg's header needs only these of the CUDA Toolkit, which a build may lack.
-#define CUDA_VERSION 12000
-using CUcontext = void*;
-using CUstream = void*;
-
 extern "C" {
-#include <libavcodec/avcodec.h>
-#include <libavutil/hwcontext.h>
-#include <libavutil/hwcontext_cuda.h>
 #include <libavutil/pixdesc.h>
 }
 
 #include "core/backend/inlet.hpp"
+#include "io/video/nvdec/driver.hpp"
 
 namespace vs {
 namespace {
@@ -24,9 +16,8 @@ namespace {
 /// Before version 6, FFmpeg has NVDEC allocate each surface twice, and adds three for pictures that its caller might
 /// hold. Ours go back at once, and above 4K those three take 300 MB or more.
 void spare_surfaces(AVCodecContext& codec) {
-    constexpr int widest_4k = 4096;
     AVBufferRef* frames = nullptr;
-    if (LIBAVCODEC_VERSION_MAJOR >= 60 || std::max(codec.coded_width, codec.coded_height) <= widest_4k ||
+    if (LIBAVCODEC_VERSION_MAJOR >= 60 || !exceeds_4k(codec.coded_width, codec.coded_height) ||
         avcodec_get_hw_frames_parameters(&codec, codec.hw_device_ctx, AV_PIX_FMT_CUDA, &frames) < 0)
         return;
     // The surfaces are the decoder's own, so the pool needs no memory.
@@ -63,9 +54,8 @@ void prefer_nvdec(AVCodecContext& codec, const Inlet& inlet) {
     // Left to open the context itself, FFmpeg would insist on flags that slow every wait for the GPU.
     AVBufferRef* device = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA);
     if (device == nullptr) return;
-    auto* cuda = static_cast<AVCUDADeviceContext*>(reinterpret_cast<AVHWDeviceContext*>(device->data)->hwctx);
-    cuda->cuda_ctx = handles.context;
-    cuda->stream = handles.stream;
+    cuda_of(*device).cuda_ctx = static_cast<CUcontext>(handles.context);
+    cuda_of(*device).stream = static_cast<CUstream>(handles.stream);
     if (av_hwdevice_ctx_init(device) < 0) av_buffer_unref(&device);
     // With a device, FFmpeg's own choice of format tries it first, and again whenever the stream changes.
     codec.hw_device_ctx = device;
