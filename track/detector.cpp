@@ -8,6 +8,7 @@
 #include "core/stages/consensus.hpp"
 #include "track/glimpses.hpp"
 #include "track/scene_limits.hpp"
+#include "track/voxels.hpp"
 
 namespace vs {
 
@@ -16,43 +17,51 @@ Detector::Detector(ShareOut share_out) : share_out_(share_out), candidates_(Peak
     sightings_.reserve(rays_.capacity());
 }
 
-void Detector::ask_about(const Peak& peak, const Outlook& outlook, int min_cameras, std::atomic<std::size_t>& listed) {
-    std::array<std::uint8_t, max_cameras + 1> likely;
-    std::size_t likely_count = 0;
-    int seeing = 0;
+void Detector::screen(std::span<const Peak> peaks, const Outlook& outlook, int min_cameras,
+                      std::atomic<std::size_t>& listed) {
+    Voxels voxels(peaks);
+    std::array<CameraSet, Voxels::most> likely{};
+    std::array<int, Voxels::most> seeing{};
     for (std::size_t index = 0; index < outlook.views.size(); ++index) {
         const View& view = outlook.views[index];
-        Footprint footprint;
-        if (!footprint_under(view, peak.at, footprint)) continue;
-        ++seeing;
-        likely[likely_count] = static_cast<std::uint8_t>(index);
-        likely_count += free_[index].may_be_under(view.motion, footprint) && shots_[index] != nullptr ? 1 : 0;
+        voxels.project(view);
+        for (std::size_t at = 0; at < peaks.size(); ++at) {
+            const bool is_seen = voxels.is_seen(view, at);
+            seeing[at] += is_seen ? 1 : 0;
+            likely[at].add_if(is_seen & free_[index].may_be_under(voxels.tiles(at)), index);
+        }
     }
-    const int needed = cameras_needed(seeing, min_cameras);
-    if (static_cast<int>(likely_count) < needed) return;
+    for (std::size_t at = 0; at < peaks.size(); ++at) {
+        const int needed = cameras_needed(seeing[at], min_cameras);
+        if (likely[at].count() >= needed) ask_about(peaks[at], outlook, likely[at], needed, listed);
+    }
+}
 
+void Detector::ask_about(const Peak& peak, const Outlook& outlook, CameraSet likely, int needed,
+                         std::atomic<std::size_t>& listed) {
+    std::array<std::size_t, max_cameras> views;
     std::array<Glimpse, max_cameras> glimpses;
     std::array<const Spot*, max_cameras> spots;
     std::size_t count = 0;
-    for (const std::uint8_t index : std::span(likely).first(likely_count)) {
+    for (const std::size_t index : likely) {
         const View& view = outlook.views[index];
         Footprint footprint;
         footprint_under(view, peak.at, footprint);
         spots[count] = spot_under(view, footprint, *shots_[index]);
         if (spots[count] == nullptr) continue;
         glimpses[count] = glimpse_of(view, spots[count]->seen);
-        if (glimpses[count].tolerance >= 0) likely[count++] = index;
+        if (glimpses[count].tolerance >= 0) views[count++] = index;
     }
     if (!may_agree(std::span(glimpses).first(count), needed)) return;
 
     const std::size_t number = listed++;
     Candidate& candidate = candidates_[number] = {peak, {peak.at}, number * outlook.views.size(), count, needed};
     for (std::size_t at = 0; at < count; ++at) {
-        const View& view = outlook.views[likely[at]];
+        const View& view = outlook.views[views[at]];
         rays_of(candidate)[at] = {{view.eye, glm::normalize(glm::dvec3(glimpses[at].direction)),
                                    tolerance_px_of(spots[at]->seen) / view.lens.focal.x},
-                                  likely[at],
-                                  static_cast<std::size_t>(spots[at] - shots_[likely[at]]->spots.data())};
+                                  views[at],
+                                  static_cast<std::size_t>(spots[at] - shots_[views[at]]->spots.data())};
     }
     if (!fit(candidate)) candidate.count = 0;
 }
@@ -109,8 +118,10 @@ void Detector::detect(std::span<const Peak> peaks, const Outlook& outlook, std::
     rays_.resize(std::max(rays_.size(), peaks.size() * views));
     sightings_.resize(rays_.size());
     std::atomic<std::size_t> listed = 0;
-    for_each_part(share_out_, peaks.size(), peaks.size() * views / 4,
-                  [&](std::size_t index) { ask_about(peaks[index], outlook, min_cameras, listed); });
+    for_each_part(share_out_, 1 + (peaks.size() - 1) / Voxels::most, peaks.size() * views / 4, [&](std::size_t run) {
+        const std::span<const Peak> rest = peaks.subspan(run * Voxels::most);
+        screen(rest.first(std::min(rest.size(), Voxels::most)), outlook, min_cameras, listed);
+    });
     const std::span<Candidate> agreed(
         candidates_.begin(),
         std::remove_if(candidates_.begin(), candidates_.begin() + static_cast<std::ptrdiff_t>(listed),

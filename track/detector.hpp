@@ -37,8 +37,12 @@ private:
         std::size_t view = 0, index = 0;
     };
 
-    /// Lists it as a candidate if the free spots under it may agree, and leaves that without rays unless enough do.
-    void ask_about(const Peak& peak, const Outlook& outlook, int min_cameras, std::atomic<std::size_t>& listed);
+    /// Asks about those of a run of peaks that may have free spots under them in enough views.
+    void screen(std::span<const Peak> peaks, const Outlook& outlook, int min_cameras, std::atomic<std::size_t>& listed);
+    /// Lists it as a candidate if its spots in the `likely` views may agree, and leaves that without rays unless enough
+    /// do.
+    void ask_about(const Peak& peak, const Outlook& outlook, CameraSet likely, int needed,
+                   std::atomic<std::size_t>& listed);
     void take(const Ray& ray, std::size_t cameras);
     bool fit(Candidate& candidate);
     [[nodiscard]] const Observation& spot_of(const Ray& ray) const { return shots_[ray.view]->spots[ray.index].seen; }

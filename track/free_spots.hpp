@@ -25,9 +25,9 @@ public:
         }
     }
 
-    [[nodiscard]] bool may_be_under(const MotionMap& map, const Footprint& footprint) const {
+    [[nodiscard]] bool may_be_under(TileRect tiles) const {
         constexpr int widest = 56;
-        const TileRect cells = cells_of(map.tiles_around(footprint.centre, footprint.reach));
+        const TileRect cells = cells_of(tiles);
         const int width = cells.high.x - cells.low.x;
         if (width > widest) return true;
         const auto word_at = [&](int y) {

@@ -14,9 +14,13 @@ namespace vs {
 
 inline constexpr float widest_reach_px = 16;
 
+inline glm::vec3 middle_of_voxel(glm::vec3 at) {
+    return glm::vec3(floorf(at.x), floorf(at.y), floorf(at.z)) + 0.5F;
+}
+
 /// False if the view does not see the voxel that holds `at`.
 inline bool footprint_under(const View& view, glm::vec3 at, Footprint& footprint) {
-    return find_footprint(view, view.to_camera(glm::vec3(floorf(at.x), floorf(at.y), floorf(at.z)) + 0.5F), footprint);
+    return find_footprint(view, view.to_camera(middle_of_voxel(at)), footprint);
 }
 
 /// How far a spot's ray may miss the point, in pixels: 2 for the calibration, and a quarter of its width.

@@ -58,7 +58,7 @@ VS_HD bool find_footprint(const View& view, glm::vec3 point, Footprint& footprin
         const float stretch = magnification(lens, r2);
         bent = distort(lens, n, r2, stretch);
         scale *= stretch;
-        seen = seen && r2 <= lens.rim2;
+        seen &= r2 <= lens.rim2;
     }
     const glm::vec3 deeper =
         optics == Optics::fisheye ? view.to_grid(fisheye_depth_gradient(point, depth, n)) : view.forward;

@@ -7,6 +7,7 @@
 #include "tests/support/scenes/scenes.hpp"
 #include "track/free_spots.hpp"
 #include "track/glimpses.hpp"
+#include "track/voxels.hpp"
 
 namespace vs::test {
 namespace {
@@ -189,7 +190,7 @@ TEST(Screen, NoFreeSpotIsMissedAndMostEmptyFootprintsAreTold) {
         constexpr int trials = 20'000;
         for (int trial = 0; trial < trials; ++trial) {
             const Footprint footprint{any_pixel(), glm::vec2(std::exp2(random.between(-1, trial % 50 == 0 ? 11 : 5)))};
-            const bool may_be = spots.may_be_under(view.motion, footprint);
+            const bool may_be = spots.may_be_under(view.motion.tiles_around(footprint.centre, footprint.reach));
             const bool is_there = spot_under(view, footprint, shot) != nullptr;
             ASSERT_TRUE(may_be || !is_there) << size.x << " " << trial;
             found += is_there ? 1 : 0;
@@ -197,6 +198,40 @@ TEST(Screen, NoFreeSpotIsMissedAndMostEmptyFootprintsAreTold) {
         }
         EXPECT_GT(found, 100);
         EXPECT_LT(in_vain, trials / 5);
+    }
+}
+
+TEST(Screen, ARunOfVoxelsHasTheFootprintsThatEachHasAlone) {
+    Random random(7);
+    constexpr glm::ivec2 size(640, 480);
+    // Ground at a depth of 40 voxels.
+    const float nearness = 1 / 40.0F;
+    for (const Calibration& calibration :
+         {Calibration{.fov_deg = 70}, Calibration{.fov_deg = 70, .distortion = {-0.2, 0.03, 0.001, 0.002}},
+          Calibration{.fov_deg = 70, .distortion = {-0.1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0.05, -0.03}},
+          Calibration{.fov_deg = 200, .kind = LensKind::fisheye}}) {
+        View view{{3, -2, 1}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {size, size / tile_side}, make_lens(calibration, size)};
+        int seen = 0;
+        for (int trial = 0; trial < 100; ++trial) {
+            view.ground = trial % 2 == 0 ? GroundMap{} : GroundMap{&nearness, nullptr, {1, 1}};
+            std::vector<Peak> peaks(1 + static_cast<std::size_t>(trial) % Voxels::most);
+            for (Peak& peak : peaks)
+                peak.at = {random.between(-50, 50), random.between(-50, 50), random.between(-20, 90)};
+            Voxels voxels(peaks);
+            voxels.project(view);
+            for (std::size_t at = 0; at < peaks.size(); ++at) {
+                Footprint footprint;
+                const bool is_seen = footprint_under(view, peaks[at].at, footprint);
+                ASSERT_EQ(voxels.is_seen(view, at), is_seen) << trial;
+                const TileRect right =
+                    is_seen ? view.motion.tiles_around(footprint.centre, footprint.reach) : voxels.tiles(at);
+                ASSERT_TRUE(voxels.tiles(at).low == right.low && voxels.tiles(at).high == right.high) << trial;
+                ASSERT_TRUE(right.low == glm::max(right.low, 0) &&
+                            right.high == glm::min(right.high, size / tile_side));
+                seen += is_seen ? 1 : 0;
+            }
+        }
+        EXPECT_GT(seen, 200);
     }
 }
 
