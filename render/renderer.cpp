@@ -142,6 +142,7 @@ bool Renderer::finish(ImDrawData& interface, Swapchain* window, std::uint32_t ba
     const bool shown = window != nullptr && window->copy(commands_, target_);
     commands_.submit();
     if (shown) window->present();
+    overlay_.clear_ahead();
     return shown;
 }
 

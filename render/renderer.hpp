@@ -3,6 +3,7 @@
 #include "core/pictures/picture.hpp"
 #include "render/passes/layer_request.hpp"
 #include "render/passes/march_pass.hpp"
+#include "render/vulkan/eraser.hpp"
 #include "render/vulkan/swapchain.hpp"
 
 struct ImDrawData;

@@ -17,7 +17,7 @@ layout(binding = 0) uniform Parameters { MarchParameters p; };
 layout(binding = 1) readonly buffer Rays { vec4 rays[]; };
 layout(binding = 2) uniform sampler3D volume;
 layout(binding = 3) uniform sampler3D bricks;
-layout(binding = 4) uniform sampler2D overlay;
+layout(binding = 4, rgba8) uniform image2D overlay;  // it is left empty, which spares clearing all of it
 layout(binding = 5) uniform sampler2D overlay_depth;
 layout(binding = 6) uniform sampler2D picture;
 layout(binding = 7) uniform sampler2D motion;
@@ -208,7 +208,8 @@ vec3 colour_at(ivec2 pixel, vec4 light, vec4 in_front) {
         behind = mix(0.72 * textureLod(picture, at, 0).rgb, p.tint.rgb, p.tint.a * textureLod(motion, at, 0).a);
     }
     // The overlay covers a share of the pixel, and there hides what is behind it.
-    vec4 drawn = texelFetch(overlay, pixel, 0);
+    vec4 drawn = imageLoad(overlay, pixel);
+    if (drawn != vec4(0)) imageStore(overlay, pixel, vec4(0));
     return (1 - drawn.a) * (light.rgb + (1 - light.a) * behind) + drawn.a * in_front.rgb + (1 - in_front.a) * drawn.rgb;
 }
 

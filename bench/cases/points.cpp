@@ -61,8 +61,8 @@ public:
             vkCmdResetQueryPool(commands_, clock_, 0, 2);
             vkCmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, clock_, 0);
             if (prepare) prepare(commands_);
-            eraser_.erase(commands_, colour);
-            eraser_.erase_depth(commands_, depth);
+            eraser_.erase(commands_, colour, 0);
+            commands_.clear(depth);
             begin_rendering(commands_, colour, &depth);
             draw(commands_);
             vkCmdEndRendering(commands_);

@@ -75,13 +75,7 @@ SharedImages::SharedImages(const Gpu& gpu, const ImageLayout& layout, bool expor
 
     Commands commands(gpu);
     commands.begin();
-    for (const Entry& entry : entries_) {
-        const VkClearColorValue zero{};
-        const VkImageSubresourceRange range = entry.image.range();
-        commands.discard(entry.image);
-        vkCmdClearColorImage(commands, entry.image, VK_IMAGE_LAYOUT_GENERAL, &zero, 1, &range);
-    }
-    commands.barrier();
+    for (const Entry& entry : entries_) commands.clear(entry.image);
     release(commands);
     commands.submit();
     commands.wait();

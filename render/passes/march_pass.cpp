@@ -50,8 +50,8 @@ void write_colours(const ViewSettings& view, MarchParameters& p) {
 MarchPass::MarchPass(const Gpu& gpu)
     : gpu_(gpu),
       bindings_(gpu,
-                {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, sampled, sampled, sampled,
-                 sampled, sampled, sampled, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
+                {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, sampled, sampled,
+                 VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, sampled, sampled, sampled, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
                 VK_SHADER_STAGE_COMPUTE_BIT, 1),
       linear_(make_sampler(gpu, VK_FILTER_LINEAR)),
       nearest_(make_sampler(gpu, VK_FILTER_NEAREST)),
@@ -133,7 +133,7 @@ void MarchPass::record(Commands& commands, const MarchRequest& request, const Sk
     write_parameters(request, sketch);
     bindings_.bind(0, 2, volume.volume(), linear_);
     bindings_.bind(0, 3, volume.bricks(), nearest_);
-    bindings_.bind(0, 4, overlay.colour(), nearest_);
+    bindings_.bind(0, 4, overlay.colour());
     bindings_.bind(0, 5, overlay.depth(), nearest_);
     bindings_.bind(0, 6, images.picture(request.backdrop_camera), linear_);
     bindings_.bind(0, 7, images.motion(request.backdrop_camera), linear_);

@@ -1,5 +1,7 @@
 #include "render/passes/overlay_pass.hpp"
 
+#include <utility>
+
 #include "render/vulkan/pipelines.hpp"
 
 namespace vs {
@@ -45,11 +47,13 @@ OverlayPass::OverlayPass(const Gpu& gpu, const Bindings& textures) : gpu_(gpu), 
 void OverlayPass::record(Commands& commands, const Sketch& sketch, const std::function<void()>& draw_first) {
     const glm::ivec3 size(sketch.viewpoint().lens.size, 1);
     if (depth_.size() != size) {
+        clearing_.wait();
+        constexpr VkImageUsageFlags cleared = VK_IMAGE_USAGE_TRANSFER_DST_BIT;
         colour_ = Image(gpu_, {overlay_colour_format, size,
-                               VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | Eraser::usage});
-        depth_ =
-            Image(gpu_, {overlay_depth_format, size,
-                         VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | Eraser::usage});
+                               VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_STORAGE_BIT | cleared});
+        depth_ = Image(gpu_, {overlay_depth_format, size,
+                              VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | cleared});
+        is_clear_ = false;
     }
     const auto pictures = std::as_bytes(sketch.picture_vertices());
     const auto strokes = std::as_bytes(sketch.stroke_vertices());
@@ -59,8 +63,10 @@ void OverlayPass::record(Commands& commands, const Sketch& sketch, const std::fu
     std::copy(strokes.begin(), strokes.end(), std::copy(pictures.begin(), pictures.end(), vertices_.bytes().begin()));
 
     commands.label("Overlay");
-    eraser_.erase(commands, colour_);
-    eraser_.erase_depth(commands, depth_);
+    if (!std::exchange(is_clear_, false)) {
+        commands.clear(colour_);
+        commands.clear(depth_);
+    }
     begin_rendering(commands, colour_, &depth_);
     if (draw_first) draw_first();
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_);
@@ -82,6 +88,15 @@ void OverlayPass::record(Commands& commands, const Sketch& sketch, const std::fu
     }
     vkCmdEndRendering(commands);
     commands.barrier();
+    is_drawn_ = true;
+}
+
+void OverlayPass::clear_ahead() {
+    if (!std::exchange(is_drawn_, false)) return;
+    clearing_.begin();
+    clearing_.clear(depth_);
+    clearing_.submit();
+    is_clear_ = true;
 }
 
 }  // namespace vs

@@ -2,7 +2,6 @@
 
 #include "render/view/sketch.hpp"
 #include "render/vulkan/bindings.hpp"
-#include "render/vulkan/eraser.hpp"
 
 namespace vs {
 
@@ -12,8 +11,10 @@ public:
     /// Set N of `textures` must hold camera N's picture whenever the pass is recorded.
     OverlayPass(const Gpu& gpu, const Bindings& textures);
 
-    /// `draw_first` may draw solid things into the same attachments.
+    /// `draw_first` may draw solid things into the same attachments. The march must follow, as that empties the colour.
     void record(Commands& commands, const Sketch& sketch, const std::function<void()>& draw_first = {});
+    /// Once that has been submitted: clears the depth for the next frame, so that no frame has to wait for it.
+    void clear_ahead();
     [[nodiscard]] const Image& colour() const { return colour_; }
     [[nodiscard]] const Image& depth() const { return depth_; }
 
@@ -23,8 +24,9 @@ private:
     Handle<VkPipelineLayout> layout_;
     Handle<VkPipeline> pipeline_;
     Image colour_, depth_;
-    Eraser eraser_{gpu_};
     HostBuffer vertices_;
+    bool is_clear_ = false, is_drawn_ = false;
+    Commands clearing_{gpu_};
 };
 
 }  // namespace vs

@@ -104,6 +104,7 @@ void Sketch::line(glm::dvec3 from, glm::dvec3 to, Pen pen, std::uint32_t end_col
         if (b[plane] < 0) last = std::min(last, a[plane] / (a[plane] - b[plane]));
     }
     if (first >= last) return;
+    if (first == 0 && last == 1 && !lens.distorted) return straight_line(from, to, pen, end_colour);
 
     const int pieces = lens.distorted ? 16 : 1;
     for (int piece = 0; piece < pieces; ++piece) {

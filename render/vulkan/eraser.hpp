@@ -13,18 +13,13 @@ public:
 
     explicit Eraser(const Gpu& gpu) : gpu_(gpu) {}
 
-    // Each at most once between two submissions.
-    /// For RGBA8.
-    void erase(Commands& commands, const Image& image, std::uint32_t colour = 0);
-    void erase_depth(Commands& commands, const Image& image);
+    /// For RGBA8, and at most once between two submissions.
+    void erase(Commands& commands, const Image& image, std::uint32_t colour);
 
 private:
     const Gpu& gpu_;
     Image strip_;
     std::uint32_t colour_ = 0;
-    Handle<VkDeviceMemory> zeros_memory_;
-    Handle<VkBuffer> zeros_;  ///< Copying depth from an image is as slow as clearing it.
-    VkDeviceSize zeros_bytes_ = 0;
 };
 
 }  // namespace vs

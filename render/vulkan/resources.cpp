@@ -165,6 +165,18 @@ void Commands::barrier(VkImage image, const VkImageSubresourceRange& range, VkIm
     record(buffer_, {&change, 1});
 }
 
+void Commands::clear(const Image& image) {
+    const VkImageSubresourceRange range = image.range();
+    const VkClearColorValue black{};
+    const VkClearDepthStencilValue furthest{};
+    discard(image);
+    if (range.aspectMask == VK_IMAGE_ASPECT_DEPTH_BIT)
+        vkCmdClearDepthStencilImage(buffer_, image, VK_IMAGE_LAYOUT_GENERAL, &furthest, 1, &range);
+    else
+        vkCmdClearColorImage(buffer_, image, VK_IMAGE_LAYOUT_GENERAL, &black, 1, &range);
+    barrier();
+}
+
 void Commands::change_owner(std::span<const Image* const> images, std::uint32_t from_family, std::uint32_t to_family) {
     changes_.clear();
     for (const Image* image : images) {

@@ -72,7 +72,9 @@ public:
     void barrier();
     /// The same, with a change of layout.
     void barrier(VkImage image, const VkImageSubresourceRange& range, VkImageLayout from, VkImageLayout to);
-    /// The same, as images go from one family of queues to another. Each call makes the GPU wait, so one takes them
+    /// Fills it with zeros, between two barriers.
+    void clear(const Image& image);
+    /// A barrier, as images go from one family of queues to another. Each call makes the GPU wait, so one takes them
     /// all.
     void change_owner(std::span<const Image* const> images, std::uint32_t from_family, std::uint32_t to_family);
     /// Makes an image ready to be overwritten.
