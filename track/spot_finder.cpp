@@ -31,79 +31,63 @@ Observation observation_of(const Blob& blob, bool is_part) {
 
 }  // namespace
 
-SpotFinder::SpotFinder() {
-    constexpr std::size_t usual_most = 512;
-    for (Sorting& picture : pictures_) {
-        picture.fates.reserve(usual_most);
-        picture.places.reserve(usual_most);
-        picture.grid.reserve(usual_most);
-        picture.large.reserve(usual_most);
-        picture.within.reserve(usual_most);
-        picture.spots.reserve(usual_most);
-    }
-}
-
 /// A large blob is one thing if its motion lies mostly in pieces, and a crowd if mostly in points.
-void SpotFinder::Sorting::judge(std::uint32_t whole) {
+void SpotFinder::judge(std::span<const Blob> blobs, std::uint32_t whole) {
     const Blob& thing = blobs[whole];
     const glm::vec2 low = thing.low - surround_reach;
     const glm::vec2 high = thing.high + surround_reach;
     float points = 0;
     float pieces = 0;
-    within.clear();
-    grid.visit(0.5F * (low + high), 0.5F * glm::distance(low, high) + 1, [&](std::uint32_t index, glm::vec2 /*off*/) {
-        const glm::vec2 at = places[index];
+    within_.clear();
+    grid_.visit(0.5F * (low + high), 0.5F * glm::distance(low, high) + 1, [&](std::uint32_t index, glm::vec2 /*off*/) {
+        const glm::vec2 at = places_[index];
         if (at.x < low.x || at.x > high.x || at.y < low.y || at.y >= high.y || index == whole ||
-            fates[index] == Fate::gone)
+            fates_[index] == Fate::gone)
             return;
         const Blob& blob = blobs[index];
-        within.push_back(index);
+        within_.push_back(index);
         points += blob.kind == Kind::point ? blob.weight : 0;
         pieces += blob.kind == Kind::piece ? blob.weight : 0;
     });
     if (pieces <= points) {
-        fates[whole] = Fate::gone;
+        fates_[whole] = Fate::gone;
         return;
     }
     const glm::ivec2 extent = thing.high - thing.low;
-    for (const std::uint32_t index : within) {
+    for (const std::uint32_t index : within_) {
         const Blob& blob = blobs[index];
         const bool is_apart = blob.is_alone && blob.weight < 0.1F * thing.weight && blob.kind != Kind::mass;
         if (is_apart) continue;
         // Something small may pass in front of what is much larger.
         constexpr int widest_animal_px = 48;
-        fates[index] =
+        fates_[index] =
             std::max(extent.x, extent.y) > widest_animal_px && blob.kind != Kind::mass ? Fate::part : Fate::gone;
     }
 }
 
-void SpotFinder::Sorting::sort_out(int width) {
+std::span<const Observation> SpotFinder::sort_out(std::span<const Blob> blobs, int width) {
+    constexpr std::size_t usual_most = 512;
+    const auto reserve = [](auto&... lists) { (lists.reserve(usual_most), ...); };
+    reserve(fates_, places_, grid_, large_, within_, spots_);
     const auto count = static_cast<std::uint32_t>(blobs.size());
-    fates.assign(count, Fate::own);
-    places.resize(count);
-    large.clear();
+    fates_.assign(count, Fate::own);
+    places_.resize(count);
+    large_.clear();
     for (std::uint32_t index = 0; index < count; ++index) {
         const Blob& blob = blobs[index];
-        places[index] = {blob.pixel.x, blob.seed / static_cast<std::uint32_t>(width)};
-        if (blob.kind >= Kind::group) large.emplace_back(-blob.weight, index);
+        places_[index] = {blob.pixel.x, blob.seed / static_cast<std::uint32_t>(width)};
+        if (blob.kind >= Kind::group) large_.emplace_back(-blob.weight, index);
     }
-    if (!large.empty()) grid.build(count, [&](std::size_t index) { return places[index]; });
-    std::ranges::sort(large);
-    for (const auto& [lightness, index] : large) {
-        if (fates[index] != Fate::gone) judge(index);
+    if (!large_.empty()) grid_.build(count, [&](std::size_t index) { return places_[index]; });
+    std::ranges::sort(large_);
+    for (const auto& [lightness, index] : large_) {
+        if (fates_[index] != Fate::gone) judge(blobs, index);
     }
-    spots.clear();
+    spots_.clear();
     for (std::uint32_t index = 0; index < count; ++index) {
-        if (fates[index] != Fate::gone) spots.push_back(observation_of(blobs[index], fates[index] == Fate::part));
+        if (fates_[index] != Fate::gone) spots_.push_back(observation_of(blobs[index], fates_[index] == Fate::part));
     }
-}
-
-void SpotFinder::sort(std::span<const SpotJob> jobs, const SpotKernels::Found& found, ShareOut share_out) {
-    counts_ = found.counts;
-    std::size_t blobs = 0;
-    for (std::size_t job = 0; job < jobs.size(); ++job) blobs += (pictures_[job].blobs = found.blobs[job]).size();
-    for_each_part(share_out, jobs.size(), blobs,
-                  [&](std::size_t job) { pictures_[job].sort_out(jobs[job].map.size.x); });
+    return spots_;
 }
 
 }  // namespace vs

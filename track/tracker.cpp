@@ -72,11 +72,14 @@ void Tracker::update(const Input& input, const Settings& settings, Hindsight& hi
     if (!std::isfinite(input.elapsed_s)) forget();
     clock_s_ += std::isfinite(input.elapsed_s) ? input.elapsed_s : longest_gap_s;
     history_.begin(clock_s_);
-    std::size_t spots = 0;
+    std::size_t spots = input.coming_spots;
     for (const Exposure& exposure : input.exposures) spots += exposure.spots.size();
     for_each_part(share_out_, linkers_.size(), spots, [&](std::size_t camera) {
         const auto exposure = std::ranges::find(input.exposures, camera, &Exposure::camera);
-        if (exposure != input.exposures.end()) history_.take(*exposure);
+        if (exposure != input.exposures.end()) {
+            if (input.fill) input.fill(static_cast<std::size_t>(exposure - input.exposures.begin()));
+            history_.take(*exposure);
+        }
         linkers_[camera].link(history_);
     });
     roster_->follow(input, {&history_, linkers_, &settings, &hindsight});

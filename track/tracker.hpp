@@ -41,6 +41,10 @@ public:
         std::span<const Detection> ranged;  ///< What depth cameras have found.
         const RigState* rig = nullptr;      ///< For its doubts; null for none.
         Steadier* steadier = nullptr;       ///< Null for none.
+        /// Where the exposures are yet to get their spots: about how many, and what gives them to one of that number.
+        /// It is called on the thread that goes on to link them, which spares a round among the threads.
+        std::size_t coming_spots = 0;
+        std::function<void(std::size_t)> fill;
     };
     /// Takes one moment, and gives `hindsight` the steps that it adds.
     void update(const Input& input, const Settings& settings, Hindsight& hindsight);

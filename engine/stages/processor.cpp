@@ -362,12 +362,15 @@ void Processor::follow_spots(Pass pass, double elapsed_s) {
     const std::span<const Detection> ranged = depth_search_.detect(depths(), *settings_);
     // The tracks have had this moment, but its spots may be others now. So all its detections come from the volume.
     std::optional<History> again;
-    spotter_.take(found, outlook(), evidence_);
-    if (is_again)
+    if (is_again) {
+        spotter_.take(found, outlook(), evidence_);
         again.emplace(channels_.size()).add(0, exposures());
-    else
-        tracker.update({rig_.time_s, elapsed_s, exposures(), ranged, &rig_, &memory_.follower}, *settings_,
-                       memory_.hindsight);
+    } else {
+        const std::size_t spots = spotter_.lay_out(found, outlook(), evidence_);
+        tracker.update({rig_.time_s, elapsed_s, exposures(), ranged, &rig_, &memory_.follower, spots,
+                        [this](std::size_t view) { spotter_.fill(view); }},
+                       *settings_, memory_.hindsight);
+    }
     const std::span<const Peak> peaks = skips_volume_ ? std::span<Peak>() : peaks_.finish(backend_);
     memory_.maxima += peaks_.left_out();
 

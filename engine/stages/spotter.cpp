@@ -1,5 +1,6 @@
 #include "engine/stages/spotter.hpp"
 
+#include "core/base/share_out.hpp"
 #include "cpu/parallel.hpp"
 #include "engine/sensors/evidence.hpp"
 
@@ -29,44 +30,54 @@ void Spotter::start(Backend& backend, const Outlook& outlook, std::span<const Ch
     backend.spots().start(jobs_, changed);
 }
 
-void Spotter::take(const SpotKernels::Found& found, const Outlook& outlook, const Evidence* evidence) {
-    finder_.sort(jobs_, found, cpu::run_ranges);
+std::size_t Spotter::lay_out(const SpotKernels::Found& found, const Outlook& outlook, const Evidence* evidence) {
     exposures_.clear();
-    std::size_t all_points = 0;
+    std::size_t spots = 0;
     for (std::size_t view = 0, job = 0; view < outlook.views.size(); ++view) {
         const auto camera = static_cast<std::size_t>(outlook.cameras[view]);
         const Camera& placed = outlook.rig->cameras[camera];
         const MaskPicture* mask = evidence != nullptr ? evidence->pictures[camera].mask.get() : nullptr;
-        Exposure& exposure = exposures_.emplace_back(Exposure{camera,
-                                                              &placed,
-                                                              outlook.lags_s[view],
-                                                              {},
-                                                              outlook.views[view].ground,
-                                                              mask,
-                                                              outlook.delays_s[camera],
-                                                              outlook.rig->clocks[camera].readout_s});
+        exposures_.push_back({camera,
+                              &placed,
+                              outlook.lags_s[view],
+                              {},
+                              outlook.views[view].ground,
+                              mask,
+                              outlook.delays_s[camera],
+                              outlook.rig->clocks[camera].readout_s});
+        Picture& picture = pictures_[camera];
+        picture.blobs = {};
+        picture.points = {};
         if (!is_wanted(camera)) continue;
         const auto points = points_of(evidence, camera);
-        if (!points) {
-            overflows_[camera] = finder_.overflow(job);
-            exposure.spots = finder_.spots(job++);
-            continue;
-        }
-        overflows_[camera] = points->size() > max_blobs ? static_cast<std::uint32_t>(points->size()) : 0;
-        if (overflows_[camera] == 0) exposure.spots = *points;
-        all_points += exposure.spots.size();
+        const std::size_t count = points ? points->size() : found.counts[job];
+        overflows_[camera] = count > max_blobs ? static_cast<std::uint32_t>(count) : 0;
+        if (!points) picture.blobs = found.blobs[job++];
+        picture.width = outlook.views[view].motion.size.x;
+        if (points && count <= max_blobs) picture.points = *points;
+        spots += picture.blobs.size() + picture.points.size();
     }
-    for_each_part(cpu::run_ranges, exposures_.size(), all_points / copies_a_spot, [&](std::size_t view) {
-        Exposure& exposure = exposures_[view];
-        if (!points_of(evidence, exposure.camera) || !is_wanted(exposure.camera)) return;
-        std::vector<Observation>& kept = points_[exposure.camera];
-        kept.assign(exposure.spots.begin(), exposure.spots.end());
-        if (exposure.mask != nullptr)
-            std::erase_if(kept, [&](const Observation& point) {
-                return is_masked(exposure.mask, exposure.placed->lens, point.pixel);
-            });
-        exposure.spots = kept;
-    });
+    return spots;
+}
+
+void Spotter::fill(std::size_t view) {
+    Exposure& exposure = exposures_[view];
+    Picture& picture = pictures_[exposure.camera];
+    if (picture.points.empty()) {
+        exposure.spots = picture.finder.sort_out(picture.blobs, picture.width);
+        return;
+    }
+    picture.unmasked.assign(picture.points.begin(), picture.points.end());
+    if (exposure.mask != nullptr)
+        std::erase_if(picture.unmasked, [&](const Observation& point) {
+            return is_masked(exposure.mask, exposure.placed->lens, point.pixel);
+        });
+    exposure.spots = picture.unmasked;
+}
+
+void Spotter::take(const SpotKernels::Found& found, const Outlook& outlook, const Evidence* evidence) {
+    const std::size_t spots = lay_out(found, outlook, evidence);
+    for_each_part(cpu::run_ranges, exposures_.size(), spots, [this](std::size_t view) { fill(view); });
 }
 
 void Spotter::list(const RigState& rig, std::vector<Observation>& observations) const {
