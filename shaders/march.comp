@@ -199,6 +199,8 @@ void march(vec2 pixel, float overlay_nearness, float start, int samples, out vec
 }
 
 vec3 colour_at(ivec2 pixel, vec4 light, vec4 in_front) {
+    vec4 drawn = imageLoad(overlay, pixel);
+    if (drawn != vec4(0)) imageStore(overlay, pixel, vec4(0));
     vec3 empty = mix(vec3(0.051, 0.059, 0.078), vec3(0.082, 0.094, 0.118), float(pixel.y) / imageSize(target).y);
     vec3 behind = empty;
     if (has_backdrop) {
@@ -208,8 +210,6 @@ vec3 colour_at(ivec2 pixel, vec4 light, vec4 in_front) {
         behind = mix(0.72 * textureLod(picture, at, 0).rgb, p.tint.rgb, p.tint.a * textureLod(motion, at, 0).a);
     }
     // The overlay covers a share of the pixel, and there hides what is behind it.
-    vec4 drawn = imageLoad(overlay, pixel);
-    if (drawn != vec4(0)) imageStore(overlay, pixel, vec4(0));
     return (1 - drawn.a) * (light.rgb + (1 - light.a) * behind) + drawn.a * in_front.rgb + (1 - in_front.a) * drawn.rgb;
 }
 

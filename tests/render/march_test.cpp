@@ -139,6 +139,22 @@ TEST_F(March, LookingThroughACameraDrawsOnlyOnItsPictureAndLetsItShow) {
     EXPECT_GT(rgb_at(picture, middle).g, rgb_at(picture, middle).r + 40);
 }
 
+TEST_F(March, NothingOfOneFramesOverlayIsLeftInTheNext) {
+    face({20, 18, 14});
+    const auto draw_line = [&](int y, std::uint32_t rgb) {
+        look(Camera(sketch.viewpoint()));
+        sketch.line(centre_of({0, y, 14}), centre_of({42, y, 14}), {rgba(rgb), 5});
+        return draw().pixels;
+    };
+    const auto alone = draw_line(30, 0x00FF00);
+    for (const glm::vec4 backdrop : {glm::vec4(0), glm::vec4(80, 0, 40, size.y)}) {
+        request.backdrop = backdrop;
+        EXPECT_FALSE(draw_line(5, 0xFF0000) == alone);
+        request.backdrop = glm::vec4(0);
+        EXPECT_TRUE(draw_line(30, 0x00FF00) == alone) << backdrop.z;
+    }
+}
+
 TEST_F(March, InAnOrthographicViewAVoxelLandsInOnePlaceAtAnyDepth) {
     for (const int y : {0, 36}) {
         light({35, y, 22}, 100);
