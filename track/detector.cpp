@@ -24,11 +24,12 @@ void Detector::screen(std::span<const Peak> peaks, const Outlook& outlook, int m
     std::array<int, Voxels::most> seeing{};
     for (std::size_t index = 0; index < outlook.views.size(); ++index) {
         const View& view = outlook.views[index];
+        const bool has_shot = shots_[index] != nullptr;
         voxels.project(view);
         for (std::size_t at = 0; at < peaks.size(); ++at) {
             const bool is_seen = voxels.is_seen(view, at);
             seeing[at] += is_seen ? 1 : 0;
-            likely[at].add_if(is_seen & free_[index].may_be_under(voxels.tiles(at)), index);
+            likely[at].add_if(has_shot & is_seen & free_[index].may_be_under(voxels.tiles(at)), index);
         }
     }
     for (std::size_t at = 0; at < peaks.size(); ++at) {

@@ -235,6 +235,18 @@ TEST(Screen, ARunOfVoxelsHasTheFootprintsThatEachHasAlone) {
     }
 }
 
+TEST(Screen, AViewWithoutSpotsCountsForNothingHoweverLargeAVoxelLooksInIt) {
+    constexpr glm::ivec2 size(1920, 1080);
+    const View view{
+        {0.5, 0.5, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {size, size / tile_side}, make_lens({.fov_deg = 60}, size)};
+    const std::array views{view, view, view};
+    const std::array<const Shot*, views.size()> shots{};
+    const std::array peaks{Peak{.at = {0.5, 0.5, 1.5}}};
+    std::vector<Detection> detections;
+    Detector().detect(peaks, {.views = views}, shots, plain_settings({4, 4, 4}), detections);
+    EXPECT_TRUE(detections.empty());
+}
+
 using Screened = OnEachBackend;
 
 TEST_P(Screened, WhatOnlyTheLastOfManyCamerasSeeIsKept) {
