@@ -130,10 +130,13 @@ bool Decoder::read(AVPacket& packet) {
 
 /// Where the lean decoder refuses a packet, the codec gets that and takes over.
 bool Decoder::decode_lean(AVFrame& frame) {
-    while (lean_->wants_packet()) lean_->send(read(*packet_) ? packet_.get() : nullptr);
-    const bool has_picture = with_context(name_, [&] { return lean_->receive(frame); });
-    damaged_ += lean_->take_faults();
-    if (has_picture || !lean_->has_refused()) return has_picture;
+    while (!lean_->has_ended()) {
+        while (lean_->wants_packet()) lean_->send(read(*packet_) ? packet_.get() : nullptr);
+        const bool has_picture = with_context(name_, [&] { return lean_->receive(frame); });
+        damaged_ += lean_->take_faults();
+        if (has_picture) return true;
+    }
+    if (!lean_->has_refused()) return false;
     lean_.reset();
     if (avcodec_send_packet(codec_.get(), packet_.get()) < 0) ++damaged_;
     return false;

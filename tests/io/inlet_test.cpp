@@ -120,6 +120,8 @@ TEST_F(CudaInlet, TheLeanDecoderGivesTheSoftwareDecodersPictures) {
     expect_same_frames(film("closed.mkv", hevc + ":open-gop=0 -pix_fmt yuv420p -colorspace bt709", wide), true, true);
     expect_same_frames(film("prompt.mov", hevc + ":bframes=0 -pix_fmt yuvj420p", wide), true, true);
     expect_same_frames(film("deep.ts", hevc + ":slices=2 -pix_fmt yuv420p10le", wide), true, true);
+    // So many rows are BT.709, where the stream does not say.
+    expect_same_frames(film("tall.mp4", hevc + " -pix_fmt yuv420p", "4230x600"), true, true);
     scratch_.ffmpeg("-ss 0.15 -i open.mp4 -c copy edited.mp4");
     expect_same_frames(scratch_ / "edited.mp4", true, true);
     scratch_.ffmpeg(copy_turned("open.mp4", "90") + " turned.mp4");
@@ -132,6 +134,15 @@ TEST_F(CudaInlet, WhatTheLeanDecoderRefusesIsLeftToFfmpeg) {
     film("bare.hevc", hevc + " -pix_fmt yuv420p", wide);
     scratch_.ffmpeg("-r 30 -i bare.hevc -c copy unordered.mp4");
     expect_same_frames(scratch_ / "unordered.mp4", true);
+
+    // An SEI unit before the first picture says that it is mirrored.
+    film("prompt.hevc", hevc + ":bframes=0 -pix_fmt yuv420p", wide);
+    std::string units = scratch_.get("prompt.hevc");
+    using namespace std::string_literals;
+    scratch_.put("sei.hevc", units.insert(units.find("\0\0\1\x28\1"s), "\0\0\1\x4E\1\x2F\3\x40\0\x18\x80"s));
+    for (const char* name : {"prompt", "sei"}) scratch_.ffmpeg(fmt::format("-r 30 -i {0}.hevc -c copy {0}.mp4", name));
+    expect_same_frames(scratch_ / "prompt.mp4", true, true);
+    expect_same_frames(scratch_ / "sei.mp4", true);
 
     film("a.ts", hevc + " -pix_fmt yuv420p", wide);
     film("b.ts", hevc + " -pix_fmt yuv420p", "4400x160");

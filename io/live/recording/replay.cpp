@@ -95,6 +95,10 @@ public:
         return nullptr;
     }
 
+    void prepare() override {
+        if (video_) video_->prepare();
+    }
+
     void seek(double time_s) override {
         const auto after =
             std::ranges::upper_bound(segments_, time_s, {}, [](const Segment& one) { return one.name.time_s; });

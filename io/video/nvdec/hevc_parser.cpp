@@ -33,6 +33,12 @@ void add_with_start_codes(std::span<const std::uint8_t> rest, std::size_t length
     }
 }
 
+/// Whether an SEI unit begins with a display orientation.
+bool tells_orientation(std::span<const std::uint8_t> units) {
+    constexpr std::array<std::uint8_t, 6> start{0, 0, 1, 39U << 1U, 1, 47};
+    return std::search(units.begin(), units.end(), start.begin(), start.end()) != units.end();
+}
+
 }  // namespace
 
 HevcParser::HevcParser(const CuvidFunctions& cuvid, const AVCodecParameters& stream, Accept accept)
@@ -66,29 +72,32 @@ HevcParser::~HevcParser() {
     if (parser_ != nullptr) cuvid_.cuvidDestroyVideoParser(parser_);
 }
 
-/// FFmpeg has its own ways with a start between keyframes and with stamps that are missing or in the order of decoding.
-/// Such streams are left to it, so that their pictures and times are those of any other backend.
-bool HevcParser::takes(const AVPacket& packet) const {
-    if (av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, nullptr) != nullptr) return false;
-    return first_pts_ || (parser_ != nullptr && (packet.flags & AV_PKT_FLAG_KEY) != 0 && packet.pts != AV_NOPTS_VALUE &&
-                          !(is_reordered_ && packet.pts == packet.dts));
+/// FFmpeg has its own ways with a start between keyframes, with stamps that are missing or in the order of decoding,
+/// and with a turn in the pictures themselves. Such streams are left to it, so that every backend reads them alike.
+bool HevcParser::may_start_with(const AVPacket& packet) const {
+    return parser_ != nullptr && (packet.flags & AV_PKT_FLAG_KEY) != 0 && packet.pts != AV_NOPTS_VALUE &&
+           !(is_reordered_ && packet.pts == packet.dts) && !tells_orientation(units_);
 }
 
 bool HevcParser::add(const AVPacket& packet) {
-    has_refused_ = !takes(packet);
+    const std::span<const std::uint8_t> bytes(packet.data, static_cast<std::size_t>(packet.size));
+    units_.assign(header_.begin(), header_.end());
+    header_.clear();
+    if (length_bytes_ > 0)
+        add_with_start_codes(bytes, length_bytes_, units_);
+    else
+        units_.insert(units_.end(), bytes.begin(), bytes.end());
+
+    const bool is_first = !first_pts_;
+    has_refused_ = av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, nullptr) != nullptr ||
+                   (is_first && !may_start_with(packet));
     packet_ = &packet;
-    if (!has_refused_) {
-        first_pts_ = first_pts_.value_or(packet.pts);
-        const std::span<const std::uint8_t> bytes(packet.data, static_cast<std::size_t>(packet.size));
-        units_.assign(header_.begin(), header_.end());
-        header_.clear();
-        if (length_bytes_ > 0)
-            add_with_start_codes(bytes, length_bytes_, units_);
-        else
-            units_.insert(units_.end(), bytes.begin(), bytes.end());
-        if (!units_.empty()) parse(units_, CUVID_PKT_ENDOFPICTURE);
+    if (!has_refused_ && !units_.empty()) {
+        if (is_first) first_pts_ = packet.pts;
+        parse(units_, CUVID_PKT_ENDOFPICTURE);
     }
     const bool has_picture = std::exchange(packet_, nullptr) == nullptr;
+    has_refused_ = has_refused_ || (is_first && !has_picture);
     if (has_refused_) end();
     // What is shown before the first keyframe lacks its references.
     return has_picture || has_refused_ || packet.pts < first_pts_;
@@ -124,9 +133,8 @@ int HevcParser::on_decoding(const CUVIDPICPARAMS& picture) {
 
     const AVPacket* packet = std::exchange(packet_, nullptr);
     unshown_[surface].reset();
-    if (packet == nullptr)
-        unshown_[surface] = {picture.CurrPicIdx, AV_NOPTS_VALUE};
-    else if ((packet->flags & AV_PKT_FLAG_DISCARD) == 0)  // an edit list cuts those out
+    // A second picture in a packet is of another layer, and an edit list cuts out what is to be discarded.
+    if (packet != nullptr && (packet->flags & AV_PKT_FLAG_DISCARD) == 0)
         unshown_[surface] = {picture.CurrPicIdx, packet->pts, packet->duration};
     return 1;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <functional>
 #include <optional>
@@ -48,7 +49,7 @@ public:
 private:
     static constexpr int most_surfaces = 64;
 
-    [[nodiscard]] bool takes(const AVPacket& packet) const;
+    [[nodiscard]] bool may_start_with(const AVPacket& packet) const;
     void parse(std::span<const std::uint8_t> bytes, unsigned long flags);
     int on_sequence(const CUVIDEOFORMAT& format);
     int on_decoding(const CUVIDPICPARAMS& picture);

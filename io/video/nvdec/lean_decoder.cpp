@@ -79,6 +79,7 @@ public:
         decode_ahead();
     }
     bool receive(AVFrame& frame) override;
+    [[nodiscard]] bool has_ended() const override { return parser_->has_ended() && parser_->showings.empty(); }
     [[nodiscard]] bool has_refused() const override { return parser_->has_refused(); }
     void flush() override {
         parser_ = std::make_unique<HevcParser>(cuvid_, *stream_, [this](const CUVIDEOFORMAT& format) {
@@ -97,7 +98,7 @@ private:
         return {driver_.cuda, [](CudaFunctions* cuda) { cuda->cuCtxPopCurrent(nullptr); }};
     }
     bool create(const CUVIDEOFORMAT& format);
-    bool decode_ahead();
+    CUresult decode_ahead();
     void describe(AVFrame& frame, CUdeviceptr pixels, unsigned pitch, const HevcParser::Showing& showing) const;
     void let_go(CUdeviceptr pixels);
 
@@ -111,6 +112,7 @@ private:
     CUvideodecoder decoder_ = nullptr;
     int surfaces_ = 1;
     std::uint64_t shown_ = 0;
+    bool is_mapped_ = false;
     int faults_ = 0;
 };
 
@@ -137,18 +139,19 @@ bool Nvdec::create(const CUVIDEOFORMAT& format) {
     return true;
 }
 
-/// Starts on every picture whose surface is free. False if there is no memory for one more surface.
-bool Nvdec::decode_ahead() {
+/// Starts on every picture whose surface is free. It fails if it cannot add a surface.
+CUresult Nvdec::decode_ahead() {
     for (auto& queue = parser_->decodings; !queue.empty() && queue.front().shown_before <= shown_; queue.pop_front()) {
         CUVIDPICPARAMS& picture = queue.front().picture;
         if (picture.CurrPicIdx >= surfaces_) {
+            if (is_mapped_) break;  // nothing says that a mapping outlives this
             auto parameters = parameters_for<CUVIDRECONFIGUREDECODERINFO>(format_, picture.CurrPicIdx + 1);
-            if (cuvid_.cuvidReconfigureDecoder(decoder_, &parameters) != CUDA_SUCCESS) return false;
+            if (const CUresult code = cuvid_.cuvidReconfigureDecoder(decoder_, &parameters)) return code;
             surfaces_ = picture.CurrPicIdx + 1;
         }
         faults_ += cuvid_.cuvidDecodePicture(decoder_, &picture) != CUDA_SUCCESS ? 1 : 0;
     }
-    return true;
+    return CUDA_SUCCESS;
 }
 
 void Nvdec::describe(AVFrame& frame, CUdeviceptr pixels, unsigned pitch, const HevcParser::Showing& showing) const {
@@ -168,22 +171,26 @@ void Nvdec::describe(AVFrame& frame, CUdeviceptr pixels, unsigned pitch, const H
 bool Nvdec::receive(AVFrame& frame) {
     av_frame_unref(&frame);
     const auto current = enter();
-    if (!decode_ahead()) throw Error("the GPU has no memory left to decode it");
+    if (const CUresult code = decode_ahead()) {
+        const char* cause = nullptr;
+        if (driver_.cuda->cuGetErrorString(code, &cause) != CUDA_SUCCESS) cause = "unknown error";
+        throw Error("NVDEC cannot make room for its pictures ({}); set VOXELSCOPE_NVDEC=0 to read it", cause);
+    }
     if (parser_->showings.empty()) return false;
     const HevcParser::Showing showing = parser_->showings.front();
+    parser_->showings.pop_front();
     CUVIDPROCPARAMS how{.progressive_frame = 1, .output_stream = cuda_.stream};
     CUdeviceptr pixels = 0;
     unsigned pitch = 0;
-    if (const CUresult code = cuvid_.cuvidMapVideoFrame(decoder_, showing.surface, &pixels, &pitch, &how))
-        throw Error("NVDEC failed with error {}; set VOXELSCOPE_NVDEC=0 to read it", static_cast<int>(code));
-    parser_->showings.pop_front();
+    is_mapped_ = cuvid_.cuvidMapVideoFrame(decoder_, showing.surface, &pixels, &pitch, &how) == CUDA_SUCCESS;
     CUVIDGETDECODESTATUS status{};
     cuvid_.cuvidGetDecodeStatus(decoder_, showing.surface, &status);
-    faults_ += status.decodeStatus >= cuvidDecodeStatus_Error ? 1 : 0;
+    faults_ += !is_mapped_ || status.decodeStatus >= cuvidDecodeStatus_Error ? 1 : 0;
     // Mapping copies the picture out of its surface, which is then free.
     driver_.cuda->cuStreamSynchronize(cuda_.stream);
     ++shown_;
     decode_ahead();
+    if (!is_mapped_) return false;
 
     describe(frame, pixels, pitch, showing);
     using Hold = std::shared_ptr<Nvdec>;
@@ -200,6 +207,7 @@ bool Nvdec::receive(AVFrame& frame) {
 void Nvdec::let_go(CUdeviceptr pixels) {
     const auto current = enter();
     cuvid_.cuvidUnmapVideoFrame(decoder_, pixels);
+    is_mapped_ = false;
 }
 
 }  // namespace

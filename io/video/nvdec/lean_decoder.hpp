@@ -20,8 +20,9 @@ public:
     [[nodiscard]] virtual bool wants_packet() const = 0;
     /// Null at the end.
     virtual void send(const AVPacket* packet) = 0;
-    /// Once it wants no packet: the next picture, or false at the end. Only one picture can be held at a time.
+    /// Once it wants no packet: the next picture, unless that is lost or there is none. Only one can be held at a time.
     virtual bool receive(AVFrame& frame) = 0;
+    [[nodiscard]] virtual bool has_ended() const = 0;
     /// The end was not the stream's. Another decoder has to go on, from the last packet that was sent.
     [[nodiscard]] virtual bool has_refused() const = 0;
     /// Before a keyframe from elsewhere in the stream, while no picture is held.
