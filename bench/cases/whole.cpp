@@ -285,15 +285,19 @@ Result Cases::decode() {
         Engine engine(scene_of(sky, Film::settings(sky)), backend_, {Task::watch, {}, open_stream});
         OffscreenView view(gpu, backend_, engine, full_hd / scale_.view_shrink);
         std::size_t played = 0;
+        // At some moment, as a background soon learns a short clip that is played again and again.
+        CameraSet moved;
         const auto verify_frames = [&] {
-            for (const FramePtr& frame : engine.aligner().frames()) {
+            for (std::size_t camera = 0; const FramePtr& frame : engine.aligner().frames()) {
                 if (!frame || frame->fingerprint != expected[played % expected.size()])
                     throw Error("NVDEC's frame {} is not a software decoder's", played);
+                moved.add_if(engine.moment()->states[camera].changed_share > 0, camera);
+                ++camera;
             }
             ++played;
         };
         Result timed{.ms = play_ms(engine, view, verify_frames), .gpu_bytes = used_bytes()};
-        verify_every_camera_moves(*engine.moment());
+        if (moved != CameraSet::below(sky.cameras.size())) throw Error("a camera has had no motion");
         return timed;
     });
     if (result.skipped.empty()) result.baseline_ms = decoders_alone_ms(backend_, open_stream, sky.cameras.size());
