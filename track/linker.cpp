@@ -68,7 +68,8 @@ void Linker::clear() {
 }
 
 /// Each trail bids for the spot that fits it best.
-void Linker::bid(Shot& shot, float frames) {
+void Linker::bid(History& history, float frames) {
+    Shot& shot = history.shot(history.last(), camera_);
     remnants_.follow(shot);
     bids_.assign(shot.spots.size(), {});
     for (std::size_t number = 0; number < ends_.size(); ++number) {
@@ -97,7 +98,7 @@ void Linker::bid(Shot& shot, float frames) {
                             if (cost < least) std::tie(least, choice) = std::pair(cost, index);
                         });
         if (end.has_moved() && (choice < 0 || shot.spots.begin()[choice].seen.contrast < end.vigour.faded_contrast()))
-            remnants_.look_behind(shot, end.last_pixel, end.misses, end.vigour);
+            remnants_.look_behind(shot, history.spot(camera_, end.last).seen.pixel, end.misses, end.vigour);
         if (choice < 0) continue;
         Bids& bids = bids_[static_cast<std::size_t>(choice)];
         bids.second = std::min(bids.second, std::max(bids.best, least));
@@ -142,7 +143,6 @@ void Linker::extend(History& history, TrailEnd& end, SpotRef next) const {
     end.misses = 0;
     spot.velocity = end.step / static_cast<float>(period_s_);
     end.vigour.add(seen.contrast, glm::length(end.step));
-    end.last_pixel = seen.pixel;
     end.headway = glm::mix(end.headway, spot.velocity,
                            std::max(1 / static_cast<float>(end.hits), std::min(static_cast<float>(period_s_), 0.5F)));
 }
@@ -240,7 +240,7 @@ void Linker::start_trails(History& history) {
 }
 
 void Linker::link(History& history) {
-    Shot& shot = history.shot(history.last(), camera_);
+    const Shot& shot = history.shot(history.last(), camera_);
     if (shot.is_new && std::exchange(size_, shot.camera.lens.size) != size_) clear();
     std::erase_if(ends_, [&](const TrailEnd& end) {
         return !history.holds(end.last) || history.time_s(history.last()) - time_s_ > (most_misses + 2) * period_s_;
@@ -254,7 +254,7 @@ void Linker::link(History& history) {
         for (TrailEnd& end : ends_) end.step *= static_cast<float>(period_s / period_s_);
         period_s_ = period_s;
     }
-    bid(shot, ends_.empty() ? 1 : static_cast<float>(elapsed_s / period_s_));
+    bid(history, ends_.empty() ? 1 : static_cast<float>(elapsed_s / period_s_));
     for (std::size_t index = 0; index < bids_.size(); ++index) {
         const Bids& bids = bids_[index];
         if (bids.bidder >= 0 && bids.second > bids.best + clear_lead && !shot.spots[index].is_remnant)

@@ -27,7 +27,6 @@ struct TrailEnd {
     float company = 0;                                  ///< The share of them that had other spots close by.
     glm::vec2 headway{0};  ///< Its velocity over about a second, in which what sways gets nowhere.
     Vigour vigour{};
-    glm::vec2 last_pixel{0};  ///< Of its last spot.
     glm::vec2 origin{0};
     double first_s = 0;
     float travel_px = 0;  ///< The furthest that it has been from there.
@@ -81,7 +80,7 @@ private:
         float cost = INFINITY, swerve2 = 0;
     };
 
-    void bid(Shot& shot, float frames);
+    void bid(History& history, float frames);
     void extend(History& history, TrailEnd& end, SpotRef next) const;
     void start_trails(History& history);
     void look_for_line(const History& history, const Observation& newest, std::size_t middle, std::size_t oldest,

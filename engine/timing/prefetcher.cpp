@@ -54,6 +54,7 @@ void Prefetcher::pop() {
 }
 
 void Prefetcher::read_on() {
+    if (!info_.is_lean) return;
     const std::lock_guard lock(mutex_);
     if (std::exchange(holds_back_, false)) changed_.notify_all();
 }

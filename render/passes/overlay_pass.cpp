@@ -88,11 +88,10 @@ void OverlayPass::record(Commands& commands, const Sketch& sketch, const std::fu
     }
     vkCmdEndRendering(commands);
     commands.barrier();
-    is_drawn_ = true;
 }
 
 void OverlayPass::clear_ahead() {
-    if (!std::exchange(is_drawn_, false)) return;
+    if (is_clear_ || depth_.size().x == 0) return;
     clearing_.begin();
     clearing_.clear(depth_);
     clearing_.submit();

@@ -25,7 +25,7 @@ private:
     Handle<VkPipeline> pipeline_;
     Image colour_, depth_;
     HostBuffer vertices_;
-    bool is_clear_ = false, is_drawn_ = false;
+    bool is_clear_ = false;
     Commands clearing_{gpu_};
 };
 
