@@ -94,18 +94,16 @@ public:
         check(cudaMemsetAsync(counts, 0, sizeof(Histogram), queue.stream), "reset the histogram");
         count_values<<<brick_blocks(queue, volume), block_threads, 0, queue.stream>>>(volume, counts);
         check_launch("count the voxels");
-        copy_bytes(queue, counts, counted_.memory.get(), sizeof(Histogram::counts));
-        check(cudaEventRecord(is_counted_.get(), queue.stream), "record an event");
+        copy_bytes(queue, counts, counted_.open<void>(sizeof(Histogram::counts)), sizeof(Histogram::counts));
+        counted_.close(queue);
     }
     Histogram finish_histogram() override {
-        check(cudaEventSynchronize(is_counted_.get()), "count the voxels");
-        return {*counted_.as<decltype(Histogram::counts)>()};
+        return {*counted_.collect<decltype(Histogram::counts)>("count the voxels")};
     }
 
 private:
     Context& context_;
-    Buffer counted_ = allocate_pinned(sizeof(Histogram::counts));
-    Event is_counted_ = make_event(cudaEventDisableTiming);
+    Mailbox counted_;
 };
 
 }  // namespace

@@ -152,7 +152,7 @@ public:
         constexpr std::size_t count_bytes = sizeof(Counts) + grades * sizeof(unsigned);
         context_.reserve(context_.lists, count_bytes + peak_bytes);
         const Queue queue = context_.queue();
-        if (on_host_.bytes < sizeof(Counts) + peak_bytes) on_host_ = allocate_pinned(sizeof(Counts) + peak_bytes);
+        auto* on_host = found_.open<Counts>(sizeof(Counts) + peak_bytes);
         Lists lists{.counts = context_.lists.as<Counts>(), .room = static_cast<unsigned>(room)};
         lists.graded = reinterpret_cast<unsigned*>(lists.counts + 1);
         lists.firsts = reinterpret_cast<Peak*>(lists.graded + grades);
@@ -160,22 +160,20 @@ public:
         check(cudaMemsetAsync(lists.counts, 0, count_bytes, queue.stream), "reset the counts of maxima");
         find_maxima<<<brick_blocks(queue, volume), block_threads, 0, queue.stream>>>(volume, floor, lists);
         choose_maxima<<<queue.multiprocessors / 4 + 1, choice_threads, 0, queue.stream>>>(
-            lists, static_cast<unsigned>(std::max<std::size_t>(wanted, 1)), on_host_.as<Counts>());
+            lists, static_cast<unsigned>(std::max<std::size_t>(wanted, 1)), on_host);
         check_launch("find maxima");
-        check(cudaEventRecord(handed_over_.get(), queue.stream), "record an event");
+        found_.close(queue);
     }
 
     Found finish() override {
-        check(cudaEventSynchronize(handed_over_.get()), "find maxima");
-        auto* counts = on_host_.as<Counts>();
+        auto* counts = found_.collect<Counts>("find maxima");
         return {{reinterpret_cast<Peak*>(counts + 1), counts->handed_over},
                 std::size_t{counts->firsts} + counts->others};
     }
 
 private:
     Context& context_;
-    Buffer on_host_;
-    Event handed_over_ = make_event(cudaEventDisableTiming);
+    Mailbox found_;
 };
 
 }  // namespace

@@ -46,14 +46,12 @@ public:
         Places places{};
         std::copy(voxels.begin(), voxels.end(), places.voxels);
         count_ = voxels.size();
-        measure_places<<<count_, warp_lanes, 0, queue.stream>>>(volume, places, values_.as<float>());
+        auto* values = values_.open<float>(most_measured * sizeof(float));
+        measure_places<<<count_, warp_lanes, 0, queue.stream>>>(volume, places, values);
         check_launch("measure the targets");
-        check(cudaEventRecord(is_measured_.get(), queue.stream), "record an event");
+        values_.close(queue);
     }
-    std::span<float> finish_measuring() override {
-        check(cudaEventSynchronize(is_measured_.get()), "measure the targets");
-        return {values_.as<float>(), count_};
-    }
+    std::span<float> finish_measuring() override { return {values_.collect<float>("measure the targets"), count_}; }
 
 private:
     template <class Pass>
@@ -64,9 +62,8 @@ private:
     }
 
     Context& context_;
-    Buffer values_ = allocate_pinned(most_measured * sizeof(float));
+    Mailbox values_;
     std::size_t count_ = 0;
-    Event is_measured_ = make_event(cudaEventDisableTiming);
 };
 
 }  // namespace

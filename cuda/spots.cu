@@ -211,8 +211,7 @@ public:
     void start(std::span<const SpotJob> jobs, const std::uint32_t* changed) override {
         const Queue queue = context_.queue();
         const std::size_t room = jobs.size() * max_blobs;
-        if (const std::size_t bytes = sizeof(Counts) + room * sizeof(Blob); on_host_.bytes < bytes)
-            on_host_ = allocate_pinned(bytes);
+        auto* on_host = mailbox_.open<Counts>(sizeof(Counts) + room * sizeof(Blob));
         context_.reserve(context_.results, room * (sizeof(Blob) + 2 * sizeof(std::uint32_t)));
         Results results{context_.results.as<Blob>()};
         results.ranks = reinterpret_cast<std::uint32_t*>(results.blobs + room);
@@ -222,14 +221,13 @@ public:
         if (!jobs.empty()) launch(queue, jobs, results);
         const int count = std::max(static_cast<int>(jobs.size()), 1);
         hand_over<<<dim3(divide_up(queue.multiprocessors, count), count), block_threads, 0, queue.stream>>>(
-            counted, changed, results, on_host_.as<Counts>());
+            counted, changed, results, on_host);
         check_launch("find blobs");
-        check(cudaEventRecord(handed_over_.get(), queue.stream), "record an event");
+        mailbox_.close(queue);
     }
 
     const Found& finish() override {
-        check(cudaEventSynchronize(handed_over_.get()), "find blobs");
-        const Counts* totals = on_host_.as<Counts>();
+        const Counts* totals = mailbox_.collect<Counts>("find blobs");
         const auto* blobs = reinterpret_cast<const Blob*>(totals + 1);
         for (int index = 0; index < max_cameras; ++index) {
             const auto count = static_cast<std::size_t>(blobs_given(*totals, index));
@@ -261,8 +259,8 @@ private:
     }
 
     Context& context_;
-    Buffer on_host_, jobs_;
-    Event handed_over_ = make_event(cudaEventDisableTiming);
+    Buffer jobs_;
+    Mailbox mailbox_;
     Found found_;
 };
 

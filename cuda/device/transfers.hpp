@@ -24,4 +24,27 @@ private:
     std::size_t sent_bytes_ = 0;  ///< Of `to_device_`, which the queue may still have to read.
 };
 
+/// Pinned memory in which kernels leave a result, so that the host can wait for them, and not for those started since.
+class Mailbox {
+public:
+    /// For the kernels. What it held is lost if it grows.
+    template <class Item>
+    Item* open(std::size_t bytes) {
+        if (memory_.bytes < bytes) memory_ = allocate_pinned(bytes);
+        return memory_.as<Item>();
+    }
+    /// Once they have been launched.
+    void close(Queue queue) { check(cudaEventRecord(closed_.get(), queue.stream), "record an event"); }
+    /// Waits for them. `what` names their work in an error.
+    template <class Item>
+    Item* collect(const char* what) {
+        check(cudaEventSynchronize(closed_.get()), what);
+        return memory_.as<Item>();
+    }
+
+private:
+    Buffer memory_;
+    Event closed_ = make_event(cudaEventDisableTiming);
+};
+
 }  // namespace vs::cuda
