@@ -45,7 +45,7 @@ Gpu::Gpu(const Instance& instance, const std::optional<DeviceUuid>& partner, con
         info_ = gpu;
         try {
             if (request.failed.contains(gpu.number)) throw Error("{}", request.failed.at(gpu.number));
-            open(request.surface);
+            open(request.surface, gpu.uuid == partner);
             return;
         } catch (const Error& error) {
             passed_over_.push_back(fmt::format("Vulkan device {}, {}: {}", gpu.number, gpu.name, error.what()));
@@ -56,7 +56,7 @@ Gpu::Gpu(const Instance& instance, const std::optional<DeviceUuid>& partner, con
                 gpus.empty() ? "" : "; ", fmt::join(passed_over_, "; "));
 }
 
-void Gpu::open(VkSurfaceKHR surface) {
+void Gpu::open(VkSurfaceKHR surface, bool is_shared) {
     if (!info_.unusable.empty()) throw Error("{}", info_.unusable);
     const std::optional<std::uint32_t> family = drawing_family(info_, surface);
     if (!family) throw Error("it cannot draw here");
@@ -76,7 +76,13 @@ void Gpu::open(VkSurfaceKHR surface) {
     const VkPhysicalDeviceVulkan12Features features{
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &newer, .timelineSemaphore = VK_TRUE};
     const float priority = 1;
-    const VkDeviceQueueCreateInfo queue{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family_, 1, &priority};
+    // The host waits for CUDA's results, and leaves the card idle while it tracks. Drawing should take its turn then.
+    const bool gives_way = is_shared && info_.has_priorities;
+    if (gives_way) extensions.push_back(VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME);
+    const VkDeviceQueueGlobalPriorityCreateInfoEXT low{VK_STRUCTURE_TYPE_DEVICE_QUEUE_GLOBAL_PRIORITY_CREATE_INFO_EXT,
+                                                       nullptr, VK_QUEUE_GLOBAL_PRIORITY_LOW_EXT};
+    const VkDeviceQueueCreateInfo queue{
+        VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, gives_way ? &low : nullptr, 0, family_, 1, &priority};
     const VkDeviceCreateInfo device{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                     .pNext = &features,
                                     .queueCreateInfoCount = 1,

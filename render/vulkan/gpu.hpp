@@ -43,7 +43,7 @@ public:
                                                   const void* extension = nullptr) const;
 
 private:
-    void open(VkSurfaceKHR surface);
+    void open(VkSurfaceKHR surface, bool is_shared);
 
     const Instance& instance_;
     GpuInfo info_;

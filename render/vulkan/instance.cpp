@@ -71,6 +71,7 @@ GpuInfo describe(VkPhysicalDevice gpu) {
     }
     info.has_swapchain = lists(extensions, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
     info.reports_budget = lists(extensions, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
+    info.has_priorities = lists(extensions, VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME);
     info.exports = lists(extensions, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME) &&
                    lists(extensions, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME) && exports_timeline(gpu) &&
                    exports_image(gpu, TexelFormat::rgba8, VK_IMAGE_TYPE_2D) &&

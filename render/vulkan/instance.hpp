@@ -19,6 +19,7 @@ struct GpuInfo {
     bool exports = false;  ///< It can share images and timeline semaphores with CUDA.
     bool has_swapchain = false;
     bool reports_budget = false;
+    bool has_priorities = false;
     int number = 0;  ///< What the user chooses it by. It is the same with any display, and without one.
 };
 
