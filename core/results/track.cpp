@@ -33,8 +33,13 @@ void TrackRecord::append(const TrackPoint& point) {
 
 std::span<const TrackPoint> TrackRecord::between(double from_s, double to_s) const {
     const std::span<const TrackPoint> all = points();
-    const auto first = std::ranges::lower_bound(all, from_s - same_moment_s, {}, &TrackPoint::time_s);
-    return {first, std::ranges::upper_bound(first, all.end(), to_s + same_moment_s, {}, &TrackPoint::time_s)};
+    // A view mostly asks for all of them, and in a crowd each step of a search misses the cache.
+    const auto first = from_s <= start_s()
+                           ? all.begin()
+                           : std::ranges::lower_bound(all, from_s - same_moment_s, {}, &TrackPoint::time_s);
+    return {first, to_s >= end_s()
+                       ? all.end()
+                       : std::ranges::upper_bound(first, all.end(), to_s + same_moment_s, {}, &TrackPoint::time_s)};
 }
 
 std::optional<TrackPoint> TrackRecord::at(double time_s) const {

@@ -77,23 +77,32 @@ void sketch_boxes(Sketch& sketch, const Grid& grid, const MarchRequest& march) {
 }
 
 /// A track's ring stands for its detection.
-std::vector<Detection> untracked(std::vector<Detection> detections, std::span<const TrackPoint> targets,
+std::vector<Detection> untracked(std::span<const Detection> detections, std::span<const TrackPoint> targets,
                                  double voxel_m) {
-    std::vector<std::pair<double, std::size_t>> by_x;
+    struct Place {
+        double x, y;
+        std::size_t index;
+    };
+    std::vector<Place> by_x;
     by_x.reserve(detections.size());
-    for (const Detection& detection : detections) by_x.emplace_back(detection.position.x, by_x.size());
-    std::ranges::sort(by_x);
+    for (const Detection& one : detections) by_x.push_back({one.position.x, one.position.y, by_x.size()});
+    std::ranges::sort(by_x, {}, &Place::x);
+    std::vector<bool> is_tracked(detections.size());
     for (const TrackPoint& target : targets) {
         const double reach_m = voxel_m + 3 * target.error_m;
-        for (auto near = std::ranges::lower_bound(by_x, std::pair(target.position.x - reach_m, std::size_t{0}));
-             near != by_x.end() && near->first < target.position.x + reach_m; ++near) {
-            Detection& detection = detections[near->second];
-            if (glm::distance(target.position, detection.position) < reach_m && target.cameras == detection.cameras)
-                detection.score = NAN;
+        for (auto near = std::ranges::lower_bound(by_x, target.position.x - reach_m, {}, &Place::x);
+             near != by_x.end() && near->x < target.position.x + reach_m; ++near) {
+            const Detection& detection = detections[near->index];
+            if (std::abs(near->y - target.position.y) < reach_m && target.cameras == detection.cameras &&
+                glm::distance(target.position, detection.position) < reach_m)
+                is_tracked[near->index] = true;
         }
     }
-    std::erase_if(detections, [](const Detection& detection) { return std::isnan(detection.score); });
-    return detections;
+    std::vector<Detection> rest;
+    for (std::size_t index = 0; index < detections.size(); ++index) {
+        if (!is_tracked[index]) rest.push_back(detections[index]);
+    }
+    return rest;
 }
 
 void sketch_results(Sketch& sketch, const ViewSizes& sizes, const Moment& now, const Layers& layers,

@@ -49,6 +49,7 @@ void sketch_target(Sketch& sketch, const ViewSizes& sizes, const TrackPoint& poi
 
 std::vector<TrackPoint> present_targets(const Moment& now) {
     std::vector<TrackPoint> targets;
+    targets.reserve(now.tracks.size());
     for (const TrackRecord& track : now.records) {
         if (const std::optional<TrackPoint> point = track.at(now.time_s)) targets.push_back(*point);
     }
