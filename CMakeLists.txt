@@ -46,7 +46,7 @@ include(cmake/laszip.cmake)
 
 # One library a folder. docs/architecture.md says which may include which, and scripts/check-includes holds them to it.
 vs_library(core full glm::glm fmt::fmt PRIVATE PkgConfig::geographiclib PkgConfig::proj PkgConfig::icu)
-vs_library(cpu full vs_core PRIVATE TBB::tbb PkgConfig::highway)
+vs_library(cpu full vs_core PRIVATE PkgConfig::highway)
 if(VOXELSCOPE_HAS_CUDA)
     file(GLOB_RECURSE kernels CONFIGURE_DEPENDS cuda/*.cu cuda/*.cpp)
     list(FILTER kernels EXCLUDE REGEX "/absent\\.cpp$")
@@ -65,7 +65,7 @@ vs_library(io light vs_scene PRIVATE PkgConfig::ffmpeg PkgConfig::tomlplusplus P
 vs_optimise_fully(io/video/converter.cpp)
 vs_optimise_fully(io/video/fields.cpp)
 add_dependencies(vs_io vs_gdal)
-vs_library(track full vs_core)
+vs_library(track full vs_core PRIVATE PkgConfig::highway)
 vs_library(calibrate full vs_scene vs_track PRIVATE Eigen3::Eigen)
 vs_library(store light vs_scene PRIVATE PkgConfig::sqlite)
 vs_library(demo full vs_io)
@@ -73,10 +73,10 @@ vs_library(engine light vs_calibrate vs_store vs_demo PRIVATE vs_cpu vs_cuda Thr
                                    ${zlib_LINK_LIBRARIES})
 vs_embed(vs_engine report_template ${PROJECT_SOURCE_DIR}/assets/report.html)
 # The device waits while these run.
-vs_optimise_fully(engine/engine.cpp engine/stages/channel.cpp engine/stages/spotter.cpp engine/stages/sight/glance.cpp
-                  engine/stages/sight/swatch.cpp engine/stages/sight/sway_gauge.cpp
+vs_optimise_fully(engine/engine.cpp engine/stages/processor.cpp engine/stages/channel.cpp engine/stages/spotter.cpp
+                  engine/stages/sight/glance.cpp engine/stages/sight/swatch.cpp engine/stages/sight/sway_gauge.cpp
                   engine/keeping/evidence_log.cpp engine/nodes/messages.cpp store/store_writer.cpp store/track_ledger.cpp
-                  render/view/sketch.cpp render/view/scenery.cpp render/view/trails.cpp
+                  render/view/sketch.cpp render/view/scenery.cpp render/view/trails.cpp render/view/scene_view.cpp
                   app/window/panels/wall/marks.cpp)
 vs_library(render light vs_core volk PRIVATE imgui)
 vs_embed_shaders(vs_render march.comp probe.comp overlay.vert overlay.frag points_splat.comp points_colour.comp

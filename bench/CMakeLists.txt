@@ -5,7 +5,7 @@ else()
     list(FILTER sources EXCLUDE REGEX "\\.cu$")
 endif()
 add_library(vs_bench STATIC ${sources})
-target_link_libraries(vs_bench PUBLIC vs_engine PRIVATE vs_render imgui TBB::tbb $<TARGET_NAME_IF_EXISTS:vs_cuda_toolkit>)
+target_link_libraries(vs_bench PUBLIC vs_engine PRIVATE vs_render imgui $<TARGET_NAME_IF_EXISTS:vs_cuda_toolkit>)
 vs_set_effort(vs_bench light)
 vs_embed_shaders(vs_bench plain_points.vert plain_points.frag)
 # A baseline is only fair if it is optimised as the product's loops are.

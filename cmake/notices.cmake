@@ -39,7 +39,6 @@ vs_debian_notice(fmt MIT libfmt-dev)
 vs_debian_notice(toml++ MIT libtomlplusplus-dev)
 vs_debian_notice(LibYAML MIT libyaml-dev)
 vs_debian_notice(Highway Apache-2.0 libhwy-dev)
-vs_debian_notice(oneTBB Apache-2.0 libtbb-dev)
 vs_debian_notice("Eigen, whose source is at https://eigen.tuxfamily.org" MPL-2.0 libeigen3-dev)
 if(vs_laszip)
     vs_notice("LASzip, a replaceable shared library, whose source is at https://github.com/LASzip/LASzip/tree/3.4.3"

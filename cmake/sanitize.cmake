@@ -5,11 +5,6 @@ if(VOXELSCOPE_SANITIZE)
     add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O1;-g1;-fno-omit-frame-pointer;-fno-sanitize-recover=all>"
                         "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${VOXELSCOPE_SANITIZE}>")
     add_link_options(-fsanitize=${VOXELSCOPE_SANITIZE})
-    if(VOXELSCOPE_SANITIZE MATCHES thread)
-        # oneTBB orders its work in ways that the sanitizer cannot see, so that file tells it instead.
-        set_source_files_properties(cpu/parallel.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread
-                                                                COMPILE_DEFINITIONS VOXELSCOPE_THREAD_SANITIZER)
-    endif()
     add_library(vs_sanitizer_defaults OBJECT tests/sanitizer_defaults.cpp)
     link_libraries($<TARGET_OBJECTS:vs_sanitizer_defaults>)
 endif()

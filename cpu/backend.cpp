@@ -6,11 +6,9 @@
 #include <fstream>
 #include <limits>
 
-#include <tbb/info.h>
-#include <tbb/task_arena.h>
-
 #include "core/backend/storage.hpp"
 #include "core/base/error.hpp"
+#include "cpu/parallel.hpp"
 #include "cpu/stages.hpp"
 
 namespace vs::cpu {
@@ -20,9 +18,7 @@ using Clock = std::chrono::steady_clock;
 
 class CpuBackend final : public Backend {
 public:
-    [[nodiscard]] std::string description() const override {
-        return fmt::format("the CPU ({} threads)", tbb::info::default_concurrency());
-    }
+    [[nodiscard]] std::string description() const override { return fmt::format("the CPU ({} threads)", cores()); }
     [[nodiscard]] std::optional<DeviceUuid> uuid() const override { return std::nullopt; }
 
     [[nodiscard]] std::size_t free_bytes() const override {
@@ -69,10 +65,6 @@ private:
 
 std::unique_ptr<Backend> make_backend() {
     return std::make_unique<CpuBackend>();
-}
-
-void with_threads(int threads, const std::function<void()>& work) {
-    tbb::task_arena(std::min(threads, tbb::info::default_concurrency())).execute(work);
 }
 
 }  // namespace vs::cpu

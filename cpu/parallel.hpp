@@ -13,7 +13,13 @@
 
 namespace vs::cpu {
 
-/// Calls `work(begin, end)` on all cores, for ranges of about `grain` items or more that together cover 0..count.
+/// Those that this process may use.
+int cores();
+/// Runs `work`, whose loops then use at most this many threads in all.
+void with_threads(int threads, const std::function<void()>& work);
+
+/// Calls `work(begin, end)` on all cores, for ranges that together cover 0..count. All but the last have `grain` items
+/// or more, and that is at least 1. If one throws, so does this, and others may be left out.
 void run_ranges(int count, int grain, const std::function<void(int, int)>& work);
 
 template <class Work>

@@ -380,16 +380,19 @@ void Engine::describe(Moment& moment) {
     sensors_.describe(moment);
     if (examiner_) examiner_->describe(moment);
 
-    if (!observed_) {
+    moment.dropped = processor_.dropped();
+    const auto list_observations = [&] {
+        if (observed_) return;
         moment.observed.reset();
         observed_ = observation_lists_.take();
         processor_.list_observations(*observed_);
-    }
+    };
+    const std::span<const Detection> detections = processor_.detections();
+    at_once(
+        cpu::run_ranges, tracks_.size(), [&] { moment.detections.assign(detections.begin(), detections.end()); },
+        [&] { moment.tracks = tracks_; }, list_observations);
     moment.observed = observed_;
     moment.observations = *observed_;
-    moment.dropped = processor_.dropped();
-    moment.detections.assign(processor_.detections().begin(), processor_.detections().end());
-    moment.tracks = tracks_;
 }
 
 const MomentPtr& Engine::moment() {
@@ -446,8 +449,9 @@ void Engine::paint(Display& display, const PictureSides& sides, Showing showing,
     processor_.paint(target.surfaces, target.order, &shown);
 
     // The rest takes only the host's time, so it is done while the device paints.
-    describe(*moment);
-    moment->records.assign(ledger_.records().begin(), ledger_.records().end());
+    at_once(
+        cpu::run_ranges, tracks_.size(), [&] { describe(*moment); },
+        [&] { moment->records.assign(ledger_.records().begin(), ledger_.records().end()); });
     moment->records_epoch = ledger_.epoch();
     moment->records_are_trimmed = ledger_.is_trimmed();
     moment->decode_ms = decode_ms_;

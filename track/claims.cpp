@@ -11,12 +11,15 @@ void Claim::share(glm::dvec2 middle) {
     is_shared = true;
 }
 
-std::optional<Claim> claim_at(const Camera& camera, glm::dvec3 position) {
+bool Claim::aim(const Camera& from, glm::dvec3 position) {
     constexpr float margin = 0.1F;
-    const std::optional<Projection> seen = projection_of(camera, position, margin);
-    if (!seen) return std::nullopt;
-    return Claim{
-        .expected = seen->pixel, .du = seen->du, .dv = seen->dv, .is_inside = in_image(camera.lens, seen->pixel)};
+    const std::optional<Projection> seen = projection_of(from, position, margin);
+    if (!seen) return false;
+    expected = seen->pixel;
+    du = seen->du;
+    dv = seen->dv;
+    is_inside = in_image(from.lens, seen->pixel);
+    return true;
 }
 
 }  // namespace vs

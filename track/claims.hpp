@@ -1,7 +1,6 @@
 // What a target takes from each picture, and the position that follows from it.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -32,12 +31,11 @@ struct Claim {
     [[nodiscard]] glm::dmat2 spread_of(const glm::dmat3& covariance) const {
         return {moved_by(covariance * du), moved_by(covariance * dv)};
     }
+    /// Takes on how a point looks from a camera. False if it is more than a little outside the picture.
+    bool aim(const Camera& from, glm::dvec3 position);
     /// Other targets are in the spot too. `middle` is where all of them together are expected.
     void share(glm::dvec2 middle);
 };
-
-/// How a point looks from a camera, which may be a little outside its picture.
-std::optional<Claim> claim_at(const Camera& camera, glm::dvec3 position);
 
 inline double size2_of(glm::dvec2 miss, const glm::dmat2& weight) {
     return glm::dot(miss, weight * miss);

@@ -5,6 +5,14 @@
 #include "core/results/track.hpp"
 
 namespace vs {
+namespace {
+
+void reserve(Shot& shot, std::size_t spots) {
+    shot.spots.reserve(spots * 9 / 8 + 8);
+    shot.grid.reserve(shot.spots.capacity());
+}
+
+}  // namespace
 
 void History::clear() {
     for (; first_ < end_; ++first_) spare_.push_back(std::move(ring_[slot_of(first_)].shots));
@@ -22,6 +30,11 @@ void History::add(double time_s, std::span<const Exposure> exposures) {
 }
 
 void History::begin(double time_s) {
+    std::vector<Shot> shots;
+    if (!spare_.empty()) {
+        shots = std::move(spare_.back());
+        spare_.pop_back();
+    }
     // Slow footage needs its frames all the same.
     constexpr std::int64_t fewest_moments = 48;
     for (; end_ - first_ >= (first_ < end_ && time_s - at(first_).time_s > longest_s ? fewest_moments : most_moments);
@@ -29,16 +42,29 @@ void History::begin(double time_s) {
         spare_.push_back(std::move(ring_[slot_of(first_)].shots));
     Instant& now = ring_[slot_of(end_++)];
     now.time_s = time_s;
-    if (!spare_.empty()) {
-        now.shots = std::move(spare_.back());
-        spare_.pop_back();
-    }
+    now.shots = std::move(shots);
     now.shots.resize(cameras_);
     for (Shot& shot : now.shots) {
         shot.is_present = shot.is_new = false;
         shot.spots.clear();
         shot.grid.clear();
     }
+}
+
+void History::make_room(ShareOut share_out) {
+    if (first_ == end_) return;
+    const std::vector<Shot>& shots = at(last()).shots;
+    if (spare_.empty()) spare_.emplace_back(cameras_);
+    std::size_t spots = 0;
+    for (const Shot& shot : shots) spots += shot.spots.size();
+    for_each_part(share_out, cameras_, spots, [&](std::size_t camera) {
+        Shot& next = spare_.back()[camera];
+        const std::size_t count = shots[camera].spots.size();
+        if (next.spots.capacity() >= count) return;
+        reserve(next, count);
+        next.spots.resize(count);
+        next.grid = shots[camera].grid;
+    });
 }
 
 void History::take(const Exposure& exposure) {
@@ -56,11 +82,8 @@ void History::take(const Exposure& exposure) {
     last_new_s_[exposure.camera] = std::max(last_new_s_[exposure.camera], stamped_s);
     if (!taken.is_new) return;
     last_taken_s_[exposure.camera] = taken.time_s;
-    if (taken.spots.capacity() < exposure.spots.size()) {
-        taken.spots.reserve(exposure.spots.size() * 9 / 8 + 8);
-        taken.grid.reserve(taken.spots.capacity());
-    }
-    for (const Observation& seen : exposure.spots) taken.spots.push_back({seen});
+    if (taken.spots.capacity() < exposure.spots.size()) reserve(taken, exposure.spots.size());
+    for (const Observation& seen : exposure.spots) taken.spots.emplace_back().seen = seen;
     taken.grid.build(exposure.spots.size(), [&](std::size_t index) { return exposure.spots[index].pixel; });
 }
 

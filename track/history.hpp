@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/base/share_out.hpp"
 #include "core/geometry/rig_state.hpp"
 #include "core/results/observation.hpp"
 #include "core/terrain/ground_map.hpp"
@@ -48,6 +49,7 @@ struct Spot {
     glm::vec2 velocity{0};  ///< Its trail's, in pixels a second.
     Link before, after;
     std::uint32_t owner = 0;  ///< The low bits of the serial of a track that has taken it; 0 for none.
+    float clearance2 = 0;     ///< No other spot of its picture is nearer than the root of this, in pixels.
     bool is_remnant = false;  ///< No trail and no track may take it: see remnants.hpp.
 
     [[nodiscard]] bool is_in_trail() const { return before.moments != 0 || after.moments != 0; }
@@ -87,6 +89,9 @@ public:
     /// The same in parts. Different cameras may be taken on different threads.
     void begin(double time_s);
     void take(const Exposure& exposure);
+    /// Gets the next moment's memory ready, for as many spots as the last one had. The system takes about as long to
+    /// give it as the spots take to be stored.
+    void make_room(ShareOut share_out);
     /// Moments go on being numbered.
     void clear();
 
@@ -123,7 +128,8 @@ private:
 
     std::size_t cameras_;
     std::vector<Instant> ring_ = std::vector<Instant>(most_moments);
-    std::vector<std::vector<Shot>> spare_;  ///< Of moments that have gone, for their memory.
+    std::vector<std::vector<Shot>>
+        spare_;  ///< Of moments that have gone, for their memory. The last is the next to be used.
     /// Of each camera's newest picture, without its delay and with it.
     std::vector<double> last_new_s_ = std::vector<double>(cameras_, -INFINITY), last_taken_s_ = last_new_s_;
     std::int64_t first_ = 0, end_ = 0;

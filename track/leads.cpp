@@ -48,6 +48,13 @@ void RayLog::catch_up(const History& history, std::size_t camera, SpotRef last, 
         entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(first_));
         first_ = 0;
     }
+    // One that has lasted will most likely fill the history. In snow, all would otherwise move at once, again and
+    // again.
+    constexpr std::size_t spare = 8;
+    if (first_ == 0 && entries_.size() + spare > entries_.capacity()) {
+        const double most = std::min<double>(entries_a_second_ * History::longest_s, History::most_moments);
+        entries_.reserve(static_cast<std::size_t>(most) * 5 / 4);
+    }
     if (updates_++ == 0) {
         before_ = append(history, last, -1, from_s);
     } else if (history.holds(before_) && (updates_ > short_updates || entries_.front().time_s > from_s)) {
@@ -108,18 +115,18 @@ void Leads::give_logs() {
     for (Lead& lead : all) lead.log = &logs_[static_cast<std::size_t>(lead.end->log)];
 }
 
-void Leads::prepare(const History& history, std::span<const double, 3> times_s) {
+void Leads::prepare(const History& history, std::span<const double, 3> times_s, ShareOut share_out) {
     give_logs();
-    for (std::size_t index = 0; index < all.size(); ++index) {
-        constexpr std::size_t ahead = 4;
-        if (index + 2 * ahead < all.size()) {
-            prefetch(all[index + 2 * ahead].log);
-            all[index + ahead].log->prefetch_end();
+    for_each_range(share_out, all.size(), all.size(), [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index) {
+            constexpr std::size_t ahead = 4;
+            if (index + 2 * ahead < end) prefetch(all[index + 2 * ahead].log);
+            if (index + ahead < end) all[index + ahead].log->prefetch_end();
+            Lead& lead = all[index];
+            lead.log->catch_up(history, lead.camera, lead.last, times_s.back());
+            lead.known = lead.log->trace(history, times_s, lead.rays);
         }
-        Lead& lead = all[index];
-        lead.log->catch_up(history, lead.camera, lead.last, times_s.back());
-        lead.known = lead.log->trace(history, times_s, lead.rays);
-    }
+    });
     std::erase_if(all, [](const Lead& lead) { return lead.known < 2; });
 
     for (std::vector<float>& column : columns_) column.resize(all.size());

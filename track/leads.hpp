@@ -72,7 +72,7 @@ public:
 
     /// Gives them their logs, and their rays at those times. Drops those that are too young for that, and makes ready
     /// for what follows.
-    void prepare(const History& history, std::span<const double, 3> times_s);
+    void prepare(const History& history, std::span<const double, 3> times_s, ShareOut share_out = nullptr);
     void take(const Lead& lead);
 
     [[nodiscard]] const PixelGrid& grid() const { return grid_; }

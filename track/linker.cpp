@@ -20,6 +20,9 @@ constexpr float clear_lead = 4;
 /// The least that a step may change in a frame, in pixels.
 constexpr float least_swerve = 0.12F;
 
+/// Each camera has a thread already, so its trails count this many times less when they ask for more.
+constexpr std::size_t shared_work = 2;
+
 /// Two points that are closer make one spot.
 constexpr float merging_px = 4;
 /// A stray is tried with about so many of the picture before, and starts a trail by chance about this often.
@@ -39,6 +42,16 @@ void predict(TrailEnd& end, float frames) {
     end.pp += frames * (2 * end.pv + frames * (end.vv + gained / 3));
     end.pv += frames * (end.vv + gained / 2);
     end.vv += gained;
+}
+
+/// Twice the negative logarithm of the likelihood that a spot is a trail's next.
+float cost_of(const TrailEnd& end, const Observation& seen) {
+    const glm::vec2 off = seen.pixel - end.pixel;
+    const float variance = end.pp + std::max(end.noise2, noise2_of(seen));
+    const float unlike = square(log_contrast_of(seen) - end.log_contrast);
+    // The tails are those of Student's t with six degrees of freedom.
+    return 8 * std::log1p(glm::dot(off, off) / (6 * variance)) + 2 * std::log(variance) + 2 * std::min(unlike, 4.0F) +
+           2 * static_cast<float>(end.misses) + (end.hits <= 4 ? 2 : 0);
 }
 
 void give_ray(const Shot& shot, Spot& spot) {
@@ -67,42 +80,57 @@ void Linker::clear() {
     confusion_ = 0;
 }
 
-/// Each trail bids for the spot that fits it best.
+/// The spot that fits it best. Most trails have only one to choose from, which is then not weighed.
+Linker::Choice Linker::choose(const Shot& shot, const TrailEnd& end) const {
+    const float reach2 = gate * (2 * (end.pp + end.noise2) + 0.2F);
+    // Where little else moves, a spot that is further off is still likely to be its own.
+    const float quiet2 = square(1 + 0.5F * glm::length(end.step) + end.radius_px);
+    const auto is_quiet = [&](float miss2) {
+        return miss2 <= quiet2 && miss2 <= 0.01F / (pi * shot.grid.density(end.pixel, size_));
+    };
+    const Spot* best = nullptr;
+    shot.grid.visit(end.pixel, std::sqrt(std::max(reach2, quiet2)), [&](int index, glm::vec2 off) {
+        const Spot& spot = shot.spots[static_cast<std::size_t>(index)];
+        const float miss2 = glm::dot(off, off);
+        const bool fits = miss2 <= std::min(reach2, gate * (end.pp + std::max(end.noise2, noise2_of(spot.seen))));
+        if (spot.is_remnant || !(fits || is_quiet(miss2))) return;
+        if (best == nullptr || cost_of(end, spot.seen) < cost_of(end, best->seen)) best = &spot;
+    });
+    return {best != nullptr ? static_cast<int>(best - shot.spots.data()) : -1,
+            end.has_moved() && (best == nullptr || best->seen.contrast < end.vigour.faded_contrast())};
+}
+
 void Linker::bid(History& history, float frames) {
     Shot& shot = history.shot(history.last(), camera_);
     remnants_.follow(shot);
-    bids_.assign(shot.spots.size(), {});
-    for (std::size_t number = 0; number < ends_.size(); ++number) {
+    choices_.resize(ends_.size());
+    for_each_part(share_out_, ends_.size(), ends_.size() / shared_work, [&](std::size_t number) {
         TrailEnd& end = ends_[number];
         predict(end, frames);
         end.misses += std::max(static_cast<int>(std::lround(frames)), 1);
-        const float usual2 = end.pp + end.noise2;
-        // Where little else moves, a spot that is further off is still likely to be its own.
-        const float quiet2 = std::min(square(1 + 0.5F * glm::length(end.step) + end.radius_px),
-                                      0.01F / (pi * shot.grid.density(end.pixel, size_)));
-        float least = INFINITY;
-        int choice = -1;
-        shot.grid.visit(end.pixel, std::sqrt(std::max(gate * (2 * usual2 + 0.2F), quiet2)),
-                        [&](int index, glm::vec2 off) {
-                            const Spot& spot = shot.spots[static_cast<std::size_t>(index)];
-                            const Observation& seen = spot.seen;
-                            const float variance = end.pp + std::max(end.noise2, noise2_of(seen));
-                            const float miss2 = glm::dot(off, off);
-                            if (miss2 > std::max(gate * variance, quiet2)) return;
-                            if (spot.is_remnant) return;
-                            const float unlike = square(log_contrast_of(seen) - end.log_contrast);
-                            // The tails are those of Student's t with six degrees of freedom.
-                            const float cost = 8 * std::log1p(miss2 / (6 * variance)) + 2 * std::log(variance) +
-                                               2 * std::min(unlike, 4.0F) + 2 * static_cast<float>(end.misses) +
-                                               (end.hits <= 4 ? 2 : 0);
-                            if (cost < least) std::tie(least, choice) = std::pair(cost, index);
-                        });
-        if (end.has_moved() && (choice < 0 || shot.spots.begin()[choice].seen.contrast < end.vigour.faded_contrast()))
-            remnants_.look_behind(shot, history.spot(camera_, end.last).seen.pixel, end.misses, end.vigour);
-        if (choice < 0) continue;
-        Bids& bids = bids_[static_cast<std::size_t>(choice)];
-        bids.second = std::min(bids.second, std::max(bids.best, least));
-        if (least < bids.best) std::tie(bids.best, bids.bidder) = std::pair(least, static_cast<int>(number));
+        choices_[number] = choose(shot, end);
+    });
+    bids_.assign(shot.spots.size(), {});
+    bool has_new_remnants = false;
+    for (std::size_t number = 0; number < ends_.size(); ++number) {
+        const TrailEnd& end = ends_[number];
+        Choice choice = choices_[number];
+        if (has_new_remnants && choice.index >= 0 && shot.spots.begin()[choice.index].is_remnant)
+            choice = choose(shot, end);
+        if (choice.has_faded &&
+            remnants_.look_behind(shot, history.spot(camera_, end.last).seen.pixel, end.misses, end.vigour))
+            has_new_remnants = true;
+        if (choice.index < 0) continue;
+        Bids& bids = bids_[static_cast<std::size_t>(choice.index)];
+        if (bids.bidder < 0) {
+            bids.bidder = static_cast<int>(number);
+            continue;
+        }
+        const Observation& seen = shot.spots.begin()[choice.index].seen;
+        if (std::isinf(bids.best)) bids.best = cost_of(ends_.begin()[bids.bidder], seen);
+        const float cost = cost_of(end, seen);
+        bids.second = std::min(bids.second, std::max(bids.best, cost));
+        if (cost < bids.best) std::tie(bids.best, bids.bidder) = std::pair(cost, static_cast<int>(number));
     }
 }
 
@@ -133,11 +161,10 @@ void Linker::extend(History& history, TrailEnd& end, SpotRef next) const {
     end.radius_px = std::lerp(end.radius_px, seen.radius_px, rate);
     end.log_contrast = std::lerp(end.log_contrast, log_contrast_of(seen), std::max(rate, 0.3F));
     end.partness = std::lerp(end.partness, seen.is_part ? 1.0F : 0.0F, rate);
-    constexpr float company_px = 16;
-    int near = 0;
-    history.shot(next.moment, camera_)
-        .grid.visit(seen.pixel, company_px + 2 * seen.radius_px, [&](int /*index*/, glm::vec2 /*off*/) { ++near; });
-    end.company = std::lerp(end.company, near > 1 || seen.is_part ? 1.0F : 0.0F, rate);
+    const float company_px = 16 + 2 * seen.radius_px;
+    const float clearance2 = history.shot(next.moment, camera_).grid.clearance2(next.index, seen.pixel, company_px);
+    spot.clearance2 = std::min(clearance2, square(company_px));
+    end.company = std::lerp(end.company, clearance2 <= square(company_px) || seen.is_part ? 1.0F : 0.0F, rate);
     end.travel_px = std::max(end.travel_px, glm::distance(end.pixel, end.origin));
     end.last = next;
     end.misses = 0;
@@ -255,11 +282,11 @@ void Linker::link(History& history) {
         period_s_ = period_s;
     }
     bid(history, ends_.empty() ? 1 : static_cast<float>(elapsed_s / period_s_));
-    for (std::size_t index = 0; index < bids_.size(); ++index) {
+    for_each_part(share_out_, bids_.size(), ends_.size() / shared_work, [&](std::size_t index) {
         const Bids& bids = bids_[index];
         if (bids.bidder >= 0 && bids.second > bids.best + clear_lead && !shot.spots[index].is_remnant)
             extend(history, ends_[static_cast<std::size_t>(bids.bidder)], {history.last(), static_cast<int>(index)});
-    }
+    });
     // A young trail may be chance itself, so it waits only where nothing else is likely to turn up.
     const float density = static_cast<float>(bids_.size()) / static_cast<float>(size_.x * size_.y);
     confusion_ = std::lerp(confusion_, pi * square(merging_px) * density, 0.5F);

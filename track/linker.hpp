@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/base/camera_set.hpp"
+#include "core/base/share_out.hpp"
 #include "core/stages/motion.hpp"
 #include "track/history.hpp"
 #include "track/remnants.hpp"
@@ -46,7 +47,7 @@ public:
     /// The most frames for which a trail waits for a spot. A small bird may not show for half of each wingbeat.
     static constexpr int longest_wait = 8;
 
-    explicit Linker(std::size_t camera) : camera_(camera) {}
+    explicit Linker(std::size_t camera, ShareOut share_out = nullptr) : camera_(camera), share_out_(share_out) {}
 
     /// Takes the camera's spots at the history's last moment.
     void link(History& history);
@@ -61,9 +62,14 @@ public:
     [[nodiscard]] float confusion() const { return confusion_; }
 
 private:
-    /// The two best offers for a spot.
+    /// The spot that a trail bids for.
+    struct Choice {
+        int index = -1;          ///< Negative for none.
+        bool has_faded = false;  ///< The trail has moved, and now has no spot or a much weaker one.
+    };
+    /// The two best offers for a spot. They are weighed only once there are two.
     struct Bids {
-        float best = INFINITY, second = INFINITY;
+        float best = -INFINITY, second = INFINITY;
         int bidder = -1;
     };
     /// The spots of one picture that no trail wanted.
@@ -80,6 +86,7 @@ private:
         float cost = INFINITY, swerve2 = 0;
     };
 
+    [[nodiscard]] Choice choose(const Shot& shot, const TrailEnd& end) const;
     void bid(History& history, float frames);
     void extend(History& history, TrailEnd& end, SpotRef next) const;
     void start_trails(History& history);
@@ -88,9 +95,11 @@ private:
     void start_trail(History& history, const Line& line, SpotRef newest);
 
     std::size_t camera_;
+    ShareOut share_out_;
     std::vector<TrailEnd> ends_;
     Remnants remnants_;
-    std::vector<Bids> bids_;
+    std::vector<Choice> choices_;   ///< Of each trail.
+    std::vector<Bids> bids_;        ///< For each spot.
     std::array<Strays, 7> strays_;  ///< The newest first.
     PixelSieve sieve_;              ///< Of the oldest strays.
     glm::ivec2 size_{0};

@@ -18,8 +18,8 @@ namespace {
 constexpr std::size_t most_partners = 4;
 /// A try looks up no more pairs than this, or its cost would grow with the square of the cameras.
 constexpr std::size_t most_lookups = 48;
-/// A try costs about as much as following this many spots.
-constexpr std::size_t spots_a_try = 50;
+/// A try, and laying a lead out, cost about as much as following this many spots.
+constexpr std::size_t spots_a_try = 50, spots_a_lead = 8;
 /// Trails that are due wait for a later moment once so many pairs have been compared.
 constexpr std::size_t most_pairs = 4'000'000;
 /// Laying a crowd's leads out costs as much as the tries of a moment. So where they would wait for so many moments
@@ -139,8 +139,8 @@ void Matcher::choose_tries(const History& history, std::span<Linker> linkers, co
     const std::size_t allowed = most_pairs * (1 + skipped_);
     const std::size_t most = pairs <= allowed ? due : 1 + (due - 1) * allowed / pairs;
     is_behind_ = pairs > allowed + moments_at_once * most_pairs;
-    for_each_part(share_out_, linkers.size(), 2 * all, [&](std::size_t camera) {
-        leads_[camera].prepare(history, times_s_);
+    for_each_part(share_out_, linkers.size(), spots_a_lead * all, [&](std::size_t camera) {
+        leads_[camera].prepare(history, times_s_, share_out_);
         held_in_[camera].assign(leads_[camera].all.size(), 0);
         due_[camera].clear();
         for (const Lead& lead : leads_[camera].all) {
@@ -207,6 +207,7 @@ void Matcher::complete(const History& history, double rival_rank, Match& match) 
 Match Matcher::propose(const History& history, const Lead& lead) const {
     const Camera& own = camera_of(history, lead);
     Match best{.rank = INFINITY};
+    Match match{{&lead}};  // it is large, so one serves every pair
     for (std::size_t turn = 0, lookups = 0; turn < leads_.size() && lookups < most_lookups; ++turn) {
         // Each try starts with another camera, in case one makes a poor pair.
         const std::size_t index = (turn + static_cast<std::size_t>(history.last())) % leads_.size();
@@ -237,7 +238,9 @@ Match Matcher::propose(const History& history, const Lead& lead) const {
         });
         lookups += count;
         for (const auto& [rank, other] : std::span(partners).first(count)) {
-            Match match{{&lead, other}, 2, {}, {}, rank};
+            match.members[1] = other;
+            match.count = 2;
+            match.rank = rank;
             complete(history, best.rank, match);
             if (match.rank < best.rank) best = match;
         }

@@ -41,19 +41,37 @@ public:
             entries_[--ends_[number_of(cell_of(pixel_of(index)))]] = {pixel_of(index), static_cast<int>(index)};
     }
 
+    /// Calls `visit(index, pixel)` for each item from `low` to `high`, and for some around that.
+    template <class Visit>
+    void visit_cells(glm::vec2 low, glm::vec2 high, const Visit& visit) const {
+        if (entries_.empty()) return;
+        const glm::ivec2 first = cell_of(low);
+        const glm::ivec2 last = cell_of(high);
+        for (int y = first.y; y <= last.y; ++y) {
+            const std::uint32_t end = ends_[number_of({last.x, y}) + 1];
+            for (std::uint32_t place = ends_[number_of({first.x, y})]; place < end; ++place)
+                visit(entries_[place].index, entries_[place].pixel);
+        }
+    }
+
     /// Calls `visit(index, offset)` for each item within `reach` of `pixel`. The offset leads from there to the item.
     template <class Visit>
     void visit(glm::vec2 pixel, float reach, const Visit& visit) const {
-        if (entries_.empty() || !(reach >= 0) || !std::isfinite(pixel.x + pixel.y)) return;
-        const glm::ivec2 low = cell_of(pixel - reach);
-        const glm::ivec2 high = cell_of(pixel + reach);
-        for (int y = low.y; y <= high.y; ++y) {
-            const std::uint32_t end = ends_[number_of({high.x, y}) + 1];
-            for (std::uint32_t place = ends_[number_of({low.x, y})]; place < end; ++place) {
-                const glm::vec2 offset = entries_[place].pixel - pixel;
-                if (offset.x * offset.x + offset.y * offset.y <= reach * reach) visit(entries_[place].index, offset);
-            }
-        }
+        if (!(reach >= 0) || !std::isfinite(pixel.x + pixel.y)) return;
+        visit_cells(pixel - reach, pixel + reach, [&](int index, glm::vec2 at) {
+            const glm::vec2 offset = at - pixel;
+            if (offset.x * offset.x + offset.y * offset.y <= reach * reach) visit(index, offset);
+        });
+    }
+
+    /// The squared distance from an item to the nearest other one. Where that is beyond `reach`, it may be any more.
+    [[nodiscard]] float clearance2(int index, glm::vec2 pixel, float reach) const {
+        float least = INFINITY;
+        visit_cells(pixel - reach, pixel + reach, [&](int other, glm::vec2 at) {
+            const float distance2 = square(at.x - pixel.x) + square(at.y - pixel.y);
+            least = lesser(least, other != index ? distance2 : INFINITY);
+        });
+        return least;
     }
 
     /// Items a square pixel: in the cells around `pixel`, and never less than over a picture of `size`.

@@ -31,11 +31,13 @@ void Remnants::follow(Shot& shot) {
     std::erase_if(marks_, [](const Mark& mark) { return mark.misses > most_misses; });
 }
 
-void Remnants::look_behind(Shot& shot, glm::vec2 last, int frames, const Vigour& vigour) {
+bool Remnants::look_behind(Shot& shot, glm::vec2 last, int frames, const Vigour& vigour) {
     constexpr float stopped = 0.5F, least_step_px = 0.5F;
     const Mark mark{last, vigour.faded_contrast()};
     const float reach_px = std::min(stopped * vigour.step_px * static_cast<float>(frames), widest_px);
-    if (vigour.step_px > least_step_px && flag(shot, mark, reach_px)) marks_.push_back(mark);
+    const bool is_found = vigour.step_px > least_step_px && flag(shot, mark, reach_px);
+    if (is_found) marks_.push_back(mark);
+    return is_found;
 }
 
 }  // namespace vs

@@ -22,8 +22,8 @@ class Remnants {
 public:
     /// Flags the spots of the marks that are known, and forgets those that have gone.
     void follow(Shot& shot);
-    /// Looks for a new one where a trail's last spot was, so many frames ago.
-    void look_behind(Shot& shot, glm::vec2 last, int frames, const Vigour& vigour);
+    /// Looks for a new one where a trail's last spot was, so many frames ago. Returns whether there is one.
+    bool look_behind(Shot& shot, glm::vec2 last, int frames, const Vigour& vigour);
     void clear() { marks_.clear(); }
 
 private:

@@ -106,8 +106,7 @@ void Roster::sum_up(Entry& entry) const {
     const Followed& track = *entry.track;
     const Target& target = track.target;
     entry.miss_px = static_cast<float>(target.miss_px);
-    entry.has_ended = track.is_sure ? track.is_over || now_s() - target.placed_s > longest_gap_s ||
-                                          track.borrowed_s > longest_borrowing_s
+    entry.has_ended = track.is_sure ? track.is_over || now_s() - target.placed_s > longest_gap_s
                                     : now_s() - target.time_s > (target.hits < 3 ? 0 : coasting_s / 2);
     entry.is_adrift = track.is_sure && target.placed_s < now_s();
     entry.is_listed = now_s() - target.time_s < coasting_s;
@@ -155,17 +154,17 @@ void Roster::share_out_ranged(std::span<const Detection> ranged) {
 }
 
 /// What follows from a track's step for itself.
-void Roster::conclude_step(Entry& entry, bool is_borrowed) {
+void Roster::conclude_step(Entry& entry) {
     Followed& track = *entry.track;
     const Target& target = track.target;
     Step& step = track.taken.step;
     entry.awaits_record = false;
-    if (step.cameras.none()) {
+    entry.is_seen = step.cameras.any();
+    if (!entry.is_seen) {
         track.now = step;
         track.now.time_s = scene_s_;
         return;
     }
-    track.borrowed_s = std::max(track.borrowed_s + (is_borrowed ? elapsed_s_ : -elapsed_s_), 0.0);
     if (step.is_placed) track.anchor = target.state;
     if (track.most_cameras > 0) track.most_cameras = std::max(track.most_cameras, step.cameras.count());
     if (!track.is_sure) {
@@ -183,6 +182,11 @@ void Roster::conclude_step(Entry& entry, bool is_borrowed) {
     if (!entry.awaits_record) record_step(track);
 }
 
+void Roster::note_borrowing(Entry& entry, bool is_borrowed) const {
+    entry.borrowed_s = std::max(entry.borrowed_s + (is_borrowed ? elapsed_s_ : -elapsed_s_), 0.0);
+    if (entry.borrowed_s > longest_borrowing_s && entry.track->is_sure) entry.has_ended = true;
+}
+
 void Roster::record_step(Followed& track) {
     record(track, {&track.taken.step, 1});
     // Going astray takes a while to show.
@@ -190,14 +194,26 @@ void Roster::record_step(Followed& track) {
     if (track.is_over) hindsight_->take_back(track.serial, scene_s_ - showing_s);
 }
 
+/// A crowd's passes wait for memory, so each asks for the next track's in time, and for no more than it will use.
 template <class Work>
-void Roster::for_each_track(const Work& work) {
-    for_each_part(share_out_, entries_.size(), entries_.size() * history_->cameras(), [&](std::size_t index) {
-        if (index + 1 < entries_.size()) prefetch(&*entries_[index + 1].track);
-        Followed& track = *entries_[index].track;
-        prefetch(track.target.eyes.data(), std::min<std::size_t>(track.target.eyes.size(), 16));
-        prefetch(track.claims.data(), std::min<std::size_t>(track.claims.size(), 4));
-        work(index, track);
+void Roster::for_each_track(Use use, const Work& work) {
+    const std::size_t count = entries_.size();
+    for_each_range(share_out_, count, count * history_->cameras(), [&](std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index) {
+            if (index + 2 < end) {
+                const Followed& later = *entries_[index + 2].track;
+                prefetch(&later.target);
+                prefetch(&later.claims);
+                if (use != Use::claims) prefetch(&later.taken);
+                if (use == Use::step) prefetch(&later.now);
+            }
+            if (index + 1 < end && use != Use::step) {
+                const Followed& next = *entries_[index + 1].track;
+                prefetch(next.target.eyes.data(), std::min<std::size_t>(next.target.eyes.size(), 16));
+                prefetch(next.claims.data(), std::min<std::size_t>(next.claims.size(), 16));
+            }
+            work(index, *entries_[index].track);
+        }
     });
 }
 
@@ -209,7 +225,7 @@ void Roster::for_each_shot(const Work& work) {
 
 void Roster::reach() {
     sights_.resize(entries_.size());
-    for_each_track([&](std::size_t index, Followed& track) {
+    for_each_track(Use::claims, [&](std::size_t index, Followed& track) {
         track.claims.clear();
         track.ranged = nullptr;
         const bool is_alive = track.target.holds_a_trail() || now_s() - track.target.placed_s < 2 * coasting_s;
@@ -245,25 +261,30 @@ void Roster::follow(const Tracker::Input& input, const Surroundings& surrounding
     sharing_.resize(history_->cameras(), entries_.size());
     reach();
     if (input.steadier != nullptr && steady(*input.steadier)) reach();
-    for_each_track([&](std::size_t index, Followed& track) {
+    for_each_track(Use::claims, [&](std::size_t index, Followed& track) {
         track.asked_agility = track.target.choose(*history_, moment, track.claims);
         sharing_.post(index, track.claims);
     });
     for_each_shot([&](std::size_t camera, const Shot& shot) { sharing_.settle(camera, shot); });
     share_out_ranged(input.ranged);
-    for_each_track([&](std::size_t index, Followed& track) {
+    for_each_track(Use::both, [&](std::size_t index, Followed& track) {
         track.taken = track.target.take(*history_, moment, track.claims, track.asked_agility, track.ranged);
         // A track owns its spots, and those within its target's width, which are its wings.
         sharing_.post(index, track.claims, track.confirmed ? 0.7 * track.target.width_m : 0);
         sharing_.set_mark(index, track.mark(), track.taken.step.is_placed);
     });
-    for_each_shot([&](std::size_t camera, Shot& shot) { sharing_.mark(camera, shot); });
-    for_each_track([&](std::size_t index, const Followed& track) {
-        conclude_step(entries_[index], track.ranged == nullptr && sharing_.is_borrowed(index));
-        sum_up(entries_[index]);
-    });
+    const auto mark = [&] { for_each_shot([&](std::size_t camera, Shot& shot) { sharing_.mark(camera, shot); }); };
+    const auto conclude = [&] {
+        for_each_track(Use::step, [&](std::size_t index, const Followed& /*track*/) {
+            conclude_step(entries_[index]);
+            sum_up(entries_[index]);
+        });
+    };
+    at_once(share_out_, entries_.size() * history_->cameras() / light_work, mark, conclude);
 
-    for (Entry& entry : entries_) {
+    for (std::size_t index = 0; index < entries_.size(); ++index) {
+        Entry& entry = entries_[index];
+        if (entry.is_seen) note_borrowing(entry, sharing_.is_borrowed(index) && entry.track->ranged == nullptr);
         if (entry.awaits_record) record_step(*entry.track);
         // It tends to the median.
         if (entry.has_fix) rig_miss_px_ += (entry.miss_px > rig_miss_px_ ? 0.01F : -0.01F) * (rig_miss_px_ + 0.1F);
@@ -324,7 +345,6 @@ std::optional<Roster::Adrift> Roster::predecessor(const Past& past, const Match&
 void Roster::adopt(Followed& track, const Match& match, Candidate& candidate) const {
     track.anchor = track.target.state;
     track.looking = match.looking;
-    track.borrowed_s = 0;
     track.taken = candidate.past.present();
     for (const Step& step : candidate.steps) track.most_cameras = std::max(track.most_cameras, step.cameras.count());
     describe(track, candidate.steps);
@@ -358,6 +378,7 @@ bool Roster::take(std::size_t number, const Match& match) {
     Followed& track = *entry.track;
     if (lost) {
         std::erase_if(adrift_, [&](const Adrift& one) { return one.mark == entry.mark; });
+        entry.borrowed_s = 0;
         candidate.past.join(track.target, track.anchor, candidate.steps);
         adopt(track, match, candidate);
     }
@@ -378,7 +399,11 @@ void Roster::list() {
     expectations_.resize(listed);
     detections_.resize(detected);
     for_each_part(share_out_, entries_.size(), entries_.size(), [&](std::size_t index) {
-        if (index + 2 < entries_.size()) prefetch(&*entries_[index + 2].track);
+        if (index + 2 < entries_.size()) {
+            const Followed& later = *entries_[index + 2].track;
+            prefetch(&later.target);
+            prefetch(&later.now);
+        }
         const Entry& entry = entries_[index];
         const Followed& track = *entry.track;
         const Target& target = track.target;

@@ -25,7 +25,6 @@ public:
         Reason counted = nullptr;
         int most_cameras = 0, looking = 0;
         double speed = 0;
-        double borrowed_s = 0;  ///< How long every spot of its has been an older track's too.
         glm::dvec3 origin{0};
 
         // For one moment.
@@ -67,9 +66,11 @@ private:
     struct Entry {
         Boxed<Followed> track;
         std::uint32_t mark = 0;
+        double borrowed_s = 0;  ///< How long every spot of its has been an older track's too.
         // As its last step has left it.
         float miss_px = 0;
-        bool awaits_record = false, has_ended = false, is_adrift = false, is_listed = false, has_fix = false;
+        bool is_seen = false, awaits_record = false, has_ended = false, is_adrift = false, is_listed = false,
+             has_fix = false;
         std::uint32_t listed_at = 0, detected_at = 0;
     };
     /// A track that has lost its place.
@@ -100,14 +101,18 @@ private:
     bool weigh(std::size_t number, const Match& match) override;
     bool take(std::size_t number, const Match& match) override;
 
+    /// What a pass over the tracks works with, besides their targets.
+    enum class Use : std::uint8_t { claims, step, both };
+
     template <class Work>
-    void for_each_track(const Work& work);
+    void for_each_track(Use use, const Work& work);
     template <class Work>
     void for_each_shot(const Work& work);
     void reach();
     bool steady(Steadier& steadier);
     void share_out_ranged(std::span<const Detection> ranged);
-    void conclude_step(Entry& entry, bool is_borrowed);
+    void conclude_step(Entry& entry);
+    void note_borrowing(Entry& entry, bool is_borrowed) const;
     void record_step(Followed& track);
     void sum_up(Entry& entry) const;
     void start_ranged(const Detection& detection);

@@ -81,7 +81,7 @@ void Sharing::mark(std::size_t camera, Shot& shot) {
         Spot& spot = shot.spots[static_cast<std::size_t>(cell.index)];
         cell.was_free = spot.owner == 0;
         if (cell.was_free || mark.insists) spot.owner = mark.owner;
-        if (cell.reach_px < 2) continue;
+        if (cell.reach_px < 2 || square(cell.reach_px) < spot.clearance2) continue;
         shot.grid.visit(spot.seen.pixel, cell.reach_px, [&](int index, glm::vec2 /*off*/) {
             std::uint32_t& owner = shot.spots[static_cast<std::size_t>(index)].owner;
             if (owner == 0) owner = mark.owner;

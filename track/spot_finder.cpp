@@ -39,8 +39,7 @@ void SpotFinder::judge(std::span<const Blob> blobs, std::uint32_t whole) {
     float points = 0;
     float pieces = 0;
     within_.clear();
-    grid_.visit(0.5F * (low + high), 0.5F * glm::distance(low, high) + 1, [&](std::uint32_t index, glm::vec2 /*off*/) {
-        const glm::vec2 at = places_[index];
+    grid_.visit_cells(low, high, [&](std::uint32_t index, glm::vec2 at) {
         if (at.x < low.x || at.x > high.x || at.y < low.y || at.y >= high.y || index == whole ||
             fates_[index] == Fate::gone)
             return;
@@ -68,7 +67,7 @@ void SpotFinder::judge(std::span<const Blob> blobs, std::uint32_t whole) {
 std::span<const Observation> SpotFinder::sort_out(std::span<const Blob> blobs, int width) {
     constexpr std::size_t usual_most = 512;
     const auto reserve = [](auto&... lists) { (lists.reserve(usual_most), ...); };
-    reserve(fates_, places_, grid_, large_, within_, spots_);
+    reserve(fates_, places_, grid_, large_, within_, kept_, spots_);
     const auto count = static_cast<std::uint32_t>(blobs.size());
     fates_.assign(count, Fate::own);
     places_.resize(count);
@@ -76,17 +75,22 @@ std::span<const Observation> SpotFinder::sort_out(std::span<const Blob> blobs, i
     for (std::uint32_t index = 0; index < count; ++index) {
         const Blob& blob = blobs[index];
         places_[index] = {blob.pixel.x, blob.seed / static_cast<std::uint32_t>(width)};
-        if (blob.kind >= Kind::group) large_.emplace_back(-blob.weight, index);
+        if (blob.kind >= Kind::group) large_.add(index, blob.weight);
     }
     if (!large_.empty()) grid_.build(count, [&](std::size_t index) { return places_[index]; });
-    std::ranges::sort(large_);
-    for (const auto& [lightness, index] : large_) {
+    large_.visit([&](std::uint32_t index) {
         if (fates_[index] != Fate::gone) judge(blobs, index);
-    }
-    spots_.clear();
+    });
+    // Which are kept cannot be foreseen, so they are listed without a branch.
+    kept_.resize(count);
+    std::size_t kept = 0;
     for (std::uint32_t index = 0; index < count; ++index) {
-        if (fates_[index] != Fate::gone) spots_.push_back(observation_of(blobs[index], fates_[index] == Fate::part));
+        kept_[kept] = index;
+        kept += fates_[index] != Fate::gone ? 1 : 0;
     }
+    spots_.resize(kept);
+    for (std::size_t at = 0; at < kept; ++at)
+        spots_[at] = observation_of(blobs[kept_[at]], fates_[kept_[at]] == Fate::part);
     return spots_;
 }
 

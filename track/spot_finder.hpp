@@ -6,6 +6,7 @@
 #include "core/results/observation.hpp"
 #include "core/stages/spots.hpp"
 #include "track/pixel_grid.hpp"
+#include "track/ranking.hpp"
 
 namespace vs {
 
@@ -24,8 +25,8 @@ private:
     std::vector<Fate> fates_;
     std::vector<glm::vec2> places_;  ///< The column of each blob, and the row of its seed.
     PixelGrid grid_;
-    std::vector<std::pair<float, std::uint32_t>> large_;  ///< The heaviest first.
-    std::vector<std::uint32_t> within_;
+    Ranking large_;  ///< By weight.
+    std::vector<std::uint32_t> within_, kept_;
     std::vector<Observation> spots_;
 };
 

@@ -153,21 +153,28 @@ void Target::reach(const History& history, std::int64_t moment, bool forwards, s
     for (std::size_t camera = 0; camera < history.cameras(); ++camera) {
         const Shot& shot = history.shot(moment, camera);
         if (!shot.is_new) continue;
-        const auto claim_when = [&](double at_s) {
-            return claim_at(shot.camera, state.position + state.velocity * (at_s - time_s));
+        Claim& claim = claims.emplace_back();
+        const auto aim_when = [&](double at_s) {
+            return claim.aim(shot.camera, state.position + state.velocity * (at_s - time_s));
         };
-        std::optional<Claim> claim = claim_when(shot.time_s);
+        bool is_near = aim_when(shot.time_s);
         // Its row says when it is exposed, and that says in which row.
-        for (int round = 0; round < 2 && claim && shot.readout_s != 0; ++round)
-            claim = claim_when(shot.exposed_s(claim->expected));
-        if (!claim) continue;
-        const Eye& eye = eyes[camera];
-        claim->camera = camera;
-        claim->expected += eye.bias;
-        const SpotRef next = eye.held.moment == moment ? eye.held : history.next(camera, eye.held, forwards);
-        claim->is_held = next.moment == moment;
-        if (claim->is_held) prefetch(&shot.spots[static_cast<std::size_t>(claim->index = next.index)].seen);
-        claims.push_back(*claim);
+        for (int round = 0; round < 2 && is_near && shot.readout_s != 0; ++round)
+            is_near = aim_when(shot.exposed_s(claim.expected));
+        if (!is_near) {
+            claims.pop_back();
+            continue;
+        }
+        claim.camera = camera;
+        claim.expected += eyes[camera].bias;
+    }
+    for (Claim& claim : std::span(claims).subspan(first)) {
+        const SpotRef held = eyes[claim.camera].held;
+        const SpotRef next = held.moment == moment ? held : history.next(claim.camera, held, forwards);
+        claim.is_held = next.moment == moment;
+        if (!claim.is_held) continue;
+        claim.index = next.index;
+        prefetch(&history.spot(claim.camera, next).seen);
     }
     for (Claim& claim : std::span(claims).subspan(first)) {
         const Shot& shot = history.shot(moment, claim.camera);

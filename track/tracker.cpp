@@ -12,7 +12,7 @@ Tracker::Tracker(std::size_t cameras, ShareOut share_out)
       matcher_(Matcher(cameras, share_out)),
       roster_(Roster(share_out)),
       holds_(cameras) {
-    for (std::size_t camera = 0; camera < cameras; ++camera) linkers_.emplace_back(camera);
+    for (std::size_t camera = 0; camera < cameras; ++camera) linkers_.emplace_back(camera, share_out);
 }
 
 Tracker::Tracker(const Tracker& other) = default;
@@ -30,12 +30,14 @@ void Tracker::expect(double elapsed_s, std::vector<Prior>& priors, std::vector<H
     if (!std::isfinite(elapsed_s)) return;
     std::size_t ends = 0;
     for (const Linker& linker : linkers_) ends += linker.ends().size();
-    for_each_part(share_out_, linkers_.size(), ends / 8, [&](std::size_t camera) {
-        holds_[camera].clear();
-        linkers_[camera].add_holds(history_, clock_s_ + elapsed_s, holds_[camera]);
-    });
+    const auto list_holds = [&] {
+        for_each_part(share_out_, linkers_.size(), ends / 8, [&](std::size_t camera) {
+            holds_[camera].clear();
+            linkers_[camera].add_holds(history_, clock_s_ + elapsed_s, holds_[camera]);
+        });
+    };
+    at_once(share_out_, tracks().size(), list_holds, [&] { roster_->expect(clock_s_ + elapsed_s, priors); });
     for (const std::vector<Hold>& of_camera : holds_) holds.insert(holds.end(), of_camera.begin(), of_camera.end());
-    roster_->expect(clock_s_ + elapsed_s, priors);
 }
 
 std::span<const Track> Tracker::tracks() const {

@@ -34,6 +34,9 @@ public:
         return history_.is_new(camera, clock_s_ + ahead_s);
     }
 
+    /// Spares update() some time, and is for while its spots are waited for.
+    void make_room() { history_.make_room(share_out_); }
+
     struct Input {
         double time_s = 0;
         double elapsed_s = 0;  ///< An infinite time ends the tracks.

@@ -5,8 +5,6 @@
 #include <numeric>
 #include <random>
 
-#include <tbb/task_arena.h>
-
 #include "bench/cases/cases.hpp"
 #include "bench/cases/scratch_folder.hpp"
 #include "bench/cases/verify.hpp"
@@ -117,13 +115,12 @@ std::vector<double> play(Backend& backend, const Sky& sky, int length, int threa
     const std::vector<double> on_time(count);
     std::vector<double> times_ms;
     std::int64_t rows = 0;
-    tbb::task_arena arena(threads);
     for (int frame = 0; frame < length; ++frame) {
         const std::vector<glm::dvec3> targets = sky.targets(frame);
         cpu::for_each_index(static_cast<int>(count), 1,
                             [&](std::size_t camera) { links[camera].message = sky.message(targets, camera, frame); });
         const auto start = std::chrono::steady_clock::now();
-        arena.execute([&] {
+        cpu::with_threads(threads, [&] {
             // A centre does this on a thread for each camera.
             cpu::for_each_index(static_cast<int>(count), 1, [&](std::size_t camera) {
                 Link& link = links[camera];
@@ -161,7 +158,7 @@ double in_slowest_second(std::span<const double> times_ms) {
 Result Cases::centre() {
     if (scale_.nodes < 3) return {.skipped = needs_three};
     const Sky sky(scale_);
-    const std::vector<double> times_ms = play(backend_, sky, played_frames, tbb::task_arena::automatic);
+    const std::vector<double> times_ms = play(backend_, sky, played_frames, cpu::cores());
     const std::span all(times_ms);
     return {.ms = in_slowest_second(all),
             .baseline_ms = in_slowest_second(play(backend_, sky, second_frames, 1)),

@@ -14,6 +14,7 @@
 #include "core/backend/inlet.hpp"
 #include "core/base/error.hpp"
 #include "core/settings.hpp"
+#include "cpu/parallel.hpp"
 #include "engine/keeping/keeper.hpp"
 #include "engine/keeping/store_choice.hpp"
 #include "engine/timing/aligner.hpp"
@@ -32,10 +33,6 @@ constexpr int warm_up_frames = 30;
 constexpr int run_frames = 10;
 constexpr int timed_runs = 7;
 constexpr int played_frames = warm_up_frames + run_frames * timed_runs;
-
-int cores() {
-    return static_cast<int>(std::thread::hardware_concurrency());
-}
 
 double ms_since(Clock::time_point start) {
     return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
@@ -170,7 +167,7 @@ void push(Engine& engine, OffscreenView& view, std::span<const FramePtr> frames,
 
 /// The fingerprints of a software decoder's frames, as far as the clip is played.
 std::vector<std::uint64_t> fingerprints_of(Backend& backend, const Path& video) {
-    const auto source = admitted(open_video(video, {.threads = std::clamp(cores(), 1, 16)}), backend.open_inlet());
+    const auto source = admitted(open_video(video, {.threads = std::clamp(cpu::cores(), 1, 16)}), backend.open_inlet());
     std::vector<std::uint64_t> fingerprints;
     for (FramePtr frame; std::ssize(fingerprints) < played_frames && (frame = source->next());)
         fingerprints.push_back(frame->fingerprint);
@@ -277,7 +274,7 @@ Result Cases::decode() {
     const std::vector<std::uint64_t> expected = fingerprints_of(backend_, video_);
 
     const auto open_stream = [&](std::size_t /*camera*/, const std::shared_ptr<Inlet>& inlet) {
-        const SourceOptions options{.threads = std::clamp(cores() / scale_.cameras, 1, 8), .inlet = inlet};
+        const SourceOptions options{.threads = std::clamp(cpu::cores() / scale_.cameras, 1, 8), .inlet = inlet};
         return std::make_unique<LoopedSource>(admitted(open_video(video_, options), inlet));
     };
     const Footage& sky = footage(Activity::sky);

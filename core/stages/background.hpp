@@ -177,7 +177,7 @@ VS_HD std::uint32_t* words_of_row(const MotionJob& job, int tile_y) {
 
 /// The tiles that a hold touches.
 VS_HD TileRect tiles_of(const Hold& hold) {
-    return {hold.low / tile_side, (hold.high + (tile_side - 1)) / tile_side};
+    return {glm::ivec2(hold.low) / tile_side, (glm::ivec2(hold.high) + (tile_side - 1)) / tile_side};
 }
 
 }  // namespace vs

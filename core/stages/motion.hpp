@@ -110,8 +110,9 @@ struct Mask {
 /// Pixels of one camera whose tiles keep their background for a frame: `low` up to, and not including, `high`.
 struct Hold {
     int job = 0;
-    glm::ivec2 low{0}, high{0};
+    glm::vec<2, std::uint16_t> low{0}, high{0};  ///< A crowd has so many that their size counts.
 };
+static_assert(max_picture_side <= UINT16_MAX);
 
 /// One camera's part in MotionKernels::find().
 struct MotionJob {

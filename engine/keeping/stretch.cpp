@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/base/error.hpp"
-#include "cpu/backend.hpp"
+#include "cpu/parallel.hpp"
 #include "engine/health/dropped.hpp"
 #include "engine/health/findings.hpp"
 #include "engine/keeping/keeper.hpp"

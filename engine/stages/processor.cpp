@@ -159,10 +159,14 @@ void Processor::gather_views() {
 void Processor::hold_backgrounds(std::span<const std::size_t> cameras, std::span<const Prior> priors,
                                  std::span<const Hold> holds) {
     holds_.resize(cameras.size() * priors.size());
-    for_each_part(cpu::run_ranges, cameras.size(), holds_.size() / 8, [&](std::size_t job) {
-        const std::span<Hold> own = std::span(holds_).subspan(job * priors.size(), priors.size());
+    constexpr std::size_t run = 512;
+    const std::size_t runs = (priors.size() + run - 1) / run;
+    for_each_part(cpu::run_ranges, cameras.size() * runs, holds_.size() / 8, [&](std::size_t part) {
+        const std::size_t job = part / runs, first = part % runs * run, count = std::min(run, priors.size() - first);
+        const std::span<Hold> own = std::span(holds_).subspan(job * priors.size() + first, count);
         if (motion_jobs_[job].rule.learn)
-            channels_[cameras[job]].hold_targets(rig_.cameras[cameras[job]], priors, static_cast<int>(job), own);
+            channels_[cameras[job]].hold_targets(rig_.cameras[cameras[job]], priors.subspan(first, count),
+                                                 static_cast<int>(job), own);
         else
             std::ranges::fill(own, Hold());
     });
@@ -347,6 +351,7 @@ const SpotKernels::Found& Processor::search(Pass pass, double elapsed_s) {
             blur();
             PeakFinder::start(backend_, volume());
         }
+        memory_.tracker.make_room();
         return backend_.spots().finish();
     };
     skips_motion_ ? gather_views() : start_motion(pass, priors_, trail_holds_);
@@ -371,8 +376,6 @@ void Processor::follow_spots(Pass pass, double elapsed_s) {
                         [this](std::size_t view) { spotter_.fill(view); }},
                        *settings_, memory_.hindsight);
     }
-    const std::span<const Peak> peaks = skips_volume_ ? std::span<Peak>() : peaks_.finish(backend_);
-    memory_.maxima += peaks_.left_out();
 
     std::array<const Shot*, max_cameras> shots{};
     for (std::size_t view = 0; view < views_.size(); ++view) {
@@ -380,11 +383,23 @@ void Processor::follow_spots(Pass pass, double elapsed_s) {
         shots[view] = again ? &again->shot(again->last(), camera) : tracker.newest_shot(camera);
         if (!again && fresh()[camera]) memory_.spots += spotter_.overflow(camera);
     }
+    detect({shots.data(), views_.size()}, again ? std::span<const Detection>() : tracker.detections(), ranged);
+}
+
+void Processor::detect(std::span<const Shot* const> shots, std::span<const Detection> tracked,
+                       std::span<const Detection> ranged) {
+    const std::span<const Peak> peaks = skips_volume_ ? std::span<Peak>() : peaks_.finish(backend_);
+    memory_.maxima += peaks_.left_out();
+    untracked_.clear();
+    at_once(
+        cpu::run_ranges, tracked.size(), [&] { unranked_.assign(tracked.begin(), tracked.end()); },
+        [&] { detector_.detect(peaks, outlook(), shots, *settings_, untracked_); });
+    unranked_.insert(unranked_.end(), untracked_.begin(), untracked_.end());
+    DepthDetector::join(ranged, *settings_, unranked_);
+    ranking_.clear();
+    for (std::uint32_t index = 0; index < unranked_.size(); ++index) ranking_.add(index, unranked_[index].score);
     detections_.clear();
-    if (!again) detections_.assign(tracker.detections().begin(), tracker.detections().end());
-    detector_.detect(peaks, outlook(), {shots.data(), views_.size()}, *settings_, detections_);
-    DepthDetector::join(ranged, *settings_, detections_);
-    std::ranges::sort(detections_, {}, [](const Detection& one) { return std::pair(-one.score, one.position.x); });
+    ranking_.visit([&](std::uint32_t index) { detections_.push_back(unranked_[index]); });
 }
 
 void Processor::follow_faint(double elapsed_s) {

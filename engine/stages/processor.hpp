@@ -11,6 +11,7 @@
 #include "engine/stages/spotter.hpp"
 #include "track/detector.hpp"
 #include "track/faint_tracker.hpp"
+#include "track/ranking.hpp"
 #include "track/tracker.hpp"
 
 namespace vs {
@@ -110,6 +111,9 @@ private:
     void start_spots(CameraSet wanted);
     const SpotKernels::Found& search(Pass pass, double elapsed_s);
     void follow_spots(Pass pass, double elapsed_s);
+    /// Lists the detections: those that are given, and those of the spots that no track has.
+    void detect(std::span<const Shot* const> shots, std::span<const Detection> tracked,
+                std::span<const Detection> ranged);
     void follow_faint(double elapsed_s);
     void gather_views();
     void blur();
@@ -147,7 +151,8 @@ private:
     std::vector<View> views_;
     std::vector<int> camera_of_view_;
     std::vector<double> lag_of_view_;
-    std::vector<Detection> detections_;
+    std::vector<Detection> untracked_, unranked_, detections_;
+    Ranking ranking_;
 };
 
 }  // namespace vs

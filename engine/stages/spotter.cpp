@@ -9,7 +9,7 @@ namespace vs {
 namespace {
 
 /// Following a spot costs as much as copying this many.
-constexpr std::size_t copies_a_spot = 20;
+constexpr std::size_t copies_a_spot = 8;
 
 std::optional<std::span<const Observation>> points_of(const Evidence* evidence, std::size_t camera) {
     const Frame* frame = evidence != nullptr ? evidence->pictures[camera].frame.get() : nullptr;

@@ -7,6 +7,7 @@
 
 #include "core/settings.hpp"
 #include "cpu/backend.hpp"
+#include "cpu/parallel.hpp"
 #include "tests/support/scenes/scenes.hpp"
 
 namespace vs::test {

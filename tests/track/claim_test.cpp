@@ -8,6 +8,11 @@ namespace {
 
 constexpr glm::ivec2 picture(1280, 720);
 
+std::optional<Claim> claim_at(const Camera& camera, glm::dvec3 position) {
+    Claim claim;
+    return claim.aim(camera, position) ? std::optional(claim) : std::nullopt;
+}
+
 TEST(Claim, HasThePixelOfAPointAndHowThatMovesWithIt) {
     const std::array lenses{make_lens({.fov_deg = 70}, picture),
                             make_lens({.fov_deg = 60, .distortion = {-0.2, 0.05, 0.002, -0.001}}, picture),

@@ -120,6 +120,7 @@ void Outdoors::run(double duration_s) {
             film(camera, spots_[camera]);
             exposures.push_back({camera, &cameras[camera], 0, spots_[camera]});
         }
+        tracker_.make_room();
         tracker_.update({time_s(), frame_s, exposures, {}}, settings, hindsight_);
         hindsight_.settle(time_s(), settled_);
         hindsight_.states_of(tracker_.tracks(), states_);

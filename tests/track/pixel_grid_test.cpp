@@ -41,6 +41,22 @@ TEST(PixelGrid, VisitsWhatASearchOfAllItemsFinds) {
     });
 }
 
+TEST(PixelGrid, TheClearanceOfAnItemIsExactWithinItsReach) {
+    PixelGrid grid;
+    for_all([&] {
+        std::vector<glm::vec2> pixels(static_cast<std::size_t>(any_int(1, 40)));
+        for (glm::vec2& pixel : pixels) pixel = glm::vec2(any_int(0, 60), any_int(0, 30));
+        build(grid, pixels);
+        const auto reach = static_cast<float>(any_between(0, 20));
+        float least = INFINITY;
+        for (const glm::vec2 other : std::span(pixels).subspan(1))
+            least = std::min(least, square(other.x - pixels[0].x) + square(other.y - pixels[0].y));
+        const float found = grid.clearance2(0, pixels[0], reach);
+        RC_ASSERT(found >= least);
+        if (least <= square(reach)) RC_ASSERT(found == least);
+    });
+}
+
 TEST(PixelGrid, AnEndlessReachFindsAllAndWhatIsNoNumberNothing) {
     PixelGrid grid;
     build(grid, std::array{glm::vec2(3, 4), glm::vec2(700, 90)});

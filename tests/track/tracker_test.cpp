@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "cpu/parallel.hpp"
 #include "tests/track/outdoors.hpp"
 
 namespace vs::test {
@@ -265,28 +266,56 @@ TEST(Tracker, ANewTrailGetsItsTurnWhenThereAreTooManyToTryThemAll) {
     EXPECT_GE(only_track(site.final_tracks()).size(), 19U);
 }
 
+void backwards(int count, int /*grain*/, const std::function<void(int, int)>& work) {
+    for (int index = count; index > 0; --index) work(index - 1, index);
+}
+
+auto places_in(const Outdoors& site) {
+    std::vector<std::tuple<std::uint64_t, double, double>> all;
+    for (const auto& tracks : {site.live_tracks(), site.final_tracks()}) {
+        for (const auto& [serial, points] : tracks) {
+            EXPECT_TRUE(std::ranges::is_sorted(points, {}, &TrackPoint::time_s));
+            for (const TrackPoint& point : points) all.emplace_back(serial, point.time_s, point.position.x);
+        }
+    }
+    return all;
+}
+
 TEST(Tracker, SharingTheWorkOutChangesNoTrack) {
-    const ShareOut backwards = [](int count, int /*grain*/, const std::function<void(int, int)>& work) {
-        for (int index = count; index > 0; --index) work(index - 1, index);
-    };
     const auto places = [](ShareOut share_out) {
         Outdoors site(4, {.flakes = 100, .insects = 20}, 18, share_out);
         for (int number = 0; number < 150; ++number)
             site.flights.push_back(hidden(hidden(bird(number), 0, 0, 0.01 * number), 1, 3, 3 + 0.005 * number));
         // Until the first rows are final.
         site.run(8.2);
-        std::vector<std::tuple<std::uint64_t, double, double>> all;
-        for (const auto& tracks : {site.live_tracks(), site.final_tracks()}) {
-            for (const auto& [serial, points] : tracks) {
-                EXPECT_TRUE(std::ranges::is_sorted(points, {}, &TrackPoint::time_s));
-                for (const TrackPoint& point : points) all.emplace_back(serial, point.time_s, point.position.x);
-            }
-        }
-        return all;
+        return places_in(site);
     };
     const auto expected = places(nullptr);
     EXPECT_GT(expected.size(), 50'000U);
     EXPECT_TRUE(places(backwards) == expected);
+}
+
+// In such crowds, one camera's trails are shared out too, and so are the jobs that run side by side.
+TEST(Tracker, SharingOneCamerasWorkOutChangesNoTrack) {
+    const auto places = [](ShareOut share_out) {
+        Outdoors site(4, {}, 20, share_out);
+        for (Camera& camera : site.cameras) camera.lens = make_lens({.fov_deg = 50}, {7680, 4320});
+        site.survey();
+        site.settings.projection.false_alarms = 100;
+        for (int number = 0; number < 1400; ++number) {
+            const glm::dvec3 start(number % 14 * 3.1 - 20, number / 14 % 10 * 4.3 - 20, number / 140 * 2.3 + 25);
+            const glm::dvec3 velocity(std::sin(number), std::cos(number), std::sin(3.0 * number));
+            site.flights.push_back({[=](double time_s) { return start + (1 + 2 * time_s) * velocity; }});
+            site.flights.back().leaves_remnant = true;
+            if (number % 9 == 0) site.flights.back() = hidden(site.flights.back(), number % 4, 0.6, 0.8);
+        }
+        site.run(1);
+        EXPECT_GT(site.tracker().tracks().size(), 1000U);
+        return places_in(site);
+    };
+    const auto expected = places(nullptr);
+    EXPECT_TRUE(places(backwards) == expected);
+    EXPECT_TRUE(places(cpu::run_ranges) == expected);
 }
 
 TEST(Tracker, TargetsThatAllCamerasOfALargeRigSeeAtOnceGetOneTrackEach) {
