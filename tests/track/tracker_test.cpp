@@ -303,7 +303,8 @@ TEST(Tracker, SharingOneCamerasWorkOutChangesNoTrack) {
         site.survey();
         site.settings.projection.false_alarms = 100;
         for (int number = 0; number < 1400; ++number) {
-            const glm::dvec3 start(number % 14 * 3.1 - 20, number / 14 % 10 * 4.3 - 20, number / 140 * 2.3 + 25);
+            const glm::dvec3 place(number % 14, number / 14 % 10, number / 140);
+            const glm::dvec3 start = place * glm::dvec3(3.1, 4.3, 2.3) + glm::dvec3(-20, -20, 25);
             const glm::dvec3 velocity(std::sin(number), std::cos(number), std::sin(3.0 * number));
             site.flights.push_back({[=](double time_s) { return start + (1 + 2 * time_s) * velocity; }});
             site.flights.back().leaves_remnant = true;
