@@ -128,8 +128,8 @@ private:
 
     std::size_t cameras_;
     std::vector<Instant> ring_ = std::vector<Instant>(most_moments);
-    std::vector<std::vector<Shot>>
-        spare_;  ///< Of moments that have gone, for their memory. The last is the next to be used.
+    /// Of moments that have gone, for their memory. The last is the next to be used.
+    std::vector<std::vector<Shot>> spare_;
     /// Of each camera's newest picture, without its delay and with it.
     std::vector<double> last_new_s_ = std::vector<double>(cameras_, -INFINITY), last_taken_s_ = last_new_s_;
     std::int64_t first_ = 0, end_ = 0;

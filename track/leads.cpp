@@ -48,8 +48,7 @@ void RayLog::catch_up(const History& history, std::size_t camera, SpotRef last, 
         entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(first_));
         first_ = 0;
     }
-    // One that has lasted will most likely fill the history. In snow, all would otherwise move at once, again and
-    // again.
+    // One that has lasted will most likely fill the history. Growing by steps, all of snow's would move at once.
     constexpr std::size_t spare = 8;
     if (first_ == 0 && entries_.size() + spare > entries_.capacity()) {
         const double most = std::min<double>(entries_a_second_ * History::longest_s, History::most_moments);

@@ -100,6 +100,7 @@ Linker::Choice Linker::choose(const Shot& shot, const TrailEnd& end) const {
             end.has_moved() && (best == nullptr || best->seen.contrast < end.vigour.faded_contrast())};
 }
 
+/// The trails choose at once. One whose spot an earlier trail then finds to be a remnant chooses again.
 void Linker::bid(History& history, float frames) {
     Shot& shot = history.shot(history.last(), camera_);
     remnants_.follow(shot);

@@ -64,7 +64,7 @@ public:
         });
     }
 
-    /// The squared distance from an item to the nearest other one. Where that is beyond `reach`, it may be any more.
+    /// The squared distance from an item to the nearest other one. Beyond `reach`, it may be too large.
     [[nodiscard]] float clearance2(int index, glm::vec2 pixel, float reach) const {
         float least = INFINITY;
         visit_cells(pixel - reach, pixel + reach, [&](int other, glm::vec2 at) {
